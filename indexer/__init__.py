@@ -1,0 +1,40 @@
+"""Index a model zoo's registry from its source, and query it without importing anything."""
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from indexer.errors import ZooIndexError
+    from indexer.findings import Finding
+    from indexer.pipeline.api import build, check
+    from indexer.query.descriptions import ClassDescription, FieldDescription, MethodDescription
+    from indexer.query.registry import Registry, registry
+
+__version__ = "0.1.0"
+__all__ = [
+    "ClassDescription",
+    "FieldDescription",
+    "Finding",
+    "MethodDescription",
+    "Registry",
+    "ZooIndexError",
+    "build",
+    "check",
+    "registry",
+]
+
+_HOMES = {
+    "errors": ("ZooIndexError",),
+    "findings": ("Finding",),
+    "pipeline.api": ("build", "check"),
+    "query.descriptions": ("ClassDescription", "FieldDescription", "MethodDescription"),
+    "query.registry": ("Registry", "registry"),
+}
+
+
+def __getattr__(name: str) -> object:
+    from importlib import import_module
+
+    for home, names in _HOMES.items():
+        if name in names:
+            return getattr(import_module(f"{__name__}.{home}"), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -1,0 +1,71 @@
+"""The `zoo-index` command, and the one place where errors become messages and exit codes."""
+
+import os
+import sys
+from importlib import import_module
+
+import click
+
+from indexer import __version__
+from indexer.errors import ZooIndexError
+
+_COMMANDS = (
+    "build", "check", "list", "describe", "converters", "validate", "schema", "impact", "diff", "graph", "html",
+    "model", "data_processor",
+)  # fmt: skip
+_MODULES = {"list": "listing", "model": "cszoo", "data_processor": "cszoo"}
+
+
+class _LazyGroup(click.Group):
+    """Imports a command only when it is run, so that a query does not pay for a build."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _COMMANDS:
+            return None
+        module = import_module(f"indexer.cli.{_MODULES.get(cmd_name, cmd_name)}")
+        command: click.Command = getattr(module, cmd_name if _MODULES.get(cmd_name) == "cszoo" else "command")
+        return command
+
+
+@click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="zoo-index", message="%(prog)s %(version)s")
+def cli() -> None:
+    """Index a model zoo's registry from its source, and query it without importing anything.
+
+    \b
+      zoo-index build ./modelzoo    write zoo-index.lock
+      zoo-index describe NAME       ask it about a model
+      zoo-index check               find duplicates and other wiring faults
+
+    Exit status: 0 fine, 1 findings or a stale lockfile, 2 could not do the job.
+    """
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(errors="backslashreplace")
+    sys.exit(run(sys.argv[1:]))
+
+
+def run(args: list[str]) -> int:
+    from indexer.cli.output import complain
+
+    try:
+        return int(cli.main(args, "zoo-index", standalone_mode=False) or 0)
+    except click.ClickException as error:
+        error.show()
+    except (click.Abort, KeyboardInterrupt):
+        return 130
+    except ZooIndexError as error:
+        complain(str(error))
+    except OSError as error:
+        complain(": ".join(str(part) for part in (error.filename, error.strerror or error) if part))
+    except Exception as error:
+        if os.environ.get("ZOO_INDEX_DEBUG"):
+            raise
+        complain(f"a bug in zoo-index stopped it ({type(error).__name__}: {error}); set ZOO_INDEX_DEBUG=1 to see where")
+    return 2

@@ -1,0 +1,63 @@
+"""`zoo-index build`"""
+
+from dataclasses import replace
+
+import click
+
+from indexer.cli import options
+from indexer.cli.output import notice, progress, show
+from indexer.cli.reporting import tally
+from indexer.errors import count
+from indexer.paths import relative
+from indexer.pipeline.request import make_request
+from indexer.pipeline.run import is_current, run, save
+from indexer.render.terminal import printable
+
+
+@click.command("build")
+@options.paths
+@click.option("--package", metavar="NAME", help="Index an installed package, found without importing it.")
+@click.option("--include", multiple=True, metavar="DOTTED", help="Also index this class, function, module or package.")
+@options.profile
+@options.upstream
+@click.option("--check", "only_check", is_flag=True, help="Write nothing; exit 1 if the lockfile is stale.")
+@click.option("--fail-on-change", is_flag=True, help="Exit 1 if the lockfile had to be changed.")
+@options.tracked
+@options.no_cache
+@options.jobs
+@options.lock
+def command(
+    paths: tuple[str, ...],
+    package: str | None,
+    include: tuple[str, ...],
+    profile: tuple[str, ...],
+    upstream: tuple[str, ...],
+    only_check: bool,
+    fail_on_change: bool,
+    tracked: bool,
+    no_cache: bool,
+    jobs: int | None,
+    lock: str | None,
+) -> int:
+    """Read the sources and write the lockfile.
+
+    PATH defaults to `roots` in the settings, then to what the lockfile was built from, then to the working directory.
+    """
+    request = make_request(paths, lock=lock, package=package, include=include, profile=profile, upstream=upstream)
+    request = replace(request, tracked=tracked, cache=not no_cache, jobs=jobs)
+    with progress() as report:
+        outcome = run(request, wants_lock=True, progress=report)
+    is_stale = not is_current(request, outcome) if only_check else save(request, outcome)
+    state = "is up to date" if not is_stale else "is stale" if only_check else "written"
+    kinds = ", ".join(f"{number} {kind}" for kind, number in outcome.counts.items())
+    details = f" ({kinds}), profile {' + '.join(outcome.profiles)}" if kinds else ""
+    show(printable(f"{relative(request.lock)} {state}: {count(sum(outcome.counts.values()), 'registration')}{details}"))
+    for finding in outcome.findings:
+        if finding.rule == "unreadable-file":
+            notice(f"note: the index is incomplete: {relative(finding.file)}:{finding.line}: {finding.problem}")
+    if outcome.findings:
+        notice(f"note: {tally(outcome.findings)} in the sources; run `zoo-index check`")
+    if is_stale and (only_check or fail_on_change):
+        notice("run `zoo-index build`" if only_check else f"add {relative(request.lock)} to the commit")
+        return 1
+    return 0

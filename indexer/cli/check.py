@@ -1,0 +1,67 @@
+"""`zoo-index check`"""
+
+from dataclasses import replace
+
+import click
+
+from indexer.checks import RULES
+from indexer.cli import options
+from indexer.cli.output import notice, progress
+from indexer.cli.reporting import report, tally
+from indexer.errors import count
+from indexer.paths import absolute, relative
+from indexer.pipeline.request import make_request
+from indexer.pipeline.run import run
+from indexer.pipeline.settings import beside
+
+
+@click.command("check")
+@options.paths
+@options.findings_format
+@click.option(
+    "--baseline", metavar="FILE", type=click.Path(dir_okay=False), help="Leave out the findings in this file."
+)
+@click.option("--write-baseline", is_flag=True, help="Accept today's findings, by writing them to the baseline.")
+@options.profile
+@options.upstream
+@options.tracked
+@options.no_cache
+@options.jobs
+@options.lock
+def command(
+    paths: tuple[str, ...],
+    style: str,
+    baseline: str | None,
+    write_baseline: bool,
+    profile: tuple[str, ...],
+    upstream: tuple[str, ...],
+    tracked: bool,
+    no_cache: bool,
+    jobs: int | None,
+    lock: str | None,
+) -> int:
+    """Find duplicates and other wiring faults in the sources.
+
+    It needs no lockfile, and exits 1 if there is an error. `# zoo-index: ignore[RULE]` silences one finding.
+    """
+    request = make_request(paths, lock=lock, profile=profile, upstream=upstream)
+    configured = request.settings.baseline and beside(request.settings_file, request.settings.baseline)
+    accepted = absolute(baseline) if baseline else configured
+    if write_baseline and not accepted:
+        raise click.UsageError("--write-baseline needs --baseline FILE, or `baseline` in the settings")
+    with progress() as reporter:
+        outcome = run(
+            replace(request, tracked=tracked, cache=not no_cache, jobs=jobs), wants_lock=False, progress=reporter
+        )
+    findings = list(outcome.findings)
+    if accepted:
+        from indexer.checks import baseline as baselines
+
+        if write_baseline:
+            baselines.write(accepted, findings)
+        findings = baselines.subtract(accepted, findings)
+    status = report(findings, style, RULES)
+    if style == "text":
+        known = f"; {len(outcome.findings) - len(findings)} accepted in {relative(accepted)}" if accepted else ""
+        notice(f"checked {count(sum(outcome.counts.values()), 'registration')}: {tally(findings)}{known}")
+    return status

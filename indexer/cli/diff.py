@@ -1,0 +1,34 @@
+"""`zoo-index diff`"""
+
+import click
+
+from indexer.cli import options
+from indexer.cli.output import notice, show
+from indexer.pipeline.history import current_index, open_version
+from indexer.query.diff import compare
+from indexer.render import changes
+
+
+@click.command("diff")
+@click.argument("old", type=click.Path())
+@click.argument("new", required=False, type=click.Path())
+@click.option(
+    "--format",
+    "style",
+    type=click.Choice(["text", "markdown", "json"]),
+    default="text",
+    help="How to print the changes.",
+)
+@options.as_json
+@options.lock
+def command(old: str, new: str | None, style: str, as_json: bool, lock: str | None) -> None:
+    """Show what changed between two lockfiles or git refs.
+
+    NEW defaults to the sources as they are now, or to the lockfile if they are not at hand.
+    """
+    before, after = open_version(old, lock), open_version(new, lock) if new else current_index(lock, or_stored=True)
+    for label, index in ((old, before), (new or "now", after)):
+        if text := index.incompleteness():
+            notice(f"note: {label}: {text}")
+    writers = {"text": changes.as_text, "markdown": changes.as_markdown, "json": changes.as_json}
+    show(writers["json" if as_json else style](compare(before, after)))

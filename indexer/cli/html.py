@@ -1,0 +1,35 @@
+"""`zoo-index html`"""
+
+from collections import Counter
+
+import click
+
+from indexer.cli import options
+from indexer.cli.output import notice, show
+from indexer.paths import absolute
+from indexer.render.catalogue import page
+from indexer.storage import write_text
+
+
+@click.command("html")
+@click.option(
+    "--output",
+    "-o",
+    metavar="FILE",
+    type=click.Path(dir_okay=False, allow_dash=True),
+    default="zoo-index.html",
+    show_default=True,
+    help="Where to write it; - is standard output.",
+)
+@click.option("--title", metavar="TEXT", help="The page's title. [default: the package's name]")
+@options.lock
+def command(output: str, title: str | None, lock: str | None) -> None:
+    """Write a catalogue to browse, as one self-contained page."""
+    index = options.open_index(lock)
+    packages = Counter(entry.registry.partition(".")[0] for entry in index.own)
+    text = page(index, title or max(packages, key=packages.__getitem__, default="Model zoo"))
+    if output == "-":
+        show(text)
+    else:
+        write_text(absolute(output), text)
+        notice(f"{output} written; open it in a browser")

@@ -1,0 +1,58 @@
+"""The options and argument handling that several commands share."""
+
+import click
+
+from indexer.cli.output import notice
+from indexer.errors import ZooIndexError
+from indexer.lock.index import Index
+
+lock = click.option(
+    "--lock",
+    metavar="FILE",
+    type=click.Path(dir_okay=False),
+    help="The lockfile. [default: the nearest zoo-index.lock]",
+)
+as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+paths = click.argument("paths", metavar="[PATH]...", nargs=-1, type=click.Path())
+profile = click.option(
+    "--profile", multiple=True, metavar="NAME", help="A profile's name or file, in place of those detected."
+)
+upstream = click.option(
+    "--upstream",
+    multiple=True,
+    metavar="LOCK",
+    type=click.Path(),
+    help="The lockfile of a library that this tree extends.",
+)
+tracked = click.option("--tracked", is_flag=True, help="Read only the files in git's index.")
+no_cache = click.option("--no-cache", is_flag=True, help="Neither read nor write the cache.")
+jobs = click.option("--jobs", "-j", type=click.IntRange(1, 256), metavar="N", help="The most processes to parse with.")
+findings_format = click.option(
+    "--format",
+    "style",
+    type=click.Choice(["text", "json", "github", "sarif"]),
+    default="text",
+    help="How to print the findings.",
+)
+
+
+def open_index(path: str | None) -> Index:
+    index = Index.open(path)
+    if text := index.incompleteness():
+        notice(f"note: {text}")
+    return index
+
+
+def complete_names(ctx: click.Context, param: click.Parameter, incomplete: str) -> list[str]:
+    try:
+        entries = Index.open(ctx.params.get("lock")).registrations
+    except ZooIndexError:
+        return []
+    parent = ctx.parent.info_name if ctx.parent else None
+    is_model = parent == "model" or param.name == "model"
+    kind = "model" if is_model else "datasetprocessor" if parent == "data_processor" else None
+    if param.name == "kind":
+        names = {entry.kind for entry in entries}
+    else:
+        names = {entry.id if ":" in incomplete else entry.name for entry in entries if kind in (None, entry.kind)}
+    return sorted(name for name in names if name.startswith(incomplete) and name.isprintable())

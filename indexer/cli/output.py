@@ -1,0 +1,64 @@
+"""Results go to standard output; notices and progress go to standard error."""
+
+import json
+import os
+import sys
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+
+import click
+
+from indexer.codec import Json
+from indexer.render.terminal import printable
+
+_PATIENCE = 0.5
+
+
+def _colour() -> bool | None:
+    return False if os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb" else None
+
+
+def show(text: str | Iterable[str], *, paged: bool = False) -> None:
+    text = text if isinstance(text, str) else "\n".join(text)
+    try:
+        if paged and sys.stdout.isatty():
+            click.echo_via_pager(text, color=_colour())
+        elif text:
+            click.echo(text, color=_colour())
+    except OSError as error:
+        # What is still buffered must go nowhere, or Python fails again as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if not isinstance(error, BrokenPipeError):  # a reader that has had enough changes no exit status
+            raise
+
+
+def show_json(data: Json) -> None:
+    show(json.dumps(data, indent=2))
+
+
+def notice(text: str) -> None:
+    click.echo(printable(text), err=True)
+
+
+def complain(text: str) -> None:
+    lines = "\n  ".join(map(printable, text.split("\n  ")))
+    click.echo(f"{click.style('error', fg='red', bold=True)}: {lines}", err=True, color=_colour())
+
+
+@contextmanager
+def progress() -> Iterator[Callable[[int, int], None]]:
+    """A counter of files that appears on a terminal once the work has gone on for a while."""
+    due, is_shown = time.monotonic() + _PATIENCE, False
+
+    def report(done: int, total: int) -> None:
+        nonlocal due, is_shown
+        if time.monotonic() > due and sys.stderr.isatty():
+            due, is_shown = time.monotonic() + 0.1, True
+            click.echo(f"\rreading {done} of {total} files", err=True, nl=False)
+
+    try:
+        yield report
+    finally:
+        if is_shown:
+            click.echo("\r" + " " * 40 + "\r", err=True, nl=False)

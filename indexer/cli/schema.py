@@ -1,0 +1,26 @@
+"""`zoo-index schema`"""
+
+import click
+
+from indexer.cli import options
+from indexer.cli.output import show_json
+from indexer.errors import ZooIndexError
+from indexer.lock import members
+from indexer.lock.index import with_upstreams
+from indexer.query.names import find
+from indexer.validate.schema import config_schema, params_schema
+
+
+@click.command("schema")
+@click.argument("name", required=False, shell_complete=options.complete_names)
+@options.lock
+def command(name: str | None, lock: str | None) -> None:
+    """Print the JSON Schema of a params file, or of NAME's config."""
+    index = with_upstreams(options.open_index(lock))
+    if name is None:
+        return show_json(params_schema(index))
+    subject = find(index, name)
+    config = getattr(subject, "config", None) or subject.target
+    if not (config and members.style(index, config)):
+        raise ZooIndexError(f"{name} is not a config class and has none, so it has no schema")
+    return show_json(config_schema(index, members.section_config(index, config, getattr(subject, "kind", ""))))

@@ -1,0 +1,182 @@
+"""Finds the registrations that a change can reach.
+
+The unit is one top-level name of one module. A re-export is then only a link, and does not tie a package together.
+"""
+
+from collections import defaultdict, deque
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from posixpath import dirname
+
+from indexer.graph.assemble import Zoo
+from indexer.paths import ancestors, is_within, relative
+from indexer.resolve.values import Class, Function
+from indexer.source import facts as f
+
+Node = tuple[str, str]
+"""A module and a name in it. With no module it is a registration, by `kind:name`."""
+_WHOLE, _BODY, _PACKAGE = "*", "(top level)", "(package)"
+
+
+@dataclass(frozen=True)
+class Impact:
+    kind: str
+    name: str
+    via: list[str]
+    """The chain from the change to the registration."""
+
+
+class Dependents:
+    def __init__(self, zoo: Zoo) -> None:
+        self._zoo, self._library = zoo, zoo.machine.library
+        self._known = self._library.files.keys() | self._library.namespaces
+        self._tables: dict[str, dict[str, list[f.Statement]]] = {}
+        self._users: dict[Node, list[Node]] = defaultdict(list)
+        pending = []
+        for entry, record in zoo.entries.items():
+            needs = [self._locate(name) for name in (record.target, record.config, entry.written_path) if name]
+            needs += [
+                ("", f"{kind}:{name}")
+                for kind, names in (*record.references.items(), ("loss", record.losses))
+                for name in names
+            ]
+            is_own_decorator = (
+                isinstance(entry.value, Class | Function) and entry.value.scope.module.path == entry.site.path
+            )
+            needs += [(entry.site.path, _BODY)] if not is_own_decorator else []
+            pending.append((("", record.id), needs))
+        seen: set[Node] = set()
+        while pending:
+            user, needs = pending.pop()
+            for node in dict.fromkeys(needs):
+                self._users[node].append(user)
+                if node not in seen and node[0] in self._library.files:
+                    seen.add(node)
+                    pending.append((node, sorted(self._needs(node))))
+
+    def _locate(self, dotted: str) -> Node:
+        """Splits a dotted name after the longest part that is a module, or that could have been one."""
+        parts = dotted.split(".")
+        length = next((n for n in range(len(parts), 0, -1) if ".".join(parts[:n]) in self._known), 0)
+        module = ".".join(parts[:length])
+        if length < len(parts) - 1 and self._table(module).keys().isdisjoint((parts[length], _WHOLE)):
+            return ".".join(parts[: length + 1]), parts[length + 1]
+        return module, parts[length] if length < len(parts) else _WHOLE
+
+    def _table(self, module: str) -> dict[str, list[f.Statement]]:
+        """The statements that bind each of a module's names. Those that bind none are its top level."""
+        if module not in self._tables:
+            table = self._tables.setdefault(module, defaultdict(list))
+            facts = self._library.facts(self._library.files[module]) if module in self._library.files else None
+            for statement in f.statements(facts.body if isinstance(facts, f.FileFacts) else []):
+                for name in _bound_by(statement):
+                    table[name].append(statement)
+        return self._tables[module]
+
+    def _needs(self, node: Node) -> set[Node]:
+        module, name = node
+        table = self._table(module)
+        if name == _WHOLE:
+            return {(module, other) for other in list(table) if other != _WHOLE} | self._starred(module, _WHOLE)
+        found = set() if name in table or name == _BODY else self._starred(module, name)
+        parent = module.rpartition(".")[0]
+        if name == _BODY and parent:
+            found.add((parent, _PACKAGE))
+        elif name == _PACKAGE:
+            return {(parent, name)} if parent else set()
+        for statement in table.get(name, []):
+            if isinstance(statement, f.Import):
+                found.add(self._locate(self._imported(module, statement)))
+            else:
+                found |= {(module, _BODY), *self._mentioned(module, statement)}
+        return found
+
+    def _starred(self, module: str, name: str) -> set[Node]:
+        stars = (it for it in self._table(module).get(_WHOLE, []) if isinstance(it, f.Import))
+        sources = [self._library.absolute_module(self._library.files[module], star) for star in stars]
+        modules = self._zoo.machine.modules
+        return {(it, name) for it in sources if name == _WHOLE or it not in modules or name in modules[it].scope.names}
+
+    def _imported(self, module: str, statement: f.Import) -> str:
+        source = self._library.absolute_module(self._library.files[module], statement)
+        return (
+            f"{source}.{statement.name}" if statement.name else source if statement.alias else source.partition(".")[0]
+        )
+
+    def _mentioned(self, module: str, statement: f.Statement) -> Iterator[Node]:
+        table = self._table(module)
+        local: dict[str, list[f.Statement]] = defaultdict(list)
+        for function in f.walk(statement):
+            if isinstance(function, f.FunctionDef) and "import" in function.words.split():
+                for inner in f.walk(self._library.body(self._library.files[module], function)):
+                    if isinstance(inner, f.Import):
+                        local[_bound_by(inner)[0]].append(inner)
+        for word in f.words(statement[1] if isinstance(statement, f.Loop) else statement):
+            head, dot, rest = word.partition(".")
+            for binding in (*local.get(head, ()), *table.get(head, ())):
+                if isinstance(binding, f.Import):
+                    yield self._locate(self._imported(module, binding) + dot + rest)
+                else:
+                    yield module, head
+            if head and head not in table and _WHOLE in table:
+                yield from self._starred(module, head)
+
+    def of_file(self, path: str) -> list[Node]:
+        """The nodes that a change to a file, or its deletion, touches."""
+        module = self._library.names.get(path) or self._former_name(path)
+        found = [node for node in self._users if node[0] in (module, path)]
+        if path.endswith((".yaml", ".yml")):
+            homes = [(f"{self._zoo.base}/{it.run_path}", it) for it in self._zoo.entries.values() if it.run_path]
+            found += [("", it.id) for home, it in homes if is_within(relative(path, "/"), relative(home, "/"))]
+        return found
+
+    def _former_name(self, path: str) -> str | None:
+        for place in ancestors(dirname(path)) if path.endswith(".py") else ():
+            if place in self._library.packages:
+                return (self._library.packages[place] + path[len(place) : -3].replace("/", ".")).removesuffix(
+                    ".__init__"
+                )
+        return None
+
+    def of_name(self, dotted: str) -> list[Node]:
+        module, name = self._locate(dotted)
+        if name == _WHOLE:
+            return [node for node in self._users if f"{node[0]}.".startswith(f"{module}.")]
+        return [(module, name)] if name in self._table(module) else []
+
+    def reach(self, changes: Iterable[tuple[str, list[Node]]]) -> list[Impact]:
+        """Each change is what to call it and the nodes that it touches. Every chain is a shortest one."""
+        chains: dict[Node, list[str]] = {}
+        for label, nodes in changes:
+            for node in sorted(nodes):
+                chains.setdefault(node, list(dict.fromkeys([label, *_label(node)])))
+        queue = deque(chains)
+        while queue:
+            node = queue.popleft()
+            for user in sorted(self._users.get(node, ())):
+                if user not in chains:
+                    chains[user] = chains[node] + _label(user)
+                    queue.append(user)
+        records = {record.id: record for record in self._zoo.entries.values()}
+        reached = (records[name] for module, name in chains if not module and name in records)
+        return [
+            Impact(it.kind, it.name, chains["", it.id]) for it in sorted(reached, key=lambda it: (it.kind, it.name))
+        ]
+
+
+def _label(node: Node) -> list[str]:
+    module, name = node
+    return [name] if not module else [] if "/" in module else [module if name[0] in "*(" else f"{module}.{name}"]
+
+
+def _bound_by(statement: f.Statement) -> list[str]:
+    match statement:
+        case f.Import(module, _, name, alias):
+            return [alias or name or module.partition(".")[0]]
+        case f.FunctionDef(name) | f.ClassDef(name):
+            return [name]
+        case f.Assign() | f.Augment() | f.Loop(f.Name() | f.Display()):
+            return sorted({word.partition(".")[0] for word in f.words(statement[0])} - {""})
+        case f.Evaluate():
+            return [_BODY]
+    return []

@@ -1,0 +1,155 @@
+"""Ties a registration to its config, losses, run path, YAML configs and third-party packages."""
+
+import fnmatch
+from collections import defaultdict
+from posixpath import basename, dirname, normpath
+
+from indexer.lock import records as r
+from indexer.paths import is_within
+from indexer.resolve import attributes, expressions
+from indexer.resolve.ledger import Entry
+from indexer.resolve.loading import Loading
+from indexer.resolve.machine import Machine
+from indexer.resolve.shapes import is_config
+from indexer.resolve.values import (
+    Class,
+    Deferred,
+    External,
+    Function,
+    Generic,
+    Module,
+    Scope,
+    Value,
+    dotted_name,
+    primary,
+)
+from indexer.source import facts as f
+
+
+class Linker:
+    def __init__(self, m: Machine, loading: Loading, entries: list[Entry]) -> None:
+        self._m, self._loading = m, loading
+        self._by_name: dict[tuple[str, str], list[Entry]] = defaultdict(list)
+        self._losses: dict[str, set[str]] = defaultdict(set)
+        self._used: dict[Class, set[str]] = {}
+        self._needs: dict[str, tuple[str, ...]] = {}
+        self._upstream: dict[str, r.Registration] = {}
+        self._yaml = [path for path in m.library.tree.paths if path.endswith((".yaml", ".yml"))]
+        for entry in entries:
+            self._by_name[entry.kind, entry.name].append(entry)
+            if entry.kind == "loss" and entry.target:
+                self._losses[entry.target].add(entry.name)
+        for record in (record for index in m.upstreams.indexes for record in index.registrations if record.target):
+            self._upstream[record.target or ""] = record
+            if record.kind == "loss":
+                self._losses[record.target or ""].add(record.name)
+
+    def _inherited_records(self, entry: Entry) -> list[r.Registration]:
+        """The upstream registrations of the class itself or of its bases."""
+        lineage = (
+            attributes.resolution_order(entry.value)
+            if isinstance(entry.value, Class)
+            else [External(entry.target or "")]
+        )
+        names = (self._m.upstreams.target(base.name) for base in lineage if isinstance(base, External))
+        return [self._upstream[name] for name in names if name in self._upstream]
+
+    def config(self, entry: Entry) -> Value:
+        if dotted_name(entry.config):
+            return entry.config
+        links = entry.profile.links
+        if entry.by_path:
+            return self._annotated_config(entry, links.config_parameter)
+        kind = links.configs.get(entry.kind, "")
+        paired = [other for other in self._by_name.get((kind, entry.name), []) if other.registry == entry.registry]
+        if paired:
+            # Of configs that overwrite each other, the one in force; failing that, the one nearest in the tree.
+            return max(paired, key=lambda it: (not it.shadowed, it.loaded is not False, it.owner == entry.owner)).value
+        found = (record for index in self._m.upstreams.indexes for record in index.named(entry.name, kind))
+        return next((External(record.target) for record in found if record.target), None)
+
+    def _annotated_config(self, entry: Entry, name: str) -> Value:
+        home = attributes.defining(entry.value, "__init__") if isinstance(entry.value, Class) else None
+        if home is None or not isinstance(function := home.scope.names["__init__"], Function):
+            return next((External(it.config) for it in self._inherited_records(entry) if it.config), None)
+        for parameter in function.definition.parameters:
+            if parameter.name == name and parameter.annotation is not None:
+                value = self._m.final(self._m.final(Deferred(parameter.annotation, function.scope)))
+                options = value.args if isinstance(value, Generic) else [primary(value)]
+                outside = (
+                    it
+                    for it in options
+                    if isinstance(it, External) and not it.name.startswith(("builtins.", "typing."))
+                )
+                return next((it for it in options if is_config(self._m, it)), next(outside, None))
+        return None
+
+    def losses(self, entry: Entry) -> tuple[str, ...]:
+        """Nothing declares them: they are the losses that the class's methods mention, inherited ones included."""
+        if entry.kind != "model" or not self._losses:
+            return ()
+        lineage = attributes.resolution_order(entry.value) if isinstance(entry.value, Class) else []
+        names = {name for cls in lineage if isinstance(cls, Class) for name in self._mentioned_losses(cls)}
+        return tuple(sorted(names.union(*(record.losses for record in self._inherited_records(entry)))))
+
+    def _mentioned_losses(self, cls: Class) -> set[str]:
+        if cls not in self._used:
+            found = self._used.setdefault(cls, set())
+            for statement in f.statements(cls.definition.body):
+                scope = Scope("function", cls.scope.module, cls.scope.parent)
+                words = f.words(statement)
+                with self._m.aside():
+                    if "import" in words and isinstance(statement, f.FunctionDef):
+                        body = self._m.library.body(scope.module.path or "", statement) or []
+                        self._m.run([it for it in f.statements(body) if self._may_import_loss(it, scope)], scope)
+                for word in words:
+                    found.update(self._losses.get(self._target_of(word, scope), ()))
+        return self._used[cls]
+
+    def _may_import_loss(self, statement: f.Statement, scope: Scope) -> bool:
+        if not isinstance(statement, f.Import):
+            return False
+        module = self._m.library.absolute_module(scope.module.path or "", statement)
+        return any(target.startswith(f"{module}.") or target.endswith(f".{statement.name}") for target in self._losses)
+
+    def _target_of(self, word: str, scope: Scope) -> str:
+        head, *rest = word.split(".")
+        value = primary(expressions.look_up(head, scope))
+        for name in rest:
+            if isinstance(value, Module):
+                value = primary(value.scope.names.get(name))
+            elif isinstance(value, External):
+                value = External(f"{value.name}.{name}")
+        return self._m.upstreams.target(dotted_name(value) or "")
+
+    def run_path(self, entry: Entry) -> str | None:
+        if entry.kind != "model" or not entry.profile.links.run_path:
+            return None
+        if entry.by_path:
+            # The module that the entry names, which may only re-export the class.
+            path = self._m.library.files.get(entry.written_path.rpartition(".")[0])
+            return dirname(path) if path else None
+        homes = (it.path for it in self._m.ledger.directories if it.kind == entry.profile.links.run_path and it.path)
+        return next(
+            (path for home in homes if (path := normpath(f"{home}/{entry.name}")) in self._m.library.entries), None
+        )
+
+    def yaml_configs(self, entry: Entry, run_path: str | None) -> tuple[str, ...]:
+        links = entry.profile.links
+        inside = (path for path in self._yaml if run_path and is_within(path, run_path))
+        found = (
+            path
+            for path in inside
+            if fnmatch.fnmatchcase("/".join(path.split("/")[-1 - links.yaml_configs.count("/") :]), links.yaml_configs)
+        )
+        return tuple(sorted(basename(path).rpartition(".")[0].removeprefix(links.yaml_prefix) for path in found))
+
+    def dependencies(self, entry: Entry) -> tuple[str, ...]:
+        """The third-party packages that importing the model's module imports."""
+        if entry.kind != "model" or not isinstance(entry.value, Class | Function):
+            return ()
+        name = entry.value.scope.module.name
+        if name not in self._needs:
+            modules = (self._m.modules[it] for it in self._loading.imported_by(name) if it in self._m.modules)
+            self._needs[name] = tuple(sorted(set().union(*(module.needs for module in modules))))
+        return self._needs[name]

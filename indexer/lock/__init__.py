@@ -1,0 +1,1 @@
+"""The lockfile: its records, its bytes, and the index that is read from it."""

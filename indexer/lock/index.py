@@ -1,0 +1,127 @@
+"""A lockfile opened for questions. Records are decoded only as they are asked for."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property
+from typing import TypeVar
+
+from indexer import codec, storage
+from indexer.errors import ZooIndexError
+from indexer.lock import file as lockfile
+from indexer.lock import records as r
+from indexer.lock.hierarchy import Hierarchy
+from indexer.paths import absolute, relative
+
+R = TypeVar("R", bound=r.Record)
+
+
+class Index(Hierarchy):
+    def __init__(self, content: str | dict[str, list[codec.Json]], path: str) -> None:
+        """`content` is the lockfile's text, or the rows of each type of record."""
+        self.path = path
+        self.table = lockfile.rows(content, path) if isinstance(content, str) else content
+        super().__init__(_ByTarget(self, r.Class))
+        self.functions = _ByTarget(self, r.Function)
+        self.modules = _ByTarget(self, r.Module)
+
+    @classmethod
+    def open(cls, given: "str | os.PathLike[str] | None" = None) -> "Index":
+        path = lockfile.locate(given)
+        if path is None or not os.path.exists(path):
+            where = f"{relative(path)} does not exist" if path else f"no {lockfile.NAME} here or in a directory above"
+            raise ZooIndexError(f"{where}; run `zoo-index build PATH` first, or name one with --lock")
+        return cls(storage.read_text(path), path)
+
+    def rows(self, cls: type) -> list[codec.Json]:
+        return self.table.get(cls.__name__.lower(), [])
+
+    def decode(self, cls: type[R], row: codec.Json) -> R:
+        try:
+            return codec.decode(cls, row)
+        except codec.MisfitError as error:
+            raise lockfile.damaged(self.path, f"in a {cls.__name__.lower()} record, {error}") from None
+
+    def all(self, cls: type[R]) -> list[R]:
+        return [self.decode(cls, row) for row in self.rows(cls)]
+
+    def records(self) -> list[r.Record]:
+        return [record for cls in lockfile.TYPES.values() for record in self.all(cls)]
+
+    @cached_property
+    def build(self) -> r.Build:
+        return lockfile.merged_build(self.all(r.Build))
+
+    @cached_property
+    def registrations(self) -> list[r.Registration]:
+        """All of them, with those copied from upstream. One that a merge left in two versions counts once."""
+        unique = {(e.kind, e.name, e.registry, e.target or ""): e for e in self.all(r.Registration)}
+        return [unique[key] for key in sorted(unique)]
+
+    @cached_property
+    def own(self) -> list[r.Registration]:
+        return [entry for entry in self.registrations if entry.upstream is None]
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[r.Registration]]:
+        found: dict[str, list[r.Registration]] = {}
+        for entry in self.registrations:
+            found.setdefault(entry.name, []).append(entry)
+        return found
+
+    def named(self, name: str, kind: str | None = None) -> list[r.Registration]:
+        return [entry for entry in self._by_name.get(name, []) if kind in (None, entry.kind)]
+
+    def referenced(self, entry: r.Registration, kind: str, name: str) -> list[r.Registration]:
+        """The registrations that `entry` means by a name in one of its lists."""
+        return [other for other in self.named(name, kind) if entry.pinned is None or other.target in entry.pinned]
+
+    def incompleteness(self) -> str:
+        """What every answer must say if some file could not be read, or else nothing."""
+        files = [relative(self.location(record.file) or "") for record in self.all(r.Unreadable)]
+        listed = ", ".join(files[:3]) + (f" and {len(files) - 3} more" if len(files) > 3 else "")
+        return f"the index is incomplete: {listed} could not be read; `zoo-index check` says why" if files else ""
+
+    def location(self, path: str | None, upstream: str | None = None) -> str | None:
+        """The absolute form of a stored path. Those of an installed or upstream package stay as they are."""
+        if path is None or upstream or self.build.package:
+            return path
+        return absolute(path, os.path.dirname(self.path))
+
+
+def with_upstreams(index: Index) -> Index:
+    """An index that also holds everything in the lockfiles that it extends. Its own records prevail."""
+    joined = {kind: list(rows) for kind, rows in index.table.items()}
+    for stored in index.build.upstreams:
+        other = Index.open(absolute(stored, os.path.dirname(index.path)))
+        for kind in ("registration", "class", "layout"):
+            copies = [row | {"upstream": stored} for row in other.table.get(kind, [])]
+            joined[kind] = copies if copies and kind == "layout" else copies + joined.get(kind, [])
+    return Index(joined, index.path) if index.build.upstreams else index
+
+
+def in_force(entries: Iterable[r.Registration]) -> list[r.Registration]:
+    """Of registrations that share a name, those that may be the one a running program gets."""
+    entries = list(entries)
+    entries = [entry for entry in entries if not entry.shadowed] or entries
+    return [entry for entry in entries if entry.loaded is not False] or entries
+
+
+class _ByTarget(Mapping[str, R]):
+    def __init__(self, index: Index, cls: type[R]) -> None:
+        self._index, self._cls = index, cls
+        self._rows = {str(row.get("target")): row for row in index.rows(cls)}
+        self._decoded: dict[str, R] = {}
+
+    def __getitem__(self, target: str) -> R:
+        if target not in self._decoded:
+            self._decoded[target] = self._index.decode(self._cls, self._rows[target])
+        return self._decoded[target]
+
+    def __contains__(self, target: object) -> bool:
+        return target in self._rows
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(sorted(self._rows))
+
+    def __len__(self) -> int:
+        return len(self._rows)

@@ -1,0 +1,39 @@
+"""The records as a networkx graph, and the graph as records again."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+import networkx as nx
+
+from indexer.lock import records as r
+from indexer.lock.edges import edges, node_ids
+
+
+def to_graph(records: Iterable[r.Record]) -> nx.MultiDiGraph[str]:
+    """Nodes have a `kind`, a `name` and their `record`. An edge's key and its `relation` are its type."""
+    records = list(records)
+    registrations = [record for record in records if isinstance(record, r.Registration)]
+    ids = node_ids(registrations)
+    graph: nx.MultiDiGraph[str] = nx.MultiDiGraph()
+    others = []
+    for record in records:
+        if isinstance(record, r.Registration):
+            graph.add_node(ids[id(record)], kind=record.kind, name=record.name, record=record)
+        elif isinstance(record, r.Class | r.Function) and record.target not in graph:
+            kind = "class" if isinstance(record, r.Class) else "function"
+            graph.add_node(record.target, kind=kind, name=record.target.rpartition(".")[2], record=record)
+        else:
+            others.append(record)
+    graph.graph["records"] = sorted(
+        others, key=lambda record: repr(record)[:300] if not isinstance(record, r.Layout) else record.key
+    )
+    for source, relation, target in edges(registrations, (record for record in records if isinstance(record, r.Class))):
+        if target not in graph:
+            graph.add_node(target, kind="external", name=target.rpartition(".")[2], record=None)
+        graph.add_edge(source, target, key=relation, relation=relation)
+    return graph
+
+
+def to_records(graph: nx.MultiDiGraph[str]) -> list[r.Record]:
+    return [*graph.graph["records"], *(node["record"] for node in graph.nodes.values() if node["record"])]

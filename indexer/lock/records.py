@@ -1,0 +1,197 @@
+"""The records of a lockfile. Each stands alone on its line; paths are relative to the lockfile."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from indexer.codec import ABSENT, Json
+
+Effect = Literal["rewrites", "sets", "fills", "filters", "anything"]
+
+
+@dataclass(frozen=True)
+class Build:
+    """What the lockfile was built from, so that a bare `build` can do it again."""
+
+    roots: tuple[str, ...] = ()
+    package: str | None = None
+    includes: tuple[str, ...] = ()
+    profiles: tuple[str, ...] = ()
+    upstreams: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Registry:
+    name: str
+    profile: str = ""
+    exports: tuple[str, ...] = ()
+    attributes: dict[str, Json] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Directory:
+    kind: str
+    position: int
+    path: str
+    exists: bool = True
+
+
+@dataclass(frozen=True)
+class Registration:
+    kind: str
+    name: str
+    registry: str
+    target: str | None = None
+    file: str | None = None
+    loaded: bool | None = True
+    shadowed: bool = False
+    """Another registration of this name is known to be the one in force."""
+    missing: bool = False
+    arguments: dict[str, Json] = field(default_factory=dict)
+    config: str | None = None
+    references: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    """The names that it lists, by their kind."""
+    pinned: tuple[str, ...] | None = None
+    """The targets of those names, where the registry allows these and no others."""
+    losses: tuple[str, ...] = ()
+    run_path: str | None = None
+    yaml_configs: tuple[str, ...] = ()
+    dependencies: tuple[str, ...] = ()
+    upstream: str | None = None
+
+    @property
+    def id(self) -> str:
+        return f"{self.kind}:{self.name}"
+
+
+@dataclass(frozen=True)
+class Shape:
+    """A resolved type: what a YAML value may be."""
+
+    kind: str = "any"
+    of: "tuple[Shape, ...]" = ()
+    name: str = ""
+    values: tuple[Json, ...] = ()
+    bounds: dict[str, Json] = field(default_factory=dict)
+    discriminator: str = ""
+    strict: bool = False
+    rewrites: tuple[str, ...] = ()
+    """The kinds of input that code changes before the type is checked; `any` for all."""
+    fields: "tuple[Field, ...]" = ()
+
+
+@dataclass(frozen=True)
+class Field:
+    name: str
+    type: str = ""
+    shape: Shape = Shape()
+    required: bool = False
+    default: Json = ABSENT
+    default_source: str | None = None
+    assigned: bool = True
+    """False for a bare annotation, which may take its default from a base."""
+    attribute: bool = True
+    """False if the default does not stay on the class, as with `field(default_factory=...)`."""
+    deprecated: bool = False
+    aliases: tuple[str, ...] = ()
+    init: bool = True
+    doc: str | None = None
+
+
+@dataclass(frozen=True)
+class Parameter:
+    name: str
+    default: str | None = None
+    annotation: str | None = None
+    kind: str = "either"
+
+
+@dataclass(frozen=True)
+class Method:
+    name: str
+    parameters: tuple[Parameter, ...] = ()
+    returns: str | None = None
+    binding: str = "instance"
+    doc: str | None = None
+
+
+@dataclass(frozen=True)
+class Variable:
+    name: str
+    type: str | None = None
+    source: str | None = None
+    value: Json = ABSENT
+    doc: str | None = None
+
+
+@dataclass(frozen=True)
+class Validator:
+    """What a config's own code does to its input before the types are checked."""
+
+    name: str
+    effect: Effect
+    """It `rewrites` given values, `fills` absent keys, `sets` keys either way, or `filters` unknown ones out."""
+    keys: tuple[str, ...] = ()
+    """The keys affected. `*` is all of them, and `@x` the one named by the class variable `x`."""
+    inputs: tuple[str, ...] = ("any",)
+    unless: str = ""
+    """A key whose presence makes the validator leave the input alone."""
+
+
+@dataclass(frozen=True)
+class Class:
+    """A class with its own members only."""
+
+    target: str
+    file: str | None = None
+    bases: tuple[str, ...] = ()
+    doc: str | None = None
+    exports: tuple[str, ...] = ()
+    dataclass: bool = False
+    options: dict[str, Json] = field(default_factory=dict)
+    fields: tuple[Field, ...] = ()
+    validators: tuple[Validator, ...] = ()
+    methods: tuple[Method, ...] = ()
+    variables: tuple[Variable, ...] = ()
+    upstream: str | None = None
+
+
+@dataclass(frozen=True)
+class Function:
+    target: str
+    definition: Method
+    file: str | None = None
+    upstream: str | None = None
+
+
+@dataclass(frozen=True)
+class Module:
+    target: str
+    file: str | None = None
+    doc: str | None = None
+    functions: tuple[Method, ...] = ()
+    classes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Converter:
+    key: str
+    target: str
+    formats: tuple[tuple[str, ...], ...] = ()
+    model: str | None = None
+    """The registered model, where the table spells it differently."""
+
+
+@dataclass(frozen=True)
+class Layout:
+    """The shape of one kind of params file, known by its top-level `key`."""
+
+    key: str
+    shape: Shape
+
+
+@dataclass(frozen=True)
+class Unreadable:
+    file: str
+
+
+Record = Build | Registry | Directory | Registration | Class | Function | Module | Converter | Layout | Unreadable

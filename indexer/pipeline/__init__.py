@@ -1,0 +1,1 @@
+"""Takes a tree through every stage, from settings to lockfile and findings."""

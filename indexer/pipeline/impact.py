@@ -1,0 +1,45 @@
+"""Works out what a list of changed files and names reaches, from the current sources."""
+
+import os
+from collections.abc import Iterator, Sequence
+
+from indexer.errors import ZooIndexError, did_you_mean, sentence
+from indexer.graph.assemble import Zoo
+from indexer.graph.impact import Dependents, Impact, Node
+from indexer.paths import absolute, is_within, relative
+from indexer.pipeline.history import changed_since
+from indexer.pipeline.reading import read_zoo
+from indexer.pipeline.request import make_request
+from indexer.pipeline.run import take_snapshot
+from indexer.source.cache import Cache
+
+
+def impact(changes: Sequence[str], since: str | None, lock: str | None) -> tuple[list[Impact], list[str]]:
+    """The registrations reached, and the files that could not be read."""
+    request = make_request(lock=lock)
+    changed = changed_since(since) if since is not None else []
+    cache = Cache()
+    with read_zoo(request, take_snapshot(request), cache) as zoo:
+        dependents = Dependents(zoo)
+        starts = [(relative(path), dependents.of_file(path)) for path in changed]
+        starts += [start for text in changes for start in _meaning(zoo, dependents, text)]
+        cache.trim()
+        return dependents.reach(starts), [relative(path) for path in zoo.machine.unreadable]
+
+
+def _meaning(zoo: Zoo, dependents: Dependents, text: str) -> Iterator[tuple[str, list[Node]]]:
+    library = zoo.machine.library
+    named = [record for record in zoo.entries.values() if text in (record.name, record.id)]
+    # A path may be given from the working directory, or from a root or a package.
+    places = [absolute(text, start) for start in (".", *library.tree.roots, *library.packages)]
+    path = next((place for place in places if os.path.exists(place)), None)
+    if named and not os.path.isfile(text):
+        for record in named:
+            yield record.id, [("", record.id), *(dependents.of_name(record.target) if record.target else [])]
+    elif path:
+        yield from ((relative(file), dependents.of_file(file)) for file in library.tree.paths if is_within(file, path))
+    elif nodes := dependents.of_file(places[0]) or ("/" not in text and dependents.of_name(text)):
+        yield text, nodes
+    else:
+        near = did_you_mean(text, {record.name for record in zoo.entries.values()})
+        raise ZooIndexError(sentence(f"{text} is not a file, a registered name or a dotted name in the tree", near))

@@ -1,0 +1,106 @@
+"""Gives the findings and the lockfile of a tree, from the cache if no input has changed."""
+
+import contextlib
+import json
+import os
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from indexer import codec, storage
+from indexer.errors import ZooIndexError
+from indexer.findings import Finding, with_severities
+from indexer.lock import file as lockfile
+from indexer.paths import absolute, relative
+from indexer.pipeline.request import Request
+from indexer.source.cache import Cache, digest
+from indexer.source.discover import Tree, snapshot
+
+
+@dataclass(frozen=True)
+class Outcome:
+    findings: tuple[Finding, ...]
+    counts: dict[str, int]
+    """How many registrations there are of each kind."""
+    profiles: tuple[str, ...]
+    lock_text: str = ""
+
+
+def take_snapshot(request: Request) -> Tree:
+    start = os.path.dirname(request.settings_file or absolute("pyproject.toml"))
+    return snapshot(
+        request.roots, exclude=request.settings.exclude, start=start, tracked=request.tracked and not request.package
+    )
+
+
+def run(request: Request, *, wants_lock: bool, progress: Callable[[int, int], None] | None = None) -> Outcome:
+    tree = take_snapshot(request)
+    cache = Cache(enabled=request.cache)
+    key = _digest(request, tree)
+    kept, text = cache.get(key), cache.get(key + b"lock") if wants_lock else b""
+    if kept is not None and text is not None:
+        outcome = replace(codec.decode(Outcome, json.loads(kept)), lock_text=text.decode())
+    else:
+        outcome = _afresh(request, tree, cache, key, wants_lock, progress)
+    outcome = replace(outcome, findings=tuple(with_severities(outcome.findings, request.settings.severity)))
+    if not outcome.counts and not request.includes and (wants_lock or not outcome.findings):
+        raise _nothing_found(request, outcome)
+    return outcome
+
+
+def _afresh(
+    request: Request,
+    tree: Tree,
+    cache: Cache,
+    key: bytes,
+    wants_lock: bool,
+    progress: Callable[[int, int], None] | None,
+) -> Outcome:
+    from indexer.checks.run import run_rules
+    from indexer.pipeline.reading import lock_text, read_zoo
+
+    with read_zoo(request, tree, cache, progress) as zoo:
+        counts = Counter(kind for _, kind, _ in {entry.key for entry in zoo.entries})
+        profiles = sorted({entry.profile.name for entry in zoo.entries})
+        outcome = Outcome(tuple(run_rules(zoo)), dict(sorted(counts.items())), tuple(profiles))
+        text = lock_text(request, zoo) if wants_lock else ""
+        if not zoo.machine.library.lost_a_worker:
+            cache.put(key, json.dumps(codec.encode(outcome)).encode())
+            if wants_lock:
+                cache.put(key + b"lock", text.encode())
+        cache.trim()
+    return replace(outcome, lock_text=text)
+
+
+def _digest(request: Request, tree: Tree) -> bytes:
+    others = []
+    for path in (*request.upstreams, *(name for name in request.profiles if os.path.isabs(name))):
+        with contextlib.suppress(OSError), open(path, "rb") as file:
+            others += [os.fsencode(path), file.read()]
+    # The lockfile may lie inside the tree, and is no input.
+    paths = [path for path in tree.paths if path != request.lock]
+    described = ascii((replace(request, jobs=None, tracked=False), paths, tree.problems, tree.packages_above))
+    return digest(described.encode(), *others, *tree.contents.values())
+
+
+def _nothing_found(request: Request, outcome: Outcome) -> ZooIndexError:
+    problem = f"no registrations found in {', '.join(map(relative, request.roots))}"
+    if outcome.findings:
+        first = outcome.findings[0]
+        return ZooIndexError(f"{problem}; {relative(first.file)}:{first.line}: {first.problem}")
+    advice = "name the directory of the zoo's source, or declare its registry under [tool.zoo-index]"
+    return ZooIndexError(f"{problem}; {'add its files to git, or ' * request.tracked}{advice}")
+
+
+def is_current(request: Request, outcome: Outcome) -> bool:
+    lockfile.recorded_build(request.lock)  # which refuses a newer format, so that it is not written over
+    with contextlib.suppress(ZooIndexError):
+        return os.path.isfile(request.lock) and storage.read_text(request.lock) == outcome.lock_text
+    return False
+
+
+def save(request: Request, outcome: Outcome) -> bool:
+    """Writes the lockfile if it differs, and tells whether it did."""
+    if is_stale := not is_current(request, outcome):
+        storage.write_text(request.lock, outcome.lock_text)
+    return is_stale

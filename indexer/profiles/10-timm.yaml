@@ -1,0 +1,18 @@
+# timm: functions registered under their own names, and tables of deprecated names.
+name: timm
+detect: [timm.models, register_model_deprecations, _registry import register_model]
+registrars:
+  - call: [timm.*.register_model, "*._registry.register_model"]
+    kind: model
+    signature: [target]
+    registry: "{package}.models"
+    repeat: overwrites
+  - call: [timm.*.register_model_deprecations, "*._registry.register_model_deprecations"]
+    action: aliases
+    kind: model
+    signature: [module_name, deprecation_map]
+    name: deprecation_map
+    target: module_name
+    registry: "{package}.models"
+    repeat: overwrites
+ignore: [register_notrace_*]

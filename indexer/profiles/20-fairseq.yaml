@@ -1,0 +1,36 @@
+# fairseq: one decorator function for each kind, some of them made by `setup_registry`.
+name: fairseq
+detect: [from fairseq, import fairseq, register_model_architecture, setup_registry]
+registrars:
+  - &decorator
+    call: ["*.models.register_model"]
+    kind: model
+    signature: [name, dataclass]
+    config: dataclass
+    registry: "{package}"
+    repeat: raises
+    bare: false
+    lists: false
+    implies: model_architecture
+  - <<: *decorator
+    call: ["*.models.register_model_architecture"]
+    kind: model_architecture
+    signature: [model_name, arch_name]
+    name: arch_name
+    references: {model_name: model}
+    implies: ""
+  - &plain
+    <<: *decorator
+    call: ["*.tasks.register_task"]
+    kind: task
+    implies: ""
+  - {<<: *plain, call: ["*.register_audio_feature_transform"], kind: audio_feature_transform}
+  # The second item of what it returns is the decorator; `--lr-scheduler` makes the kind `lr_scheduler`.
+  - {<<: *plain, call: ["*.registry.setup_registry"], action: factory, kind: "{kind}", returns: 1}
+  # Those decorators, as a package that extends fairseq imports them.
+  - {<<: *plain, call: [fairseq.*.register_scorer], kind: scoring}
+  - {<<: *plain, call: [fairseq.*.register_criterion], kind: criterion}
+  - {<<: *plain, call: [fairseq.*.register_optimizer], kind: optimizer}
+  - {<<: *plain, call: [fairseq.*.register_lr_scheduler], kind: lr_scheduler}
+  - {<<: *plain, call: [fairseq.*.register_tokenizer], kind: tokenizer}
+  - {<<: *plain, call: [fairseq.*.register_bpe], kind: bpe}

@@ -1,0 +1,139 @@
+# The Cerebras Model Zoo: decorators up to 2.3, registry.yaml from 2.4, and the spellings of its manual.
+name: cerebras
+detect:
+  - cerebras.modelzoo
+  - modelzoo.common.registry
+  - register_paths
+  - register_datasetprocessor
+  - register_data_config
+  - register_submodel_config
+  - data_processor_paths
+  - '"model_path",'
+  - "'model_path',"
+
+registrars:
+  - call: ["*registry.register_model"]
+    instance_of: ["*Registry*"]
+    when: path
+    action: entry
+    kind: model
+    signature: []
+    target: path
+    references: {data_processor_paths: datasetprocessor}
+    repeat: raises
+  - call: ["*registry.register_model"]
+    instance_of: ["*Registry*"]
+    kind: model
+    signature: [model_name, datasetprocessor, dataset]
+    name: model_name
+    references: {datasetprocessor: datasetprocessor, dataset: dataset}
+    repeat: raises
+    bare: false
+  - &raises
+    call: ["*registry.register_loss"]
+    instance_of: ["*Registry*"]
+    kind: loss
+    repeat: raises
+    bare: false
+    lists: false
+  - {<<: *raises, call: ["*registry.register_datasetprocessor"], kind: datasetprocessor}
+  - {<<: *raises, call: ["*registry.register_dataset"], kind: dataset}
+  - {<<: *raises, call: ["*registry.register_lr_scheduler"], kind: lr_scheduler}
+  - {<<: *raises, call: ["*registry.register_config"], kind: config, repeat: overwrites}
+  - {<<: *raises, call: ["*registry.register_data_config"], kind: data_config, repeat: overwrites}
+  - <<: *raises
+    call: ["*registry.register_submodel_config"]
+    kind: submodel_config
+    repeat: overwrites
+    names_in: submodel_mapping
+  - call: ["*registry.register_paths"]
+    instance_of: ["*Registry*"]
+    action: directory
+    signature: [kind, path]
+  - call: ["*registry.unregister"]
+    instance_of: ["*Registry*"]
+    action: unregister
+    signature: [region, name]
+
+ignore: [register_run_path]
+same_registry: [cerebras.modelzoo.common.registry.registry, modelzoo.common.registry.registry]
+attributes: [submodel_mapping]
+
+# The manual's word, and the registry's.
+spellings:
+  register_path: register_paths
+  dataloaders: datasetprocessor
+  dataloader_path: datasetprocessor_path
+
+startup:
+  scans:
+    - {directory: model_path, files: model.py}
+    - {directory: loss_path, files: "*.py"}
+    - {directory: datasetprocessor_path, files: "*Processor*.py"}
+    - {directory: datasetprocessor_path, files: config.py}
+    - {directory: model_path, files: config.py}
+
+manifest:
+  file: registry/registry.yaml
+  key: models
+  folders: {loss: losses}
+
+links:
+  run_path: model_path
+  yaml_configs: configs/*.yaml
+  yaml_prefix: params_
+  configs: {model: config, datasetprocessor: data_config}
+  config_parameter: config
+  discriminators: {model: name, datasetprocessor: data_processor}
+  required: [required]
+
+converters:
+  variables: [tools.checkpoint_converters.registry.converters, tools.convert_checkpoint.converters]
+  formats: formats
+  aliases: _model_aliases
+
+layouts:
+  trainer:
+    open: true
+    required: [trainer]
+    keys:
+      trainer:
+        required: [init]
+        keys:
+          init:
+            of: [trainer.trainer.Trainer]
+            required: [model]
+            keys:
+              model: &model {holds: model, name: [name, model_name]}
+              backend: &unchecked {holds: unchecked}
+              optimizer: *unchecked
+              schedulers: *unchecked
+              sparsity: *unchecked
+              precision: {of: [trainer.callbacks.MixedPrecision]}
+              loop: {of: [trainer.callbacks.TrainingLoop]}
+              checkpoint: {of: [trainer.callbacks.Checkpoint]}
+              logging: {of: [trainer.callbacks.Logging]}
+              autorestart: {of: [trainer.callbacks.AutoRestart]}
+              callbacks: {holds: subclass, of: [trainer.callbacks.Callback], many: always}
+              loggers: {holds: subclass, of: [trainer.loggers.Logger], many: always}
+          fit:
+            required: [train_dataloader]
+            keys:
+              train_dataloader: &processor {holds: processor, name: [data_processor]}
+              val_dataloader: &processors {<<: *processor, many: optionally}
+              ckpt_path: &anything {holds: anything}
+          validate:
+            required: [val_dataloader]
+            keys: {val_dataloader: *processor, ckpt_path: *anything}
+          validate_all:
+            keys: {val_dataloaders: *processors, ckpt_paths: *anything}
+  model:
+    open: true
+    required: [model]
+    keys:
+      model: *model
+      train_input: *processor
+      eval_input: *processor
+      optimizer: *unchecked
+      runconfig: *unchecked
+      sparsity: *unchecked

@@ -1,0 +1,16 @@
+# One registry with a `register_<kind>` method for each kind, as in LAVIS, MMF and Habitat.
+name: register-kind
+detect: [registry, Registry]
+registrars:
+  - call: ["*.registry.register_{kind}", "*_registry.register_{kind}"]
+    instance_of: ["*Registry"]
+    signature: [name, target]
+ignore:
+  - register_buffer
+  - register_parameter
+  - register_module
+  - register_*hook
+  - register_path
+  - register_all_modules
+startup:
+  calls: [utils.env.setup_imports]

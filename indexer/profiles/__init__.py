@@ -1,0 +1,1 @@
+"""Each library's conventions, as data."""

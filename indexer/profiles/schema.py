@@ -1,0 +1,113 @@
+"""What a profile can say about a library. docs/profiles.md describes each key."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+Repeat = Literal["raises", "overwrites", "allowed", "unknown"]
+
+
+@dataclass(frozen=True)
+class Registrar:
+    """A function or method that registers something."""
+
+    call: tuple[str, ...]
+    kind: str = "{kind}"
+    instance_of: tuple[str, ...] = ()
+    action: Literal["register", "entry", "aliases", "unregister", "directory", "factory"] = "register"
+    signature: tuple[str, ...] = ("name",)
+    name: str = "name"
+    target: str = "target"
+    force: str = "force"
+    suffix: str = ""
+    config: str = ""
+    references: dict[str, str] = field(default_factory=dict)
+    repeat: Repeat = "unknown"
+    registry: str = ""
+    when: str = ""
+    bare: bool = True
+    lists: bool = True
+    names_in: str = ""
+    implies: str = ""
+    returns: int = 0
+
+
+@dataclass(frozen=True)
+class Table:
+    """A module-level dict whose keys are the registered names."""
+
+    variable: str
+    kind: str
+
+
+@dataclass(frozen=True)
+class Scan:
+    """Start-up imports the files that match `files` under each directory registered as `directory`."""
+
+    directory: str
+    files: str
+
+
+@dataclass(frozen=True)
+class Startup:
+    modules: tuple[str, ...] = ()
+    calls: tuple[str, ...] = ()
+    locations: str = ""
+    scans: tuple[Scan, ...] = ()
+
+
+@dataclass(frozen=True)
+class Manifest:
+    """A YAML file that lists entries, each holding the keyword arguments of the profile's `entry` registrar."""
+
+    file: str
+    key: str
+    folders: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Links:
+    run_path: str = ""
+    yaml_configs: str = ""
+    yaml_prefix: str = ""
+    configs: dict[str, str] = field(default_factory=dict)
+    config_parameter: str = ""
+    discriminators: dict[str, str] = field(default_factory=dict)
+    required: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Converters:
+    variables: tuple[str, ...]
+    formats: str
+    aliases: str = ""
+
+
+@dataclass(frozen=True)
+class Section:
+    """One part of a params file."""
+
+    holds: Literal["keys", "model", "processor", "subclass", "anything", "unchecked"] = "keys"
+    of: tuple[str, ...] = ()
+    keys: "dict[str, Section]" = field(default_factory=dict)
+    required: tuple[str, ...] = ()
+    many: Literal["no", "optionally", "always"] = "no"
+    open: bool = False
+    name: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Profile:
+    name: str
+    detect: tuple[str, ...] = ()
+    registrars: tuple[Registrar, ...] = ()
+    tables: tuple[Table, ...] = ()
+    ignore: tuple[str, ...] = ()
+    same_registry: tuple[str, ...] = ()
+    outside: str = ""
+    spellings: dict[str, str] = field(default_factory=dict)
+    attributes: tuple[str, ...] = ()
+    startup: Startup = Startup()
+    manifest: Manifest | None = None
+    links: Links = Links()
+    converters: Converters | None = None
+    layouts: dict[str, Section] = field(default_factory=dict)

@@ -1,0 +1,143 @@
+"""The answers of `list` and `describe`, as the JSON that the commands print."""
+
+import os
+
+from indexer.codec import ABSENT, Json
+from indexer.lock import members
+from indexer.lock import records as r
+from indexer.lock.index import Index
+from indexer.paths import relative
+from indexer.query import converters
+from indexer.query.descriptions import FieldDescription, describe_fields, describe_methods, signature
+from indexer.query.names import PROCESSOR, Subject, find_kind, find_model
+
+Answer = dict[str, Json]
+
+
+def shown_path(index: Index, path: str | None, upstream: str | None = None) -> str | None:
+    location = index.location(path, upstream)
+    return relative(location) if location and os.path.isabs(location) else location
+
+
+def row(index: Index, entry: r.Registration) -> Answer:
+    return {
+        "registry": entry.registry,
+        "kind": entry.kind,
+        "name": entry.name,
+        "target": entry.target,
+        "file": shown_path(index, entry.file, entry.upstream),
+        "loaded": entry.loaded,
+    }
+
+
+def listing(index: Index, kind: str | None = None, model: str | None = None) -> list[Answer]:
+    entries = index.own
+    if model is not None:
+        subject = find_model(index, model)
+        entries = [entry for entry in index.registrations if _uses(subject, entry)]
+    wanted = find_kind(index, kind) if kind else None
+    return [row(index, entry) for entry in entries if wanted in (None, entry.kind)]
+
+
+def _uses(user: r.Registration, entry: r.Registration) -> bool:
+    if entry.kind == "loss" and entry.name in user.losses:
+        return True
+    if entry.name in user.references.get(entry.kind, ()):
+        return user.pinned is None or entry.target in user.pinned
+    return user.config is not None and user.config == entry.target and user.name == entry.name and user is not entry
+
+
+def describe(index: Index, subject: Subject) -> Answer:
+    if isinstance(subject, r.Registration):
+        return _registration(index, subject)
+    kind = type(subject).__name__.lower()
+    answer: Answer = {
+        "kind": kind,
+        "name": subject.target if isinstance(subject, r.Module) else subject.target.rpartition(".")[2],
+        "target": subject.target,
+        "file": shown_path(index, subject.file, getattr(subject, "upstream", None)),
+    }
+    if isinstance(subject, r.Module):
+        functions = [{"name": it.name, **_callable(it, it.parameters), "doc": it.doc} for it in subject.functions]
+        return answer | {"doc": subject.doc, "functions": functions, "classes": list(subject.classes)}
+    answer |= _definition(index, subject.target) | _config(index, subject.target, None)
+    answer["registered_as"] = [entry.id for entry in index.registrations if entry.target == subject.target]
+    answer["used_by"] = sorted({entry.id for entry in index.registrations if entry.config == subject.target})
+    return answer
+
+
+def _registration(index: Index, entry: r.Registration) -> Answer:
+    answer = row(index, entry) | {"doc": None, "arguments": entry.arguments}
+    answer |= _definition(index, entry.target or "") | _config(index, entry.target, entry.config)
+    siblings = [other for other in index.registrations if other.kind == entry.kind and other.registry == entry.registry]
+    answer["aliases"] = sorted(
+        {it.name for it in siblings if entry.target and it.target == entry.target} - {entry.name}
+    )
+    if entry.kind == "model":
+        answer |= {
+            "run_path": shown_path(index, entry.run_path, entry.upstream),
+            "data_processors": list(entry.references.get(PROCESSOR, ())),
+            "datasets": list(entry.references.get("dataset", ())),
+            "losses": list(entry.losses),
+            "yaml_configs": list(entry.yaml_configs),
+            "dependencies": list(entry.dependencies),
+            "converters": [converters.row(it) for it in converters.of_model(index, entry.name)],
+        }
+    answer["used_by"] = sorted({user.id for user in index.registrations if _uses(user, entry)})
+    if rivals := [row(index, it) for it in siblings if it.name == entry.name and it is not entry]:
+        answer["duplicates"] = rivals
+    return answer | ({"missing": True} if entry.missing else {})
+
+
+def _callable(method: r.Method, parameters: tuple[r.Parameter, ...]) -> Answer:
+    rows = [{"name": it.name, "default": it.default, "annotation": it.annotation, "kind": it.kind} for it in parameters]
+    return {"signature": signature(r.Method(method.name, parameters, method.returns)), "parameters": rows}
+
+
+def _definition(index: Index, target: str) -> Answer:
+    if function := index.functions.get(target):
+        return {"doc": function.definition.doc, **_callable(function.definition, function.definition.parameters)}
+    if (cls := index.classes.get(target)) is None:
+        return {}
+    methods = describe_methods(index, target)
+    own = members.methods(index, target)
+    answer = {
+        "doc": cls.doc,
+        "bases": list(cls.bases),
+        "mro": index.mro(target),
+        "unread_bases": [name for name in index.mro(target) if name not in index.classes],
+        "methods": [vars(method) for method in methods if method.binding != "property"],
+        "properties": [
+            {"name": it.name, "type": own[it.name][0].returns, "doc": it.doc, "defined_in": it.defined_in}
+            for it in methods
+            if it.binding == "property"
+        ],
+        "class_variables": [
+            {"name": it.name, "type": it.type, "source": it.source, "doc": it.doc, "defined_in": owner}
+            | ({} if it.value is ABSENT else {"value": it.value})
+            for it, owner in members.variables(index, target).values()
+        ],
+    }
+    if constructor := own.get("__init__"):
+        parameters = constructor[0].parameters
+        answer |= _callable(
+            r.Method("__init__"), parameters[1:] if parameters and "*" not in parameters[0].kind else parameters
+        )
+    return answer
+
+
+def _config(index: Index, target: str | None, config: str | None) -> Answer:
+    if config is None and target and members.style(index, target):
+        config = target
+    return {"config": config, "fields": [*map(_field, describe_fields(index, config))]} if config else {}
+
+
+def _field(field: FieldDescription) -> Answer:
+    answer = vars(field) | {
+        "aliases": list(field.aliases),
+        "choices": list(field.choices),
+        "bounds": dict(field.bounds),
+    }
+    if not answer.pop("has_default_value"):
+        del answer["default"]
+    return answer

@@ -1,0 +1,1 @@
+"""Output formats. Text from indexed code stays text in each of them."""

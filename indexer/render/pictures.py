@@ -1,0 +1,56 @@
+"""A graph as Mermaid, DOT or GraphML."""
+
+import re
+
+from indexer.query.neighbourhood import Picture
+from indexer.render.terminal import printable
+
+_CODE = ("class", "function", "module", "external")
+
+
+def _numbered(picture: Picture) -> dict[str, str]:
+    return {name: f"n{number}" for number, name in enumerate(picture.nodes)}
+
+
+def _label(kind: str, name: str) -> str:
+    return printable(name if kind in _CODE else f"{kind}: {name}")
+
+
+def as_mermaid(picture: Picture) -> str:
+    ids = _numbered(picture)
+    lines = ["flowchart LR"]
+    for name, (kind, label) in picture.nodes.items():
+        text = re.sub(r"[^\w .:/-]", lambda match: f"#{ord(match.group())};", _label(kind, label))
+        lines.append(f'  {ids[name]}["{text}"]' if kind in _CODE else f'  {ids[name]}(["{text}"])')
+    lines += [f"  {ids[source]} -->|{relation}| {ids[target]}" for source, relation, target in picture.edges]
+    return "\n".join(lines)
+
+
+def as_dot(picture: Picture) -> str:
+    ids = _numbered(picture)
+    lines = [
+        "digraph zoo {",
+        "  rankdir=LR;",
+        '  node [shape=box, fontname="Helvetica"];',
+        '  edge [fontname="Helvetica", fontsize=10];',
+    ]
+    for name, (kind, label) in picture.nodes.items():
+        text = _label(kind, label)[:500].replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;")
+        style = "dashed" if kind == "external" else "solid" if kind in _CODE else "rounded,bold"
+        lines.append(f'  {ids[name]} [label="{text}", style="{style}"];')
+    lines += [f'  {ids[source]} -> {ids[target]} [label="{relation}"];' for source, relation, target in picture.edges]
+    return "\n".join([*lines, "}"])
+
+
+def as_graphml(picture: Picture) -> str:
+    import networkx as nx
+
+    def text(value: str) -> str:
+        return printable(value).replace("\ufffe", "\\ufffe").replace("\uffff", "\\uffff")  # which XML cannot hold
+
+    graph: nx.MultiDiGraph[str] = nx.MultiDiGraph()
+    for name, (kind, label) in picture.nodes.items():
+        graph.add_node(text(name), kind=text(kind), name=text(label))
+    for number, (source, relation, target) in enumerate(picture.edges):
+        graph.add_edge(text(source), text(target), key=f"e{number}", relation=relation)
+    return "\n".join(nx.generate_graphml(graph))

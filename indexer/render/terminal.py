@@ -1,0 +1,70 @@
+"""Lays text out for a terminal, with nothing in it that the terminal would obey."""
+
+import re
+import shutil
+import textwrap
+from collections.abc import Iterable, Sequence
+
+import click
+
+# Control characters, and those that reorder or break the text around them.
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: object) -> str:
+    """One line, with each control character written as its escape."""
+    return _CONTROL.sub(lambda match: ascii(match.group())[1:-1], str(text))
+
+
+def width() -> int:
+    return max(40, min(shutil.get_terminal_size((80, 24)).columns, 120))
+
+
+def bold(text: str) -> str:
+    return click.style(text, bold=True)
+
+
+def dim(text: str) -> str:
+    return click.style(text, dim=True)
+
+
+def accent(text: str) -> str:
+    return click.style(text, fg="cyan")
+
+
+def wrapped(text: str, indent: int = 0, hanging: int = 0) -> list[str]:
+    """Prose as one paragraph. Names and paths are never split, so that they can be copied."""
+    return textwrap.wrap(
+        printable(" ".join(text.split())),
+        width(),
+        initial_indent=" " * indent,
+        subsequent_indent=" " * (indent + hanging),
+        break_long_words=False,
+        break_on_hyphens=False,
+    )
+
+
+def docstring(text: str | None, indent: int) -> list[str]:
+    """A docstring with its own lines kept, and those that are too long folded."""
+    lines = []
+    for line in (text or "").expandtabs().split("\n") if text else ():
+        lines += wrapped(line, indent + min(len(line) - len(line.lstrip()), 20)) or [""]
+    return lines
+
+
+def labelled(rows: Iterable[tuple[str, Sequence[str]]]) -> list[str]:
+    """A column of labels, each beside its lines. One with none is left out."""
+    rows = [(label, lines) for label, lines in rows if any(lines)]
+    column = max((len(label) for label, _ in rows), default=0) + 4
+    result = []
+    for label, lines in rows:
+        folded = [piece for line in lines for piece in wrapped(line, column)]
+        result += [accent(f"  {label}".ljust(column)) + folded[0][column:], *folded[1:]] if folded else []
+    return result
+
+
+def table(rows: Sequence[Sequence[str]], headers: Sequence[str] = ()) -> list[str]:
+    cells = [[printable(cell) for cell in row] for row in ([headers, *rows] if headers else rows)]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    lines = ["  ".join(cell.ljust(size) for cell, size in zip(row, widths, strict=True)).rstrip() for row in cells]
+    return [bold(lines[0]), *lines[1:]] if headers else lines

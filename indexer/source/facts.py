@@ -1,0 +1,345 @@
+"""What one file says, as plain records that depend on its bytes alone.
+
+A `site` numbers a place in the file. Positions are costly, so they are looked up only for sites that get a finding.
+"""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator, Sequence
+from typing import Any, Literal, NamedTuple, get_args
+
+# These are named tuples because a build makes several hundred thousand of them.
+
+
+class Constant(NamedTuple):
+    value: str | int | float | bool | None
+
+
+class Name(NamedTuple):
+    id: str
+
+
+class Attribute(NamedTuple):
+    value: Expression
+    name: str
+
+
+class Subscript(NamedTuple):
+    value: Expression
+    key: Expression
+
+
+class Slice(NamedTuple):
+    bounds: Sequence[Expression | None]
+
+
+class Keyword(NamedTuple):
+    name: str | None
+    value: Expression
+
+
+class Call(NamedTuple):
+    function: Expression
+    args: Sequence[Expression]
+    keywords: Sequence[Keyword]
+    site: int
+
+
+class Starred(NamedTuple):
+    value: Expression
+
+
+class Display(NamedTuple):
+    kind: Literal["list", "tuple", "set"]
+    items: Sequence[Expression]
+
+
+class Item(NamedTuple):
+    key: Expression | None
+    value: Expression
+    site: int
+
+
+class DictDisplay(NamedTuple):
+    items: Sequence[Item]
+
+
+class Slot(NamedTuple):
+    value: Expression
+    conversion: str
+    spec: Formatted | None
+
+
+class Formatted(NamedTuple):
+    parts: Sequence[str | Slot]
+
+
+class Chain(NamedTuple):
+    """Operands joined by operators of one precedence. Flat, so that a long sum needs no deep recursion."""
+
+    operators: Sequence[str]
+    operands: Sequence[Expression]
+
+
+class Unary(NamedTuple):
+    operator: str
+    operand: Expression
+
+
+class Conditional(NamedTuple):
+    test: Expression
+    body: Expression
+    otherwise: Expression
+
+
+class Parameter(NamedTuple):
+    name: str
+    kind: Literal["positional", "either", "*", "keyword", "**"]
+    annotation: Expression | None
+    default: Expression | None
+
+
+class Lambda(NamedTuple):
+    parameters: Sequence[Parameter]
+    body: Expression
+
+
+class Clause(NamedTuple):
+    target: Expression
+    iterable: Expression
+    conditions: Sequence[Expression]
+
+
+class Comprehension(NamedTuple):
+    kind: Literal["list", "set", "generator", "dict"]
+    element: Expression
+    """For a dict, the tuple of key and value."""
+    clauses: Sequence[Clause]
+
+
+class Walrus(NamedTuple):
+    name: str
+    value: Expression
+
+
+class Quoted(NamedTuple):
+    """An annotation that was written inside a string."""
+
+    value: Expression
+
+
+class Opaque(NamedTuple):
+    """An expression whose value is never worked out, such as `await x` or a bytes literal."""
+
+    text: str
+
+
+Expression = (
+    Constant | Name | Attribute | Subscript | Slice | Call | Starred | Display | DictDisplay | Formatted | Chain
+    | Unary | Conditional | Lambda | Comprehension | Walrus | Quoted | Opaque
+)  # fmt: skip
+
+
+class Import(NamedTuple):
+    """`import module as alias`, or one name of `from module import name as alias`. The name may be `*`."""
+
+    module: str
+    level: int
+    name: str | None
+    alias: str | None
+
+
+class Assign(NamedTuple):
+    targets: Sequence[Expression]
+    value: Expression | None
+    annotation: Expression | None = None
+    doc: str | None = None
+    site: int = 0
+
+
+class Augment(NamedTuple):
+    target: Expression
+    operator: str
+    value: Expression
+
+
+class Evaluate(NamedTuple):
+    value: Expression
+
+
+class Exit(NamedTuple):
+    kind: Literal["return", "raise", "break", "continue"]
+    value: Expression | None = None
+
+
+class Assert(NamedTuple):
+    test: Expression
+
+
+class Delete(NamedTuple):
+    target: Expression
+
+
+class Declare(NamedTuple):
+    kind: Literal["global", "nonlocal"]
+    names: Sequence[str]
+
+
+class Arm(NamedTuple):
+    test: Expression
+    body: Block
+
+
+class If(NamedTuple):
+    arms: Sequence[Arm]
+    otherwise: Block
+
+
+class Loop(NamedTuple):
+    """A `for` over `source`, or with no target a `while` on it."""
+
+    target: Expression | None
+    source: Expression
+    body: Block
+    otherwise: Block
+
+
+class Try(NamedTuple):
+    body: Block
+    handlers: Sequence[Arm]
+    otherwise: Block
+    final: Block
+
+
+class Decorator(NamedTuple):
+    value: Expression
+    site: int
+
+
+class FunctionDef(NamedTuple):
+    name: str
+    parameters: Sequence[Parameter]
+    returns: Expression | None
+    decorators: Sequence[Decorator]
+    doc: str | None
+    is_async: bool
+    words: str
+    """The dotted names in its body, and `import` and `yield` if it has them, joined by spaces."""
+    body: Block | None
+    """None if the pre-pass cut it. The facts of the whole file then have it, under the same `number`."""
+    number: int
+
+
+class ClassDef(NamedTuple):
+    name: str
+    bases: Sequence[Expression]
+    keywords: Sequence[Keyword]
+    decorators: Sequence[Decorator]
+    doc: str | None
+    body: Block
+    site: int
+
+
+Statement = (
+    Import | Assign | Augment | Evaluate | Exit | Assert | Delete | Declare | If | Loop | Try | FunctionDef | ClassDef
+)
+Block = Sequence[Statement]
+
+
+class FileFacts(NamedTuple):
+    doc: str | None
+    body: Block
+
+
+class Unreadable(NamedTuple):
+    problem: str
+    line: int = 1
+    column: int = 1
+
+
+class Positions(NamedTuple):
+    spans: Sequence[Sequence[int]]
+    """The first line, column and last line of each site, in the order of their numbers."""
+
+
+Answer = FileFacts | Unreadable | Positions
+_PARTS = (Keyword, Item, Slot, Parameter, Clause, Arm, Decorator)
+_RECORDS = {cls.__name__: cls for cls in (*get_args(Expression), *get_args(Statement), *get_args(Answer), *_PARTS)}
+
+
+def dumps(answer: Answer) -> bytes:
+    def plain(value: Any) -> Any:
+        if type(value) is list:
+            return [plain(item) for item in value]
+        return {type(value).__name__: [plain(item) for item in value]} if isinstance(value, tuple) else value
+
+    return json.dumps(plain(answer), separators=(",", ":"), check_circular=False).encode()
+
+
+def loads(data: bytes) -> Answer:
+    def record(pairs: list[tuple[str, Any]]) -> Any:
+        name, values = pairs[0]
+        return tuple.__new__(_RECORDS[name], values)
+
+    answer: Answer = json.loads(data, object_pairs_hook=record)
+    return answer
+
+
+def walk(node: object) -> Iterator[object]:
+    """Every record in and below `node`, a record or a sequence of them, in source order."""
+    pending = [node]
+    while pending:
+        item = pending.pop()
+        if isinstance(item, tuple):
+            yield item
+        if isinstance(item, tuple | list):
+            pending.extend(reversed(item))
+
+
+def statements(block: Block) -> Iterator[Statement]:
+    """The statements of one scope, with those inside its branches and loops."""
+    for statement in block:
+        yield statement
+        if isinstance(statement, If):
+            for inner in (*(arm.body for arm in statement.arms), statement.otherwise):
+                yield from statements(inner)
+        elif isinstance(statement, Loop):
+            yield from statements([*statement.body, *statement.otherwise])
+        elif isinstance(statement, Try):
+            handled = [inner for arm in statement.handlers for inner in arm.body]
+            yield from statements([*statement.body, *handled, *statement.otherwise, *statement.final])
+
+
+def dotted(node: object) -> str | None:
+    """`a.b.c`, if the expression is only that."""
+    parts = []
+    while isinstance(node, Attribute):
+        parts.append(node.name)
+        node = node.value
+    return ".".join([node.id, *reversed(parts)]) if isinstance(node, Name) else None
+
+
+def words(node: object) -> set[str]:
+    """The dotted names that a piece of code mentions. An attribute of anything else is `.name`."""
+    found: set[str] = set()
+    pending = [node]
+    while pending:
+        item = pending.pop()
+        if not isinstance(item, tuple | list):
+            continue
+        if isinstance(item, Name | Attribute) and (name := dotted(item)):
+            found.add(name)
+        elif isinstance(item, Attribute):
+            found.add("." + item.name)
+            pending.append(item.value)
+        elif isinstance(item, FunctionDef):
+            found.update(item.words.split())
+            pending += [item.parameters, item.returns, item.decorators]
+        elif isinstance(item, Import):
+            found.update(("import", item.name or item.module))
+        elif isinstance(item, Opaque):
+            found.update({"yield"} & set(item.text.strip("()").split()[:1]))
+        else:
+            pending.extend(item)
+    return found

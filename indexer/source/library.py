@@ -1,0 +1,140 @@
+"""The indexed tree as the resolver sees it: modules by name, and their facts on demand."""
+
+from collections.abc import Callable, Iterable
+from posixpath import basename, dirname
+from typing import cast
+
+from indexer.paths import ancestors
+from indexer.source import facts as f
+from indexer.source.cache import Cache, digest
+from indexer.source.discover import Tree
+from indexer.source.naming import name_modules
+from indexer.source.pool import Pool
+from indexer.source.worker import POSITIONS, SECONDS_PER_FILE, WHOLE
+
+Progress = Callable[[int, int], None]
+_Key = tuple[str, int]
+_DIED = f.Unreadable(f"the parser crashed on it, or ran past its limit of memory or of {SECONDS_PER_FILE} seconds")
+
+
+class Library:
+    def __init__(
+        self, tree: Tree, cache: Cache, pool: Pool, *, thorough: bool = False, progress: Progress | None = None
+    ) -> None:
+        """A `thorough` library cuts no function body and leaves no file out; it exists to check the shortcuts."""
+        self.tree, self.thorough = tree, thorough
+        names = name_modules(tree)
+        self.names, self.packages = names.of, names.packages
+        self.whole_packages = [name for top, name in self.packages.items() if top not in tree.packages_above]
+        """The packages of which no part lies outside the roots."""
+        self.files: dict[str, str] = {}
+        for path in sorted(self.names, key=lambda path: basename(path) != "__init__.py"):
+            self.files.setdefault(self.names[path], path)
+        self.namespaces = {name[:at] for name in self.files for at, letter in enumerate(name) if letter == "."}
+        self.entries: dict[str, set[str]] = {}
+        """The names in each directory."""
+        for path in tree.paths:
+            for place in ancestors(path):
+                known = dirname(place) in self.entries
+                self.entries.setdefault(dirname(place), set()).add(basename(place))
+                if known:
+                    break
+        self._cache, self._pool, self._progress = cache, pool, progress
+        self._outline = WHOLE if thorough else 0
+        self._answers: dict[_Key, f.Answer] = {}
+        self._asked: dict[_Key, bytes] = {}
+        self._bodies: dict[str, dict[int, f.Block | None]] = {}
+
+    def exists(self, path: str) -> bool:
+        return basename(path) in self.entries.get(dirname(path), ())
+
+    def facts(self, path: str) -> f.FileFacts | f.Unreadable:
+        return cast(f.FileFacts | f.Unreadable, self._get((path, self._outline)))
+
+    def body(self, path: str, function: f.FunctionDef) -> f.Block | None:
+        """The function's statements, from a parse of the whole file if they were cut."""
+        if function.body is not None:
+            return function.body
+        if path not in self._bodies:
+            whole = self._get((path, WHOLE))
+            found = (node for node in f.walk(whole) if isinstance(node, f.FunctionDef))
+            self._bodies[path] = {node.number: node.body for node in found}
+        return self._bodies[path].get(function.number)
+
+    def expect_positions(self, sites: Iterable[tuple[str, int]]) -> None:
+        for path, site in sites:
+            self._ask((path, POSITIONS | site & WHOLE))
+
+    def span(self, path: str, site: int) -> tuple[int, int, int]:
+        """The first line, the column and the last line of a site."""
+        answer = self._get((path, POSITIONS | site & WHOLE))
+        if not isinstance(answer, f.Positions) or site // 2 >= len(answer.spans):
+            return 1, 1, 1
+        first, column, last = answer.spans[site // 2]
+        return first, column, last
+
+    def absolute_module(self, path: str, statement: f.Import) -> str:
+        if not statement.level:
+            return statement.module
+        parts = self.names[path].split(".")
+        kept = len(parts) - statement.level + (basename(path) == "__init__.py")
+        return ".".join(part for part in (*parts[: max(kept, 0)], statement.module) if part)
+
+    def preload(self, paths: Iterable[str]) -> None:
+        """Parses these files and whatever they import, on every worker, ahead of being asked."""
+        wanted, seen = list(paths), set()
+        ready: list[str] = []
+        while wanted or ready or self._pool.pending:
+            while wanted:
+                if (path := wanted.pop()) not in seen:
+                    seen.add(path)
+                    if self._ask((path, self._outline)):
+                        ready.append(path)
+            if not ready and self._pool.pending:
+                path, mode = self._take()
+                ready += [path] if mode == self._outline else []
+            while ready:
+                wanted += self._imported_files(ready.pop())
+
+    def _imported_files(self, path: str) -> list[str]:
+        facts = self.facts(path)
+        modules = {self.names[path]}
+        for statement in f.statements(facts.body if isinstance(facts, f.FileFacts) else []):
+            if isinstance(statement, f.Import):
+                modules.add(f"{self.absolute_module(path, statement)}.{statement.name}")
+        chain = {".".join(parts[: n + 1]) for parts in (m.split(".") for m in modules) for n in range(len(parts))}
+        return [self.files[name] for name in chain if name in self.files]
+
+    def _ask(self, key: _Key) -> bool:
+        """Starts on an answer, and tells whether it is already there."""
+        if key not in self._answers and key not in self._asked:
+            path, mode = key
+            job = bytes([mode]) + self.tree.contents[path]
+            self._asked[key] = content_key = digest(job)
+            if path in self.tree.problems:
+                self._answers[key] = f.Unreadable(self.tree.problems[path])
+            elif (kept := self._cache.get(content_key)) is not None:
+                self._answers[key] = f.loads(kept)
+            else:
+                self._pool.submit(key, job)
+        return key in self._answers
+
+    def _take(self) -> _Key:
+        taken, data = self._pool.take()
+        key = cast(_Key, taken)
+        self._answers[key] = _DIED if data is None else f.loads(data)
+        if data is not None:
+            self._cache.put(self._asked[key], data)
+        if self._progress:
+            self._progress(len(self._answers), len(self._asked))
+        return key
+
+    def _get(self, key: _Key) -> f.Answer:
+        while not self._ask(key):
+            self._take()
+        return self._answers[key]
+
+    @property
+    def lost_a_worker(self) -> bool:
+        """Whether an answer came from a death, which may have been the machine's fault and not the file's."""
+        return any(answer is _DIED for answer in self._answers.values())

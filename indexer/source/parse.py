@@ -1,0 +1,65 @@
+"""Answers one question about one file's bytes. It runs in a worker, because LibCST can take its process down."""
+
+import ast
+import io
+import re
+import tokenize
+import warnings
+
+import libcst as cst
+from libcst.metadata import MetadataWrapper, PositionProvider
+
+from indexer.source import facts as f
+from indexer.source.expressions import TooDeepError
+from indexer.source.prepass import cut_bodies
+from indexer.source.visitor import FactCollector
+
+_PAST_LIMITS = re.compile("too many nested|too many levels|too complex|null bytes")
+
+
+def answer(data: bytes, *, whole: bool, positions: bool) -> f.Answer:
+    """The file's facts, or else the positions of their sites. Function bodies are cut unless `whole`."""
+    try:
+        text = _decode(data)
+    except UnicodeDecodeError as error:
+        return f.Unreadable(f"it is not valid {error.encoding} text", data.count(b"\n", 0, error.start) + 1)
+    except (SyntaxError, LookupError, ValueError) as error:
+        return f.Unreadable(f"its encoding is wrong ({error}); save it as UTF-8")
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        return _parse(text, whole, positions)
+
+
+def _decode(data: bytes) -> str:
+    data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    return data.decode(tokenize.detect_encoding(io.BytesIO(data).readline)[0])
+
+
+def _parse(text: str, whole: bool, positions: bool) -> f.Answer:
+    refusal = None
+    try:
+        tree = ast.parse(text)
+        text = text if whole else cut_bodies(text, tree)
+    except (SyntaxError, ValueError) as error:
+        # Unless it is past a limit, this may be syntax newer than our Python, which LibCST can still read.
+        line, column = getattr(error, "lineno", None) or 1, getattr(error, "offset", None) or 1
+        refusal = f.Unreadable(getattr(error, "msg", str(error)), line, max(column, 1))
+        if _PAST_LIMITS.search(refusal.problem):
+            return refusal
+    except (RecursionError, MemoryError):
+        return f.Unreadable("an expression is too long or too deeply nested to parse")
+    collector = FactCollector(whole=whole)
+    try:
+        module = cst.parse_module(text)
+        facts = collector.collect(module)
+        if not positions:
+            return facts
+        ranges = MetadataWrapper(module, unsafe_skip_copy=True).resolve(PositionProvider)
+        spans = (ranges.get(node) for node in collector.reader.sites)
+        return f.Positions([[r.start.line, r.start.column + 1, r.end.line] if r else [1, 1, 1] for r in spans])
+    except TooDeepError as error:
+        return f.Unreadable(str(error))
+    except cst.ParserSyntaxError as error:
+        return refusal or f.Unreadable("LibCST cannot parse this syntax", error.raw_line, error.raw_column + 1)
+    except Exception as error:  # LibCST raises many kinds of error on odd input
+        return refusal or f.Unreadable(f"LibCST cannot read it ({type(error).__name__})")

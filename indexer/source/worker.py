@@ -1,0 +1,61 @@
+"""The process that parses. It reads batches of jobs from its input, and ends when that closes."""
+
+import contextlib
+import gc
+import os
+import signal
+import struct
+import sys
+from typing import IO
+
+SECONDS_PER_FILE = 15
+MEMORY_LIMIT = 1536 * 2**20
+WHOLE, POSITIONS = 1, 2
+
+_LENGTH = struct.Struct("!I")
+
+
+def send(stream: IO[bytes], *messages: bytes) -> None:
+    stream.write(b"".join(_LENGTH.pack(len(message)) + message for message in messages))
+    stream.flush()
+
+
+def receive(stream: IO[bytes]) -> bytes:
+    """The next message. Raises EOFError if the other side is gone."""
+    header = stream.read(_LENGTH.size)
+    if len(header) == _LENGTH.size:
+        (length,) = _LENGTH.unpack(header)
+        if len(message := stream.read(length)) == length:
+            return message
+    raise EOFError
+
+
+def serve() -> None:
+    gc.disable()
+    from indexer.source.facts import dumps
+    from indexer.source.parse import answer
+
+    _limit_resources()
+    sys.setrecursionlimit(10_000)
+    gc.freeze()
+    gc.set_threshold(100_000)
+    gc.enable()
+    alarm = getattr(signal, "alarm", lambda seconds: 0)  # unhandled, it ends the process even inside native code
+    with contextlib.suppress(EOFError, BrokenPipeError):
+        send(sys.stdout.buffer, b"ready")
+        while True:
+            # A batch is taken in whole before any answer goes out, so neither side can block the other.
+            for job in list(iter(lambda: receive(sys.stdin.buffer), b"")):
+                alarm(SECONDS_PER_FILE)
+                result = dumps(answer(job[1:], whole=bool(job[0] & WHOLE), positions=bool(job[0] & POSITIONS)))
+                alarm(0)
+                send(sys.stdout.buffer, result)
+    os._exit(0)
+
+
+def _limit_resources() -> None:
+    with contextlib.suppress(ImportError, ValueError, OSError):
+        import resource
+
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+        resource.setrlimit(resource.RLIMIT_AS, (MEMORY_LIMIT, MEMORY_LIMIT))

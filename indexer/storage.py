@@ -1,0 +1,67 @@
+"""Reads text as people save it, and writes files that are never seen half done."""
+
+import codecs
+import contextlib
+import os
+import stat
+
+from indexer.errors import ZooIndexError
+from indexer.paths import relative
+
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+
+
+def decode_text(data: bytes) -> str:
+    """UTF-8, UTF-16 or UTF-32 text with any line ending. Raises UnicodeDecodeError on anything else."""
+    encoding = next((name for mark, name in _MARKS if data.startswith(mark)), "utf-8-sig")
+    if encoding == "utf-8-sig" and data[:2].count(0) == 1:
+        encoding = "utf-16-be" if data[0] == 0 else "utf-16-le"
+    return data.decode(encoding).replace("\r\n", "\n").replace("\r", "\n")
+
+
+def read_text(path: str) -> str:
+    try:
+        with open(path, "rb") as file:
+            return decode_text(file.read())
+    except OSError as error:
+        raise ZooIndexError(f"cannot read {relative(path)}: {error.strerror}") from None
+    except UnicodeDecodeError:
+        raise ZooIndexError(f"cannot read {relative(path)}: it is not UTF-8 text; save it as UTF-8") from None
+
+
+def replace(path: str, data: bytes, *, durable: bool = True) -> None:
+    """Puts `data` at `path` in one step, so that a reader or a crash meets the old file or the new one."""
+    path = os.path.realpath(path)
+    if os.path.exists(path) and not os.path.isfile(path):  # a pipe or a device must not be renamed over
+        with open(path, "wb") as file:
+            file.write(data)
+        return
+    directory, name = os.path.split(path)
+    draft = os.path.join(directory, f".{name}.{os.urandom(6).hex()}.tmp")
+    try:
+        with open(draft, "xb") as file:
+            file.write(data)
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
+        with contextlib.suppress(OSError):
+            os.chmod(draft, stat.S_IMODE(os.stat(path).st_mode))
+        os.replace(draft, path)
+    except BaseException:
+        with contextlib.suppress(OSError):
+            os.unlink(draft)
+        raise
+
+
+def write_text(path: str, text: str) -> None:
+    try:
+        if not os.path.exists(path) or os.path.isfile(path):
+            os.makedirs(os.path.dirname(path), exist_ok=True)
+        replace(path, text.encode("utf-8", "backslashreplace"))
+    except OSError as error:
+        raise ZooIndexError(f"cannot write {relative(path)}: {error.strerror}; nothing was changed") from None

@@ -1,0 +1,179 @@
+"""Reads YAML into nodes that keep their positions, within limits, constructing no object."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import yaml
+
+from indexer.codec import Json
+from indexer.storage import decode_text
+
+MAX_BYTES = 4 * 2**20
+MAX_DEPTH = 100
+MAX_NODES = 500_000
+
+_TAG = "tag:yaml.org,2002:"
+_SCALARS = {_TAG + name for name in ("null", "bool", "int", "float", "str", "binary", "timestamp")}
+_COLLECTIONS = {None, "!", *(_TAG + name for name in ("map", "seq", "set", "omap", "pairs"))}
+_MERGE = object()
+_Loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+
+
+class YamlError(Exception):
+    def __init__(self, problem: str, line: int = 1, column: int = 1) -> None:
+        super().__init__(problem)
+        self.problem, self.line, self.column = problem, line, column
+
+
+@dataclass(eq=False, slots=True)
+class Node:
+    """A scalar, a list of nodes, or a dict from each key to its entry. An alias is its anchor's own node."""
+
+    value: Any
+    line: int
+    column: int
+    size: int = 1
+    height: int = 1
+
+    def get(self, key: str) -> "Node | None":
+        entry = self.value.get(key) if isinstance(self.value, dict) else None
+        return entry.node if entry else None
+
+    def plain(self) -> Json:
+        if isinstance(self.value, dict):
+            return {key: entry.node.plain() for key, entry in self.value.items()}
+        return [item.plain() for item in self.value] if isinstance(self.value, list) else self.value
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    key: Node
+    node: Node
+
+
+@dataclass
+class Document:
+    root: Node
+    repeats: list[tuple[Node, Node]] = field(default_factory=list)
+    """Each key that a mapping gives again, with the earlier one that it replaces."""
+
+
+def read(data: bytes) -> Document:
+    """The one document in `data`. Raises YamlError, with a position, on anything else."""
+    if len(data) > MAX_BYTES:
+        raise YamlError(f"the file is over the limit of {MAX_BYTES // 2**20} MiB")
+    try:
+        text = decode_text(data)
+    except UnicodeDecodeError as error:
+        raise YamlError("this is not UTF-8 text; save it as UTF-8", data.count(b"\n", 0, error.start) + 1) from None
+    if stray := yaml.reader.Reader.NON_PRINTABLE.search(text):
+        line = text.count("\n", 0, stray.start()) + 1
+        raise YamlError(f"YAML does not allow the character U+{ord(stray.group()):04X}", line)
+    try:
+        return _Composer(text).document()
+    except yaml.MarkedYAMLError as error:
+        raise _explain(error, text.split("\n")) from None
+
+
+def _explain(error: yaml.MarkedYAMLError, lines: list[str]) -> YamlError:
+    mark = error.problem_mark or error.context_mark
+    line, column = (min(mark.line, len(lines) - 1), mark.column) if mark else (0, 0)
+    if lines[line][column : column + 1] == "\t":
+        return YamlError("YAML does not allow a tab here; indent with spaces", line + 1, column + 1)
+    context = f" {error.context} from line {error.context_mark.line + 1}" if error.context_mark else ""
+    return YamlError(f"broken YAML: {error.problem}{context}", line + 1, column + 1)
+
+
+class _Composer:
+    def __init__(self, text: str) -> None:
+        self.loader: Any = _Loader(text)
+        self.anchors: dict[str, Node | None] = {}
+        self.repeats: list[tuple[Node, Node]] = []
+
+    def document(self) -> Document:
+        roots = []
+        while not isinstance(event := self.loader.get_event(), yaml.StreamEndEvent):
+            if isinstance(event, yaml.NodeEvent) and (root := self.node(event, 1)).value is not None:
+                roots.append(root)
+        if not roots:
+            raise YamlError("the file is empty")
+        if len(roots) > 1:
+            raise YamlError("a second YAML document starts here; a file holds one", roots[1].line, roots[1].column)
+        return Document(roots[0], self.repeats)
+
+    def node(self, event: Any, depth: int) -> Node:
+        place = event.start_mark.line + 1, event.start_mark.column + 1
+        if isinstance(event, yaml.AliasEvent):
+            if event.anchor not in self.anchors:
+                raise YamlError(f"the alias *{event.anchor} has no anchor above it", *place)
+            if (node := self.anchors[str(event.anchor)]) is None:
+                raise YamlError(f"the alias *{event.anchor} is cyclic: it lies inside its own anchor", *place)
+        elif depth <= MAX_DEPTH:
+            if event.anchor:
+                self.anchors[event.anchor] = None
+            node = Node(None, *place)
+            if isinstance(event, yaml.ScalarEvent):
+                node.value = self.scalar(event, place)
+            else:
+                self.fill(node, event, depth)
+            if event.anchor:
+                self.anchors[event.anchor] = node
+        if depth > MAX_DEPTH or node is None or depth + node.height - 1 > MAX_DEPTH:
+            raise YamlError(f"the nesting is deeper than the limit of {MAX_DEPTH} levels", *place)
+        return node
+
+    def scalar(self, event: Any, place: tuple[int, int]) -> object:
+        tag = event.tag
+        if tag in (None, "!"):
+            tag = self.loader.resolve(yaml.ScalarNode, event.value, event.implicit)
+        if tag == _TAG + "merge":
+            return _MERGE
+        if tag in (_TAG + "str", _TAG + "value"):
+            return event.value
+        if tag not in _SCALARS:
+            raise _refused(tag, place)
+        noun = tag.removeprefix(_TAG).replace("timestamp", "date")
+        if len(event.value) > 1000 and noun != "binary":
+            raise YamlError(f"this {noun} is longer than the limit of 1,000 characters", *place)
+        try:
+            return self.loader.yaml_constructors[tag](self.loader, yaml.ScalarNode(tag, event.value))
+        except (ValueError, LookupError, AttributeError, OverflowError, yaml.YAMLError):
+            raise YamlError(f"{event.value!r} is not a possible {noun}; quote it if it is text", *place) from None
+
+    def fill(self, node: Node, start: Any, depth: int) -> None:
+        if start.tag not in _COLLECTIONS:
+            raise _refused(start.tag, (node.line, node.column))
+        children = []
+        while not isinstance(event := self.loader.get_event(), yaml.CollectionEndEvent):
+            children.append(child := self.node(event, depth + 1))
+            node.size += child.size
+            node.height = max(node.height, child.height + 1)
+            if node.size > MAX_NODES:
+                problem = f"with its aliases expanded, this is over the limit of {MAX_NODES:,} values"
+                raise YamlError(problem, node.line, node.column)
+        is_list = isinstance(start, yaml.SequenceStartEvent)
+        for child in children if is_list else children[1::2]:
+            if child.value is _MERGE:
+                raise YamlError("<< can only be a key; quote it if it is text", child.line, child.column)
+        node.value = children if is_list else self.mapping(children)
+
+    def mapping(self, children: list[Node]) -> dict[object, Entry]:
+        merged: dict[object, Entry] = {}
+        own: dict[object, Entry] = {}
+        for key, value in zip(children[::2], children[1::2], strict=True):
+            if key.value is _MERGE:
+                for source in reversed(value.value) if isinstance(value.value, list) else [value]:
+                    if not isinstance(source.value, dict):
+                        raise YamlError("<< merges a mapping or a list of mappings", key.line, key.column)
+                    merged.update(source.value)
+            elif isinstance(key.value, list | dict):
+                raise YamlError("a key cannot be a list or a mapping", key.line, key.column)
+            else:
+                if key.value in own:
+                    self.repeats.append((key, own[key.value].key))
+                own[key.value] = Entry(key, value)
+        return merged | own
+
+
+def _refused(tag: str, place: tuple[int, int]) -> YamlError:
+    return YamlError(f"the tag {tag.replace(_TAG, '!!')} is not allowed; write plain data", *place)

@@ -18,6 +18,6 @@ def check(zoo: Zoo) -> Iterator[Report]:
     for entry in zoo.entries:
         for kind, config_kind in entry.profile.links.configs.items():
             if entry.kind == config_kind and entry.name not in names[kind]:
-                near = did_you_mean(entry.name, names[kind] - names[config_kind], 0.8)
+                near = did_you_mean(entry.name, names[kind] - names[config_kind], 0.9)
                 advice = near or f"register the {kind} under the same name, or remove the config"
                 yield Report("warning", entry.site, entry.label, f"{entry.label} has no {kind} of that name", advice)

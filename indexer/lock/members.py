@@ -158,9 +158,14 @@ def bounds(shape: r.Shape) -> dict[str, Json]:
     return (bounds(parts[0]) if len(parts) == 1 else {}) | shape.bounds
 
 
+def builds_itself(index: Hierarchy, target: str) -> bool:
+    """Whether a config has a constructor of its own, which may do anything with its keys."""
+    return not {"__init__", "__new__"}.isdisjoint(methods(index, target))
+
+
 def extra_policy(index: Hierarchy, target: str) -> str:
     """What a config does with a key that is no field: `forbid`, `ignore`, `allow`, or `unknown` if we cannot tell."""
-    if unread_bases(index, target) or "__init__" in methods(index, target):
+    if unread_bases(index, target) or builds_itself(index, target):
         return "unknown"
     if any(validator.effect == "filters" for validator in validators(index, target)):
         return "ignore"

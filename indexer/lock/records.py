@@ -5,7 +5,7 @@ from typing import Literal
 
 from indexer.codec import ABSENT, Json
 
-Effect = Literal["rewrites", "sets", "fills", "filters", "anything"]
+Effect = Literal["rewrites", "sets", "fills", "filters", "anything", "nested"]
 
 
 @dataclass(frozen=True)
@@ -129,7 +129,10 @@ class Validator:
 
     name: str
     effect: Effect
-    """It `rewrites` given values, `fills` absent keys, `sets` keys either way, or `filters` unknown ones out."""
+    """It `rewrites` given values, `fills` absent keys, `sets` keys either way, or `filters` unknown ones out.
+
+    With `nested`, the keys are set in the configs that this one holds.
+    """
     keys: tuple[str, ...] = ()
     """The keys affected. `*` is all of them, and `@x` the one named by the class variable `x`."""
     inputs: tuple[str, ...] = ("any",)

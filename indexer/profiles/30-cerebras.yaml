@@ -8,8 +8,8 @@ detect:
   - register_data_config
   - register_submodel_config
   - data_processor_paths
-  - '"model_path",'
-  - "'model_path',"
+  - register_path("model_path"
+  - register_path('model_path'
 
 registrars:
   - call: ["*registry.register_model"]
@@ -131,9 +131,9 @@ layouts:
     open: true
     required: [model]
     keys:
-      model: *model
-      train_input: *processor
-      eval_input: *processor
+      model: {<<: *model, moved: [mixed_precision, fp16_type, lora_params, compression, selective_grad]}
+      train_input: &input {<<: *processor, moved: [micro_batch_size]}
+      eval_input: *input
       optimizer: *unchecked
       runconfig: *unchecked
       sparsity: *unchecked

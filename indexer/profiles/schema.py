@@ -93,6 +93,7 @@ class Section:
     many: Literal["no", "optionally", "always"] = "no"
     open: bool = False
     name: tuple[str, ...] = ()
+    moved: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

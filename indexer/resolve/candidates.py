@@ -1,10 +1,11 @@
-"""Finds the files that might register something, by their bytes, without ever losing one.
+"""Finds the files that might register something as they are imported, without ever losing one.
 
-A file is a candidate if it mentions a registrar, or a name that another candidate binds to something that does.
+A file is parsed if its bytes mention a registrar, or a carrier: a name that a parsed file binds to something that
+leads to one. It is a candidate if such a word stands in code that importing runs.
 """
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 
 from indexer.resolve.registrars import Registrars
 from indexer.source import facts as f
@@ -12,72 +13,113 @@ from indexer.source.library import Library
 
 _WORD = re.compile(rb"\w+")
 _LETTERS = frozenset(b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_")
+_FEW_STEMS = 40
+_ONLY_AS_CARRIER = "?"
 
 
-def find_candidates(library: Library, registrars: Registrars, also_needed: Iterable[str]) -> list[str]:
-    others = {path: library.tree.contents[path] for path in library.names}
-    carriers: set[str] = set()
+class Search:
+    def __init__(self, library: Library, registrars: Registrars) -> None:
+        self._library, self._registrars = library, registrars
+        self._carriers: set[str] = set()
 
-    def is_hot(word: str) -> bool:
-        return word in carriers or registrars.may_register(word)
+    def candidates(self, also_needed: Iterable[str]) -> list[str]:
+        """`also_needed` are parsed meanwhile, to keep the workers busy."""
+        library = self._library
+        others = {path: library.tree.contents[path] for path in library.names}
+        fresh = [path for path, data in others.items() if self._is_suspect(path, data)]
+        library.preload(also_needed, alone=fresh, unless=self._acts)
+        parsed: list[str] = []
+        bindings: list[tuple[str, set[str]]] = []
+        while fresh:
+            parsed += fresh
+            known = set(self._carriers)
+            bindings += [binding for path in fresh for binding in self._bindings(path)]
+            while more := {name for name, words in bindings if name not in self._carriers and self._any_hot(words)}:
+                self._carriers |= more
+            for path in fresh:
+                del others[path]
+            stems = self._carriers - known
+            fresh = [path for path, data in others.items() if stems and self._mentions(data, stems)]
+            library.preload([], alone=fresh, unless=self._acts)
+        return sorted(filter(self._acts, parsed))
 
-    found: list[str] = []
-    fresh = [
-        path
-        for path, data in others.items()
-        if not data or b"\0" in data[:4] or _mentions(data, registrars.stems, is_hot)
-    ]
-    fresh = [path for path in fresh if others[path] or path in library.tree.problems]
-    library.preload([*also_needed, *fresh])
-    while fresh:
-        found += fresh
-        known = set(carriers)
-        bindings = [binding for path in found for binding in _bindings(library, path)]
-        while more := {name for name, words in bindings if name not in carriers and any(map(is_hot, words))}:
-            carriers |= more
-        for path in fresh:
-            del others[path]
-        stems = {word for word in carriers - known if not registrars.may_register(word)}
-        fresh = [path for path, data in others.items() if _mentions(data, stems, carriers.__contains__)]
-        library.preload(fresh)
-    return sorted(found)
+    def _is_hot(self, word: str) -> bool:
+        return word.removeprefix(_ONLY_AS_CARRIER) in self._carriers or self._registrars.may_register(word)
+
+    def _any_hot(self, words: Iterable[str]) -> bool:
+        return any(map(self._is_hot, words))
+
+    def _is_suspect(self, path: str, data: bytes) -> bool:
+        if not data:
+            return path in self._library.tree.problems
+        return self._mentions(data.replace(b"\0", b"") if b"\0" in data[:4] else data, self._registrars.stems)
+
+    def _mentions(self, data: bytes, stems: set[str]) -> bool:
+        if not all(map(str.isascii, stems)) and not data.isascii():
+            return True
+        if len(stems) > _FEW_STEMS:
+            return self._any_hot(word.decode() for word in set(_WORD.findall(data)))
+        for needle in (stem.encode(errors="replace") for stem in stems):
+            at = -1
+            while (at := data.find(needle, at + 1)) >= 0:
+                word = _WORD.match(data, at)
+                if word and (at == 0 or data[at - 1] not in _LETTERS) and self._is_hot(word.group().decode()):
+                    return True
+        return False
+
+    def _acts(self, path: str) -> bool:
+        facts = self._library.facts(path)
+        return isinstance(facts, f.Unreadable) or self._any_hot(_parts(_import_time_words(facts.body)))
+
+    def _bindings(self, path: str) -> Iterator[tuple[str, set[str]]]:
+        """Each module-level name, with the words that using it could reach."""
+        facts = self._library.facts(path)
+        body = list(f.statements(facts.body if isinstance(facts, f.FileFacts) else []))
+        origins = {name: "registry" for it in body if isinstance(it, f.Assign) for name in f.words(it.targets)}
+        for it in (statement for statement in body if isinstance(statement, f.Import)):
+            source = f"{self._library.absolute_module(path, it)}.{it.name or ''}"
+            is_ours = source.partition(".")[0] in self._library.namespaces or it.level
+            origins[it.alias or it.name or it.module.partition(".")[0]] = source + " ours" * bool(is_ours)
+
+        def reachable(code: object) -> set[str]:
+            return {part for word in f.words(code) for part in self._telling_parts(word, origins, path)}
+
+        for statement in body:
+            if isinstance(statement, f.Import) and statement.alias:
+                yield statement.alias, {statement.name or statement.module}
+            elif isinstance(statement, f.FunctionDef):
+                yield statement.name, reachable(statement._replace(decorators=[]))
+            elif isinstance(statement, f.ClassDef):
+                members = (it._replace(decorators=[]) if isinstance(it, f.FunctionDef) else it for it in statement.body)
+                yield statement.name, reachable([statement.bases, statement.keywords, *members])
+            elif isinstance(statement, f.Assign | f.Loop):
+                words = reachable(statement[1])
+                yield from ((name, words) for name in _parts(f.words(statement[0])))
+
+    def _telling_parts(self, word: str, origins: dict[str, str], path: str) -> list[str]:
+        """A word that fits only a profile's wildcard, as `layer.register_anything` does, needs a likely owner."""
+        *owners, last = parts = word.split(".")
+        if last in self._registrars.stems or not self._registrars.may_register(last):
+            return parts
+        origin = origins.get(parts[0], origins.get("*", "") if owners else self._library.names[path])
+        is_likely = "regist" in " ".join([*owners, origin.replace(last, "")]).lower() or (owners and origin.endswith(" ours"))
+        return parts if is_likely else [*owners, _ONLY_AS_CARRIER + last]
 
 
-def _mentions(data: bytes, stems: set[str], is_hot: Callable[[str], bool]) -> bool:
-    if len(stems) > 40:
-        return any(is_hot(word.decode()) for word in set(_WORD.findall(data))) or not all(map(str.isascii, stems))
-    for stem in stems:
-        needle = stem.encode(errors="replace")
-        at = data.find(needle)
-        while at >= 0:
-            if not stem.isascii():
-                return True
-            word = _WORD.match(data, at)
-            if word and (at == 0 or data[at - 1] not in _LETTERS) and is_hot(word.group().decode()):
-                return True
-            at = data.find(needle, at + 1)
-    return False
-
-
-def _bindings(library: Library, path: str) -> Iterator[tuple[str, set[str]]]:
-    """Each module-level name, with the words that using it could reach."""
-    facts = library.facts(path)
-    for statement in f.statements(facts.body if isinstance(facts, f.FileFacts) else []):
-        if isinstance(statement, f.Import) and statement.alias:
-            yield statement.alias, {statement.name or statement.module}
-        elif isinstance(statement, f.FunctionDef):
-            yield (
-                statement.name,
-                _parts(statement.words.split()) | _parts(f.words([p.default for p in statement.parameters])),
-            )
-        elif isinstance(statement, f.ClassDef):
-            bodies = (
-                inner.words.split() if isinstance(inner, f.FunctionDef) else f.words(inner) for inner in statement.body
-            )
-            yield statement.name, _parts(word for words in (f.words(statement.bases), *bodies) for word in words)
-        elif isinstance(statement, f.Assign | f.Loop):
-            words = _parts(f.words(statement[1]))
-            yield from ((name, words) for name in _parts(f.words(statement[0])))
+def _import_time_words(block: f.Block) -> Iterator[str]:
+    for statement in f.statements(block):
+        match statement:
+            case f.FunctionDef():
+                yield from f.words(statement.decorators)
+            case f.ClassDef():
+                yield from f.words([statement.decorators, statement.bases, statement.keywords])
+                yield from _import_time_words(statement.body)
+            case f.If():
+                yield from f.words([arm.test for arm in statement.arms])
+            case f.Loop():
+                yield from f.words(statement.source)
+            case f.Assign() | f.Augment() | f.Evaluate() | f.Delete():
+                yield from f.words(statement)
 
 
 def _parts(words: Iterable[str]) -> set[str]:

@@ -7,7 +7,7 @@ from indexer.lock import records as r
 from indexer.resolve import attributes
 from indexer.resolve.fields import is_class_variable, read_field
 from indexer.resolve.machine import Machine
-from indexer.resolve.validators import read_validator
+from indexer.resolve.validators import read_post_init, read_validator
 from indexer.resolve.values import Class, Function, Instance, Module, Value, dotted_name, primary, to_json
 from indexer.source.printer import show, show_optional
 
@@ -45,7 +45,7 @@ def describe_class(m: Machine, cls: Class, file: str | None, exports: list[str],
         cls.is_dataclass,
         _options(cls, members),
         tuple(read_field(m, cls, name, needed) for name in field_names),
-        tuple(found for name, function in functions.items() if (found := read_validator(m, name, function))),
+        (*filter(None, (read_validator(m, name, it) for name, it in functions.items())), *read_post_init(m, cls)),
         tuple(describe_function(function, name) for name, function in functions.items()),
         tuple(_variable(cls, name) for name in variables),
     )

@@ -58,10 +58,13 @@ class Registrars:
                     self.stems.add(word.partition("{")[0])
                     self.stems.update(other for other, meant in profile.spellings.items() if meant == word)
         self._by_word: dict[str, list[tuple[_Pattern, str]]] = {}
+        self._prefixes = tuple(self.stems)
         self._ignored = [glob for profile in m.profiles for glob in profile.ignore]
 
     def _for_word(self, word: str) -> list[tuple[_Pattern, str]]:
         """The patterns whose last part this word fits, each with the kind that it spells."""
+        if not word.startswith(self._prefixes):
+            return []
         if word not in self._by_word:
             fits = [(p, p.word.fullmatch(p.profile.spellings.get(word, word))) for p in self._patterns]
             is_ignored = any(fit and fit.groups() for _, fit in fits) and _matches(word, *self._ignored)
@@ -71,7 +74,9 @@ class Registrars:
         return self._by_word[word]
 
     def may_register(self, dotted: str) -> bool:
-        return any(self._for_word(word) or word in self.stems for word in dotted.split(".") if word)
+        if "." in dotted:
+            return any(map(self.may_register, dotted.split(".")))
+        return dotted in self.stems or bool(self._for_word(dotted))
 
     def recognise(self, value: Value) -> Value:
         """The hook that a function or an outside name is, or else the value as it was."""
@@ -121,6 +126,8 @@ class Registrars:
         lineage = [
             dotted_name(base) or "" for base in (attributes.resolution_order(cls) if isinstance(cls, Class) else [cls])
         ]
+        if isinstance(owner, Class) and not owner.first_instance and pattern.registrar.instance_of:
+            return _matches(owner.target.lower(), pattern.owner)  # the class itself is the registry, if it is named so
         if pattern.registrar.instance_of:
             return any(_matches(name, *pattern.registrar.instance_of) for name in lineage)
         return any(_matches(name, pattern.owner) for name in (identity, owner.variable, *lineage) if name)

@@ -7,7 +7,7 @@ from posixpath import basename
 from indexer.errors import ZooIndexError
 from indexer.paths import is_within, relative
 from indexer.resolve import imports, manifests
-from indexer.resolve.candidates import find_candidates
+from indexer.resolve.candidates import Search
 from indexer.resolve.converters import table_modules
 from indexer.resolve.ledger import Directory
 from indexer.resolve.machine import Machine
@@ -21,7 +21,7 @@ def start(m: Machine) -> list[manifests.Listing]:
     listings = list(manifests.read_listings(m))
     ahead = [path for listing in listings for path in manifests.files_behind(m, listing)]
     ahead += [m.library.files[module] for module, _ in table_modules(m)]
-    candidates = find_candidates(m.library, m.registrars, ahead)
+    candidates = Search(m.library, m.registrars).candidates(ahead)
     _refuse_twin_packages(m, [*candidates, *(listing.path for listing in listings)])
     packages = [name for top, name in m.library.packages.items() if any(is_within(path, top) for path in candidates)]
     for package in sorted(packages, key=lambda name: (not _defines_registry(m, name), name)):

@@ -6,8 +6,9 @@ Only what the code plainly shows is trusted. Anything else is taken to be able t
 from collections.abc import Iterator
 
 from indexer.lock.records import Effect, Validator
+from indexer.resolve import attributes
 from indexer.resolve.machine import Machine
-from indexer.resolve.values import Function, Instance, Value, dotted_name, primary, truth
+from indexer.resolve.values import Class, Function, Instance, Value, dotted_name, primary, truth
 from indexer.source import facts as f
 
 _ANY = ("any",)
@@ -31,8 +32,6 @@ _INNOCENT = {
 
 
 def read_validator(m: Machine, name: str, function: Function) -> Validator | None:
-    if name == "__post_init__":
-        return _post_init(m, function)
     for decorator in function.decorators:
         maker = dotted_name(decorator.of) or "" if isinstance(decorator, Instance) else ""
         if not (maker.startswith("pydantic.") and maker.endswith("validator")):
@@ -145,9 +144,7 @@ def _model_validator(m: Machine, name: str, function: Function) -> Validator | N
         return Validator(name, "filters")
     keys = [_key_name(key) if way in ("set", "fill") else None for way, key, _ in changes]
     if None in keys:
-        absent = [{key for test in tests if (key := _tested_absent(test, data))} for _, _, tests in changes if tests]
-        shared = set.intersection(*absent) if absent and len(absent) == len(changes) else set()
-        return Validator(name, "anything", unless=min(shared, default=""))
+        return Validator(name, "anything", unless=_only_if_absent(body, data))
     effect: Effect = "fills" if all(way == "fill" for way, _, _ in changes) else "sets"
     return Validator(name, effect, tuple(sorted({key for key in keys if key})))
 
@@ -188,11 +185,12 @@ def _key_name(key: f.Expression | None) -> str | None:
     return None
 
 
-def _tested_absent(test: f.Expression, data: str) -> str | None:
-    match test:
-        case f.Chain(["not in"], [f.Constant(str(key)), owner]) if _is(owner, data):
-            return key
-    return None
+def _only_if_absent(body: f.Block, data: str) -> str:
+    """The key, if all that the validator does stands under `if key not in data`."""
+    match body:
+        case [f.If([f.Arm(f.Chain(["not in"], [f.Constant(str(key)), owner]))], []), f.Exit("return", result)]:
+            return key if _is(owner, data) and _is(result, data) else ""
+    return ""
 
 
 def _is_filter(value: f.Expression | None, body: f.Block, data: str) -> bool:
@@ -212,9 +210,25 @@ def _is_filter(value: f.Expression | None, body: f.Block, data: str) -> bool:
     return False
 
 
-def _post_init(m: Machine, function: Function) -> Validator | None:
-    """The fields that a dataclass sets for itself."""
-    body = m.library.body(function.scope.module.path or "", function.definition)
-    targets = (target for node in f.walk(body) if isinstance(node, f.Assign) for target in node.targets)
-    keys = {target.name for target in targets if isinstance(target, f.Attribute) and _is(target.value, "self")}
-    return Validator("__post_init__", "sets", tuple(sorted(keys))) if keys else None
+def read_post_init(m: Machine, cls: Class) -> Iterator[Validator]:
+    """The keys that a dataclass sets for itself, and those that its helpers set in the configs nested in it."""
+    if not isinstance(function := cls.scope.names.get("__post_init__"), Function):
+        return
+    path = cls.scope.module.path or ""
+    if own := _stored_keys(m.library.body(path, function.definition)):
+        yield Validator("__post_init__", "sets", own)
+    called = (word.removeprefix("self.") for word in function.definition.words.split() if word.startswith("self."))
+    helpers = (home.scope.names[name] for name in called if (home := attributes.defining(cls, name)))
+    static = (it for it in helpers if isinstance(it, Function) and it.binding == "static")
+    if nested := _stored_keys([m.library.body(it.scope.module.path or "", it.definition) for it in static]):
+        yield Validator("__post_init__", "nested", nested)
+
+
+def _stored_keys(code: object) -> tuple[str, ...]:
+    """The attributes that code assigns to. If it also stores under computed keys, every word that could be one."""
+    nodes = list(f.walk(code))
+    targets = [target for node in nodes if isinstance(node, f.Assign) for target in node.targets]
+    keys = {target.name for target in targets if isinstance(target, f.Attribute)}
+    if "setattr" in f.words(code) or any(map(_changed_name, nodes)):
+        keys |= {it.value for it in nodes if isinstance(it, f.Constant) and isinstance(it.value, str)}
+    return tuple(sorted(filter(str.isidentifier, keys)))

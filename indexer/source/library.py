@@ -43,6 +43,7 @@ class Library:
         self._outline = WHOLE if thorough else 0
         self._answers: dict[_Key, f.Answer] = {}
         self._asked: dict[_Key, bytes] = {}
+        self._followed: set[str] = set()
         self._bodies: dict[str, dict[int, f.Block | None]] = {}
 
     def exists(self, path: str) -> bool:
@@ -80,21 +81,21 @@ class Library:
         kept = len(parts) - statement.level + (basename(path) == "__init__.py")
         return ".".join(part for part in (*parts[: max(kept, 0)], statement.module) if part)
 
-    def preload(self, paths: Iterable[str]) -> None:
-        """Parses these files and whatever they import, on every worker, ahead of being asked."""
-        wanted, seen = list(paths), set()
-        ready: list[str] = []
-        while wanted or ready or self._pool.pending:
-            while wanted:
-                if (path := wanted.pop()) not in seen:
-                    seen.add(path)
-                    if self._ask((path, self._outline)):
-                        ready.append(path)
-            if not ready and self._pool.pending:
+    def preload(self, paths: Iterable[str], *, alone: Iterable[str] = (), unless: Callable[[str], bool] = bool) -> None:
+        """Parses files and whatever they import, on every worker, ahead of being asked.
+
+        The imports of those in `alone` are left out, `unless` a test of the parsed file asks for them.
+        """
+        wanted = set(paths)
+        ready = [path for path in (*wanted, *alone) if self._ask((path, self._outline))]
+        while ready or self._pool.pending:
+            if not ready:
                 path, mode = self._take()
                 ready += [path] if mode == self._outline else []
-            while ready:
-                wanted += self._imported_files(ready.pop())
+            elif (path := ready.pop()) not in self._followed and (path in wanted or unless(path)):
+                self._followed.add(path)
+                wanted.update(imported := self._imported_files(path))
+                ready += [other for other in imported if self._ask((other, self._outline))]
 
     def _imported_files(self, path: str) -> list[str]:
         facts = self.facts(path)

@@ -15,6 +15,7 @@ _TOKEN = re.compile(
     | (\.?[^\W\d]\w*(?:\.[^\W\d]\w*)*)""",
     re.VERBOSE | re.DOTALL,
 )
+_CALL = re.compile(r"\b(\w+)\(")
 _SLOT = re.compile(r"\{([^{}]*)")
 _NAME = re.compile(r"[^\W\d]\w*(?:\.[^\W\d]\w*)*")
 _NOISE = {"", *keyword.kwlist} - {"import", "yield"}
@@ -24,9 +25,11 @@ _SHORT = 30
 def cut_bodies(text: str, tree: ast.Module) -> str:
     """`text` with each function body replaced by the names it mentions. Every line keeps its number."""
     lines = text.split("\n")
+    assignments = (node for node in tree.body if isinstance(node, ast.Assign | ast.AnnAssign | ast.Expr | ast.For))
+    called = {name for node in assignments for name in _CALL.findall("\n".join(lines[node.lineno - 1 : node.end_lineno]))}
     for function in _functions(tree):
         body = function.body[1:] if ast.get_docstring(function, clean=False) is not None else function.body
-        if not body or _likely_needed(function):
+        if not body or (function.name in called and not function.col_offset) or _likely_needed(function):
             continue
         first, last = body[0].lineno - 1, function.end_lineno or 0
         indent = lines[first][: body[0].col_offset]

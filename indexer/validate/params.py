@@ -41,7 +41,6 @@ class ParamsChecker:
         self.unchecked: set[str] = set()
         self._model: r.Registration | None = None
         self._model_issues: list[Issue] = []
-        self._is_nested = False
 
     def runs(self, root: Node) -> Iterator[tuple[Node, r.Layout]]:
         """Each run that a file describes. Several are a list, at the top or under the layout's key."""
@@ -76,7 +75,6 @@ class ParamsChecker:
         entry: Entry | None = Entry(node, node)
         for key in keys:
             entry = entry.node.value.get(key) if entry and isinstance(entry.node.value, dict) else None
-        self._is_nested = len(keys) > 1
         self._model, self._model_issues = self._default_model or self._model_at(path), []
         if entry is None or not isinstance(given := entry.node.value, dict):
             return
@@ -84,24 +82,24 @@ class ParamsChecker:
         # Without a table, a zoo chooses the model by its run script, and a name in the file means something else.
         if self._model and self._model.pinned is None:
             return
-        if names:
-            self._model = registered(self._index, "model", names[0].node.value)
-            self._model_issues = list(self._name_issues(names, str(shape.values[0])))
-        elif self._model is None or (self._is_nested and not self._default_model):
-            is_needed = self._is_nested and any(it.pinned is not None for it in self._index.registrations)
-            problem, advice = "cannot tell which model this is for", f"add the key {shape.values[0]!r}"
-            advice += "" if is_needed else ", or pass --model"
-            self._model_issues = [
-                Issue("missing-key", "error" if is_needed or is_named else "warning", entry.key, problem, advice)
-            ]
+        has_table = any(it.pinned is not None for it in self._index.registrations)
+        named = registered(self._index, "model", names[0].node.value) if names else None
+        if names and (has_table or named or is_named):
+            self._model, self._model_issues = named, list(self._name_issues(named, names, str(shape.values[0])))
+        elif has_table and len(keys) > 1 and not self._default_model:
+            problem = f"the model section needs the key {shape.values[0]!r}"
+            self._model_issues = [Issue("missing-key", "error", entry.key, problem, "add it, with the model's name")]
+        elif self._model is None:
+            problem, advice = "cannot tell which model this is for", "pass --model, or move it into a model's run path"
+            self._model_issues = [Issue("unknown-name", "error" if is_named else "warning", entry.key, problem, advice)]
 
-    def _name_issues(self, names: list[Entry], proper: str) -> Iterator[Issue]:
+    def _name_issues(self, model: r.Registration | None, names: list[Entry], proper: str) -> Iterator[Issue]:
         at, name = names[0].key, names[0].node.value
-        if self._model is None:
+        if model is None:
             known = {it.name for it in self._index.registrations if it.kind == "model"}
             advice = did_you_mean(str(name), known) or "`zoo-index list model` shows those that are"
             yield Issue("unknown-name", "error", at, f"no model named {name!r} is registered", advice)
-        elif self._model.missing:
+        elif model.missing:
             yield Issue(
                 "unknown-name", "error", at, f"the class of the model {name!r} is missing", "see `zoo-index check`"
             )
@@ -114,7 +112,7 @@ class ParamsChecker:
                     f"{other.key.value} and {at.value} name different models",
                     f"keep {proper!r}",
                 )
-            elif other.key.value != proper and (self._model is None or self._model.pinned is not None):
+            elif other.key.value != proper and (model is None or model.pinned is not None):
                 yield Issue(
                     "deprecated-key", "warning", other.key, f"{other.key.value!r} is deprecated", f"write {proper!r}"
                 )
@@ -179,7 +177,7 @@ class ParamsChecker:
             self.unchecked.add(str(entry.key.value))
             return self._model_issues
         section = self.checker.section(members.section_config(self._index, self._model.config or "", "model"))
-        return self._model_issues + self.checker.mapping(entry, section, shape.values)
+        return self._model_issues + self.checker.mapping(entry, section, self._handled_elsewhere(shape))
 
     def _processor(self, entry: Entry, shape: r.Shape) -> list[Issue]:
         key = str(shape.values[0]) if shape.values else ""
@@ -187,6 +185,8 @@ class ParamsChecker:
         listed = self._model.references.get(PROCESSOR, ()) if self._model else ()
         is_closed = self._model is not None and self._model.pinned is not None
         is_only = is_closed and len(listed) == 1
+        if named is None and self._model is None:
+            return []
         if named is None and not is_only:
             advice = f"it is {one_of(listed)}" if listed else "add it"
             severity: Severity = "error" if is_closed else "warning"
@@ -208,18 +208,21 @@ class ParamsChecker:
             self.unchecked.add(f"{processor.name} sections")
             return []
         issues = self.checker.mapping(
-            entry, self.checker.section(processor.config or ""), (key, *self._shared_keys(key))
+            entry, self.checker.section(processor.config or ""), self._handled_elsewhere(shape)
         )
         # Before the table, the zoo only logs what a processor's config refuses, and the run goes on.
         is_enforced = is_closed or members.style(self._index, processor.config or "") == "pydantic"
         return issues if is_enforced else as_warnings(issues)
 
-    def _shared_keys(self, key: str) -> list[str]:
-        """The keys that a whole-file config takes out of a data section before the processor's config sees it."""
-        config = self._model.config if self._model and self._model.pinned is None else None
-        fields = members.fields(self._index, config).values() if config else ()
-        parts = (self.checker.section(target) for field, _ in fields for target in members.configs_in(field.shape))
-        return [name for section in parts if key in section.fields for name in section.fields]
+    def _handled_elsewhere(self, shape: r.Shape) -> tuple[str, ...]:
+        """The keys of a section that are taken out or filled in before its own config sees it."""
+        keys = [*shape.values, *(field.name for field in shape.fields)]
+        if self._model and self._model.pinned is None and (config := self._model.config):
+            keys += [key for it in members.validators(self._index, config) if it.effect == "nested" for key in it.keys]
+            for field, _ in members.fields(self._index, config).values() if shape.kind == "processor" else ():
+                wrappers = (self.checker.section(target).fields for target in members.configs_in(field.shape))
+                keys += [name for names in wrappers if keys[0] in names for name in names]
+        return tuple(keys)
 
     def _unknown_processor(self, named: Entry, listed: tuple[str, ...], is_closed: bool) -> Issue:
         name = named.node.value

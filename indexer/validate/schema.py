@@ -109,9 +109,10 @@ class _Writer:
         }
         return {"properties": found} if found else {}
 
-    def _dispatch(self, shape: r.Shape) -> Schema:
+    def _dispatch(self, shape: r.Shape, prefix: str) -> Schema:
         """A section whose config is chosen by the name that it gives."""
         kind = "model" if shape.kind == "model" else PROCESSOR
+        moved = [field.name for field in shape.fields]
         entries = [entry for name in self._names(kind) if (entry := registered(self._index, kind, name))]
         is_closed = any(entry.pinned is not None for entry in self._index.registrations)
         names = (
@@ -126,10 +127,10 @@ class _Writer:
                     self._index, members.section_config(self._index, entry.config or "", kind)
                 )
                 schema = self.section(section)
-                schema["properties"] = {key: {} for key in shape.values} | schema["properties"]
+                schema["properties"] = {key: {} for key in (*shape.values, *moved)} | schema["properties"]
                 schema["required"] = [key for key in schema.get("required", []) if key not in shape.values]
                 rules.append(
-                    {"if": _when(shape.values, entry.name), "then": self.define(f"{kind}.{entry.name}", schema)}
+                    {"if": _when(shape.values, entry.name), "then": self.define(f"{prefix}.{entry.name}", schema)}
                 )
         return {
             "type": "object",
@@ -200,8 +201,8 @@ class _Writer:
                 classes = {it.name: {"anyOf": [self.shape(it.shape), {"type": "null"}]} for it in shape.fields}
                 return {"type": "object", "minProperties": 1, "maxProperties": 1, "properties": classes}
             case "model" | "processor":
-                name = f"{shape.kind}-section"
-                return self.define(name, None if name in self._definitions else self._dispatch(shape))
+                name = shape.kind + "-older" * bool(shape.fields)
+                return self.define(name, None if name in self._definitions else self._dispatch(shape, name))
             case "list" | "set" | "tuple" | "dict":
                 return self._collection(shape)
         return self._scalar(shape) if shape.kind in _TYPES else {}

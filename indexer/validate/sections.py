@@ -32,11 +32,20 @@ def _accepting(field: r.Field, *inputs: str) -> r.Field:
     return replace(field, shape=replace(field.shape, rewrites=(*field.shape.rewrites, *inputs)))
 
 
+def _loosened(shape: r.Shape) -> r.Shape:
+    """Nothing holds a dataclass to the length of a tuple, and `Tuple[int]` is often meant as any number of them."""
+    if shape.kind == "tuple":
+        return r.Shape("list")
+    return replace(shape, of=tuple(map(_loosened, shape.of)))
+
+
 def from_config(index: Hierarchy, target: str) -> Section:
     options, validators = members.options(index, target), members.validators(index, target)
     fields = {name: field for name, (field, _) in members.fields(index, target).items() if field.init}
     extra, passing = members.extra_policy(index, target), set()
-    for validator in validators:
+    if members.style(index, target) == "dataclass":
+        fields = {name: replace(field, shape=_loosened(field.shape)) for name, field in fields.items()}
+    for validator in (it for it in validators if it.effect != "nested"):
         keys = members.affected_keys(index, target, validator)
         for name, field in fields.items():
             if validator.effect == "filters":
@@ -59,7 +68,7 @@ def from_config(index: Hierarchy, target: str) -> Section:
     for key in passing - keys_to_fields.keys():  # the code may take it out again
         fields[key], keys_to_fields[key] = r.Field(key), key
     unless = [it.unless for it in validators if it.effect == "anything"]
-    if options.get("alias_generator") or "*" in keys_to_fields or "__init__" in members.methods(index, target):
+    if options.get("alias_generator") or "*" in keys_to_fields or members.builds_itself(index, target):
         unless.append("")
     doc = index.classes[target].doc if target in index.classes else None
     return Section(target.rpartition(".")[2], fields, keys_to_fields, extra, doc, tuple(unless), "" in unless)

@@ -1,5 +1,6 @@
 """The `zoo-index` command, and the one place where errors become messages and exit codes."""
 
+import gc
 import os
 import sys
 from importlib import import_module
@@ -48,7 +49,10 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="backslashreplace")
-    sys.exit(run(sys.argv[1:]))
+    gc.disable()  # the process is short-lived, and nearly all that it makes lives to the end
+    status = run(sys.argv[1:])
+    gc.freeze()  # or Python looks through all of it once more as it exits
+    sys.exit(status)
 
 
 def run(args: list[str]) -> int:

@@ -1,29 +1,58 @@
-"""Reads a tree from scratch. This is the costly path, and so the one that imports the resolver."""
+"""Reads a tree from scratch. This is the costly path, so its imports wait until a worker is on its way."""
+
+from __future__ import annotations
 
 import gc
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from typing import TYPE_CHECKING
 
 from indexer.errors import ZooIndexError
-from indexer.graph.assemble import Zoo, assemble
 from indexer.lock import file as lockfile
 from indexer.lock.index import Index
 from indexer.paths import relative
 from indexer.pipeline.request import Request
-from indexer.profiles import choose
-from indexer.resolve.upstream import Upstreams
 from indexer.source.cache import Cache
 from indexer.source.discover import Tree
-from indexer.source.library import Library, Progress
 from indexer.source.pool import Pool
 
-_MAX_WORKERS = 8
+if TYPE_CHECKING:
+    from indexer.graph.assemble import Zoo
+
+Progress = Callable[[int, int], None]
 
 
 @contextmanager
-def read_zoo(request: Request, tree: Tree, cache: Cache, progress: Progress | None = None) -> Iterator[Zoo]:
-    """The zoo, whose library can parse more files for as long as the block lasts."""
+def read_zoo(
+    request: Request,
+    tree: Tree,
+    cache: Cache,
+    progress: Progress | None = None,
+    meanwhile: Callable[[], object] | None = None,
+) -> Iterator[Zoo]:
+    """The zoo, whose library can parse more files for as long as the block lasts.
+
+    `meanwhile` is work that can be done while waiting for the workers.
+    """
+    # Facts live until the end, so looking for garbage among them is wasted time.
+    was_collecting = gc.isenabled()
+    gc.disable()
+    try:
+        with closing(Pool(request.jobs, meanwhile)) as pool:
+            pool.add_worker()
+            yield _assemble(request, tree, cache, pool, progress)
+    finally:
+        if was_collecting:
+            gc.enable()
+
+
+def _assemble(request: Request, tree: Tree, cache: Cache, pool: Pool, progress: Progress | None) -> Zoo:
+    from indexer.graph.assemble import assemble
+    from indexer.profiles import choose
+    from indexer.resolve.upstream import Upstreams
+    from indexer.source.library import Library
+
     upstreams = Upstreams([_open_upstream(path) for path in request.upstreams])
     own = []
     if (settings := request.settings).registrars or settings.tables:
@@ -31,18 +60,8 @@ def read_zoo(request: Request, tree: Tree, cache: Cache, progress: Progress | No
         own.append(choose.from_data(data, f"{relative(request.settings_file or '.')}: [tool.zoo-index]"))
     inherited = (registry.profile for registry in upstreams.registries.values())
     profiles = choose.choose(request.profiles, own, tree.contents, inherited)
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    pool = Pool(request.jobs or min(cores, _MAX_WORKERS))
-    # Facts live until the end, so looking for garbage among them is wasted time.
-    was_collecting = gc.isenabled()
-    gc.disable()
-    try:
-        library = Library(tree, cache, pool, thorough=request.thorough, progress=progress)
-        yield assemble(library, profiles, upstreams, request.includes, request.base)
-    finally:
-        pool.close()
-        if was_collecting:
-            gc.enable()
+    library = Library(tree, cache, pool, thorough=request.thorough, progress=progress)
+    return assemble(library, profiles, upstreams, request.includes, request.base)
 
 
 def _open_upstream(path: str) -> Index:
@@ -50,6 +69,10 @@ def _open_upstream(path: str) -> Index:
         advice = f"make it with `zoo-index build --package NAME --lock {relative(path)}`"
         raise ZooIndexError(f"the upstream lockfile {relative(path)} does not exist; {advice}")
     return Index.open(path)
+
+
+def import_graph_library() -> None:
+    import indexer.lock.network  # noqa: F401
 
 
 def lock_text(request: Request, zoo: Zoo) -> str:

@@ -56,10 +56,11 @@ def _afresh(
     wants_lock: bool,
     progress: Callable[[int, int], None] | None,
 ) -> Outcome:
-    from indexer.checks.run import run_rules
-    from indexer.pipeline.reading import lock_text, read_zoo
+    from indexer.pipeline.reading import import_graph_library, lock_text, read_zoo
 
-    with read_zoo(request, tree, cache, progress) as zoo:
+    with read_zoo(request, tree, cache, progress, import_graph_library if wants_lock else None) as zoo:
+        from indexer.checks.run import run_rules
+
         counts = Counter(kind for _, kind, _ in {entry.key for entry in zoo.entries})
         profiles = sorted({entry.profile.name for entry in zoo.entries})
         outcome = Outcome(tuple(run_rules(zoo)), dict(sorted(counts.items())), tuple(profiles))

@@ -102,7 +102,9 @@ class Search:
         if last in self._registrars.stems or not self._registrars.may_register(last):
             return parts
         origin = origins.get(parts[0], origins.get("*", "") if owners else self._library.names[path])
-        is_likely = "regist" in " ".join([*owners, origin.replace(last, "")]).lower() or (owners and origin.endswith(" ours"))
+        is_likely = "regist" in " ".join([*owners, origin.replace(last, "")]).lower() or (
+            owners and origin.endswith(" ours")
+        )
         return parts if is_likely else [*owners, _ONLY_AS_CARRIER + last]
 
 

@@ -37,10 +37,10 @@ def identifier(name: cst.Name) -> str:
 
 
 class ExpressionReader:
-    def __init__(self, *, whole: bool) -> None:
+    def __init__(self, view: int = f.OUTLINE) -> None:
         self.sites: list[cst.CSTNode] = []
         self.depth = 0
-        self._whole = whole
+        self.view = view
         self._readers: dict[type, Callable[[Any], f.Expression]] = {
             cst.Name: lambda node: _CONSTANTS.get(node.value) or f.Name(identifier(node)),
             cst.Attribute: lambda node: f.Attribute(self.read(node.value), identifier(node.attr)),
@@ -75,9 +75,8 @@ class ExpressionReader:
         }
 
     def site(self, node: cst.CSTNode) -> int:
-        """Numbers a place. The lowest bit tells whether the number counts in the whole file or in the cut one."""
         self.sites.append(node)
-        return (len(self.sites) - 1) * 2 + self._whole
+        return f.make_site(self.view, len(self.sites) - 1)
 
     def read(self, node: cst.CSTNode) -> f.Expression:
         self.depth += 1
@@ -96,7 +95,7 @@ class ExpressionReader:
         if isinstance(value, f.Constant) and isinstance(value.value, str):
             try:
                 ast.parse(value.value.strip(), mode="eval")
-                return f.Quoted(ExpressionReader(whole=False).read(cst.parse_expression(value.value.strip())))
+                return f.Quoted(ExpressionReader().read(cst.parse_expression(value.value.strip())))
             except (SyntaxError, ValueError, RecursionError, MemoryError, TooDeepError, cst.ParserSyntaxError):
                 pass
         return value

@@ -9,6 +9,19 @@ import json
 from collections.abc import Iterator, Sequence
 from typing import Any, Literal, NamedTuple, get_args
 
+OUTLINE, WHOLE = 0, 2**20 - 1
+"""The views of a file: with its function bodies cut, and entire. Any number between is that one function alone."""
+
+
+def make_site(view: int, position: int) -> int:
+    return position * (WHOLE + 1) + view
+
+
+def split_site(site: int) -> tuple[int, int]:
+    """The view that a site was numbered in, and its position there."""
+    return site % (WHOLE + 1), site // (WHOLE + 1)
+
+
 # These are named tuples because a build makes several hundred thousand of them.
 
 
@@ -227,7 +240,7 @@ class FunctionDef(NamedTuple):
     words: str
     """The dotted names in its body, and `import` and `yield` if it has them, joined by spaces."""
     body: Block | None
-    """None if the pre-pass cut it. The facts of the whole file then have it, under the same `number`."""
+    """None if the pre-pass cut it. The view of the file that has this `number` then holds it."""
     number: int
 
 

@@ -10,10 +10,11 @@ from indexer.source.cache import Cache, digest
 from indexer.source.discover import Tree
 from indexer.source.naming import name_modules
 from indexer.source.pool import Pool
-from indexer.source.worker import POSITIONS, SECONDS_PER_FILE, WHOLE
+from indexer.source.worker import JOB, SECONDS_PER_FILE
 
 Progress = Callable[[int, int], None]
-_Key = tuple[str, int]
+_Key = tuple[str, int, bool]
+"""A file, a view of it, and whether positions are wanted."""
 _DIED = f.Unreadable(f"the parser crashed on it, or ran past its limit of memory or of {SECONDS_PER_FILE} seconds")
 
 
@@ -40,38 +41,35 @@ class Library:
                 if known:
                     break
         self._cache, self._pool, self._progress = cache, pool, progress
-        self._outline = WHOLE if thorough else 0
+        self._view = f.WHOLE if thorough else f.OUTLINE
         self._answers: dict[_Key, f.Answer] = {}
         self._asked: dict[_Key, bytes] = {}
         self._followed: set[str] = set()
-        self._bodies: dict[str, dict[int, f.Block | None]] = {}
 
     def exists(self, path: str) -> bool:
         return basename(path) in self.entries.get(dirname(path), ())
 
     def facts(self, path: str) -> f.FileFacts | f.Unreadable:
-        return cast(f.FileFacts | f.Unreadable, self._get((path, self._outline)))
+        return cast(f.FileFacts | f.Unreadable, self._get((path, self._view, False)))
 
     def body(self, path: str, function: f.FunctionDef) -> f.Block | None:
-        """The function's statements, from a parse of the whole file if they were cut."""
+        """The function's statements, from a second parse if they were cut."""
         if function.body is not None:
             return function.body
-        if path not in self._bodies:
-            whole = self._get((path, WHOLE))
-            found = (node for node in f.walk(whole) if isinstance(node, f.FunctionDef))
-            self._bodies[path] = {node.number: node.body for node in found}
-        return self._bodies[path].get(function.number)
+        found = f.walk(self._get((path, function.number, False)))
+        return next((node.body for node in found if isinstance(node, f.FunctionDef)), None)
 
     def expect_positions(self, sites: Iterable[tuple[str, int]]) -> None:
         for path, site in sites:
-            self._ask((path, POSITIONS | site & WHOLE))
+            self._ask((path, f.split_site(site)[0], True))
 
     def span(self, path: str, site: int) -> tuple[int, int, int]:
         """The first line, the column and the last line of a site."""
-        answer = self._get((path, POSITIONS | site & WHOLE))
-        if not isinstance(answer, f.Positions) or site // 2 >= len(answer.spans):
+        view, position = f.split_site(site)
+        answer = self._get((path, view, True))
+        if not isinstance(answer, f.Positions) or position >= len(answer.spans):
             return 1, 1, 1
-        first, column, last = answer.spans[site // 2]
+        first, column, last = answer.spans[position]
         return first, column, last
 
     def absolute_module(self, path: str, statement: f.Import) -> str:
@@ -87,15 +85,15 @@ class Library:
         The imports of those in `alone` are left out, `unless` a test of the parsed file asks for them.
         """
         wanted = set(paths)
-        ready = [path for path in (*wanted, *alone) if self._ask((path, self._outline))]
+        ready = [path for path in (*wanted, *alone) if self._ask((path, self._view, False))]
         while ready or self._pool.pending:
             if not ready:
-                path, mode = self._take()
-                ready += [path] if mode == self._outline else []
+                path, view, positions = self._take()
+                ready += [path] if view == self._view and not positions else []
             elif (path := ready.pop()) not in self._followed and (path in wanted or unless(path)):
                 self._followed.add(path)
                 wanted.update(imported := self._imported_files(path))
-                ready += [other for other in imported if self._ask((other, self._outline))]
+                ready += [other for other in imported if self._ask((other, self._view, False))]
 
     def _imported_files(self, path: str) -> list[str]:
         facts = self.facts(path)
@@ -109,8 +107,8 @@ class Library:
     def _ask(self, key: _Key) -> bool:
         """Starts on an answer, and tells whether it is already there."""
         if key not in self._answers and key not in self._asked:
-            path, mode = key
-            job = bytes([mode]) + self.tree.contents[path]
+            path, view, positions = key
+            job = JOB.pack(view, positions) + self.tree.contents[path]
             self._asked[key] = content_key = digest(job)
             if path in self.tree.problems:
                 self._answers[key] = f.Unreadable(self.tree.problems[path])

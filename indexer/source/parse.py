@@ -10,15 +10,20 @@ import libcst as cst
 from libcst.metadata import MetadataWrapper, PositionProvider
 
 from indexer.source import facts as f
+from indexer.source import prepass
 from indexer.source.expressions import TooDeepError
-from indexer.source.prepass import cut_bodies
 from indexer.source.visitor import FactCollector
 
 _PAST_LIMITS = re.compile("too many nested|too many levels|too complex|null bytes")
 
 
-def answer(data: bytes, *, whole: bool, positions: bool) -> f.Answer:
-    """The file's facts, or else the positions of their sites. Function bodies are cut unless `whole`."""
+def skip_node_checks() -> None:
+    """LibCST checks each node as if a program had built it. For its own parser that only costs time."""
+    setattr(cst.CSTNode, "__post_init__", lambda node: None)  # noqa: B010
+
+
+def answer(data: bytes, view: int = f.OUTLINE, *, positions: bool = False) -> f.Answer:
+    """The facts of one view of a file, or else the positions of their sites."""
     try:
         text = _decode(data)
     except UnicodeDecodeError as error:
@@ -27,7 +32,7 @@ def answer(data: bytes, *, whole: bool, positions: bool) -> f.Answer:
         return f.Unreadable(f"its encoding is wrong ({error}); save it as UTF-8")
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        return _parse(text, whole, positions)
+        return _parse(text, view, positions)
 
 
 def _decode(data: bytes) -> str:
@@ -35,11 +40,14 @@ def _decode(data: bytes) -> str:
     return data.decode(tokenize.detect_encoding(io.BytesIO(data).readline)[0])
 
 
-def _parse(text: str, whole: bool, positions: bool) -> f.Answer:
+def _parse(text: str, view: int, positions: bool) -> f.Answer:
     refusal = None
     try:
         tree = ast.parse(text)
-        text = text if whole else cut_bodies(text, tree)
+        if view == f.OUTLINE:
+            text = prepass.outline(text, tree, keep_lines=positions)
+        elif view != f.WHOLE:
+            text = prepass.one_function(text, tree, view, keep_lines=positions)
     except (SyntaxError, ValueError) as error:
         # Unless it is past a limit, this may be syntax newer than our Python, which LibCST can still read.
         line, column = getattr(error, "lineno", None) or 1, getattr(error, "offset", None) or 1
@@ -48,7 +56,7 @@ def _parse(text: str, whole: bool, positions: bool) -> f.Answer:
             return refusal
     except (RecursionError, MemoryError):
         return f.Unreadable("an expression is too long or too deeply nested to parse")
-    collector = FactCollector(whole=whole)
+    collector = FactCollector(view)
     try:
         module = cst.parse_module(text)
         facts = collector.collect(module)

@@ -6,12 +6,13 @@ import queue
 import subprocess
 import sys
 import threading
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 
 from indexer.errors import ZooIndexError
 from indexer.source.worker import receive, send
 
-_BATCH = 6
+_BATCH = 8
+_MAX_WORKERS = 8
 _JOBS_PER_WORKER = 12
 _Job = tuple[Hashable, bytes]
 
@@ -19,9 +20,12 @@ _Job = tuple[Hashable, bytes]
 class Pool:
     """Workers start as the queue grows long enough to pay for them."""
 
-    def __init__(self, limit: int) -> None:
+    def __init__(self, limit: int | None, meanwhile: Callable[[], object] | None = None) -> None:
+        """`meanwhile` is called once, the first time that there is nothing to do but wait."""
+        self._meanwhile = meanwhile
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
         self.pending = 0
-        self._limit = limit
+        self._limit = limit or min(cores, _MAX_WORKERS)
         self._jobs: queue.SimpleQueue[_Job | None] = queue.SimpleQueue()
         self._results: queue.SimpleQueue[tuple[Hashable, bytes | None] | Exception] = queue.SimpleQueue()
         self._threads: list[threading.Thread] = []
@@ -32,12 +36,19 @@ class Pool:
     def submit(self, key: Hashable, job: bytes) -> None:
         self._jobs.put((key, job))
         self.pending += 1
-        if len(self._threads) < self._limit and self.pending > len(self._threads) * _JOBS_PER_WORKER:
+        if self.pending > len(self._threads) * _JOBS_PER_WORKER:
+            self.add_worker()
+
+    def add_worker(self) -> None:
+        if len(self._threads) < self._limit:
             self._threads.append(thread := threading.Thread(target=self._feed, daemon=True))
             thread.start()
 
     def take(self) -> tuple[Hashable, bytes | None]:
         """The next finished job, with None for an answer if it killed its worker."""
+        if self._meanwhile and self._results.empty():
+            work, self._meanwhile = self._meanwhile, None
+            work()
         result = self._results.get()
         if isinstance(result, Exception):
             raise result

@@ -1,72 +1,122 @@
-"""Cuts function bodies before LibCST sees a file. They are most of the text, and are seldom needed."""
+"""Cuts function bodies before LibCST sees a file. They are most of the text, and are seldom needed.
+
+Only whole lines are moved, by the ranges that `ast` gives, and a line in any doubt stays as it is.
+"""
 
 import ast
 import keyword
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 MARKER = "__zoo_index_cut__"
 
-_TOKEN = re.compile(
-    r"""\#[^\n]*
-    | (?:\b([fF][rR]?|[rR][fF])|\b[rRbBuU]{1,2})?
-      ( \"\"\"[^"\\]*(?:(?:\\.|"(?!""))[^"\\]*)*\"\"\" | '''[^'\\]*(?:(?:\\.|'(?!''))[^'\\]*)*'''
-      | "[^"\\\n]*(?:\\.[^"\\\n]*)*" | '[^'\\\n]*(?:\\.[^'\\\n]*)*' )
-    | (\.?[^\W\d]\w*(?:\.[^\W\d]\w*)*)""",
-    re.VERBOSE | re.DOTALL,
-)
+_Function = ast.FunctionDef | ast.AsyncFunctionDef
+_SIMPLE = (ast.Assign, ast.AnnAssign, ast.Expr, ast.Import, ast.ImportFrom)
+_STRING = r"""\"\"\"[^"\\]*(?:(?:\\.|"(?!""))[^"\\]*)*\"\"\" | '''[^'\\]*(?:(?:\\.|'(?!''))[^'\\]*)*'''
+    | "[^"\\\n]*(?:\\.[^"\\\n]*)*" | '[^'\\\n]*(?:\\.[^'\\\n]*)*'"""
+_TOKEN = re.compile(rf"(\.?[^\W\d][\w.]*) ({_STRING})? | \#[^\n]* | {_STRING}", re.VERBOSE | re.DOTALL)
 _CALL = re.compile(r"\b(\w+)\(")
 _SLOT = re.compile(r"\{([^{}]*)")
 _NAME = re.compile(r"[^\W\d]\w*(?:\.[^\W\d]\w*)*")
-_NOISE = {"", *keyword.kwlist} - {"import", "yield"}
+_NEEDS_ITS_LINES = re.compile("[#;\0\\\\]|'''|\"\"\"")
+_KEYWORDS = frozenset(keyword.kwlist)
+_NOISE = {"", *_KEYWORDS} - {"import", "yield"}
 _SHORT = 30
+_GONE = "\0"  # which no source can hold
 
 
-def cut_bodies(text: str, tree: ast.Module) -> str:
-    """`text` with each function body replaced by the names it mentions. Every line keeps its number."""
+def outline(text: str, tree: ast.Module, *, keep_lines: bool) -> str:
+    """`text` with each function body replaced by the names that it mentions.
+
+    LibCST also makes nodes of every comment and line break, so unless `keep_lines`, most of those go too.
+    """
     lines = text.split("\n")
     assignments = (node for node in tree.body if isinstance(node, ast.Assign | ast.AnnAssign | ast.Expr | ast.For))
-    called = {name for node in assignments for name in _CALL.findall("\n".join(lines[node.lineno - 1 : node.end_lineno]))}
-    for function in _functions(tree):
-        body = function.body[1:] if ast.get_docstring(function, clean=False) is not None else function.body
-        if not body or (function.name in called and not function.col_offset) or _likely_needed(function):
-            continue
-        first, last = body[0].lineno - 1, function.end_lineno or 0
-        indent = lines[first][: body[0].col_offset]
-        if not indent.isspace() or getattr(body[0], "decorator_list", None) or lines[first - 1].endswith("\\"):
-            continue
-        if lines[last - 1].endswith("\\") or lines[last - 1].lstrip().startswith(("\\", ";")):
-            continue
-        mentioned = " ".join(_words("\n".join(lines[first:last])))
-        lines[first:last] = [f"{indent}{MARKER}={mentioned!r}"] + [""] * (last - first - 1)
-    return "\n".join(lines)
+    called = {name for it in assignments for name in _CALL.findall("\n".join(lines[it.lineno - 1 : it.end_lineno]))}
+    for block in _blocks(tree):
+        for node in block:
+            if isinstance(node, _Function) and not (
+                (node.name in called and block is tree.body) or _likely_needed(node)
+            ):
+                _cut_body(lines, node)
+        if not keep_lines:
+            _compact(lines, block, is_top=block is tree.body)
+    kept = [line.replace(_GONE, "") for line in lines] if keep_lines else [line for line in lines if line != _GONE]
+    return "\n".join(kept) + "\n"
 
 
-def _functions(node: ast.AST) -> Iterator[ast.FunctionDef | ast.AsyncFunctionDef]:
-    pending = [node]
+def one_function(text: str, tree: ast.Module, number: int, *, keep_lines: bool) -> str:
+    """The source of just one function, the `number`th that is not inside another."""
+    functions = [node for block in _blocks(tree) for node in block if isinstance(node, _Function)]
+    function = sorted(functions, key=lambda node: node.lineno)[number - 1]
+    head = "if 1:" * bool(function.col_offset) + "\n" * (function.lineno - 1 if keep_lines else 1)
+    return head + "\n".join(text.split("\n")[function.lineno - 1 : function.end_lineno]) + "\n\n"
+
+
+def _blocks(tree: ast.Module) -> Iterator[list[ast.stmt]]:
+    """Each list of statements that is not inside a function."""
+    pending: list[ast.AST] = [tree]
     while pending:
-        current = pending.pop()
-        if isinstance(current, ast.FunctionDef | ast.AsyncFunctionDef):
-            yield current
-        else:
-            for part in ("body", "orelse", "handlers", "finalbody", "cases"):
-                pending += getattr(current, part, ())
+        node = pending.pop()
+        pending += [*getattr(node, "handlers", ()), *getattr(node, "cases", ())]
+        for part in ("body", "orelse", "finalbody"):
+            if block := getattr(node, part, None):
+                yield block
+                pending += [inner for inner in block if not isinstance(inner, (*_SIMPLE, _Function))]
 
 
-def _likely_needed(function: ast.FunctionDef | ast.AsyncFunctionDef) -> bool:
+def _own_line(lines: list[str], node: ast.stmt) -> int | None:
+    """The index of the line that a statement starts, if nothing stands before it there."""
+    decorators = getattr(node, "decorator_list", None)
+    first: int = (decorators[0] if decorators else node).lineno - 1
+    is_alone = lines[first].lstrip().startswith("@") if decorators else not lines[first][: node.col_offset].strip()
+    return first if is_alone and not (first and lines[first - 1].endswith("\\")) else None
+
+
+def _cut_body(lines: list[str], function: _Function) -> None:
+    has_docstring = isinstance(head := function.body[0], ast.Expr) and isinstance(getattr(head.value, "value", 0), str)
+    body, last = function.body[has_docstring:], function.end_lineno or 0
+    if body and (first := _own_line(lines, body[0])) is not None and not lines[last - 1].endswith("\\"):
+        mentioned = " ".join(_words("\n".join(lines[first:last])))
+        lines[first:last] = [f"{lines[first][: body[0].col_offset]}{MARKER}={mentioned!r}"] + [_GONE] * (
+            last - first - 1
+        )
+
+
+def _compact(lines: list[str], block: list[ast.stmt], *, is_top: bool) -> None:
+    gaps = [(before.end_lineno or 0, node) for before, node in pairwise(block)] + [(0, block[0])] * is_top
+    for start, node in gaps:
+        for number in range(start, _own_line(lines, node) or 0):
+            if lines[number].lstrip()[:1] in "#" and not lines[number - 1].endswith("\\"):
+                lines[number] = _GONE
+    for node in block:
+        first = node.lineno - 1
+        end = (
+            _own_line(lines, node.body[0])
+            if isinstance(node, _Function)
+            else isinstance(node, _SIMPLE) and node.end_lineno
+        )
+        if end and end > first + 1 and not _NEEDS_ITS_LINES.search("\n".join(lines[first:end])):
+            joined = " ".join([lines[first], *map(str.strip, lines[first + 1 : end])])
+            lines[first:end] = [joined] + [_GONE] * (end - first - 1)
+
+
+def _likely_needed(function: _Function) -> bool:
     """A guess that only saves a second parse: a cut body that is needed after all is read then."""
     if function.name == "__post_init__":
         return True
     if any(isinstance(d, ast.Call) and "validator" in getattr(d.func, "id", "") for d in function.decorator_list):
         return True
     takes_nothing = not (function.args.args or function.args.vararg or function.args.kwarg)
-    return takes_nothing and (function.end_lineno or 0) - function.lineno < _SHORT
+    return takes_nothing and function.name != "main" and (function.end_lineno or 0) - function.lineno < _SHORT
 
 
 def _words(code: str) -> list[str]:
     found = set()
-    for is_formatted, string, name in _TOKEN.findall(code):
-        found.add(name)
-        if is_formatted:
+    for name, string in set(_TOKEN.findall(code)):
+        if not string or name in _KEYWORDS:
+            found.add(name.rstrip("."))
+        elif "f" in name.lower():
             found.update(_NAME.findall(" ".join(_SLOT.findall(string))))
     return sorted(found - _NOISE)

@@ -16,10 +16,9 @@ _UNKNOWN = f.Opaque("...")
 class FactCollector(cst.CSTVisitor):
     """Each `visit_` method records its statement and returns False, having read the parts that matter itself."""
 
-    def __init__(self, *, whole: bool) -> None:
+    def __init__(self, view: int) -> None:
         super().__init__()
-        self.reader = ExpressionReader(whole=whole)
-        self._whole = whole
+        self.reader = ExpressionReader(view)
         self._block: list[f.Statement] = []
         self._functions = 0
         self._in_function = False
@@ -196,7 +195,7 @@ class FactCollector(cst.CSTVisitor):
         self._in_function = was_nested
         body: f.Block | None = block
         match block:
-            case [f.Assign([f.Name(name)], f.Constant(str(words)))] if name == MARKER and not self._whole:
+            case [f.Assign([f.Name(name)], f.Constant(str(words)))] if name == MARKER and self.reader.view == f.OUTLINE:
                 body = None
             case _:
                 words = " ".join(sorted(f.words(block)))

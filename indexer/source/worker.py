@@ -10,7 +10,8 @@ from typing import IO
 
 SECONDS_PER_FILE = 15
 MEMORY_LIMIT = 1536 * 2**20
-WHOLE, POSITIONS = 1, 2
+JOB = struct.Struct("!I?")
+"""What precedes the file's bytes in a job: the view, and whether positions are wanted."""
 
 _LENGTH = struct.Struct("!I")
 
@@ -33,8 +34,9 @@ def receive(stream: IO[bytes]) -> bytes:
 def serve() -> None:
     gc.disable()
     from indexer.source.facts import dumps
-    from indexer.source.parse import answer
+    from indexer.source.parse import answer, skip_node_checks
 
+    skip_node_checks()
     _limit_resources()
     sys.setrecursionlimit(10_000)
     gc.freeze()
@@ -47,7 +49,8 @@ def serve() -> None:
             # A batch is taken in whole before any answer goes out, so neither side can block the other.
             for job in list(iter(lambda: receive(sys.stdin.buffer), b"")):
                 alarm(SECONDS_PER_FILE)
-                result = dumps(answer(job[1:], whole=bool(job[0] & WHOLE), positions=bool(job[0] & POSITIONS)))
+                view, positions = JOB.unpack_from(job)
+                result = dumps(answer(job[JOB.size :], view, positions=positions))
                 alarm(0)
                 send(sys.stdout.buffer, result)
     os._exit(0)

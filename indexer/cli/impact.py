@@ -4,7 +4,7 @@ import click
 
 from indexer.cli import options
 from indexer.cli.output import notice, show, show_json
-from indexer.render.terminal import bold, dim, printable, wrapped
+from indexer.render.terminal import bold, dim, printable
 
 
 @click.command("impact")
@@ -31,4 +31,9 @@ def command(changes: tuple[str, ...], since: str | None, as_json: bool, lock: st
     elif not found:
         notice("no registration is affected")
     for it in [] if as_json else found:
-        show([f"{bold(printable(it.name))}  {printable(it.kind)}", *map(dim, wrapped(" -> ".join(it.via), 2, 2))])
+        show(
+            [
+                f"{bold(printable(it.name))}  {printable(it.kind)}",
+                *(dim(f"  {'-> ' * bool(n)}{printable(step)}") for n, step in enumerate(it.via)),
+            ]
+        )

@@ -9,6 +9,9 @@ from dataclasses import dataclass
 from posixpath import dirname
 
 from indexer.graph.assemble import Zoo
+from indexer.lock import members
+from indexer.lock import records as r
+from indexer.lock.hierarchy import Hierarchy
 from indexer.paths import ancestors, is_within, relative
 from indexer.resolve.values import Class, Function
 from indexer.source import facts as f
@@ -33,6 +36,8 @@ class Dependents:
         self._tables: dict[str, dict[str, list[f.Statement]]] = {}
         self._users: dict[Node, list[Node]] = defaultdict(list)
         pending = []
+        classes = Hierarchy({it.target: it for it in zoo.records if isinstance(it, r.Class)})
+        configured = {it.config: it.id for it in zoo.entries.values() if it.config}
         for entry, record in zoo.entries.items():
             needs = [self._locate(name) for name in (record.target, record.config, entry.written_path) if name]
             needs += [
@@ -40,6 +45,10 @@ class Dependents:
                 for kind, names in (*record.references.items(), ("loss", record.losses))
                 for name in names
             ]
+            # A model that nests another's config builds that model by name, with no import to follow.
+            fields = members.fields(classes, record.config).values() if record.config else ()
+            nested = (name for field, _ in fields for name in members.configs_in(field.shape))
+            needs += [("", configured[name]) for name in nested if name in configured]
             is_own_decorator = (
                 isinstance(entry.value, Class | Function) and entry.value.scope.module.path == entry.site.path
             )

@@ -8,6 +8,16 @@ from indexer.lock import members
 from indexer.lock import records as r
 from indexer.lock.index import Index
 
+_BOUNDS = {
+    "gt": ">",
+    "ge": ">=",
+    "lt": "<",
+    "le": "<=",
+    "multiple_of": "multiple of",
+    "min_length": "length >=",
+    "max_length": "length <=",
+}
+
 
 @dataclass(frozen=True)
 class FieldDescription:
@@ -92,6 +102,10 @@ def describe_fields(index: Index, target: str) -> tuple[FieldDescription, ...]:
         )
         for field, owner in members.fields(index, target).values()
     )
+
+
+def bounds_text(bounds: dict[str, Json]) -> str:
+    return ", ".join(f"{_BOUNDS.get(name, name)} {limit}" for name, limit in bounds.items())
 
 
 def describe_methods(index: Index, target: str) -> list[MethodDescription]:

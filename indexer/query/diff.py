@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from indexer.codec import ABSENT
+from indexer.codec import ABSENT, Json
 from indexer.lock import members
 from indexer.lock import records as r
 from indexer.lock.index import Index, in_force
+from indexer.query.descriptions import bounds_text
 
 _Key = tuple[str, str]
 _MAX_NESTING = 3
@@ -28,7 +29,7 @@ class Change:
 def compare(old: Index, new: Index) -> list[Change]:
     before, after = _by_name(old), _by_name(new)
     changes = []
-    for key in sorted(before.keys() | after.keys()):
+    for key in sorted(before.keys() | after.keys(), key=lambda key: (key[0] != "model", key)):
         if key not in after:
             changes.append(_removal(old, before[key], after))
         elif key not in before:
@@ -165,9 +166,7 @@ def _differences(was: r.Field, now: r.Field, is_needed: bool) -> Iterator[tuple[
     gone = [value for value in members.choices(was.shape) if value not in choices]
     if _is_closed(now.shape) and choices and (gone or not _is_closed(was.shape)):
         yield (
-            f"no longer accepts {', '.join(map(repr, gone))}"
-            if gone
-            else f"now one of {', '.join(map(repr, choices))}",
+            f"no longer accepts {_few(gone)}" if gone else f"now one of {_few(choices)}",
             True,
         )
     elif had != has and was.type != now.type:
@@ -177,7 +176,11 @@ def _differences(was: r.Field, now: r.Field, is_needed: bool) -> Iterator[tuple[
         )
     if (bounds := members.bounds(now.shape)) != (earlier := members.bounds(was.shape)):
         is_tighter = any(_is_tighter(name, limit, earlier.get(name)) for name, limit in bounds.items())
-        yield "bounds " + (", ".join(f"{name}={limit}" for name, limit in bounds.items()) or "lifted"), is_tighter
+        yield f"must now be {bounds_text(bounds)}" if bounds else "no longer bounded", is_tighter
+
+
+def _few(values: list[Json]) -> str:
+    return ", ".join(map(repr, values[:5])) + (f" and {len(values) - 5} more" if len(values) > 5 else "")
 
 
 def _is_tighter(name: str, limit: object, earlier: object) -> bool:

@@ -77,7 +77,7 @@ def _grouped(changes: list[Change], quote: _Quote) -> dict[str, list[str]]:
     groups = {heading: [", ".join(names)] for heading, names in whole.items()}
     alike: dict[tuple[str, str, str], list[str]] = defaultdict(list)
     for (kind, change, field, detail), names in sorted(
-        subjects.items(), key=lambda pair: (pair[0][0], -len(pair[1]), pair[1])
+        subjects.items(), key=lambda pair: (pair[0][0] != "model", pair[0][0], -len(pair[1]), pair[1])
     ):
         heading = f"{quote(kind)} {', '.join(map(quote, names))}"
         if field is None:

@@ -6,17 +6,9 @@ from indexer.codec import Json
 from indexer.errors import count
 from indexer.query.answers import Answer
 from indexer.query.converters import formats
+from indexer.query.descriptions import bounds_text
 from indexer.render.terminal import accent, bold, dim, docstring, labelled, printable, wrapped
 
-_BOUNDS = {
-    "gt": ">",
-    "ge": ">=",
-    "lt": "<",
-    "le": "<=",
-    "multiple_of": "multiple of",
-    "min_length": "length >=",
-    "max_length": "length <=",
-}
 _LOADED = {False: "no: start-up never makes this registration", None: "unknown: it depends on how the program starts"}
 _MAX_NAMES = 24
 
@@ -106,7 +98,7 @@ def _fields(answer: Answer, with_deprecated: bool) -> Iterator[str]:
             "one of " + ", ".join(map(repr, field["choices"]))
             if field["choices"] and "Literal[" not in field["type"]
             else "",
-            ", ".join(f"{_BOUNDS.get(name, name)} {limit}" for name, limit in field["bounds"].items()),
+            bounds_text(field["bounds"]),
             "also spelt " + ", ".join(field["aliases"]) if field["aliases"] else "",
             f"from {short(owner)}" if (owner := field["defined_in"]) != answer["config"] else "",
         ]
@@ -123,9 +115,10 @@ def _default(field: Answer) -> str:
 def _members(answer: Answer) -> Iterator[str]:
     for key in ("functions", "methods", "properties", "class_variables"):
         owner = answer["target"]
-        if answer.get(key):
-            yield from _heading(f"{key.replace('_', ' ').capitalize()} ({len(answer[key])})")
-        for member in answer.get(key, []):
+        public = [member for member in answer.get(key, []) if key == "functions" or not member["name"].startswith("_")]
+        if public:
+            yield from _heading(f"{key.replace('_', ' ').capitalize()} ({len(public)})")
+        for member in public:
             if member.get("defined_in", owner) != owner:
                 owner = member["defined_in"]
                 yield dim(f"  inherited from {printable(short(owner))}:")

@@ -81,8 +81,18 @@ class Loading:
 
     def can_meet(self, one: Entry, other: Entry) -> bool:
         """Whether one run of a program can make both."""
+        if self._stands_in_for(one, other) or self._stands_in_for(other, one):
+            return False
         theirs = self.guards(other)
         return not any(mine.excludes(guard) for mine in self.guards(one) for guard in theirs)
+
+    def _stands_in_for(self, fallback: Entry, real: Entry) -> bool:
+        """Whether one is made in the branch opposite to an import of the other, as a stub for a missing package is."""
+        if not fallback.guards or real.owner == fallback.owner:
+            return False
+        edges = self._m.edges.get(fallback.owner, ())
+        opposite = (it for it in edges if any(mine.excludes(guard) for mine in fallback.guards for guard in it.guards))
+        return real.owner in self.reach(edge.module for edge in opposite)
 
     def order_is_known(self, first: Entry, second: Entry) -> bool:
         if first.owner == second.owner or first.owner in self.imported_by(second.owner):

@@ -175,10 +175,10 @@ class Registrars:
         """Reports what reads as a registration but is made on something that we could not work out."""
         node = node.function if isinstance(node, f.Call) else node
         word = node.name if isinstance(node, f.Attribute) else node.id if isinstance(node, f.Name) else ""
+        owner = (f.dotted(node) or "").rpartition(".")[0]
         is_lost = isinstance(callee, Unknown) and callee is not attributes.MISSING
-        if is_lost and any(
-            word.startswith("register_") or not p.registrar.instance_of for p, _ in self._for_word(word)
-        ):
+        is_distinctive = word in self.stems and "_" in word
+        if is_lost and (is_distinctive or any(_matches(owner, it.owner) for it, _ in self._for_word(word))):
             problem = f"cannot tell which registry {word} belongs to: {callee.reason}"
             self._m.ledger.unknown.append(Fault(self._m.site, word, problem, "import the registry by name"))
 

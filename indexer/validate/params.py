@@ -80,7 +80,7 @@ class ParamsChecker:
             return
         names = [given[key] for key in shape.values if key in given]
         # Without a table, a zoo chooses the model by its run script, and a name in the file means something else.
-        if self._model and self._model.pinned is None:
+        if self._model and not self._is_enforced(self._model):
             return
         has_table = any(it.pinned is not None for it in self._index.registrations)
         named = registered(self._index, "model", names[0].node.value) if names else None
@@ -92,6 +92,9 @@ class ParamsChecker:
         elif self._model is None:
             problem, advice = "cannot tell which model this is for", "pass --model, or move it into a model's run path"
             self._model_issues = [Issue("unknown-name", "error" if is_named else "warning", entry.key, problem, advice)]
+
+    def _is_enforced(self, entry: r.Registration) -> bool:
+        return entry.pinned is not None or members.style(self._index, entry.config or "") == "pydantic"
 
     def _name_issues(self, model: r.Registration | None, names: list[Entry], proper: str) -> Iterator[Issue]:
         at, name = names[0].key, names[0].node.value
@@ -112,7 +115,7 @@ class ParamsChecker:
                     f"{other.key.value} and {at.value} name different models",
                     f"keep {proper!r}",
                 )
-            elif other.key.value != proper and (model is None or model.pinned is not None):
+            elif other.key.value != proper and (model is None or self._is_enforced(model)):
                 yield Issue(
                     "deprecated-key", "warning", other.key, f"{other.key.value!r} is deprecated", f"write {proper!r}"
                 )
@@ -177,6 +180,9 @@ class ParamsChecker:
             self.unchecked.add(str(entry.key.value))
             return self._model_issues
         section = self.checker.section(members.section_config(self._index, self._model.config or "", "model"))
+        whole = self.checker.section(self._model.config or "")
+        if whole is not section and "any" in whole.fields["model"].shape.rewrites:  # it builds the section its own way
+            section = replace(section, rewritten_unless=("",))
         return self._model_issues + self.checker.mapping(entry, section, self._handled_elsewhere(shape))
 
     def _processor(self, entry: Entry, shape: r.Shape) -> list[Issue]:
@@ -205,14 +211,13 @@ class ParamsChecker:
         if processor is None:
             return [self._unknown_processor(named or entry, listed, is_closed)]
         if processor.config not in self._index.classes:
-            self.unchecked.add(f"{processor.name} sections")
+            self.unchecked.add(str(entry.key.value))
             return []
         issues = self.checker.mapping(
             entry, self.checker.section(processor.config or ""), self._handled_elsewhere(shape)
         )
         # Before the table, the zoo only logs what a processor's config refuses, and the run goes on.
-        is_enforced = is_closed or members.style(self._index, processor.config or "") == "pydantic"
-        return issues if is_enforced else as_warnings(issues)
+        return issues if is_closed or self._is_enforced(processor) else as_warnings(issues)
 
     def _handled_elsewhere(self, shape: r.Shape) -> tuple[str, ...]:
         """The keys of a section that are taken out or filled in before its own config sees it."""
@@ -230,11 +235,11 @@ class ParamsChecker:
             problem = f"the model {self._model.name!r} does not support the data processor {name!r}"
             return Issue("unsupported-processor", "error", named.key, problem, f"it takes {one_of(listed)}")
         known = listed if is_closed else [it.name for it in self._index.registrations if it.kind == PROCESSOR]
-        near = did_you_mean(str(name), known, 0.6 if is_closed else 0.93)
+        near = did_you_mean(str(name), known, 0.6 if is_closed else 0.9)
         advice = near or (f"the model takes {one_of(listed)}" if is_closed else "so this section is not checked")
         return Issue(
             "unknown-name",
-            "error" if is_closed or near else "warning",
+            "error" if near or (self._model and self._is_enforced(self._model)) else "warning",
             named.key,
             f"no data processor named {name!r} is registered",
             advice,

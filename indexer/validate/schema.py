@@ -44,7 +44,7 @@ def config_schema(index: Index, target: str) -> Schema:
 def params_schema(index: Index) -> Schema:
     if not (layouts := layouts_of(index)):
         raise ZooIndexError("this index has no layout of params files; name a config to get the schema of that")
-    writer = _Writer(index)
+    writer = _Writer(index, shares_fields=True)
     schema: Schema = {"required": [layouts[0].key]}
     for layout in reversed(layouts):
         one_run = writer.define(f"{layout.key}-run", writer.run(layout))
@@ -65,8 +65,9 @@ def _when(keys: tuple[str, ...], name: str) -> Schema:
 
 
 class _Writer:
-    def __init__(self, index: Index) -> None:
-        self._index = index
+    def __init__(self, index: Index, *, shares_fields: bool = False) -> None:
+        self._index, self._shares_fields = index, shares_fields
+        self._shared: dict[str, Schema] = {}
         self._definitions: Schema = {}
         self._pending: list[str] = []
 
@@ -167,7 +168,13 @@ class _Writer:
 
     def _field(self, field: r.Field) -> Schema:
         notes = {"description": field.doc or ABSENT, "default": field.default, "deprecated": field.deprecated or ABSENT}
-        return self.shape(field.shape) | {key: value for key, value in notes.items() if value is not ABSENT}
+        schema = self.shape(field.shape) | {key: value for key, value in notes.items() if value is not ABSENT}
+        if not (self._shares_fields and field.doc):
+            return schema
+        # Most fields are inherited by many configs, and an editor has to load the whole file.
+        if (text := repr(schema)) not in self._shared:
+            self._shared[text] = self.define(f"{field.name}.{len(self._shared)}", schema)
+        return self._shared[text]
 
     def shape(self, shape: r.Shape) -> Schema:
         schema = self._unrewritten(shape)

@@ -16,6 +16,7 @@ _TAG = "tag:yaml.org,2002:"
 _SCALARS = {_TAG + name for name in ("null", "bool", "int", "float", "str", "binary", "timestamp")}
 _COLLECTIONS = {None, "!", *(_TAG + name for name in ("map", "seq", "set", "omap", "pairs"))}
 _MERGE = object()
+_TOO_DEEP = f"the nesting is deeper than the limit of {MAX_DEPTH} levels"
 _Loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
 
@@ -80,6 +81,8 @@ def _explain(error: yaml.MarkedYAMLError, lines: list[str]) -> YamlError:
     line, column = (min(mark.line, len(lines) - 1), mark.column) if mark else (0, 0)
     if lines[line][column : column + 1] == "\t":
         return YamlError("YAML does not allow a tab here; indent with spaces", line + 1, column + 1)
+    if "nesting depth" in str(error.problem):  # libyaml looks ahead, and may meet its own limit first
+        return YamlError(_TOO_DEEP, line + 1, column + 1)
     context = f" {error.context} from line {error.context_mark.line + 1}" if error.context_mark else ""
     return YamlError(f"broken YAML: {error.problem}{context}", line + 1, column + 1)
 
@@ -119,7 +122,7 @@ class _Composer:
             if event.anchor:
                 self.anchors[event.anchor] = node
         if depth > MAX_DEPTH or node is None or depth + node.height - 1 > MAX_DEPTH:
-            raise YamlError(f"the nesting is deeper than the limit of {MAX_DEPTH} levels", *place)
+            raise YamlError(_TOO_DEEP, *place)
         return node
 
     def scalar(self, event: Any, place: tuple[int, int]) -> object:
@@ -150,7 +153,7 @@ class _Composer:
             node.height = max(node.height, child.height + 1)
             if node.size > MAX_NODES:
                 problem = f"with its aliases expanded, this is over the limit of {MAX_NODES:,} values"
-                raise YamlError(problem, node.line, node.column)
+                raise YamlError(problem, event.start_mark.line + 1, event.start_mark.column + 1)
         is_list = isinstance(start, yaml.SequenceStartEvent)
         for child in children if is_list else children[1::2]:
             if child.value is _MERGE:

@@ -12,7 +12,7 @@ from indexer.render.terminal import accent, labelled, printable, wrapped
 
 
 def _group(name: str, kind: str, noun: str) -> click.Group:
-    group = click.Group(name, help=f"List and describe {noun}s, as `cszoo {name}` does.")
+    group = click.Group(name, help=f"List and describe {noun}s, as cszoo does.")
     pager = click.option("--no-pager", is_flag=True, help="Print without a pager.")
     subject = click.argument("name", shell_complete=options.complete_names)
 

@@ -15,7 +15,7 @@ from indexer.validate.schema import config_schema, params_schema
 @click.argument("name", required=False, shell_complete=options.complete_names)
 @options.lock
 def command(name: str | None, lock: str | None) -> None:
-    """Print the JSON Schema of a params file, or of NAME's config."""
+    """Print the JSON Schema of a params file or a config."""
     index = with_upstreams(options.open_index(lock))
     if name is None:
         return show_json(params_schema(index))

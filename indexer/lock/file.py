@@ -17,6 +17,7 @@ TYPES: dict[str, type[Record]] = {cls.__name__.lower(): cls for cls in get_args(
 
 _HEADER = "zoo-index"
 _CONFLICT = ("<<<<<<<", "=======", ">>>>>>>", "|||||||")
+_RAW_BYTES = re.compile("[\udc80-\udcff]+")
 # Characters that some tools take for a line break or a command, and those that UTF-8 cannot hold.
 _UNSAFE = re.compile("[\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 
@@ -33,8 +34,14 @@ def locate(given: "str | os.PathLike[str] | None" = None) -> str | None:
 def dumps(records: Iterable[Record]) -> str:
     encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
     lines = {encode({"record": type(record).__name__.lower(), **codec.encode(record)}) for record in records}
+    lines = {line if line.isascii() else _RAW_BYTES.sub(_as_utf8, line) for line in lines}
     text = "\n".join([encode({"record": _HEADER, "format": FORMAT}), *sorted(lines)]) + "\n"
     return _UNSAFE.sub(lambda match: f"\\u{ord(match.group()):04x}", text)
+
+
+def _as_utf8(match: re.Match[str]) -> str:
+    """Under an ASCII locale, Python gives the accents in a file's name as raw bytes."""
+    return match.group().encode("ascii", "surrogateescape").decode("utf-8", "surrogateescape")
 
 
 def damaged(path: str, problem: str) -> ZooIndexError:

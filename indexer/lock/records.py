@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from indexer.codec import ABSENT, Json
+from indexer.codec import ABSENT, Json, MisfitError
 
 Effect = Literal["rewrites", "sets", "fills", "filters", "anything", "nested"]
 
@@ -77,6 +77,16 @@ class Shape:
     rewrites: tuple[str, ...] = ()
     """The kinds of input that code changes before the type is checked; `any` for all."""
     fields: "tuple[Field, ...]" = ()
+
+    def __post_init__(self) -> None:
+        if any(isinstance(value, list | dict) for value in self.values):
+            raise MisfitError("expected single values", ".values")
+        if not all(isinstance(limit, int | float) for limit in self.bounds.values()):
+            raise MisfitError("expected numbers", ".bounds")
+        if (self.kind in ("union", "many") and not self.of) or (
+            self.kind in ("model", "processor") and not self.values
+        ):
+            raise MisfitError(f"this {self.kind} is empty")
 
 
 @dataclass(frozen=True)
@@ -190,6 +200,10 @@ class Layout:
 
     key: str
     shape: Shape
+
+    def __post_init__(self) -> None:
+        if all(field.name != self.key for field in self.shape.fields):
+            raise MisfitError("it is not one of the shape's fields", ".key")
 
 
 @dataclass(frozen=True)

@@ -55,6 +55,9 @@ def _check(profile: Profile) -> None:
             for placeholder in set(_PLACEHOLDER.findall(getattr(registrar, part))) - known:
                 problem = "this key is required" if placeholder == "kind" else f"{{{placeholder}}} stands for nothing"
                 raise codec.MisfitError(problem, f"{key}.{part}")
+    for key, layout in profile.layouts.items():
+        if key not in layout.keys or layout.holds != "keys" or layout.many != "no":
+            raise codec.MisfitError("a layout is a mapping that has its own name among its keys", f"layouts.{key}")
     for number, table in enumerate(profile.tables):
         if not re.fullmatch(r"[\w.*]+\.\w+", table.variable):
             raise codec.MisfitError("expected a dotted name, as `pkg.tools.TOOLS`", f"tables[{number}].variable")

@@ -8,7 +8,7 @@ from indexer.lock import records as r
 from indexer.lock.index import Index
 from indexer.paths import relative
 from indexer.query import converters
-from indexer.query.descriptions import FieldDescription, describe_fields, describe_methods, signature
+from indexer.query.descriptions import FieldDescription, constructor, describe_fields, describe_methods, signature
 from indexer.query.names import PROCESSOR, Subject, find_kind, find_model
 
 Answer = dict[str, Json]
@@ -58,7 +58,7 @@ def describe(index: Index, subject: Subject) -> Answer:
         "file": shown_path(index, subject.file, getattr(subject, "upstream", None)),
     }
     if isinstance(subject, r.Module):
-        functions = [{"name": it.name, **_callable(it, it.parameters), "doc": it.doc} for it in subject.functions]
+        functions = [{"name": it.name, **_callable(it), "doc": it.doc} for it in subject.functions]
         return answer | {"doc": subject.doc, "functions": functions, "classes": list(subject.classes)}
     answer |= _definition(index, subject.target) | _config(index, subject.target, None)
     answer["registered_as"] = [entry.id for entry in index.registrations if entry.target == subject.target]
@@ -89,14 +89,17 @@ def _registration(index: Index, entry: r.Registration) -> Answer:
     return answer | ({"missing": True} if entry.missing else {})
 
 
-def _callable(method: r.Method, parameters: tuple[r.Parameter, ...]) -> Answer:
-    rows = [{"name": it.name, "default": it.default, "annotation": it.annotation, "kind": it.kind} for it in parameters]
-    return {"signature": signature(r.Method(method.name, parameters, method.returns)), "parameters": rows}
+def _callable(method: r.Method) -> Answer:
+    rows = [
+        {"name": it.name, "default": it.default, "annotation": it.annotation, "kind": it.kind}
+        for it in method.parameters
+    ]
+    return {"signature": signature(method), "parameters": rows}
 
 
 def _definition(index: Index, target: str) -> Answer:
     if function := index.functions.get(target):
-        return {"doc": function.definition.doc, **_callable(function.definition, function.definition.parameters)}
+        return {"doc": function.definition.doc, **_callable(function.definition)}
     if (cls := index.classes.get(target)) is None:
         return {}
     methods = describe_methods(index, target)
@@ -118,12 +121,7 @@ def _definition(index: Index, target: str) -> Answer:
             for it, owner in members.variables(index, target).values()
         ],
     }
-    if constructor := own.get("__init__"):
-        parameters = constructor[0].parameters
-        answer |= _callable(
-            r.Method("__init__"), parameters[1:] if parameters and "*" not in parameters[0].kind else parameters
-        )
-    return answer
+    return answer | (_callable(method) if (method := constructor(index, target)) else {})
 
 
 def _config(index: Index, target: str | None, config: str | None) -> Answer:

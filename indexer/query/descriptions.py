@@ -116,6 +116,14 @@ def describe_methods(index: Index, target: str) -> list[MethodDescription]:
     ]
 
 
+def constructor(index: Index, target: str) -> r.Method | None:
+    """A class's `__init__`, own or inherited, as a caller sees it."""
+    if (found := members.methods(index, target).get("__init__")) is None:
+        return None
+    parameters = found[0].parameters
+    return r.Method("__init__", parameters[1:] if parameters and "*" not in parameters[0].kind else parameters)
+
+
 def signature(method: r.Method) -> str:
     return f"({', '.join(parameter_texts(method.parameters))})" + (f" -> {method.returns}" if method.returns else "")
 

@@ -29,7 +29,7 @@ def find_kind(index: Index, word: str) -> str:
 
 def find(index: Index, text: str) -> Subject:
     prefix, _, rest = text.partition(":")
-    if rest and not index.named(text):
+    if rest and prefix.replace("-", "_").isidentifier() and not index.named(text):
         return find_registration(index, rest, find_kind(index, prefix))
     if not index.named(text):
         for table in (index.classes, index.functions, index.modules):

@@ -2,7 +2,7 @@
 // Everything from the index goes into the page as text nodes, so no name or docstring can become markup.
 const data = JSON.parse(document.getElementById("data").textContent);
 const [search, kindBar, counter, results, main] = ["search", "kinds", "count", "results", "entry"].map((id) => document.getElementById(id));
-const PAGE = 200;
+const PAGE = 100;
 const MAX_NEIGHBOURS = 12;
 const siteTitle = document.title;
 const definitions = new Map(Object.entries(data.definitions));

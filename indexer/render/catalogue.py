@@ -12,7 +12,7 @@ from indexer.lock import members
 from indexer.lock.edges import edges, node_ids
 from indexer.lock.index import Index
 from indexer.query import converters
-from indexer.query.descriptions import describe_fields, signature
+from indexer.query.descriptions import constructor, describe_fields, signature
 from indexer.render.terminal import printable
 
 
@@ -40,7 +40,7 @@ def _data(index: Index) -> Json:
     fields: dict[str, int] = {}
     definitions: dict[str, Json] = {}
     for target, cls in index.classes.items():
-        constructor = members.methods(index, target).get("__init__")
+        method = constructor(index, target)
         rows = (
             [
                 it.name,
@@ -56,7 +56,7 @@ def _data(index: Index) -> Json:
             "kind": "class",
             "doc": cls.doc,
             "file": cls.file,
-            "signature": constructor and signature(constructor[0]),
+            "signature": method and signature(method),
             "fields": [fields.setdefault(json.dumps(row), len(fields)) for row in rows],
         }
     for target, function in index.functions.items():

@@ -15,6 +15,7 @@ _WORD = re.compile(rb"\w+")
 _LETTERS = frozenset(b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_")
 _FEW_STEMS = 40
 _ONLY_AS_CARRIER = "?"
+_BY_TEXT = "getattr"  # which reaches a registrar through a string
 
 
 class Search:
@@ -69,7 +70,10 @@ class Search:
 
     def _acts(self, path: str) -> bool:
         facts = self._library.facts(path)
-        return isinstance(facts, f.Unreadable) or self._any_hot(_parts(_import_time_words(facts.body)))
+        if isinstance(facts, f.Unreadable):
+            return True
+        words = _parts(_import_time_words(facts.body))
+        return _BY_TEXT in words or self._any_hot(words)
 
     def _bindings(self, path: str) -> Iterator[tuple[str, set[str]]]:
         """Each module-level name, with the words that using it could reach."""
@@ -88,7 +92,9 @@ class Search:
             if isinstance(statement, f.Import) and statement.alias:
                 yield statement.alias, {statement.name or statement.module}
             elif isinstance(statement, f.FunctionDef):
-                yield statement.name, reachable(statement._replace(decorators=[]))
+                words = reachable(statement._replace(decorators=[]))
+                is_indirect = _BY_TEXT in words and any("regist" in word.lower() for word in words)
+                yield statement.name, words | self._registrars.stems if is_indirect else words
             elif isinstance(statement, f.ClassDef):
                 members = (it._replace(decorators=[]) if isinstance(it, f.FunctionDef) else it for it in statement.body)
                 yield statement.name, reachable([statement.bases, statement.keywords, *members])

@@ -45,7 +45,7 @@ class _Reader:
 
     def _one(self, section: Section) -> r.Shape:
         if section.holds in ("model", "processor"):
-            return r.Shape(section.holds, values=section.name, fields=tuple(map(r.Field, section.moved)))
+            return r.Shape(section.holds, values=section.name or ("name",), fields=tuple(map(r.Field, section.moved)))
         if section.holds != "keys" and section.holds != "subclass":
             return ANY if section.holds == "anything" else _UNCHECKED
         cls = self._find(section.of)

@@ -9,6 +9,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from indexer.resolve import attributes, containers, definitions, filesystem, texts
+from indexer.resolve.registering import note_unknown
 from indexer.resolve.values import (
     MAX_SIZE,
     TOO_LARGE,
@@ -108,6 +109,9 @@ def _objects(m: Machine, name: str, args: list[Value], keywords: dict[str, Value
         case "getattr", [owner, str(attribute), *default]:
             value = m.attribute(owner, attribute)
             return default[0] if default and value is attributes.MISSING and isinstance(owner, Class) else value
+        case "getattr", [owner, attribute, *_] if m.registrars.holds_registrars(owner):
+            note_unknown(m, "which method of the registry is meant", attribute)
+            return doubt(attribute)
         case "hasattr", [Class() | Module() as owner, str(attribute)]:
             value = m.attribute(owner, attribute)
             return False if value is attributes.MISSING else doubt(value) if isinstance(value, Unknown) else True

@@ -164,11 +164,15 @@ class Registrars:
         return identity
 
     def is_registry(self, dotted: str, scope: Scope) -> bool:
-        """Whether the first name in `dotted` is bound to something that has a registrar as a method."""
-        value = primary(expressions.look_up(dotted.partition(".")[0], scope))
-        words = [stem + "x" * stem.endswith("_") for stem in sorted(self.stems)]
-        if isinstance(value, External):
-            return not value.name.startswith(("builtins.", "os", "sys")) and "regist" in value.name.lower()
+        """Whether the first name in `dotted` is bound to a registry."""
+        return self.holds_registrars(expressions.look_up(dotted.partition(".")[0], scope))
+
+    def holds_registrars(self, value: Value) -> bool:
+        words = (stem + "x" * stem.endswith("_") for stem in sorted(self.stems))
+        if isinstance(value := primary(value), External):
+            # A pattern that fits any owner says nothing of this one.
+            owners = {pattern.owner for pattern in self._patterns if not pattern.owner.endswith("*")}
+            return _matches(value.name, *owners) and "regist" in value.name.lower()
         return isinstance(value, Class | Instance) and any(self.method(value, word) for word in words)
 
     def note_if_lost(self, node: f.Expression, callee: Value) -> None:

@@ -266,6 +266,8 @@ def to_json(value: Value) -> Json:
 
     def convert(item: Value) -> Json:
         if isinstance(item, dict):
+            if any(type(key) not in (str, int) for key in item):
+                raise NotPlainError
             return {str(convert(key)): convert(part) for key, part in item.items()}
         if isinstance(item, list | tuple):
             return [convert(part) for part in item]

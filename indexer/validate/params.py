@@ -25,6 +25,11 @@ def registered(index: Index, kind: str, name: object) -> r.Registration | None:
     return next(iter(in_force(index.named(name, kind))), None) if isinstance(name, str) else None
 
 
+def is_enforced(index: Index, entry: r.Registration) -> bool:
+    """Whether a run is refused when its section does not fit. A zoo of dataclasses and decorators is laxer."""
+    return entry.pinned is not None or members.style(index, entry.config or "") == "pydantic"
+
+
 def model_route(shape: r.Shape) -> tuple[list[str], r.Shape] | None:
     """The keys that lead from a layout to its model section, and that section's shape."""
     if shape.kind == "model":
@@ -80,7 +85,7 @@ class ParamsChecker:
             return
         names = [given[key] for key in shape.values if key in given]
         # Without a table, a zoo chooses the model by its run script, and a name in the file means something else.
-        if self._model and not self._is_enforced(self._model):
+        if self._model and not is_enforced(self._index, self._model):
             return
         has_table = any(it.pinned is not None for it in self._index.registrations)
         named = registered(self._index, "model", names[0].node.value) if names else None
@@ -92,9 +97,6 @@ class ParamsChecker:
         elif self._model is None:
             problem, advice = "cannot tell which model this is for", "pass --model, or move it into a model's run path"
             self._model_issues = [Issue("unknown-name", "error" if is_named else "warning", entry.key, problem, advice)]
-
-    def _is_enforced(self, entry: r.Registration) -> bool:
-        return entry.pinned is not None or members.style(self._index, entry.config or "") == "pydantic"
 
     def _name_issues(self, model: r.Registration | None, names: list[Entry], proper: str) -> Iterator[Issue]:
         at, name = names[0].key, names[0].node.value
@@ -115,7 +117,7 @@ class ParamsChecker:
                     f"{other.key.value} and {at.value} name different models",
                     f"keep {proper!r}",
                 )
-            elif other.key.value != proper and (model is None or self._is_enforced(model)):
+            elif other.key.value != proper and (model is None or is_enforced(self._index, model)):
                 yield Issue(
                     "deprecated-key", "warning", other.key, f"{other.key.value!r} is deprecated", f"write {proper!r}"
                 )
@@ -217,7 +219,7 @@ class ParamsChecker:
             entry, self.checker.section(processor.config or ""), self._handled_elsewhere(shape)
         )
         # Before the table, the zoo only logs what a processor's config refuses, and the run goes on.
-        return issues if is_closed or self._is_enforced(processor) else as_warnings(issues)
+        return issues if is_closed or is_enforced(self._index, processor) else as_warnings(issues)
 
     def _handled_elsewhere(self, shape: r.Shape) -> tuple[str, ...]:
         """The keys of a section that are taken out or filled in before its own config sees it."""
@@ -239,7 +241,7 @@ class ParamsChecker:
         advice = near or (f"the model takes {one_of(listed)}" if is_closed else "so this section is not checked")
         return Issue(
             "unknown-name",
-            "error" if near or (self._model and self._is_enforced(self._model)) else "warning",
+            "error" if near or (self._model and is_enforced(self._index, self._model)) else "warning",
             named.key,
             f"no data processor named {name!r} is registered",
             advice,

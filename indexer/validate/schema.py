@@ -9,7 +9,7 @@ from indexer.lock import members
 from indexer.lock import records as r
 from indexer.lock.index import Index
 from indexer.validate import scalars, sections
-from indexer.validate.params import PROCESSOR, layouts_of, model_route, registered
+from indexer.validate.params import PROCESSOR, is_enforced, layouts_of, model_route, registered
 from indexer.validate.sections import Section
 
 Schema = dict[str, Json]
@@ -93,7 +93,7 @@ class _Writer:
             model = registered(self._index, "model", name)
             if model and model.pinned is not None:
                 allowed = list(model.references.get(PROCESSOR, ()))
-                if len(allowed) > 1 and (limit := self._limited(layout.shape, allowed)):
+                if limit := self._limited(layout.shape, allowed):
                     rules.append({"if": _nested(keys, _when(model_shape.values, name)), "then": limit})
         return self.shape(layout.shape) | ({"allOf": rules} if rules else {})
 
@@ -123,7 +123,9 @@ class _Writer:
         )
         rules = []
         for entry in entries:
-            if entry.config in self._index.classes and (is_closed or kind == "model"):
+            if entry.config in self._index.classes and (
+                is_closed or kind == "model" or is_enforced(self._index, entry)
+            ):
                 section = sections.from_config(
                     self._index, members.section_config(self._index, entry.config or "", kind)
                 )

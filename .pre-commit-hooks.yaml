@@ -1,0 +1,29 @@
+- id: zoo-index-check
+  name: zoo-index check
+  description: Finds duplicate registrations and other wiring faults in the whole tree.
+  entry: zoo-index check --tracked
+  language: python
+  always_run: true
+  pass_filenames: false
+  stages: [pre-commit, pre-merge-commit, manual]
+  minimum_pre_commit_version: "3.2.0"
+
+- id: zoo-index-build
+  name: zoo-index build
+  description: Refreshes zoo-index.lock, and fails if that changed it.
+  entry: zoo-index build --tracked --fail-on-change
+  language: python
+  always_run: true
+  pass_filenames: false
+  stages: [pre-commit, pre-merge-commit, manual]
+  minimum_pre_commit_version: "3.2.0"
+
+- id: zoo-index-validate
+  name: zoo-index validate
+  description: Checks changed params files against the config classes as they are now.
+  entry: zoo-index validate --from-sources --tracked --params-only
+  language: python
+  types: [yaml]
+  require_serial: true
+  stages: [pre-commit, pre-merge-commit, manual]
+  minimum_pre_commit_version: "3.2.0"

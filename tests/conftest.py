@@ -1,0 +1,65 @@
+import os
+import shutil
+
+import pytest
+from kit import BIN, ROOT, Result
+
+from indexer.cli import run
+
+
+@pytest.fixture(autouse=True)
+def workplace(tmp_path, tmp_path_factory, monkeypatch):
+    """Each test works in an empty directory, with no settings of the machine's."""
+    (tmp_path / "work").mkdir()
+    monkeypatch.chdir(tmp_path / "work")
+    for name in [name for name in os.environ if name.startswith("GIT_")] + ["NO_COLOR"]:
+        monkeypatch.delenv(name, raising=False)
+    settings = {
+        "ZOO_INDEX_CACHE": str(tmp_path_factory.getbasetemp() / "cache"),
+        "ZOO_INDEX_DEBUG": "1",
+        "COLUMNS": "80",
+        "PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}",
+        "PRE_COMMIT_HOME": str(tmp_path / "pre-commit"),
+        "GIT_CONFIG_GLOBAL": os.devnull,
+        **{f"GIT_{who}_{what}": "test" for who in ("AUTHOR", "COMMITTER") for what in ("NAME", "EMAIL")},
+    }
+    for name, value in settings.items():
+        monkeypatch.setenv(name, value)
+
+
+@pytest.fixture
+def cli(capsys):
+    def call(*args):
+        capsys.readouterr()
+        status = run([str(arg) for arg in args])
+        return Result(status, *capsys.readouterr())
+
+    return call
+
+
+@pytest.fixture
+def sample():
+    shutil.copytree(ROOT / "sample_repo", ".", dirs_exist_ok=True)
+
+
+@pytest.fixture
+def index(cli):
+    """Builds, and gives the rows of `list`."""
+
+    def call(*args):
+        built = cli("build", *args)
+        assert built.status == 0, built.err
+        return cli("list", "--json").json
+
+    return call
+
+
+@pytest.fixture
+def names(index):
+    return lambda *args: sorted(row["name"] for row in index(*args))
+
+
+@pytest.fixture
+def findings(cli):
+    """The rule and the severity of each finding of `check`."""
+    return lambda *args: [(it["rule"], it["severity"]) for it in cli("check", *args, "--format", "json").json]

@@ -55,6 +55,8 @@ def command(
     for finding in outcome.findings:
         if finding.rule == "unreadable-file":
             notice(f"note: the index is incomplete: {relative(finding.file)}:{finding.line}: {finding.problem}")
+    for problem in outcome.unfound.values():
+        notice(f"note: {problem}; take it out of the settings, or build with a PATH to forget it")
     if outcome.findings:
         notice(f"note: {tally(outcome.findings)} in the sources; run `zoo-index check`")
     if is_stale and (only_check or fail_on_change):

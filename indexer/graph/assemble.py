@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from indexer.codec import ABSENT
-from indexer.errors import ZooIndexError, did_you_mean, sentence
+from indexer.errors import did_you_mean, sentence
 from indexer.graph.links import Linker
 from indexer.lock import members
 from indexer.lock import records as r
@@ -34,17 +34,17 @@ class Zoo:
     records: list[r.Record]
     base: str
     """The directory that stored paths start from."""
+    unfound: dict[str, str]
+    """What to say of each name that was to be included and is not there."""
 
 
-def assemble(
-    library: Library, profiles: list[Profile], upstreams: Upstreams, includes: Sequence[str], base: str
-) -> Zoo:
+def assemble(library: Library, profiles: list[Profile], upstreams: Upstreams, includes: Sequence[str]) -> Zoo:
     limit = sys.getrecursionlimit()
     sys.setrecursionlimit(max(limit, _RECURSION_LIMIT))
     try:
         m = Machine(library, profiles, upstreams)
         start(m)
-        return _Assembly(m, base).zoo(includes)
+        return _Assembly(m, library.tree.home).zoo(includes)
     finally:
         sys.setrecursionlimit(limit)
 
@@ -53,6 +53,7 @@ class _Assembly:
     def __init__(self, m: Machine, base: str) -> None:
         self._m, self._base = m, base
         self._needed: list[Value] = []
+        self._unfound: dict[str, str] = {}
         self._paths: dict[str, str] = {}
 
     def _stored(self, path: str | None) -> str | None:
@@ -75,7 +76,7 @@ class _Assembly:
         records += self._from_upstream(list(entries.values()))
         records += self._definitions(exports)
         records += [r.Unreadable(self._stored(path) or "") for path in m.unreadable]
-        return Zoo(m, loading, entries, records, self._base)
+        return Zoo(m, loading, entries, records, self._base, self._unfound)
 
     def _included(self, name: str) -> Iterator[r.Module]:
         library = self._m.library
@@ -91,9 +92,7 @@ class _Assembly:
                     [f"{home.name}.{member}" for member in home.scope.names] if home and home.path else library.files
                 )
                 problem = f"cannot include {name}: the tree has no such class, function or module"
-                raise ZooIndexError(
-                    sentence(problem, did_you_mean(name, choices, 0.9), "give PATH to build without it")
-                )
+                self._unfound[name] = sentence(problem, did_you_mean(name, choices, 0.9))
             self._needed.append(value)
 
     def _registration(self, entry: Entry, linker: Linker) -> r.Registration:

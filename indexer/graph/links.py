@@ -32,7 +32,7 @@ class Linker:
         self._by_name: dict[tuple[str, str], list[Entry]] = defaultdict(list)
         self._losses: dict[str, set[str]] = defaultdict(set)
         self._used: dict[Class, set[str]] = {}
-        self._needs: dict[str, tuple[str, ...]] = {}
+        self._needs: dict[str, set[str]] = {}
         self._upstream: dict[str, r.Registration] = {}
         self._yaml = [path for path in m.library.tree.paths if path.endswith((".yaml", ".yml"))]
         for entry in entries:
@@ -148,8 +148,9 @@ class Linker:
         """The third-party packages that importing the model's module imports."""
         if entry.kind != "model" or not isinstance(entry.value, Class | Function):
             return ()
-        name = entry.value.scope.module.name
-        if name not in self._needs:
-            modules = (self._m.modules[it] for it in self._loading.imported_by(name) if it in self._m.modules)
-            self._needs[name] = tuple(sorted(set().union(*(module.needs for module in modules))))
-        return self._needs[name]
+        layers = self._loading.imported_by(entry.value.scope.module.name)
+        for name in layers.keys() - self._needs.keys():
+            self._needs[name] = {
+                need for it in layers[name] if it in self._m.modules for need in self._m.modules[it].needs
+            }
+        return tuple(sorted({need for name in layers for need in self._needs[name]}))

@@ -73,7 +73,6 @@ def _build_at(top: str, commit: str, request: Request) -> Index:
             lock=moved(request.lock),
             roots=roots or (copy,),
             package=None,
-            includes=(),
             settings_file=settings_file,
         )
         try:

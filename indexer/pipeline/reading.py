@@ -61,7 +61,7 @@ def _assemble(request: Request, tree: Tree, cache: Cache, pool: Pool, progress: 
     inherited = (registry.profile for registry in upstreams.registries.values())
     profiles = choose.choose(request.profiles, own, tree.contents, inherited)
     library = Library(tree, cache, pool, thorough=request.thorough, progress=progress)
-    return assemble(library, profiles, upstreams, request.includes, request.base)
+    return assemble(library, profiles, upstreams, request.includes)
 
 
 def _open_upstream(path: str) -> Index:

@@ -27,6 +27,8 @@ class Request:
     upstreams: tuple[str, ...] = ()
     settings: Settings = _NO_SETTINGS
     settings_file: str | None = None
+    asked: tuple[str, ...] = ()
+    """The includes that were named in this very call."""
     tracked: bool = False
     cache: bool = True
     jobs: int | None = None
@@ -42,7 +44,7 @@ class Request:
             return tuple(relative(path, os.path.dirname(self.lock)) if os.path.isabs(path) else path for path in paths)
 
         roots = () if self.package else stored(sorted(self.roots))
-        return Build(roots, self.package, tuple(sorted(self.includes)), stored(self.profiles), stored(self.upstreams))
+        return Build(roots, self.package, self.includes, stored(self.profiles), stored(self.upstreams))
 
 
 def make_request(
@@ -79,7 +81,7 @@ def make_request(
         lock_path,
         tuple(dict.fromkeys(roots)),
         package,
-        tuple(dict.fromkeys((*include, *(settings.include or earlier.includes)))),
+        tuple(sorted({*include, *(settings.include or earlier.includes)})),
         tuple(beside(start, name) if name.endswith((".yaml", ".yml")) else name for name in names),
         tuple(
             dict.fromkeys(
@@ -88,6 +90,7 @@ def make_request(
         ),
         settings,
         origin,
+        tuple(include),
     )
 
 

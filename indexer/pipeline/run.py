@@ -23,13 +23,18 @@ class Outcome:
     counts: dict[str, int]
     """How many registrations there are of each kind."""
     profiles: tuple[str, ...]
+    unfound: dict[str, str]
     lock_text: str = ""
 
 
 def take_snapshot(request: Request) -> Tree:
     start = os.path.dirname(request.settings_file or absolute("pyproject.toml"))
     return snapshot(
-        request.roots, exclude=request.settings.exclude, start=start, tracked=request.tracked and not request.package
+        request.roots,
+        request.base,
+        exclude=request.settings.exclude,
+        start=start,
+        tracked=request.tracked and not request.package,
     )
 
 
@@ -43,7 +48,10 @@ def run(request: Request, *, wants_lock: bool, progress: Callable[[int, int], No
     else:
         outcome = _afresh(request, tree, cache, key, wants_lock, progress)
     outcome = replace(outcome, findings=tuple(with_severities(outcome.findings, request.settings.severity)))
-    if not outcome.counts and not request.includes and (wants_lock or not outcome.findings):
+    # A remembered name may have gone since, and must not stop a commit. One that was just typed is a mistake.
+    for name in outcome.unfound.keys() & request.asked:
+        raise ZooIndexError(outcome.unfound[name])
+    if not outcome.counts and outcome.unfound.keys() >= set(request.includes) and (wants_lock or not outcome.findings):
         raise _nothing_found(request, outcome)
     return outcome
 
@@ -63,7 +71,7 @@ def _afresh(
 
         counts = Counter(kind for _, kind, _ in {entry.key for entry in zoo.entries})
         profiles = sorted({entry.profile.name for entry in zoo.entries})
-        outcome = Outcome(tuple(run_rules(zoo)), dict(sorted(counts.items())), tuple(profiles))
+        outcome = Outcome(tuple(run_rules(zoo)), dict(sorted(counts.items())), tuple(profiles), zoo.unfound)
         text = lock_text(request, zoo) if wants_lock else ""
         if not zoo.machine.library.lost_a_worker:
             cache.put(key, json.dumps(codec.encode(outcome)).encode())
@@ -80,7 +88,7 @@ def _digest(request: Request, tree: Tree) -> bytes:
             others += [os.fsencode(path), file.read()]
     # The lockfile may lie inside the tree, and is no input.
     paths = [path for path in tree.paths if path != request.lock]
-    described = ascii((replace(request, jobs=None, tracked=False), paths, tree.problems, tree.packages_above))
+    described = ascii((replace(request, jobs=None, tracked=False, asked=()), paths, tree.problems, tree.packages_above))
     return digest(described.encode(), *others, *tree.contents.values())
 
 

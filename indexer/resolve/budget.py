@@ -1,11 +1,13 @@
 """Bounds the work that one statement can cause, so that no source can stall a build."""
 
+from contextvars import ContextVar
+
 STEPS = 200_000
 CALL_DEPTH = 40
 REASON = f"working it out takes more than the limit of {STEPS:,} steps"
 
 _SECOND_CHANCES = 10
-_SPARE_STEPS = 2_000
+_SPARE_STEPS = 500
 
 
 class ExhaustedError(Exception):
@@ -20,7 +22,11 @@ class Budget:
         self.spent = 0
         self.depth = 0
 
+    def resume(self) -> None:
+        _CURRENT.set(self)
+
     def renew(self) -> None:
+        self.resume()
         self.spent += self._granted - self.left
         self.left = self._granted = STEPS
 
@@ -33,3 +39,12 @@ class Budget:
         self.left -= steps
         if self.left < 0:
             raise ExhaustedError
+
+
+_CURRENT: ContextVar[Budget] = ContextVar("budget")
+
+
+def charge(steps: int) -> None:
+    """Bills work that was done where no machine is at hand. The next step is the one that fails."""
+    if budget := _CURRENT.get(None):
+        budget.left -= steps

@@ -89,6 +89,7 @@ def run_module(m: Machine, name: str, path: str | None, key: str | None = None) 
         module.running = False
         m.import_depth -= 1
         m.owner, m.guards, m.site, m.site_is_fixed, m.budget = before
+        m.budget.resume()
     return module
 
 

@@ -1,8 +1,8 @@
 """Decides, from the imports that were followed, what is loaded and which of two registrations is in force."""
 
 from collections import defaultdict
-from collections.abc import Iterable
-from itertools import combinations
+from collections.abc import Iterable, Sequence
+from itertools import accumulate, combinations
 
 from indexer.resolve.ledger import Entry, Event
 from indexer.resolve.machine import Machine
@@ -20,21 +20,25 @@ class Loading:
         self._guards = self._module_guards()
         self._started = {self._package(entry.owner) for entry in m.ledger.entries if entry.owner in self.possible}
 
-    def reach(self, modules: Iterable[str], *, sure: bool = False) -> set[str]:
+    def reach(self, modules: Iterable[str], *, sure: bool = False, besides: Sequence[set[str]] = ()) -> set[str]:
         found = set(pending := list(modules))
         while pending:
             for edge in self._m.edges.get(pending.pop(), ()):
-                if edge.module not in found and not (sure and edge.guards):
+                is_new = edge.module not in found and not any(edge.module in known for known in besides)
+                if is_new and not (sure and edge.guards):
                     found.add(edge.module)
                     pending.append(edge.module)
         return found
 
-    def imported_by(self, module: str) -> set[str]:
-        """Every module that importing this one surely runs, its packages included."""
-        if module not in self._closures:
-            parts = module.split(".")
-            self._closures[module] = self.reach((".".join(parts[: n + 1]) for n in range(len(parts))), sure=True)
-        return self._closures[module]
+    def imported_by(self, module: str) -> dict[str, set[str]]:
+        """The modules that importing this one surely runs: what each package above it adds, and then what it adds."""
+        layers: dict[str, set[str]] = {}
+        for name in accumulate(module.split("."), "{}.{}".format):
+            if name not in self._closures:
+                is_in = any(name in layer for layer in layers.values())
+                self._closures[name] = set() if is_in else self.reach([name], sure=True, besides=[*layers.values()])
+            layers[name] = self._closures[name]
+        return layers
 
     def _hidden_imports(self) -> set[str]:
         prefixes = tuple(prefix for owner, prefix in self._m.vague_imports if owner in self.possible)
@@ -95,7 +99,7 @@ class Loading:
         return real.owner in self.reach(edge.module for edge in opposite)
 
     def order_is_known(self, first: Entry, second: Entry) -> bool:
-        if first.owner == second.owner or first.owner in self.imported_by(second.owner):
+        if first.owner == second.owner or any(first.owner in it for it in self.imported_by(second.owner).values()):
             return True
         return bool(first.loaded and second.loaded) and (first.turn[0] != second.turn[0] or first.turn == second.turn)
 
@@ -126,3 +130,5 @@ def _shadow(first: Entry, second: Entry, loading: Loading) -> None:
     if second.forced or (loading.order_is_known(first, second) and not second.guards):
         loser = second if second.repeat == "raises" and not second.forced else first
         loser.shadowed = True
+    elif first.forced:
+        second.shadowed = True

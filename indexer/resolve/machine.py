@@ -69,6 +69,7 @@ class Machine:
 
     @contextmanager
     def guarded(self, *guards: Guard) -> Iterator[None]:
+        self.budget.spend(len(self.guards) // 10)
         before, self.guards = self.guards, (*self.guards, *guards)
         try:
             yield

@@ -10,7 +10,7 @@ from indexer.profiles.schema import Profile
 from indexer.resolve import registering
 from indexer.resolve.ledger import Entry, Fault, Site
 from indexer.resolve.machine import Machine
-from indexer.resolve.values import Class, Module, Unknown, dotted_name, primary
+from indexer.resolve.values import Class, Module, Unknown, Value, dotted_name, primary
 from indexer.source import facts as f
 
 
@@ -65,7 +65,8 @@ def _folder_files(m: Machine, listing: Listing) -> Iterator[tuple[str, str]]:
 
 def register_listing(m: Machine, listing: Listing) -> None:
     registrar = next(it for it in listing.profile.registrars if it.action == "entry")
-    registry = _registry_name(m, listing)
+    registry, holder = _registry_of(m, listing)
+    m.ledger.registries.setdefault(registry, (listing.profile, holder))
     hook = registering.Hook(
         listing.profile, [registering.Option(registrar, registry, registrar.kind)], basename(listing.path)
     )
@@ -96,16 +97,16 @@ def register_listing(m: Machine, listing: Listing) -> None:
                 m.ledger.add(Entry(site, "", (), listing.profile, registry, kind, name, "allowed", cls, cls.target))
 
 
-def _registry_name(m: Machine, listing: Listing) -> str:
-    """That of the registry object beside the file, so that its calls and the file fill one registry."""
+def _registry_of(m: Machine, listing: Listing) -> tuple[str, Value]:
+    """The name and the object of the registry beside the file, so that its calls and the file fill one registry."""
     stem = listing.path.rpartition(".")[0]
     word = next(it for it in listing.profile.registrars if it.action == "entry").call[0].rpartition(".")[2]
     module = m.find(m.library.names[f"{stem}.py"]) if f"{stem}.py" in m.library.names else None
     for value in module.scope.names.values() if isinstance(module, Module) else ():
         if getattr(value, "of", None) and isinstance(hook := m.attribute(value, word), registering.Hook):
-            return hook.options[0].registry
+            return hook.options[0].registry, value
     home = m.library.packages.get(listing.home, basename(listing.home))
-    return home + stem[len(listing.home) :].replace("/", ".")
+    return home + stem[len(listing.home) :].replace("/", "."), None
 
 
 def resolve_paths(m: Machine) -> None:

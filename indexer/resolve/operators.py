@@ -78,7 +78,7 @@ def sized(m: Machine, value: Value) -> Value:
     """The value, paid for by its size, or unknown if it is past the limit."""
     size = len(value) if isinstance(value, str | list | tuple | dict) else 0
     size = len(str(value)) if isinstance(value, PurePosixPath) else size
-    m.budget.spend(size // 20)
+    m.budget.spend(size // (20 if isinstance(value, str) else 4))
     return Unknown(TOO_LARGE) if size > MAX_SIZE else value
 
 

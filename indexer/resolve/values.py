@@ -9,6 +9,7 @@ from pathlib import PurePosixPath
 from typing import Any, Literal, NamedTuple
 
 from indexer.codec import ABSENT, Json
+from indexer.resolve.budget import charge
 from indexer.source import facts as f
 
 Value = Any
@@ -253,7 +254,10 @@ def plain(value: Value) -> Value:
             return copy(item.value, depth + 1)
         raise NotPlainError
 
-    return copy(value, 0)
+    try:
+        return copy(value, 0)
+    finally:
+        charge((MAX_SIZE - room) // 4)
 
 
 def text_of(value: Value) -> str | None:

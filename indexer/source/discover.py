@@ -22,6 +22,8 @@ class Tree:
     """A snapshot of the roots. Paths are absolute."""
 
     roots: tuple[str, ...]
+    home: str
+    """The directory that stored paths start from."""
     paths: tuple[str, ...]
     contents: dict[str, bytes]
     """The bytes of each Python and YAML file."""
@@ -31,7 +33,9 @@ class Tree:
     """Directories above the roots that are packages, and so are part of module names."""
 
 
-def snapshot(roots: Sequence[str], *, exclude: Sequence[str] = (), start: str = ".", tracked: bool = False) -> Tree:
+def snapshot(
+    roots: Sequence[str], home: str, *, exclude: Sequence[str] = (), start: str = ".", tracked: bool = False
+) -> Tree:
     """`exclude` holds glob patterns, relative to `start`."""
     paths: set[str] = set()
     for root in roots:
@@ -56,7 +60,7 @@ def snapshot(roots: Sequence[str], *, exclude: Sequence[str] = (), start: str = 
         except OSError as error:
             contents[path], problems[path] = b"", error.strerror or "it cannot be opened"
     above = sorted({package for root in roots for package in _packages_above(root)})
-    return Tree(tuple(roots), tuple(sorted(paths)), contents, problems, tuple(above))
+    return Tree(tuple(roots), home, tuple(sorted(paths)), contents, problems, tuple(above))
 
 
 def _links_inside(path: str, real_roots: Sequence[str]) -> bool:

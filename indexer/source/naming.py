@@ -34,16 +34,24 @@ def name_modules(tree: Tree) -> Names:
     imports = {top: _imports(tree, members) for top, members in groups.items()}
     votes = {top: _votes(top, imports[top], stems) for top in groups}
     all_votes = sum(votes.values(), Counter[str]())
+    import_roots = {root: _import_root(tree, root) for root in tree.roots}
     names, packages = {}, {}
     for top, members in groups.items():
         root = max((root for root in tree.roots if is_within(top, root)), key=len, default=top)
-        prefix = _prefix(top, root, votes[top], all_votes, is_package=top in with_init)
+        prefix = _prefix(top, import_roots.get(root, root), votes[top], all_votes, is_package=top in with_init)
         if top in with_init:
             packages[top] = prefix = _declared_prefix(top, imports[top], stems) or prefix
         for path in members:
             parts = [prefix, *path[len(top) : -3].split("/")]
             names[path] = ".".join(part for part in parts if part and part != "__init__") or "__init__"
     return Names(names, packages)
+
+
+def _import_root(tree: Tree, root: str) -> str:
+    """A root without `__init__.py` is a namespace package, unless it is a project, whose name differs by clone."""
+    marks = {f"{root}/{name}" for name in ("pyproject.toml", "setup.py")}
+    is_project = is_within(tree.home, root) or not marks.isdisjoint(tree.paths)
+    return root if is_project or basename(root) == "src" or not basename(root).isidentifier() else dirname(root)
 
 
 def _imports(tree: Tree, files: list[str]) -> Counter[str]:
@@ -69,8 +77,7 @@ def _prefix(top: str, root: str, votes: Counter[str], all_votes: Counter[str], *
     elif is_package:
         start = dirname(top)
     else:
-        fallback = root if basename(root) == "src" or not basename(root).isidentifier() else dirname(root)
-        start = next((place for place in ancestors(top) if place in all_votes), root if root != top else fallback)
+        start = next((place for place in ancestors(top) if place in all_votes), root)
     return top[len(start) :].strip("/").replace("/", ".")
 
 

@@ -10,7 +10,7 @@ from indexer.lock import records as r
 from indexer.lock.index import Index, in_force
 from indexer.paths import is_within
 from indexer.validate import sections
-from indexer.validate.values import Checker, Issue, as_warnings, one_of
+from indexer.validate.values import MAX_ADVISED, Checker, Issue, as_warnings, one_of
 from indexer.yamltree import Entry, Node
 
 PROCESSOR = "datasetprocessor"
@@ -73,7 +73,7 @@ class ParamsChecker:
         for node, layout in self.runs(root):
             self._choose_model(node, layout, path, is_named)
             issues += self.checker.check(Entry(node, node), layout.shape)
-        return [self._with_right_section(issue) for issue in issues]
+        return [*map(self._with_right_section, issues[:MAX_ADVISED]), *issues[MAX_ADVISED:]]
 
     def _choose_model(self, node: Node, layout: r.Layout, path: str, is_named: bool) -> None:
         keys, shape = model_route(layout.shape) or ([], r.Shape())

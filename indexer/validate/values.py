@@ -17,6 +17,8 @@ _NOUNS = {
     "list": "a list", "set": "a list", "tuple": "a list", "code": "a Python function",
 }  # fmt: skip
 _MAX_LISTED = 12
+MAX_ADVISED = 100
+"""Looking for near names is slow, and helps nobody in a file that has more mistakes than this."""
 
 
 @dataclass(frozen=True)
@@ -185,7 +187,7 @@ class Checker:
         filled: dict[str, object] = {}
         for key, inner in sorted(given.items(), key=lambda pair: section.keys.get(pair[0]) == pair[0]):
             if (name := section.keys.get(key)) is None:
-                issues += [] if key in known else _stray(inner, section, is_rewritten)
+                issues += [] if key in known else _stray(inner, section, is_rewritten, len(issues) < MAX_ADVISED)
             elif name in filled:
                 problem = f"{key!r} and {filled[name]!r} are two names for one key"
                 issues.append(Issue("repeated-key", "warning", inner.key, problem, "keep one of them"))
@@ -223,10 +225,10 @@ class Checker:
         return issues
 
 
-def _stray(entry: Entry, section: Section, is_rewritten: bool) -> list[Issue]:
+def _stray(entry: Entry, section: Section, is_rewritten: bool, advises: bool) -> list[Issue]:
     key, title = str(entry.key.value), section.title or "this section"
     is_refused = section.extra == "forbid" and not is_rewritten
-    usable = [name for name, field in section.keys.items() if not section.fields[field].deprecated]
+    usable = [name for name, field in section.keys.items() if advises and not section.fields[field].deprecated]
     near = did_you_mean(key, usable, 0.7 if is_refused or section.extra == "ignore" else 0.88)
     if is_refused:
         return [Issue("unknown-key", "error", entry.key, f"{title} has no key {key!r}", near, key)]

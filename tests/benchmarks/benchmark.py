@@ -36,12 +36,18 @@ def seconds(command, before=None):
     return time.perf_counter() - start
 
 
+def resident(process):
+    """Where the system can tell, a page that several processes share counts once among them."""
+    info = process.memory_full_info()
+    return getattr(info, "pss", info.rss)
+
+
 def peak_mib(command):
     """The most resident memory that the process and its children held together."""
     process, peak = psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL), 0
     while process.poll() is None:
         with contextlib.suppress(psutil.Error):
-            peak = max(peak, sum(each.memory_info().rss for each in [process, *process.children(recursive=True)]))
+            peak = max(peak, sum(resident(each) for each in [process, *process.children(recursive=True)]))
         time.sleep(0.01)
     return peak / 2**20
 

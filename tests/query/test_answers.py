@@ -114,6 +114,13 @@ def test_a_module_honours_all(cli):
     assert "cannot include zoo.c" in cli("build", "zoo", "--include", "zoo.c").err
 
 
+def test_an_included_module_that_is_deleted_stops_nothing(sample, cli):
+    shutil.rmtree("modelzoo/tools")
+    built = cli("build")
+    assert (built.status, cli("check").status) == (0, 0)
+    assert "cannot include modelzoo.tools.checkpoint_converters.gptj" in built.err
+
+
 def test_list_by_kind_and_by_model(sample, cli):
     assert [row["name"] for row in cli("list", "losses", "--json").json] == ["NextTokenLoss", "SmoothedLabelLoss"]
     assert [row["name"] for row in cli("list", "--model", "vit", "--json").json] == [

@@ -158,12 +158,12 @@ ATOMS = [
 ]
 SHAPES = [
     *(f"(A {op} B)" for op in "+ - * / // % ** << >> | & ^ and or == != < >= in".split()),
-    *(f"{name}(A)" for name in "len str int float bool list tuple dict sorted abs min any all reversed range".split()),
+    *(f"{name}(A)" for name in "len str int float bool list tuple dict sorted abs min any all range".split()),
     *(f"(A).{name}(B)" for name in "split join format startswith get strip count index pop zfill append".split()),
     *"(not A)|(-A)|(~A)|(A)[B]|(A)[B:]|(A)[::B]|[*A, B]|{**A}|{A: B}|(A if B else 0)|(A is None)|(A not in B)".split(
         "|"
     ),
-    *"list(zip(A, B))|list(enumerate(A))|[x for x in A if x]|(lambda x=1: x)(A)|isinstance(A, int)|(A).upper()|(A).copy()".split(
+    *"list(zip(A, B))|list(reversed(A))|list(enumerate(A))|[x for x in A if x]|(lambda x=1: x)(A)|isinstance(A, int)|(A).upper()|(A).copy()".split(
         "|"
     ),
     "(lambda x: f'{x!r}-{x}')(A)",

@@ -217,6 +217,11 @@ def test_a_package_is_named_as_its_own_imports_name_it(root, index):
     assert [row["target"] for row in index(root)] == ["acme.zoo.models.a.model.Model"]
 
 
+def test_a_loose_file_is_not_named_for_its_clone(index):
+    write({"plugin.py": "from cerebras.modelzoo.common.registry import registry\n" + model("a")})
+    assert [row["target"] for row in index(".")] == ["plugin.Model"]
+
+
 def test_converters_made_by_a_factory(cli, index):
     zoo(
         a=model("a/b"),

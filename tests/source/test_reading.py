@@ -52,7 +52,7 @@ def test_spaces_and_accents_in_paths_under_a_c_locale(monkeypatch):
     process("build", "zoo")
     ascii_only = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
     assert process("build", "--check", env=ascii_only).status == 0
-    assert "Na" in process("describe", "model:café", env=ascii_only).out
+    assert process("list", env=ascii_only).out.startswith("model  caf")
 
 
 @pytest.mark.parametrize(
@@ -108,10 +108,12 @@ def test_a_file_that_cannot_be_read_costs_only_itself(code, said):
         "N = 9 ** 9 ** 9 ** 9\nN = 1 << 10**12\nN = f'{1:>999999999999}'\nN = '%999999999999d' % 1\nN = 'a'.zfill(10**12)",
         "def f(n): return f(n + 1) + f(n + 2)\nN = f(0)",
         "N = [[[0 for _ in range(9999)] for _ in range(9999)] for _ in range(9999)]",
+        "N = [0]\n" + "N = [N, N]\n" * 30 + "for _ in range(99999): N == N",
+        "import os\nfor N in range(99999):\n    if os.f(N): break",
         "N = []\nwhile True: N.append(N)",
         "N = 'a' * 99999\nN = N.replace('a', N)\nM = 'a' * 99999\nK = [M.join(M) for _ in M]",
     ],
-    ids=["doubling", "sharing", "numbers", "recursion", "loops", "forever", "replace"],
+    ids=["doubling", "sharing", "numbers", "recursion", "loops", "comparing", "breaking", "forever", "replace"],
 )
 def test_evaluation_has_a_budget(code):
     zoo(a=f"{code}\n@registry.register_loss(N)\nclass X: ...\n{model('a')}")

@@ -6,8 +6,9 @@ import click
 
 from indexer.cli import options
 from indexer.cli.output import show, show_json
+from indexer.lock.records import PROCESSOR
 from indexer.query import cszoo
-from indexer.query.names import PROCESSOR, find_registration
+from indexer.query.names import find_registration
 from indexer.render.terminal import accent, labelled, printable, wrapped
 
 

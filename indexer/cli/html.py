@@ -1,5 +1,6 @@
 """`zoo-index html`"""
 
+import sys
 from collections import Counter
 
 import click
@@ -12,22 +13,18 @@ from indexer.storage import write_text
 
 
 @click.command("html")
-@click.option(
-    "--output",
-    "-o",
-    metavar="FILE",
-    type=click.Path(dir_okay=False, allow_dash=True),
-    default="zoo-index.html",
-    show_default=True,
-    help="Where to write it; - is standard output.",
-)
+@click.option("--output", "-o", metavar="FILE", type=click.Path(dir_okay=False), help="Where to write it.")
 @click.option("--title", metavar="TEXT", help="The page's title. [default: the package's name]")
 @options.lock
-def command(output: str, title: str | None, lock: str | None) -> None:
-    """Write a catalogue to browse, as one self-contained page."""
+def command(output: str | None, title: str | None, lock: str | None) -> None:
+    """Write a catalogue to browse, as one self-contained page.
+
+    Without --output it goes to standard output, or to zoo-index.html if that is a terminal.
+    """
     index = options.open_index(lock)
     packages = Counter(entry.registry.partition(".")[0] for entry in index.own)
     text = page(index, title or max(packages, key=packages.__getitem__, default="Model zoo"))
+    output = output or ("zoo-index.html" if sys.stdout.isatty() else "-")
     if output == "-":
         show(text)
     else:

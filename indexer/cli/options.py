@@ -5,6 +5,7 @@ import click
 from indexer.cli.output import notice
 from indexer.errors import ZooIndexError
 from indexer.lock.index import Index
+from indexer.lock.records import PROCESSOR
 
 lock = click.option(
     "--lock",
@@ -50,7 +51,7 @@ def complete_names(ctx: click.Context, param: click.Parameter, incomplete: str) 
         return []
     parent = ctx.parent.info_name if ctx.parent else None
     is_model = parent == "model" or param.name == "model"
-    kind = "model" if is_model else "datasetprocessor" if parent == "data_processor" else None
+    kind = "model" if is_model else PROCESSOR if parent == "data_processor" else None
     if param.name == "kind":
         names = {entry.kind for entry in entries}
     else:

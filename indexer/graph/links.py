@@ -153,4 +153,5 @@ class Linker:
             self._needs[name] = {
                 need for it in layers[name] if it in self._m.modules for need in self._m.modules[it].needs
             }
-        return tuple(sorted({need for name in layers for need in self._needs[name]}))
+        inherited = (need for record in self._inherited_records(entry) for need in record.dependencies)
+        return tuple(sorted({*inherited, *(need for name in layers for need in self._needs[name])}))

@@ -5,6 +5,9 @@ from typing import Literal
 
 from indexer.codec import ABSENT, Json, MisfitError
 
+PROCESSOR = "datasetprocessor"
+"""The kind of a data processor."""
+
 Effect = Literal["rewrites", "sets", "fills", "filters", "anything", "nested"]
 
 

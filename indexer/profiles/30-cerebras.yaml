@@ -4,15 +4,19 @@ detect:
   - cerebras.modelzoo
   - modelzoo.common.registry
   - register_paths
-  - register_datasetprocessor
+  - modelzoo.common import
+  - modelzoo/common/registry.py
+  - datasetprocessor
+  - registry.register_config(
   - register_data_config
   - register_submodel_config
   - data_processor_paths
   - register_path("model_path"
   - register_path('model_path'
 
+# `*egistry` fits both the object and its class, whose methods are class methods.
 registrars:
-  - call: ["*registry.register_model"]
+  - call: ["*egistry.register_model"]
     instance_of: ["*Registry*"]
     when: path
     action: entry
@@ -21,7 +25,7 @@ registrars:
     target: path
     references: {data_processor_paths: datasetprocessor}
     repeat: raises
-  - call: ["*registry.register_model"]
+  - call: ["*egistry.register_model"]
     instance_of: ["*Registry*"]
     kind: model
     signature: [model_name, datasetprocessor, dataset]
@@ -30,33 +34,37 @@ registrars:
     repeat: raises
     bare: false
   - &raises
-    call: ["*registry.register_loss"]
+    call: ["*egistry.register_loss"]
     instance_of: ["*Registry*"]
     kind: loss
     repeat: raises
     bare: false
     lists: false
-  - {<<: *raises, call: ["*registry.register_datasetprocessor"], kind: datasetprocessor}
-  - {<<: *raises, call: ["*registry.register_dataset"], kind: dataset}
-  - {<<: *raises, call: ["*registry.register_lr_scheduler"], kind: lr_scheduler}
-  - {<<: *raises, call: ["*registry.register_config"], kind: config, repeat: overwrites}
-  - {<<: *raises, call: ["*registry.register_data_config"], kind: data_config, repeat: overwrites}
+  - {<<: *raises, call: ["*egistry.register_datasetprocessor"], kind: datasetprocessor}
+  - {<<: *raises, call: ["*egistry.register_dataset"], kind: dataset}
+  - {<<: *raises, call: ["*egistry.register_lr_scheduler"], kind: lr_scheduler}
+  - {<<: *raises, call: ["*egistry.register_config"], kind: config, repeat: overwrites}
+  - {<<: *raises, call: ["*egistry.register_data_config"], kind: data_config, repeat: overwrites}
   - <<: *raises
-    call: ["*registry.register_submodel_config"]
+    call: ["*egistry.register_submodel_config"]
     kind: submodel_config
     repeat: overwrites
     names_in: submodel_mapping
-  - call: ["*registry.register_paths"]
+  - call: ["*egistry.register_paths"]
     instance_of: ["*Registry*"]
     action: directory
     signature: [kind, path]
-  - call: ["*registry.unregister"]
+  - call: ["*egistry.unregister"]
     instance_of: ["*Registry*"]
     action: unregister
     signature: [region, name]
 
 ignore: [register_run_path]
-same_registry: [cerebras.modelzoo.common.registry.registry, modelzoo.common.registry.registry]
+same_registry:
+  - cerebras.modelzoo.common.registry.registry
+  - modelzoo.common.registry.registry
+  - cerebras.modelzoo.common.registry.Registry
+  - modelzoo.common.registry.Registry
 attributes: [submodel_mapping]
 
 # The manual's word, and the registry's.

@@ -6,10 +6,11 @@ from indexer.codec import ABSENT, Json
 from indexer.lock import members
 from indexer.lock import records as r
 from indexer.lock.index import Index
+from indexer.lock.records import PROCESSOR
 from indexer.paths import relative
 from indexer.query import converters
 from indexer.query.descriptions import FieldDescription, constructor, describe_fields, describe_methods, signature
-from indexer.query.names import PROCESSOR, Subject, find_kind, find_model
+from indexer.query.names import Subject, find_kind, find_model
 
 Answer = dict[str, Json]
 

@@ -7,9 +7,9 @@ from indexer.errors import ZooIndexError
 from indexer.lock import members
 from indexer.lock import records as r
 from indexer.lock.index import Index
+from indexer.lock.records import PROCESSOR
 from indexer.query.answers import Answer, shown_path
 from indexer.query.descriptions import FieldDescription, describe_fields
-from indexer.query.names import PROCESSOR
 
 _LINK = re.compile(r"\[([^\]\n]*)\]\([^)\n]*\)")
 

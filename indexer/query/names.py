@@ -3,9 +3,9 @@
 from indexer.errors import ZooIndexError, did_you_mean, sentence
 from indexer.lock import records as r
 from indexer.lock.index import Index, in_force
+from indexer.lock.records import PROCESSOR
 
 Subject = r.Registration | r.Class | r.Function | r.Module
-PROCESSOR = "datasetprocessor"
 
 _MODEL_KINDS = ("model", "models")
 _SYNONYMS = {

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 from indexer.lock import records as r
 from indexer.lock.index import Index, in_force
+from indexer.lock.records import PROCESSOR
 from indexer.query.descriptions import ClassDescription, describe_class
-from indexer.query.names import PROCESSOR
 
 if TYPE_CHECKING:
     import networkx as nx

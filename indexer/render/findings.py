@@ -20,7 +20,8 @@ def _shown(path: str, start: str = ".") -> str:
 
 
 def _place(place: Finding | Location, start: str = ".") -> str:
-    return printable(f"{_shown(place.file, start)}:{place.line}:{place.column}")
+    is_whole_file = isinstance(place, Location) and place.label.endswith(" in")  # a lockfile has no line numbers
+    return printable(_shown(place.file, start) + f":{place.line}:{place.column}" * (not is_whole_file))
 
 
 def as_text(findings: Sequence[Finding]) -> str:

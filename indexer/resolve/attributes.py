@@ -129,7 +129,7 @@ def _of_instance(m: Machine, instance: Instance, name: str) -> Value:
     if name in instance.attributes:
         return instance.attributes[name]
     if not isinstance(instance.of, Class):
-        return doubt(instance)
+        return MISSING if instance.of == _OBJECT else doubt(instance)
     return instance.of if name == "__class__" else _of_class(m, instance.of, name, instance)
 
 

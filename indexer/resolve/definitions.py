@@ -6,7 +6,18 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from indexer.resolve import attributes
-from indexer.resolve.values import Class, External, Function, Instance, Member, Partial, Scope, Value, dotted_name
+from indexer.resolve.values import (
+    Class,
+    External,
+    Function,
+    Instance,
+    Member,
+    Partial,
+    Scope,
+    Value,
+    dotted_name,
+    primary,
+)
 from indexer.source import facts as f
 
 if TYPE_CHECKING:
@@ -64,6 +75,11 @@ def finish_class(m: Machine, cls: Class) -> None:
         if isinstance(base, Class) and (hook := base.scope.names.get("__init_subclass__")):
             m.call(Partial(hook, [cls]), [], {key: value for key, value in cls.keywords.items() if key != "metaclass"})
             break
+    makers = (primary(base.keywords.get("metaclass")) for base in (cls, *ancestors) if isinstance(base, Class))
+    if maker := next((it for it in makers if isinstance(it, Class)), None):
+        for name, first in (("__new__", maker), ("__init__", cls)):
+            if isinstance(hook := m.attribute(maker, name), Function):
+                m.call(hook, [first, cls.definition.name, tuple(cls.bases), dict(cls.scope.names)])
 
 
 def _make_members(cls: Class, outside: set[str]) -> None:

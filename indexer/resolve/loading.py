@@ -112,6 +112,9 @@ def settle(m: Machine, loading: Loading) -> list[Entry]:
         entry.loaded = loading.is_loaded(entry)
         groups[entry.key].append(entry)
     for removal in m.ledger.removals:
+        again = (it for it in groups[removal.key] if positions[it] >= removal.position and it.owner == removal.owner)
+        if replacement := next(again, None):  # to unregister and then register is to override on purpose
+            replacement.forced = True
         for entry in [it for it in groups[removal.key] if positions[it] < removal.position]:
             if removal.guards or (entry.loaded and removal.owner not in loading.sure):
                 entry.removed_in.add(removal.owner)

@@ -99,7 +99,7 @@ class Registrars:
             for pattern, kind in candidates
             if _matches(owner, pattern.owner, pattern.owner.removesuffix(".*"))
         ]
-        if isinstance(value, External) and value.from_module:
+        if isinstance(value, External) and value.from_module:  # a function of a module, not a method
             fitting = [(pattern, kind) for pattern, kind in fitting if not pattern.registrar.instance_of]
         function = value if isinstance(value, Function) else None
         return self._hook(fitting, word, owner, None, function, is_outside=function is None) if fitting else value

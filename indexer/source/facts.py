@@ -5,9 +5,8 @@ A `site` numbers a place in the file. Positions are costly, so they are looked u
 
 from __future__ import annotations
 
-import json
 from collections.abc import Iterator, Sequence
-from typing import Any, Literal, NamedTuple, get_args
+from typing import Literal, NamedTuple
 
 OUTLINE, WHOLE = 0, 2**20 - 1
 """The views of a file: with its function bodies cut, and entire. Any number between is that one function alone."""
@@ -277,26 +276,6 @@ class Positions(NamedTuple):
 
 
 Answer = FileFacts | Unreadable | Positions
-_PARTS = (Keyword, Item, Slot, Parameter, Clause, Arm, Decorator)
-_RECORDS = {cls.__name__: cls for cls in (*get_args(Expression), *get_args(Statement), *get_args(Answer), *_PARTS)}
-
-
-def dumps(answer: Answer) -> bytes:
-    def plain(value: Any) -> Any:
-        if type(value) is list:
-            return [plain(item) for item in value]
-        return {type(value).__name__: [plain(item) for item in value]} if isinstance(value, tuple) else value
-
-    return json.dumps(plain(answer), separators=(",", ":"), check_circular=False).encode()
-
-
-def loads(data: bytes) -> Answer:
-    def record(pairs: list[tuple[str, Any]]) -> Any:
-        name, values = pairs[0]
-        return tuple.__new__(_RECORDS[name], values)
-
-    answer: Answer = json.loads(data, object_pairs_hook=record)
-    return answer
 
 
 def walk(node: object) -> Iterator[object]:

@@ -6,6 +6,7 @@ from typing import cast
 
 from indexer.paths import ancestors
 from indexer.source import facts as f
+from indexer.source import wire
 from indexer.source.cache import Cache, digest
 from indexer.source.discover import Tree
 from indexer.source.naming import name_modules
@@ -113,7 +114,7 @@ class Library:
             if path in self.tree.problems:
                 self._answers[key] = f.Unreadable(self.tree.problems[path])
             elif (kept := self._cache.get(content_key)) is not None:
-                self._answers[key] = f.loads(kept)
+                self._answers[key] = wire.loads(kept)
             else:
                 self._pool.submit(key, job)
         return key in self._answers
@@ -121,7 +122,7 @@ class Library:
     def _take(self) -> _Key:
         taken, data = self._pool.take()
         key = cast(_Key, taken)
-        self._answers[key] = _DIED if data is None else f.loads(data)
+        self._answers[key] = _DIED if data is None else wire.loads(data)
         if data is not None:
             self._cache.put(self._asked[key], data)
         if self._progress:

@@ -33,8 +33,8 @@ def receive(stream: IO[bytes]) -> bytes:
 
 def serve() -> None:
     gc.disable()
-    from indexer.source.facts import dumps
     from indexer.source.parse import answer, skip_node_checks
+    from indexer.source.wire import dumps
 
     skip_node_checks()
     _limit_resources()

@@ -8,12 +8,11 @@ from indexer.findings import Severity
 from indexer.lock import members
 from indexer.lock import records as r
 from indexer.lock.index import Index, in_force
+from indexer.lock.records import PROCESSOR
 from indexer.paths import is_within
 from indexer.validate import sections
 from indexer.validate.values import MAX_ADVISED, Checker, Issue, as_warnings, one_of
 from indexer.yamltree import Entry, Node
-
-PROCESSOR = "datasetprocessor"
 
 
 def layouts_of(index: Index) -> list[r.Layout]:

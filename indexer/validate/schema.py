@@ -8,8 +8,9 @@ from indexer.errors import ZooIndexError
 from indexer.lock import members
 from indexer.lock import records as r
 from indexer.lock.index import Index
+from indexer.lock.records import PROCESSOR
 from indexer.validate import scalars, sections
-from indexer.validate.params import PROCESSOR, is_enforced, layouts_of, model_route, registered
+from indexer.validate.params import is_enforced, layouts_of, model_route, registered
 from indexer.validate.sections import Section
 
 Schema = dict[str, Json]

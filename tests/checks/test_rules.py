@@ -56,6 +56,21 @@ def test_what_is_a_duplicate(code, expected, findings):
     assert findings() == expected
 
 
+def test_unregistering_first_is_an_override_in_any_file_order(cli, index, findings):
+    zoo(a="registry.unregister('model', 'x')\n" + model("x"), b=model("x"))
+    assert index("zoo") and findings() == []
+    assert cli("describe", "x", "--json").json["target"] == "zoo.a.Model"
+
+
+def test_a_stub_for_a_module_that_fails_to_import(findings):
+    zoo(
+        real="import heavy\n" + model("a"),
+        stub="try:\n    import zoo.real\nexcept ImportError:\n    registry.register_model('a')(object)",
+    )
+    write({"zoo/__init__.py": "from . import stub, real"})
+    assert findings() == []
+
+
 def test_modules_that_are_imported_in_opposite_branches(findings):
     zoo(fast=model("a"), slow=model("a"))
     write({"zoo/__init__.py": "try:\n    from . import fast\nexcept ImportError:\n    from . import slow"})

@@ -19,7 +19,7 @@ def open_page(cli):
         browser = driver.chromium.launch(executable_path=CHROMIUM)
 
         def call(**options):
-            assert cli("html").status == 0
+            assert cli("html", "-o", "zoo-index.html").status == 0
             page = browser.new_page(**options)
             for event in ("pageerror", "dialog"):
                 page.on(event, trouble.append)

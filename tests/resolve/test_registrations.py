@@ -24,6 +24,11 @@ X = "class X: ...\n"
         (X + "registry.register_loss(X.__name__.lower())(X)", ["x"]),
         (X + "import functools\nfunctools.partial(registry.register_loss, 'a')()(X)", ["a"]),
         (X + "getattr(registry, 'register_loss')('a')(X)", ["a"]),
+        (
+            "class M(type):\n    def __init__(cls, name, *_):\n        registry.register_loss(name)(cls)\nclass A(metaclass=M): ...\nclass B(A): ...",
+            ["A", "B"],
+        ),
+        (model("a") + "registry = object()\n" + model("no"), ["a"]),
         (model("a") + model("b") + "registry.unregister('model', 'a')", ["b"]),
         (model("a") + "# " + "@registry.register_loss('no')\n'''\n" + model("no") + "'''", ["a"]),
         (model("a") + "import typing as t\nif t.TYPE_CHECKING:\n    registry.register_loss('no')(Model)", ["a"]),
@@ -77,7 +82,7 @@ def test_a_registry_outside_the_tree_and_the_spellings_of_the_manual(cli, index)
             """,
             "mine/input/PProcessor.py": """
                 import modelzoo.common.registry as module
-                @module.registry.register_datasetprocessor("P")
+                @module.Registry.register_datasetprocessor("P")
                 class P: ...
             """,
         }

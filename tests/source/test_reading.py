@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from kit import IMPORT, ROOT, model, process, seeds, write, zoo
 
-from indexer.source import facts
+from indexer.source import facts, wire
 from indexer.source.parse import answer
 from indexer.source.printer import show
 
@@ -195,7 +195,7 @@ def test_the_pre_pass_changes_no_fact(seed):
         if isinstance(whole, facts.FileFacts):
             compared += 1
             assert essence(cut, data) == essence(whole, data), text
-            assert facts.loads(facts.dumps(cut)) == cut
+            assert wire.loads(wire.dumps(cut)) == cut
     assert compared > 40
 
 

@@ -1,0 +1,29 @@
+"""Facts as JSON, in which form they leave a worker and lie in the cache."""
+
+import json
+from typing import Any, get_args
+
+from indexer.source import facts as f
+
+_PARTS = (f.Keyword, f.Item, f.Slot, f.Parameter, f.Clause, f.Arm, f.Decorator)
+_RECORDS = {
+    cls.__name__: cls for cls in (*get_args(f.Expression), *get_args(f.Statement), *get_args(f.Answer), *_PARTS)
+}
+
+
+def dumps(answer: f.Answer) -> bytes:
+    def plain(value: Any) -> Any:
+        if type(value) is list:
+            return [plain(item) for item in value]
+        return {type(value).__name__: [plain(item) for item in value]} if isinstance(value, tuple) else value
+
+    return json.dumps(plain(answer), separators=(",", ":"), check_circular=False).encode()
+
+
+def loads(data: bytes) -> f.Answer:
+    def record(pairs: list[tuple[str, Any]]) -> Any:
+        name, values = pairs[0]
+        return tuple.__new__(_RECORDS[name], values)
+
+    answer: f.Answer = json.loads(data, object_pairs_hook=record)
+    return answer

@@ -9,6 +9,7 @@ import click
 
 # Control characters, and those that reorder or break the text around them.
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_ITEM = re.compile(r"\s*(?:[-*>:]|\d+\.|[\w*]+(?: \(.*\))?:)")
 
 
 def printable(text: object) -> str:
@@ -45,11 +46,15 @@ def wrapped(text: str, indent: int = 0, hanging: int = 0) -> list[str]:
 
 
 def docstring(text: str | None, indent: int) -> list[str]:
-    """A docstring with its own lines kept, and those that are too long folded."""
-    lines = []
-    for line in (text or "").expandtabs().split("\n") if text else ():
-        lines += wrapped(line, indent + min(len(line) - len(line.lstrip()), 20)) or [""]
-    return lines
+    """A docstring with its own lines kept. One that is too long is folded, with the rest of its paragraph."""
+    lines: list[str] = []
+    for line in text.expandtabs().split("\n") if text else ():
+        if lines and len(lines[-1]) + indent > width() and line.strip() and not _ITEM.match(line):
+            lines[-1] += f" {line.strip()}"
+        else:
+            lines.append(line)
+    margins = (indent + min(len(line) - len(line.lstrip()), 20) for line in lines)
+    return [piece for line, margin in zip(lines, margins, strict=True) for piece in wrapped(line, margin) or [""]]
 
 
 def labelled(rows: Iterable[tuple[str, Sequence[str]]]) -> list[str]:

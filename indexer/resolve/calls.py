@@ -60,7 +60,7 @@ def call(m: Machine, callee: Value, args: list[Value], keywords: dict[str, Value
             return call(m, m.attribute(callee, "__call__"), args, keywords)
         if len(args) == 1 and isinstance(args[0], Class | Function):
             return args[0]  # a decorator from outside
-    return doubt(callee)
+    return callee if callee is attributes.MISSING else doubt(callee)
 
 
 def _instantiate(m: Machine, cls: Class, args: list[Value], keywords: dict[str, Value]) -> Value:

@@ -22,6 +22,7 @@ class Search:
     def __init__(self, library: Library, registrars: Registrars) -> None:
         self._library, self._registrars = library, registrars
         self._carriers: set[str] = set()
+        self._stems = tuple(registrars.stems)
 
     def candidates(self, also_needed: Iterable[str]) -> list[str]:
         """`also_needed` are parsed meanwhile, to keep the workers busy."""
@@ -47,8 +48,9 @@ class Search:
     def _is_hot(self, word: str) -> bool:
         return word.removeprefix(_ONLY_AS_CARRIER) in self._carriers or self._registrars.may_register(word)
 
-    def _any_hot(self, words: Iterable[str]) -> bool:
-        return any(map(self._is_hot, words))
+    def _any_hot(self, words: set[str]) -> bool:
+        likely = (*self._stems, _ONLY_AS_CARRIER)
+        return not self._carriers.isdisjoint(words) or any(self._is_hot(it) for it in words if it.startswith(likely))
 
     def _is_suspect(self, path: str, data: bytes) -> bool:
         if not data:
@@ -59,7 +61,7 @@ class Search:
         if not all(map(str.isascii, stems)) and not data.isascii():
             return True
         if len(stems) > _FEW_STEMS:
-            return self._any_hot(word.decode() for word in set(_WORD.findall(data)))
+            return self._any_hot({word.decode() for word in set(_WORD.findall(data))})
         for needle in (stem.encode(errors="replace") for stem in stems):
             at = -1
             while (at := data.find(needle, at + 1)) >= 0:
@@ -85,19 +87,20 @@ class Search:
             is_ours = source.partition(".")[0] in self._library.namespaces or it.level
             origins[it.alias or it.name or it.module.partition(".")[0]] = source + " ours" * bool(is_ours)
 
-        def reachable(code: object) -> set[str]:
-            return {part for word in f.words(code) for part in self._telling_parts(word, origins, path)}
+        def reachable(*code: object) -> set[str]:
+            words = {word for part in code for word in _words_when_used(part)}
+            doubtful = {word for word in words if word.rpartition(".")[2].startswith(self._stems)}
+            return _parts(words - doubtful).union(*(self._telling_parts(word, origins, path) for word in doubtful))
 
         for statement in body:
             if isinstance(statement, f.Import) and statement.alias:
                 yield statement.alias, {statement.name or statement.module}
             elif isinstance(statement, f.FunctionDef):
-                words = reachable(statement._replace(decorators=[]))
+                words = reachable(statement)
                 is_indirect = _BY_TEXT in words and any("regist" in word.lower() for word in words)
                 yield statement.name, words | self._registrars.stems if is_indirect else words
             elif isinstance(statement, f.ClassDef):
-                members = (it._replace(decorators=[]) if isinstance(it, f.FunctionDef) else it for it in statement.body)
-                yield statement.name, reachable([statement.bases, statement.keywords, *members])
+                yield statement.name, reachable(statement.bases, statement.keywords, *statement.body)
             elif isinstance(statement, f.Assign | f.Loop):
                 words = reachable(statement[1])
                 yield from ((name, words) for name in _parts(f.words(statement[0])))
@@ -112,6 +115,13 @@ class Search:
             owners and origin.endswith(" ours")
         )
         return parts if is_likely else [*owners, _ONLY_AS_CARRIER + last]
+
+
+def _words_when_used(code: object) -> Iterable[str]:
+    if not isinstance(code, f.FunctionDef):
+        return f.words(code)
+    defaults = [it.default for it in code.parameters if not isinstance(it.default, f.Constant | None)]
+    return [*code.words.split(), *f.words(defaults)]
 
 
 def _import_time_words(block: f.Block) -> Iterator[str]:

@@ -278,6 +278,9 @@ class Positions(NamedTuple):
 Answer = FileFacts | Unreadable | Positions
 
 
+_COMPOUND, _NAMING = (tuple, list), (Name, Attribute)
+
+
 def walk(node: object) -> Iterator[object]:
     """Every record in and below `node`, a record or a sequence of them, in source order."""
     pending = [node]
@@ -285,7 +288,7 @@ def walk(node: object) -> Iterator[object]:
         item = pending.pop()
         if isinstance(item, tuple):
             yield item
-        if isinstance(item, tuple | list):
+        if isinstance(item, _COMPOUND):
             pending.extend(reversed(item))
 
 
@@ -318,9 +321,9 @@ def words(node: object) -> set[str]:
     pending = [node]
     while pending:
         item = pending.pop()
-        if not isinstance(item, tuple | list):
+        if not isinstance(item, _COMPOUND):
             continue
-        if isinstance(item, Name | Attribute) and (name := dotted(item)):
+        if isinstance(item, _NAMING) and (name := dotted(item)):
             found.add(name)
         elif isinstance(item, Attribute):
             found.add("." + item.name)

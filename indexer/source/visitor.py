@@ -10,6 +10,7 @@ from indexer.source import facts as f
 from indexer.source.expressions import MAX_NESTING, ExpressionReader, TooDeepError, identifier, operator_of
 from indexer.source.prepass import MARKER
 
+_SUITES = {cst.Module, cst.IndentedBlock, cst.SimpleStatementSuite, cst.SimpleStatementLine}
 _UNKNOWN = f.Opaque("...")
 
 
@@ -39,9 +40,9 @@ class FactCollector(cst.CSTVisitor):
 
     def _enter(self, node: Any) -> None:
         # Not `node.visit`, which rebuilds every node and its white space on the way.
-        if isinstance(node, cst.Else | cst.Finally):
+        if type(node) in (cst.Else, cst.Finally):
             self._enter(node.body)
-        elif isinstance(node, cst.Module | cst.BaseSuite | cst.SimpleStatementLine):
+        elif type(node) in _SUITES:
             for child in node.body:
                 self._enter(child)
         else:

@@ -13,9 +13,8 @@ _RECORDS = {
 
 def dumps(answer: f.Answer) -> bytes:
     def plain(value: Any) -> Any:
-        if type(value) is list:
-            return [plain(item) for item in value]
-        return {type(value).__name__: [plain(item) for item in value]} if isinstance(value, tuple) else value
+        items = [plain(item) if isinstance(item, (tuple, list)) else item for item in value]
+        return items if type(value) is list else {type(value).__name__: items}
 
     return json.dumps(plain(answer), separators=(",", ":"), check_circular=False).encode()
 

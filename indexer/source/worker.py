@@ -40,8 +40,6 @@ def serve() -> None:
     _limit_resources()
     sys.setrecursionlimit(10_000)
     gc.freeze()
-    gc.set_threshold(100_000)
-    gc.enable()
     alarm = getattr(signal, "alarm", lambda seconds: 0)  # unhandled, it ends the process even inside native code
     with contextlib.suppress(EOFError, BrokenPipeError):
         send(sys.stdout.buffer, b"ready")
@@ -53,6 +51,7 @@ def serve() -> None:
                 result = dumps(answer(job[JOB.size :], view, positions=positions))
                 alarm(0)
                 send(sys.stdout.buffer, result)
+                gc.collect()  # once a file, when only garbage is left to look at
     os._exit(0)
 
 

@@ -10,8 +10,8 @@ from indexer.cli import run
 @pytest.fixture(autouse=True)
 def workplace(tmp_path, tmp_path_factory, monkeypatch):
     """Each test works in an empty directory, with no settings of the machine's."""
-    (tmp_path / "work").mkdir()
-    monkeypatch.chdir(tmp_path / "work")
+    (tmp_path / "project").mkdir()
+    monkeypatch.chdir(tmp_path / "project")
     for name in [name for name in os.environ if name.startswith("GIT_")] + ["NO_COLOR"]:
         monkeypatch.delenv(name, raising=False)
     settings = {

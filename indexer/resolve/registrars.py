@@ -126,6 +126,8 @@ class Registrars:
         lineage = [
             dotted_name(base) or "" for base in (attributes.resolution_order(cls) if isinstance(cls, Class) else [cls])
         ]
+        if identity in pattern.profile.same_registry:
+            return True
         if isinstance(owner, Class) and not owner.first_instance and pattern.registrar.instance_of:
             return _matches(owner.target.lower(), pattern.owner)  # the class itself is the registry, if it is named so
         if pattern.registrar.instance_of:
@@ -148,8 +150,8 @@ class Registrars:
             if pattern.profile is profile:
                 fill = {"package": identity.partition(".")[0], "variable": identity.rpartition(".")[2]}
                 template = pattern.registrar.registry or (profile.outside if is_outside else "")
-                registry = fill_in(template, fill) or self._canonical(identity)
-                kind = fill_in(pattern.registrar.kind, fill | {"variable": fill["variable"].lower(), "kind": kind})
+                registry = _fill_in(template, fill) or self._canonical(identity)
+                kind = _fill_in(pattern.registrar.kind, fill | {"variable": fill["variable"].lower(), "kind": kind})
                 options.append(Option(pattern.registrar, registry, kind))
         return Hook(profile, options, word, holder, function)
 
@@ -187,7 +189,7 @@ class Registrars:
             self._m.ledger.unknown.append(Fault(self._m.site, word, problem, "import the registry by name"))
 
 
-def fill_in(template: str, values: dict[str, str]) -> str:
+def _fill_in(template: str, values: dict[str, str]) -> str:
     return re.sub(r"\{(\w+)\}", lambda match: values.get(match.group(1), ""), template)
 
 

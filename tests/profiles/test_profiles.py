@@ -283,7 +283,7 @@ def test_a_package_on_top_of_a_zoo(sample, cli, findings, monkeypatch):
     shutil.rmtree("modelzoo")
     monkeypatch.chdir("../user")
     assert findings("mine") == [("unknown-reference", "warning")]
-    assert cli("build", "mine", "--upstream", "../work/zoo-index.lock").status == 0
+    assert cli("build", "mine", "--upstream", "../project/zoo-index.lock").status == 0
     assert findings() == []
     assert [it["rule"] for it in cli("validate", "params.yaml", "--model", "mine", "--format", "json").json] == [
         "out-of-bounds"
@@ -291,7 +291,7 @@ def test_a_package_on_top_of_a_zoo(sample, cli, findings, monkeypatch):
     assert [row["name"] for row in cli("list", "--json").json] == ["mine", "mine"]
     write({"mine/clash.py": "from modelzoo.common.registry import registry\n" + model("vit")})
     assert findings() == [("duplicate-registration", "error")]
-    os.remove("../work/zoo-index.lock")
+    os.remove("../project/zoo-index.lock")
     answer = cli("describe", "mine", "--json").json
     assert {"name": "tiny", "defined_in": "modelzoo.models.gptj.model.GptjModel"}.items() <= answer["methods"][
         1

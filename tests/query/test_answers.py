@@ -237,7 +237,7 @@ def test_build_and_check_from_python_leave_out_what_is_never_loaded():
 
 def test_the_default_registry_finds_its_lockfile_at_the_first_query(sample, monkeypatch):
     monkeypatch.chdir("..")
-    code = "import json, os\nfrom indexer import registry\nos.chdir('work/modelzoo')\nprint(json.dumps(registry.list_loss()))"
+    code = "import json, os\nfrom indexer import registry\nos.chdir('project/modelzoo')\nprint(json.dumps(registry.list_loss()))"
     assert python(code) == ["NextTokenLoss", "SmoothedLabelLoss"]
 
 

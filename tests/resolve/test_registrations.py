@@ -222,6 +222,12 @@ def test_a_package_is_named_as_its_own_imports_name_it(root, index):
     assert [row["target"] for row in index(root)] == ["acme.zoo.models.a.model.Model"]
 
 
+def test_the_zoos_registry_is_known_by_its_place_whatever_its_class(names):
+    write({"modelzoo/__init__.py": "", "modelzoo/common/registry.py": REGISTRY.replace("Registry", "Catalogue")})
+    write({"modelzoo/a.py": "from .common.registry import registry\n" + model("a")})
+    assert names("modelzoo") == ["a"]
+
+
 def test_a_loose_file_is_not_named_for_its_clone(index):
     write({"plugin.py": "from cerebras.modelzoo.common.registry import registry\n" + model("a")})
     assert [row["target"] for row in index(".")] == ["plugin.Model"]

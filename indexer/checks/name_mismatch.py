@@ -5,19 +5,16 @@ from collections.abc import Iterator
 from indexer.checks.report import Report
 from indexer.graph.assemble import Zoo
 from indexer.lock import members
-from indexer.lock import records as r
-from indexer.lock.hierarchy import Hierarchy
 
 
 def check(zoo: Zoo) -> Iterator[Report]:
-    classes = Hierarchy({record.target: record for record in zoo.records if isinstance(record, r.Class)})
     for entry, record in zoo.entries.items():
         key = entry.profile.links.discriminators.get(entry.kind)
-        if not (key and record.config and (found := members.fields(classes, record.config).get(key))):
+        if not (key and record.config and (found := members.fields(zoo.classes, record.config).get(key))):
             continue
         field = found[0]
         is_rewritten = any(
-            {key, "*"} & set(it.keys) and it.effect != "fills" for it in members.validators(classes, record.config)
+            {key, "*"} & set(it.keys) and it.effect != "fills" for it in members.validators(zoo.classes, record.config)
         )
         if field.shape.kind != "literal" or entry.name in field.shape.values or field.shape.rewrites or is_rewritten:
             continue

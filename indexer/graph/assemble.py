@@ -3,12 +3,14 @@
 import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from indexer.codec import ABSENT
 from indexer.errors import did_you_mean, sentence
 from indexer.graph.links import Linker
 from indexer.lock import members
 from indexer.lock import records as r
+from indexer.lock.hierarchy import Hierarchy
 from indexer.paths import relative
 from indexer.profiles.schema import Profile
 from indexer.resolve import describing
@@ -32,10 +34,16 @@ class Zoo:
     entries: dict[Entry, r.Registration]
     """Each registration that start-up or a file makes, in order, with its record."""
     records: list[r.Record]
-    base: str
-    """The directory that stored paths start from."""
     unfound: dict[str, str]
     """What to say of each name that was to be included and is not there."""
+
+    @property
+    def base(self) -> str:
+        return self.machine.library.tree.home
+
+    @cached_property
+    def classes(self) -> Hierarchy:
+        return Hierarchy({record.target: record for record in self.records if isinstance(record, r.Class)})
 
 
 def assemble(library: Library, profiles: list[Profile], upstreams: Upstreams, includes: Sequence[str]) -> Zoo:
@@ -44,21 +52,21 @@ def assemble(library: Library, profiles: list[Profile], upstreams: Upstreams, in
     try:
         m = Machine(library, profiles, upstreams)
         start(m)
-        return _Assembly(m, library.tree.home).zoo(includes)
+        return _Assembly(m).zoo(includes)
     finally:
         sys.setrecursionlimit(limit)
 
 
 class _Assembly:
-    def __init__(self, m: Machine, base: str) -> None:
-        self._m, self._base = m, base
+    def __init__(self, m: Machine) -> None:
+        self._m = m
         self._needed: list[Value] = []
         self._unfound: dict[str, str] = {}
         self._paths: dict[str, str] = {}
 
     def _stored(self, path: str | None) -> str | None:
         if path and path not in self._paths:
-            self._paths[path] = relative(path, self._base)
+            self._paths[path] = relative(path, self._m.library.tree.home)
         return self._paths[path] if path else None
 
     def zoo(self, includes: Sequence[str]) -> Zoo:
@@ -76,7 +84,7 @@ class _Assembly:
         records += self._from_upstream(list(entries.values()))
         records += self._definitions(exports)
         records += [r.Unreadable(self._stored(path) or "") for path in m.unreadable]
-        return Zoo(m, loading, entries, records, self._base, self._unfound)
+        return Zoo(m, loading, entries, records, self._unfound)
 
     def _included(self, name: str) -> Iterator[r.Module]:
         library = self._m.library

@@ -10,8 +10,6 @@ from posixpath import dirname
 
 from indexer.graph.assemble import Zoo
 from indexer.lock import members
-from indexer.lock import records as r
-from indexer.lock.hierarchy import Hierarchy
 from indexer.paths import ancestors, is_within, relative
 from indexer.resolve.values import Class, Function
 from indexer.source import facts as f
@@ -36,7 +34,6 @@ class Dependents:
         self._tables: dict[str, dict[str, list[f.Statement]]] = {}
         self._users: dict[Node, list[Node]] = defaultdict(list)
         pending = []
-        classes = Hierarchy({it.target: it for it in zoo.records if isinstance(it, r.Class)})
         configured = {it.config: it.id for it in zoo.entries.values() if it.config}
         for entry, record in zoo.entries.items():
             needs = [self._locate(name) for name in (record.target, record.config, entry.written_path) if name]
@@ -46,7 +43,7 @@ class Dependents:
                 for name in names
             ]
             # A model that nests another's config builds that model by name, with no import to follow.
-            fields = members.fields(classes, record.config).values() if record.config else ()
+            fields = members.fields(zoo.classes, record.config).values() if record.config else ()
             nested = (name for field, _ in fields for name in members.configs_in(field.shape))
             needs += [("", configured[name]) for name in nested if name in configured]
             is_own_decorator = (
@@ -76,8 +73,8 @@ class Dependents:
         """The statements that bind each of a module's names. Those that bind none are its top level."""
         if module not in self._tables:
             table = self._tables.setdefault(module, defaultdict(list))
-            facts = self._library.facts(self._library.files[module]) if module in self._library.files else None
-            for statement in f.statements(facts.body if isinstance(facts, f.FileFacts) else []):
+            path = self._library.files.get(module)
+            for statement in self._library.statements(path) if path else ():
                 for name in _bound_by(statement):
                     table[name].append(statement)
         return self._tables[module]

@@ -68,6 +68,11 @@ class Index(Hierarchy):
             found.setdefault(entry.name, []).append(entry)
         return found
 
+    @cached_property
+    def has_table(self) -> bool:
+        """Whether models come from a table, which then also closes the set of names."""
+        return any(entry.pinned is not None for entry in self.registrations)
+
     def named(self, name: str, kind: str | None = None) -> list[r.Registration]:
         return [entry for entry in self._by_name.get(name, []) if kind in (None, entry.kind)]
 

@@ -19,8 +19,7 @@ from indexer.source.pool import Pool
 
 if TYPE_CHECKING:
     from indexer.graph.assemble import Zoo
-
-Progress = Callable[[int, int], None]
+    from indexer.source.library import Progress
 
 
 @contextmanager

@@ -22,7 +22,7 @@ class Search:
     def __init__(self, library: Library, registrars: Registrars) -> None:
         self._library, self._registrars = library, registrars
         self._carriers: set[str] = set()
-        self._stems = tuple(registrars.stems)
+        self._words: dict[str, set[str]] = {}
 
     def candidates(self, also_needed: Iterable[str]) -> list[str]:
         """`also_needed` are parsed meanwhile, to keep the workers busy."""
@@ -49,7 +49,7 @@ class Search:
         return word.removeprefix(_ONLY_AS_CARRIER) in self._carriers or self._registrars.may_register(word)
 
     def _any_hot(self, words: set[str]) -> bool:
-        likely = (*self._stems, _ONLY_AS_CARRIER)
+        likely = (*self._registrars.prefixes, _ONLY_AS_CARRIER)
         return not self._carriers.isdisjoint(words) or any(self._is_hot(it) for it in words if it.startswith(likely))
 
     def _is_suspect(self, path: str, data: bytes) -> bool:
@@ -74,13 +74,14 @@ class Search:
         facts = self._library.facts(path)
         if isinstance(facts, f.Unreadable):
             return True
-        words = _parts(_import_time_words(facts.body))
+        if path not in self._words:
+            self._words[path] = _parts(_import_time_words(facts.body))
+        words = self._words[path]
         return _BY_TEXT in words or self._any_hot(words)
 
     def _bindings(self, path: str) -> Iterator[tuple[str, set[str]]]:
         """Each module-level name, with the words that using it could reach."""
-        facts = self._library.facts(path)
-        body = list(f.statements(facts.body if isinstance(facts, f.FileFacts) else []))
+        body = self._library.statements(path)
         origins = {name: "registry" for it in body if isinstance(it, f.Assign) for name in f.words(it.targets)}
         for it in (statement for statement in body if isinstance(statement, f.Import)):
             source = f"{self._library.absolute_module(path, it)}.{it.name or ''}"
@@ -89,7 +90,7 @@ class Search:
 
         def reachable(*code: object) -> set[str]:
             words = {word for part in code for word in _words_when_used(part)}
-            doubtful = {word for word in words if word.rpartition(".")[2].startswith(self._stems)}
+            doubtful = {word for word in words if word.rpartition(".")[2].startswith(self._registrars.prefixes)}
             return _parts(words - doubtful).union(*(self._telling_parts(word, origins, path) for word in doubtful))
 
         for statement in body:

@@ -58,12 +58,12 @@ class Registrars:
                     self.stems.add(word.partition("{")[0])
                     self.stems.update(other for other, meant in profile.spellings.items() if meant == word)
         self._by_word: dict[str, list[tuple[_Pattern, str]]] = {}
-        self._prefixes = tuple(self.stems)
+        self.prefixes = tuple(self.stems)
         self._ignored = [glob for profile in m.profiles for glob in profile.ignore]
 
     def _for_word(self, word: str) -> list[tuple[_Pattern, str]]:
         """The patterns whose last part this word fits, each with the kind that it spells."""
-        if not word.startswith(self._prefixes):
+        if not word.startswith(self.prefixes):
             return []
         if word not in self._by_word:
             fits = [(p, p.word.fullmatch(p.profile.spellings.get(word, word))) for p in self._patterns]

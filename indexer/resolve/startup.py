@@ -17,7 +17,7 @@ from indexer.source import facts as f
 _UNPROMPTED = "(by hand)"
 
 
-def start(m: Machine) -> list[manifests.Listing]:
+def start(m: Machine) -> None:
     listings = list(manifests.read_listings(m))
     ahead = [path for listing in listings for path in manifests.files_behind(m, listing)]
     ahead += [m.library.files[module] for module, _ in table_modules(m)]
@@ -43,7 +43,6 @@ def start(m: Machine) -> list[manifests.Listing]:
                 m.add_edge(directory.owner)
         _scan(m, scanned)
     manifests.resolve_paths(m)
-    return listings
 
 
 def _defines_registry(m: Machine, package: str) -> bool:
@@ -62,8 +61,7 @@ def _refuse_twin_packages(m: Machine, registering: list[str]) -> None:
 def _has_top_level_registration(m: Machine, path: str) -> bool:
     if path not in m.library.names:
         return True
-    facts = m.library.facts(path)
-    for statement in f.statements(facts.body if isinstance(facts, f.FileFacts) else []):
+    for statement in m.library.statements(path):
         code = statement.decorators if isinstance(statement, f.FunctionDef | f.ClassDef) else statement
         if not isinstance(statement, f.If | f.Try | f.Import) and any(map(m.registrars.may_register, f.words(code))):
             return True

@@ -53,6 +53,11 @@ class Library:
     def facts(self, path: str) -> f.FileFacts | f.Unreadable:
         return cast(f.FileFacts | f.Unreadable, self._get((path, self._view, False)))
 
+    def statements(self, path: str) -> list[f.Statement]:
+        """Those of the module's own scope. A file that cannot be read has none."""
+        facts = self.facts(path)
+        return list(f.statements(facts.body)) if isinstance(facts, f.FileFacts) else []
+
     def body(self, path: str, function: f.FunctionDef) -> f.Block | None:
         """The function's statements, from a second parse if they were cut."""
         if function.body is not None:
@@ -97,9 +102,8 @@ class Library:
                 ready += [other for other in imported if self._ask((other, self._view, False))]
 
     def _imported_files(self, path: str) -> list[str]:
-        facts = self.facts(path)
         modules = {self.names[path]}
-        for statement in f.statements(facts.body if isinstance(facts, f.FileFacts) else []):
+        for statement in self.statements(path):
             if isinstance(statement, f.Import):
                 modules.add(f"{self.absolute_module(path, statement)}.{statement.name}")
         chain = {".".join(parts[: n + 1]) for parts in (m.split(".") for m in modules) for n in range(len(parts))}

@@ -86,7 +86,7 @@ class ParamsChecker:
         # Without a table, a zoo chooses the model by its run script, and a name in the file means something else.
         if self._model and not is_enforced(self._index, self._model):
             return
-        has_table = any(it.pinned is not None for it in self._index.registrations)
+        has_table = self._index.has_table
         named = registered(self._index, "model", names[0].node.value) if names else None
         if names and (has_table or named or is_named):
             self._model, self._model_issues = named, list(self._name_issues(named, names, str(shape.values[0])))

@@ -116,7 +116,7 @@ class _Writer:
         kind = "model" if shape.kind == "model" else PROCESSOR
         moved = [field.name for field in shape.fields]
         entries = [entry for name in self._names(kind) if (entry := registered(self._index, kind, name))]
-        is_closed = any(entry.pinned is not None for entry in self._index.registrations)
+        is_closed = self._index.has_table
         names = (
             {"enum": [entry.name for entry in entries]}
             if is_closed

@@ -3,9 +3,9 @@
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from indexer.errors import ZooIndexError
-    from indexer.findings import Finding
     from indexer.pipeline.api import build, check
+    from indexer.plumbing.errors import ZooIndexError
+    from indexer.plumbing.findings import Finding
     from indexer.query.descriptions import ClassDescription, FieldDescription, MethodDescription
     from indexer.query.registry import Registry, registry
 
@@ -23,8 +23,8 @@ __all__ = [
 ]
 
 _HOMES = {
-    "errors": ("ZooIndexError",),
-    "findings": ("Finding",),
+    "plumbing.errors": ("ZooIndexError",),
+    "plumbing.findings": ("Finding",),
     "pipeline.api": ("build", "check"),
     "query.descriptions": ("ClassDescription", "FieldDescription", "MethodDescription"),
     "query.registry": ("Registry", "registry"),

@@ -5,10 +5,10 @@ import os
 from collections import Counter
 from dataclasses import dataclass
 
-from indexer import codec, storage
-from indexer.errors import ZooIndexError
-from indexer.findings import Finding
-from indexer.paths import relative
+from indexer.plumbing import codec, storage
+from indexer.plumbing.errors import ZooIndexError
+from indexer.plumbing.findings import Finding
+from indexer.plumbing.paths import relative
 
 FORMAT = 1
 

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from posixpath import split
 
 from indexer.checks.report import Report
-from indexer.errors import did_you_mean
 from indexer.graph.assemble import Zoo
-from indexer.paths import is_within, relative
+from indexer.plumbing.errors import did_you_mean
+from indexer.plumbing.paths import is_within, relative
 
 
 def check(zoo: Zoo) -> Iterator[Report]:

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from indexer.checks.report import Report
-from indexer.errors import did_you_mean
 from indexer.graph.assemble import Zoo
+from indexer.plumbing.errors import did_you_mean
 from indexer.resolve.ledger import Entry
 
 

@@ -5,7 +5,7 @@ from posixpath import basename
 
 from indexer.checks.report import Report
 from indexer.graph.assemble import Zoo
-from indexer.paths import is_within, relative
+from indexer.plumbing.paths import is_within, relative
 from indexer.resolve.ledger import Entry
 
 

@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass
 
-from indexer.findings import Finding, Location, Severity
 from indexer.graph.assemble import Zoo
+from indexer.plumbing.findings import Finding, Location, Severity
 from indexer.resolve.ledger import Site
 
 _IGNORE = re.compile(rb"#.*zoo-index:\s*ignore\[([^\]]*)\]")

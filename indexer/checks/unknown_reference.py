@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from indexer.checks.report import Report
-from indexer.errors import did_you_mean
-from indexer.findings import Severity
 from indexer.graph.assemble import Zoo
 from indexer.lock.records import Registration
+from indexer.plumbing.errors import did_you_mean
+from indexer.plumbing.findings import Severity
 from indexer.resolve.ledger import Entry
 
 

@@ -8,7 +8,7 @@ from importlib import import_module
 import click
 
 from indexer import __version__
-from indexer.errors import ZooIndexError
+from indexer.plumbing.errors import ZooIndexError
 
 _COMMANDS = (
     "build", "check", "list", "describe", "converters", "validate", "schema", "impact", "diff", "graph", "html",

@@ -7,10 +7,10 @@ import click
 from indexer.cli import options
 from indexer.cli.output import notice, progress, show
 from indexer.cli.reporting import tally
-from indexer.errors import count
-from indexer.paths import relative
 from indexer.pipeline.request import make_request
 from indexer.pipeline.run import is_current, run, save
+from indexer.plumbing.errors import count
+from indexer.plumbing.paths import relative
 from indexer.render.terminal import printable
 
 

@@ -8,11 +8,11 @@ from indexer.checks import RULES
 from indexer.cli import options
 from indexer.cli.output import notice, progress
 from indexer.cli.reporting import report, tally
-from indexer.errors import count
-from indexer.paths import absolute, relative
 from indexer.pipeline.request import make_request
 from indexer.pipeline.run import run
 from indexer.pipeline.settings import beside
+from indexer.plumbing.errors import count
+from indexer.plumbing.paths import absolute, relative
 
 
 @click.command("check")

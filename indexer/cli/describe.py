@@ -4,7 +4,7 @@ import click
 
 from indexer.cli import options
 from indexer.cli.output import complain, show, show_json
-from indexer.errors import ZooIndexError
+from indexer.plumbing.errors import ZooIndexError
 from indexer.query import answers
 from indexer.query.names import find
 from indexer.render.describe import describe

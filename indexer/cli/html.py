@@ -7,9 +7,9 @@ import click
 
 from indexer.cli import options
 from indexer.cli.output import notice, show
-from indexer.paths import absolute
+from indexer.plumbing.paths import absolute
+from indexer.plumbing.storage import write_text
 from indexer.render.catalogue import page
-from indexer.storage import write_text
 
 
 @click.command("html")

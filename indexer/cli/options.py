@@ -3,9 +3,9 @@
 import click
 
 from indexer.cli.output import notice
-from indexer.errors import ZooIndexError
 from indexer.lock.index import Index
 from indexer.lock.records import PROCESSOR
+from indexer.plumbing.errors import ZooIndexError
 
 lock = click.option(
     "--lock",

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 
 import click
 
-from indexer.codec import Json
+from indexer.plumbing.codec import Json
 from indexer.render.terminal import printable
 
 _PATIENCE = 0.5

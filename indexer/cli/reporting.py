@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from indexer.cli.output import show
-from indexer.errors import count
-from indexer.findings import Finding
+from indexer.plumbing.errors import count
+from indexer.plumbing.findings import Finding
 from indexer.render import findings as render
 
 

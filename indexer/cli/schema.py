@@ -4,9 +4,9 @@ import click
 
 from indexer.cli import options
 from indexer.cli.output import show_json
-from indexer.errors import ZooIndexError
 from indexer.lock import members
 from indexer.lock.index import with_upstreams
+from indexer.plumbing.errors import ZooIndexError
 from indexer.query.names import find
 from indexer.validate.schema import config_schema, params_schema
 

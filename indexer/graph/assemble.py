@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from indexer.codec import ABSENT
-from indexer.errors import did_you_mean, sentence
 from indexer.graph.links import Linker
 from indexer.lock import members
 from indexer.lock import records as r
 from indexer.lock.hierarchy import Hierarchy
-from indexer.paths import relative
+from indexer.plumbing.codec import ABSENT
+from indexer.plumbing.errors import did_you_mean, sentence
+from indexer.plumbing.paths import relative
 from indexer.profiles.schema import Profile
 from indexer.resolve import describing
 from indexer.resolve.converters import read_converters
@@ -22,7 +22,7 @@ from indexer.resolve.machine import Machine
 from indexer.resolve.startup import start
 from indexer.resolve.upstream import Upstreams
 from indexer.resolve.values import Class, External, Function, Instance, Module, Value, dotted_name, to_json
-from indexer.source.library import Library
+from indexer.workspace.library import Library
 
 _RECURSION_LIMIT = 12_000
 

@@ -10,7 +10,7 @@ from posixpath import dirname
 
 from indexer.graph.assemble import Zoo
 from indexer.lock import members
-from indexer.paths import ancestors, is_within, relative
+from indexer.plumbing.paths import ancestors, is_within, relative
 from indexer.resolve.values import Class, Function
 from indexer.source import facts as f
 

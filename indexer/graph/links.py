@@ -5,7 +5,7 @@ from collections import defaultdict
 from posixpath import basename, dirname, normpath
 
 from indexer.lock import records as r
-from indexer.paths import is_within
+from indexer.plumbing.paths import is_within
 from indexer.resolve import attributes, expressions
 from indexer.resolve.ledger import Entry
 from indexer.resolve.loading import Loading

@@ -6,10 +6,10 @@ import re
 from collections.abc import Iterable
 from typing import get_args
 
-from indexer import codec, storage
-from indexer.errors import ZooIndexError
 from indexer.lock.records import Build, Record
-from indexer.paths import absolute, relative, upward
+from indexer.plumbing import codec, storage
+from indexer.plumbing.errors import ZooIndexError
+from indexer.plumbing.paths import absolute, relative, upward
 
 NAME = "zoo-index.lock"
 FORMAT = 1

@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import TypeVar
 
-from indexer import codec, storage
-from indexer.errors import ZooIndexError
 from indexer.lock import file as lockfile
 from indexer.lock import records as r
 from indexer.lock.hierarchy import Hierarchy
-from indexer.paths import absolute, relative
+from indexer.plumbing import codec, storage
+from indexer.plumbing.errors import ZooIndexError
+from indexer.plumbing.paths import absolute, relative
 
 R = TypeVar("R", bound=r.Record)
 

@@ -3,9 +3,9 @@
 from dataclasses import replace
 from typing import Literal, TypeVar
 
-from indexer.codec import ABSENT, Json
 from indexer.lock import records as r
 from indexer.lock.hierarchy import Hierarchy
+from indexer.plumbing.codec import ABSENT, Json
 
 M = TypeVar("M", r.Method, r.Variable, r.Validator)
 Owned = dict[str, tuple[M, str]]

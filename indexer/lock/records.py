@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from indexer.codec import ABSENT, Json, MisfitError
+from indexer.plumbing.codec import ABSENT, Json, MisfitError
 
 PROCESSOR = "datasetprocessor"
 """The kind of a data processor."""

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from indexer.checks import baseline
-from indexer.findings import Finding
 from indexer.pipeline.request import PathLike, make_request
 from indexer.pipeline.run import run, save
 from indexer.pipeline.settings import beside
+from indexer.plumbing.findings import Finding
 from indexer.query.registry import Registry
 
 _Paths = PathLike | Sequence[PathLike]

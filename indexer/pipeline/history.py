@@ -5,14 +5,14 @@ import os
 import tempfile
 from dataclasses import replace
 
-from indexer.errors import ZooIndexError
 from indexer.lock import file as lockfile
 from indexer.lock.index import Index
-from indexer.paths import absolute, is_within, relative, repository_root
 from indexer.pipeline.request import Request, make_request
 from indexer.pipeline.run import run
-from indexer.source.git import GitError, git, names
-from indexer.storage import decode_text
+from indexer.plumbing.errors import ZooIndexError
+from indexer.plumbing.paths import absolute, is_within, relative, repository_root
+from indexer.plumbing.storage import decode_text
+from indexer.workspace.git import GitError, git, names
 
 _TEXT = (".py", ".yaml", ".yml")
 

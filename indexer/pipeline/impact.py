@@ -3,15 +3,15 @@
 import os
 from collections.abc import Iterator, Sequence
 
-from indexer.errors import ZooIndexError, did_you_mean, sentence
 from indexer.graph.assemble import Zoo
 from indexer.graph.impact import Dependents, Impact, Node
-from indexer.paths import absolute, is_within, relative
 from indexer.pipeline.history import changed_since
 from indexer.pipeline.reading import read_zoo
 from indexer.pipeline.request import make_request
 from indexer.pipeline.run import take_snapshot
-from indexer.source.cache import Cache
+from indexer.plumbing.errors import ZooIndexError, did_you_mean, sentence
+from indexer.plumbing.paths import absolute, is_within, relative
+from indexer.workspace.cache import Cache
 
 
 def impact(changes: Sequence[str], since: str | None, lock: str | None) -> tuple[list[Impact], list[str]]:

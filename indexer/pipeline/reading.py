@@ -8,18 +8,18 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING
 
-from indexer.errors import ZooIndexError
 from indexer.lock import file as lockfile
 from indexer.lock.index import Index
-from indexer.paths import relative
 from indexer.pipeline.request import Request
-from indexer.source.cache import Cache
-from indexer.source.discover import Tree
+from indexer.plumbing.errors import ZooIndexError
+from indexer.plumbing.paths import relative
 from indexer.source.pool import Pool
+from indexer.workspace.cache import Cache
+from indexer.workspace.tree import Tree
 
 if TYPE_CHECKING:
     from indexer.graph.assemble import Zoo
-    from indexer.source.library import Progress
+    from indexer.workspace.library import Progress
 
 
 @contextmanager
@@ -50,7 +50,7 @@ def _assemble(request: Request, tree: Tree, cache: Cache, pool: Pool, progress: 
     from indexer.graph.assemble import assemble
     from indexer.profiles import choose
     from indexer.resolve.upstream import Upstreams
-    from indexer.source.library import Library
+    from indexer.workspace.library import Library
 
     upstreams = Upstreams([_open_upstream(path) for path in request.upstreams])
     own = []

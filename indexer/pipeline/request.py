@@ -5,11 +5,11 @@ import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from indexer.errors import ZooIndexError
 from indexer.lock import file as lockfile
 from indexer.lock.records import Build
-from indexer.paths import absolute, relative
 from indexer.pipeline.settings import Settings, beside, find_settings
+from indexer.plumbing.errors import ZooIndexError
+from indexer.plumbing.paths import absolute, relative
 
 PathLike = str | os.PathLike[str]
 _NO_SETTINGS = Settings()

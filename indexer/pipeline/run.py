@@ -7,14 +7,14 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from indexer import codec, storage
-from indexer.errors import ZooIndexError
-from indexer.findings import Finding, with_severities
 from indexer.lock import file as lockfile
-from indexer.paths import absolute, relative
 from indexer.pipeline.request import Request
-from indexer.source.cache import Cache, digest
-from indexer.source.discover import Tree, snapshot
+from indexer.plumbing import codec, storage
+from indexer.plumbing.errors import ZooIndexError
+from indexer.plumbing.findings import Finding, with_severities
+from indexer.plumbing.paths import absolute, relative
+from indexer.workspace.cache import Cache, digest
+from indexer.workspace.tree import Tree, snapshot
 
 
 @dataclass(frozen=True)

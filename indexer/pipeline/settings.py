@@ -5,12 +5,12 @@ import sys
 from dataclasses import dataclass, field
 from typing import Literal
 
-from indexer import codec
 from indexer.checks import RULES
-from indexer.codec import Json
-from indexer.errors import ZooIndexError, did_you_mean, sentence
-from indexer.paths import absolute, relative, upward
-from indexer.storage import read_text
+from indexer.plumbing import codec
+from indexer.plumbing.codec import Json
+from indexer.plumbing.errors import ZooIndexError, did_you_mean, sentence
+from indexer.plumbing.paths import absolute, relative, upward
+from indexer.plumbing.storage import read_text
 from indexer.validate import RULES as CONFIG_RULES
 
 

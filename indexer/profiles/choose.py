@@ -4,11 +4,12 @@ import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
 
-from indexer import codec, yamltree
-from indexer.errors import ZooIndexError, did_you_mean, sentence
-from indexer.paths import relative
+from indexer.plumbing import codec
+from indexer.plumbing.errors import ZooIndexError, did_you_mean, sentence
+from indexer.plumbing.paths import relative
+from indexer.plumbing.storage import read_text
 from indexer.profiles.schema import Profile
-from indexer.storage import read_text
+from indexer.source import yamltree
 
 _HOME = os.path.dirname(__file__)
 _PLACEHOLDER = re.compile(r"\{([^{}]*)\}")

@@ -2,12 +2,12 @@
 
 import os
 
-from indexer.codec import ABSENT, Json
 from indexer.lock import members
 from indexer.lock import records as r
 from indexer.lock.index import Index
 from indexer.lock.records import PROCESSOR
-from indexer.paths import relative
+from indexer.plumbing.codec import ABSENT, Json
+from indexer.plumbing.paths import relative
 from indexer.query import converters
 from indexer.query.descriptions import FieldDescription, constructor, describe_fields, describe_methods, signature
 from indexer.query.names import Subject, find_kind, find_model

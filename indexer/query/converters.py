@@ -2,10 +2,10 @@
 
 from collections import deque
 
-from indexer.codec import Json
-from indexer.errors import ZooIndexError, did_you_mean, sentence
 from indexer.lock import records as r
 from indexer.lock.index import Index
+from indexer.plumbing.codec import Json
+from indexer.plumbing.errors import ZooIndexError, did_you_mean, sentence
 
 
 def row(converter: r.Converter) -> dict[str, Json]:

@@ -2,12 +2,12 @@
 
 import re
 
-from indexer.codec import Json
-from indexer.errors import ZooIndexError
 from indexer.lock import members
 from indexer.lock import records as r
 from indexer.lock.index import Index
 from indexer.lock.records import PROCESSOR
+from indexer.plumbing.codec import Json
+from indexer.plumbing.errors import ZooIndexError
 from indexer.query.answers import Answer, shown_path
 from indexer.query.descriptions import FieldDescription, describe_fields
 

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from indexer.codec import ABSENT, Json
 from indexer.lock import members
 from indexer.lock import records as r
 from indexer.lock.index import Index
+from indexer.plumbing.codec import ABSENT, Json
 
 _BOUNDS = {
     "gt": ">",

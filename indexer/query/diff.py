@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from indexer.codec import ABSENT, Json
 from indexer.lock import members
 from indexer.lock import records as r
 from indexer.lock.index import Index, in_force
+from indexer.plumbing.codec import ABSENT, Json
 from indexer.query.descriptions import bounds_text
 
 _Key = tuple[str, str]

@@ -1,9 +1,9 @@
 """Finds what a name on the command line means."""
 
-from indexer.errors import ZooIndexError, did_you_mean, sentence
 from indexer.lock import records as r
 from indexer.lock.index import Index, in_force
 from indexer.lock.records import PROCESSOR
+from indexer.plumbing.errors import ZooIndexError, did_you_mean, sentence
 
 Subject = r.Registration | r.Class | r.Function | r.Module
 

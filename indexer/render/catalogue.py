@@ -7,10 +7,10 @@ import json
 import os
 import re
 
-from indexer.codec import Json
 from indexer.lock import members
 from indexer.lock.edges import edges, node_ids
 from indexer.lock.index import Index
+from indexer.plumbing.codec import Json
 from indexer.query import converters
 from indexer.query.descriptions import constructor, describe_fields, signature
 from indexer.render.terminal import printable

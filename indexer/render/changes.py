@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 
-from indexer.errors import count
+from indexer.plumbing.errors import count
 from indexer.query.diff import Change
 from indexer.render.terminal import bold, printable, wrapped
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from indexer.codec import Json
-from indexer.errors import count
+from indexer.plumbing.codec import Json
+from indexer.plumbing.errors import count
 from indexer.query.answers import Answer
 from indexer.query.converters import formats
 from indexer.query.descriptions import bounds_text

@@ -7,9 +7,9 @@ from collections.abc import Mapping, Sequence
 import click
 
 from indexer import __version__
-from indexer.codec import Json
-from indexer.findings import Finding, Location
-from indexer.paths import absolute, relative, repository_root
+from indexer.plumbing.codec import Json
+from indexer.plumbing.findings import Finding, Location
+from indexer.plumbing.paths import absolute, relative, repository_root
 from indexer.render.terminal import bold, dim, printable
 
 _COLOURS = {"error": "red", "warning": "yellow", "note": "blue"}

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 
 from indexer.resolve.registrars import Registrars
 from indexer.source import facts as f
-from indexer.source.library import Library
+from indexer.workspace.library import Library
 
 _WORD = re.compile(rb"\w+")
 _LETTERS = frozenset(b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_")

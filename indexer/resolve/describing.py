@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from indexer.codec import ABSENT, Json
 from indexer.lock import records as r
+from indexer.plumbing.codec import ABSENT, Json
 from indexer.resolve import attributes
 from indexer.resolve.fields import is_class_variable, read_field
 from indexer.resolve.machine import Machine

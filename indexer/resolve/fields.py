@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from indexer.codec import ABSENT, Json
 from indexer.lock import records as r
+from indexer.plumbing.codec import ABSENT, Json
 from indexer.resolve.machine import Machine
 from indexer.resolve.shapes import Shaper, constrain, maker_of
 from indexer.resolve.values import Class, External, Function, Generic, Instance, Value, dotted_name, to_json, truth

@@ -8,13 +8,13 @@ from collections.abc import Callable
 from pathlib import PurePosixPath
 from typing import TYPE_CHECKING, Any
 
-from indexer.paths import is_within
+from indexer.plumbing.paths import is_within
 from indexer.resolve.texts import pure
 from indexer.resolve.values import DISK, WORKING_DIRECTORY, Native, Unknown, Value, doubt
 
 if TYPE_CHECKING:
     from indexer.resolve.machine import Machine
-    from indexer.source.library import Library
+    from indexer.workspace.library import Library
 
 
 def _absolute(path: Any) -> str:

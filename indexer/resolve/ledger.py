@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from indexer.codec import Json
+from indexer.plumbing.codec import Json
 from indexer.profiles.schema import Profile, Repeat
 from indexer.resolve.values import Guard, Value
 

@@ -12,7 +12,7 @@ from indexer.resolve.registrars import Registrars
 from indexer.resolve.upstream import Upstreams
 from indexer.resolve.values import Class, Deferred, Guard, Module, Scope, Unknown, Value, settled
 from indexer.source import facts as f
-from indexer.source.library import Library
+from indexer.workspace.library import Library
 
 
 class Edge(NamedTuple):

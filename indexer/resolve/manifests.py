@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from posixpath import basename
 
-from indexer import yamltree
-from indexer.paths import is_within
+from indexer.plumbing.paths import is_within
 from indexer.profiles.schema import Profile
 from indexer.resolve import registering
 from indexer.resolve.ledger import Entry, Fault, Site
 from indexer.resolve.machine import Machine
 from indexer.resolve.values import Class, Module, Unknown, Value, dotted_name, primary
 from indexer.source import facts as f
+from indexer.source import yamltree
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from indexer.errors import did_you_mean
+from indexer.plumbing.errors import did_you_mean
 from indexer.profiles.schema import Registrar, Repeat
 from indexer.resolve import attributes
 from indexer.resolve.ledger import Fault

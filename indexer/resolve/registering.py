@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 from typing import TYPE_CHECKING
 
-from indexer.codec import ABSENT, Json
-from indexer.paths import ancestors
+from indexer.plumbing.codec import ABSENT, Json
+from indexer.plumbing.paths import ancestors
 from indexer.profiles.schema import Profile, Registrar
 from indexer.resolve import refusals
 from indexer.resolve.filesystem import on_disk

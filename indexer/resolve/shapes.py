@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
-from indexer.codec import ABSENT
 from indexer.lock.members import PYDANTIC_BASES, style
 from indexer.lock.records import Shape
+from indexer.plumbing.codec import ABSENT
 from indexer.resolve import attributes, expressions, validators
 from indexer.resolve.machine import Machine
 from indexer.resolve.values import (

@@ -4,8 +4,8 @@ import fnmatch
 from collections.abc import Iterable
 from posixpath import basename
 
-from indexer.errors import ZooIndexError
-from indexer.paths import is_within, relative
+from indexer.plumbing.errors import ZooIndexError
+from indexer.plumbing.paths import is_within, relative
 from indexer.resolve import imports, manifests
 from indexer.resolve.candidates import Search
 from indexer.resolve.converters import table_modules

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 from typing import Any, Literal, NamedTuple
 
-from indexer.codec import ABSENT, Json
+from indexer.plumbing.codec import ABSENT, Json
 from indexer.resolve.budget import charge
 from indexer.source import facts as f
 

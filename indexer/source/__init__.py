@@ -1,1 +1,1 @@
-"""Finds source files and reads each into plain facts. Nothing here runs the code that it reads."""
+"""One file's bytes to plain facts: Python through LibCST, and YAML."""

@@ -8,7 +8,7 @@ import sys
 import threading
 from collections.abc import Callable, Hashable, Iterator
 
-from indexer.errors import ZooIndexError
+from indexer.plumbing.errors import ZooIndexError
 from indexer.source.worker import receive, send
 
 _BATCH = 8

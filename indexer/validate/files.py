@@ -5,12 +5,12 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from indexer import yamltree
-from indexer.errors import ZooIndexError
-from indexer.findings import Finding, Location, in_reading_order
 from indexer.lock import records as r
 from indexer.lock.index import Index
-from indexer.paths import absolute
+from indexer.plumbing.errors import ZooIndexError
+from indexer.plumbing.findings import Finding, Location, in_reading_order
+from indexer.plumbing.paths import absolute
+from indexer.source import yamltree
 from indexer.validate.params import ParamsChecker
 from indexer.validate.values import Issue
 

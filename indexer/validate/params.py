@@ -3,16 +3,16 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from indexer.errors import did_you_mean, sentence
-from indexer.findings import Severity
 from indexer.lock import members
 from indexer.lock import records as r
 from indexer.lock.index import Index, in_force
 from indexer.lock.records import PROCESSOR
-from indexer.paths import is_within
+from indexer.plumbing.errors import did_you_mean, sentence
+from indexer.plumbing.findings import Severity
+from indexer.plumbing.paths import is_within
+from indexer.source.yamltree import Entry, Node
 from indexer.validate import sections
 from indexer.validate.values import MAX_ADVISED, Checker, Issue, as_warnings, one_of
-from indexer.yamltree import Entry, Node
 
 
 def layouts_of(index: Index) -> list[r.Layout]:

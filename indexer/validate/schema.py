@@ -3,12 +3,12 @@
 import re
 from dataclasses import replace
 
-from indexer.codec import ABSENT, Json
-from indexer.errors import ZooIndexError
 from indexer.lock import members
 from indexer.lock import records as r
 from indexer.lock.index import Index
 from indexer.lock.records import PROCESSOR
+from indexer.plumbing.codec import ABSENT, Json
+from indexer.plumbing.errors import ZooIndexError
 from indexer.validate import scalars, sections
 from indexer.validate.params import is_enforced, layouts_of, model_route, registered
 from indexer.validate.sections import Section

@@ -3,14 +3,14 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
-from indexer.errors import did_you_mean
-from indexer.findings import Severity
 from indexer.lock import members
 from indexer.lock.hierarchy import Hierarchy
 from indexer.lock.records import Shape
+from indexer.plumbing.errors import did_you_mean
+from indexer.plumbing.findings import Severity
+from indexer.source.yamltree import Entry, Node
 from indexer.validate import scalars, sections
 from indexer.validate.sections import Section
-from indexer.yamltree import Entry, Node
 
 _NOUNS = {
     "none": "null", "bool": "true or false", "int": "a whole number", "float": "a number", "str": "text",

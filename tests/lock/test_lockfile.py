@@ -20,7 +20,7 @@ from indexer.lock.index import Index
 from indexer.pipeline.reading import read_zoo
 from indexer.pipeline.request import make_request
 from indexer.pipeline.run import take_snapshot
-from indexer.source.cache import Cache
+from indexer.workspace.cache import Cache
 
 LOCK = Path("zoo-index.lock")
 FROZEN = ROOT / "tests/frozen/format-1"

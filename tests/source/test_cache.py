@@ -12,7 +12,7 @@ from kit import IMPORT, commit, git, model, process, python, seeds, zoo
 import indexer
 from indexer.pipeline.request import make_request
 from indexer.pipeline.run import run
-from indexer.source import cache
+from indexer.workspace import cache
 
 
 @pytest.fixture

@@ -4,14 +4,14 @@ from collections.abc import Callable, Iterable
 from posixpath import basename, dirname
 from typing import cast
 
-from indexer.paths import ancestors
+from indexer.plumbing.paths import ancestors
 from indexer.source import facts as f
 from indexer.source import wire
-from indexer.source.cache import Cache, digest
-from indexer.source.discover import Tree
-from indexer.source.naming import name_modules
 from indexer.source.pool import Pool
 from indexer.source.worker import JOB, SECONDS_PER_FILE
+from indexer.workspace.cache import Cache, digest
+from indexer.workspace.naming import name_modules
+from indexer.workspace.tree import Tree
 
 Progress = Callable[[int, int], None]
 _Key = tuple[str, int, bool]

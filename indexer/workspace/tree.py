@@ -6,9 +6,9 @@ import stat
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from indexer.errors import ZooIndexError
-from indexer.paths import is_within, relative, repository_root
-from indexer.source.git import GitError, git, names
+from indexer.plumbing.errors import ZooIndexError
+from indexer.plumbing.paths import is_within, relative, repository_root
+from indexer.workspace.git import GitError, git, names
 
 MAX_FILE_BYTES = 2 * 2**20
 

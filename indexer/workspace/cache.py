@@ -7,7 +7,7 @@ import importlib.util
 import os
 import sys
 
-from indexer import storage
+from indexer.plumbing import storage
 
 MAX_BYTES = 256 * 2**20
 _SHARDS = 16

@@ -5,8 +5,8 @@ import contextlib
 import os
 import stat
 
-from indexer.errors import ZooIndexError
-from indexer.paths import relative
+from indexer.plumbing.errors import ZooIndexError
+from indexer.plumbing.paths import relative
 
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),

@@ -5,8 +5,8 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 from posixpath import basename, dirname
 
-from indexer.paths import ancestors, is_within
-from indexer.source.discover import Tree
+from indexer.plumbing.paths import ancestors, is_within
+from indexer.workspace.tree import Tree
 
 _IMPORT = re.compile(rb"\n[ \t]*(?:from|import)[ \t]+([A-Za-z_][\w.]*)")
 _SAMPLE = 60

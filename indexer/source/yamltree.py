@@ -5,8 +5,8 @@ from typing import Any
 
 import yaml
 
-from indexer.codec import Json
-from indexer.storage import decode_text
+from indexer.plumbing.codec import Json
+from indexer.plumbing.storage import decode_text
 
 MAX_BYTES = 4 * 2**20
 MAX_DEPTH = 100

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from indexer.errors import sentence
+from indexer.plumbing.errors import sentence
 
 Severity = Literal["error", "warning", "note"]
 

@@ -7,7 +7,7 @@ import types
 from collections.abc import Callable
 from typing import Any, Literal, TypeVar, Union, cast, get_args, get_origin, get_type_hints
 
-from indexer.errors import did_you_mean, sentence
+from indexer.plumbing.errors import did_you_mean, sentence
 
 T = TypeVar("T")
 Json = Any

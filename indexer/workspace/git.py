@@ -3,8 +3,8 @@
 import os
 import subprocess
 
-from indexer.errors import ZooIndexError
-from indexer.paths import absolute, repository_root
+from indexer.plumbing.errors import ZooIndexError
+from indexer.plumbing.paths import absolute, repository_root
 
 _LOCAL = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY")
 

@@ -1,0 +1,1 @@
+"""Which files there are, what they are called as modules, and what is cached of them."""

@@ -12,7 +12,7 @@ import pytest
 from kit import ROOT, commit, write
 
 from indexer.checks import RULES
-from indexer.validate import RULES as CONFIG_RULES
+from indexer.configs import RULES as CONFIG_RULES
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 BLOCK = re.compile(r'^```(\w+)(?: title="(.*?)")?\n(.*?)^```$', re.M | re.S)

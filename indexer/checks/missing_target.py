@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from indexer.checks.report import Report
 from indexer.graph.assemble import Zoo
 from indexer.plumbing.errors import did_you_mean
-from indexer.resolve.ledger import Entry
+from indexer.registries.ledger import Entry
 
 
 def check(zoo: Zoo) -> Iterator[Report]:

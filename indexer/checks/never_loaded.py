@@ -6,7 +6,7 @@ from posixpath import basename
 from indexer.checks.report import Report
 from indexer.graph.assemble import Zoo
 from indexer.plumbing.paths import is_within, relative
-from indexer.resolve.ledger import Entry
+from indexer.registries.ledger import Entry
 
 
 def check(zoo: Zoo) -> Iterator[Report]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from indexer.graph.assemble import Zoo
 from indexer.plumbing.findings import Finding, Location, Severity
-from indexer.resolve.ledger import Site
+from indexer.registries.ledger import Site
 
 _IGNORE = re.compile(rb"#.*zoo-index:\s*ignore\[([^\]]*)\]")
 

@@ -8,7 +8,7 @@ from indexer.graph.assemble import Zoo
 from indexer.lock.records import Registration
 from indexer.plumbing.errors import did_you_mean
 from indexer.plumbing.findings import Severity
-from indexer.resolve.ledger import Entry
+from indexer.registries.ledger import Entry
 
 
 def check(zoo: Zoo) -> Iterator[Report]:

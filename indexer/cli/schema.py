@@ -4,11 +4,11 @@ import click
 
 from indexer.cli import options
 from indexer.cli.output import show_json
+from indexer.frameworks.cerebras.schema import config_schema, params_schema
 from indexer.lock import members
 from indexer.lock.index import with_upstreams
 from indexer.plumbing.errors import ZooIndexError
 from indexer.query.names import find
-from indexer.validate.schema import config_schema, params_schema
 
 
 @click.command("schema")

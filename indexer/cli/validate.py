@@ -5,13 +5,13 @@ import click
 from indexer.cli import options
 from indexer.cli.output import notice
 from indexer.cli.reporting import report, tally
+from indexer.configs import RULES
+from indexer.frameworks.cerebras.files import validate
 from indexer.lock.index import with_upstreams
 from indexer.pipeline.settings import find_settings
 from indexer.plumbing.errors import ZooIndexError, count
 from indexer.plumbing.findings import with_severities
 from indexer.query.names import find_model
-from indexer.validate import RULES
-from indexer.validate.files import validate
 
 
 @click.command("validate")

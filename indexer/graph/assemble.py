@@ -5,23 +5,23 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from indexer.frameworks.cerebras.converters import read_converters
+from indexer.frameworks.cerebras.layouts import read_layouts
 from indexer.graph.links import Linker
+from indexer.graph.loading import Loading, settle
+from indexer.interpreter.machine import Machine
+from indexer.interpreter.values import Class, External, Function, Instance, Module, Value, dotted_name, to_json
 from indexer.lock import members
 from indexer.lock import records as r
 from indexer.lock.hierarchy import Hierarchy
 from indexer.plumbing.codec import ABSENT
 from indexer.plumbing.errors import did_you_mean, sentence
 from indexer.plumbing.paths import relative
-from indexer.profiles.schema import Profile
-from indexer.resolve import describing
-from indexer.resolve.converters import read_converters
-from indexer.resolve.layouts import read_layouts
-from indexer.resolve.ledger import Entry
-from indexer.resolve.loading import Loading, settle
-from indexer.resolve.machine import Machine
-from indexer.resolve.startup import start
-from indexer.resolve.upstream import Upstreams
-from indexer.resolve.values import Class, External, Function, Instance, Module, Value, dotted_name, to_json
+from indexer.registries.ledger import Entry
+from indexer.registries.profiles.schema import Profile
+from indexer.registries.startup import start
+from indexer.registries.upstream import Upstreams
+from indexer.schemas import describing
 from indexer.workspace.library import Library
 
 _RECURSION_LIMIT = 12_000

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from posixpath import dirname
 
 from indexer.graph.assemble import Zoo
+from indexer.interpreter.values import Class, Function
 from indexer.lock import members
 from indexer.plumbing.paths import ancestors, is_within, relative
-from indexer.resolve.values import Class, Function
 from indexer.source import facts as f
 
 Node = tuple[str, str]

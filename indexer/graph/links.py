@@ -4,14 +4,10 @@ import fnmatch
 from collections import defaultdict
 from posixpath import basename, dirname, normpath
 
-from indexer.lock import records as r
-from indexer.plumbing.paths import is_within
-from indexer.resolve import attributes, expressions
-from indexer.resolve.ledger import Entry
-from indexer.resolve.loading import Loading
-from indexer.resolve.machine import Machine
-from indexer.resolve.shapes import is_config
-from indexer.resolve.values import (
+from indexer.graph.loading import Loading
+from indexer.interpreter import attributes, expressions
+from indexer.interpreter.machine import Machine
+from indexer.interpreter.values import (
     Class,
     Deferred,
     External,
@@ -23,6 +19,10 @@ from indexer.resolve.values import (
     dotted_name,
     primary,
 )
+from indexer.lock import records as r
+from indexer.plumbing.paths import is_within
+from indexer.registries.ledger import Entry
+from indexer.schemas.shapes import is_config
 from indexer.source import facts as f
 
 

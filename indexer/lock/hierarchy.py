@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from indexer.linearize import linearize
+from indexer.interpreter.linearize import linearize
 from indexer.lock import records as r
 
 _MAX_ANCESTRY = 200

@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from indexer.checks import RULES
+from indexer.configs import RULES as CONFIG_RULES
 from indexer.plumbing import codec
 from indexer.plumbing.codec import Json
 from indexer.plumbing.errors import ZooIndexError, did_you_mean, sentence
 from indexer.plumbing.paths import absolute, relative, upward
 from indexer.plumbing.storage import read_text
-from indexer.validate import RULES as CONFIG_RULES
 
 
 @dataclass(frozen=True)

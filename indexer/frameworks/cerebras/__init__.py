@@ -1,0 +1,1 @@
+"""The Cerebras Model Zoo: its table, converters, params files and links."""

@@ -1,0 +1,129 @@
+"""Turns a profile's description of a params file into a shape, from the signatures that the tree defines."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from indexer.interpreter import attributes
+from indexer.interpreter.machine import Machine
+from indexer.interpreter.values import Class, Deferred, Function, Value, to_json
+from indexer.lock import records as r
+from indexer.registries.profiles.schema import Section
+from indexer.schemas.shapes import ANY, Shaper, union
+from indexer.source.printer import show_optional
+
+_BASES = re.compile(rb"class \w+\(([^)]{0,500})\)")
+_UNCHECKED = r.Shape("unchecked")
+
+
+def read_layouts(m: Machine, configs: list[Value]) -> Iterator[r.Layout]:
+    for profile in m.profiles:
+        owners = (
+            dotted
+            for entry in m.ledger.entries
+            if entry.profile is profile
+            for dotted in (entry.registry, entry.target or "")
+        )
+        packages = {
+            name for dotted in set(owners) for name in m.library.packages.values() if dotted.startswith(f"{name}.")
+        }
+        if any(entry.profile is profile and entry.kind == "model" for entry in m.ledger.entries):
+            reader = _Reader(m, sorted(packages), configs)
+            yield from (r.Layout(key, reader.read(section)) for key, section in profile.layouts.items())
+
+
+class _Reader:
+    def __init__(self, m: Machine, packages: list[str], configs: list[Value]) -> None:
+        self._m, self._packages, self._configs = m, packages, configs
+        self._bases: dict[str, set[bytes]] | None = None
+
+    def read(self, section: Section) -> r.Shape:
+        shape = self._one(section)
+        if section.many == "no" or shape is _UNCHECKED:
+            return shape
+        return r.Shape("list", (shape,)) if section.many == "always" else r.Shape("many", (shape,))
+
+    def _one(self, section: Section) -> r.Shape:
+        if section.holds in ("model", "processor"):
+            return r.Shape(section.holds, values=section.name or ("name",), fields=tuple(map(r.Field, section.moved)))
+        if section.holds != "keys" and section.holds != "subclass":
+            return ANY if section.holds == "anything" else _UNCHECKED
+        cls = self._find(section.of)
+        if section.holds == "subclass":
+            options = (
+                (r.Field(sub.definition.name, shape=self._signature(sub)) for sub in self._subclasses(cls))
+                if cls
+                else None
+            )
+            return r.Shape("named", fields=tuple(options)) if options else _UNCHECKED
+        if section.of and cls is None and not section.keys:
+            return _UNCHECKED
+        shape = self._signature(cls) if cls else r.Shape("keys", strict=not (section.open or section.of))
+        fields = {field.name: replace(field, required=field.required and not section.keys) for field in shape.fields}
+        for key, inner in section.keys.items():
+            is_required = key in section.required
+            if cls is None or key in fields or not shape.strict or is_required:
+                inner_shape = self.read(inner)
+                fields[key] = r.Field(
+                    key,
+                    shape=inner_shape if is_required else union([inner_shape, r.Shape("none")]),
+                    required=is_required,
+                )
+        return replace(shape, fields=tuple(fields.values()))
+
+    def _find(self, names: tuple[str, ...]) -> Class | None:
+        found = (self._m.find(f"{package}.{name}") for package in self._packages for name in names)
+        return next((cls for cls in found if isinstance(cls, Class)), None)
+
+    def _signature(self, cls: Class) -> r.Shape:
+        """The keys that a class's constructor takes. It is `strict` if it takes no others."""
+        home = attributes.defining(cls, "__init__")
+        function = home.scope.names["__init__"] if home else None
+        ancestors = attributes.resolution_order(cls)
+        if any(isinstance(base, Class) and base.is_dataclass for base in ancestors):
+            return r.Shape("keys", name=cls.definition.name)
+        if not isinstance(function, Function):
+            return r.Shape("keys", name=cls.definition.name, strict=attributes.is_fully_read(cls))
+        fields = []
+        for parameter in function.definition.parameters[1:]:
+            if parameter.kind in ("either", "keyword"):
+                annotation, default = parameter.annotation, parameter.default
+                shaper = Shaper(self._m, function.scope, self._configs)
+                field = r.Field(
+                    parameter.name,
+                    show_optional(annotation) or "",
+                    ANY if annotation is None else shaper.read(Deferred(annotation, function.scope)),
+                    required=default is None,
+                    default_source=show_optional(default),
+                )
+                fields.append(
+                    field
+                    if default is None
+                    else replace(field, default=to_json(self._m.final(Deferred(default, function.scope))))
+                )
+        is_strict = all(parameter.kind != "**" for parameter in function.definition.parameters)
+        return r.Shape("keys", name=cls.definition.name, strict=is_strict, fields=tuple(fields))
+
+    def _subclasses(self, base: Class) -> list[Class]:
+        """Every subclass in the tree, found by reading the files that name a known one as a base."""
+        library = self._m.library
+        if self._bases is None:
+            self._bases = {
+                path: set(re.findall(rb"\w+", b" ".join(_BASES.findall(library.tree.contents[path]))))
+                for path in library.names
+            }
+        read: set[str] = set()
+        while True:
+            found = [
+                cls for cls in self._m.classes if base in attributes.resolution_order(cls) and "<" not in cls.target
+            ]
+            names = {cls.definition.name.encode() for cls in found}
+            fresh = sorted(
+                path for path, bases in self._bases.items() if path not in read and not names.isdisjoint(bases)
+            )
+            if not fresh:
+                return sorted((cls for cls in found if cls is not base), key=lambda cls: cls.target)
+            read.update(fresh)
+            library.preload(fresh)
+            for path in fresh:
+                self._m.find(library.names[path])

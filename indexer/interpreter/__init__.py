@@ -1,0 +1,1 @@
+"""Python, and nothing else: follows modules as importing would, over values that are known or unknown."""

@@ -1,0 +1,1 @@
+"""From what the interpreter saw to registries, registrations and programs."""

@@ -1,0 +1,1 @@
+"""What a class accepts: signatures, docstrings, dataclasses and pydantic."""

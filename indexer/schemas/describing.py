@@ -1,0 +1,120 @@
+"""Writes classes, functions and modules down as lockfile records."""
+
+from collections.abc import Iterator
+
+from indexer.interpreter import attributes
+from indexer.interpreter.machine import Machine
+from indexer.interpreter.values import Class, Function, Instance, Module, Value, dotted_name, primary, to_json
+from indexer.lock import records as r
+from indexer.plumbing.codec import ABSENT, Json
+from indexer.schemas.fields import is_class_variable, read_field
+from indexer.schemas.validators import read_post_init, read_validator
+from indexer.source.printer import show, show_optional
+
+_OPTIONS = {
+    "extra", "populate_by_name", "validate_by_name", "validate_by_alias", "strict", "alias_generator",
+    "coerce_numbers_to_str", "str_strip_whitespace", "str_to_lower", "str_to_upper",
+}  # fmt: skip
+_MAX_SOURCE = 400
+
+
+def base_names(m: Machine, cls: Class) -> Iterator[str]:
+    written = [show(node) for node in cls.definition.bases]
+    for number, base in enumerate(cls.bases):
+        name = dotted_name(base) or (written[number] if len(written) == len(cls.bases) else "(unknown)")
+        if name != "builtins.object":
+            yield m.upstreams.target(name)
+
+
+def describe_class(m: Machine, cls: Class, file: str | None, exports: list[str], needed: list[Value]) -> r.Class:
+    """`needed` collects the other classes that the record refers to."""
+    needed += attributes.bases_of(cls)
+    scope = cls.scope
+    members = {name: primary(value) for name, value in scope.names.items()}
+    functions = {name: value for name, value in members.items() if isinstance(value, Function)}
+    field_names = [name for name, (_, annotation) in scope.annotated.items() if not is_class_variable(m, annotation)]
+    variables = [
+        name for name in {**scope.annotated, **scope.assigned} if name not in field_names and name not in functions
+    ]
+    return r.Class(
+        cls.target,
+        file,
+        tuple(base_names(m, cls)),
+        cls.definition.doc,
+        tuple(sorted(exports)),
+        cls.is_dataclass,
+        _options(cls, members),
+        tuple(read_field(m, cls, name, needed) for name in field_names),
+        (*filter(None, (read_validator(m, name, it) for name, it in functions.items())), *read_post_init(m, cls)),
+        tuple(describe_function(function, name) for name, function in functions.items()),
+        tuple(_variable(cls, name) for name in variables),
+    )
+
+
+def _options(cls: Class, members: dict[str, Value]) -> dict[str, Json]:
+    given = dict(cls.keywords)
+    if isinstance(nested := members.get("Config"), Class):
+        given |= nested.scope.names
+    if isinstance(config := members.get("model_config", {}), dict):
+        given |= {key if isinstance(key, str) else "alias_generator": value for key, value in config.items()}
+    else:
+        given |= {"extra": "allow", "alias_generator": True}  # the options that refuse least
+    found = {key: to_json(value) for key, value in given.items() if key in _OPTIONS}
+    return {key: (("allow" if key == "extra" else True) if value is ABSENT else value) for key, value in found.items()}
+
+
+def _variable(cls: Class, name: str) -> r.Variable:
+    statement = cls.scope.assigned.get(name) or cls.scope.annotated[name][0]
+    source = show_optional(statement.value)
+    if source and len(source) > _MAX_SOURCE:
+        return r.Variable(name, show_optional(statement.annotation), source[:_MAX_SOURCE] + "...", doc=statement.doc)
+    value = to_json(cls.scope.names[name]) if name in cls.scope.names else ABSENT
+    return r.Variable(name, show_optional(statement.annotation), source, value, statement.doc)
+
+
+def describe_function(function: Function, name: str | None = None) -> r.Method:
+    definition = function.definition
+    parameters = (
+        r.Parameter(p.name, show_optional(p.default), show_optional(p.annotation), p.kind)
+        for p in definition.parameters
+    )
+    return r.Method(
+        name or definition.name, tuple(parameters), show_optional(definition.returns), function.binding, definition.doc
+    )
+
+
+def public_members(module: Module) -> dict[str, Value]:
+    """What `__all__` lists, or else the public names that the module itself defines."""
+    names = {name: primary(value) for name, value in module.scope.names.items()}
+    if isinstance(listed := names.get("__all__"), list | tuple):
+        return {name: names[name] for name in listed if isinstance(name, str) and name in names}
+    return {
+        name: value
+        for name, value in names.items()
+        if not name.startswith("_") and isinstance(value, Class | Function) and value.scope.module is module
+    }
+
+
+def describe_module(module: Module, file: str | None, needed: list[Value]) -> r.Module:
+    members = public_members(module)
+    classes = [value for value in members.values() if isinstance(value, Class)]
+    needed += classes
+    functions = (describe_function(value, name) for name, value in members.items() if isinstance(value, Function))
+    return r.Module(module.name, file, module.doc, tuple(functions), tuple(cls.target for cls in classes))
+
+
+def exported_names(m: Machine) -> dict[int, list[str]]:
+    """By the identity of each class and instance, the other dotted names under which the tree offers it."""
+    found: dict[int, list[str]] = {}
+    for module in m.modules.values():
+        is_package = (module.path or "").endswith("/__init__.py")
+        for name, value in module.scope.names.items():
+            dotted = f"{module.name}.{name}"
+            if isinstance(value := primary(value), Class):
+                is_offered = is_package and dotted != value.target and value.target.startswith(f"{module.name}.")
+            else:
+                is_alias = isinstance(value, Instance) and not value.variable.endswith(f".{name}")
+                is_offered = isinstance(value, Instance) and dotted != value.variable and (is_package or is_alias)
+            if is_offered:
+                found.setdefault(id(value), []).append(dotted)
+    return found

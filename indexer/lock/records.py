@@ -28,6 +28,13 @@ class Registry:
     profile: str = ""
     exports: tuple[str, ...] = ()
     attributes: dict[str, Json] = field(default_factory=dict)
+    file: str | None = None
+    repeats: dict[str, str] = field(default_factory=dict)
+    """For each of its kinds, what a repeat does: `raises`, `overwrites`, `keeps first`, `allowed` or `unknown`."""
+    style: str = ""
+    """With no profile, how it was found: `call`, `subclass` or `table`."""
+    scope: str = ""
+    """The prefix that picks it among registries of one kind, where that is not its package's name."""
 
 
 @dataclass(frozen=True)
@@ -59,6 +66,8 @@ class Registration:
     run_path: str | None = None
     yaml_configs: tuple[str, ...] = ()
     dependencies: tuple[str, ...] = ()
+    loaded_by: tuple[str, ...] = ()
+    """The programs that load it, where the library's own start-up does not."""
     upstream: str | None = None
 
     @property

@@ -1,27 +1,17 @@
-"""Reads text as people save it, and writes files that are never seen half done."""
+"""Reads UTF-8 text, and writes files that are never seen half done."""
 
-import codecs
 import contextlib
+import io
 import os
 import stat
 
 from indexer.plumbing.errors import ZooIndexError
 from indexer.plumbing.paths import relative
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
-
 
 def decode_text(data: bytes) -> str:
-    """UTF-8, UTF-16 or UTF-32 text with any line ending. Raises UnicodeDecodeError on anything else."""
-    encoding = next((name for mark, name in _MARKS if data.startswith(mark)), "utf-8-sig")
-    if encoding == "utf-8-sig" and data[:2].count(0) == 1:
-        encoding = "utf-16-be" if data[0] == 0 else "utf-16-le"
-    return data.decode(encoding).replace("\r\n", "\n").replace("\r", "\n")
+    """UTF-8 text with any line ending. Raises UnicodeDecodeError on anything else."""
+    return io.TextIOWrapper(io.BytesIO(data), encoding="utf-8-sig").read()
 
 
 def read_text(path: str) -> str:

@@ -1,10 +1,9 @@
 """Answers one question about one file's bytes. It runs in a worker, because LibCST can take its process down."""
 
 import ast
-import io
 import re
-import tokenize
 import warnings
+from importlib.util import decode_source
 
 import libcst as cst
 from libcst.metadata import MetadataWrapper, PositionProvider
@@ -25,7 +24,7 @@ def skip_node_checks() -> None:
 def answer(data: bytes, view: int = f.OUTLINE, *, positions: bool = False) -> f.Answer:
     """The facts of one view of a file, or else the positions of their sites."""
     try:
-        text = _decode(data)
+        text = decode_source(data)
     except UnicodeDecodeError as error:
         return f.Unreadable(f"it is not valid {error.encoding} text", data.count(b"\n", 0, error.start) + 1)
     except (SyntaxError, LookupError, ValueError) as error:
@@ -33,11 +32,6 @@ def answer(data: bytes, view: int = f.OUTLINE, *, positions: bool = False) -> f.
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         return _parse(text, view, positions)
-
-
-def _decode(data: bytes) -> str:
-    data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    return data.decode(tokenize.detect_encoding(io.BytesIO(data).readline)[0])
 
 
 def _parse(text: str, view: int, positions: bool) -> f.Answer:

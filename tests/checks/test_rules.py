@@ -135,12 +135,11 @@ def test_faults_in_the_table(entry, rule, said, cli):
     assert said in finding["message"]
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
-def test_the_table_and_the_settings_as_windows_saves_them(encoding, cli, names):
+def test_the_table_and_the_settings_as_windows_saves_them(cli, names):
     write(TABLE_ZOO | {"pyproject.toml": "[tool.zoo-index]\nroots = ['zoo']\n"})
     assert "big" in names()
     for path in Path("zoo/registry/registry.yaml"), Path("pyproject.toml"):
-        path.write_bytes(path.read_text().replace("\n", "\r\n").encode(encoding))
+        path.write_bytes(path.read_text().replace("\n", "\r\n").encode("utf-8-sig"))
     assert cli("build", "--check").status == 0
 
 

@@ -44,6 +44,16 @@ def test_the_lockfile_does_not_depend_on_how_a_file_is_saved(saved, cli, names):
     assert cli("build", "--check").status == 0
 
 
+@pytest.mark.parametrize("name", ["pyproject.toml", "zoo-index.lock"])
+def test_utf_16_is_refused_by_name(name, cli):
+    zoo(a=model("a"))
+    write({"pyproject.toml": "[tool.zoo-index]\nroots = ['zoo']\n"})
+    cli("build")
+    write({name: Path(name).read_text().encode("utf-16")})
+    refused = cli("check") if name == "pyproject.toml" else cli("list")
+    assert refused.status == 2 and f"{name}: it is not UTF-8 text; save it as UTF-8" in refused.err
+
+
 def test_spaces_and_accents_in_paths_under_a_c_locale(monkeypatch):
     os.mkdir("mon répertoire")
     monkeypatch.chdir("mon répertoire")

@@ -53,7 +53,6 @@ def test_one_mistake_is_one_finding(old, new, rule, severity, place, said, sampl
     "change",
     [
         lambda text: text.encode("utf-8-sig"),
-        lambda text: text.encode("utf-16"),
         lambda text: text.replace("\n", "\r\n").encode(),
         lambda text: f"{text}...\n# the end\n---\n",
         lambda text: text.replace("false", "off").replace("768", "'768'").replace("12", "12.0").replace("0.02", "1e-5"),

@@ -90,8 +90,8 @@ def is_file_name(name: str) -> bool:
 
 def _is_seen(profile: Profile, contents: Mapping[str, bytes]) -> bool:
     sources = [data for path, data in contents.items() if path.endswith(".py")]
-    if profile.manifest:  # which may be UTF-16
-        sources += [data.replace(b"\0", b"") for path, data in contents.items() if path.endswith(profile.manifest.file)]
+    if profile.manifest:
+        sources += [data for path, data in contents.items() if path.endswith(profile.manifest.file)]
     if any(path.endswith(profile.detect) for path in contents):
         return True
     return any(mark.encode() in data for mark in profile.detect for data in sources)

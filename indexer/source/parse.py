@@ -16,11 +16,6 @@ from indexer.source.visitor import FactCollector
 _PAST_LIMITS = re.compile("too many nested|too many levels|too complex|null bytes")
 
 
-def skip_node_checks() -> None:
-    """LibCST checks each node as if a program had built it. For its own parser that only costs time."""
-    setattr(cst.CSTNode, "__post_init__", lambda node: None)  # noqa: B010
-
-
 def answer(data: bytes, view: int = f.OUTLINE, *, positions: bool = False) -> f.Answer:
     """The facts of one view of a file, or else the positions of their sites."""
     try:

@@ -33,10 +33,9 @@ def receive(stream: IO[bytes]) -> bytes:
 
 def serve() -> None:
     gc.disable()
-    from indexer.source.parse import answer, skip_node_checks
+    from indexer.source.parse import answer
     from indexer.source.wire import dumps
 
-    skip_node_checks()
     _limit_resources()
     sys.setrecursionlimit(10_000)
     gc.freeze()

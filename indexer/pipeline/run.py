@@ -73,7 +73,7 @@ def _afresh(
         profiles = sorted({entry.profile.name for entry in zoo.entries})
         outcome = Outcome(tuple(run_rules(zoo)), dict(sorted(counts.items())), tuple(profiles), zoo.unfound)
         text = lock_text(request, zoo) if wants_lock else ""
-        if not zoo.machine.library.lost_a_worker:
+        if not zoo.machine.library.cut_short:
             cache.put(key, json.dumps(codec.encode(outcome)).encode())
             if wants_lock:
                 cache.put(key + b"lock", text.encode())

@@ -3,6 +3,7 @@
 import contextlib
 import os
 import queue
+import signal
 import subprocess
 import sys
 import threading
@@ -45,7 +46,7 @@ class Pool:
             thread.start()
 
     def take(self) -> tuple[Hashable, bytes | None]:
-        """The next finished job, with None for an answer if it killed its worker."""
+        """The next finished job, with None for an answer if its worker ran out of time or memory, or was killed."""
         if self._meanwhile and self._results.empty():
             work, self._meanwhile = self._meanwhile, None
             work()
@@ -80,7 +81,7 @@ class Pool:
                             self._results.put((batch[0][0], receive(process.stdout)))
                             del batch[0]
                     except (EOFError, OSError):
-                        self._results.put((batch.pop(0)[0], None))
+                        self._results.put((batch.pop(0)[0], _last_answer(process)))
                         process = self._start()
         except (EOFError, OSError) as error:
             cause = str(error) or "check that libcst is installed"
@@ -118,3 +119,12 @@ class Pool:
         assert process.stdout
         receive(process.stdout)
         return process
+
+
+def _last_answer(process: "subprocess.Popen[bytes]") -> bytes | None:
+    """What a worker's death says of its file. A crash is the file's doing; any other end may be the machine's."""
+    from indexer.source import facts, wire
+
+    if process.wait() == -signal.SIGSEGV:
+        return wire.dumps(facts.Unreadable("the parser crashed on it"))
+    return None

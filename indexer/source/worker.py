@@ -9,6 +9,7 @@ import sys
 from typing import IO
 
 SECONDS_PER_FILE = 15
+"""Of CPU time, so that a busy machine or a suspended process changes no answer."""
 MEMORY_LIMIT = 1536 * 2**20
 JOB = struct.Struct("!I?")
 """What precedes the file's bytes in a job: the view, and whether positions are wanted."""
@@ -39,19 +40,24 @@ def serve() -> None:
     _limit_resources()
     sys.setrecursionlimit(10_000)
     gc.freeze()
-    alarm = getattr(signal, "alarm", lambda seconds: 0)  # unhandled, it ends the process even inside native code
     with contextlib.suppress(EOFError, BrokenPipeError):
         send(sys.stdout.buffer, b"ready")
         while True:
             # A batch is taken in whole before any answer goes out, so neither side can block the other.
             for job in list(iter(lambda: receive(sys.stdin.buffer), b"")):
-                alarm(SECONDS_PER_FILE)
+                _limit_cpu_time(SECONDS_PER_FILE)
                 view, positions = JOB.unpack_from(job)
                 result = dumps(answer(job[JOB.size :], view, positions=positions))
-                alarm(0)
+                _limit_cpu_time(0)
                 send(sys.stdout.buffer, result)
                 gc.collect()  # once a file, when only garbage is left to look at
     os._exit(0)
+
+
+def _limit_cpu_time(seconds: float) -> None:
+    """Zero lifts the limit. The signal is not handled, so it ends the process even inside native code."""
+    if hasattr(signal, "setitimer"):
+        signal.setitimer(signal.ITIMER_PROF, seconds)
 
 
 def _limit_resources() -> None:

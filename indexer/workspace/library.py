@@ -16,7 +16,7 @@ from indexer.workspace.tree import Tree
 Progress = Callable[[int, int], None]
 _Key = tuple[str, int, bool]
 """A file, a view of it, and whether positions are wanted."""
-_DIED = f.Unreadable(f"the parser crashed on it, or ran past its limit of memory or of {SECONDS_PER_FILE} seconds")
+_DIED = f.Unreadable(f"the parser was killed, or ran past its limit of memory or of {SECONDS_PER_FILE} CPU seconds")
 
 
 class Library:
@@ -139,6 +139,6 @@ class Library:
         return self._answers[key]
 
     @property
-    def lost_a_worker(self) -> bool:
-        """Whether an answer came from a death, which may have been the machine's fault and not the file's."""
-        return any(answer is _DIED for answer in self._answers.values())
+    def cut_short(self) -> dict[str, str]:
+        """The files whose reading a limit of resources ended, and how. Another machine might read them."""
+        return {key[0]: _DIED.problem for key, answer in self._answers.items() if answer is _DIED}

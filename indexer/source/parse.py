@@ -6,14 +6,23 @@ import warnings
 from importlib.util import decode_source
 
 import libcst as cst
-from libcst.metadata import MetadataWrapper, PositionProvider
+from libcst.metadata import CodeRange, MetadataWrapper, PositionProvider
 
 from indexer.source import facts as f
 from indexer.source import prepass
 from indexer.source.expressions import TooDeepError
+from indexer.source.plain import PlainSource
 from indexer.source.visitor import FactCollector
 
+COMPILED_WHOLE = 8192
+"""In a longer file the function bodies are only parsed: compiling them too would add a quarter to the work."""
+
 _PAST_LIMITS = re.compile("too many nested|too many levels|too complex|null bytes")
+_ALLOWED_LATER = re.compile("asynchronous comprehension outside|statically nested blocks")
+"""What our Python may refuse to compile, and a newer one takes."""
+_TOO_LONG = f.Unreadable("an expression is too long or too deeply nested to parse")
+_REJECTED = f.Unreadable("it is valid Python, but LibCST cannot parse it")
+_NOWHERE = CodeRange((1, 0), (1, 0))
 
 
 def answer(data: bytes, view: int = f.OUTLINE, *, positions: bool = False) -> f.Answer:
@@ -30,21 +39,52 @@ def answer(data: bytes, view: int = f.OUTLINE, *, positions: bool = False) -> f.
 
 
 def _parse(text: str, view: int, positions: bool) -> f.Answer:
-    refusal = None
     try:
         tree = ast.parse(text)
-        if view == f.OUTLINE:
-            text = prepass.outline(text, tree, keep_lines=positions)
-        elif view != f.WHOLE:
-            text = prepass.one_function(text, tree, view, keep_lines=positions)
     except (SyntaxError, ValueError) as error:
-        # Unless it is past a limit, this may be syntax newer than our Python, which LibCST can still read.
-        line, column = getattr(error, "lineno", None) or 1, getattr(error, "offset", None) or 1
-        refusal = f.Unreadable(getattr(error, "msg", str(error)), line, max(column, 1))
+        refusal = _refusal(error)
         if _PAST_LIMITS.search(refusal.problem):
             return refusal
+        # This may be syntax newer than our Python, which LibCST can still read.
+        return _collect(text, view, positions) or refusal
     except (RecursionError, MemoryError):
-        return f.Unreadable("an expression is too long or too deeply nested to parse")
+        return _TOO_LONG
+    shortened = _shorten(text, tree, view, positions)
+    if view in (f.OUTLINE, f.WHOLE) and not positions and (fault := _compile_fault(text, tree, shortened)):
+        return fault
+    return _collect(shortened, view, positions) or _collect_respelt(text, view, positions)
+
+
+def _refusal(error: SyntaxError | ValueError) -> f.Unreadable:
+    line, column = getattr(error, "lineno", None) or 1, getattr(error, "offset", None) or 1
+    return f.Unreadable(getattr(error, "msg", str(error)), line, max(column, 1))
+
+
+def _shorten(text: str, tree: ast.Module, view: int, positions: bool) -> str:
+    if view == f.OUTLINE:
+        return prepass.outline(text, tree, keep_lines=positions)
+    return text if view == f.WHOLE else prepass.one_function(text, tree, view, keep_lines=positions)
+
+
+def _compile_fault(text: str, tree: ast.Module, outline: str) -> f.Unreadable | None:
+    """What Python parses and still refuses, such as a repeated keyword. The compiled code is thrown away."""
+    if len(text) > COMPILED_WHOLE and not _compiler_says(outline):
+        return None
+    return _compiler_says(tree)
+
+
+def _compiler_says(source: str | ast.Module) -> f.Unreadable | None:
+    try:
+        compile(source, "", "exec", dont_inherit=True, optimize=0)
+    except SyntaxError as error:
+        return None if _ALLOWED_LATER.search(error.msg) else _refusal(error)
+    except RecursionError:
+        pass
+    return None
+
+
+def _collect(text: str, view: int, positions: bool, plain: PlainSource | None = None) -> f.Answer | None:
+    """None if LibCST rejects the text. Positions in a `plain` text are given as they are in its file."""
     collector = FactCollector(view)
     try:
         module = cst.parse_module(text)
@@ -52,11 +92,24 @@ def _parse(text: str, view: int, positions: bool) -> f.Answer:
         if not positions:
             return facts
         ranges = MetadataWrapper(module, unsafe_skip_copy=True).resolve(PositionProvider)
-        spans = (ranges.get(node) for node in collector.reader.sites)
-        return f.Positions([[r.start.line, r.start.column + 1, r.end.line] if r else [1, 1, 1] for r in spans])
     except TooDeepError as error:
         return f.Unreadable(str(error))
-    except cst.ParserSyntaxError as error:
-        return refusal or f.Unreadable("LibCST cannot parse this syntax", error.raw_line, error.raw_column + 1)
-    except Exception as error:  # LibCST raises many kinds of error on odd input
-        return refusal or f.Unreadable(f"LibCST cannot read it ({type(error).__name__})")
+    except MemoryError:  # which says nothing of the file, so it ends the worker
+        raise
+    except Exception:  # LibCST raises many kinds of error on odd input
+        return None
+    found = (ranges.get(node, _NOWHERE) for node in collector.reader.sites)
+    spans = [((it.start.line, it.start.column), (it.end.line, it.end.column)) for it in found]
+    if plain:
+        spans = plain.originals(spans)
+    return f.Positions([[line, column + 1, last_line] for (line, column), (last_line, _) in spans])
+
+
+def _collect_respelt(text: str, view: int, positions: bool) -> f.Answer:
+    try:
+        plain = PlainSource(text)
+    except RecursionError:
+        return _TOO_LONG
+    except (SyntaxError, ValueError):  # a few f-strings cannot be printed before Python 3.12
+        return _REJECTED
+    return _collect(_shorten(plain.text, plain.tree, view, positions), view, positions, plain) or _REJECTED

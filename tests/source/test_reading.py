@@ -80,6 +80,65 @@ def test_long_or_new_syntax_is_read(code, names, findings):
     assert (names("zoo"), findings()) == (["a"], [])
 
 
+@pytest.mark.parametrize(
+    "code",
+    [
+        "(x): int = 1",
+        "class K(metaclass=type, *()): ...",
+        "x = 1\n\\\ny = 2",
+        "x = (" + "'a'\n" * 3500 + ")",
+        "def f():\n    (x): int\n    return 1",
+    ],
+    ids=["bracketed target", "keyword before bases", "lone backslash", "adjacent strings", "in a function"],
+)
+def test_valid_python_that_libcst_rejects_is_read_with_its_true_lines(code, cli, names):
+    twice = """
+# A comment, and blank lines.
+
+
+@registry.register_model(
+    "a",
+)
+class First: ...
+class Second: ...
+
+def add(name):
+    (unused): int = 1
+
+    é = 1;   registry.register_model(name)(Second)
+
+add("a")
+"""
+    zoo(a=code + twice)
+    assert names("zoo") == ["a", "a"]
+    (finding,) = cli("check", "--format", "json").json
+    zoo(a="pass" + "\n" * code.count("\n") + twice.replace("(unused)", "unused"))
+    assert [finding] == cli("check", "--format", "json").json
+    assert finding["related"][0]["line"] == code.count("\n") + 6
+
+
+@pytest.mark.parametrize("padding", ["", "# padding\n" * 1000], ids=["short", "long"])
+@pytest.mark.parametrize(
+    ("code", "said"),
+    [
+        ("x = dict(a=1, a=2)", "keyword argument repeated"),
+        ("def f(a, a): pass", "duplicate argument"),
+        ("return", "'return' outside function"),
+        ("from __future__ import annotations", "beginning of the file"),
+    ],
+)
+def test_what_python_refuses_to_compile_is_reported(code, said, padding, cli):
+    zoo(a=model("a"), b=f"{padding}\n{code}\n{model('b')}")
+    (finding,) = cli("check", "zoo", "--format", "json").json
+    assert (finding["rule"], finding["line"]) == ("unreadable-file", padding.count("\n") + 3)
+    assert said in finding["message"]
+
+
+def test_a_method_that_python_refuses_to_compile_is_reported(findings):
+    zoo(a=model("a"), b=model("b") + "class B:\n    def run(self):\n        return dict(a=1, a=2)\n")
+    assert findings("zoo") == [("unreadable-file", "error")]
+
+
 def limited():
     resource.setrlimit(resource.RLIMIT_AS, (2 * 2**30, 2 * 2**30))
 

@@ -77,7 +77,7 @@ def test_an_upgrade_of_the_tool_or_of_a_profile(own_cache, tmp_path):
         return [row["kind"] for row in process("list", "--json").json]
 
     assert kinds() == ["model"]
-    profile = next(tmp_path.glob("tool/indexer/profiles/*cerebras.yaml"))
+    profile = next(tmp_path.glob("tool/indexer/registries/profiles/*cerebras.yaml"))
     profile.write_text(profile.read_text().replace("kind: model", "kind: net"))
     assert kinds() == ["net"]
 

@@ -10,10 +10,36 @@ import click
 from indexer import __version__
 from indexer.plumbing.errors import ZooIndexError
 
-_COMMANDS = (
-    "build", "check", "list", "describe", "converters", "validate", "schema", "impact", "diff", "graph", "html",
-    "model", "data_processor",
-)  # fmt: skip
+# Each command has its line for `--help` here, so that none is imported just to be listed.
+_JOBS = {
+    "Index and check": {
+        "build": "Read the sources and write the lockfile.",
+        "check": "Find duplicates and other wiring faults.",
+    },
+    "Find and explain": {
+        "list": "List the registrations, or those of one kind.",
+        "describe": "Describe a registration, class, function or module.",
+        "registries": "List the registries, and how each was found.",
+        "converters": "List checkpoint converters, or chain them.",
+    },
+    "Write configs": {
+        "validate": "Check params files against the config classes.",
+        "schema": "Print a JSON Schema for params files.",
+    },
+    "Change the zoo": {
+        "impact": "List the registrations that a change can reach.",
+        "diff": "Show what changed between two lockfiles or git refs.",
+    },
+    "Browse and edit": {
+        "html": "Write a catalogue to browse, as one page.",
+        "graph": "Print the graph of the zoo, or around a name.",
+    },
+    "As cszoo spells them": {
+        "model": "List and describe models.",
+        "data_processor": "List and describe data processors.",
+    },
+}
+_COMMANDS = [name for commands in _JOBS.values() for name in commands]
 _MODULES = {"list": "listing", "model": "cszoo", "data_processor": "cszoo"}
 
 
@@ -22,6 +48,12 @@ class _LazyGroup(click.Group):
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(_COMMANDS)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, _COMMANDS))
+        for job, commands in _JOBS.items():
+            with formatter.section(job):
+                formatter.write_dl([(name.ljust(width), summary) for name, summary in commands.items()])
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _COMMANDS:

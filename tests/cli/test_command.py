@@ -2,6 +2,7 @@
 
 import os
 import pty
+import re
 import subprocess
 from pathlib import Path
 
@@ -14,8 +15,8 @@ from indexer.cli import output
 
 def test_version_and_help(cli):
     assert cli("--version").out == f"zoo-index {indexer.__version__}\n"
-    commands = [line.split()[0] for line in cli("--help").out.partition("Commands:\n")[2].splitlines()]
-    assert len(commands) == 13
+    commands = re.findall(r"^  (\w+)  ", cli("--help").out.partition("Index and check:\n")[2], re.M)
+    assert commands == indexer.cli.cli.list_commands(None) and "describe" in commands
     for command in commands:
         assert "--lock" in cli(command, *["list"] * (command in ("model", "data_processor")), "--help").out
 

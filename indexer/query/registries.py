@@ -1,0 +1,27 @@
+"""The answer of `registries`."""
+
+from indexer.lock import records as r
+from indexer.lock.index import Index
+from indexer.query.answers import Answer, shown_path
+
+
+def registries(index: Index) -> list[Answer]:
+    """One row for each kind in each registry. A name that is registered twice counts once."""
+    records = {record.name: record for record in index.all(r.Registry)}
+    names: dict[tuple[str, str], set[str]] = {(it.name, kind): set() for it in records.values() for kind in it.repeats}
+    for entry in index.own:
+        names.setdefault((entry.registry, entry.kind), set()).add(entry.name)
+    rows = []
+    for registry, kind in sorted(names):
+        record = records.get(registry) or r.Registry(registry)
+        rows.append(
+            {
+                "registry": registry,
+                "kind": kind,
+                "file": shown_path(index, record.file),
+                "count": len(names[registry, kind]),
+                "repeat": record.repeats.get(kind, "unknown"),
+                "found_by": f"profile {record.profile}" if record.profile else record.style or "unknown",
+            }
+        )
+    return rows

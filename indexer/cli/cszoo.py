@@ -29,7 +29,7 @@ def _group(name: str, kind: str, noun: str) -> click.Group:
     @subject
     def info(name: str, as_json: bool, no_pager: bool, lock: str | None) -> None:
         index = options.open_index(lock)
-        answer = cszoo.info(index, find_registration(index, name, kind))
+        answer = cszoo.info(index, find_registration(index, name, kind), kind)
         rows = ((key, value if isinstance(value, list) else [value or ""]) for key, value in answer.items())
         return show_json(answer) if as_json else show(labelled(rows), paged=not no_pager)
 

@@ -4,10 +4,16 @@ import click
 
 from indexer.cli import options
 from indexer.cli.output import show, show_json
-from indexer.query.answers import listing
+from indexer.query.answers import Answer, listing
 from indexer.render.terminal import table
 
 _LOADED = {True: "", False: "  (never loaded)", None: "  (may be loaded)"}
+
+
+def _target(row: Answer) -> str:
+    programs = row["loaded_by"]
+    loader = programs[0] if len(programs) == 1 else f"{len(programs)} programs"
+    return (row["target"] or "") + (f"  (loaded by {loader})" if programs else _LOADED[row["loaded"]])
 
 
 @click.command("list")
@@ -16,9 +22,12 @@ _LOADED = {True: "", False: "  (never loaded)", None: "  (may be loaded)"}
 @options.as_json
 @options.lock
 def command(kind: str | None, model: str | None, as_json: bool, lock: str | None) -> None:
-    """List the registrations, or those of one KIND."""
+    """List the registrations, or those of one KIND.
+
+    KIND may be singular or plural, in any case, or a name of the registry's variable.
+    """
     rows = listing(options.open_index(lock), kind, model)
     if as_json:
         show_json(rows)
     else:
-        show(table([(row["kind"], row["name"], (row["target"] or "") + _LOADED[row["loaded"]]) for row in rows]))
+        show(table([(row["kind"], row["name"], _target(row)) for row in rows]))

@@ -45,15 +45,20 @@ def open_index(path: str | None) -> Index:
 
 
 def complete_names(ctx: click.Context, param: click.Parameter, incomplete: str) -> list[str]:
+    from indexer.query import kinds
+
     try:
-        entries = Index.open(ctx.params.get("lock")).registrations
+        index = Index.open(ctx.params.get("lock"))
+        entries = index.registrations
+        parent = ctx.parent.info_name if ctx.parent else None
+        if parent == "model" or param.name == "model":
+            entries = kinds.among(entries, kinds.model_kinds(index))
+        elif parent == "data_processor":
+            entries = kinds.among(entries, kinds.foremost(index, PROCESSOR))
     except ZooIndexError:
         return []
-    parent = ctx.parent.info_name if ctx.parent else None
-    is_model = parent == "model" or param.name == "model"
-    kind = "model" if is_model else PROCESSOR if parent == "data_processor" else None
     if param.name == "kind":
         names = {entry.kind for entry in entries}
     else:
-        names = {entry.id if ":" in incomplete else entry.name for entry in entries if kind in (None, entry.kind)}
+        names = {entry.id if ":" in incomplete else entry.name for entry in entries}
     return sorted(name for name in names if name.startswith(incomplete) and name.isprintable())

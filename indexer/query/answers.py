@@ -8,9 +8,9 @@ from indexer.lock.index import Index
 from indexer.lock.records import PROCESSOR
 from indexer.plumbing.codec import ABSENT, Json
 from indexer.plumbing.paths import relative
-from indexer.query import converters
+from indexer.query import converters, kinds
 from indexer.query.descriptions import FieldDescription, constructor, describe_fields, describe_methods, signature
-from indexer.query.names import Subject, find_kind, find_model
+from indexer.query.names import Subject, find_model
 
 Answer = dict[str, Json]
 
@@ -28,6 +28,7 @@ def row(index: Index, entry: r.Registration) -> Answer:
         "target": entry.target,
         "file": shown_path(index, entry.file, entry.upstream),
         "loaded": entry.loaded,
+        "loaded_by": list(entry.loaded_by),
     }
 
 
@@ -36,8 +37,9 @@ def listing(index: Index, kind: str | None = None, model: str | None = None) -> 
     if model is not None:
         subject = find_model(index, model)
         entries = [entry for entry in index.registrations if _uses(subject, entry)]
-    wanted = find_kind(index, kind) if kind else None
-    return [row(index, entry) for entry in entries if wanted in (None, entry.kind)]
+    if kind:
+        entries = kinds.among(entries, kinds.require(index, kind))
+    return [row(index, entry) for entry in entries]
 
 
 def _uses(user: r.Registration, entry: r.Registration) -> bool:
@@ -74,7 +76,7 @@ def _registration(index: Index, entry: r.Registration) -> Answer:
     answer["aliases"] = sorted(
         {it.name for it in siblings if entry.target and it.target == entry.target} - {entry.name}
     )
-    if entry.kind == "model":
+    if entry.kind == "model" or kinds.among([entry], kinds.model_kinds(index)):
         answer |= {
             "run_path": shown_path(index, entry.run_path, entry.upstream),
             "data_processors": list(entry.references.get(PROCESSOR, ())),

@@ -5,9 +5,11 @@ import re
 from indexer.lock import members
 from indexer.lock import records as r
 from indexer.lock.index import Index
+from indexer.lock.kinds import in_words
 from indexer.lock.records import PROCESSOR
 from indexer.plumbing.codec import Json
 from indexer.plumbing.errors import ZooIndexError
+from indexer.query import kinds
 from indexer.query.answers import Answer, shown_path
 from indexer.query.descriptions import FieldDescription, describe_fields
 
@@ -16,13 +18,12 @@ _LINK = re.compile(r"\[([^\]\n]*)\]\([^)\n]*\)")
 
 def names(index: Index, kind: str) -> list[str]:
     """What the zoo's registry would list: an entry of its table even if the class is missing, but nothing unloaded."""
-    return sorted(
-        {entry.name for entry in index.own if entry.kind == kind and (entry.loaded is not False or entry.missing)}
-    )
+    entries = kinds.among(index.own, kinds.foremost(index, kind))
+    return sorted({entry.name for entry in entries if entry.loaded is not False or entry.missing})
 
 
-def info(index: Index, entry: r.Registration) -> Answer:
-    if entry.kind == PROCESSOR:
+def info(index: Index, entry: r.Registration, kind: str) -> Answer:
+    if kind == PROCESSOR:
         users = (it for it in index.registrations if entry in index.referenced(it, PROCESSOR, entry.name))
         models = sorted({it.name for it in users if entry.name in it.references.get(PROCESSOR, ())})
         path = None if entry.missing else shown_path(index, entry.file, entry.upstream)
@@ -38,7 +39,8 @@ def info(index: Index, entry: r.Registration) -> Answer:
 def fields(index: Index, entry: r.Registration) -> list[Answer]:
     if entry.config is None:
         raise ZooIndexError(
-            f"{entry.kind} {entry.name!r} has no {'class' if entry.missing else 'config'} in the indexed tree"
+            f"{in_words(entry.kind)} {entry.name!r} has no {'class' if entry.missing else 'config'} in the indexed "
+            "tree; `zoo-index describe` shows what is known of it"
         )
     return [
         {"Name": it.name, "Type": it.type, "Default": _default(it), "Description": it.doc and _LINK.sub(r"\1", it.doc)}

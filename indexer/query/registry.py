@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from indexer.lock import records as r
 from indexer.lock.index import Index, in_force
 from indexer.lock.records import PROCESSOR
+from indexer.query import kinds
 from indexer.query.descriptions import ClassDescription, describe_class
 
 if TYPE_CHECKING:
@@ -34,13 +35,24 @@ class Registry:
             warnings.warn(notice, stacklevel=4)
         return index
 
+    @cached_property
+    def _kinds(self) -> dict[str, kinds.Kinds]:
+        """Each kind by its own spelling, and those that the queries name by whatever the zoo calls them."""
+        found: dict[str, kinds.Kinds] = {}
+        for registry, kind in kinds.all_kinds(self._index):
+            found.setdefault(kind, set()).add((registry, kind))
+        return found | {word: kinds.foremost(self._index, word) for word in _KINDS}
+
+    def _own(self, kind: str) -> list[r.Registration]:
+        return kinds.among(self._index.own, self._kinds[kind])
+
     def _entry(self, kind: str, name: object) -> r.Registration | None:
-        named = self._index.named(name, kind) if isinstance(name, str) else []
+        named = kinds.among(self._index.named(name), self._kinds[kind]) if isinstance(name, str) and kind else []
         found = in_force(entry for entry in named if entry.loaded is not False or entry.missing)
         return found[-1] if found else None
 
     def _names(self, kind: str) -> list[str]:
-        return sorted({entry.name for entry in self._index.own if entry.kind == kind and self._entry(kind, entry.name)})
+        return sorted({entry.name for entry in self._own(kind) if self._entry(kind, entry.name)})
 
     def _class(self, target: str | None) -> ClassDescription | None:
         return describe_class(self._index, target) if target else None
@@ -104,7 +116,7 @@ class Registry:
     def get_config_class_from_model(self, key: ClassDescription | str) -> ClassDescription | None:
         """The config of a model class, given as `get_model_class` returned it or by its dotted name."""
         target = key.target if isinstance(key, ClassDescription) else key
-        names = [entry.name for entry in self._index.own if entry.kind == "model" and entry.target == target]
+        names = [entry.name for entry in self._own("model") if entry.target == target]
         found = (
             self.get_config_class(name) or self.get_submodel_config_class(name) for name in self._as_written(names)
         )
@@ -151,9 +163,9 @@ class Registry:
     @property
     def mapping(self) -> dict[str, dict[Any, Any]]:
         """Everything by kind and name, laid out as the zoo's own `mapping` is."""
-        kinds = dict.fromkeys((*_KINDS, *(entry.kind for entry in self._index.own)))
+        every = dict.fromkeys((*_KINDS, *(entry.kind for entry in self._index.own)))
         found: dict[str, dict[Any, Any]] = {
-            kind: {name: self._class_of(kind, name) for name in self._names(kind)} for kind in kinds
+            kind: {name: self._class_of(kind, name) for name in self._names(kind)} for kind in every
         }
         found["paths"] = {kind: list(paths) for kind, paths in self._paths.items()}
         found["model_to_config"] = {

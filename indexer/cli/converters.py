@@ -4,6 +4,7 @@ import click
 
 from indexer.cli import options
 from indexer.cli.output import notice, show, show_json
+from indexer.lock.records import Converter
 from indexer.query import converters
 from indexer.render.terminal import table
 
@@ -21,11 +22,36 @@ def command(model: str | None, source: str | None, goal: str | None, as_json: bo
     index = options.open_index(lock)
     found = converters.require(index, model) if model else converters.every(index)
     if source and goal:
-        found = converters.chain(found, source, goal) if model else converters.chains(found, source, goal)
-    if as_json:
+        _show_chains(found, source, goal, as_json, only_shortest=bool(model))
+    elif as_json:
         show_json([converters.row(converter) for converter in found])
     elif found:
         sides = [" <-> ".join(", ".join(side) for side in it.formats) or "(formats unknown)" for it in found]
         show(table([(it.key, it.target.rpartition(".")[2], text) for it, text in zip(found, sides, strict=True)]))
     else:
-        notice("no conversion is needed" if source else "this index has no checkpoint converters")
+        notice("this index has no checkpoint converters")
+
+
+def _show_chains(found: list[Converter], source: str, goal: str, as_json: bool, *, only_shortest: bool) -> None:
+    from indexer.query import routes  # which imports networkx
+
+    chains = routes.chains(found, source, goal)
+    if only_shortest:
+        chains = [min(chains, key=len)]
+    if as_json:
+        steps = (step for chain in chains for step in chain)
+        show_json([converters.row(step.converter) | {"from": step.source, "to": step.goal} for step in steps])
+        return
+    keys_by_chain: dict[tuple[tuple[str, str], ...], list[str]] = {}
+    for chain in filter(None, chains):
+        texts = tuple((step.converter.target, f"{step.source} -> {step.goal}") for step in chain)
+        keys_by_chain.setdefault(texts, []).append(chain[0].converter.key)
+    rows = [
+        ("" if number else ", ".join(keys), target.rpartition(".")[2], direction)
+        for texts, keys in keys_by_chain.items()
+        for number, (target, direction) in enumerate(texts)
+    ]
+    if rows:
+        show(table(rows))
+    else:
+        notice("no conversion is needed")

@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from itertools import product
 
 import networkx as nx
 
 from indexer.lock import records as r
 from indexer.lock.edges import edges, node_ids
+
+CONVERTS = "converts to"
 
 
 def to_graph(records: Iterable[r.Record]) -> nx.MultiDiGraph[str]:
@@ -33,6 +36,24 @@ def to_graph(records: Iterable[r.Record]) -> nx.MultiDiGraph[str]:
             graph.add_node(target, kind="external", name=target.rpartition(".")[2], record=None)
         graph.add_edge(source, target, key=relation, relation=relation)
     return graph
+
+
+def format_node(key: str, name: str) -> str:
+    """A checkpoint format is a node of its own for each key, since no chain of converters may mix two models."""
+    return f"format:{name} ({key})"
+
+
+def add_formats(graph: nx.MultiDiGraph[str], converters: Iterable[r.Converter]) -> None:
+    """Adds the checkpoint formats, joined both ways. Each edge holds the first `converter` that makes that step."""
+    for converter in converters:
+        if len(converter.formats) != 2:
+            continue
+        sides = [{format_node(converter.key, name): name for name in side} for side in converter.formats]
+        for node, name in (sides[0] | sides[1]).items():
+            graph.add_node(node, kind="format", name=name, record=None)
+        for near, far in (*product(*sides), *product(*reversed(sides))):
+            if not graph.has_edge(near, far, CONVERTS):
+                graph.add_edge(near, far, key=CONVERTS, relation=CONVERTS, converter=converter)
 
 
 def to_records(graph: nx.MultiDiGraph[str]) -> list[r.Record]:

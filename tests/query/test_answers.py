@@ -143,6 +143,16 @@ def test_converter_chains_go_both_ways(sample, cli):
     assert result.status == 2 and "hf can reach zoo-0.1, zoo-0.2, zoo-0.3" in result.err
 
 
+def test_a_chain_shows_each_steps_direction_once(sample, cli):
+    assert cli("converters", "--from", "zoo-0.3", "--to", "hf").out.splitlines() == [
+        "gpt-j, gptj  ZooUpgrade  zoo-0.3 -> zoo-0.2",
+        "             HubToZoo    zoo-0.2 -> hf",
+    ]
+    steps = cli("converters", "gptj", "--from", "zoo-0.1", "--to", "zoo-0.2", "--json").json
+    assert [(it["from"], it["to"]) for it in steps] == [("zoo-0.1", "hf"), ("hf", "zoo-0.2")]
+    assert "no conversion is needed" in cli("converters", "gptj", "--from", "hf", "--to", "hf").err
+
+
 def test_the_cszoo_spellings(cli, index):
     write(TABLE_ZOO)
     index("zoo")

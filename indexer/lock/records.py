@@ -89,6 +89,14 @@ class Shape:
     rewrites: tuple[str, ...] = ()
     """The kinds of input that code changes before the type is checked; `any` for all."""
     fields: "tuple[Field, ...]" = ()
+    pattern: str = ""
+    finite: bool = False
+    exempt: bool = False
+    """The field lifts a rule that the options of its class may set, as `strict=False` does."""
+    converted: bool = False
+    """Code replaces the value after the type is checked, so a later constraint is not about the input."""
+    within: str = ""
+    """For a plain dataclass, the pydantic class whose options it is built with. It is worked out, never stored."""
 
     def __post_init__(self) -> None:
         if any(isinstance(value, list | dict) for value in self.values):

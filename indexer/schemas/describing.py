@@ -6,15 +6,12 @@ from indexer.interpreter import attributes
 from indexer.interpreter.machine import Machine
 from indexer.interpreter.values import Class, Function, Instance, Module, Value, dotted_name, primary, to_json
 from indexer.lock import records as r
-from indexer.plumbing.codec import ABSENT, Json
+from indexer.plumbing.codec import ABSENT
+from indexer.schemas.classes import read_options, unmodelled
 from indexer.schemas.fields import is_class_variable, read_field
-from indexer.schemas.validators import read_post_init, read_validator
+from indexer.schemas.validators import read_post_init, read_validators
 from indexer.source.printer import show, show_optional
 
-_OPTIONS = {
-    "extra", "populate_by_name", "validate_by_name", "validate_by_alias", "strict", "alias_generator",
-    "coerce_numbers_to_str", "str_strip_whitespace", "str_to_lower", "str_to_upper",
-}  # fmt: skip
 _MAX_SOURCE = 400
 
 
@@ -43,24 +40,12 @@ def describe_class(m: Machine, cls: Class, file: str | None, exports: list[str],
         cls.definition.doc,
         tuple(sorted(exports)),
         cls.is_dataclass,
-        _options(cls, members),
+        read_options(m, cls),
         tuple(read_field(m, cls, name, needed) for name in field_names),
-        (*filter(None, (read_validator(m, name, it) for name, it in functions.items())), *read_post_init(m, cls)),
+        (*read_validators(m, cls), *read_post_init(m, cls), *unmodelled(m, cls)),
         tuple(describe_function(function, name) for name, function in functions.items()),
         tuple(_variable(cls, name) for name in variables),
     )
-
-
-def _options(cls: Class, members: dict[str, Value]) -> dict[str, Json]:
-    given = dict(cls.keywords)
-    if isinstance(nested := members.get("Config"), Class):
-        given |= nested.scope.names
-    if isinstance(config := members.get("model_config", {}), dict):
-        given |= {key if isinstance(key, str) else "alias_generator": value for key, value in config.items()}
-    else:
-        given |= {"extra": "allow", "alias_generator": True}  # the options that refuse least
-    found = {key: to_json(value) for key, value in given.items() if key in _OPTIONS}
-    return {key: (("allow" if key == "extra" else True) if value is ABSENT else value) for key, value in found.items()}
 
 
 def _variable(cls: Class, name: str) -> r.Variable:

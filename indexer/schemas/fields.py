@@ -3,19 +3,46 @@
 from dataclasses import replace
 
 from indexer.interpreter.machine import Machine
-from indexer.interpreter.values import Class, External, Function, Generic, Instance, Value, dotted_name, to_json, truth
+from indexer.interpreter.values import (
+    Class,
+    Either,
+    External,
+    Function,
+    Generic,
+    Instance,
+    Unknown,
+    Value,
+    dotted_name,
+    to_json,
+    truth,
+)
 from indexer.lock import records as r
 from indexer.plumbing.codec import ABSENT, Json
-from indexer.schemas.shapes import Shaper, constrain, maker_of
+from indexer.schemas.constraints import constrain
+from indexer.schemas.shapes import Shaper, maker_of
 from indexer.source import facts as f
 from indexer.source.printer import show, show_optional
 
 _NO_DEFAULT = (External("builtins...."), External("builtins.Ellipsis"), External("dataclasses.MISSING"))
+_MAX_WRAPPING = 12
+_UPPER = ("lt", "le", "max_length")
+_ANY_KEY = ("*",)
+"""The aliases of a field that is filled from a key that we cannot name."""
 _EMPTY: dict[str | None, Json] = {"builtins.list": [], "builtins.dict": {}, "builtins.tuple": [], "builtins.set": []}
 
 
 def is_class_variable(m: Machine, annotation: Value) -> bool:
-    return dotted_name(m.final(annotation)) in ("typing.ClassVar", "dataclasses.KW_ONLY")
+    return dotted_name(_unwrapped(m, annotation)[0]) in ("typing.ClassVar", "dataclasses.KW_ONLY")
+
+
+def _unwrapped(m: Machine, annotation: Value) -> tuple[Value, list[Value]]:
+    """A type without the `Annotated` around it, and the notes of those, the innermost first."""
+    annotation = m.final(annotation)
+    notes: list[Value] = []
+    for _ in range(_MAX_WRAPPING):
+        if isinstance(annotation, Generic) and dotted_name(annotation) == "typing.Annotated" and annotation.args:
+            annotation, notes = m.final(annotation.args[0]), [*map(m.final, annotation.args[1:]), *notes]
+    return annotation, notes
 
 
 def read_field(m: Machine, cls: Class, name: str, configs: list[Value]) -> r.Field:
@@ -27,17 +54,45 @@ def read_field(m: Machine, cls: Class, name: str, configs: list[Value]) -> r.Fie
     field = r.Field(
         name, show_optional(statement.annotation) or "", shape, True, assigned=is_assigned, doc=statement.doc
     )
-    if isinstance(annotation, Generic) and dotted_name(annotation) == "typing.Annotated":
-        for note in annotation.args[1:]:
-            if maker_of(note) == "Field":
-                field = _apply_field_call(m, field, note, None)
-            field = replace(field, deprecated=True) if maker_of(note) == "deprecated" else field
+    for note in _unwrapped(m, annotation)[1]:
+        if maker_of(note) == "Field":
+            field = _apply_field_call(m, field, note, None)
+        elif maker_of(note) == "deprecated":
+            field = replace(field, deprecated=True)
+        elif isinstance(note, Unknown | Either) or _may_be_field(note):
+            field = replace(field, aliases=_ANY_KEY)
     if written is None or written.value is None or not is_assigned:
         return field
     value = m.final(cls.scope.names[name])
     if maker_of(value) in ("Field", "field"):
-        return _apply_field_call(m, field, value, written.value)
+        return _apply_field_call(m, replace(field, shape=_with_assigned(shape, value)), value, written.value)
+    if _may_be_field(value):
+        field = replace(field, aliases=_ANY_KEY)
     return _with_default(m, field, value, written.value, ellipsis_counts=cls.is_dataclass)
+
+
+def _may_be_field(value: Value) -> bool:
+    """Whether something that we cannot read as a `Field` may be one that gives an alias."""
+    if isinstance(value, Either):
+        return any(maker_of(option) == "Field" or _may_be_field(option) for option in value.options)
+    return isinstance(value, Instance) and not {"alias", "validation_alias"}.isdisjoint(value.keywords)
+
+
+def _with_assigned(shape: r.Shape, call: Instance) -> r.Shape:
+    """Where the annotation and the assigned `Field` set the same rule, pydantic's versions differ on which holds.
+
+    We take the one that refuses less.
+    """
+    parts = [shape, *(shape.of if shape.kind == "union" else ())]
+    given = dict(call.keywords)
+    for part in parts:
+        for key, limit in part.bounds.items():
+            if isinstance(other := to_json(given.get(key)), int | float) and other != limit:
+                given[key] = Unknown() if key == "multiple_of" else (max if key in _UPPER else min)(limit, other)
+        disputed = ["pattern"] if part.pattern else []
+        disputed += ["strict", "allow_inf_nan"] if part.exempt else []
+        given |= {key: Unknown() for key in disputed if key in given}
+    return constrain(shape, given)
 
 
 def _with_default(
@@ -66,25 +121,23 @@ def _argument(node: f.Expression | None, keyword: str, position: int | None = No
 
 def _apply_field_call(m: Machine, field: r.Field, call: Instance, node: f.Expression | None) -> r.Field:
     keywords = call.keywords
-    if call.args or "default" in keywords:
-        field = _with_default(
-            m, field, call.args[0] if call.args else keywords["default"], _argument(node, "default", 0)
-        )
-    elif (factory := keywords.get("default_factory")) is not None:
+    if (factory := keywords.get("default_factory")) is not None:
         field = replace(
             field, required=False, attribute=False, **_from_factory(m, factory, _argument(node, "default_factory"))
+        )
+    elif call.args or "default" in keywords:
+        field = _with_default(
+            m, field, call.args[0] if call.args else keywords["default"], _argument(node, "default", 0)
         )
     else:
         field = replace(field, attribute=False)
     description = keywords.get("description")
     alias = keywords.get("validation_alias") or keywords.get("alias")
     aliases = alias.args if maker_of(alias) == "AliasChoices" and alias else [alias]
-    shape = constrain(field.shape, keywords)
     if "**" in keywords or not all(name is None or isinstance(name, str) for name in aliases):
-        aliases = ["*"]  # it is filled from a key that we cannot name
+        aliases = list(_ANY_KEY)
     return replace(
         field,
-        shape=shape,
         deprecated=field.deprecated or truth(keywords.get("deprecated")) is not False,
         aliases=tuple(name for name in aliases if name) or field.aliases,
         init=truth(keywords.get("init", True)) is not False,

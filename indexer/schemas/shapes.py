@@ -17,15 +17,15 @@ from indexer.interpreter.values import (
     is_open,
     primary,
     to_json,
-    truth,
 )
 from indexer.lock.members import PYDANTIC_BASES, style
 from indexer.lock.records import Shape
 from indexer.plumbing.codec import ABSENT
 from indexer.schemas import validators
+from indexer.schemas.constraints import BOUNDS, constrain
+from indexer.source import facts as f
 
 ANY = Shape()
-BOUNDS = ("gt", "ge", "lt", "le", "multiple_of", "min_length", "max_length")
 
 _MAX_PARTS = 2000
 _KINDS = {
@@ -38,17 +38,33 @@ _KINDS = {
     },
     "builtins.frozenset": "set",
     "typing.FrozenSet": "set",
-    "pathlib.Path": "str",
 }
 _SIGNS = {"Positive": {"gt": 0}, "NonNegative": {"ge": 0}, "Negative": {"lt": 0}, "NonPositive": {"le": 0}}
 _PYDANTIC = {
     **{sign + base: Shape(base.lower(), bounds=bounds) for sign, bounds in _SIGNS.items() for base in ("Int", "Float")},
     **{f"Strict{base}": Shape(base.lower(), strict=True) for base in ("Int", "Float", "Bool", "Str")},
+    "FiniteFloat": Shape("float", finite=True),
 }
-_CONSTRAINED = {"conint": "int", "confloat": "float", "constr": "str", "conlist": "list"}
-_CONSTRAINTS = {"Field", "Interval", "StringConstraints", "Len"}
-_SINGLE_BOUNDS = dict(zip(("Gt", "Ge", "Lt", "Le", "MultipleOf", "MinLen", "MaxLen"), BOUNDS, strict=True))
-_INERT = {"AfterValidator", "Tag", "WrapSerializer", "PlainSerializer", "WithJsonSchema", "deprecated", "Doc"}
+_CONSTRAINED = {
+    "conint": "int", "confloat": "float", "constr": "str", "conlist": "list", "conset": "set", "confrozenset": "set",
+}  # fmt: skip
+_CONSTRAINTS: dict[str, tuple[str, ...]] = {
+    "Field": (),
+    "Interval": (),
+    "StringConstraints": (),
+    "Len": ("min_length", "max_length"),
+    "Strict": ("strict",),
+    "AllowInfNan": ("allow_inf_nan",),
+    **{
+        maker: (bound,)
+        for maker, bound in zip(("Gt", "Ge", "Lt", "Le", "MultipleOf", "MinLen", "MaxLen"), BOUNDS, strict=True)
+    },
+}
+"""The notes that constrain a type, with the names of their positional arguments."""
+_INERT = {"Tag", "WrapSerializer", "PlainSerializer", "WithJsonSchema", "deprecated", "Doc", "Predicate", "FailFast"}
+_ENUM_BASES = {"enum.Enum", "enum.IntEnum", "enum.StrEnum", "builtins.str", "builtins.int", "builtins.float"}
+_ENUM_HOOKS = {"__str__", "__repr__", "__format__", "__doc__", "_generate_next_value_"}
+"""The special members that leave an enum's choices as they are written."""
 
 
 def maker_of(value: Value) -> str:
@@ -68,6 +84,29 @@ def is_config(m: Machine, cls: Value) -> bool:
     )
 
 
+def has_plain_body(cls: Class) -> bool:
+    """Whether a class's body only names its members, with no branch, loop or call that may add others."""
+    for statement in cls.definition.body:
+        match statement:
+            case f.Assign(targets) if all(isinstance(target, f.Name) for target in targets):
+                continue
+            case f.Evaluate(value) if not isinstance(value, f.Call):
+                continue
+            case f.If([f.Arm(test)]) if f.dotted(test) in ("TYPE_CHECKING", "typing.TYPE_CHECKING"):
+                continue
+            case f.FunctionDef() | f.ClassDef() | f.Import():
+                continue
+        return False
+    return True
+
+
+def _is_plain_enum(base: Value) -> bool:
+    if not isinstance(base, Class):
+        return dotted_name(base) in _ENUM_BASES
+    special = {name for name in base.scope.names if name.startswith("_") and name.endswith("_")}
+    return special <= _ENUM_HOOKS and not base.keywords and has_plain_body(base)
+
+
 class Shaper:
     """Reads one annotation. `configs` collects the config classes that it mentions."""
 
@@ -84,7 +123,8 @@ class Shaper:
             value = self._forward(value)
         if isinstance(value, Either):
             names = {dotted_name(option) for option in value.options}
-            value = primary(value) if len(names) == 1 and isinstance(primary(value), External) else value
+            if len(names) > 1 or not isinstance(value := primary(value), External):
+                return ANY
         if value is None:
             return Shape("none")
         if isinstance(value, Generic):
@@ -94,11 +134,15 @@ class Shaper:
             return Shape("config", name=self._m.upstreams.target(dotted_name(value) or ""))
         if isinstance(value, Class):
             members = [member for member in value.scope.names.values() if isinstance(member, Member)]
-            is_closed = members and not attributes.defining(value, "_missing_")
+            is_closed = members and all(map(_is_plain_enum, attributes.resolution_order(value)))
             return replace(self._literal(members, depth), name=value.target) if is_closed else ANY
         if maker_of(value) in _CONSTRAINED:
-            return constrain(Shape(_CONSTRAINED[maker_of(value)]), value.keywords)
+            item = value.args[0] if value.args else value.keywords.get("item_type")
+            items = () if item is None else (self.read(item, depth + 1),)
+            return constrain(Shape(_CONSTRAINED[maker_of(value)], items), value.keywords)
         name = dotted_name(value) or ""
+        if name == "pathlib.Path":
+            return Shape("str", exempt=True)
         if name.startswith("pydantic."):
             return _PYDANTIC.get(name.rpartition(".")[2], ANY)
         return Shape(_KINDS.get(name, "any"))
@@ -124,11 +168,13 @@ class Shaper:
             for note in args[1:]:
                 shape = self._annotate(shape, self._m.final(note))
             return shape
-        if name in ("typing.Final", "dataclasses.InitVar"):
+        if name == "dataclasses.InitVar":
             return self.read(args[0], depth)
         kind = _KINDS.get(name, "any")
         if kind == "tuple" and args[-1] == External("builtins...."):
             kind, args = "list", args[:1]
+        if kind == "tuple" and any(dotted_name(arg) == "typing.Unpack" for arg in args):
+            return Shape("list")
         if kind in ("list", "set", "tuple", "dict"):
             return Shape(kind, tuple(self.read(arg, depth) for arg in args))
         return Shape(kind)
@@ -144,13 +190,15 @@ class Shaper:
     def _annotate(self, shape: Shape, note: Value) -> Shape:
         maker = maker_of(note)
         if maker in _CONSTRAINTS:
-            return constrain(shape, note.keywords)
-        if maker in _SINGLE_BOUNDS:
-            return constrain(shape, note.keywords | dict(zip([_SINGLE_BOUNDS[maker]], note.args, strict=False)))
+            given = dict(zip(_CONSTRAINTS[maker], note.args, strict=False)) | note.keywords
+            is_bare_switch = not given and maker in ("Strict", "AllowInfNan")
+            return constrain(shape, {_CONSTRAINTS[maker][0]: True} if is_bare_switch else given)
         if maker == "Discriminator":
             return constrain(shape, {"discriminator": note.args[0] if note.args else None})
-        if maker == "BeforeValidator":
+        if maker in ("BeforeValidator", "AfterValidator"):
             inputs = validators.rewritten_inputs(self._m, note.args[0] if note.args else note.keywords.get("func"), 0)
+            if maker == "AfterValidator":
+                return replace(shape, converted=shape.converted or bool(inputs))
             return replace(shape, rewrites=tuple(sorted({*shape.rewrites, *inputs})))
         return shape if maker in _INERT or isinstance(note, str) else replace(shape, rewrites=("any",))
 
@@ -161,18 +209,3 @@ def union(options: list[Shape]) -> Shape:
         is_bare = option.kind == "union" and option == Shape("union", option.of)
         flat += [part for part in (option.of if is_bare else [option]) if part not in flat]
     return flat[0] if len(flat) == 1 else Shape("union", tuple(flat))
-
-
-def constrain(shape: Shape, keywords: dict[str, Value]) -> Shape:
-    """The shape with the bounds, strictness and discriminator that a `Field` gives it."""
-    bounds = {key: value for key in BOUNDS if isinstance(value := to_json(keywords.get(key)), int | float)}
-    discriminator = keywords.get("discriminator")
-    return replace(
-        shape,
-        bounds=shape.bounds | bounds,
-        strict=shape.strict or truth(keywords.get("strict")) is True,
-        discriminator=discriminator if isinstance(discriminator, str) else shape.discriminator,
-        rewrites=("any",)
-        if keywords.get("coerce_numbers_to_str") or keywords.get("strip_whitespace")
-        else shape.rewrites,
-    )

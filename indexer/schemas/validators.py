@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from indexer.interpreter import attributes
 from indexer.interpreter.machine import Machine
-from indexer.interpreter.values import Class, Function, Instance, Value, dotted_name, primary, truth
+from indexer.interpreter.values import Class, Deferred, Function, Instance, Value, dotted_name, primary, truth
 from indexer.lock.records import Effect, Validator
 from indexer.source import facts as f
 
@@ -15,36 +15,52 @@ _ANY = ("any",)
 _INPUT_KINDS = {"str", "int", "float", "bool", "list", "tuple", "dict"}
 _READS = {"get", "keys", "items", "values", "copy", "lower", "upper", "strip", "startswith", "endswith", "split"}
 _INNOCENT = {
-    "isinstance",
-    "set",
-    "list",
-    "len",
-    "sorted",
-    "type",
-    "str",
-    "repr",
-    "print",
-    "warn",
-    "any",
-    "all",
-    "tuple",
-}
+    "isinstance", "set", "list", "len", "sorted", "type", "str", "repr", "print", "warn", "any", "all", "tuple",
+    "int", "float", "bool", "min", "max", "sum", "abs", "range", "enumerate", "zip", "hasattr", "callable",
+}  # fmt: skip
 
 
-def read_validator(m: Machine, name: str, function: Function) -> Validator | None:
-    for decorator in function.decorators:
-        maker = dotted_name(decorator.of) or "" if isinstance(decorator, Instance) else ""
-        if not (maker.startswith("pydantic.") and maker.endswith("validator")):
-            continue
-        mode = "before" if truth(decorator.keywords.get("pre")) else decorator.keywords.get("mode", "after")
-        if mode == "after":
-            return None
-        if maker.endswith(("model_validator", "root_validator")):
-            return _model_validator(m, name, function) if mode == "before" else Validator(name, "anything")
-        keys = tuple(key if isinstance(key, str) else "*" for key in decorator.args)
-        inputs = rewritten_inputs(m, function, 1) if mode == "before" else _ANY
-        return Validator(name, "rewrites", keys, inputs) if inputs else None
-    return None
+def is_mark(value: Value) -> bool:
+    """Whether it is what `field_validator(...)` or one of its kin gave."""
+    maker = dotted_name(value.of) or "" if isinstance(value, Instance) else ""
+    return maker.startswith("pydantic.") and maker.endswith("_validator" if "_" in maker else ".validator")
+
+
+def marks_of(m: Machine, cls: Class, name: str) -> list[Instance]:
+    """What makes a member a validator: a decorator, or the same call in an assignment."""
+    if statement := cls.scope.assigned.get(name):
+        match statement.value:
+            case f.Call(f.Call(maker) as call, [_]) if f.dotted(maker):
+                if (dotted_name(m.final(Deferred(maker, cls.scope))) or "").startswith("pydantic."):
+                    return list(filter(is_mark, [m.final(Deferred(call, cls.scope))]))
+    function = primary(cls.scope.names.get(name))
+    return list(filter(is_mark, function.decorators)) if isinstance(function, Function) else []
+
+
+def read_validators(m: Machine, cls: Class) -> Iterator[Validator]:
+    """A class's own validators, and those of its bases that an undecorated method takes the place of."""
+    for base in attributes.resolution_order(cls):
+        for name in list(base.scope.names) if isinstance(base, Class) else ():
+            if not (marks := marks_of(m, base, name)):
+                continue
+            home = attributes.defining(cls, name) or base
+            if base is cls or (home is not base and not marks_of(m, home, name)):
+                label = name if home is cls else f"{home.definition.name}.{name}"
+                yield from filter(None, (_read_validator(m, label, home.scope.names[name], mark) for mark in marks))
+
+
+def _read_validator(m: Machine, name: str, function: Value, mark: Instance) -> Validator | None:
+    is_early = truth(mark.keywords.get("pre")) is not False
+    mode = "before" if is_early else mark.keywords.get("mode", "after")
+    if "**" in mark.keywords or (is_early and "each_item" in mark.keywords):
+        mode = "unknown"
+    if mode == "after":
+        return None
+    if (dotted_name(mark.of) or "").endswith(("model_validator", "root_validator")):
+        return _model_validator(m, name, function) if mode == "before" else Validator(name, "anything")
+    keys = tuple(key if isinstance(key, str) else "*" for key in mark.args)
+    inputs = rewritten_inputs(m, function, 1) if mode == "before" else _ANY
+    return Validator(name, "rewrites", keys, inputs) if inputs else None
 
 
 def _body(m: Machine, function: Value, position: int) -> tuple[f.Block, str] | None:
@@ -52,9 +68,20 @@ def _body(m: Machine, function: Value, position: int) -> tuple[f.Block, str] | N
     if isinstance(function := primary(function), Function) and (parameters := function.definition.parameters):
         position = position if parameters[0].name in ("cls", "self") else 0
         body = m.library.body(function.scope.module.path or "", function.definition)
-        if body is not None and position < len(parameters):
+        if body is not None and position < len(parameters) and _always_leaves(body):
             return body, parameters[position].name
     return None
+
+
+def _always_leaves(block: f.Block) -> bool:
+    """Whether code ends in `return` or `raise`. Running off its end would replace the input with None."""
+    match block[-1] if block else None:
+        case f.If(arms, otherwise):
+            return all(_always_leaves(inner) for inner in (*(arm.body for arm in arms), otherwise))
+        case f.Try(body, handlers, otherwise):
+            return all(_always_leaves(inner) for inner in ([*body, *otherwise], *(arm.body for arm in handlers)))
+        case last:
+            return isinstance(last, f.Exit)
 
 
 def _is(node: object, name: str) -> bool:
@@ -81,26 +108,60 @@ def _changes(statement: f.Statement, name: str) -> Iterator[tuple[str, f.Express
         match node:
             case f.Exit("return", value) if not _is(value, name):
                 yield "return", value
-            case f.Assign(targets, value) if _is(value, name) and not isinstance(targets[0], f.Name):
+            case f.Exit("raise", value) if any(word.endswith(("UseDefault", "Omit")) for word in f.words(value)):
                 yield "escape", None
-            case f.Assign() | f.Augment() | f.Delete():
-                for target in node.targets if isinstance(node, f.Assign) else [node.target]:
-                    while isinstance(target, f.Subscript) and not _is(target.value, name):
-                        target = target.value
-                    if isinstance(target, f.Subscript):
-                        yield "set", target.key
-                    elif name in f.words(target):
-                        yield "escape", None
-                if isinstance(node, f.Assign) and _is(node.value, name):
-                    yield "escape", None
-            case f.Call(f.Attribute(owner, method), args) if _is(owner, name) and method not in _READS:
-                yield (
-                    ("fill" if method == "setdefault" else "set" if method == "pop" else "escape"),
-                    (args[0] if args else None),
-                )
-            case f.Call(function, args, keywords) if not _is_innocent(function):
-                if any(_is(arg, name) for arg in (*args, *(keyword.value for keyword in keywords))):
-                    yield "escape", None
+            case f.Assign(targets, value) if _is(value, name) or name in _bound_names(targets):
+                yield "escape", None
+            case f.Augment(target) | f.Loop(target) if name in _bound_names([target]):
+                yield "escape", None
+            case f.Walrus(bound) if bound == name:
+                yield "escape", None
+            case f.Call(f.Attribute(owner, "setdefault" | "pop" as method), [key, *_]) if _is(owner, name):
+                yield "fill" if method == "setdefault" else "set", key
+            case _:
+                for root, first_key in map(_place, _touched(node)):
+                    if root == name:
+                        yield "escape" if first_key is None else "set", first_key
+
+
+def _bound_names(targets: object) -> set[str]:
+    if isinstance(targets, f.Name):
+        return {targets.id}
+    if isinstance(targets, f.Display | f.Starred):
+        return _bound_names(targets[-1])
+    if isinstance(targets, list | tuple) and not isinstance(targets, f.Expression):
+        return {name for target in targets for name in _bound_names(target)}
+    return set()
+
+
+def _touched(node: object) -> Iterator[f.Expression]:
+    """What one step of code may change: what it stores into, calls a method of, or hands to other code."""
+    match node:
+        case f.Assign(targets):
+            parts = (part for it in targets for part in (it.items if isinstance(it, f.Display) else [it]))
+            yield from (part for part in parts if not isinstance(part, f.Name))
+        case f.Augment(target) | f.Delete(target):
+            yield from target.items if isinstance(target, f.Display) else [target]
+        case f.Call(function, args, keywords) if not _is_innocent(function):
+            if isinstance(function, f.Attribute):
+                if function.name in _READS:
+                    return
+                yield function.value
+            yield from (*args, *(keyword.value for keyword in keywords))
+
+
+def _place(node: f.Expression) -> tuple[str, f.Expression | None]:
+    """The name that an expression reaches into, and the first key on the way: `data` and `a` for `data[a][b].c`."""
+    key = None
+    while not isinstance(node, f.Name):
+        match node:
+            case f.Subscript(owner, inner) | f.Call(f.Attribute(owner, "get" | "setdefault"), [inner, *_]):
+                node, key = owner, inner
+            case f.Attribute(owner) | f.Starred(owner) | f.Call(f.Attribute(owner)):
+                node, key = owner, None
+            case _:
+                return "", None
+    return node.id, key
 
 
 def _is_innocent(function: f.Expression) -> bool:
@@ -113,7 +174,7 @@ def rewritten_inputs(m: Machine, function: Value, position: int) -> tuple[str, .
     if (found := _body(m, function, position)) is None:
         return _ANY
     body, name = found
-    kinds: set[str] = set()
+    kinds = {"list", "dict"} if list(_taken_out(body, name)) else set()
     for statement, tests in _conditioned(body):
         if any(_changes(statement, name)):
             kinds.update(next((narrow for test in tests if (narrow := _narrowed(test, name))), _ANY))
@@ -132,12 +193,12 @@ def _narrowed(test: f.Expression, name: str) -> list[str]:
     return []
 
 
-def _model_validator(m: Machine, name: str, function: Function) -> Validator | None:
+def _model_validator(m: Machine, name: str, function: Value) -> Validator | None:
     if (found := _body(m, function, 1)) is None:
         return Validator(name, "anything")
     body, data = found
     changes = [(way, key, tests) for statement, tests in _conditioned(body) for way, key in _changes(statement, data)]
-    changes += [("set", key, ()) for key in _taken_out(body, data)] if changes or _mutates_anything(body) else []
+    changes += [("set", key, ()) for key in _taken_out(body, data)]
     if not changes:
         return None
     if all(way == "return" and _is_filter(key, body, data) for way, key, _ in changes):
@@ -151,16 +212,15 @@ def _model_validator(m: Machine, name: str, function: Function) -> Validator | N
 
 def _taken_out(body: f.Block, data: str) -> Iterator[f.Expression | None]:
     """The keys of values that are bound to a name and then changed through it."""
-    changed = {base for node in f.walk(body) if (base := _changed_name(node))} - {data}
-    for node in f.walk(body):
-        if isinstance(node, f.Assign | f.Walrus | f.Loop) and changed & (
-            {node[0]} if isinstance(node, f.Walrus) else f.words(node[0])
-        ):
-            match node[1]:
-                case f.Subscript(owner, key) | f.Call(f.Attribute(owner, "get"), [key, *_]) if _is(owner, data):
-                    yield key
-                case value if any(word.partition(".")[0] == data for word in f.words(value)):
-                    yield None
+    changed = {_place(part)[0] for node in f.walk(body) for part in _touched(node)} - {data, "cls"}
+    bindings = [node for node in f.walk(body) if isinstance(node, f.Assign | f.Walrus | f.Loop | f.Clause)]
+    for node in reversed(bindings):
+        if changed & ({node.name} if isinstance(node, f.Walrus) else _bound_names(node[0])):
+            root, key = _place(node[1]) if node[1] else ("", None)
+            sources = {word.partition(".")[0] for word in f.words(node[1])}
+            if data in sources:
+                yield key if root == data else None
+            changed |= sources - {data, "cls"}
 
 
 def _changed_name(node: object) -> str | None:
@@ -170,10 +230,6 @@ def _changed_name(node: object) -> str | None:
         case f.Call(f.Attribute(f.Name(name), "pop" | "setdefault" | "update" | "append" | "extend" | "clear")):
             return name
     return None
-
-
-def _mutates_anything(body: f.Block) -> bool:
-    return any(map(_changed_name, f.walk(body)))
 
 
 def _key_name(key: f.Expression | None) -> str | None:

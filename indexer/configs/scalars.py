@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable
 from typing import Any
 
+from indexer.configs import patterns
 from indexer.lock.records import Shape
 
 REFUSED = object()
@@ -19,7 +20,7 @@ _BOUNDS: dict[str, tuple[str, Callable[[Any, Any], bool]]] = {
     "le": ("at most {}", operator.le),
     "multiple_of": (
         "a multiple of {}",
-        lambda value, step: abs(math.remainder(value, step)) <= 1e-9 * max(1, abs(value)),
+        lambda value, step: not abs(math.remainder(value, step)) > 1e-9 * max(1, abs(value)),
     ),
     "min_length": ("of a length of at least {}", lambda value, limit: len(value) >= limit),
     "max_length": ("of a length of at most {}", lambda value, limit: len(value) <= limit),
@@ -59,11 +60,17 @@ def is_choice(value: object, shape: Shape) -> bool:
     )
 
 
-def broken_bound(value: object, bounds: dict[str, Any]) -> str | None:
-    """What the value must be, if it is not."""
-    for name, limit in bounds.items():
+def broken_rule(value: object, shape: Shape) -> str | None:
+    """What a value of the right type must also be, if it is not."""
+    if shape.finite and isinstance(value, float) and not math.isfinite(value):
+        return "a finite number"
+    if shape.pattern and isinstance(value, str) and patterns.fails(shape.pattern, value):
+        return f"text that matches {shape.pattern!r}"
+    for name, limit in shape.bounds.items():
+        if shape.kind == "set" and name != "min_length":  # its repeats do not count
+            continue
         try:
-            if name in _BOUNDS and not _BOUNDS[name][1](value, limit) and value == value:
+            if name in _BOUNDS and not _BOUNDS[name][1](value, limit):
                 return _BOUNDS[name][0].format(limit)
         except (TypeError, ValueError, OverflowError):
             continue

@@ -70,18 +70,19 @@ class Checker:
 
     def __init__(self, index: Hierarchy, special: Callable[[Entry, Shape], list[Issue]]) -> None:
         self._index, self._special = index, special
-        self._sections: dict[str, Section] = {}
-        self._done: dict[tuple[Entry, str], list[Issue]] = {}
+        self._sections: dict[tuple[str, str], Section] = {}
+        self._done: dict[tuple[Entry, str, str], list[Issue]] = {}
         self.visited: list[tuple[Entry, Section]] = []
 
     def start_file(self) -> None:
         self._done.clear()
         self.visited.clear()
 
-    def section(self, target: str) -> Section:
-        if target not in self._sections:
-            self._sections[target] = sections.from_config(self._index, target)
-        return self._sections[target]
+    def section(self, target: str, within: str = "") -> Section:
+        key = target, within and sections.options_owner(self._index, target, within)
+        if key not in self._sections:
+            self._sections[key] = sections.from_config(self._index, *key)
+        return self._sections[key]
 
     def check(self, entry: Entry, shape: Shape) -> list[Issue]:
         value, kind = entry.node.value, shape.kind
@@ -91,15 +92,15 @@ class Checker:
             return self._union(entry, shape)
         if kind == "config":
             # Unions of recursive configs would otherwise try the same pair again and again.
-            if (entry, shape.name) not in self._done:
-                self._done[entry, shape.name] = self.mapping(entry, self.section(shape.name))
-            return self._done[entry, shape.name]
+            if (key := (entry, shape.name, shape.within)) not in self._done:
+                self._done[key] = self.mapping(entry, self.section(shape.name, shape.within))
+            return self._done[key]
         if kind == "literal":
             return [] if scalars.is_choice(value, shape) else [self._refusal(entry, shape)]
         if kind in ("list", "set", "tuple", "dict"):
             if not isinstance(value, dict if kind == "dict" else list):
-                return [] if kind == "set" and isinstance(value, dict) else [self._refusal(entry, shape)]
-            return [*self._items(entry, shape), *self._bounds(entry, value, shape if kind != "set" else Shape())]
+                return [self._refusal(entry, shape)]
+            return [*self._items(entry, shape), *self._bounds(entry, value, shape)]
         if kind in _NOUNS:
             coerced = scalars.coerce(value, kind, strict=shape.strict)
             return [self._refusal(entry, shape)] if coerced is scalars.REFUSED else self._bounds(entry, coerced, shape)
@@ -115,11 +116,10 @@ class Checker:
         return Issue("wrong-type", "error", entry.key, problem, "put it in quotes" * wants_text)
 
     def _bounds(self, entry: Entry, value: object, shape: Shape) -> list[Issue]:
-        if not (limit := scalars.broken_bound(value, shape.bounds)):
+        if not (limit := scalars.broken_rule(value, shape)):
             return []
-        return [
-            Issue("out-of-bounds", "error", entry.key, f"{_name(entry)} must be {limit}, not {_show(entry.node.value)}")
-        ]
+        given = len(value) if isinstance(value, list | dict) else _show(entry.node.value)
+        return [Issue("out-of-bounds", "error", entry.key, f"{_name(entry)} must be {limit}, not {given}")]
 
     def _items(self, entry: Entry, shape: Shape) -> Iterator[Issue]:
         value = entry.node.value
@@ -165,7 +165,8 @@ class Checker:
         for option in shape.of:
             if option.kind == "none":
                 continue
-            field = self.section(option.name).fields.get(key) if option.kind == "config" else None
+            section = self.section(option.name, option.within) if option.kind == "config" else None
+            field = section.fields.get(key) if section and not section.takes_anything else None
             if field is None or field.aliases or field.shape.kind != "literal":
                 return None
             tags.update(dict.fromkeys(field.shape.values, option))
@@ -184,45 +185,37 @@ class Checker:
         self.visited.append((entry, section))
         is_rewritten = any(key not in given for key in section.rewritten_unless)
         issues: list[Issue] = []
-        filled: dict[str, object] = {}
-        for key, inner in sorted(given.items(), key=lambda pair: section.keys.get(pair[0]) == pair[0]):
-            if (name := section.keys.get(key)) is None:
+        filled = {
+            name: keys[0] for name in section.fields if (keys := [it for it in section.spellings[name] if it in given])
+        }
+        for key, inner in given.items():
+            if key not in section.keys:
                 issues += [] if key in known else _stray(inner, section, is_rewritten, len(issues) < MAX_ADVISED)
-            elif name in filled:
-                problem = f"{key!r} and {filled[name]!r} are two names for one key"
-                issues.append(Issue("repeated-key", "warning", inner.key, problem, "keep one of them"))
-            else:
-                filled[name] = key
-                field = section.fields[name]
-                if field.deprecated:
-                    issues.append(Issue("deprecated-key", "warning", inner.key, f"{key!r} is deprecated", "remove it"))
-                found = self.check(inner, field.shape)
-                issues += as_warnings(found) if is_rewritten else found
-        misspelt = " ".join(
-            issue.advice for issue in issues if issue.rule == "unknown-key" and issue.severity == "error"
-        )
+            elif key not in filled.values():
+                issues.append(_second_name(inner, section, filled, is_spared=is_rewritten or key in known))
+        for name, key in filled.items():
+            field, inner = section.fields[name], given[key]
+            if field.deprecated:
+                issues.append(Issue("deprecated-key", "warning", inner.key, f"{key!r} is deprecated", "remove it"))
+            found = self.check(inner, field.shape)
+            issues += as_warnings(found) if is_rewritten else found
+        misspelt = " ".join(it.advice for it in issues if it.rule == "unknown-key" and it.severity == "error")
         for name, field in section.fields.items():
-            key = name if name in section.keys else field.aliases[0]
-            if (
-                field.required
-                and name not in filled
-                and not is_rewritten
-                and key not in known
-                and repr(key) not in misspelt
-            ):
+            key = name if name in section.spellings[name] else section.spellings[name][0]
+            is_missing = field.required and name not in filled and key not in known
+            if is_missing and not is_rewritten and repr(key) not in misspelt:
+                problem = f"{section.title or _name(entry)} needs the key {key!r}"
                 advice = f"add it, as {_expected(field.shape)}" if field.shape.kind != "any" else "add it"
-                issues.append(
-                    Issue(
-                        "missing-key",
-                        "error",
-                        entry.key,
-                        f"{section.title or _name(entry)} needs the key {key!r}",
-                        advice,
-                        key,
-                        entry.node,
-                    )
-                )
+                issues.append(Issue("missing-key", "error", entry.key, problem, advice, key, entry.node))
         return issues
+
+
+def _second_name(entry: Entry, section: Section, filled: dict[str, str], *, is_spared: bool) -> Issue:
+    """A key whose field another key has filled. Pydantic counts it as an extra one."""
+    name = section.keys[entry.key.value]
+    is_refused = section.extra == "forbid" and not is_spared and "any" not in section.fields[name].shape.rewrites
+    problem = f"{entry.key.value!r} and {filled[name]!r} are two names for one key"
+    return Issue("repeated-key", "error" if is_refused else "warning", entry.key, problem, "keep one of them")
 
 
 def _stray(entry: Entry, section: Section, is_rewritten: bool, advises: bool) -> list[Issue]:

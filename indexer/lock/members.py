@@ -12,7 +12,9 @@ Owned = dict[str, tuple[M, str]]
 """Members by name, each with the class that defines it."""
 Fields = dict[str, tuple[r.Field, str]]
 
-PYDANTIC_BASES = {"pydantic.BaseModel", "pydantic.main.BaseModel", "pydantic_settings.BaseSettings"}
+SETTINGS_BASE = "pydantic_settings.BaseSettings"
+PYDANTIC_BASES = {"pydantic.BaseModel", "pydantic.main.BaseModel", SETTINGS_BASE}
+_CONSTRUCTORS = {"__init__", "__new__", "model_validate", "__get_pydantic_core_schema__", "__get_validators__"}
 _FIELDLESS_BASES = {"abc.ABC", "typing.Generic", "typing.Protocol", *PYDANTIC_BASES}
 
 
@@ -160,16 +162,20 @@ def bounds(shape: r.Shape) -> dict[str, Json]:
 
 def builds_itself(index: Hierarchy, target: str) -> bool:
     """Whether a config has a constructor of its own, which may do anything with its keys."""
-    return not {"__init__", "__new__"}.isdisjoint(methods(index, target))
+    return not _CONSTRUCTORS.isdisjoint(methods(index, target))
 
 
-def extra_policy(index: Hierarchy, target: str) -> str:
-    """What a config does with a key that is no field: `forbid`, `ignore`, `allow`, or `unknown` if we cannot tell."""
+def extra_policy(index: Hierarchy, target: str, owner: str = "") -> str:
+    """What a config does with a key that is no field: `forbid`, `ignore`, `allow`, or `unknown` if we cannot tell.
+
+    `owner` is the pydantic class around a plain dataclass.
+    """
     if unread_bases(index, target) or builds_itself(index, target):
         return "unknown"
     if any(validator.effect == "filters" for validator in validators(index, target)):
         return "ignore"
-    return "forbid" if style(index, target) == "dataclass" else str(options(index, target).get("extra", "ignore"))
+    default = "forbid" if style(index, target) == "dataclass" and not owner else "ignore"
+    return str(options(index, owner or target).get("extra") or default)
 
 
 def affected_keys(index: Hierarchy, target: str, validator: r.Validator) -> list[str]:

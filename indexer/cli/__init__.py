@@ -91,7 +91,7 @@ def run(args: list[str]) -> int:
     from indexer.cli.output import complain
 
     try:
-        return int(cli.main(args, "zoo-index", standalone_mode=False) or 0)
+        return int(cli.main([*map(_as_path, args)], "zoo-index", standalone_mode=False) or 0)
     except click.ClickException as error:
         error.show()
     except (click.Abort, KeyboardInterrupt):
@@ -105,3 +105,9 @@ def run(args: list[str]) -> int:
             raise
         complain(f"a bug in zoo-index stopped it ({type(error).__name__}: {error}); set ZOO_INDEX_DEBUG=1 to see where")
     return 2
+
+
+def _as_path(argument: str) -> str:
+    """pre-commit passes file names with no `--` before them, and one may start with a dash."""
+    is_file = argument.startswith("-") and argument.endswith((".py", ".yaml", ".yml")) and os.path.isfile(argument)
+    return f"./{argument}" if is_file else argument

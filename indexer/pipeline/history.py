@@ -1,8 +1,8 @@
 """The index of a tree as it was at a git ref, and the files that have changed since."""
 
-import contextlib
 import os
 import tempfile
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from indexer.lock import file as lockfile
@@ -12,39 +12,67 @@ from indexer.pipeline.run import run
 from indexer.plumbing.errors import ZooIndexError
 from indexer.plumbing.paths import absolute, is_within, relative, repository_root
 from indexer.plumbing.storage import decode_text
-from indexer.workspace.git import GitError, git, names
+from indexer.workspace.git import LINK, SUBMODULE, GitError, ask, git, names, read_blobs
+from indexer.workspace.tree import READ_SUFFIXES
 
-_TEXT = (".py", ".yaml", ".yml")
+_Progress = Callable[[int, int], None] | None
 
 
 def _commit(ref: str, complaint: str) -> tuple[str, str]:
     """The root of the repository, and the commit that `ref` names in it."""
-    if top := repository_root(absolute(".")):
-        try:
-            return top, git(top, "rev-parse", "--verify", "--end-of-options", f"{ref}^{{commit}}").decode().strip()
-        except GitError:
-            pass
-    raise ZooIndexError(complaint if top else f"{complaint}: this is not a git repository")
+    if not (top := repository_root(absolute("."))):
+        raise ZooIndexError(f"{complaint}: this is not a git repository")
+    if not (commit := _resolve(top, ref)):
+        raise ZooIndexError(complaint)
+    return top, commit
+
+
+def _resolve(top: str, ref: str) -> str:
+    """The commit that `ref` names, or nothing."""
+    return (
+        (ask(top, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{ref}^{{commit}}") or b"").decode().strip()
+    )
 
 
 def changed_since(ref: str) -> list[str]:
     """What differs from the commit where this branch left `ref`, uncommitted and new files included."""
     top, commit = _commit(ref, f"{ref} is not a git ref")
-    with contextlib.suppress(GitError):  # a shallow clone, or unrelated histories
-        commit = git(top, "merge-base", commit, "HEAD").decode().strip()
-    changed = names(git(top, "diff", "-z", "--name-only", "--no-renames", "--no-ext-diff", commit, "--"))
-    return [f"{top}/{name}" for name in changed + names(git(top, "ls-files", "-z", "--others", "--exclude-standard"))]
+    # A shallow clone, or unrelated histories, have no such commit.
+    if _resolve(top, "HEAD") and (base := ask(top, "merge-base", commit, "HEAD")):
+        commit = base.decode().strip()
+    changed = list(_changed(top, commit))
+    links = [row.partition("\t")[2] for row in names(git(top, "ls-files", "-z", "--stage")) if row.startswith(LINK)]
+    for link in links:  # the tree may know a changed file by a link's name
+        target = absolute(os.path.realpath(f"{top}/{link}"))
+        changed += [f"{top}/{link}{path[len(target) :]}" for path in changed if is_within(path, target)]
+    return list(dict.fromkeys(changed))
 
 
-def current_index(lock: str | None, *, tracked: bool = False, or_stored: bool = False) -> Index:
+def _changed(top: str, commit: str) -> Iterator[str]:
+    """The changed files of a repository and its submodules. With no `commit` to compare with, that is all of them."""
+    before = commit or git(top, "hash-object", "-t", "tree", "--stdin").decode().strip()
+    options = ("-z", "--raw", "--no-abbrev", "--no-renames", "--no-ext-diff", "--ignore-submodules=none")
+    rows = names(git(top, "diff", *options, before, "--"))
+    changes = [(name, meta.split()[2]) for meta, name in zip(rows[::2], rows[1::2], strict=True)]
+    changes += [(name.rstrip("/"), "") for name in names(git(top, "ls-files", "-z", "--others", "--exclude-standard"))]
+    for name, old in changes:
+        if os.path.exists(f"{top}/{name}/.git") and not os.path.islink(f"{top}/{name}"):
+            yield from _changed(f"{top}/{name}", old and _resolve(f"{top}/{name}", old))
+        else:
+            yield f"{top}/{name}"
+
+
+def current_index(
+    lock: str | None, *, tracked: bool = False, or_stored: bool = False, progress: _Progress = None
+) -> Index:
     """The index of the sources as they are now. With `or_stored`, the lockfile stands in if they are gone."""
     request = replace(make_request(lock=lock), tracked=tracked)
     if or_stored and not all(map(os.path.exists, request.roots)):
         return Index.open(request.lock)
-    return Index(run(request, wants_lock=True).lock_text, request.lock)
+    return Index(run(request, wants_lock=True, progress=progress).lock_text, request.lock)
 
 
-def open_version(version: str, lock: str | None) -> Index:
+def open_version(version: str, lock: str | None, progress: _Progress = None) -> Index:
     """A lockfile by its path, or else the index at a git ref."""
     if os.path.exists(version) and not os.path.isdir(version):
         return Index.open(version)
@@ -54,17 +82,17 @@ def open_version(version: str, lock: str | None) -> Index:
         data = git(top, "cat-file", "blob", f"{commit}:{relative(request.lock, top)}")
         return Index(decode_text(data), f"{version}:{lockfile.NAME}")
     except (GitError, UnicodeDecodeError):
-        return _build_at(top, commit, request)
+        return _build_at(top, commit, request, progress)
 
 
-def _build_at(top: str, commit: str, request: Request) -> Index:
+def _build_at(top: str, commit: str, request: Request, progress: _Progress) -> Index:
     with tempfile.TemporaryDirectory() as scratch:
         copy = absolute(os.path.basename(top) or "tree", os.path.realpath(scratch))
 
         def moved(path: str) -> str:
             return copy + path[len(top) :] if is_within(path, top) else path
 
-        _export(top, commit, copy)
+        _export(top, commit, copy, request.roots)
         # The package may have lain elsewhere at that commit.
         roots = tuple(root for root in map(moved, request.roots) if is_within(root, copy) and os.path.exists(root))
         settings_file = request.settings_file and moved(request.settings_file)
@@ -76,28 +104,43 @@ def _build_at(top: str, commit: str, request: Request) -> Index:
             settings_file=settings_file,
         )
         try:
-            return Index(run(old, wants_lock=True).lock_text, request.lock)
+            return Index(run(old, wants_lock=True, progress=progress).lock_text, request.lock)
         except ZooIndexError as error:
             raise ZooIndexError(f"at {commit[:10]}: " + str(error).replace(relative(copy), ".")) from None
 
 
-def _export(top: str, commit: str, into: str) -> None:
+def _export(top: str, commit: str, into: str, roots: tuple[str, ...]) -> None:
     """Writes out the commit's sources. Other files are written empty, since only their being there matters."""
-    rows = [row.split("\t", 1) for row in names(git(top, "ls-tree", "-r", "-z", commit))]
-    files = [(meta.split()[2], name) for meta, name in rows if meta.startswith("100") and ".." not in name.split("/")]
-    files = [(blob, name) for blob, name in files if not any(part.startswith(".") for part in name.split("/"))]
-    output = git(
-        top, "cat-file", "--batch", feed="".join(f"{blob}\n" for blob, name in files if name.endswith(_TEXT)).encode()
-    )
-    at = 0
     os.makedirs(into)
-    for _, name in files:
-        data = b""
-        if name.endswith(_TEXT):
-            start = output.index(b"\n", at) + 1
-            if not (size := output[at:start].split()[-1]).isdigit():
-                raise ZooIndexError(f"this clone lacks {name} at {commit[:10]}; fetch the whole commit")
-            data, at = output[start : start + int(size)], start + int(size) + 1
-        os.makedirs(os.path.dirname(f"{into}/{name}"), exist_ok=True)
-        with open(f"{into}/{name}", "wb") as file:
-            file.write(data)
+    links = {}
+    for name, mode, data in _files_at(top, commit, roots):
+        os.makedirs(os.path.dirname(path := f"{into}/{name}"), exist_ok=True)
+        if mode == LINK:
+            links[path] = os.fsdecode(data)
+        else:
+            with open(path, "wb") as file:
+                file.write(data)
+    for path, target in links.items():  # last, so that nothing is written through one
+        if is_within(absolute(target, os.path.dirname(path)), into) and not os.path.lexists(path):
+            os.symlink(target, path)
+
+
+def _files_at(top: str, commit: str, roots: tuple[str, ...]) -> Iterator[tuple[str, str, bytes]]:
+    """The name, mode and bytes of each file of a commit, with those of the submodules that are checked out."""
+    rows = [row.split("\t", 1) for row in names(git(top, "ls-tree", "-r", "-z", commit))]
+    entries = {name: meta.split() for meta, name in rows if "/." not in f"/{name}"}
+    wanted = {
+        f"{top}/{name}": blob
+        for name, (mode, kind, blob) in entries.items()
+        if kind == "blob" and (mode == LINK or name.endswith(READ_SUFFIXES))
+    }
+    contents = read_blobs(top, wanted)
+    for name, (mode, _, pinned) in entries.items():
+        path = f"{top}/{name}"
+        if mode != SUBMODULE:
+            yield name, mode, contents.get(path, b"")
+        elif os.path.exists(f"{path}/.git") and any(is_within(path, root) or is_within(root, path) for root in roots):
+            if not _resolve(path, pinned):
+                raise ZooIndexError(f"the submodule {relative(path)} lacks commit {pinned[:10]}; run `git fetch` in it")
+            for inner, inner_mode, data in _files_at(path, pinned, roots):
+                yield f"{name}/{inner}", inner_mode, data

@@ -5,7 +5,18 @@ from collections.abc import Iterator
 
 
 def absolute(path: "str | os.PathLike[str]", start: str = "") -> str:
-    return os.path.abspath(os.path.join(start, path)).replace(os.sep, "/")
+    whole = os.path.abspath(os.path.join(start, path)).replace(os.sep, "/")
+    return whole if os.path.isabs(start) else _as_working_directory_is_spelt(whole)
+
+
+def _as_working_directory_is_spelt(path: str) -> str:
+    """A shell's `$PWD` may lead through a link, while our own paths start from the real working directory."""
+    here = os.getcwd().replace(os.sep, "/")
+    if not is_within(path, here):
+        for place in ancestors(path):
+            if is_within(here, real := os.path.realpath(place).replace(os.sep, "/")):
+                return path if real == place else real.rstrip("/") + path[len(place) :] or "/"
+    return path
 
 
 def relative(path: str, start: str = ".") -> str:
@@ -28,7 +39,22 @@ def ancestors(directory: str) -> Iterator[str]:
 
 
 def repository_root(directory: str) -> str | None:
-    return next((place for place in ancestors(directory) if os.path.exists(f"{place}/.git")), None)
+    named = named_work_tree()
+    return next((place for place in ancestors(directory) if place == named or _has_git(place)), None)
+
+
+def named_work_tree() -> str | None:
+    """The top of the repository that `GIT_DIR` names, where no `.git` need mark it."""
+    if not os.environ.get("GIT_DIR"):
+        return None
+    if top := os.environ.get("GIT_WORK_TREE"):
+        return absolute(os.path.realpath(top))
+    # git sets GIT_DIR alone for the hooks of a linked worktree, whose `.git` says more.
+    return None if any(map(_has_git, ancestors(absolute(".")))) else absolute(".")
+
+
+def _has_git(directory: str) -> bool:
+    return os.path.exists(f"{directory}/.git")
 
 
 def upward(name: str) -> Iterator[str]:

@@ -1,5 +1,6 @@
 """Lists the files under the roots, as git would, and reads the ones that can matter."""
 
+import contextlib
 import fnmatch
 import os
 import stat
@@ -7,14 +8,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from indexer.plumbing.errors import ZooIndexError
-from indexer.plumbing.paths import is_within, relative, repository_root
-from indexer.workspace.git import GitError, git, names
+from indexer.plumbing.paths import absolute, ancestors, is_within, relative, repository_root
+from indexer.workspace.git import LINK, SUBMODULE, NoRepositoryError, ask, git, names, read_blobs
 
 MAX_FILE_BYTES = 2 * 2**20
+READ_SUFFIXES = (".py", ".yaml", ".yml")
 
 _NEVER_SOURCE = {"__pycache__", "node_modules", "site-packages"}
 _ENVIRONMENT_MARKS = ("pyvenv.cfg", "conda-meta")
-_SUBMODULE = "160000"
 
 
 @dataclass(frozen=True)
@@ -33,27 +34,37 @@ class Tree:
     """Directories above the roots that are packages, and so are part of module names."""
 
 
+@dataclass(frozen=True)
+class _Stored:
+    """A file that a sparse checkout keeps off the disk."""
+
+    repository: str
+    blob: str
+    is_link: bool
+
+
+_Listing = dict[str, _Stored | None]
+
+
 def snapshot(
     roots: Sequence[str], home: str, *, exclude: Sequence[str] = (), start: str = ".", tracked: bool = False
 ) -> Tree:
     """`exclude` holds glob patterns, relative to `start`."""
-    paths: set[str] = set()
+    listing: _Listing = {}
     for root in roots:
-        paths.update(_under(root, tracked))
+        listing |= _under(root, tracked)
     if exclude:
-        paths = {path for path in paths if not _excluded(relative(path, start), exclude)}
+        listing = {path: it for path, it in listing.items() if not _excluded(relative(path, start), exclude)}
+    paths = set(listing)
     real_roots = [os.path.realpath(root) for root in roots]
+    stored = _read_stored(listing)
     contents, problems = {}, {}
     for path in sorted(paths):
-        if not path.endswith((".py", ".yaml", ".yml")):
+        if not path.endswith(READ_SUFFIXES):
             continue
         try:
-            mode = os.lstat(path).st_mode
-            if not stat.S_ISREG(mode) and path not in roots and not _links_inside(path, real_roots):
-                raise FileNotFoundError
-            with open(path, "rb") as file:
-                contents[path] = data = file.read(min(os.fstat(file.fileno()).st_size, MAX_FILE_BYTES * 32))
-            if len(data) > MAX_FILE_BYTES:
+            contents[path] = stored[path] if path in stored else _read(path, roots, real_roots)
+            if len(contents[path]) > MAX_FILE_BYTES:
                 problems[path] = f"it is larger than the limit of {MAX_FILE_BYTES // 2**20} MiB"
         except (FileNotFoundError, NotADirectoryError):
             paths.remove(path)
@@ -61,6 +72,32 @@ def snapshot(
             contents[path], problems[path] = b"", error.strerror or "it cannot be opened"
     above = sorted({package for root in roots for package in _packages_above(root)})
     return Tree(tuple(roots), home, tuple(sorted(paths)), contents, problems, tuple(above))
+
+
+def _read(path: str, roots: Sequence[str], real_roots: Sequence[str]) -> bytes:
+    if not stat.S_ISREG(os.lstat(path).st_mode) and path not in roots and not _links_inside(path, real_roots):
+        raise FileNotFoundError
+    with open(path, "rb") as file:
+        return file.read(min(os.fstat(file.fileno()).st_size, MAX_FILE_BYTES * 32))
+
+
+def _read_stored(listing: _Listing) -> dict[str, bytes]:
+    """What a sparse checkout hides is still part of the commit, so it is read from git's index."""
+    hidden = {path: it for path, it in listing.items() if it and path.endswith(READ_SUFFIXES)}
+    if not hidden:
+        return {}
+    contents: dict[str, bytes] = {}
+    for place in {it.repository for it in hidden.values()}:
+        contents |= read_blobs(place, {path: it.blob for path, it in hidden.items() if it.repository == place})
+    links = {path: os.fsdecode(contents.pop(path)) for path, it in hidden.items() if it.is_link}
+    links |= {path: os.readlink(path) for path in listing if os.path.islink(path)}
+    for path, text in links.items():
+        if (target := absolute(text, os.path.dirname(path))) in contents:
+            contents[path] = contents[target]
+        elif path in hidden and target in listing:
+            with contextlib.suppress(OSError):
+                contents[path] = _read(target, (), ())
+    return contents
 
 
 def _links_inside(path: str, real_roots: Sequence[str]) -> bool:
@@ -87,29 +124,35 @@ def _excluded(path: str, patterns: Sequence[str]) -> bool:
     return False
 
 
-def _under(root: str, tracked: bool) -> list[str]:
+def _under(root: str, tracked: bool) -> _Listing:
     if not os.path.exists(root):
+        if hidden := _hidden_root(root):
+            return hidden
         raise ZooIndexError(f"{relative(root)} does not exist; name the directory that holds the zoo's source")
     if not os.path.isdir(root):
-        return [root] if os.path.isfile(root) else []
-    if repository_root(os.path.realpath(root)):
+        return {root: None} if os.path.isfile(root) else {}
+    # An installed package is no part of a repository that it happens to lie in.
+    if repository_root(os.path.realpath(root)) and "/site-packages/" not in root:
         try:
-            found = list(_listed_by_git(root, tracked, is_root=True))
-            if found or (tracked and not _is_ignored(root)):
+            found = dict(_listed_by_git(root, tracked, is_root=True))
+            if found or (tracked and not ask(root, "check-ignore", ".")):
                 return found
-        except GitError:
-            pass
-    return list(_walked(root))
+        except NoRepositoryError:
+            if tracked:
+                raise
+    return dict.fromkeys(_walked(root))
 
 
-def _is_ignored(root: str) -> bool:
-    try:
-        return bool(git(root, "check-ignore", "."))
-    except GitError:
-        return False
+def _hidden_root(root: str) -> _Listing:
+    """The files of a root that lies wholly outside a sparse checkout."""
+    parent = next(place for place in ancestors(root) if os.path.isdir(place))
+    with contextlib.suppress(NoRepositoryError):
+        if repository_root(parent):
+            return {path: it for path, it in _listed_by_git(parent, True) if it and is_within(path, root)}
+    return {}
 
 
-def _listed_by_git(directory: str, tracked: bool, *, is_root: bool = False) -> Iterator[str]:
+def _listed_by_git(directory: str, tracked: bool, *, is_root: bool = False) -> Iterator[tuple[str, _Stored | None]]:
     others = () if tracked else ("--others", "--exclude-standard")
     entries = names(git(directory, "ls-files", "-z", "--stage", "-t", "--cached", *others))
     skipped: dict[str, bool] = {"": False}
@@ -121,9 +164,11 @@ def _listed_by_git(directory: str, tracked: bool, *, is_root: bool = False) -> I
 
     for entry in entries:
         mode, name = ("", entry[2:]) if entry[0] == "?" else (entry[2:8], entry.partition("\t")[2])
-        if mode != _SUBMODULE and not name.endswith("/"):
+        if mode != SUBMODULE and not name.endswith("/"):
             if not is_skipped(name.rpartition("/")[0]):
-                yield f"{directory}/{name}"
+                path = f"{directory}/{name}"
+                is_hidden = entry[0] == "S" and not os.path.lexists(path)
+                yield path, _Stored(directory, entry.split()[2], mode == LINK) if is_hidden else None
         elif is_root and name.strip("./") == "":
             raise ZooIndexError(f"{relative(directory)} is an empty submodule; run `git submodule update --init`")
         elif not is_skipped(name := name.rstrip("/")) and os.path.exists(f"{directory}/{name}/.git"):

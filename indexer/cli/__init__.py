@@ -24,6 +24,7 @@ _JOBS = {
     },
     "Write configs": {
         "validate": "Check params files against the config classes.",
+        "config": "Print a config with its bases merged.",
         "schema": "Print a JSON Schema for params files.",
     },
     "Change the zoo": {

@@ -1,0 +1,46 @@
+"""`zoo-index config`"""
+
+import os
+
+import click
+
+from indexer.cli import options
+from indexer.cli.output import complain, notice, show, show_json
+from indexer.configs.tree import ConfigError
+from indexer.pipeline.configs import effective, make_loader, require_config
+from indexer.pipeline.request import make_request
+from indexer.plumbing.errors import sentence
+from indexer.plumbing.paths import absolute, relative
+from indexer.render import configs as render
+from indexer.render.terminal import printable
+
+
+@click.command("config")
+@click.argument("files", metavar="FILE...", nargs=-1, required=True, type=click.Path())
+@options.as_json
+@click.option("--explain", is_flag=True, help="Add the defaults left unsaid, and the line that set each value.")
+def command(files: tuple[str, ...], as_json: bool, explain: bool) -> int:
+    """Print a config as its library would see it, with its bases merged.
+
+    It exits 1 if one of them does not load.
+    """
+    paths = [absolute(file) for file in files]
+    for path in paths:
+        require_config(path)
+    loader = make_loader(make_request(), variables=os.environ)
+    status = 0
+    for path in paths:
+        values = effective(loader, path)
+        defaults: render.Defaults | None = {} if explain else None
+        if isinstance(values, ConfigError):
+            place = values.place
+            complain(f"{relative(place.file)}:{place.line}:{place.column}: {sentence(values.problem, values.advice)}")
+            status, values, defaults = 1, None, None
+        if as_json:
+            show_json(render.as_json(values, defaults))
+        elif values is not None:
+            heading = [f"# {printable(relative(path))}"] if len(paths) > 1 else []
+            show(heading + render.as_text(path, values, defaults))
+    for package in sorted(loader.absent_packages):
+        notice(f"note: the configs of {package} are not installed here, so what they set is left out")
+    return status

@@ -1,0 +1,1 @@
+"""What only OpenMMLab has: its Python configs, its scopes, and what its runners build."""

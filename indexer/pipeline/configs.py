@@ -1,0 +1,47 @@
+"""Loads config files of any format as their library would."""
+
+import contextlib
+import os
+from collections.abc import Mapping
+
+from indexer.configs import formats
+from indexer.configs.tree import ConfigError, Imported, Reader, Table, Value, read_disk
+from indexer.frameworks.openmmlab.loading import Loader
+from indexer.pipeline.request import Request, find_package
+from indexer.plumbing.errors import ZooIndexError
+from indexer.plumbing.paths import relative
+
+
+def make_loader(request: Request, read: Reader = read_disk, variables: Mapping[str, str] | None = None) -> Loader:
+    def package(name: str) -> str | None:
+        for root in request.roots:
+            for place in (root, f"{root}/{name}"):
+                if os.path.basename(place) == name and os.path.isfile(f"{place}/__init__.py"):
+                    return place
+        with contextlib.suppress(ZooIndexError):
+            return find_package(name)
+        return None
+
+    return Loader(read, package, variables)
+
+
+def require_config(path: str) -> None:
+    if not os.path.isfile(path):
+        raise ZooIndexError(f"{relative(path)} {'is not a file' if os.path.exists(path) else 'does not exist'}")
+    if not path.endswith((".py", *formats.SUFFIXES)):
+        raise ZooIndexError(
+            f"{relative(path)} is not a config: its name must end in .py, {', '.join(formats.SUFFIXES)}"
+        )
+
+
+def effective(loader: Loader, path: str) -> Value | ConfigError:
+    """The file's values with its bases merged, or why it does not load."""
+    if not path.endswith(".py"):
+        try:
+            values = formats.read(path, read_disk(path) or b"")
+        except ConfigError as error:
+            return error
+        if type(values) is not Table or "_base_" not in values:
+            return values
+    config = loader.load(path)
+    return config.error or config.values.without(*(k for k, it in config.values.items() if isinstance(it, Imported)))

@@ -5,6 +5,7 @@
   language: python
   always_run: true
   pass_filenames: false
+  verbose: true  # or pre-commit hides the warnings of a hook that passes
   stages: [pre-commit, pre-merge-commit, manual]
   minimum_pre_commit_version: "3.2.0"
 
@@ -25,5 +26,6 @@
   language: python
   types: [yaml]
   require_serial: true
+  verbose: true
   stages: [pre-commit, pre-merge-commit, manual]
   minimum_pre_commit_version: "3.2.0"

@@ -1,15 +1,19 @@
 """`zoo-index build`"""
 
+import contextlib
 from dataclasses import replace
 
 import click
 
+from indexer.checks import baseline
 from indexer.cli import options
 from indexer.cli.output import notice, progress, show
 from indexer.cli.reporting import tally
-from indexer.pipeline.request import make_request
-from indexer.pipeline.run import is_current, run, save
-from indexer.plumbing.errors import count
+from indexer.pipeline import committing
+from indexer.pipeline.request import Request, make_request
+from indexer.pipeline.run import Outcome, is_current, run, save
+from indexer.pipeline.settings import beside
+from indexer.plumbing.errors import ZooIndexError, count
 from indexer.plumbing.paths import relative
 from indexer.render.terminal import printable
 
@@ -47,19 +51,40 @@ def command(
     request = replace(request, tracked=tracked, cache=not no_cache, jobs=jobs)
     with progress() as report:
         outcome = run(request, wants_lock=True, progress=report)
-    is_stale = not is_current(request, outcome) if only_check else save(request, outcome)
-    state = "is up to date" if not is_stale else "is stale" if only_check else "written"
+    is_hook = tracked and fail_on_change and not only_check
+    is_stale = not is_current(request, outcome)
+    try:
+        is_staged = is_stale and is_hook and committing.must_be_staged(request.lock)
+    except committing.StaleInMergeError as error:
+        notice(str(error))
+        return 1
+    if is_stale and not only_check:
+        save(request, outcome)
+    _summarize(request, outcome, "is up to date" if not is_stale else "is stale" if only_check else "written")
+    if is_staged:
+        committing.stage(request.lock)
+        notice(f"{relative(request.lock)} is staged; commit again to conclude the merge")
+    elif is_stale and only_check:
+        notice("run `zoo-index build`")
+    elif (is_stale and fail_on_change) or (is_hook and committing.is_left_out(request.lock)):
+        notice(f"add {relative(request.lock)} to the commit")
+    else:
+        return 0
+    return 1
+
+
+def _summarize(request: Request, outcome: Outcome, state: str) -> None:
     kinds = ", ".join(f"{number} {kind}" for kind, number in outcome.counts.items())
     details = f" ({kinds}), profile {' + '.join(outcome.profiles)}" if kinds else ""
     show(printable(f"{relative(request.lock)} {state}: {count(sum(outcome.counts.values()), 'registration')}{details}"))
-    for finding in outcome.findings:
+    findings = list(outcome.findings)
+    if findings and request.settings.baseline:
+        with contextlib.suppress(ZooIndexError):  # a baseline that cannot be read is for `check` to report
+            findings = baseline.subtract(beside(request.settings_file, request.settings.baseline), findings)
+    for finding in findings:
         if finding.rule == "unreadable-file":
             notice(f"note: the index is incomplete: {relative(finding.file)}:{finding.line}: {finding.problem}")
     for problem in outcome.unfound.values():
         notice(f"note: {problem}; take it out of the settings, or build with a PATH to forget it")
-    if outcome.findings:
-        notice(f"note: {tally(outcome.findings)} in the sources; run `zoo-index check`")
-    if is_stale and (only_check or fail_on_change):
-        notice("run `zoo-index build`" if only_check else f"add {relative(request.lock)} to the commit")
-        return 1
-    return 0
+    if findings:
+        notice(f"note: {tally(findings)} in the sources; run `zoo-index check`")

@@ -111,5 +111,8 @@ def is_current(request: Request, outcome: Outcome) -> bool:
 def save(request: Request, outcome: Outcome) -> bool:
     """Writes the lockfile if it differs, and tells whether it did."""
     if is_stale := not is_current(request, outcome):
+        from indexer.pipeline.committing import refuse_to_drop_a_submodule
+
+        refuse_to_drop_a_submodule(request.lock)
         storage.write_text(request.lock, outcome.lock_text)
     return is_stale

@@ -69,6 +69,17 @@ def test_diff_reads_a_submodule_as_it_was_pinned(submodule, cli):
     assert "three" in said and "two" not in said
 
 
+def test_a_submodule_that_is_not_checked_out_keeps_its_registrations(submodule, cli, names):
+    assert names() == ["a", "one", "two"]
+    before = Path("zoo-index.lock").read_bytes()
+    git("submodule", "deinit", "-f", "zoo/plugin")
+    refused = cli("build")
+    assert refused.status == 2 and "git submodule update --init zoo/plugin" in refused.err
+    assert Path("zoo-index.lock").read_bytes() == before
+    git("rm", "zoo/plugin")
+    assert names() == ["a"]
+
+
 def test_history_follows_a_linked_file(cli):
     zoo(a="from zoo.names import NAME\n" + model("a").replace("'a'", "NAME"), b=model("b"))
     write(ROOTS | {"zoo/real/names.py": "NAME = 'a'"})

@@ -14,6 +14,8 @@ def workplace(tmp_path, tmp_path_factory, monkeypatch):
     monkeypatch.chdir(tmp_path / "project")
     for name in [name for name in os.environ if name.startswith("GIT_")] + ["NO_COLOR"]:
         monkeypatch.delenv(name, raising=False)
+    for name in ("VIRTUAL_ENV", "CONDA_PREFIX", "PYTHONPATH"):
+        monkeypatch.delenv(name, raising=False)
     settings = {
         "ZOO_INDEX_CACHE": str(tmp_path_factory.getbasetemp() / "cache"),
         "ZOO_INDEX_DEBUG": "1",

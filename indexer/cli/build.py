@@ -24,6 +24,7 @@ from indexer.render.terminal import printable
 @click.option("--include", multiple=True, metavar="DOTTED", help="Also index this class, function, module or package.")
 @options.profile
 @options.upstream
+@options.python
 @click.option("--check", "only_check", is_flag=True, help="Write nothing; exit 1 if the lockfile is stale.")
 @click.option("--fail-on-change", is_flag=True, help="Exit 1 if the lockfile had to be changed.")
 @options.tracked
@@ -36,6 +37,7 @@ def command(
     include: tuple[str, ...],
     profile: tuple[str, ...],
     upstream: tuple[str, ...],
+    python: str | None,
     only_check: bool,
     fail_on_change: bool,
     tracked: bool,
@@ -47,7 +49,16 @@ def command(
 
     PATH defaults to `roots` in the settings, then to what the lockfile was built from, then to the working directory.
     """
-    request = make_request(paths, lock=lock, package=package, include=include, profile=profile, upstream=upstream)
+    request = make_request(
+        paths,
+        lock=lock,
+        package=package,
+        include=include,
+        profile=profile,
+        upstream=upstream,
+        python=python,
+        for_lockfile=True,
+    )
     request = replace(request, tracked=tracked, cache=not no_cache, jobs=jobs)
     with progress() as report:
         outcome = run(request, wants_lock=True, progress=report)

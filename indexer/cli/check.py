@@ -24,6 +24,7 @@ from indexer.plumbing.paths import absolute, relative
 @click.option("--write-baseline", is_flag=True, help="Accept today's findings, by writing them to the baseline.")
 @options.profile
 @options.upstream
+@options.python
 @options.tracked
 @options.no_cache
 @options.jobs
@@ -35,6 +36,7 @@ def command(
     write_baseline: bool,
     profile: tuple[str, ...],
     upstream: tuple[str, ...],
+    python: str | None,
     tracked: bool,
     no_cache: bool,
     jobs: int | None,
@@ -44,7 +46,7 @@ def command(
 
     It needs no lockfile, and exits 1 if there is an error. `# zoo-index: ignore[RULE]` silences one finding.
     """
-    request = make_request(paths, lock=lock, profile=profile, upstream=upstream)
+    request = make_request(paths, lock=lock, profile=profile, upstream=upstream, python=python)
     configured = request.settings.baseline and beside(request.settings_file, request.settings.baseline)
     accepted = absolute(baseline) if baseline else configured
     if write_baseline and not accepted:

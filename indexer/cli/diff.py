@@ -20,13 +20,18 @@ from indexer.render import changes
     help="How to print the changes.",
 )
 @options.as_json
+@options.python
 @options.lock
-def command(old: str, new: str | None, style: str, as_json: bool, lock: str | None) -> None:
+def command(old: str, new: str | None, style: str, as_json: bool, python: str | None, lock: str | None) -> None:
     """Show what changed between two lockfiles or git refs.
 
     NEW defaults to the sources as they are now, or to the lockfile if they are not at hand.
     """
-    before, after = open_version(old, lock), open_version(new, lock) if new else current_index(lock, or_stored=True)
+    before = open_version(old, lock, python=python)
+    if new:
+        after = open_version(new, lock, python=python)
+    else:
+        after = current_index(lock, python=python, for_lockfile=True, or_stored=True)
     for label, index in ((old, before), (new or "now", after)):
         if text := index.incompleteness():
             notice(f"note: {label}: {text}")

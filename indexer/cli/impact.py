@@ -13,8 +13,9 @@ from indexer.render.terminal import bold, dim, printable
 )
 @click.option("--since", metavar="REF", help="Take what has changed since this branch left a git ref.")
 @options.as_json
+@options.python
 @options.lock
-def command(changes: tuple[str, ...], since: str | None, as_json: bool, lock: str | None) -> None:
+def command(changes: tuple[str, ...], since: str | None, as_json: bool, python: str | None, lock: str | None) -> None:
     """List the registrations that a change can reach, and how.
 
     It reads the sources that the lockfile was built from.
@@ -23,7 +24,7 @@ def command(changes: tuple[str, ...], since: str | None, as_json: bool, lock: st
 
     if not changes and since is None:
         raise click.UsageError("name a file, a directory or a registration, or give --since REF")
-    found, unread = impact(changes, since, lock)
+    found, unread = impact(changes, since, lock, python)
     if unread:
         notice(f"note: the answer is incomplete: {', '.join(unread)} could not be read")
     if as_json:

@@ -25,6 +25,12 @@ upstream = click.option(
     type=click.Path(),
     help="The lockfile of a library that this tree extends.",
 )
+python = click.option(
+    "--python",
+    metavar="PATH",
+    type=click.Path(),
+    help="The interpreter, environment or directory of packages to read dependencies from. It is never run.",
+)
 tracked = click.option("--tracked", is_flag=True, help="Read only the files in git's index.")
 no_cache = click.option("--no-cache", is_flag=True, help="Neither read nor write the cache.")
 jobs = click.option("--jobs", "-j", type=click.IntRange(1, 256), metavar="N", help="The most processes to parse with.")

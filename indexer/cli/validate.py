@@ -25,6 +25,7 @@ from indexer.query.names import find_model
 @options.findings_format
 @click.option("--from-sources", is_flag=True, help="Go by the sources as they are now, not by the lockfile.")
 @click.option("--params-only", is_flag=True, help="Pass over named files that are not params files.")
+@options.python
 @options.tracked
 @options.lock
 def command(
@@ -33,14 +34,17 @@ def command(
     style: str,
     from_sources: bool,
     params_only: bool,
+    python: str | None,
     tracked: bool,
     lock: str | None,
 ) -> int:
     """Check YAML params files against their config classes."""
+    if python is not None and not from_sources:
+        raise click.UsageError("--python needs --from-sources")
     if from_sources:
         from indexer.pipeline.history import current_index
 
-        index = with_upstreams(current_index(lock, tracked=tracked))
+        index = with_upstreams(current_index(lock, python=python, tracked=tracked))
     else:
         index = with_upstreams(options.open_index(lock))
     verdict = validate(index, paths, find_model(index, model) if model else None, params_only=params_only)

@@ -100,4 +100,8 @@ def merged_build(builds: list[Build]) -> Build:
         return tuple(dict.fromkeys(item for build in builds for item in getattr(build, name)))
 
     package = next((build.package for build in builds if build.package), None)
-    return Build(joined("roots"), package, joined("includes"), joined("profiles"), joined("upstreams"))
+    python = next((build.python for build in builds if build.python), None)
+    dependencies = any(build.dependencies for build in builds)
+    return Build(
+        joined("roots"), package, joined("includes"), joined("profiles"), joined("upstreams"), dependencies, python
+    )

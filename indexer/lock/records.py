@@ -20,6 +20,10 @@ class Build:
     includes: tuple[str, ...] = ()
     profiles: tuple[str, ...] = ()
     upstreams: tuple[str, ...] = ()
+    dependencies: bool = False
+    """Whether installed dependencies were read."""
+    python: str | None = None
+    """Where they were, if that is the same in every checkout and would not be found without it."""
 
 
 @dataclass(frozen=True)

@@ -23,6 +23,7 @@ def build(
     include: str | Sequence[str] = (),
     profile: _Paths = (),
     upstream: _Paths = (),
+    python: PathLike | None = None,
 ) -> Registry:
     """Writes the lockfile, as `zoo-index build` does, and opens it."""
     roots = [root for given in paths for root in _listed(given)]
@@ -33,15 +34,23 @@ def build(
         include=_listed(include),
         profile=_listed(profile),
         upstream=_listed(upstream),
+        python=python,
+        for_lockfile=True,
     )
     save(request, run(request, wants_lock=True))
     return Registry(request.lock)
 
 
-def check(*paths: _Paths, lock: PathLike | None = None, profile: _Paths = (), upstream: _Paths = ()) -> list[Finding]:
+def check(
+    *paths: _Paths,
+    lock: PathLike | None = None,
+    profile: _Paths = (),
+    upstream: _Paths = (),
+    python: PathLike | None = None,
+) -> list[Finding]:
     """The findings that `zoo-index check` would print. It writes nothing."""
     roots = [root for given in paths for root in _listed(given)]
-    request = make_request(roots, lock=lock, profile=_listed(profile), upstream=_listed(upstream))
+    request = make_request(roots, lock=lock, profile=_listed(profile), upstream=_listed(upstream), python=python)
     findings = list(run(request, wants_lock=False).findings)
     accepted = request.settings.baseline
     return baseline.subtract(beside(request.settings_file, accepted), findings) if accepted else findings

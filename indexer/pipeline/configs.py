@@ -1,13 +1,12 @@
 """Loads config files of any format as their library would."""
 
-import contextlib
 import os
 from collections.abc import Mapping
 
 from indexer.configs import formats
 from indexer.configs.tree import ConfigError, Imported, Reader, Table, Value, read_disk
 from indexer.frameworks.openmmlab.loading import Loader
-from indexer.pipeline.request import Request, find_package
+from indexer.pipeline.request import Request
 from indexer.plumbing.errors import ZooIndexError
 from indexer.plumbing.paths import relative
 
@@ -18,9 +17,8 @@ def make_loader(request: Request, read: Reader = read_disk, variables: Mapping[s
             for place in (root, f"{root}/{name}"):
                 if os.path.basename(place) == name and os.path.isfile(f"{place}/__init__.py"):
                     return place
-        with contextlib.suppress(ZooIndexError):
-            return find_package(name)
-        return None
+        found = request.environment.locate(name)
+        return found.directories[0] if found and found.directories else None
 
     return Loader(read, package, variables)
 

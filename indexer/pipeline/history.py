@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from indexer.lock import file as lockfile
 from indexer.lock.index import Index
-from indexer.pipeline.request import Request, make_request
+from indexer.pipeline.request import Request, make_request, nearest_lock
 from indexer.pipeline.run import run
 from indexer.plumbing.errors import ZooIndexError
 from indexer.plumbing.paths import absolute, is_within, relative, repository_root
@@ -63,26 +63,32 @@ def _changed(top: str, commit: str) -> Iterator[str]:
 
 
 def current_index(
-    lock: str | None, *, tracked: bool = False, or_stored: bool = False, progress: _Progress = None
+    lock: str | None,
+    *,
+    python: str | None = None,
+    for_lockfile: bool = False,
+    tracked: bool = False,
+    or_stored: bool = False,
+    progress: _Progress = None,
 ) -> Index:
     """The index of the sources as they are now. With `or_stored`, the lockfile stands in if they are gone."""
-    request = replace(make_request(lock=lock), tracked=tracked)
+    request = replace(make_request(lock=lock, python=python, for_lockfile=for_lockfile), tracked=tracked)
     if or_stored and not all(map(os.path.exists, request.roots)):
         return Index.open(request.lock)
     return Index(run(request, wants_lock=True, progress=progress).lock_text, request.lock)
 
 
-def open_version(version: str, lock: str | None, progress: _Progress = None) -> Index:
+def open_version(version: str, lock: str | None, progress: _Progress = None, *, python: str | None = None) -> Index:
     """A lockfile by its path, or else the index at a git ref."""
     if os.path.exists(version) and not os.path.isdir(version):
         return Index.open(version)
     top, commit = _commit(version, f"{version} is neither a lockfile nor a git ref")
-    request = make_request(lock=lock)
+    path = absolute(lock) if lock else nearest_lock()
     try:
-        data = git(top, "cat-file", "blob", f"{commit}:{relative(request.lock, top)}")
+        data = git(top, "cat-file", "blob", f"{commit}:{relative(path, top)}")
         return Index(decode_text(data), f"{version}:{lockfile.NAME}")
     except (GitError, UnicodeDecodeError):
-        return _build_at(top, commit, request, progress)
+        return _build_at(top, commit, make_request(lock=lock, python=python, for_lockfile=True), progress)
 
 
 def _build_at(top: str, commit: str, request: Request, progress: _Progress) -> Index:

@@ -14,9 +14,11 @@ from indexer.plumbing.paths import absolute, is_within, relative
 from indexer.workspace.cache import Cache
 
 
-def impact(changes: Sequence[str], since: str | None, lock: str | None) -> tuple[list[Impact], list[str]]:
+def impact(
+    changes: Sequence[str], since: str | None, lock: str | None, python: str | None = None
+) -> tuple[list[Impact], list[str]]:
     """The registrations reached, and the files that could not be read."""
-    request = make_request(lock=lock)
+    request = make_request(lock=lock, python=python)
     changed = changed_since(since) if since is not None else []
     cache = Cache()
     with read_zoo(request, take_snapshot(request), cache) as zoo:

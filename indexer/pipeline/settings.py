@@ -22,6 +22,7 @@ class Settings:
     profile: tuple[str, ...] = ()
     upstream: tuple[str, ...] = ()
     baseline: str | None = None
+    python: str | None = None
     severity: dict[str, Literal["error", "warning", "note", "off"]] = field(default_factory=dict)
     registrars: tuple[Json, ...] = ()
     tables: tuple[Json, ...] = ()
@@ -49,7 +50,7 @@ def parse(text: str, path: str) -> Settings | None:
         for rule in settings.severity.keys() - RULES.keys() - CONFIG_RULES.keys():
             advice = did_you_mean(rule, [*RULES, *CONFIG_RULES])
             raise codec.MisfitError(sentence("there is no such rule", advice), f"severity.{rule}")
-        for key in ("roots", "profile", "upstream", "baseline"):
+        for key in ("roots", "profile", "upstream", "baseline", "python"):
             if "\0" in "".join(getattr(settings, key) or ""):
                 raise codec.MisfitError("a path cannot hold a NUL character", key)
     except (ValueError, RecursionError) as error:

@@ -20,7 +20,8 @@ from indexer.render.terminal import printable
 @options.as_json
 @click.option("--explain", is_flag=True, help="Add the defaults left unsaid, and the line that set each value.")
 @options.python
-def command(files: tuple[str, ...], as_json: bool, explain: bool, python: str | None) -> int:
+@options.lock
+def command(files: tuple[str, ...], as_json: bool, explain: bool, python: str | None, lock: str | None) -> int:
     """Print a config as its library would see it, with its bases merged.
 
     It exits 1 if one of them does not load.
@@ -28,7 +29,7 @@ def command(files: tuple[str, ...], as_json: bool, explain: bool, python: str | 
     paths = [absolute(file) for file in files]
     for path in paths:
         require_config(path)
-    loader = make_loader(make_request(python=python), variables=os.environ)
+    loader = make_loader(make_request(lock=lock, python=python), variables=os.environ)
     status = 0
     for path in paths:
         values = effective(loader, path)

@@ -8,8 +8,9 @@ from indexer.lock.index import Index
 from indexer.lock.records import PROCESSOR
 from indexer.plumbing.codec import ABSENT, Json
 from indexer.plumbing.paths import relative
-from indexer.query import converters, kinds
+from indexer.query import converters, kinds, parameters
 from indexer.query.descriptions import FieldDescription, constructor, describe_fields, describe_methods, signature
+from indexer.query.docstrings import parameter_docs
 from indexer.query.names import Subject, find_model
 
 Answer = dict[str, Json]
@@ -30,6 +31,10 @@ def row(index: Index, entry: r.Registration) -> Answer:
         "loaded": entry.loaded,
         "loaded_by": list(entry.loaded_by),
     }
+
+
+def is_deprecated(entry: r.Registration) -> bool:
+    return bool(entry.arguments.get("deprecated_for"))
 
 
 def listing(index: Index, kind: str | None = None, model: str | None = None) -> list[Answer]:
@@ -73,9 +78,10 @@ def _registration(index: Index, entry: r.Registration) -> Answer:
     answer = row(index, entry) | {"doc": None, "arguments": entry.arguments}
     answer |= _definition(index, entry.target or "") | _config(index, entry.target, entry.config)
     siblings = [other for other in index.registrations if other.kind == entry.kind and other.registry == entry.registry]
-    answer["aliases"] = sorted(
-        {it.name for it in siblings if entry.target and it.target == entry.target} - {entry.name}
-    )
+    aliases = [it for it in siblings if entry.target and it.target == entry.target and it.name != entry.name]
+    answer["aliases"] = sorted({it.name for it in aliases})
+    if deprecated := sorted({it.name for it in aliases if is_deprecated(it)}):
+        answer["deprecated_aliases"] = deprecated
     if entry.kind == "model" or kinds.among([entry], kinds.model_kinds(index)):
         answer |= {
             "run_path": shown_path(index, entry.run_path, entry.upstream),
@@ -92,12 +98,30 @@ def _registration(index: Index, entry: r.Registration) -> Answer:
     return answer | ({"missing": True} if entry.missing else {})
 
 
-def _callable(method: r.Method) -> Answer:
-    rows = [
-        {"name": it.name, "default": it.default, "annotation": it.annotation, "kind": it.kind}
-        for it in method.parameters
-    ]
-    return {"signature": signature(method), "parameters": rows}
+def _parameter(parameter: r.Parameter, doc: str | None) -> Answer:
+    return {key: getattr(parameter, key) for key in ("name", "default", "annotation", "kind")} | {"doc": doc}
+
+
+def _callable(function: r.Method) -> Answer:
+    docs = parameter_docs(function.doc)
+    rows = [_parameter(it, docs.get(it.name)) for it in function.parameters]
+    return {"signature": signature(function), "parameters": rows, "returns": function.returns}
+
+
+def _constructor(index: Index, target: str) -> Answer:
+    if (method := constructor(index, target)) is None:
+        return {}
+
+    def described(parameter: r.Parameter, owner: str) -> Answer:
+        return _parameter(parameter, parameters.doc_of(index, target, parameter.name, owner, parameter.default))
+
+    return {
+        "signature": signature(method),
+        "parameters": [described(it, owner) for it, owner in parameters.own(index, target)],
+        "inherited_parameters": [
+            described(it, owner) | {"defined_in": owner} for it, owner in parameters.inherited(index, target)
+        ],
+    }
 
 
 def _definition(index: Index, target: str) -> Answer:
@@ -124,13 +148,20 @@ def _definition(index: Index, target: str) -> Answer:
             for it, owner in members.variables(index, target).values()
         ],
     }
-    return answer | (_callable(method) if (method := constructor(index, target)) else {})
+    return answer | _constructor(index, target)
 
 
 def _config(index: Index, target: str | None, config: str | None) -> Answer:
     if config is None and target and members.style(index, target):
         config = target
-    return {"config": config, "fields": [*map(_field, describe_fields(index, config))]} if config else {}
+    if not config:
+        return {}
+    rows = [_field(field) for field in describe_fields(index, config)]
+    for described, (field, owner) in zip(rows, members.fields(index, config).values(), strict=True):
+        described["doc"] = field.doc or parameters.doc_of(index, config, field.name, owner)
+        if nested := members.configs_in(field.shape):
+            described["configs"] = list(dict.fromkeys(nested))
+    return {"config": config, "config_mro": index.mro(config), "fields": rows}
 
 
 def _field(field: FieldDescription) -> Answer:

@@ -2,72 +2,43 @@
 
 from collections.abc import Iterator
 
-from indexer.plumbing.codec import Json
 from indexer.plumbing.errors import count
 from indexer.query.answers import Answer
-from indexer.query.converters import formats
-from indexer.query.descriptions import bounds_text
+from indexer.query.docstrings import summary
+from indexer.render import outline
+from indexer.render.outline import Fact, Member
 from indexer.render.terminal import accent, bold, dim, docstring, labelled, printable, wrapped
 
-_LOADED = {False: "no: start-up never makes this registration", None: "unknown: it depends on how the program starts"}
 _MAX_NAMES = 24
-
-
-def short(target: str) -> str:
-    return target.rpartition(".")[2]
 
 
 def describe(answer: Answer, *, fields: bool = False, deprecated: bool = False, members: bool = False) -> list[str]:
     """A registration is a summary unless more is asked for. A class or module asked for by name is a whole page."""
-    is_page = "registry" not in answer
-    is_config = "config" in answer and answer["config"] == answer["target"]
-    shows_fields = "fields" in answer and (fields or deprecated or is_config)
-    doc = answer.get("doc") or ""
+    is_page = members or "registry" not in answer
+    shows_fields = "fields" in answer and (fields or deprecated or outline.is_config(answer))
     lines = [f"{bold(printable(answer['name']))}  {dim(printable(answer['kind']))}"]
-    lines += docstring(doc, 2) if is_page or members else wrapped(doc.partition("\n\n")[0], 2)
-    lines += ["", *labelled(_facts(answer, is_config, shows_fields))]
+    lines += docstring(answer.get("doc"), 2) if is_page else wrapped(summary(answer.get("doc")), 2)
+    rows = {fact.label: _fact_lines(fact) for fact in outline.facts(answer)}
+    if "config" in rows and not shows_fields:
+        rows["config"].append(_field_summary(answer["fields"]))
+    lines += ["", *labelled(rows.items())]
+    lines += _section("Parameters", outline.parameters(answer), answer["target"], "through **kwargs, from")
     if shows_fields:
-        lines += _fields(answer, deprecated)
-    if is_page or members:
-        lines += _members(answer)
+        shown = [field for field in outline.fields(answer) if deprecated or not field.deprecated]
+        lines += _section("Fields", shown, answer["config"]) if shown else ["", bold("Fields (0)")]
+        if hidden := len(answer["fields"]) - len(shown):
+            lines += ["", dim(f"  {count(hidden, 'deprecated field')} hidden (see --deprecated)")]
+    if is_page:
+        for title, found in outline.members(answer).items():
+            lines += _section(title, found, answer["target"], keeps_lines=True)
     return lines
 
 
-def _names(names: list[str]) -> list[str]:
-    return [", ".join(names[:_MAX_NAMES]) + (f" and {len(names) - _MAX_NAMES} more" if len(names) > _MAX_NAMES else "")]
-
-
-def _facts(answer: Answer, is_config: bool, shows_fields: bool) -> Iterator[tuple[str, list[str]]]:
-    unread = answer.get("unread_bases", [])
-    if answer["kind"] != "module":
-        yield (
-            "class" if "bases" in answer else "function" if "signature" in answer else "target",
-            [answer["target"] or ""],
-        )
-    yield "bases", [f"{base} (not read)" if base in unread else base for base in answer.get("bases", [])]
-    yield "file", [answer["file"] or ""]
-    if answer.get("missing"):
-        yield "missing", ["the tree does not have this target; see `zoo-index check`"]
-    else:
-        yield "loaded", [_LOADED.get(answer.get("loaded", True), "")]
-    yield "run path", [answer.get("run_path") or ""]
-    yield "other names", _names(answer.get("aliases", []))
-    yield "registered as", _names(answer.get("registered_as", []))
-    yield "name shared by", [f"{other['target']} ({other['file']})" for other in answer.get("duplicates", [])]
-    if "config" in answer and not is_config:
-        yield "config", [answer["config"], "" if shows_fields else _field_summary(answer["fields"])]
-    if "config" not in answer:
-        yield (
-            "parameters",
-            [answer["signature"][1:-1] if answer.get("signature", "").endswith(")") else answer.get("signature", "")],
-        )
-    if not ("bases" in answer or "signature" in answer or answer.get("missing")):
-        yield "arguments", [f"{key} = {value!r}" for key, value in answer.get("arguments", {}).items()]
-    yield "deprecated for", [str(answer.get("arguments", {}).get("deprecated_for") or "")]
-    for label in ("losses", "data processors", "datasets", "YAML configs", "used by"):
-        yield label, _names(answer.get(label.lower().replace(" ", "_"), []))
-    yield "checkpoints", [", ".join(formats(answer.get("converters", [])))]
-    yield "depends on", [", ".join(answer.get("dependencies", []))]
+def _fact_lines(fact: Fact) -> list[str]:
+    texts = [text for text, _ in fact.items]
+    if not fact.is_list:
+        return texts
+    return [", ".join(texts[:_MAX_NAMES]) + (f" and {len(texts) - _MAX_NAMES} more" if len(texts) > _MAX_NAMES else "")]
 
 
 def _field_summary(fields: list[Answer]) -> str:
@@ -76,59 +47,29 @@ def _field_summary(fields: list[Answer]) -> str:
     return f"{count(len(current), 'field')}, {required} required (see --fields)" if current else ""
 
 
-def _heading(title: str) -> list[str]:
-    return ["", bold(printable(title))]
+def _section(
+    title: str, members: list[Member], owner: str, origin: str = "inherited from", *, keeps_lines: bool = False
+) -> Iterator[str]:
+    if members:
+        yield from ("", bold(f"{title} ({len(members)})"))
+    for member in members:
+        if member.owner != owner:
+            owner = member.owner
+            yield dim(f"  {origin} {printable(outline.short(owner))}:")
+        yield from _headline(member)
+        yield from docstring(member.doc, 6) if keeps_lines else wrapped(member.doc, 6)
+        yield from map(dim, wrapped(member.notes, 6))
 
 
-def _entry(name: str, rest: str) -> list[str]:
-    """A member's name in colour, followed by its type or signature."""
-    first, *more = wrapped(name + rest, 2, 6) or [""]
-    name = printable(name)
+def _headline(member: Member) -> list[str]:
+    """A member's name in colour, followed by its signature, or its type and default."""
+    text = member.name + member.signature
+    if member.type:
+        text += f": {member.type}"
+    if member.required:
+        text += " (required)"
+    elif member.default:
+        text += f" = {member.default}"
+    first, *more = wrapped(text, 2, 6) or [""]
+    name = printable(member.name)
     return ["  " + accent(name) + first[2 + len(name) :] if first.startswith(f"  {name}") else first, *more]
-
-
-def _fields(answer: Answer, with_deprecated: bool) -> Iterator[str]:
-    shown = [field for field in answer["fields"] if with_deprecated or not field["deprecated"]]
-    yield from _heading(f"Fields ({len(shown)})")
-    for field in shown:
-        default = "  (required)" if field["required"] else f" = {_default(field)}"
-        yield from _entry(field["name"], f": {field['type']}{default}")
-        notes = [
-            "deprecated" * field["deprecated"],
-            "one of " + ", ".join(map(repr, field["choices"]))
-            if field["choices"] and "Literal[" not in field["type"]
-            else "",
-            bounds_text(field["bounds"]),
-            "also spelt " + ", ".join(field["aliases"]) if field["aliases"] else "",
-            f"from {short(owner)}" if (owner := field["defined_in"]) != answer["config"] else "",
-        ]
-        yield from wrapped(field["doc"] or "", 6)
-        yield from map(dim, wrapped("; ".join(note for note in notes if note), 6))
-    if hidden := len(answer["fields"]) - len(shown):
-        yield from ("", dim(f"  {count(hidden, 'deprecated field')} hidden (see --deprecated)"))
-
-
-def _default(field: Answer) -> str:
-    return repr(field["default"]) if "default" in field else field["default_source"] or "(made at run time)"
-
-
-def _members(answer: Answer) -> Iterator[str]:
-    for key in ("functions", "methods", "properties", "class_variables"):
-        owner = answer["target"]
-        public = [member for member in answer.get(key, []) if key == "functions" or not member["name"].startswith("_")]
-        if public:
-            yield from _heading(f"{key.replace('_', ' ').capitalize()} ({len(public)})")
-        for member in public:
-            if member.get("defined_in", owner) != owner:
-                owner = member["defined_in"]
-                yield dim(f"  inherited from {printable(short(owner))}:")
-            yield from _member(member)
-    if answer.get("classes"):
-        yield from (*_heading("Classes"), *(f"  {printable(name)}" for name in answer["classes"]))
-
-
-def _member(member: dict[str, Json]) -> Iterator[str]:
-    mark = {"static": "static ", "class": "classmethod "}.get(member.get("binding", ""), "")
-    rest = member.get("signature") or (f": {member['type']}" if member.get("type") else "")
-    yield from _entry(mark + member["name"], rest + (f" = {member['source']}" if member.get("source") else ""))
-    yield from docstring(member["doc"], 6)

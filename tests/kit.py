@@ -177,3 +177,37 @@ TABLE_ZOO = {
             def __init__(self, config: SmallConfig): ...
     """,
 }
+
+
+SEARCHED_ZOO = {
+    "otters": '''
+        from typing import Optional
+        from pydantic import BaseModel, Field
+        class MixtureConfig(BaseModel):
+            num_experts: int = Field(1, ge=1)
+            "How many a token is routed among."
+        class Common(BaseModel):
+            pdrop: float = Field(0.1, alias="embedding_dropout_rate")
+            vocabulary: int
+        @registry.register_config("otter")
+        class OtterConfig(Common):
+            mixture: Optional[MixtureConfig] = None
+        @registry.register_model("otter")
+        class River: ...
+        class Swimmer:
+            def __init__(self, whiskers: int = 40):
+                """Args:
+                    whiskers: How many it has.
+                """
+        @registry.register_model("sea_otter")
+        class Sea(Swimmer):
+            """The largest.
+
+            It sleeps in kelp.
+            """
+            def __init__(self, **kwargs):
+                super().__init__(**kwargs)
+        @registry.register_loss("otterhound")
+        class Hound: ...
+    ''',
+}

@@ -18,6 +18,7 @@ _JOBS = {
     },
     "Find and explain": {
         "list": "List the registrations, or those of one kind.",
+        "search": "Search names, fields, parameters and docs.",
         "describe": "Describe a registration, class, function or module.",
         "registries": "List the registries, and how each was found.",
         "converters": "List checkpoint converters, or chain them.",

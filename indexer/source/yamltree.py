@@ -11,12 +11,16 @@ from indexer.plumbing.storage import decode_text
 MAX_BYTES = 4 * 2**20
 MAX_DEPTH = 100
 MAX_NODES = 500_000
+MAX_EXACT_BYTES = 256 * 2**10
+"""PyYAML's own scanner is ten times slower than libyaml's, which differs from it in a few corners."""
 
 _TAG = "tag:yaml.org,2002:"
 _SCALARS = {_TAG + name for name in ("null", "bool", "int", "float", "str", "binary", "timestamp")}
-_COLLECTIONS = {None, "!", *(_TAG + name for name in ("map", "seq", "set", "omap", "pairs"))}
+_MAPPINGS = {None, "!", _TAG + "map", _TAG + "set"}
+_LISTS = {None, "!", _TAG + "seq", _TAG + "omap", _TAG + "pairs"}
 _MERGE = object()
 _TOO_DEEP = f"the nesting is deeper than the limit of {MAX_DEPTH} levels"
+_SECOND = "a second YAML document starts here; a file holds one"
 _Loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
 
@@ -59,8 +63,11 @@ class Document:
     """Each key that a mapping gives again, with the earlier one that it replaces."""
 
 
-def read(data: bytes) -> Document:
-    """The one document in `data`. Raises YamlError, with a position, on anything else."""
+def read(data: bytes, *, exact: bool = False) -> Document:
+    """The one document in `data`. Raises YamlError, with a position, on anything else.
+
+    With `exact`, it is judged as `yaml.safe_load` judges it, where we would otherwise forgive what is harmless.
+    """
     if len(data) > MAX_BYTES:
         raise YamlError(f"the file is over the limit of {MAX_BYTES // 2**20} MiB")
     try:
@@ -70,8 +77,12 @@ def read(data: bytes) -> Document:
     if stray := yaml.reader.Reader.NON_PRINTABLE.search(text):
         line = text.count("\n", 0, stray.start()) + 1
         raise YamlError(f"YAML does not allow the character U+{ord(stray.group()):04X}", line)
+    loader: Any = yaml.SafeLoader(text) if exact and len(data) <= MAX_EXACT_BYTES else _Loader(text)
     try:
-        return _Composer(text).document()
+        return _Composer(loader, exact=exact).document()
+    except (ValueError, OverflowError):  # the scanner hands an escape, or a version, to chr() or int() unchecked
+        mark = loader.get_mark()
+        raise YamlError("broken YAML: this number is out of range", mark.line + 1, mark.column + 1) from None
     except yaml.MarkedYAMLError as error:
         raise _explain(error, text.split("\n")) from None
 
@@ -80,7 +91,7 @@ def _explain(error: yaml.MarkedYAMLError, lines: list[str]) -> YamlError:
     mark = error.problem_mark or error.context_mark
     line, column = (min(mark.line, len(lines) - 1), mark.column) if mark else (0, 0)
     if lines[line][column : column + 1] == "\t":
-        return YamlError("YAML does not allow a tab here; indent with spaces", line + 1, column + 1)
+        return YamlError("YAML does not allow a tab here; use spaces", line + 1, column + 1)
     if "nesting depth" in str(error.problem):  # libyaml looks ahead, and may meet its own limit first
         return YamlError(_TOO_DEEP, line + 1, column + 1)
     context = f" {error.context} from line {error.context_mark.line + 1}" if error.context_mark else ""
@@ -88,35 +99,43 @@ def _explain(error: yaml.MarkedYAMLError, lines: list[str]) -> YamlError:
 
 
 class _Composer:
-    def __init__(self, text: str) -> None:
-        self.loader: Any = _Loader(text)
+    def __init__(self, loader: Any, *, exact: bool) -> None:
+        self.loader, self.exact = loader, exact
+        self.equals_signs: set[Node] = set()
         self.anchors: dict[str, Node | None] = {}
         self.repeats: list[tuple[Node, Node]] = []
 
     def document(self) -> Document:
-        roots = []
+        root, documents = None, 0
         while not isinstance(event := self.loader.get_event(), yaml.StreamEndEvent):
-            if isinstance(event, yaml.NodeEvent) and (root := self.node(event, 1)).value is not None:
-                roots.append(root)
-        if not roots:
+            if isinstance(event, yaml.DocumentStartEvent):
+                documents += 1
+                if self.exact and documents > 1:
+                    raise YamlError(_SECOND, *_place(event))
+            elif isinstance(event, yaml.NodeEvent) and (node := self.node(event, 1)).value is not None:
+                if root is not None:
+                    raise YamlError(_SECOND, node.line, node.column)
+                root = node
+        if root is None:
             raise YamlError("the file is empty")
-        if len(roots) > 1:
-            raise YamlError("a second YAML document starts here; a file holds one", roots[1].line, roots[1].column)
-        return Document(roots[0], self.repeats)
+        self.refuse_key_signs([root])
+        return Document(root, self.repeats)
 
     def node(self, event: Any, depth: int) -> Node:
-        place = event.start_mark.line + 1, event.start_mark.column + 1
+        place = _place(event)
         if isinstance(event, yaml.AliasEvent):
             if event.anchor not in self.anchors:
                 raise YamlError(f"the alias *{event.anchor} has no anchor above it", *place)
             if (node := self.anchors[str(event.anchor)]) is None:
                 raise YamlError(f"the alias *{event.anchor} is cyclic: it lies inside its own anchor", *place)
         elif depth <= MAX_DEPTH:
+            if self.exact and event.anchor in self.anchors:
+                raise YamlError(f"the anchor &{event.anchor} is defined twice; rename one of them", *place)
             if event.anchor:
                 self.anchors[event.anchor] = None
             node = Node(None, *place)
             if isinstance(event, yaml.ScalarEvent):
-                node.value = self.scalar(event, place)
+                node.value = self.scalar(event, node)
             else:
                 self.fill(node, event, depth)
             if event.anchor:
@@ -125,12 +144,14 @@ class _Composer:
             raise YamlError(_TOO_DEEP, *place)
         return node
 
-    def scalar(self, event: Any, place: tuple[int, int]) -> object:
-        tag = event.tag
+    def scalar(self, event: Any, node: Node) -> object:
+        tag, place = event.tag, (node.line, node.column)
         if tag in (None, "!"):
             tag = self.loader.resolve(yaml.ScalarNode, event.value, event.implicit)
         if tag == _TAG + "merge":
             return _MERGE
+        if tag == _TAG + "value" and self.exact:
+            self.equals_signs.add(node)
         if tag in (_TAG + "str", _TAG + "value"):
             return event.value
         if tag not in _SCALARS:
@@ -144,7 +165,8 @@ class _Composer:
             raise YamlError(f"{event.value!r} is not a possible {noun}; quote it if it is text", *place) from None
 
     def fill(self, node: Node, start: Any, depth: int) -> None:
-        if start.tag not in _COLLECTIONS:
+        is_list = isinstance(start, yaml.SequenceStartEvent)
+        if start.tag not in (_LISTS if is_list else _MAPPINGS):
             raise _refused(start.tag, (node.line, node.column))
         children = []
         while not isinstance(event := self.loader.get_event(), yaml.CollectionEndEvent):
@@ -153,12 +175,19 @@ class _Composer:
             node.height = max(node.height, child.height + 1)
             if node.size > MAX_NODES:
                 problem = f"with its aliases expanded, this is over the limit of {MAX_NODES:,} values"
-                raise YamlError(problem, event.start_mark.line + 1, event.start_mark.column + 1)
-        is_list = isinstance(start, yaml.SequenceStartEvent)
-        for child in children if is_list else children[1::2]:
-            if child.value is _MERGE:
-                raise YamlError("<< can only be a key; quote it if it is text", child.line, child.column)
+                raise YamlError(problem, *_place(event))
+        self.refuse_key_signs(children if is_list else children[1::2])
         node.value = children if is_list else self.mapping(children)
+        if self.exact and start.tag == _TAG + "set":
+            node.value = [entry.key for entry in node.value.values()]
+        elif self.exact and start.tag in (_TAG + "omap", _TAG + "pairs"):
+            node.value = [_pair(child) for child in children]
+
+    def refuse_key_signs(self, values: list[Node]) -> None:
+        for node in values:
+            if node.value is _MERGE or node in self.equals_signs:
+                sign = "<<" if node.value is _MERGE else "="
+                raise YamlError(f"{sign} can only be a key; quote it if it is text", node.line, node.column)
 
     def mapping(self, children: list[Node]) -> dict[object, Entry]:
         merged: dict[object, Entry] = {}
@@ -178,5 +207,16 @@ class _Composer:
         return merged | own
 
 
+def _place(event: Any) -> tuple[int, int]:
+    return event.start_mark.line + 1, event.start_mark.column + 1
+
+
+def _pair(item: Node) -> Node:
+    if not isinstance(item.value, dict) or len(item.value) != 1:
+        raise YamlError("each item of !!omap or !!pairs is a mapping of one key", item.line, item.column)
+    (entry,) = item.value.values()
+    return Node([entry.key, entry.node], item.line, item.column, item.size, item.height)
+
+
 def _refused(tag: str, place: tuple[int, int]) -> YamlError:
-    return YamlError(f"the tag {tag.replace(_TAG, '!!')} is not allowed; write plain data", *place)
+    return YamlError(f"the tag {tag.replace(_TAG, '!!')} is not allowed here; write plain data", *place)

@@ -10,7 +10,7 @@ from indexer.frameworks.cerebras.params import ParamsChecker
 from indexer.lock import records as r
 from indexer.lock.index import Index
 from indexer.plumbing.errors import ZooIndexError
-from indexer.plumbing.findings import Finding, Location, in_reading_order
+from indexer.plumbing.findings import Finding, Location, Severity, in_reading_order
 from indexer.plumbing.paths import absolute
 from indexer.source import yamltree
 
@@ -52,7 +52,9 @@ def _validate_file(checker: ParamsChecker, path: str, is_named: bool) -> list[Fi
     try:
         with open(path, "rb") as file:
             data = file.read(yamltree.MAX_BYTES + 1)
-        document = yamltree.read(data)
+        if not is_named and not any(layout.key.encode() in data.replace(b"\0", b"") for layout in checker.layouts):
+            return None
+        document = yamltree.read(data, exact=True)
     except OSError as error:
         return [Finding("invalid-yaml", "error", path, 1, 1, f"cannot read this file: {error.strerror}")]
     except yamltree.YamlError as error:
@@ -79,11 +81,12 @@ def _validate_file(checker: ParamsChecker, path: str, is_named: bool) -> list[Fi
     findings = [
         Finding(it.rule, it.severity, path, it.at.line, it.at.column, it.problem, it.advice) for it in issues.values()
     ]
+    severity: Severity = "error" if checker.refuses_repeats else "warning"
     for again, first in document.repeats:
         earlier = (Location(path, first.line, first.column, "first given at"),)
-        problem = f"{again.value!r} is given twice, and the last one counts"
+        problem = f"{again.value!r} is given twice" + ("" if checker.refuses_repeats else ", and the last one counts")
         findings.append(
-            Finding("repeated-key", "warning", path, again.line, again.column, problem, "keep one of them", earlier)
+            Finding("repeated-key", severity, path, again.line, again.column, problem, "keep one of them", earlier)
         )
     return findings
 

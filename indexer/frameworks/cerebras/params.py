@@ -1,9 +1,10 @@
 """Checks one params file: finds its layout, its model and its data processors."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from indexer.configs import sections
+from indexer.configs.sections import Section
 from indexer.configs.values import MAX_ADVISED, Checker, Issue, as_warnings, one_of
 from indexer.lock import members
 from indexer.lock import records as r
@@ -37,6 +38,27 @@ def model_route(shape: r.Shape) -> tuple[list[str], r.Shape] | None:
     return next((([name, *found[0]], found[1]) for name, part in inner if (found := model_route(part))), None)
 
 
+def model_section(index: Index, config: str, section_of: Callable[[str], Section]) -> Section:
+    """What a model's config takes under `model`. The config may be that of a whole file."""
+    own = members.section_config(index, config, "model")
+    if (
+        own != config and "any" in section_of(config).fields["model"].shape.rewrites
+    ):  # it builds the section its own way
+        return replace(section_of(own), rewritten_unless=("",))
+    return section_of(own)
+
+
+def handled_elsewhere(index: Index, model: r.Registration | None, shape: r.Shape) -> tuple[str, ...]:
+    """The keys of a section that are taken out or filled in before its own config sees it."""
+    keys = [*shape.values, *(field.name for field in shape.fields)]
+    if model and model.pinned is None and (config := model.config):
+        keys += [key for it in members.validators(index, config) if it.effect == "nested" for key in it.keys]
+        for field, _ in members.fields(index, config).values() if shape.kind == "processor" else ():
+            wrappers = (members.fields(index, target) for target in members.configs_in(field.shape))
+            keys += [name for names in wrappers if keys[0] in names for name in names]
+    return tuple(keys)
+
+
 class ParamsChecker:
     def __init__(self, index: Index, default_model: r.Registration | None) -> None:
         self._index, self._default_model = index, default_model
@@ -45,6 +67,11 @@ class ParamsChecker:
         self.unchecked: set[str] = set()
         self._model: r.Registration | None = None
         self._model_issues: list[Issue] = []
+
+    @property
+    def refuses_repeats(self) -> bool:
+        """Whether the zoo of the file just checked loads it with a loader that refuses a repeated key."""
+        return self._index.has_table or (self._model is not None and is_enforced(self._index, self._model))
 
     def runs(self, root: Node) -> Iterator[tuple[Node, r.Layout]]:
         """Each run that a file describes. Several are a list, at the top or under the layout's key."""
@@ -180,11 +207,9 @@ class ParamsChecker:
         if self._model is None or self._model.config not in self._index.classes:
             self.unchecked.add(str(entry.key.value))
             return self._model_issues
-        section = self.checker.section(members.section_config(self._index, self._model.config or "", "model"))
-        whole = self.checker.section(self._model.config or "")
-        if whole is not section and "any" in whole.fields["model"].shape.rewrites:  # it builds the section its own way
-            section = replace(section, rewritten_unless=("",))
-        return self._model_issues + self.checker.mapping(entry, section, self._handled_elsewhere(shape))
+        section = model_section(self._index, self._model.config or "", self.checker.section)
+        known = handled_elsewhere(self._index, self._model, shape)
+        return self._model_issues + self.checker.mapping(entry, section, known)
 
     def _processor(self, entry: Entry, shape: r.Shape) -> list[Issue]:
         key = str(shape.values[0]) if shape.values else ""
@@ -214,21 +239,10 @@ class ParamsChecker:
         if processor.config not in self._index.classes:
             self.unchecked.add(str(entry.key.value))
             return []
-        issues = self.checker.mapping(
-            entry, self.checker.section(processor.config or ""), self._handled_elsewhere(shape)
-        )
+        known = handled_elsewhere(self._index, self._model, shape)
+        issues = self.checker.mapping(entry, self.checker.section(processor.config or ""), known)
         # Before the table, the zoo only logs what a processor's config refuses, and the run goes on.
         return issues if is_closed or is_enforced(self._index, processor) else as_warnings(issues)
-
-    def _handled_elsewhere(self, shape: r.Shape) -> tuple[str, ...]:
-        """The keys of a section that are taken out or filled in before its own config sees it."""
-        keys = [*shape.values, *(field.name for field in shape.fields)]
-        if self._model and self._model.pinned is None and (config := self._model.config):
-            keys += [key for it in members.validators(self._index, config) if it.effect == "nested" for key in it.keys]
-            for field, _ in members.fields(self._index, config).values() if shape.kind == "processor" else ():
-                wrappers = (self.checker.section(target).fields for target in members.configs_in(field.shape))
-                keys += [name for names in wrappers if keys[0] in names for name in names]
-        return tuple(keys)
 
     def _unknown_processor(self, named: Entry, listed: tuple[str, ...], is_closed: bool) -> Issue:
         name = named.node.value

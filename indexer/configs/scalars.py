@@ -12,7 +12,7 @@ from indexer.lock.records import Shape
 REFUSED = object()
 TRUE_WORDS, FALSE_WORDS = ("1", "on", "t", "true", "y", "yes"), ("0", "off", "f", "false", "n", "no")
 
-_INTEGER = re.compile(r"\s*([-+]?[\d_]+)(?:\.0*)?\s*")
+_INTEGER = re.compile(r"\s*([-+]?[0-9_]+)(?:\.0*)?\s*")
 _BOUNDS: dict[str, tuple[str, Callable[[Any, Any], bool]]] = {
     "gt": ("greater than {}", operator.gt),
     "ge": ("at least {}", operator.ge),
@@ -39,7 +39,7 @@ def coerce(value: Any, kind: str, *, strict: bool = False) -> Any:
         return REFUSED
     text = value.decode(errors="replace") if isinstance(value, bytes) else value
     try:
-        if kind == "float":
+        if kind == "float" and (not isinstance(text, str) or text.strip().isascii()):
             return float(text.replace("_", "") if isinstance(text, str) else text)
         if kind == "int" and isinstance(text, str):
             return int(match.group(1).replace("_", "")) if (match := _INTEGER.fullmatch(text)) else REFUSED

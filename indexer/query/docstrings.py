@@ -17,6 +17,14 @@ def summary(doc: str | None) -> str:
     return (doc or "")[: section.start() if section else None].partition("\n\n")[0].strip()
 
 
+def without_parameters(doc: str) -> str:
+    """The prose before the list of parameters, and whatever paragraphs at the margin follow it."""
+    if (section := _SECTION.search(doc)) is None:
+        return doc
+    following = re.search(r"\n\n(?=[^\s:])(?!\S+(?:, \S+)* : )", doc[section.end() :])
+    return (doc[: section.start()] + (doc[section.end() + following.end() :] if following else "")).strip()
+
+
 @functools.lru_cache(maxsize=1024)
 def parameter_docs(doc: str | None) -> dict[str, str]:
     """Nothing, if the docstring lists no parameters or its list cannot be read."""

@@ -7,24 +7,30 @@ import json
 import os
 import re
 
-from indexer.lock import members
+from indexer.lock import records as r
 from indexer.lock.edges import edges, node_ids
 from indexer.lock.index import Index
 from indexer.plumbing.codec import Json
-from indexer.query import converters
-from indexer.query.descriptions import constructor, describe_fields, signature
+from indexer.query import answers
+from indexer.query.docstrings import without_parameters
+from indexer.query.names import Subject
+from indexer.query.terms import searchables
+from indexer.render import outline
+from indexer.render.places import Places
 from indexer.render.terminal import printable
+
+_SCRIPTS = ("data.js", "search.js", "picture.js", "entry.js", "navigation.js")
 
 
 def _asset(name: str) -> str:
-    with open(os.path.join(os.path.dirname(__file__), name), encoding="utf-8") as file:
+    with open(os.path.join(os.path.dirname(__file__), "assets", name), encoding="utf-8") as file:
         return file.read()
 
 
 def page(index: Index, title: str) -> str:
     # Inside a script element only `<` can end the data early. The script itself writes text nodes, never markup.
-    data = json.dumps(_data(index), separators=(",", ":")).replace("<", "\\u003c")
-    script = _asset("catalogue.js")
+    data = json.dumps(_Catalogue(index).data(), separators=(",", ":")).replace("<", "\\u003c")
+    script = "\n".join(map(_asset, _SCRIPTS))
     parts = {
         "title": html.escape(printable(title)),
         "style": _asset("catalogue.css"),
@@ -35,67 +41,59 @@ def page(index: Index, title: str) -> str:
     return re.sub(r"\{\{(\w+)\}\}", lambda match: parts[match.group(1)], _asset("catalogue.html"))
 
 
-def _data(index: Index) -> Json:
-    """Entries refer to fields by number, since most fields are inherited by many configs."""
-    fields: dict[str, int] = {}
-    definitions: dict[str, Json] = {}
-    for target, cls in index.classes.items():
-        method = constructor(index, target)
-        rows = (
-            [
-                it.name,
-                it.type,
-                None if it.required else repr(it.default) if it.has_default_value else it.default_source or "",
-                it.doc,
-                it.deprecated,
-                it.choices,
-            ]
-            for it in describe_fields(index, target)
-        )
-        definitions[target] = {
-            "kind": "class",
-            "doc": cls.doc,
-            "file": cls.file,
-            "signature": method and signature(method),
-            "fields": [fields.setdefault(json.dumps(row), len(fields)) for row in rows],
+class _Catalogue:
+    """Most docs, members and terms are inherited by many entries, so each is stored once and named by its number."""
+
+    def __init__(self, index: Index) -> None:
+        self._index = index
+        self._places = Places(index)
+        self._ids = node_ids(index.registrations)
+        self._numbers: dict[object, int] = {}
+
+    def _shared(self, value: object) -> int:
+        return self._numbers.setdefault(value, len(self._numbers))
+
+    def data(self) -> Json:
+        index = self._index
+        entries = {}
+        for item in searchables(index):
+            terms = [self._shared((it.matched, self._shared(it.spelling), it.cost, it.member)) for it in item.terms]
+            entries[self._id(item.subject)] = self._entry(item.subject) | {"terms": terms}
+        for table in (index.classes, index.functions, index.modules):
+            entries |= {target: self._entry(table[target]) for target in table if target not in entries}
+        return {
+            "entries": list(entries.values()),
+            "shared": list(self._numbers),
+            "edges": sorted(set(edges(index.registrations, index.classes.values()))),
+            "unread": [self._places.shown(answers.shown_path(index, it.file)) for it in index.all(r.Unreadable)],
         }
-    for target, function in index.functions.items():
-        definition = function.definition
-        definitions[target] = {
-            "kind": "function",
-            "doc": definition.doc,
-            "file": function.file,
-            "signature": signature(definition),
-            "fields": [],
+
+    def _id(self, subject: Subject) -> str:
+        return self._ids[id(subject)] if isinstance(subject, r.Registration) else subject.target
+
+    def _entry(self, subject: Subject) -> Json:
+        answer = answers.describe(self._index, subject)
+        for holder in (answer, *answer.get("duplicates", [])):
+            holder.update({key: self._places.shown(holder[key]) for key in ("file", "run_path") if key in holder})
+        parameters = outline.parameters(answer)
+        sections = {"Parameters": parameters, "Fields": outline.fields(answer), **outline.members(answer)}
+        doc = answer.get("doc") or ""
+        return {
+            "id": self._id(subject),
+            "kind": answer["kind"],
+            "name": answer["name"],
+            "target": answer["target"],
+            "config": answer.get("config"),
+            "state": _state(subject) if isinstance(subject, r.Registration) else None,
+            "doc": self._shared(without_parameters(doc) if any(it.doc for it in parameters) else doc),
+            "facts": [self._shared((it.label, tuple(it.items), it.is_list)) for it in outline.facts(answer)],
+            "sections": {title: self._shared(tuple(map(self._shared, it))) for title, it in sections.items() if it},
         }
-    ids = node_ids(index.registrations)
-    entries = [
-        {
-            "id": ids[id(it)],
-            "kind": it.kind,
-            "name": it.name,
-            "target": it.target,
-            "file": it.file,
-            "config": it.config and members.section_config(index, it.config, it.kind),
-            "state": "missing" if it.missing else "never loaded" if it.loaded is False else None,
-            "facts": {
-                "Run path": it.run_path,
-                "YAML configs": ", ".join(it.yaml_configs),
-                "Checkpoints": ", ".join(
-                    converters.formats([*map(converters.row, converters.of_model(index, it.name))])
-                )
-                if it.kind == "model"
-                else "",
-                "Depends on": ", ".join(it.dependencies),
-            },
-        }
-        for it in index.registrations
-    ]
-    links = sorted(set(edges(index.registrations, index.classes.values())))
-    return {
-        "entries": entries,
-        "definitions": definitions,
-        "fields": [*map(json.loads, fields)],
-        "edges": links,
-        "notice": index.incompleteness(),
-    }
+
+
+def _state(entry: r.Registration) -> str:
+    if entry.missing:
+        return "missing"
+    if answers.is_deprecated(entry):
+        return "deprecated"
+    return "never loaded" if entry.loaded is False and not entry.loaded_by else ""

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable
 from typing import get_args
 
+from indexer.lock import wholeness
 from indexer.lock.records import Build, Record
 from indexer.plumbing import codec, storage
 from indexer.plumbing.errors import ZooIndexError
@@ -31,9 +32,12 @@ def locate(given: "str | os.PathLike[str] | None" = None) -> str | None:
     return absolute(given) if given is not None else next(upward(NAME), None)
 
 
-def dumps(records: Iterable[Record]) -> str:
+def dumps(records: Iterable[Record], *, mark_end: bool = False) -> str:
     encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
-    lines = {encode({"record": type(record).__name__.lower(), **codec.encode(record)}) for record in records}
+    encoded = [{"record": type(record).__name__.lower(), **codec.encode(record)} for record in records]
+    if mark_end:
+        wholeness.mark_end(encoded)
+    lines = {encode(row) for row in encoded}
     lines = {line if line.isascii() else _RAW_BYTES.sub(_as_utf8, line) for line in lines}
     text = "\n".join([encode({"record": _HEADER, "format": FORMAT}), *sorted(lines)]) + "\n"
     return _UNSAFE.sub(lambda match: f"\\u{ord(match.group()):04x}", text)
@@ -65,6 +69,8 @@ def rows(text: str, path: str) -> dict[str, list[codec.Json]]:
     _refuse_newer(versions, path)
     if problem or FORMAT not in versions:
         raise damaged(path, problem or "it has no header")
+    if problem := wholeness.missing(found):
+        raise damaged(path, problem)
     return found
 
 

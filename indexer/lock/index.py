@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from indexer.lock import file as lockfile
 from indexer.lock import records as r
+from indexer.lock import wholeness
 from indexer.lock.hierarchy import Hierarchy
 from indexer.plumbing import codec, storage
 from indexer.plumbing.errors import ZooIndexError
@@ -20,6 +21,7 @@ class Index(Hierarchy):
         """`content` is the lockfile's text, or the rows of each type of record."""
         self.path = path
         self.table = lockfile.rows(content, path) if isinstance(content, str) else content
+        self._doubled = wholeness.join_versions(self.table) if isinstance(content, str) else []
         super().__init__(_ByTarget(self, r.Class))
         self.functions = _ByTarget(self, r.Function)
         self.modules = _ByTarget(self, r.Module)
@@ -53,7 +55,7 @@ class Index(Hierarchy):
 
     @cached_property
     def registrations(self) -> list[r.Registration]:
-        """All of them, with those copied from upstream. One that a merge left in two versions counts once."""
+        """All of them, with those copied from upstream."""
         unique = {(e.kind, e.name, e.registry, e.target or ""): e for e in self.all(r.Registration)}
         return [unique[key] for key in sorted(unique)]
 
@@ -81,16 +83,24 @@ class Index(Hierarchy):
         return [other for other in self.named(name, kind) if entry.pinned is None or other.target in entry.pinned]
 
     def incompleteness(self) -> str:
-        """What every answer must say if some file could not be read, or else nothing."""
-        files = [relative(self.location(record.file) or "") for record in self.all(r.Unreadable)]
-        listed = ", ".join(files[:3]) + (f" and {len(files) - 3} more" if len(files) > 3 else "")
-        return f"the index is incomplete: {listed} could not be read; `zoo-index check` says why" if files else ""
+        """What every answer must say if a file could not be read or a merge left its mark, or else nothing."""
+        notices = []
+        if files := [relative(self.location(record.file) or "") for record in self.all(r.Unreadable)]:
+            notices.append(f"the index is incomplete: {_some(files)} could not be read; `zoo-index check` says why")
+        if self._doubled:
+            problem = f"the lockfile holds two versions of {_some(self._doubled)}, as after a merge"
+            notices.append(f"{problem}; run `zoo-index build`")
+        return "; also, ".join(notices)
 
     def location(self, path: str | None, upstream: str | None = None) -> str | None:
         """The absolute form of a stored path. Those of an installed or upstream package stay as they are."""
         if path is None or upstream or self.build.package:
             return path
         return absolute(path, os.path.dirname(self.path))
+
+
+def _some(names: list[str]) -> str:
+    return ", ".join(names[:3]) + (f" and {len(names) - 3} more" if len(names) > 3 else "")
 
 
 def with_upstreams(index: Index) -> Index:

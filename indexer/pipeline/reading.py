@@ -80,4 +80,4 @@ def lock_text(request: Request, zoo: Zoo) -> str:
     for path, problem in sorted(zoo.machine.library.cut_short.items()):
         advice = "try again, or leave the file out with `exclude` in [tool.zoo-index]; no lockfile was written"
         raise ZooIndexError(f"cannot read {relative(path)}: {problem}; {advice}")
-    return lockfile.dumps(network.to_records(network.to_graph([request.record(), *zoo.records])))
+    return lockfile.dumps(network.to_records(network.to_graph([request.record(), *zoo.records])), mark_end=True)

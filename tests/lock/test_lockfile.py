@@ -86,6 +86,43 @@ def test_two_branches_that_add_neighbours_merge(cli, names):
     assert set(LOCK.read_text().splitlines()) == merged
 
 
+def test_two_branches_that_change_one_class_merge_with_a_note(sample, cli):
+    write({".gitattributes": (ROOT / ".gitattributes").read_text()})
+    commit()
+    config = Path("modelzoo/models/vit/config.py")
+    original = config.read_text()
+    for name, text in (
+        ("one", original.replace("    patch_size", "    added_x: int = 1\n    patch_size", 1)),
+        ("two", original + "    added_y: int = 2\n"),
+    ):
+        git("switch", "-qc", name, "main")
+        config.write_text(text)
+        cli("build")
+        commit()
+    git("merge", "-q", "--no-edit", "one")
+    described = cli("describe", "vit", "--fields")
+    assert "added_x" in described.out and "added_y" in described.out
+    assert "two versions of modelzoo.models.vit.config.VitConfig" in described.err
+    write({"params.yaml": "model: {name: vit, added_x: 1, added_y: 2}"})
+    assert "added_" not in cli("validate", "params.yaml").out
+    cli("build")
+    assert cli("describe", "vit").err == ""
+
+
+@pytest.mark.parametrize("settings", ["", "include = ['zoo.plain']"], ids=["usual", "with an include"])
+@pytest.mark.parametrize("broken", ["", "registry.register_model("], ids=["sound", "with an unreadable file"])
+def test_a_lockfile_cut_at_any_line_says_so(settings, broken, cli, names):
+    zoo(a=model("a"), b=model("b"), c=broken, plain="def f(): ...")
+    write({"pyproject.toml": f"[tool.zoo-index]\nroots = ['zoo']\n{settings}"})
+    assert names() == ["a", "b"]
+    lines = LOCK.read_text().splitlines(keepends=True)
+    for kept in range(len(lines)):
+        LOCK.write_text("".join(lines[:kept]))
+        refused = cli("list")
+        assert refused.status == 2 and "zoo-index.lock is damaged" in refused.err, kept
+    assert names() == ["a", "b"]
+
+
 def test_conflict_markers_are_named_and_built_over(sample, cli):
     good = LOCK.read_text()
     os.remove("pyproject.toml")

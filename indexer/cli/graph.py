@@ -3,7 +3,7 @@
 import click
 
 from indexer.cli import options
-from indexer.cli.output import show
+from indexer.cli.output import notice, show
 from indexer.query.names import find
 from indexer.query.neighbourhood import picture
 from indexer.render import pictures
@@ -23,4 +23,8 @@ _WRITERS = {"mermaid": pictures.as_mermaid, "dot": pictures.as_dot, "graphml": p
 def command(name: str | None, depth: int, style: str, lock: str | None) -> None:
     """Print the graph of the whole zoo, or around NAME."""
     index = options.open_index(lock)
-    show(_WRITERS[style](picture(index, find(index, name) if name else None, depth)))
+    drawn = picture(index, find(index, name) if name else None, depth)
+    show(text := _WRITERS[style](drawn))
+    if style == "mermaid" and (excess := pictures.mermaid_excess(drawn, text)):
+        narrower = "a smaller --depth" if name else "`zoo-index graph NAME`"
+        notice(f"note: {excess}; narrow it with {narrower}, or use --format dot")

@@ -7,6 +7,7 @@ from indexer.cli.output import show
 from indexer.plumbing.errors import count
 from indexer.plumbing.findings import Finding
 from indexer.render import findings as render
+from indexer.render.sarif import as_sarif
 
 
 def tally(findings: Sequence[Finding]) -> str:
@@ -17,5 +18,5 @@ def tally(findings: Sequence[Finding]) -> str:
 def report(findings: Sequence[Finding], style: str, rules: Mapping[str, str]) -> int:
     """Prints them, and gives the exit status."""
     writers = {"text": render.as_text, "json": render.as_json, "github": render.as_github}
-    show(render.as_sarif(findings, rules) if style == "sarif" else writers[style](findings))
+    show(as_sarif(findings, rules) if style == "sarif" else writers[style](findings))
     return int(any(finding.severity == "error" for finding in findings))

@@ -6,6 +6,8 @@ from indexer.query.neighbourhood import Picture
 from indexer.render.terminal import printable
 
 _CODE = ("class", "function", "module", "external")
+MERMAID_EDGES, MERMAID_CHARACTERS = 500, 50_000
+"""Past either of these, Mermaid 11 draws only an error."""
 
 
 def _numbered(picture: Picture) -> dict[str, str]:
@@ -24,6 +26,15 @@ def as_mermaid(picture: Picture) -> str:
         lines.append(f'  {ids[name]}["{text}"]' if kind in _CODE else f'  {ids[name]}(["{text}"])')
     lines += [f"  {ids[source]} -->|{relation}| {ids[target]}" for source, relation, target in picture.edges]
     return "\n".join(lines)
+
+
+def mermaid_excess(picture: Picture, text: str) -> str:
+    """The limit of Mermaid's that a graph is past, or nothing."""
+    if len(picture.edges) > MERMAID_EDGES:
+        return f"this graph has {len(picture.edges):,} edges, and Mermaid draws {MERMAID_EDGES} by default"
+    if len(text) > MERMAID_CHARACTERS:
+        return f"this graph has {len(text):,} characters, and Mermaid reads {MERMAID_CHARACTERS:,} by default"
+    return ""
 
 
 def as_dot(picture: Picture) -> str:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import networkx as nx
 import pytest
-from kit import zoo
+from kit import model, zoo
 
 HOSTILE = 'a"]; </script><img src=x onerror=alert(1)>\n::error::x ##[y] \x1b[31m\x9b`|%0A\\'
 
@@ -46,11 +46,39 @@ def test_sarif(hostile, cli):
     (result,) = run["results"]
     assert (log["version"], result["level"]) == ("2.1.0", "error")
     assert result["ruleId"] in [rule["id"] for rule in run["tool"]["driver"]["rules"]]
-    assert result["locations"] == [
-        {"physicalLocation": {"artifactLocation": {"uri": "zoo/b.py"}, "region": {"startLine": 3, "startColumn": 2}}}
-    ]
+    (place,) = [it["physicalLocation"] for it in result["locations"]]
+    end = len(Path("zoo/b.py").read_text().split("\n")[2]) + 1
+    assert place["artifactLocation"] == {"uri": "zoo/b.py"}
+    assert place["region"] == {"startLine": 3, "startColumn": 2, "endLine": 3, "endColumn": end}
+    assert all(rule[key]["text"] for rule in run["tool"]["driver"]["rules"] for key in ("fullDescription", "help"))
+    assert "first registered at [zoo/a.py:2](0)" in result["message"]["text"]
     assert result["relatedLocations"][0]["physicalLocation"]["artifactLocation"]["uri"] == "zoo/a.py"
     assert "\\[y\\]" in result["message"]["text"]
+
+
+def test_sarif_fingerprints_tell_findings_apart_and_outlive_moved_lines(cli):
+    def fingerprints():
+        results = cli("check", "zoo", "--format", "sarif").json["runs"][0]["results"]
+        return [result["partialFingerprints"]["primaryLocationLineHash"] for result in results]
+
+    source = model("a") * 2 + model("b") * 2 + "import os\n" + "registry.register_loss(os.f())(Model)\n" * 2
+    zoo(a=source)
+    before = fingerprints()
+    assert len(set(before)) == len(before) >= 2
+    zoo(a="# A new comment.\n\n" + source)
+    assert fingerprints() == before
+
+
+@pytest.mark.parametrize(("number", "padding", "said"), [(500, 0, ""), (501, 0, "501 edges"), (100, 500, "characters")])
+def test_a_graph_past_mermaids_limits_says_how_to_narrow_it(number, padding, said, cli):
+    zoo(
+        a=f"class Model: ...\nfor n in range({number}):\n    registry.register_model(f'm{{n}}' + 'x' * {padding})(Model)\n"
+    )
+    cli("build", "zoo")
+    drawn = cli("graph")
+    assert drawn.status == 0 and drawn.out.count("-->") == number
+    assert (said in drawn.err and "graph NAME" in drawn.err) if said else drawn.err == ""
+    assert cli("graph", "--format", "dot").err == ""
 
 
 def test_mermaid(hostile, cli):

@@ -3,7 +3,7 @@
 import click
 
 from indexer.cli import options
-from indexer.cli.output import notice, show
+from indexer.cli.output import notice, progress, show
 from indexer.pipeline.history import current_index, open_version
 from indexer.query.diff import compare
 from indexer.render import changes
@@ -27,11 +27,12 @@ def command(old: str, new: str | None, style: str, as_json: bool, python: str | 
 
     NEW defaults to the sources as they are now, or to the lockfile if they are not at hand.
     """
-    before = open_version(old, lock, python=python)
-    if new:
-        after = open_version(new, lock, python=python)
-    else:
-        after = current_index(lock, python=python, for_lockfile=True, or_stored=True)
+    with progress() as report:
+        before = open_version(old, lock, report, python=python)
+        if new:
+            after = open_version(new, lock, report, python=python)
+        else:
+            after = current_index(lock, python=python, for_lockfile=True, or_stored=True, progress=report)
     for label, index in ((old, before), (new or "now", after)):
         if text := index.incompleteness():
             notice(f"note: {label}: {text}")

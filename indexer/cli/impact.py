@@ -3,7 +3,7 @@
 import click
 
 from indexer.cli import options
-from indexer.cli.output import notice, show, show_json
+from indexer.cli.output import notice, progress, show, show_json
 from indexer.render.terminal import bold, dim, printable
 
 
@@ -24,7 +24,8 @@ def command(changes: tuple[str, ...], since: str | None, as_json: bool, python: 
 
     if not changes and since is None:
         raise click.UsageError("name a file, a directory or a registration, or give --since REF")
-    found, unread = impact(changes, since, lock, python)
+    with progress() as report:
+        found, unread = impact(changes, since, lock, python, report)
     if unread:
         notice(f"note: the answer is incomplete: {', '.join(unread)} could not be read")
     if as_json:

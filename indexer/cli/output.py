@@ -13,6 +13,7 @@ from indexer.plumbing.codec import Json
 from indexer.render.terminal import printable
 
 _PATIENCE = 0.5
+_WIDTH = 36
 
 
 def _colour() -> bool | None:
@@ -55,10 +56,10 @@ def progress() -> Iterator[Callable[[int, int], None]]:
         nonlocal due, is_shown
         if time.monotonic() > due and sys.stderr.isatty():
             due, is_shown = time.monotonic() + 0.1, True
-            click.echo(f"\rreading {done} of {total} files", err=True, nl=False)
+            click.echo(f"\rreading {done} of {total} files".ljust(_WIDTH), err=True, nl=False)
 
     try:
         yield report
     finally:
         if is_shown:
-            click.echo("\r" + " " * 40 + "\r", err=True, nl=False)
+            click.echo("\r" + " " * _WIDTH + "\r", err=True, nl=False)

@@ -3,7 +3,7 @@
 import click
 
 from indexer.cli import options
-from indexer.cli.output import notice
+from indexer.cli.output import notice, progress
 from indexer.cli.reporting import report, tally
 from indexer.configs import RULES
 from indexer.frameworks.cerebras.files import validate
@@ -44,7 +44,8 @@ def command(
     if from_sources:
         from indexer.pipeline.history import current_index
 
-        index = with_upstreams(current_index(lock, python=python, tracked=tracked))
+        with progress() as reporter:
+            index = with_upstreams(current_index(lock, python=python, tracked=tracked, progress=reporter))
     else:
         index = with_upstreams(options.open_index(lock))
     verdict = validate(index, paths, find_model(index, model) if model else None, params_only=params_only)

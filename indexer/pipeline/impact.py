@@ -12,16 +12,21 @@ from indexer.pipeline.run import take_snapshot
 from indexer.plumbing.errors import ZooIndexError, did_you_mean, sentence
 from indexer.plumbing.paths import absolute, is_within, relative
 from indexer.workspace.cache import Cache
+from indexer.workspace.library import Progress
 
 
 def impact(
-    changes: Sequence[str], since: str | None, lock: str | None, python: str | None = None
+    changes: Sequence[str],
+    since: str | None,
+    lock: str | None,
+    python: str | None = None,
+    progress: Progress | None = None,
 ) -> tuple[list[Impact], list[str]]:
     """The registrations reached, and the files that could not be read."""
     request = make_request(lock=lock, python=python)
     changed = changed_since(since) if since is not None else []
     cache = Cache()
-    with read_zoo(request, take_snapshot(request), cache) as zoo:
+    with read_zoo(request, take_snapshot(request), cache, progress) as zoo:
         dependents = Dependents(zoo)
         starts = [(relative(path), dependents.of_file(path)) for path in changed]
         starts += [start for text in changes for start in _meaning(zoo, dependents, text)]

@@ -70,11 +70,16 @@ def test_colour_only_on_a_terminal_that_wants_it(sample):
     assert "\x1b" not in on_a_terminal("describe", "gptj", NO_COLOR="1") + process("describe", "gptj").out
 
 
-def test_progress_shows_on_a_terminal(sample, cli, monkeypatch):
+@pytest.mark.parametrize(
+    "command", ["build", "check", "impact gptj", "diff zoo-index.lock", "validate --from-sources modelzoo"]
+)
+def test_progress_shows_on_a_terminal_and_not_in_a_pipe(command, sample, cli, monkeypatch, tmp_path):
     monkeypatch.setattr(output, "_PATIENCE", -1)
-    assert "reading" not in cli("build", "--no-cache").err
+    monkeypatch.setenv("ZOO_INDEX_CACHE", str(tmp_path / "first"))
+    assert "reading" not in cli(*command.split()).err
+    monkeypatch.setenv("ZOO_INDEX_CACHE", str(tmp_path / "second"))
     monkeypatch.setattr("sys.stderr.isatty", lambda: True)
-    assert "\rreading 1 of " in cli("build", "--no-cache").err
+    assert "\rreading 1 of " in cli(*command.split()).err
 
 
 def test_a_closed_pipe_is_no_error(sample):

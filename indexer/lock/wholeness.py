@@ -35,11 +35,13 @@ def _expected_end(build: Json) -> str:
 
 def missing(table: Table) -> str:
     """What shows that lines are lost, or nothing."""
+    if "build" not in table:  # which comes first, so only a cut after the header takes it
+        return "it holds only a header" if len(table) == 1 else ""
     registries = {str(row.get("name")) for row in table.get("registry", [])}
     for row in table.get("registration", []):
         if not row.get("upstream") and str(row.get("registry")) not in registries:
             return f"the registry {row.get('registry')} has no record, so lines are missing"
-    if not any(_expected_end(build) in table for build in table.get("build", [])):
+    if not any(_expected_end(build) in table for build in table["build"]):
         return "its last lines are missing"
     return ""
 

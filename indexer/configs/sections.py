@@ -134,8 +134,6 @@ def _is_opaque(index: Hierarchy, target: str, owner: str, fields: dict[str, r.Fi
         return True
     if members.SETTINGS_BASE in index.mro(target) or (owner and members.unread_bases(index, target)):
         return True
-    if owner != target and any(it.name.startswith("(the option") for it in members.validators(index, owner)):
-        return True
     aliases = {alias for field in fields.values() for alias in field.aliases}
     is_filtered = any(it.effect == "filters" for it in members.validators(index, target))
     return "*" in aliases or (bool(aliases) and (is_filtered or _is_naming_disputed(index, owner)))

@@ -36,8 +36,18 @@ def fields(index: Hierarchy, target: str) -> Fields:
     found: dict[str, Fields] = {}
     for cls in reversed(index.lineage(target) if kind else []):
         join = _pydantic_fields if kind == "pydantic" else _dataclass_fields
-        found[cls.target] = join(index, cls, found)
+        joined, hidden = join(index, cls, found), _class_variables(index.lineage(cls.target))
+        found[cls.target] = {name: pair for name, pair in joined.items() if name not in hidden}
     return found.get(target, {})
+
+
+def _class_variables(lineage: list[r.Class]) -> set[str]:
+    """The names whose nearest annotation is `ClassVar`, which undoes an inherited field."""
+    names: set[str] = set()
+    for cls in reversed(lineage):
+        names -= {field.name for field in cls.fields}
+        names |= {variable.name for variable in cls.variables if variable.type}
+    return names
 
 
 def _dataclass_fields(index: Hierarchy, cls: r.Class, ancestors: dict[str, Fields]) -> Fields:

@@ -3,6 +3,7 @@
 Everything here is a list of what we know. A class that holds anything else is taken to be able to accept anything.
 """
 
+import re
 from collections.abc import Iterator
 
 from indexer.interpreter import attributes
@@ -31,6 +32,7 @@ _PYDANTIC_DECORATORS = ("pydantic.dataclasses.dataclass", "pydantic.with_config"
 _HARMLESS_HOMES = ("builtins.", "abc.", "typing.", "functools.", "contextlib.", "warnings.", "dataclasses.")
 _HARMLESS_MARKS = {"computed_field", "field_serializer", "model_serializer", "PrivateAttr", "validate_call"}
 _CLASS_HOOKS = ("__init_subclass__", "__pydantic_init_subclass__", "__pydantic_on_complete__")
+_REBUILD = re.compile(rb"model_rebuild\(\s*force")
 _RESHAPING = {
     "model_rebuild", "create_model", "rebuild_dataclass", "make_dataclass", "model_fields", "model_config",
     "__pydantic_fields__", "__pydantic_validator__", "__annotations__", "__dataclass_fields__", "setattr",
@@ -110,8 +112,11 @@ def _unmodelled_parts(m: Machine, cls: Class) -> Iterator[str]:
             yield f"the option {key}"
     if not all(_is_harmless_decorator(m, node, callee) for node, callee in _decorators(m, cls)):
         yield "a decorator"
+    source = m.library.tree.contents.get(cls.scope.module.path or "", b"")
+    if _REBUILD.search(source):
+        yield "a forced rebuild in its module"
     lineage = [base for base in attributes.resolution_order(cls) if isinstance(base, Class)]
-    if any(_reshapes(base.scope.names.get(hook)) for base in lineage[1:] for hook in _CLASS_HOOKS):
+    if any(_reshapes(m, base.scope.names.get(hook)) for base in lineage[1:] for hook in _CLASS_HOOKS):
         yield "a hook of a base"
     if any(not _is_harmless_metaclass(m.final(base.keywords.get("metaclass"))) for base in lineage):
         yield "its metaclass"
@@ -120,7 +125,7 @@ def _unmodelled_parts(m: Machine, cls: Class) -> Iterator[str]:
     for part in [cls, *(base for base in lineage[1:] if not is_config(m, base))]:
         if not has_plain_body(part):
             yield "a statement in its body"
-        if _is_model(cls) or options:
+        if _is_model(cls) or options or b"pydantic" in source:
             yield from (name for name in part.scope.names if not _is_understood(m, part, name))
 
 
@@ -134,7 +139,7 @@ def _is_harmless_decorator(m: Machine, node: f.Expression, callee: Value) -> boo
         name = dotted_name(callee) or ""
         keywords = {keyword.name for keyword in node.keywords} if isinstance(node, f.Call) else set()
         return name in _PYDANTIC_DECORATORS or (name.startswith(_HARMLESS_HOMES) and "init" not in keywords)
-    return not _reshapes(getattr(callee, "function", callee))
+    return not _reshapes(m, getattr(callee, "function", callee))
 
 
 def _is_harmless_metaclass(maker: Value) -> bool:
@@ -144,10 +149,14 @@ def _is_harmless_metaclass(maker: Value) -> bool:
     return maker is None or dotted_name(maker) == "abc.ABCMeta"
 
 
-def _reshapes(function: Value) -> bool:
-    """Whether code that is handed a finished class touches what decides its input."""
-    words = function.definition.words.replace(".", " ").split() if isinstance(function, Function) else []
-    return not _RESHAPING.isdisjoint(words)
+def _reshapes(m: Machine, function: Value) -> bool:
+    """Whether code that is handed a finished class touches what decides its input, or makes another class."""
+    if not isinstance(function, Function):
+        return False
+    if not _RESHAPING.isdisjoint(function.definition.words.replace(".", " ").split()):
+        return True
+    body = m.library.body(function.scope.module.path or "", function.definition)
+    return any(isinstance(node, f.ClassDef) for node in f.walk(body))
 
 
 def _is_understood(m: Machine, cls: Class, name: str) -> bool:

@@ -27,11 +27,19 @@ def constrain(shape: Shape, keywords: dict[str, Value]) -> Shape:
     bounds = {key: limit for key, limit in shape.bounds.items() if key not in given}
     if not _is_converted(shape):
         bounds |= {key: limit for key in BOUNDS if isinstance(limit := to_json(given.get(key)), int | float)}
+    if _may_drop_items(shape):
+        bounds.pop("max_length", None)
     return _with_rules(replace(shape, bounds=bounds), given)
 
 
 def _is_converted(shape: Shape) -> bool:
     return shape.converted or (shape.kind == "union" and any(map(_is_converted, shape.of)))
+
+
+def _may_drop_items(shape: Shape) -> bool:
+    if shape.kind == "union":
+        return any(map(_may_drop_items, shape.of))
+    return any("any" in part.rewrites for part in shape.of)
 
 
 def _with_rules(shape: Shape, given: dict[str, Value], *, may_narrow: bool = True) -> Shape:

@@ -26,6 +26,7 @@ from indexer.source.printer import show, show_optional
 _NO_DEFAULT = (External("builtins...."), External("builtins.Ellipsis"), External("dataclasses.MISSING"))
 _MAX_WRAPPING = 12
 _UPPER = ("lt", "le", "max_length")
+_ALIAS_KEYS = {"alias", "validation_alias"}
 _ANY_KEY = ("*",)
 """The aliases of a field that is filled from a key that we cannot name."""
 _EMPTY: dict[str | None, Json] = {"builtins.list": [], "builtins.dict": {}, "builtins.tuple": [], "builtins.set": []}
@@ -66,7 +67,7 @@ def read_field(m: Machine, cls: Class, name: str, configs: list[Value]) -> r.Fie
     value = m.final(cls.scope.names[name])
     if maker_of(value) in ("Field", "field"):
         return _apply_field_call(m, replace(field, shape=_with_assigned(shape, value)), value, written.value)
-    if _may_be_field(value):
+    if _may_be_field(value) or any(_argument(written.value, key) for key in _ALIAS_KEYS):
         field = replace(field, aliases=_ANY_KEY)
     return _with_default(m, field, value, written.value, ellipsis_counts=cls.is_dataclass)
 
@@ -75,7 +76,7 @@ def _may_be_field(value: Value) -> bool:
     """Whether something that we cannot read as a `Field` may be one that gives an alias."""
     if isinstance(value, Either):
         return any(maker_of(option) == "Field" or _may_be_field(option) for option in value.options)
-    return isinstance(value, Instance) and not {"alias", "validation_alias"}.isdisjoint(value.keywords)
+    return isinstance(value, Instance) and not _ALIAS_KEYS.isdisjoint(value.keywords)
 
 
 def _with_assigned(shape: r.Shape, call: Instance) -> r.Shape:
@@ -134,7 +135,9 @@ def _apply_field_call(m: Machine, field: r.Field, call: Instance, node: f.Expres
     description = keywords.get("description")
     alias = keywords.get("validation_alias") or keywords.get("alias")
     aliases = alias.args if maker_of(alias) == "AliasChoices" and alias else [alias]
-    if "**" in keywords or not all(name is None or isinstance(name, str) for name in aliases):
+    metadata = to_json(keywords.get("metadata"))  # which pydantic takes for more arguments of `Field`
+    is_hidden = "**" in keywords or (isinstance(metadata, dict) and not _ALIAS_KEYS.isdisjoint(metadata))
+    if is_hidden or not all(name is None or isinstance(name, str) for name in aliases):
         aliases = list(_ANY_KEY)
     return replace(
         field,

@@ -170,6 +170,8 @@ class Shaper:
             return shape
         if name == "dataclasses.InitVar":
             return self.read(args[0], depth)
+        if name.endswith(".OnErrorOmit"):
+            return Shape(rewrites=("any",))
         kind = _KINDS.get(name, "any")
         if kind == "tuple" and args[-1] == External("builtins...."):
             kind, args = "list", args[:1]

@@ -119,7 +119,7 @@ def _changes(statement: f.Statement, name: str) -> Iterator[tuple[str, f.Express
             case f.Call(f.Attribute(owner, "setdefault" | "pop" as method), [key, *_]) if _is(owner, name):
                 yield "fill" if method == "setdefault" else "set", key
             case _:
-                for root, first_key in map(_place, _touched(node)):
+                for root, first_key in _touched_places(node):
                     if root == name:
                         yield "escape" if first_key is None else "set", first_key
 
@@ -141,7 +141,7 @@ def _touched(node: object) -> Iterator[f.Expression]:
             parts = (part for it in targets for part in (it.items if isinstance(it, f.Display) else [it]))
             yield from (part for part in parts if not isinstance(part, f.Name))
         case f.Augment(target) | f.Delete(target):
-            yield from target.items if isinstance(target, f.Display) else [target]
+            yield target
         case f.Call(function, args, keywords) if not _is_innocent(function):
             if isinstance(function, f.Attribute):
                 if function.name in _READS:
@@ -150,18 +150,28 @@ def _touched(node: object) -> Iterator[f.Expression]:
             yield from (*args, *(keyword.value for keyword in keywords))
 
 
-def _place(node: f.Expression) -> tuple[str, f.Expression | None]:
-    """The name that an expression reaches into, and the first key on the way: `data` and `a` for `data[a][b].c`."""
-    key = None
-    while not isinstance(node, f.Name):
+def _touched_places(node: object) -> list[tuple[str, f.Expression | None]]:
+    return [place for part in _touched(node) for place in _places(part)]
+
+
+def _places(expression: f.Expression | None) -> Iterator[tuple[str, f.Expression | None]]:
+    """Each name that an expression reaches into, with the first key on the way: `data` and `a` for `data[a][b]`."""
+    pending: list[tuple[object, f.Expression | None]] = [(expression, None)]
+    while pending:
+        node, key = pending.pop()
         match node:
+            case f.Name(name):
+                yield name, key
             case f.Subscript(owner, inner) | f.Call(f.Attribute(owner, "get" | "setdefault"), [inner, *_]):
-                node, key = owner, inner
-            case f.Attribute(owner) | f.Starred(owner) | f.Call(f.Attribute(owner)):
-                node, key = owner, None
-            case _:
-                return "", None
-    return node.id, key
+                pending.append((owner, inner))
+            case f.Attribute(owner) | f.Starred(owner) | f.Call(f.Attribute(owner)) | f.Walrus(_, owner):
+                pending.append((owner, None))
+            case f.Display(_, parts) | f.Chain(["or" | "and", *_], parts):
+                pending += [(part, None) for part in parts]
+            case f.DictDisplay(items):
+                pending += [(item.value, None) for item in items]
+            case f.Conditional(_, one, other):
+                pending += [(one, None), (other, None)]
 
 
 def _is_innocent(function: f.Expression) -> bool:
@@ -212,14 +222,13 @@ def _model_validator(m: Machine, name: str, function: Value) -> Validator | None
 
 def _taken_out(body: f.Block, data: str) -> Iterator[f.Expression | None]:
     """The keys of values that are bound to a name and then changed through it."""
-    changed = {_place(part)[0] for node in f.walk(body) for part in _touched(node)} - {data, "cls"}
+    changed = {root for node in f.walk(body) for root, _ in _touched_places(node)} - {data, "cls"}
     bindings = [node for node in f.walk(body) if isinstance(node, f.Assign | f.Walrus | f.Loop | f.Clause)]
     for node in reversed(bindings):
         if changed & ({node.name} if isinstance(node, f.Walrus) else _bound_names(node[0])):
-            root, key = _place(node[1]) if node[1] else ("", None)
             sources = {word.partition(".")[0] for word in f.words(node[1])}
             if data in sources:
-                yield key if root == data else None
+                yield from [key for root, key in _places(node[1]) if root == data] or [None]
             changed |= sources - {data, "cls"}
 
 

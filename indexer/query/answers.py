@@ -2,15 +2,12 @@
 
 import os
 
-from indexer.lock import members
 from indexer.lock import records as r
 from indexer.lock.index import Index
 from indexer.lock.records import PROCESSOR
-from indexer.plumbing.codec import ABSENT, Json
+from indexer.plumbing.codec import Json
 from indexer.plumbing.paths import relative
-from indexer.query import converters, kinds, parameters
-from indexer.query.descriptions import FieldDescription, constructor, describe_fields, describe_methods, signature
-from indexer.query.docstrings import parameter_docs
+from indexer.query import converters, definitions, kinds
 from indexer.query.names import Subject, find_model
 
 Answer = dict[str, Json]
@@ -66,9 +63,9 @@ def describe(index: Index, subject: Subject) -> Answer:
         "file": shown_path(index, subject.file, getattr(subject, "upstream", None)),
     }
     if isinstance(subject, r.Module):
-        functions = [{"name": it.name, **_callable(it), "doc": it.doc} for it in subject.functions]
+        functions = [{"name": it.name, **definitions.function(it)} for it in subject.functions]
         return answer | {"doc": subject.doc, "functions": functions, "classes": list(subject.classes)}
-    answer |= _definition(index, subject.target) | _config(index, subject.target, None)
+    answer |= definitions.definition(index, subject.target) | definitions.config(index, subject.target, None)
     answer["registered_as"] = [entry.id for entry in index.registrations if entry.target == subject.target]
     answer["used_by"] = sorted({entry.id for entry in index.registrations if entry.config == subject.target})
     return answer
@@ -76,7 +73,7 @@ def describe(index: Index, subject: Subject) -> Answer:
 
 def _registration(index: Index, entry: r.Registration) -> Answer:
     answer = row(index, entry) | {"doc": None, "arguments": entry.arguments}
-    answer |= _definition(index, entry.target or "") | _config(index, entry.target, entry.config)
+    answer |= definitions.definition(index, entry.target or "") | definitions.config(index, entry.target, entry.config)
     siblings = [other for other in index.registrations if other.kind == entry.kind and other.registry == entry.registry]
     aliases = [it for it in siblings if entry.target and it.target == entry.target and it.name != entry.name]
     answer["aliases"] = sorted({it.name for it in aliases})
@@ -96,80 +93,3 @@ def _registration(index: Index, entry: r.Registration) -> Answer:
     if rivals := [row(index, it) for it in siblings if it.name == entry.name and it is not entry]:
         answer["duplicates"] = rivals
     return answer | ({"missing": True} if entry.missing else {})
-
-
-def _parameter(parameter: r.Parameter, doc: str | None) -> Answer:
-    return {key: getattr(parameter, key) for key in ("name", "default", "annotation", "kind")} | {"doc": doc}
-
-
-def _callable(function: r.Method) -> Answer:
-    docs = parameter_docs(function.doc)
-    rows = [_parameter(it, docs.get(it.name)) for it in function.parameters]
-    return {"signature": signature(function), "parameters": rows, "returns": function.returns}
-
-
-def _constructor(index: Index, target: str) -> Answer:
-    if (method := constructor(index, target)) is None:
-        return {}
-
-    def described(parameter: r.Parameter, owner: str) -> Answer:
-        return _parameter(parameter, parameters.doc_of(index, target, parameter.name, owner, parameter.default))
-
-    return {
-        "signature": signature(method),
-        "parameters": [described(it, owner) for it, owner in parameters.own(index, target)],
-        "inherited_parameters": [
-            described(it, owner) | {"defined_in": owner} for it, owner in parameters.inherited(index, target)
-        ],
-    }
-
-
-def _definition(index: Index, target: str) -> Answer:
-    if function := index.functions.get(target):
-        return {"doc": function.definition.doc, **_callable(function.definition)}
-    if (cls := index.classes.get(target)) is None:
-        return {}
-    methods = describe_methods(index, target)
-    own = members.methods(index, target)
-    answer = {
-        "doc": cls.doc,
-        "bases": list(cls.bases),
-        "mro": index.mro(target),
-        "unread_bases": [name for name in index.mro(target) if name not in index.classes],
-        "methods": [vars(method) for method in methods if method.binding != "property"],
-        "properties": [
-            {"name": it.name, "type": own[it.name][0].returns, "doc": it.doc, "defined_in": it.defined_in}
-            for it in methods
-            if it.binding == "property"
-        ],
-        "class_variables": [
-            {"name": it.name, "type": it.type, "source": it.source, "doc": it.doc, "defined_in": owner}
-            | ({} if it.value is ABSENT else {"value": it.value})
-            for it, owner in members.variables(index, target).values()
-        ],
-    }
-    return answer | _constructor(index, target)
-
-
-def _config(index: Index, target: str | None, config: str | None) -> Answer:
-    if config is None and target and members.style(index, target):
-        config = target
-    if not config:
-        return {}
-    rows = [_field(field) for field in describe_fields(index, config)]
-    for described, (field, owner) in zip(rows, members.fields(index, config).values(), strict=True):
-        described["doc"] = field.doc or parameters.doc_of(index, config, field.name, owner)
-        if nested := members.configs_in(field.shape):
-            described["configs"] = list(dict.fromkeys(nested))
-    return {"config": config, "config_mro": index.mro(config), "fields": rows}
-
-
-def _field(field: FieldDescription) -> Answer:
-    answer = vars(field) | {
-        "aliases": list(field.aliases),
-        "choices": list(field.choices),
-        "bounds": dict(field.bounds),
-    }
-    if not answer.pop("has_default_value"):
-        del answer["default"]
-    return answer

@@ -1,22 +1,10 @@
-"""Classes, fields and methods as people and programs are told of them, with what they inherit joined in."""
+"""Classes, fields and methods as the Python API gives them, with what they inherit joined in."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
-from indexer.lock import members
-from indexer.lock import records as r
 from indexer.lock.index import Index
-from indexer.plumbing.codec import ABSENT, Json
-
-_BOUNDS = {
-    "gt": ">",
-    "ge": ">=",
-    "lt": "<",
-    "le": "<=",
-    "multiple_of": "multiple of",
-    "min_length": "length >=",
-    "max_length": "length <=",
-}
+from indexer.plumbing.codec import Json
+from indexer.query import definitions
 
 
 @dataclass(frozen=True)
@@ -78,7 +66,7 @@ def describe_class(index: Index, target: str) -> ClassDescription:
     if (cls := index.classes.get(target)) is None:
         return ClassDescription(target, mro=(target,))
     file = index.location(cls.file, cls.upstream)
-    found = tuple(method for method in describe_methods(index, target) if method.binding != "property")
+    found = tuple(MethodDescription(**row) for row in definitions.methods(index, target))
     return ClassDescription(
         target, file, cls.doc, cls.bases, tuple(index.mro(target)), describe_fields(index, target), found
     )
@@ -87,60 +75,18 @@ def describe_class(index: Index, target: str) -> ClassDescription:
 def describe_fields(index: Index, target: str) -> tuple[FieldDescription, ...]:
     return tuple(
         FieldDescription(
-            field.name,
-            field.type,
-            field.required,
-            None if field.default is ABSENT else field.default,
-            field.default is not ABSENT,
-            field.default_source,
-            field.deprecated,
-            tuple(alias for alias in field.aliases if alias != "*"),
-            tuple(members.choices(field.shape)),
-            tuple(members.bounds(field.shape).items()),
-            field.doc,
-            owner,
+            row["name"],
+            row["type"],
+            row["required"],
+            row.get("default"),
+            "default" in row,
+            row["default_source"],
+            row["deprecated"],
+            tuple(row["aliases"]),
+            tuple(row["choices"]),
+            tuple(row["bounds"].items()),
+            row["doc"],
+            row["defined_in"],
         )
-        for field, owner in members.fields(index, target).values()
+        for row in definitions.fields(index, target)
     )
-
-
-def bounds_text(bounds: dict[str, Json]) -> str:
-    return ", ".join(f"{_BOUNDS.get(name, name)} {limit}" for name, limit in bounds.items())
-
-
-def describe_methods(index: Index, target: str) -> list[MethodDescription]:
-    """Methods and properties."""
-    return [
-        MethodDescription(method.name, signature(method), method.binding, method.doc, owner)
-        for method, owner in members.methods(index, target).values()
-    ]
-
-
-def constructor(index: Index, target: str) -> r.Method | None:
-    """A class's `__init__`, own or inherited, as a caller sees it."""
-    if (found := members.methods(index, target).get("__init__")) is None:
-        return None
-    parameters = found[0].parameters
-    return r.Method("__init__", parameters[1:] if parameters and "*" not in parameters[0].kind else parameters)
-
-
-def signature(method: r.Method) -> str:
-    return f"({', '.join(parameter_texts(method.parameters))})" + (f" -> {method.returns}" if method.returns else "")
-
-
-def parameter_texts(parameters: Sequence[r.Parameter]) -> list[str]:
-    texts, previous = [], ""
-    for parameter in parameters:
-        if previous == "positional" != parameter.kind:
-            texts.append("/")
-        if parameter.kind == "keyword" and previous not in ("*", "keyword"):
-            texts.append("*")
-        text = starred(parameter) + (f": {parameter.annotation}" if parameter.annotation else "")
-        equals = " = " if parameter.annotation else "="
-        texts.append(text if parameter.default is None else text + equals + parameter.default)
-        previous = parameter.kind
-    return [*texts, "/"] if previous == "positional" else texts
-
-
-def starred(parameter: r.Parameter) -> str:
-    return parameter.kind + parameter.name if "*" in parameter.kind else parameter.name

@@ -9,7 +9,7 @@ from indexer.lock import members
 from indexer.lock import records as r
 from indexer.lock.index import Index, in_force
 from indexer.plumbing.codec import ABSENT, Json
-from indexer.query.descriptions import bounds_text
+from indexer.query.signatures import bounds_text
 
 _Key = tuple[str, str]
 _MAX_NESTING = 3

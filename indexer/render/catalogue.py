@@ -65,8 +65,15 @@ class _Catalogue:
             "entries": list(entries.values()),
             "shared": list(self._numbers),
             "edges": sorted(set(edges(index.registrations, index.classes.values()))),
-            "unread": [self._places.shown(answers.shown_path(index, it.file)) for it in index.all(r.Unreadable)],
+            "notice": self._notice(),
         }
+
+    def _notice(self) -> str:
+        text = self._index.incompleteness()
+        for record in self._index.all(r.Unreadable):
+            path = answers.shown_path(self._index, record.file)
+            text = text.replace(f" {path}", f" {self._places.shown(path)}", 1)
+        return text
 
     def _id(self, subject: Subject) -> str:
         return self._ids[id(subject)] if isinstance(subject, r.Registration) else subject.target

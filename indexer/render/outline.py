@@ -7,7 +7,7 @@ from typing import NamedTuple
 from indexer.lock.records import PROCESSOR
 from indexer.query.answers import Answer
 from indexer.query.converters import formats
-from indexer.query.descriptions import bounds_text
+from indexer.query.signatures import bounds_text
 
 _LOADED = {False: "no: start-up never makes this registration", None: "unknown: it depends on how the program starts"}
 

@@ -1,24 +1,30 @@
 """Lays text out for a terminal, with nothing in it that the terminal would obey."""
 
+import contextlib
+import os
 import re
-import shutil
 import textwrap
 from collections.abc import Iterable, Sequence
 
 import click
 
 # Control characters, and those that reorder or break the text around them.
-_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
-_ITEM = re.compile(r"\s*(?:[-*>:]|\d+\.|[\w*]+(?: \(.*\))?:)")
+_CONTROL = "[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
+_ITEM = r"\s*(?:[-*>:]|\d+\.|[\w*]+(?: \(.*\))?:)"
 
 
 def printable(text: object) -> str:
     """One line, with each control character written as its escape."""
-    return _CONTROL.sub(lambda match: ascii(match.group())[1:-1], str(text))
+    line = str(text)
+    return line if line.isprintable() else re.sub(_CONTROL, lambda match: ascii(match.group())[1:-1], line)
 
 
 def width() -> int:
-    return max(40, min(shutil.get_terminal_size((80, 24)).columns, 120))
+    # Importing `shutil` for its `get_terminal_size` would add a twentieth to the time of a query.
+    columns = 0
+    with contextlib.suppress(OSError, ValueError):
+        columns = int(os.environ.get("COLUMNS") or os.get_terminal_size().columns)
+    return max(40, min(columns if columns > 0 else 80, 120))
 
 
 def bold(text: str) -> str:
@@ -49,7 +55,7 @@ def docstring(text: str | None, indent: int) -> list[str]:
     """A docstring with its own lines kept. One that is too long is folded, with the rest of its paragraph."""
     lines: list[str] = []
     for line in text.expandtabs().split("\n") if text else ():
-        if lines and len(lines[-1]) + indent > width() and line.strip() and not _ITEM.match(line):
+        if lines and len(lines[-1]) + indent > width() and line.strip() and not re.match(_ITEM, line):
             lines[-1] += f" {line.strip()}"
         else:
             lines.append(line)

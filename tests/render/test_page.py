@@ -174,9 +174,10 @@ def test_a_slash_starts_a_new_search(width, sample, open_page):
 
 def test_notices_are_seen_on_a_phone(index, open_page):
     zoo(a=model("a"), b=model("b") + "def (")
-    index("zoo")
+    Path("src").mkdir()
+    index(Path("zoo").rename("src/zoo"))
     page = open_page("#model:gone", viewport={"width": 390, "height": 700})
-    for text in ("The index is incomplete: zoo/b.py could not be read.", "This index has no entry model:gone."):
+    for text in ("the index is incomplete: zoo/b.py could not be read", "This index has no entry model:gone."):
         playwright.expect(page.get_by_text(text)).to_be_in_viewport()
 
 

@@ -125,6 +125,6 @@ document.addEventListener("keydown", (event) => {
 query.addEventListener("input", () => refine({ q: query.value }));
 window.addEventListener("popstate", arrive);
 history.scrollRestoration = "manual";
-notice.hidden = !data.unread.length;
-notice.textContent = `The index is incomplete: ${data.unread.slice(0, 3).join(", ")}${data.unread.length > 3 ? ` and ${data.unread.length - 3} more` : ""} could not be read.`;
+notice.hidden = !data.notice;
+build(notice, {}, withCode(data.notice));
 arrive();

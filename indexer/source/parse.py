@@ -2,6 +2,7 @@
 
 import ast
 import re
+import sys
 import warnings
 from importlib.util import decode_source
 
@@ -18,7 +19,7 @@ COMPILED_WHOLE = 8192
 """In a longer file the function bodies are only parsed: compiling them too would add a quarter to the work."""
 
 _PAST_LIMITS = re.compile("too many nested|too many levels|too complex|null bytes")
-_ALLOWED_LATER = re.compile("asynchronous comprehension outside|statically nested blocks")
+_ALLOWED_LATER = re.compile("statically nested" + ("|asynchronous comprehension" if sys.version_info < (3, 11) else ""))
 """What our Python may refuse to compile, and a newer one takes."""
 _TOO_LONG = f.Unreadable("an expression is too long or too deeply nested to parse")
 _REJECTED = f.Unreadable("it is valid Python, but LibCST cannot parse it")

@@ -12,7 +12,7 @@ from indexer.pipeline.run import run
 from indexer.plumbing.errors import ZooIndexError
 from indexer.plumbing.paths import absolute, is_within, relative, repository_root
 from indexer.plumbing.storage import decode_text
-from indexer.workspace.git import LINK, SUBMODULE, GitError, ask, git, names, read_blobs
+from indexer.workspace.git import LINK, SUBMODULE, ask, git, names, read_blobs
 from indexer.workspace.tree import READ_SUFFIXES
 
 _Progress = Callable[[int, int], None] | None
@@ -87,7 +87,9 @@ def open_version(version: str, lock: str | None, progress: _Progress = None, *, 
     try:
         data = git(top, "cat-file", "blob", f"{commit}:{relative(path, top)}")
         return Index(decode_text(data), f"{version}:{lockfile.NAME}")
-    except (GitError, UnicodeDecodeError):
+    except lockfile.NewerFormatError:
+        raise
+    except (ZooIndexError, UnicodeDecodeError):  # it was not committed, or not whole
         return _build_at(top, commit, make_request(lock=lock, python=python, for_lockfile=True), progress)
 
 

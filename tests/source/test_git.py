@@ -80,6 +80,13 @@ def test_a_submodule_that_is_not_checked_out_keeps_its_registrations(submodule, 
     assert names() == ["a"]
 
 
+def test_diff_reads_the_sources_where_the_committed_lockfile_is_damaged(cli):
+    zoo(a=model("a"))
+    write(ROOTS | {"zoo-index.lock": '{"record":"zoo-index","format":1}\n'})
+    commit()
+    assert cli("diff", "HEAD").out == "No changes.\n"
+
+
 def test_history_follows_a_linked_file(cli):
     zoo(a="from zoo.names import NAME\n" + model("a").replace("'a'", "NAME"), b=model("b"))
     write(ROOTS | {"zoo/real/names.py": "NAME = 'a'"})

@@ -50,6 +50,7 @@ def ask(directory: str, *args: str) -> bytes | None:
 def _environment(directory: str) -> dict[str, str]:
     """The variables that locate a repository are about one only, and must not follow us into a submodule."""
     environment = {name: value for name, value in os.environ.items() if name not in _LOCAL} | {"LC_ALL": "C"}
+    environment.pop("GIT_LITERAL_PATHSPECS", None)  # which editors set, and which changes how our arguments are read
     top = repository_root(directory)
     if top and top == named_work_tree():
         environment |= {"GIT_DIR": absolute(os.environ["GIT_DIR"]), "GIT_WORK_TREE": top}

@@ -76,7 +76,8 @@ def test_a_field_can_be_added_and_used_in_one_commit(install):
     assert refusal("commit", "-am", "Add and use") is None
 
 
-def test_a_lockfile_that_git_does_not_track_fails_every_commit_until_it_is_added(install):
+def test_a_lockfile_that_git_does_not_track_fails_every_commit_until_it_is_added(install, monkeypatch):
+    monkeypatch.setenv("GIT_LITERAL_PATHSPECS", "1")
     Path("zoo-index.lock").unlink()
     install("zoo-index-build")
     for _ in range(2):

@@ -51,9 +51,12 @@ def _loosened(shape: r.Shape) -> r.Shape:
 
 def _configured(shape: r.Shape, options: dict[str, Json], owner: str) -> r.Shape:
     """A shape under the options of a pydantic class, which reach every part of it."""
-    shape = replace(shape, of=tuple(_configured(part, options, owner) for part in shape.of))
+    if shape.of:
+        shape = replace(shape, of=tuple(_configured(part, options, owner) for part in shape.of))
     if shape.kind == "config":
         return replace(shape, within=owner)
+    if options.keys() <= {"extra", *_NAMING}:
+        return shape
     if shape.kind in ("bool", "int", "float", "str") and not shape.exempt:
         shape = replace(shape, strict=shape.strict or options.get("strict") is True)
         shape = replace(shape, finite=shape.finite or (shape.kind == "float" and options.get("allow_inf_nan") is False))

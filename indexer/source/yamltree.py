@@ -1,5 +1,7 @@
 """Reads YAML into nodes that keep their positions, within limits, constructing no object."""
 
+import contextlib
+import re
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -21,6 +23,8 @@ _LISTS = {None, "!", _TAG + "seq", _TAG + "omap", _TAG + "pairs"}
 _MERGE = object()
 _TOO_DEEP = f"the nesting is deeper than the limit of {MAX_DEPTH} levels"
 _SECOND = "a second YAML document starts here; a file holds one"
+_UNCOMMON = re.compile(r"^(?! *#)[^\n]*?[?%!|>\\]|[^ -~\n]", re.MULTILINE)
+"""In text without these, what libyaml accepts is what PyYAML's own scanner accepts."""
 _Loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
 
@@ -77,7 +81,15 @@ def read(data: bytes, *, exact: bool = False) -> Document:
     if stray := yaml.reader.Reader.NON_PRINTABLE.search(text):
         line = text.count("\n", 0, stray.start()) + 1
         raise YamlError(f"YAML does not allow the character U+{ord(stray.group()):04X}", line)
-    loader: Any = yaml.SafeLoader(text) if exact and len(data) <= MAX_EXACT_BYTES else _Loader(text)
+    if not exact or len(data) > MAX_EXACT_BYTES:
+        return _compose(text, _Loader(text), exact=exact)
+    if not _UNCOMMON.search(text.replace("\r\n", "\n")):
+        with contextlib.suppress(YamlError):
+            return _compose(text, _Loader(text), exact=exact)
+    return _compose(text, yaml.SafeLoader(text), exact=exact)
+
+
+def _compose(text: str, loader: Any, *, exact: bool) -> Document:
     try:
         return _Composer(loader, exact=exact).document()
     except (ValueError, OverflowError):  # the scanner hands an escape, or a version, to chr() or int() unchecked

@@ -166,6 +166,8 @@ class _Writer:
         section_of = functools.partial(sections.from_config, self._index)
         if entry.kind == "model":
             section = model_section(self._index, entry.config or "", section_of)
+            if not is_enforced(self._index, entry):  # the file's place may choose another model than its name does
+                section = replace(section, rewritten_unless=("",))
             return self.section(section, handled_elsewhere(self._index, entry, shape))
         return self.section(section_of(entry.config or ""), handled_elsewhere(self._index, None, shape))
 

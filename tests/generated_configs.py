@@ -50,6 +50,12 @@ def first_key(data, key):
     data.pop("stray", None)
 class Open:
     extra = "allow"
+class Cat(BaseModel, extra="forbid"):
+    kind: Literal["cat", "kitten"]
+    lives: int = 9
+class Dog(BaseModel):
+    kind: Literal["dog"] = "dog"
+Pet = Annotated[Union[Cat, Dog], Field(discriminator="kind")]
 Defaulted = Annotated[int, Field(default=3)]
 """
 TEXTS = ["", "a", "A", "ab", " a ", "1", " 8 ", "1_000", "1e-5", "12.0", "-3", "yes", "oFF", "inf", "NaN", "auto"]
@@ -64,6 +70,8 @@ UNDERSTOOD = {
     "Annotated[List[int], Len(1, 2)]": [[1], [1, 2]], "conset(int, max_length=1)": [[1, 1]], "pathlib.Path": ["a"],
     "Annotated[PositiveInt, Field(gt=-5)]": [-2, 1], "Annotated[int, AfterValidator(keep), Ge(2)]": [2],
     "Annotated[float, Field(allow_inf_nan=True)]": [float("inf")], "Annotated[Defaulted, 'doc']": [1],
+    "Pet": [{"kind": "kitten", "lives": "1"}, {"kind": "dog", "lives": "a"}, {"kind": "cat", "age": 1}],
+    "Union[Cat, Dog]": [{}, {"kind": "cat"}, {"kind": "cow"}],
 }  # fmt: skip
 UNMODELLED = {
     "Bits": [3], "Sides": ["left"], "Labelled": [1], "Annotated[int, BeforeValidator(auto)]": ["auto"],

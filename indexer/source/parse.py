@@ -10,9 +10,10 @@ import libcst as cst
 from libcst.metadata import CodeRange, MetadataWrapper, PositionProvider
 
 from indexer.source import facts as f
-from indexer.source import prepass
+from indexer.source import prepass, sketching
 from indexer.source.expressions import TooDeepError
 from indexer.source.plain import PlainSource
+from indexer.source.sketch import Sketch
 from indexer.source.visitor import FactCollector
 
 COMPILED_WHOLE = 8192
@@ -37,6 +38,20 @@ def answer(data: bytes, view: int = f.OUTLINE, *, positions: bool = False) -> f.
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         return _parse(text, view, positions)
+
+
+def sketch(data: bytes) -> Sketch:
+    try:
+        text = decode_source(data)
+    except (SyntaxError, LookupError, ValueError):
+        return Sketch()
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            return sketching.from_tree(text, ast.parse(text))
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        facts = answer(data, f.WHOLE)
+    return sketching.from_facts(text, facts) if isinstance(facts, f.FileFacts) else Sketch()
 
 
 def _parse(text: str, view: int, positions: bool) -> f.Answer:

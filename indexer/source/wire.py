@@ -4,17 +4,18 @@ import json
 from typing import Any, get_args
 
 from indexer.source import facts as f
+from indexer.source.sketch import Sketch
 
-_PARTS = (f.Keyword, f.Item, f.Slot, f.Parameter, f.Clause, f.Arm, f.Decorator)
+_PARTS = (f.Keyword, f.Item, f.Slot, f.Parameter, f.Clause, f.Arm, f.Decorator, Sketch)
 _RECORDS = {
     cls.__name__: cls for cls in (*get_args(f.Expression), *get_args(f.Statement), *get_args(f.Answer), *_PARTS)
 }
 
 
-def dumps(answer: f.Answer) -> bytes:
+def dumps(answer: f.Answer | Sketch) -> bytes:
     def plain(value: Any) -> Any:
         items = [plain(item) if isinstance(item, (tuple, list)) else item for item in value]
-        return items if type(value) is list else {type(value).__name__: items}
+        return items if type(value) in (list, tuple) else {type(value).__name__: items}
 
     return json.dumps(plain(answer), separators=(",", ":"), check_circular=False).encode()
 

@@ -34,7 +34,8 @@ def receive(stream: IO[bytes]) -> bytes:
 
 def serve() -> None:
     gc.disable()
-    from indexer.source.parse import answer
+    from indexer.source.parse import answer, sketch
+    from indexer.source.sketch import SKETCH
     from indexer.source.wire import dumps
 
     _limit_resources()
@@ -47,7 +48,8 @@ def serve() -> None:
             for job in list(iter(lambda: receive(sys.stdin.buffer), b"")):
                 _limit_cpu_time(SECONDS_PER_FILE)
                 view, positions = JOB.unpack_from(job)
-                result = dumps(answer(job[JOB.size :], view, positions=positions))
+                data = job[JOB.size :]
+                result = dumps(sketch(data) if view == SKETCH else answer(data, view, positions=positions))
                 _limit_cpu_time(0)
                 send(sys.stdout.buffer, result)
                 gc.collect()  # once a file, when only garbage is left to look at

@@ -8,6 +8,7 @@ from indexer.plumbing.paths import ancestors
 from indexer.source import facts as f
 from indexer.source import wire
 from indexer.source.pool import Pool
+from indexer.source.sketch import SKETCH, Sketch
 from indexer.source.worker import JOB, SECONDS_PER_FILE
 from indexer.workspace.cache import Cache, digest
 from indexer.workspace.naming import name_modules
@@ -52,6 +53,16 @@ class Library:
 
     def facts(self, path: str) -> f.FileFacts | f.Unreadable:
         return cast(f.FileFacts | f.Unreadable, self._get((path, self._view, False)))
+
+    def sketch(self, path: str) -> Sketch:
+        found: object = self._get((path, SKETCH, False))
+        return found if isinstance(found, Sketch) else Sketch()
+
+    def sketch_all(self) -> dict[str, Sketch]:
+        """The sketch of each Python file of the tree, made on every worker."""
+        for path in self.names:
+            self._ask((path, SKETCH, False))
+        return {path: self.sketch(path) for path in self.names}
 
     def statements(self, path: str) -> list[f.Statement]:
         """Those of the module's own scope. A file that cannot be read has none."""

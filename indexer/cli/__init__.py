@@ -42,6 +42,7 @@ _JOBS = {
     },
 }
 _COMMANDS = [name for commands in _JOBS.values() for name in commands]
+_QUERIES = ("describe", "list", "search")
 _MODULES = {"list": "listing", "model": "cszoo", "data_processor": "cszoo"}
 
 
@@ -85,6 +86,8 @@ def main() -> None:
             stream.reconfigure(errors="backslashreplace")
     gc.disable()  # the process is short-lived, and nearly all that it makes lives to the end
     status = run(sys.argv[1:])
+    if sys.argv[1:2] and sys.argv[1] in _QUERIES:
+        os._exit(status)  # their output is flushed, and taking Python apart would only make them slower
     gc.freeze()  # or Python looks through all of it once more as it exits
     sys.exit(status)
 

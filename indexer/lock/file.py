@@ -1,5 +1,6 @@
 """The bytes of a lockfile: JSON Lines, a header and then sorted records."""
 
+import contextlib
 import json
 import os
 import re
@@ -18,9 +19,11 @@ TYPES: dict[str, type[Record]] = {cls.__name__.lower(): cls for cls in get_args(
 
 _HEADER = "zoo-index"
 _CONFLICT = ("<<<<<<<", "=======", ">>>>>>>", "|||||||")
-_RAW_BYTES = re.compile("[\udc80-\udcff]+")
+_RAW_BYTES = "[\udc80-\udcff]+"
 # Characters that some tools take for a line break or a command, and those that UTF-8 cannot hold.
-_UNSAFE = re.compile("[\x7f-\x9f\u2028\u2029\ud800-\udfff]")
+_UNSAFE = "[\x7f-\x9f\u2028\u2029\ud800-\udfff]"
+_DEFINITION = re.compile(r'{"record":"(class|function)","target":"([^"\\]*)","')
+_LINE = "unparsed line"
 
 
 class NewerFormatError(ZooIndexError):
@@ -38,9 +41,9 @@ def dumps(records: Iterable[Record], *, mark_end: bool = False) -> str:
     if mark_end:
         wholeness.mark_end(encoded)
     lines = {encode(row) for row in encoded}
-    lines = {line if line.isascii() else _RAW_BYTES.sub(_as_utf8, line) for line in lines}
+    lines = {line if line.isascii() else re.sub(_RAW_BYTES, _as_utf8, line) for line in lines}
     text = "\n".join([encode({"record": _HEADER, "format": FORMAT}), *sorted(lines)]) + "\n"
-    return _UNSAFE.sub(lambda match: f"\\u{ord(match.group()):04x}", text)
+    return re.sub(_UNSAFE, lambda match: f"\\u{ord(match.group()):04x}", text)
 
 
 def _as_utf8(match: re.Match[str]) -> str:
@@ -53,18 +56,20 @@ def damaged(path: str, problem: str) -> ZooIndexError:
 
 
 def rows(text: str, path: str) -> dict[str, list[codec.Json]]:
-    """The JSON object of each record, by its type. Any order will do, and repeated lines count once."""
-    found: dict[str, list[codec.Json]] = {}
+    """The JSON object of each record, by its type. Any order will do, and repeated lines count once.
+
+    Definitions are most of the file, and a question needs few of them, so their rows are outlines until `completed`.
+    """
     lines = text.split("\n")
+    found, rest = _outlines(lines)
     problem = None
-    for line in dict.fromkeys(lines):
-        try:
-            row = json.loads(line)
+    rest = [line for line in dict.fromkeys(rest) if line.strip()]
+    for line, row in zip(rest, _parsed(rest), strict=True):
+        if isinstance(row, dict) and isinstance(row.get("record"), str):
             found.setdefault(row["record"], []).append(row)
-        except (ValueError, TypeError, KeyError, RecursionError):
-            if line.strip() and not problem:
-                fault = "is a merge conflict marker" if line.startswith(_CONFLICT) else "is not a record"
-                problem = f"line {lines.index(line) + 1} {fault}"
+        elif not problem:
+            fault = "is a merge conflict marker" if line.startswith(_CONFLICT) else "is not a record"
+            problem = f"line {lines.index(line) + 1} {fault}"
     versions = [row.get("format") for row in found.get(_HEADER, [])]
     _refuse_newer(versions, path)
     if problem or FORMAT not in versions:
@@ -72,6 +77,36 @@ def rows(text: str, path: str) -> dict[str, list[codec.Json]]:
     if problem := wholeness.missing(found):
         raise damaged(path, problem)
     return found
+
+
+def _parsed(lines: list[str]) -> list[codec.Json]:
+    """The JSON of each line, or None. One call for them all is much the quickest, so it is tried first."""
+    with contextlib.suppress(ValueError, RecursionError):
+        values: list[codec.Json] = json.loads(f"[{','.join(lines)}]")
+        if len(values) == len(lines):
+            return values
+    return [None] if len(lines) == 1 else [value for line in lines for value in _parsed([line])]
+
+
+def _outlines(lines: list[str]) -> tuple[dict[str, list[codec.Json]], list[str]]:
+    """The definitions whose lines are as `dumps` writes them, and the other lines."""
+    found: dict[str, list[codec.Json]] = {}
+    rest = []
+    for line in lines:
+        if (match := _DEFINITION.match(line)) and line.endswith("}"):
+            found.setdefault(match[1], []).append({"target": match[2], _LINE: line})
+        else:
+            rest.append(line)
+    return found, rest
+
+
+def completed(row: codec.Json, path: str) -> codec.Json:
+    if _LINE not in row:
+        return row
+    try:
+        return json.loads(row[_LINE]) | {key: value for key, value in row.items() if key != _LINE}
+    except (ValueError, TypeError, RecursionError):
+        raise damaged(path, f"the line of {row.get('target')} is not a record") from None
 
 
 def _refuse_newer(versions: list[codec.Json], path: str) -> None:

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
-from typing import TypeVar
+from typing import Literal, TypeVar
 
 from indexer.lock import file as lockfile
 from indexer.lock import records as r
@@ -21,7 +21,9 @@ class Index(Hierarchy):
         """`content` is the lockfile's text, or the rows of each type of record."""
         self.path = path
         self.table = lockfile.rows(content, path) if isinstance(content, str) else content
-        self._doubled = wholeness.join_versions(self.table) if isinstance(content, str) else []
+        self._doubled = wholeness.join_versions(self.table, self._completed) if isinstance(content, str) else []
+        self._decoded: dict[int, r.Registration] = {}
+        self._groups: dict[str, dict[str, list[codec.Json]]] = {}
         super().__init__(_ByTarget(self, r.Class))
         self.functions = _ByTarget(self, r.Function)
         self.modules = _ByTarget(self, r.Module)
@@ -37,9 +39,12 @@ class Index(Hierarchy):
     def rows(self, cls: type) -> list[codec.Json]:
         return self.table.get(cls.__name__.lower(), [])
 
+    def _completed(self, row: codec.Json) -> codec.Json:
+        return lockfile.completed(row, self.path)
+
     def decode(self, cls: type[R], row: codec.Json) -> R:
         try:
-            return codec.decode(cls, row)
+            return codec.decode(cls, self._completed(row))
         except codec.MisfitError as error:
             raise lockfile.damaged(self.path, f"in a {cls.__name__.lower()} record, {error}") from None
 
@@ -56,19 +61,44 @@ class Index(Hierarchy):
     @cached_property
     def registrations(self) -> list[r.Registration]:
         """All of them, with those copied from upstream."""
-        unique = {(e.kind, e.name, e.registry, e.target or ""): e for e in self.all(r.Registration)}
+        return self._registrations(self.rows(r.Registration))
+
+    def _registrations(self, rows: Iterable[codec.Json]) -> list[r.Registration]:
+        """Each is decoded once, so that it is the same object however it is reached."""
+        unique = {}
+        for row in rows:
+            if id(row) not in self._decoded:
+                self._decoded[id(row)] = self.decode(r.Registration, row)
+            entry = self._decoded[id(row)]
+            unique[entry.kind, entry.name, entry.registry, entry.target or ""] = entry
         return [unique[key] for key in sorted(unique)]
+
+    def having(self, key: Literal["name", "target", "config"], value: str | None) -> list[r.Registration]:
+        """The registrations with this name, target or config. No other is decoded."""
+        if key not in self._groups:
+            groups = self._groups[key] = {}
+            for row in self.rows(r.Registration):
+                if isinstance(held := row.get(key), str):
+                    groups.setdefault(held, []).append(row)
+        return [] if value is None else self._registrations(self._groups[key].get(value, []))
+
+    @cached_property
+    def referrers(self) -> list[r.Registration]:
+        """The registrations that list others by name."""
+        return self._registrations(row for row in self.rows(r.Registration) if "references" in row or "losses" in row)
+
+    @cached_property
+    def kinds(self) -> frozenset[tuple[str, str]]:
+        """Each registry's name, with each kind that it holds."""
+        return frozenset({(str(row.get("registry")), str(row.get("kind"))) for row in self.rows(r.Registration)})
+
+    @cached_property
+    def registries(self) -> dict[str, r.Registry]:
+        return {registry.name: registry for registry in self.all(r.Registry)}
 
     @cached_property
     def own(self) -> list[r.Registration]:
         return [entry for entry in self.registrations if entry.upstream is None]
-
-    @cached_property
-    def _by_name(self) -> dict[str, list[r.Registration]]:
-        found: dict[str, list[r.Registration]] = {}
-        for entry in self.registrations:
-            found.setdefault(entry.name, []).append(entry)
-        return found
 
     @cached_property
     def has_table(self) -> bool:
@@ -76,7 +106,7 @@ class Index(Hierarchy):
         return any(entry.pinned is not None for entry in self.registrations)
 
     def named(self, name: str, kind: str | None = None) -> list[r.Registration]:
-        return [entry for entry in self._by_name.get(name, []) if kind in (None, entry.kind)]
+        return [entry for entry in self.having("name", name) if kind in (None, entry.kind)]
 
     def referenced(self, entry: r.Registration, kind: str, name: str) -> list[r.Registration]:
         """The registrations that `entry` means by a name in one of its lists."""

@@ -1,5 +1,8 @@
 """Notices a lockfile that lost its last lines, or that a merge left with two versions of a record."""
 
+from collections import Counter
+from collections.abc import Callable
+
 from indexer.plumbing.codec import Json
 
 Table = dict[str, list[Json]]
@@ -46,19 +49,26 @@ def missing(table: Table) -> str:
     return ""
 
 
-def join_versions(table: Table) -> list[str]:
+def join_versions(table: Table, completed: Callable[[Json], Json]) -> list[str]:
     """Makes one row of each record's versions, with the members of all, and gives the names of those records."""
     doubled = set()
     for kind, keys in _IDENTITY.items():
+        names = [str(row.get(keys[0])) for row in table.get(kind, [])]
+        counts = Counter(names)
+        if len(counts) == len(names):
+            continue
         joined: dict[str, Json] = {}
-        for row in table.get(kind, []):
+        for name, row in zip(names, table[kind], strict=True):
+            if counts[name] == 1:
+                joined[repr(name)] = row
+                continue
+            row = completed(row)
             identity = repr([row.get(key) for key in (*keys, "upstream")])
             other: Json = joined.setdefault(identity, row)
             if other is not row and other != row:
-                doubled.add(str(row.get(keys[0])))
+                doubled.add(name)
                 joined[identity] = row | {key: _both(other[key], row.get(key, [])) for key in _MEMBERS if key in other}
-        if joined:
-            table[kind] = list(joined.values())
+        table[kind] = list(joined.values())
     return sorted(doubled)
 
 

@@ -66,16 +66,16 @@ def describe(index: Index, subject: Subject) -> Answer:
         functions = [{"name": it.name, **definitions.function(it)} for it in subject.functions]
         return answer | {"doc": subject.doc, "functions": functions, "classes": list(subject.classes)}
     answer |= definitions.definition(index, subject.target) | definitions.config(index, subject.target, None)
-    answer["registered_as"] = [entry.id for entry in index.registrations if entry.target == subject.target]
-    answer["used_by"] = sorted({entry.id for entry in index.registrations if entry.config == subject.target})
+    answer["registered_as"] = [entry.id for entry in index.having("target", subject.target)]
+    answer["used_by"] = sorted({entry.id for entry in index.having("config", subject.target)})
     return answer
 
 
 def _registration(index: Index, entry: r.Registration) -> Answer:
     answer = row(index, entry) | {"doc": None, "arguments": entry.arguments}
     answer |= definitions.definition(index, entry.target or "") | definitions.config(index, entry.target, entry.config)
-    siblings = [other for other in index.registrations if other.kind == entry.kind and other.registry == entry.registry]
-    aliases = [it for it in siblings if entry.target and it.target == entry.target and it.name != entry.name]
+    own_kind = {(entry.registry, entry.kind)}
+    aliases = [it for it in kinds.among(index.having("target", entry.target), own_kind) if it.name != entry.name]
     answer["aliases"] = sorted({it.name for it in aliases})
     if deprecated := sorted({it.name for it in aliases if is_deprecated(it)}):
         answer["deprecated_aliases"] = deprecated
@@ -89,7 +89,7 @@ def _registration(index: Index, entry: r.Registration) -> Answer:
             "dependencies": list(entry.dependencies),
             "converters": [converters.row(it) for it in converters.of_model(index, entry.name)],
         }
-    answer["used_by"] = sorted({user.id for user in index.registrations if _uses(user, entry)})
-    if rivals := [row(index, it) for it in siblings if it.name == entry.name and it is not entry]:
+    answer["used_by"] = sorted({user.id for user in (*index.referrers, *index.named(entry.name)) if _uses(user, entry)})
+    if rivals := [row(index, it) for it in kinds.among(index.named(entry.name), own_kind) if it is not entry]:
         answer["duplicates"] = rivals
     return answer | ({"missing": True} if entry.missing else {})

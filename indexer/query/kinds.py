@@ -1,12 +1,15 @@
 """Finds the kinds that a word means, however the zoo spells them."""
 
+import functools
+from collections.abc import Set
+
 from indexer.lock import records as r
 from indexer.lock.index import Index
 from indexer.lock.kinds import in_words
 from indexer.lock.records import PROCESSOR
 from indexer.plumbing.errors import ZooIndexError
 
-Kinds = set[tuple[str, str]]
+Kinds = Set[tuple[str, str]]
 """Each is a registry's name and one kind in it."""
 
 _MODELS = ("model", "meta_arch", "meta_architecture", "arch", "architecture")
@@ -14,18 +17,15 @@ _MODELS = ("model", "meta_arch", "meta_architecture", "arch", "architecture")
 _SYNONYMS = {"dataprocessor": PROCESSOR, "processor": PROCESSOR, "scheduler": "lr_scheduler"}
 
 
+@functools.lru_cache
 def _stem(word: str) -> str:
     # Spelling cannot tell whether a plural added `s` or `es`, so a last `e` does not count.
     return in_words(word).replace(" ", "").removesuffix("e")
 
 
-def all_kinds(index: Index) -> Kinds:
-    return {(entry.registry, entry.kind) for entry in index.registrations}
-
-
 def profiled(index: Index, kinds: Kinds) -> Kinds:
     """Those that a profile describes, and not discovery."""
-    discovered = {registry.name for registry in index.all(r.Registry) if not registry.profile}
+    discovered = {registry.name for registry in index.registries.values() if not registry.profile}
     return {(registry, kind) for registry, kind in kinds if registry not in discovered}
 
 
@@ -35,7 +35,7 @@ def _spelt(kinds: Kinds, word: str) -> Kinds:
 
 def model_kinds(index: Index) -> Kinds:
     """The kind that holds the models. A discovered one never displaces a profile's."""
-    kinds = all_kinds(index)
+    kinds = index.kinds
     for candidates in (profiled(index, kinds), kinds):
         for word in _MODELS:
             if found := _spelt(candidates, word):
@@ -45,7 +45,7 @@ def model_kinds(index: Index) -> Kinds:
 
 def meant_by(index: Index, word: str) -> Kinds:
     """By singular or plural, in any case, with or without `_registry`, or by any name of the registry's variable."""
-    kinds = all_kinds(index)
+    kinds = index.kinds
     exact = {(registry, kind) for registry, kind in kinds if kind == word}
     if profiled(index, exact):
         return exact
@@ -54,8 +54,8 @@ def meant_by(index: Index, word: str) -> Kinds:
 
 
 def _by_variable(index: Index, kinds: Kinds, word: str) -> Kinds:
-    found: Kinds = set()
-    for record in index.all(r.Registry):
+    found: set[tuple[str, str]] = set()
+    for record in index.registries.values():
         held = {(registry, kind) for registry, kind in kinds if registry == record.name}
         names = (record.name, *record.exports)
         if word in names or (len(held) == 1 and any(_stem(it.rpartition(".")[2]) == _stem(word) for it in names)):
@@ -66,7 +66,7 @@ def _by_variable(index: Index, kinds: Kinds, word: str) -> Kinds:
 def require(index: Index, word: str) -> Kinds:
     if found := meant_by(index, word):
         return found
-    known = ", ".join(sorted({kind for _, kind in all_kinds(index)}))
+    known = ", ".join(sorted({kind for _, kind in index.kinds}))
     raise ZooIndexError(f"nothing of the kind {word!r} is registered; the kinds are {known}")
 
 

@@ -65,7 +65,7 @@ def _choose(index: Index, name: str, meant: kinds.Kinds | None) -> r.Registratio
 def _likeliest(index: Index, found: list[r.Registration]) -> list[r.Registration]:
     """A profile's before a discovered one, a model before the rest, and a component before its config."""
     configs = {entry.config for entry in found if entry.config != entry.target}
-    found = kinds.among(found, kinds.profiled(index, kinds.all_kinds(index))) or found
+    found = kinds.among(found, kinds.profiled(index, index.kinds)) or found
     found = kinds.among(found, kinds.model_kinds(index)) or found
     found = [entry for entry in found if entry.target is None or entry.target not in configs] or found
     found = [entry for entry in found if not in_words(entry.kind).endswith("config")] or found
@@ -85,8 +85,8 @@ def _matching(index: Index, name: str, meant: kinds.Kinds | None) -> list[r.Regi
 
 
 def _scope(index: Index, entry: r.Registration) -> str:
-    explicit = (registry.scope for registry in index.all(r.Registry) if registry.name == entry.registry)
-    return next(explicit, "") or entry.registry.partition(".")[0]
+    registry = index.registries.get(entry.registry)
+    return (registry and registry.scope) or entry.registry.partition(".")[0]
 
 
 def _spelling(index: Index, entry: r.Registration, rivals: list[r.Registration]) -> str:

@@ -7,7 +7,7 @@ from indexer.query.answers import Answer, shown_path
 
 def registries(index: Index) -> list[Answer]:
     """One row for each kind in each registry. A name that is registered twice counts once."""
-    records = {record.name: record for record in index.all(r.Registry)}
+    records = index.registries
     names: dict[tuple[str, str], set[str]] = {(it.name, kind): set() for it in records.values() for kind in it.repeats}
     for entry in index.own:
         names.setdefault((entry.registry, entry.kind), set()).add(entry.name)

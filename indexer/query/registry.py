@@ -38,10 +38,10 @@ class Registry:
     @cached_property
     def _kinds(self) -> dict[str, kinds.Kinds]:
         """Each kind by its own spelling, and those that the queries name by whatever the zoo calls them."""
-        found: dict[str, kinds.Kinds] = {}
-        for registry, kind in kinds.all_kinds(self._index):
+        found: dict[str, set[tuple[str, str]]] = {}
+        for registry, kind in self._index.kinds:
             found.setdefault(kind, set()).add((registry, kind))
-        return found | {word: kinds.foremost(self._index, word) for word in _KINDS}
+        return {**found, **{word: kinds.foremost(self._index, word) for word in _KINDS}}
 
     def _own(self, kind: str) -> list[r.Registration]:
         return kinds.among(self._index.own, self._kinds[kind])

@@ -4,6 +4,7 @@ import dataclasses
 import json
 import os
 import shutil
+from pathlib import Path
 
 import pytest
 from kit import DIRECTORIES, TABLE_ZOO, model, process, python, write, zoo
@@ -261,3 +262,18 @@ def test_shell_completion(words, expected, sample):
         "COMP_CWORD": str(len(words.split())),
     }
     assert process(env=request).out.split() == [f"plain,{name}" for name in expected]
+
+
+def test_a_damaged_definition_is_named_when_it_is_asked_for(sample, cli):
+    lock = Path("zoo-index.lock")
+    lock.write_text(lock.read_text().replace('"doc":"An image classifier', '"doc":An image classifier'))
+    result = cli("describe", "vit")
+    assert result.status == 2 and "is damaged: the line of modelzoo.models.vit.model.VitModel" in result.err
+
+
+def test_a_lockfile_with_other_spacing_gives_the_same_answers(sample, cli):
+    lock, expected = Path("zoo-index.lock"), cli("describe", "gptj", "--json").json
+    lines = lock.read_text().splitlines()
+    lock.write_text("\n".join([*lines, *(json.dumps(json.loads(line)) for line in lines if "formats" not in line)]))
+    result = cli("describe", "gptj", "--json")
+    assert (result.json, result.err) == (expected, "")

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from indexer.checks.report import Report, is_silenced
 from indexer.graph.assemble import Zoo
+from indexer.lock.upstreams import Upstreams
 from indexer.registries.ledger import Entry, Site
-from indexer.registries.upstream import Upstreams
 
 _RULE = "duplicate-registration"
 _MAX_SITES = 50

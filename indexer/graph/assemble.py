@@ -7,20 +7,20 @@ from functools import cached_property
 
 from indexer.frameworks.cerebras.converters import read_converters
 from indexer.frameworks.cerebras.layouts import read_layouts
-from indexer.graph.links import Linker
+from indexer.frameworks.cerebras.links import Linker
 from indexer.graph.loading import Loading, settle
 from indexer.interpreter.machine import Machine
 from indexer.interpreter.values import Class, External, Function, Instance, Module, Value, dotted_name, to_json
 from indexer.lock import members
 from indexer.lock import records as r
 from indexer.lock.hierarchy import Hierarchy
+from indexer.lock.upstreams import Upstreams
 from indexer.plumbing.codec import ABSENT
 from indexer.plumbing.errors import did_you_mean, sentence
 from indexer.plumbing.paths import relative
 from indexer.registries.ledger import Entry
 from indexer.registries.profiles.schema import Profile
 from indexer.registries.startup import start
-from indexer.registries.upstream import Upstreams
 from indexer.schemas import describing
 from indexer.workspace.library import Library
 

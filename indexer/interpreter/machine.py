@@ -7,10 +7,10 @@ from typing import NamedTuple
 from indexer.interpreter import attributes, calls, expressions, imports, statements
 from indexer.interpreter.budget import Budget, ExhaustedError
 from indexer.interpreter.values import Class, Deferred, Guard, Module, Scope, Unknown, Value, settled
+from indexer.lock.upstreams import Upstreams
 from indexer.registries.ledger import Ledger, Site
 from indexer.registries.profiles.schema import Profile
 from indexer.registries.registrars import Registrars
-from indexer.registries.upstream import Upstreams
 from indexer.source import facts as f
 from indexer.workspace.library import Library
 

@@ -48,8 +48,8 @@ def read_zoo(
 
 def _assemble(request: Request, tree: Tree, cache: Cache, pool: Pool, progress: Progress | None) -> Zoo:
     from indexer.graph.assemble import assemble
+    from indexer.lock.upstreams import Upstreams
     from indexer.registries.profiles import choose
-    from indexer.registries.upstream import Upstreams
     from indexer.workspace.library import Library
 
     upstreams = Upstreams([_open_upstream(path) for path in request.upstreams])

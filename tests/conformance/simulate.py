@@ -5,8 +5,8 @@ import functools
 
 from indexer.interpreter.machine import Machine
 from indexer.interpreter.values import to_json
+from indexer.lock.upstreams import Upstreams
 from indexer.plumbing.codec import ABSENT
-from indexer.registries.upstream import Upstreams
 from indexer.source.pool import Pool
 from indexer.workspace.cache import Cache
 from indexer.workspace.library import Library

@@ -17,7 +17,8 @@ def on_marked_file(monkeypatch):
         start = subprocess.Popen
         preparation = f"""
 import os, signal, time
-from indexer.source import parse, worker
+from indexer.source import parse
+from indexer.source import worker
 worker.SECONDS_PER_FILE = 1
 real = parse.answer
 def answer(data, *args, **options):

@@ -2,12 +2,23 @@
 
 from collections.abc import Iterator
 
+from indexer.checks.broken_import import broken
 from indexer.checks.report import Report
 from indexer.graph.assemble import Zoo
+from indexer.interpreter.state import OUT_OF_STEPS
 
 
 def check(zoo: Zoo) -> Iterator[Report]:
-    for fault in zoo.machine.ledger.unknown:
-        yield Report(
-            "warning", fault.site, fault.subject, fault.problem, f"{fault.advice}; until then it is not indexed"
+    m = zoo.machine
+    failing = {(error.at.owner, error.message) for error in broken(zoo)}
+    for fault in m.ledger.unknown:
+        is_explained = "which registry" in fault.problem and any(
+            owner is fault.owner and message in fault.problem for owner, message in failing
         )
+        if fault.site.path in m.library.tree.contents and not (fault.owner.is_dependency or is_explained):
+            is_quiet = fault.is_quiet or OUT_OF_STEPS in fault.problem
+            advice = "" if is_quiet else f"{fault.advice}; until then it is not indexed"
+            yield Report("note" if is_quiet else "warning", fault.site, fault.subject, fault.problem, advice)
+    for event in m.trace.gave_up:
+        if event.at.site.path in m.library.names and any(map(zoo.reading.registrars.may_register, event.words)):
+            yield Report("note", event.at.site, "budget", f"this may register more: {OUT_OF_STEPS}", "")

@@ -8,4 +8,5 @@ from indexer.graph.assemble import Zoo
 
 def check(zoo: Zoo) -> Iterator[Report]:
     for fault in zoo.machine.ledger.refused:
-        yield Report("error", fault.site, fault.subject, fault.problem, fault.advice)
+        if not fault.owner.is_dependency:
+            yield Report("error", fault.site, fault.subject, fault.problem, fault.advice)

@@ -23,5 +23,9 @@ def check(zoo: Zoo) -> Iterator[Report]:
             f"{entry.label} cannot be chosen by name: {record.config.rpartition('.')[2]}.{key} accepts only {accepted}"
         )
         yield Report(
-            "error", entry.site, entry.label, problem, f"add {entry.name!r} to that Literal, or rename the {entry.kind}"
+            "error",
+            entry.site,
+            entry.subject,
+            problem,
+            f"add {entry.name!r} to that Literal, or rename the {entry.kind}",
         )

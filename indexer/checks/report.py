@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 
 from indexer.graph.assemble import Zoo
+from indexer.interpreter.trace import Site
 from indexer.plumbing.findings import Finding, Location, Severity
-from indexer.registries.ledger import Site
 
 _IGNORE = re.compile(rb"#.*zoo-index:\s*ignore\[([^\]]*)\]")
 

@@ -25,7 +25,7 @@ def check(zoo: Zoo) -> Iterator[Report]:
                 seen.add((entry.site, kind, name))
                 severity, state, advice = fault
                 problem = f"{entry.label} names the {kind} {name!r}, which is {state}"
-                yield Report(severity, entry.site, f"{entry.label} {name}", problem, advice)
+                yield Report(severity, entry.site, f"{entry.subject} {name}", problem, advice)
 
 
 def _fault(

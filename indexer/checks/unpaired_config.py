@@ -20,4 +20,4 @@ def check(zoo: Zoo) -> Iterator[Report]:
             if entry.kind == config_kind and entry.name not in names[kind]:
                 near = did_you_mean(entry.name, names[kind] - names[config_kind], 0.9)
                 advice = near or f"register the {kind} under the same name, or remove the config"
-                yield Report("warning", entry.site, entry.label, f"{entry.label} has no {kind} of that name", advice)
+                yield Report("warning", entry.site, entry.subject, f"{entry.label} has no {kind} of that name", advice)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from indexer.checks.report import Report
 from indexer.graph.assemble import Zoo
-from indexer.registries.ledger import Site
+from indexer.interpreter.trace import Site
 
 
 def check(zoo: Zoo) -> Iterator[Report]:

@@ -11,7 +11,7 @@ from indexer.cli.output import notice, progress, show
 from indexer.cli.reporting import tally
 from indexer.pipeline import committing
 from indexer.pipeline.request import Request, make_request
-from indexer.pipeline.run import Outcome, is_current, run, save
+from indexer.pipeline.run import Outcome, is_current, is_empty, run, save
 from indexer.pipeline.settings import beside
 from indexer.plumbing.errors import ZooIndexError, count
 from indexer.plumbing.paths import relative
@@ -62,6 +62,9 @@ def command(
     request = replace(request, tracked=tracked, cache=not no_cache, jobs=jobs)
     with progress() as report:
         outcome = run(request, wants_lock=True, progress=report)
+    if is_empty(request, outcome):
+        notice("no registrations here, so no lockfile is written")
+        return 0
     is_hook = tracked and fail_on_change and not only_check
     is_stale = not is_current(request, outcome)
     try:
@@ -86,9 +89,12 @@ def command(
 
 def _summarize(request: Request, outcome: Outcome, state: str) -> None:
     kinds = ", ".join(f"{number} {kind}" for kind, number in outcome.counts.items())
-    details = f" ({kinds}), profile {' + '.join(outcome.profiles)}" if kinds else ""
+    details = f" ({kinds})" if kinds else ""
+    details += f", profile {' + '.join(outcome.profiles)}" if outcome.profiles else ""
     show(printable(f"{relative(request.lock)} {state}: {count(sum(outcome.counts.values()), 'registration')}{details}"))
-    findings = list(outcome.findings)
+    if unread := [package for package in outcome.unread if request.unread_environment.has(package)]:
+        notice(f"note: {', '.join(unread)} is installed but was not read; --python would add what it defines")
+    findings = [finding for finding in outcome.findings if finding.severity != "note"]
     if findings and request.settings.baseline:
         with contextlib.suppress(ZooIndexError):  # a baseline that cannot be read is for `check` to report
             findings = baseline.subtract(beside(request.settings_file, request.settings.baseline), findings)

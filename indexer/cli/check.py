@@ -22,6 +22,7 @@ from indexer.plumbing.paths import absolute, relative
     "--baseline", metavar="FILE", type=click.Path(dir_okay=False), help="Leave out the findings in this file."
 )
 @click.option("--write-baseline", is_flag=True, help="Accept today's findings, by writing them to the baseline.")
+@click.option("--notes", is_flag=True, help="Also print the notes, which say what could not be told.")
 @options.profile
 @options.upstream
 @options.python
@@ -34,6 +35,7 @@ def command(
     style: str,
     baseline: str | None,
     write_baseline: bool,
+    notes: bool,
     profile: tuple[str, ...],
     upstream: tuple[str, ...],
     python: str | None,
@@ -62,8 +64,15 @@ def command(
         if write_baseline:
             baselines.write(accepted, findings)
         findings = baselines.subtract(accepted, findings)
-    status = report(findings, style, RULES)
+    is_brief = style == "text" and not notes
+    shown = [finding for finding in findings if not (is_brief and finding.severity == "note")]
+    status = report(shown, style, RULES)
     if style == "text":
         known = f"; {len(outcome.findings) - len(findings)} accepted in {relative(accepted)}" if accepted else ""
+        known += "; --notes shows the notes" if len(shown) < len(findings) else ""
+        if outcome.unread:
+            notice(
+                f"note: names were not compared with those of {', '.join(outcome.unread)}, which is not installed here"
+            )
         notice(f"checked {count(sum(outcome.counts.values()), 'registration')}: {tally(findings)}{known}")
     return status

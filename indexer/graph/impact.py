@@ -100,8 +100,8 @@ class Dependents:
     def _starred(self, module: str, name: str) -> set[Node]:
         stars = (it for it in self._table(module).get(_WHOLE, []) if isinstance(it, f.Import))
         sources = [self._library.absolute_module(self._library.files[module], star) for star in stars]
-        modules = self._zoo.machine.modules
-        return {(it, name) for it in sources if name == _WHOLE or it not in modules or name in modules[it].scope.names}
+        modules = {it: self._zoo.machine.modules.get(self._library.files.get(it, "")) for it in sources}
+        return {(it, name) for it, run in modules.items() if name == _WHOLE or not run or name in run.scope.names}
 
     def _imported(self, module: str, statement: f.Import) -> str:
         source = self._library.absolute_module(self._library.files[module], statement)

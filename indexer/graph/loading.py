@@ -1,137 +1,257 @@
-"""Decides, from the imports that were followed, what is loaded and which of two registrations is in force."""
+"""The graph of imports, and what it tells: which program loads a module, and which modules can meet in one."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from itertools import accumulate, combinations
+from __future__ import annotations
 
-from indexer.interpreter.machine import Machine
-from indexer.interpreter.values import Guard
-from indexer.registries.ledger import Entry, Event
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from posixpath import basename, dirname
+
+import networkx as nx
+
+from indexer.interpreter.guards import Guard
+from indexer.interpreter.imports import fixed_names
+from indexer.interpreter.values import Module
+from indexer.plumbing.paths import is_within
+from indexer.registries.ledger import Event, Program, Simulation
+from indexer.registries.mentions import Mention, find_mentions
+from indexer.registries.roles import is_test, package_of
+from indexer.source import facts as f
+from indexer.workspace.finder import Place
+
+IMPORTS, MAY_IMPORT = "imports", "may import"
 
 
 class Loading:
-    def __init__(self, m: Machine) -> None:
-        self._m = m
-        self._closures: dict[str, set[str]] = {}
-        self.sure = self.reach([""], sure=True)
-        self.possible = self.reach([""])
-        while hidden := self._hidden_imports() - self.possible:
-            self.possible |= self.reach(hidden)
-        self._guards = self._module_guards()
-        self._started = {self._package(entry.owner) for entry in m.ledger.entries if entry.owner in self.possible}
+    """Nodes are modules. An edge `imports` was followed, and has `guards` and a `site`; one that `may import` was not."""
 
-    def reach(self, modules: Iterable[str], *, sure: bool = False, besides: Sequence[set[str]] = ()) -> set[str]:
-        found = set(pending := list(modules))
-        while pending:
-            for edge in self._m.edges.get(pending.pop(), ()):
-                is_new = edge.module not in found and not any(edge.module in known for known in besides)
-                if is_new and not (sure and edge.guards):
-                    found.add(edge.module)
-                    pending.append(edge.module)
+    def __init__(self, m: Simulation) -> None:
+        self._m = m
+        self.graph: nx.MultiDiGraph[Module] = nx.MultiDiGraph()
+        self._followed: nx.DiGraph[Module] = nx.DiGraph()
+        self._sure: nx.DiGraph[Module] = nx.DiGraph()
+        """The same graph with only the imports that were followed, and with only the unconditional ones."""
+        self._read = 0
+        self._closures: dict[tuple[Module, bool], set[Module]] = {}
+        self.sure: set[Module] = set()
+        self.possible: set[Module] = set()
+        """The modules that a library's own start-up surely loads, and those that it may."""
+        self.update()
+
+    def update(self) -> None:
+        """Takes in what has run since."""
+        m = self._m
+        seen = set()
+        for event in m.trace.imports[self._read :]:
+            if event.module and (edge := (event.at.owner, event.module, event.at.guards)) not in seen:
+                seen.add(edge)
+                self.graph.add_edge(*edge[:2], relation=IMPORTS, guards=edge[2], site=event.at.site)
+        self._followed.add_edges_from(edge[:2] for edge in seen)
+        self._sure.add_edges_from(edge[:2] for edge in seen if not edge[2])
+        self._read = len(m.trace.imports)
+        self._closures.clear()
+        starters = [program.starter for program in m.ledger.programs if program.kind in ("start-up", "dependency")]
+        self.sure = set().union(*(self.reach(starter, sure=True) for starter in starters))
+        self.possible = set().union(*map(self.reach, starters))
+        while hidden := self._hidden_imports() - self.possible:
+            self.possible = self.possible.union(*map(self.reach, hidden))
+
+    def reach(self, module: Module, *, sure: bool = False) -> set[Module]:
+        """The modules that running this one runs, itself among them."""
+        if (module, sure) not in self._closures:
+            graph = self._sure if sure else self._followed
+            self._closures[module, sure] = {module} | (nx.descendants(graph, module) if module in graph else set())
+        return self._closures[module, sure]
+
+    def imported_with(self, module: Module) -> set[Module]:
+        """What importing a module by its name surely runs, with the packages above it."""
+        places = self._m.finder.lineage(module.path) if module.path in self._m.library.names and module.path else []
+        return self.reach(module, sure=True).union(*(self.reach(self._m.module_at(it), sure=True) for it in places))
+
+    def _hidden_imports(self) -> set[Module]:
+        m = self._m
+        vague = (event for event in m.trace.imports if event.is_vague and not event.at.owner.is_dependency)
+        prefixes = {event.name for event in vague if event.at.owner in self.possible}
+        # What an unreadable file imports is not known either.
+        is_blind = any(m.modules.get(path) in self.possible for path in m.unreadable)
+        if is_blind or any(directory.path is None for directory in m.ledger.directories):
+            prefixes.add("")
+        return {module for module in m.modules.values() if module.name.startswith(tuple(prefixes))}
+
+    def programs_of(self, module: Module) -> list[Program]:
+        """The programs that were run, and that may load a module."""
+        importers = {module} | (nx.ancestors(self._followed, module) if module in self._followed else set())
+        return [program for program in self._m.ledger.programs if program.starter in importers]
+
+    def guards(self, event: Event, program: Program) -> set[Guard]:
+        """The conditions that hold on every way by which a program gets to an event."""
+        if event.owner in self.reach(program.starter, sure=True):
+            return set(event.guards)
+        ways = self.graph.subgraph(
+            self.reach(program.starter) & {event.owner, *nx.ancestors(self._followed, event.owner)}
+        )
+        edges = [(one, other, data["guards"]) for one, other, data in ways.edges(data=True) if "guards" in data]
+        found = set(event.guards)
+        for guard in {guard for _, _, guards in edges for guard in guards}:
+            without: nx.DiGraph[Module] = nx.DiGraph(edge[:2] for edge in edges if guard not in edge[2])
+            without.add_nodes_from((program.starter, event.owner))
+            if not nx.has_path(without, program.starter, event.owner):
+                found.add(guard)
         return found
 
-    def imported_by(self, module: str) -> dict[str, set[str]]:
-        """The modules that importing this one surely runs: what each package above it adds, and then what it adds."""
-        layers: dict[str, set[str]] = {}
-        for name in accumulate(module.split("."), "{}.{}".format):
-            if name not in self._closures:
-                is_in = any(name in layer for layer in layers.values())
-                self._closures[name] = set() if is_in else self.reach([name], sure=True, besides=[*layers.values()])
-            layers[name] = self._closures[name]
-        return layers
-
-    def _hidden_imports(self) -> set[str]:
-        prefixes = tuple(prefix for owner, prefix in self._m.vague_imports if owner in self.possible)
-        if any(directory.path is None for directory in self._m.ledger.directories):
-            prefixes += ("",)
-        # What an unreadable file imports is not known either.
-        if any(self._m.library.names.get(path) in self.possible for path in self._m.unreadable):
-            prefixes += ("",)
-        return {name for name in self._m.modules if name.startswith(prefixes)}
-
-    def _package(self, module: str) -> str | None:
-        return next((name for name in self._m.library.packages.values() if f"{module}.".startswith(f"{name}.")), None)
-
-    def _module_guards(self) -> dict[str, frozenset[Guard]]:
-        """The conditions that hold on every way by which a module is imported."""
-        edges = self._m.edges
-        imported = {edge.module for name in self._m.modules for edge in edges.get(name, ()) if edge.module != name}
-        known = dict.fromkeys(["", *(name for name in self._m.modules if name not in imported)], frozenset[Guard]())
-        pending = list(known)
-        while pending:
-            importer = pending.pop()
-            for edge in edges.get(importer, ()):
-                if edge.module in self.possible and importer not in self.possible:
-                    continue
-                offered = known[importer].union(edge.guards)
-                if edge.module not in known or not known[edge.module] <= offered:
-                    known[edge.module] = offered & known.get(edge.module, offered)
-                    pending.append(edge.module)
-        return known
-
-    def guards(self, event: Event) -> frozenset[Guard]:
-        return self._guards.get(event.owner, frozenset()).union(event.guards)
-
-    def is_loaded(self, entry: Entry) -> bool | None:
-        if entry.missing and entry.by_path:
-            return False
-        if entry.owner in self.possible:
-            return True if entry.owner in self.sure and not entry.guards else None
-        if entry.profile.startup.scans:
-            return False if self._m.ledger.directories else None
-        # A script, or a package whose import registers nothing, has no start-up to be left out of.
-        package = self._package(entry.owner)
-        return False if package is not None and package in self._started else None
-
-    def can_meet(self, one: Entry, other: Entry) -> bool:
-        """Whether one run of a program can make both."""
-        if self._stands_in_for(one, other) or self._stands_in_for(other, one):
-            return False
-        theirs = self.guards(other)
-        return not any(mine.excludes(guard) for mine in self.guards(one) for guard in theirs)
-
-    def _stands_in_for(self, fallback: Entry, real: Entry) -> bool:
+    def stands_in_for(self, fallback: Event, real: Event) -> bool:
         """Whether one is made in the branch opposite to an import of the other, as a stub for a missing package is."""
-        if not fallback.guards or real.owner == fallback.owner:
+        if not fallback.guards or real.owner is fallback.owner or fallback.owner not in self.graph:
             return False
-        edges = self._m.edges.get(fallback.owner, ())
-        opposite = (it for it in edges if any(mine.excludes(guard) for mine in fallback.guards for guard in it.guards))
-        return real.owner in self.reach(edge.module for edge in opposite)
+        for _, imported, data in self.graph.out_edges(fallback.owner, data=True):
+            is_opposite = any(mine.excludes(guard) for mine in fallback.guards for guard in data.get("guards", ()))
+            if is_opposite and real.owner in self.reach(imported):
+                return True
+        return False
 
-    def order_is_known(self, first: Entry, second: Entry) -> bool:
-        if first.owner == second.owner or any(first.owner in it for it in self.imported_by(second.owner).values()):
-            return True
-        return bool(first.loaded and second.loaded) and (first.turn[0] != second.turn[0] or first.turn == second.turn)
+    def is_alternative(self, module: Module, other: Module) -> bool:
+        """Whether a module is imported only in a branch that is not taken, by a file that loads the other."""
+        if module in self.possible or module not in self.whole:
+            return False
+        edges = [(it, data) for it, _, data in self.whole.in_edges(module, data=True) if it not in self._starters]
+        return bool(edges) and all(
+            data.get("is_lazy") is False and it.state == "ran" and not self.is_script(it) and other in self.reach(it)
+            for it, data in edges
+        )
 
+    # What was not run
 
-def settle(m: Machine, loading: Loading) -> list[Entry]:
-    """The entries that are not unregistered again, with `loaded` and `shadowed` filled in."""
-    groups: dict[tuple[str, str, str], list[Entry]] = defaultdict(list)
-    positions = {entry: position for position, entry in enumerate(m.ledger.entries)}
-    for entry in m.ledger.entries:
-        entry.loaded = loading.is_loaded(entry)
-        groups[entry.key].append(entry)
-    for removal in m.ledger.removals:
-        again = (it for it in groups[removal.key] if positions[it] >= removal.position and it.owner == removal.owner)
-        if replacement := next(again, None):  # to unregister and then register is to override on purpose
-            replacement.forced = True
-        for entry in [it for it in groups[removal.key] if positions[it] < removal.position]:
-            if removal.guards or (entry.loaded and removal.owner not in loading.sure):
-                entry.removed_in.add(removal.owner)
-                entry.loaded = entry.loaded and (None if removal.owner in loading.possible else True)
+    @cached_property
+    def whole(self) -> nx.MultiDiGraph[Module]:
+        """The graph, with the imports that files which were not run, functions, and mentions in text would make."""
+        m = self._m
+        m.library.sketch_all()
+        for path in m.library.names:
+            if not is_test(m.library, path):
+                module, sketch = self.module_of(path), m.library.sketch(path)
+                self._add_possible(
+                    module, self._resolve(path, [*sketch.imports, *sketch.script_imports]), is_lazy=False
+                )
+                self._add_possible(module, self._resolve(path, sketch.lazy_imports), is_lazy=True)
+        for mention in self.mentions:
+            if mention.module:
+                wanted: Iterable[Place] = self._resolve(
+                    mention.file, [f.Import(mention.module, 0, None, None)], guess=False
+                )
             else:
-                groups[removal.key].remove(entry)
-    for group in groups.values():
-        for first, second in combinations(group[:50], 2):
-            _shadow(first, second, loading)
-    return sorted((entry for group in groups.values() for entry in group), key=positions.__getitem__)
+                wanted = (m.finder.of_file(path) for path in m.library.names if is_within(path, mention.folder))
+            self._add_possible(self._mentioner(mention.folder or mention.file), wanted, is_lazy=True)
+        return self.graph
 
+    @cached_property
+    def mentions(self) -> list[Mention]:
+        """A folder that holds a library is not a plug-in of it."""
+        tops = {
+            package_of(self._m.library, it.path) for it in self.sure if it.path and it.path.endswith("/__init__.py")
+        }
+        homes = {registry.file for registry in self._m.ledger.registries.values()}
+        libraries = {top for top in tops if top and any(home and is_within(home, top) for home in homes)}
+        return [it for it in find_mentions(self._m.library) if it.folder not in libraries]
 
-def _shadow(first: Entry, second: Entry, loading: Loading) -> None:
-    if first.repeat == "allowed" or False in (first.loaded, second.loaded) or not loading.can_meet(first, second):
-        return
-    if second.forced or (loading.order_is_known(first, second) and not second.guards):
-        loser = second if second.repeat == "raises" and not second.forced else first
-        loser.shadowed = True
-    elif first.forced:
-        second.shadowed = True
+    def _mentioner(self, path: str) -> Module:
+        return self._m.module_at(Place(path, None))
+
+    def module_of(self, path: str) -> Module:
+        return self._m.module_at(self._m.finder.of_file(path))
+
+    def _add_possible(self, importer: Module, places: Iterable[Place], *, is_lazy: bool) -> None:
+        self.graph.add_node(importer)
+        for module in {self._m.module_at(place) for place in places if place.path}:
+            if module is not importer and not self._followed.has_edge(importer, module):
+                self.graph.add_edge(importer, module, relation=MAY_IMPORT, is_lazy=is_lazy)
+
+    def _resolve(self, path: str, statements: Iterable[f.Import], *, guess: bool = True) -> Iterator[Place]:
+        finder = self._m.finder
+        for statement in statements:
+            parts = [part for part in (*statement.module.split("."), statement.name or "") if part]
+            place: Place | None
+            if statement.level:
+                place = finder.package_above(path, statement.level)
+            elif not parts or parts[0] in fixed_names("standard_library"):
+                continue
+            else:
+                head = parts.pop(0)
+                place = (
+                    finder.top(head, path, [dirname(path)] if self._m.library.sketch(path).is_script else [])
+                    if path in self._m.library.names
+                    else finder.top(head, path, [])
+                )
+                place = place or (self._by_last_name.get(head) if guess else None)
+            for part in parts:
+                if place is None:
+                    break
+                yield place
+                if part == "*":
+                    yield from self._listed_children(place)
+                place = finder.child(place.name, place.directories, part, is_namespace=place.path is None)
+            if place:
+                yield place
+
+    def _listed_children(self, package: Place) -> Iterator[Place]:
+        """`import *` also imports the submodules that `__all__` names."""
+        library = self._m.library
+        text = library.content(package.path) if package.path and package.directories else b""
+        for name in library.entries.get(package.directories[0], ()) if b"__all__" in text else ():
+            stem = name.removesuffix(".py")
+            if f"'{stem}'".encode() in text.replace(b'"', b"'"):
+                yield from filter(
+                    None, [self._m.finder.child(package.name, package.directories, stem, is_namespace=False)]
+                )
+
+    @cached_property
+    def _by_last_name(self) -> dict[str, Place | None]:
+        """What an import that we cannot place may mean after an edit of `sys.path`, where only one thing has the name."""
+        found: dict[str, Place | None] = {}
+        for path in (
+            self._m.library.names if any(self._m.library.sketch(it).edits_path for it in self._m.library.names) else ()
+        ):
+            name = basename(dirname(path)) if path.endswith("/__init__.py") else basename(path)[:-3]
+            found[name] = None if name in found else self._m.finder.of_file(path)
+        return found
+
+    def is_script(self, module: Module) -> bool:
+        """Whether a file is there to be run: it says so, or it lies in no package and nothing imports it."""
+        library = self._m.library
+        if module.path is None or module.path not in library.names:
+            return False
+        if library.sketch(module.path).is_script or module.path.endswith("/__main__.py"):
+            return True
+        is_loose = package_of(library, module.path) is None and module.state == "found"
+        return is_loose and not self.importers(module)
+
+    def importers(self, module: Module) -> list[Module]:
+        """The files and mentions that import a module directly."""
+        starters = self._starters
+        return (
+            [other for other in self.whole.predecessors(module) if other not in starters]
+            if module in self.whole
+            else []
+        )
+
+    @cached_property
+    def _starters(self) -> set[Module]:
+        return {self._m.questioner, *(program.starter for program in self._m.ledger.programs)}
+
+    def other_loaders(self, module: Module) -> list[str]:
+        """The scripts, mentions and lazy importers that load a module, by their paths."""
+        above = {module} | (nx.ancestors(self.whole, module) if module in self.whole else set())
+        found = {other.path for other in above if other.path and self.is_script(other)}
+        for importer, _, data in self.whole.in_edges(above, data=True):
+            if data.get("is_lazy") and not importer.is_dependency:
+                found.add(importer.path or importer.name)
+        return sorted(found)
+
+    def scripts_importing(self, modules: Iterable[Module]) -> set[Module]:
+        """The scripts whose own imports, outside functions, may load two or more of these."""
+        eager = nx.subgraph_view(self.whole, filter_edge=lambda *edge: not self.whole.edges[edge].get("is_lazy"))
+        once: set[Module] = set()
+        twice: set[Module] = set()
+        for module in modules:
+            above = {module} | (nx.ancestors(eager, module) if module in eager else set())
+            twice |= once & above
+            once |= above
+        return set(filter(self.is_script, twice))

@@ -1,140 +1,223 @@
-"""Looks attributes up on modules, classes and instances."""
+"""Attributes: where Python looks for one on each kind of value, and how it binds what it finds."""
 
-from __future__ import annotations
+from abc import abstractmethod
+from functools import partial
 
-from pathlib import PurePosixPath
-from typing import TYPE_CHECKING
-
-from indexer.interpreter import containers, filesystem, imports, texts
-from indexer.interpreter.linearize import linearize
+from indexer.interpreter.context import ATTRIBUTES, MODELS, Context
+from indexer.interpreter.hierarchy import (
+    OBJECT,
+    ancestry,
+    is_standard_class,
+    outside_ancestors,
+    standard_ancestry,
+    type_of,
+)
+from indexer.interpreter.known import dotted_name, fingerprint, is_outside, primary, settled, why
 from indexer.interpreter.values import (
+    MISSING,
     Class,
     Either,
     External,
     Function,
     Generic,
     Instance,
-    Late,
-    Member,
     Module,
+    Native,
+    Part,
     Partial,
+    Super,
     Unknown,
     Value,
-    doubt,
     either,
-    primary,
-    settled,
+    present,
 )
 
-if TYPE_CHECKING:
-    from indexer.interpreter.machine import Machine
-
-_OBJECT = External("builtins.object")
-MISSING = Unknown("no such attribute is defined")
-
-
-def bases_of(cls: Class) -> list[Value]:
-    bases = []
-    for base in map(primary, cls.bases):
-        while isinstance(base, Generic):
-            base = base.base
-        if base is not cls and base != _OBJECT:
-            bases.append(base if isinstance(base, Class | External | Late) else Unknown())
-    return bases
+_MAX_NAME = 1000
+_BINDINGS = {"__new__": "static", "__init_subclass__": "class", "fromkeys": "class", "cwd": "class"}
+_PARTLY_MODELLED = {f"builtins.{name}" for name in ("str", "int", "float", "bytes", "tuple")} | {"pathlib.Path"}
+_UNMODELLED = frozenset(
+    "__annotations__ __closure__ __code__ __defaults__ __dir__ __doc__ __eq__ __flags__ __format__ __globals__"
+    " __hash__ __kwdefaults__ __ne__ __orig_bases__ __parameters__ __reduce__ __repr__ __slots__ __str__"
+    " __traceback__ __cause__ __context__ __abstractmethods__ __dataclass_fields__ errno msg".split()
+)
 
 
-def resolution_order(cls: Class) -> list[Value]:
-    if cls.order is not None:
-        return cls.order
-    cls.order = [cls]  # late names can close a circle
-    orders = [resolution_order(base) if isinstance(base, Class) else [base] for base in bases_of(cls)]
-    order = linearize(cls, orders)[:200]
-    cls.order = None if any(isinstance(base, Late) for base in order) else order
-    return order
+def may_be_missing(value: Value) -> bool:
+    return value is MISSING or (isinstance(value, Either) and MISSING in value.options)
 
 
-def defining(cls: Class, name: str) -> Class | None:
-    return next((base for base in resolution_order(cls) if isinstance(base, Class) and name in base.scope.names), None)
+class Attributes(Context):
+    @abstractmethod
+    def module_attribute(self, module: Module, name: str) -> Value: ...
 
+    def attribute(self, owner: Value, name: str) -> Value:
+        value = self.find_attribute(owner, name)
+        if value is MISSING:
+            title = owner.name if isinstance(owner, Module) else (dotted_name(type_of(owner)) or "it")
+            return self.fail("AttributeError", f"{title} does not define {name}", name=name, within=owner)
+        if type(value) is Either and MISSING in value.options:
+            self.may_raise()
+            return present(value)
+        return value
 
-def is_fully_read(cls: Class) -> bool:
-    harmless = ("builtins.", "abc.", "typing.")
-    return all(
-        isinstance(b, Class) or (isinstance(b, External) and b.name.startswith(harmless)) for b in resolution_order(cls)
-    )
+    def find_attribute(self, owner: Value, name: str, *, plainly: bool = False) -> Value:
+        owner = settled(owner)
+        if isinstance(owner, Module):
+            return self.module_attribute(owner, name)
+        if isinstance(owner, External) and not is_standard_class(owner):
+            return self._of_outside_name(owner, name)
+        if isinstance(owner, Class | Instance) and not plainly and (summary := self.overlay.method(owner, name)):
+            return summary
+        if isinstance(owner, Either):
+            options = [option for option in owner.options if option is not None]
+            return either([self.find_attribute(option, name) for option in options], (fingerprint(owner), name))
+        if is_outside(owner) and not isinstance(owner, External):
+            self.may_raise()
+            return Part(why(owner), key=(fingerprint(owner), name), owner=owner, name=name)
+        if isinstance(owner, Super):
+            is_class = isinstance(owner.receiver, Class) and owner.after in ancestry(owner.receiver)
+            cls = owner.receiver if is_class else type_of(owner.receiver)
+            return self._bind(self.in_class(cls, name, owner.after), MISSING if is_class else owner.receiver, cls)
+        if isinstance(owner, Generic):
+            parts: dict[str, Value] = {"__args__": tuple(owner.args), "__origin__": owner.base}
+            return parts[name] if name in parts else self.find_attribute(owner.base, name)
+        if isinstance(owner, Native):
+            return self.unknown() if owner.wrapped is None else self.find_attribute(owner.wrapped, name)
+        if isinstance(owner, Partial) and owner.is_method and name not in ("__self__", "__func__"):
+            return self.find_attribute(owner.function, name)
+        if isinstance(cls := type_of(owner), Unknown):
+            return self.unknown(owner, via=name)
+        return self._of_object(owner, cls, name, plainly)
 
+    def _of_outside_name(self, owner: External, name: str) -> Value:
+        if name == "__name__":
+            return owner.name.rpartition(".")[2]
+        return self.outside(f"{owner.name}.{name}")
 
-def get(m: Machine, owner: Value, name: str) -> Value:
-    owner = settled(owner)
-    if isinstance(owner, Module):
-        return imports.module_attribute(m, owner, name)
-    if isinstance(owner, External):
-        return imports.outside(f"{owner.name}.{name}")
-    if isinstance(owner, Class | Instance):
-        if hook := m.registrars.method(owner, name):
-            return hook
-        return _of_class(m, owner, name, None) if isinstance(owner, Class) else _of_instance(m, owner, name)
-    if isinstance(owner, Either):
-        return either([get(m, option, name) for option in owner.options if option is not None])
-    if isinstance(owner, Function):
-        return owner.attributes.get(name, _introspected(owner, name))
-    if isinstance(owner, Member):
-        if name in ("name", "value"):
-            return getattr(owner, name)
-        return get(m, owner.value, name) if owner.is_its_value else Unknown()
-    if isinstance(owner, str):
-        return texts.method(m, owner, name)
-    if isinstance(owner, filesystem.ModuleInfo) and name in owner.fields:
-        return owner[owner.fields.index(name)]
-    if isinstance(owner, list | tuple | dict):
-        return containers.method(m, owner, name)
-    if isinstance(owner, PurePosixPath):
-        return filesystem.path_attribute(m, owner, name)
-    if isinstance(owner, Generic) and name == "__args__":
-        return tuple(owner.args)
-    return doubt(owner)
+    def outside(self, name: str, *, from_module: bool = False) -> Value:
+        if known := ATTRIBUTES.get(name):
+            return known(self, None)
+        if self.attempts:
+            self.may_raise()
+        return External(name, from_module) if len(name) < _MAX_NAME else Unknown()
 
+    def _of_object(self, owner: Value, cls: Value, name: str, plainly: bool) -> Value:
+        own: Value = MISSING
+        if isinstance(owner, Class | External):
+            own = self._of_class_itself(owner, name)
+        elif isinstance(owner, Instance | Function) and owner.attributes:
+            own = self.read(owner.attributes, name)
+        if not may_be_missing(own):
+            return own
+        found = self._bind(self.in_class(cls, name), owner, cls)
+        if found is MISSING and not plainly and isinstance(cls, Class):
+            fallback = self.special(owner, "__getattr__")
+            found = (
+                MISSING if fallback is MISSING else self.catching("AttributeError", lambda: self.call(fallback, [name]))
+            )
+        if found is MISSING and self._may_have_more(owner, cls, name):
+            found = self.unknown(owner, via=name)
+        return found if own is MISSING else either([present(own), found])
 
-def _introspected(owner: Class | Function, name: str) -> Value:
-    module = owner.scope.module.name
-    facts = {
-        "__name__": owner.definition.name,
-        "__qualname__": owner.target.removeprefix(f"{module}."),
-        "__module__": module,
-        "__doc__": owner.definition.doc,
-    }
-    return facts.get(name, MISSING)
+    def _of_class_itself(self, cls: Class | External, name: str) -> Value:
+        if name in ("__name__", "__qualname__", "__module__", "__doc__"):  # which are not inherited
+            return self.read(cls.scope.names, name) if isinstance(cls, Class) else MISSING
+        if name in ("__dict__", "__class__") or f"builtins.type.{name}" in ATTRIBUTES:
+            return MISSING
+        if name in ("__subclasses__", "mro"):
+            return self._bind(self.in_class(External("builtins.type"), name), cls, cls)
+        return self._bind(self.in_class(cls, name), MISSING, cls)
 
-
-def _of_class(m: Machine, cls: Class, name: str, instance: Instance | None) -> Value:
-    home = cls if name in ("__name__", "__qualname__") else defining(cls, name)
-    if home is None or name not in home.scope.names:
-        value = _introspected(cls, name)
-        return (
-            value
-            if value is not MISSING or is_fully_read(cls)
-            else Unknown(f"{name} may come from a base outside the tree")
+    def _may_have_more(self, owner: Value, cls: Value, name: str) -> bool:
+        if name in _UNMODELLED or (isinstance(owner, Instance) and owner.attributes.gap):
+            return True
+        described = owner if isinstance(owner, Class | External) else cls
+        return (isinstance(described, External) and not isinstance(owner, Function | Instance | None)) or not (
+            _PARTLY_MODELLED.isdisjoint(outside_ancestors(described))
         )
-    value = settled(home.scope.names[name])
-    if not isinstance(value, Function) or value.binding == "static":
-        return value
-    if value.binding == "class":
-        return Partial(value, [cls])
-    if instance is None:
-        return value
-    return m.call(value, [instance]) if value.binding == "property" else Partial(value, [instance])
 
+    def in_class(self, cls: Value, name: str, after: Class | None = None) -> Value:
+        """A member of a class or of its ancestors, not yet bound."""
+        order = ancestry(cls)
+        if after is not None and after in order:
+            order = order[order.index(after) + 1 :]
+        doubtful: list[Value] = []
+        is_unread = False
+        for base in order:
+            if isinstance(base, Class):
+                value = self.read(base.scope.names, name)
+                value = base.generated.get(name, MISSING) if value is MISSING else value
+                is_unread |= base.scope.names.gap is not None
+            else:
+                value = self._in_standard_class(base, name)
+                is_unread |= not is_standard_class(base)
+                if is_unread and name == "__init__":  # which need not hand on to the next class
+                    break
+            if not may_be_missing(value):
+                return either([*doubtful, settled(value)]) if doubtful else settled(value)
+            if value is not MISSING:
+                doubtful.append(present(value))
+        last = self._modelled(OBJECT.name, name)
+        if last is MISSING and is_unread:
+            last = Unknown(f"{name} may come from a base outside the tree", key=(fingerprint(cls), name))
+        return either([*doubtful, last])
 
-def _of_instance(m: Machine, instance: Instance, name: str) -> Value:
-    if name in instance.attributes:
-        return instance.attributes[name]
-    if not isinstance(instance.of, Class):
-        return MISSING if instance.of == _OBJECT else doubt(instance)
-    return instance.of if name == "__class__" else _of_class(m, instance.of, name, instance)
+    def _in_standard_class(self, base: Value, name: str) -> Value:
+        for ancestor in standard_ancestry(base):
+            if (found := self._modelled(ancestor, name)) is not MISSING:
+                return found
+        return MISSING
 
+    def _modelled(self, cls: str, name: str) -> Value:
+        if method := MODELS.get(f"{cls}.{name}"):
+            return Native(partial(method, self), binding=_BINDINGS.get(name, "instance"))
+        if getter := ATTRIBUTES.get(f"{cls}.{name}"):
+            return Native(lambda args, keywords: getter(self, args[0]), binding="property")
+        return MISSING
 
-def put(m: Machine, owner: Value, name: str, value: Value) -> None:
-    owner = primary(owner)
-    if isinstance(owner, Class | Module | Instance | Function):
-        names = owner.scope.names if isinstance(owner, Class | Module) else owner.attributes
-        names[name] = either([value, names[name]]) if m.guards and name in names else value
+    def _bind(self, member: Value, instance: Value, cls: Value) -> Value:
+        """`instance` is MISSING where the member is taken from the class."""
+        if isinstance(member, Function | Native):
+            if member.binding == "class":
+                return Partial(member, [cls], is_method=True)
+            if member.binding == "static" or instance is MISSING:
+                return member
+            if member.binding == "instance":
+                return Partial(member, [instance], is_method=True)
+            return self.call(member, [instance])
+        if isinstance(member, Either):
+            return either([self._bind(option, instance, cls) for option in member.options], member.key)
+        if isinstance(getter := self._descriptor(member, "__get__"), Partial):
+            return self.call(getter, [None if instance is MISSING else instance, cls])
+        return member
+
+    def _descriptor(self, member: Value, name: str) -> Value:
+        return self.special(member, name) if isinstance(member, Instance) and isinstance(member.of, Class) else MISSING
+
+    def special(self, owner: Value, name: str) -> Value:
+        if isinstance(cls := type_of(owner), Unknown):
+            return self.unknown(owner, via=name)
+        return self._bind(self.in_class(cls, name), owner, cls)
+
+    def set_attribute(self, owner: Value, name: str, value: Value, *, plainly: bool = False) -> None:
+        owner = primary(owner)
+        if isinstance(owner, Instance | Class) and isinstance(cls := type_of(owner), Class):
+            hook = "__delattr__" if value is MISSING else "__setattr__"
+            if not plainly and isinstance(self.in_class(cls, hook), Function):
+                self.call(self.special(owner, hook), [name] if value is MISSING else [name, value])
+                return
+            member = self.in_class(cls, name)
+            if isinstance(member, Function) and member.setter is not None and value is not MISSING:
+                self.call(member.setter, [owner, value])
+                return
+            if isinstance(setter := self._descriptor(member, "__set__"), Partial) and value is not MISSING:
+                self.call(setter, [owner, value])
+                return
+        if isinstance(owner, Function) and owner.attributes is None:
+            owner.attributes = self.new_dict(is_namespace=True)
+            owner.attributes.owner, owner.attributes.born = owner.scope.names.owner, owner.scope.names.born
+        if isinstance(owner, Class | Module):
+            owner.scope.definitions.pop(name, None)
+            self.write(owner.scope.names, name, value)
+        elif isinstance(owner, Instance | Function) and owner.attributes is not None:
+            self.write(owner.attributes, name, value)

@@ -1,218 +1,320 @@
 """Works out the value of an expression."""
 
-from __future__ import annotations
+from abc import abstractmethod
+from collections.abc import Callable, Sequence
+from typing import Any
 
-import builtins
-from collections.abc import Callable, Iterator, Sequence
-from typing import TYPE_CHECKING, Any
-
-from indexer.interpreter import branches, containers, imports, operators, texts
+from indexer.interpreter import operators
+from indexer.interpreter.dependencies import Dependencies
+from indexer.interpreter.guards import Guard, Guards
+from indexer.interpreter.imports import fixed_names, from_stars
+from indexer.interpreter.known import is_outside, settled, text_of
+from indexer.interpreter.printing import formatted
 from indexer.interpreter.values import (
     MAX_SIZE,
+    MISSING,
     TOO_LARGE,
     Class,
+    Consumer,
     Deferred,
+    Either,
     External,
     Function,
     Gap,
-    Guard,
+    History,
+    Keywords,
+    Late,
     Scope,
+    Stream,
     Unknown,
     Value,
-    dotted_name,
-    doubt,
+    Written,
     either,
-    settled,
-    truth,
-    why,
+    present,
 )
-from indexer.registries.registering import Hook
 from indexer.source import facts as f
-from indexer.source.printer import COMPARISON, PRECEDENCE, show
-
-if TYPE_CHECKING:
-    from indexer.interpreter.machine import Machine
-
-_BUILTINS = frozenset(dir(builtins))
-
-
-def evaluate(m: Machine, node: f.Expression, scope: Scope) -> Value:
-    m.budget.spend()
-    return _EVALUATORS[type(node)](m, node, scope)
+from indexer.source.printer import COMPARISON, PRECEDENCE
+from indexer.workspace.library import Library
 
 
 def look_up(name: str, scope: Scope) -> Value:
+    """What a name means in a scope, now that every module has run."""
     current: Scope | None = scope.outer.get(name, scope)
     while current:
         if name in current.names:
-            return settled(current.names[name])
+            return settled(current.names.get(name))
         current = current.parent
-    if name in _BUILTINS or name == "...":
-        return External(f"builtins.{name}")
-    return imports.from_stars(scope.module, name) or Unknown(f"{name} is not defined at this point")
+    return _not_bound(name, scope) or Unknown(f"{name} is not defined at this point")
 
 
-def _spread(m: Machine, nodes: Sequence[f.Expression], scope: Scope) -> list[Value]:
-    values = []
-    for node in nodes:
-        if isinstance(node, f.Starred):
-            values += containers.items(m, evaluate(m, node.value, scope))
-        else:
-            values.append(evaluate(m, node, scope))
-    return values
+def _not_bound(name: str, scope: Scope) -> External | None:
+    return External(f"builtins.{name}") if name in fixed_names("builtins") else from_stars(scope.module, name)
 
 
-def _display(m: Machine, node: f.Display, scope: Scope) -> Value:
-    values = _spread(m, node.items, scope)
-    return Unknown(TOO_LARGE) if len(values) > MAX_SIZE else containers.make(node.kind, values)
+class Expressions(Dependencies):
+    def __init__(self, library: Library) -> None:
+        super().__init__(library)
+        self._evaluators: dict[type, Callable[[Any, Scope], Value]] = {
+            f.Name: self._name,
+            f.Attribute: lambda node, scope: self.attribute(self.evaluate(node.value, scope), node.name),
+            f.Subscript: self._subscript,
+            f.Unary: lambda node, scope: operators.unary(self, node.operator, self.evaluate(node.operand, scope)),
+            f.Quoted: lambda node, scope: Deferred(node.value, scope),
+            f.Starred: lambda node, scope: Unknown(),
+            f.Opaque: lambda node, scope: Unknown(),
+            f.Slice: lambda node, scope: slice(*(bound and self.evaluate(bound, scope) for bound in node.bounds)),
+            f.Call: self.evaluate_call,
+            f.Display: self._display,
+            f.DictDisplay: self._dict,
+            f.Formatted: self._formatted,
+            f.Chain: self._chain,
+            f.Conditional: self._conditional,
+            f.Lambda: self._lambda,
+            f.Comprehension: self._comprehension,
+            f.Walrus: self._walrus,
+            f.Yield: self._yield,
+        }
 
+    @abstractmethod
+    def assign(self, target: f.Expression, value: Value, scope: Scope) -> None: ...
 
-def _dict(m: Machine, node: f.DictDisplay, scope: Scope) -> Value:
-    result: dict[Value, Value] = {}
-    for item in node.items:
-        if item.key is None:
-            result.update(containers.pairs(m, evaluate(m, item.value, scope)))
-        else:
-            key = containers.as_key(evaluate(m, item.key, scope))
-            result[key] = evaluate(m, item.value, scope)
-    return result
+    def evaluate(self, node: f.Expression, scope: Scope) -> Value:
+        if type(node) is f.Constant:
+            return node.value
+        self.steps += 1
+        return self._evaluators[type(node)](node, scope)
 
+    def decide(self, test: f.Expression, scope: Scope) -> bool | Guard:
+        """Whether a test holds, or else the guard under which it does."""
+        value = self.evaluate(test, scope)
+        if (verdict := operators.truth(self, value)) is not None:
+            return verdict
+        guard = operators.guard_of(value)
+        guard.mentions = tuple(look_up(word.partition(".")[0], scope) for word in sorted(f.words(test)))
+        return guard
 
-def _call(m: Machine, node: f.Call, scope: Scope) -> Value:
-    callee = m.registrars.recognise(evaluate(m, node.function, scope))
-    args = _spread(m, node.args, scope)
-    keywords: dict[str, Value] = {}
-    for keyword in node.keywords:
-        value = evaluate(m, keyword.value, scope)
-        if keyword.name:
-            keywords[keyword.name] = value
-        else:
-            keywords.update((k if isinstance(k, str) else "**", v) for k, v in containers.pairs(m, value))
-    if isinstance(callee, Hook):
-        if len(args) == len(node.args):
-            args = [_with_source(value, source) for value, source in zip(args, node.args, strict=True)]
-        keywords |= {k.name: _with_source(keywords[k.name], k.value) for k in node.keywords if k.name}
-    elif isinstance(callee, External) and callee.name in ("builtins.globals", "builtins.locals"):
-        return scope.module.scope.names if callee.name == "builtins.globals" else scope.names
-    m.at(scope, node.site)
-    if isinstance(callee, Unknown) and args and isinstance(args[0], Class):
-        m.registrars.note_if_lost(node.function, callee)
-    return m.call(callee, args, keywords)
+    def _name(self, node: f.Name, scope: Scope) -> Value:
+        name = node.id
+        current: Scope | None = scope.outer.get(name, scope) if scope.outer else scope
+        while current:
+            value = current.names.entries.get(name, MISSING)
+            if isinstance(value, History):
+                value = present(self.read(current.names, name))
+            if value is not MISSING:
+                return settled(value) if type(value) is Late else value
+            current = current.parent
+        if found := _not_bound(name, scope):
+            return found
+        if gap := scope.module.scope.names.gap:
+            return Unknown(gap.reason)
+        return self.fail("NameError", f"{name} is not defined at this point", name=name, within=scope.module)
 
+    def _subscript(self, node: f.Subscript, scope: Scope) -> Value:
+        return operators.subscript(self, self.evaluate(node.value, scope), self.evaluate(node.key, scope))
 
-def _with_source(value: Value, node: f.Expression) -> Value:
-    """An argument that could not be worked out keeps its source text."""
-    if isinstance(value, list | tuple | dict | Gap) or dotted_name(value) or not isinstance(value, operators.UNCLEAR):
+    def spread(self, nodes: Sequence[f.Expression], scope: Scope) -> list[Value]:
+        values = []
+        for node in nodes:
+            if isinstance(node, f.Starred):
+                values += self.items(self.evaluate(node.value, scope))
+            else:
+                values.append(self.evaluate(node, scope))
+        return values
+
+    def _display(self, node: f.Display, scope: Scope) -> Value:
+        values = self.spread(node.items, scope)
+        if len(values) > MAX_SIZE:
+            return Unknown(TOO_LARGE)
+        return (
+            tuple(values)
+            if node.kind == "tuple"
+            else self.new_list(values)
+            if node.kind == "list"
+            else self.new_set(values)
+        )
+
+    def _dict(self, node: f.DictDisplay, scope: Scope) -> Value:
+        made = self.new_dict()
+        made.written = Written(scope.module.path or "", [])
+        for item in node.items:
+            if item.key is None:
+                self.each_pair(self.evaluate(item.value, scope), lambda key, value: self.put(made, key, value))
+            else:
+                key, value = self.evaluate(item.key, scope), self.evaluate(item.value, scope)
+                self.put(made, key, value)
+                made.written.items.append((key, value, item.site))
+        return made
+
+    def keywords(self, nodes: Sequence[f.Keyword], scope: Scope) -> Keywords:
+        """The key `**` stands for those that could not be worked out."""
+        found: Keywords = {}
+        guards = self.guards
+
+        def add(key: Value, value: Value) -> None:
+            name = None if self.guards_since(guards) else text_of(key)
+            found[name or "**"] = value if name else Unknown("the keywords are only known at run time")
+
+        for node in nodes:
+            if node.name:
+                found[node.name] = self.evaluate(node.value, scope)
+            else:
+                self.each_pair(self.evaluate(node.value, scope), add)
+        return found
+
+    def evaluate_call(self, node: f.Call, scope: Scope, *, is_for_effect: bool = False) -> Value:
+        callee = self.evaluate(node.function, scope)
+        args = self.spread(node.args, scope)
+        keywords = self.keywords(node.keywords, scope) if node.keywords else {}
+        self.at(scope.module, node.site)
+        self.scope, self.node, self.is_for_effect = scope, node, is_for_effect
+        if isinstance(callee, Unknown) and args and isinstance(args[0], Class):
+            self.overlay.unknown_callee(node.function, callee)
+        result = self.call(callee, args, keywords)
+        is_opaque = isinstance(callee, Unknown) or (is_outside(callee) and is_outside(result))
+        if is_opaque and not self.is_modelled(callee):
+            written = [*node.args, *(keyword.value for keyword in node.keywords)]
+            for source, value in zip(written, [*args, *keywords.values()], strict=False):
+                if isinstance(source, f.Name | f.Attribute | f.Starred):  # others can see what becomes of it
+                    self.distrust(value, "it is handed to code outside the tree, which may change it")
+        return result
+
+    def _chain(self, node: f.Chain, scope: Scope) -> Value:
+        if node.operators[0] in ("and", "or"):
+            return self._short_circuit(node, scope)
+        left = self.evaluate(node.operands[0], scope)
+        verdict: Value = True
+        for operator, operand in zip(node.operators, node.operands[1:], strict=True):
+            right = self.evaluate(operand, scope)
+            if PRECEDENCE[operator] != COMPARISON:
+                left = verdict = operators.binary(self, operator, left, right)
+                continue
+            if (holds := operators.compare(self, operator, left, right)) is False:
+                return False
+            if holds is not True:
+                verdict = holds if verdict is True else Unknown()
+            left = right
+        return verdict
+
+    def _short_circuit(self, node: f.Chain, scope: Scope) -> Value:
+        stops_at = node.operators[0] == "or"
+        options: list[Value] = []
+        passed: Guards = ()
+        for operand in node.operands:
+            value: Value = Unknown()
+            with self.perhaps(*passed):
+                value = self.evaluate(operand, scope)
+            verdict = operators.truth(self, value)
+            if verdict is stops_at or (operand is node.operands[-1] and not options):
+                return value if not options else self._one_of(options, value, stops_at)
+            if verdict is None:
+                options.append(value)
+                guard = operators.guard_of(value)
+                passed += (guard.opposite() if stops_at else guard,)
+        if len(options) == 1 and isinstance(options[0], Unknown) and options[0].guard and isinstance(value, bool):
+            return options[0]
+        return either([*options, value], (node.operators[0], passed))
+
+    def _one_of(self, options: list[Value], last: Value, verdict: bool) -> Value:
+        """The result of an `and` or an `or` whose truth is known, although its value may not be."""
+        are_tests = all(isinstance(option, Unknown) and option.guard for option in options)
+        if are_tests and isinstance(last, bool):
+            return last
+        return either([Unknown(truth=verdict), last])
+
+    def _conditional(self, node: f.Conditional, scope: Scope) -> Value:
+        if isinstance(guard := self.decide(node.test, scope), bool):
+            return self.evaluate(node.body if guard else node.otherwise, scope)
+        options = []
+        for way, expression in ((guard, node.body), (guard.opposite(), node.otherwise)):
+            with self.perhaps(way):
+                options.append(self.evaluate(expression, scope))
+        return either(options) if options else Unknown()
+
+    def _formatted(self, node: f.Formatted, scope: Scope) -> Value:
+        text: Value = ""
+        for part in node.parts:
+            piece: Value
+            if isinstance(part, f.Slot):
+                spec = self._formatted(part.spec, scope) if part.spec else ""
+                piece = formatted(self, self.evaluate(part.value, scope), part.conversion, spec)
+            else:
+                piece = part
+            text = operators.binary(self, "+", text, piece)
+        return text
+
+    def _comprehension(self, node: f.Comprehension, scope: Scope) -> Value:
+        first = self.evaluate(node.clauses[0].iterable, scope)
+
+        def produce(consumer: Consumer) -> None:
+            parent = scope.parent if scope.kind == "class" else scope
+            inner = Scope("comprehension", scope.module, self.new_dict(is_namespace=True), parent, scope.prefix)
+            self._generate(node.element, node.clauses, first, inner, consumer)
+
+        if node.kind == "generator":
+            return Stream(produce)
+        if node.kind == "dict":
+            made = self.new_dict()
+            self.each_pair(Stream(produce), lambda key, value: self.put(made, key, value))
+            return made
+        items = self.items(Stream(produce))
+        return self.new_list(items) if node.kind == "list" else self.new_set(items)
+
+    def _generate(
+        self, element: f.Expression, clauses: Sequence[f.Clause], iterable: Value, scope: Scope, consumer: Consumer
+    ) -> None:
+        def visit(item: Value) -> None:
+            scope.names.born = self.guards
+            self.assign(clauses[0].target, item, scope)
+            guards = []
+            for condition in clauses[0].conditions:
+                if (verdict := self.decide(condition, scope)) is False:
+                    return
+                if isinstance(verdict, Guard):
+                    guards.append(verdict)
+            with self.perhaps(*guards):
+                if clauses[1:]:
+                    self._generate(element, clauses[1:], self.evaluate(clauses[1].iterable, scope), scope, consumer)
+                else:
+                    consumer(self.evaluate(element, scope))
+
+        self.each(iterable, visit)
+
+    def make_function(self, node: f.FunctionDef, scope: Scope) -> Function:
+        written = (parameter for parameter in node.parameters if parameter.default is not None)
+        defaults = {name: self.evaluate(default, scope) for name, _, _, default in written if default is not None}
+        return Function(scope.prefix + node.name, node, scope, defaults)
+
+    def _lambda(self, node: f.Lambda, scope: Scope) -> Value:
+        body = [f.Exit("return", node.body)]
+        return self.make_function(f.FunctionDef("<lambda>", node.parameters, None, [], None, False, "", body, 0), scope)
+
+    def _walrus(self, node: f.Walrus, scope: Scope) -> Value:
+        value = self.evaluate(node.value, scope)
+        while scope.kind == "comprehension" and scope.parent:
+            scope = scope.parent
+        self.assign(f.Name(node.name), value, scope)
         return value
-    return Unknown(why(value), source=show(node))
 
+    def _yield(self, node: f.Yield, scope: Scope) -> Value:
+        value = self.evaluate(node.value, scope)
+        if self.frame and (consumer := self.frame.consumer):
+            self.each(value if node.is_from else (value,), consumer)
+        return Unknown("it is sent into a generator")
 
-def _chain(m: Machine, node: f.Chain, scope: Scope) -> Value:
-    if node.operators[0] in ("and", "or"):
-        return _short_circuit(m, node, scope)
-    left = evaluate(m, node.operands[0], scope)
-    verdict: Value = True
-    for operator, operand in zip(node.operators, node.operands[1:], strict=True):
-        right = evaluate(m, operand, scope)
-        if PRECEDENCE[operator] != COMPARISON:
-            left = verdict = operators.binary(m, operator, left, right)
-        elif (holds := operators.compare(m, operator, left, right)) is False:
-            return False
-        else:
-            left, verdict = right, doubt(left, right) if holds is None else verdict
-    return verdict
-
-
-def _short_circuit(m: Machine, node: f.Chain, scope: Scope) -> Value:
-    stops_at = node.operators[0] == "or"
-    undecided: list[Value] = []
-    for operand in node.operands:
-        with m.guarded(*[Guard(object())] * bool(undecided)):
-            value = evaluate(m, operand, scope)
-        if (verdict := truth(value)) is stops_at:
-            return value if not undecided or value is False else either([*undecided, value])
-        if verdict is None:
-            undecided.append(value)
-    return either([*undecided, value])
-
-
-def _conditional(m: Machine, node: f.Conditional, scope: Scope) -> Value:
-    if (verdict := truth(evaluate(m, node.test, scope))) is not None:
-        return evaluate(m, node.body if verdict else node.otherwise, scope)
-    guard = branches.guard_of(m, node.test, scope)
-    with m.guarded(guard):
-        one = evaluate(m, node.body, scope)
-    with m.guarded(branches.opposite(guard)):
-        return either([one, evaluate(m, node.otherwise, scope)])
-
-
-def _formatted(m: Machine, node: f.Formatted, scope: Scope) -> Value:
-    text: Value = ""
-    for part in node.parts:
-        piece: Value = part
-        if isinstance(part, f.Slot):
-            spec = _formatted(m, part.spec, scope) if part.spec else ""
-            piece = texts.formatted(evaluate(m, part.value, scope), part.conversion, spec)
-        text = operators.binary(m, "+", text, piece)
-    return text
-
-
-def _comprehension(m: Machine, node: f.Comprehension, scope: Scope) -> Value:
-    inner = Scope("function", scope.module, scope, f"{scope.prefix}<locals>.")
-    values = list(_generate(m, node.element, node.clauses, inner))
-    return dict(containers.pairs(m, values)) if node.kind == "dict" else containers.make(node.kind, values)
-
-
-def _generate(m: Machine, element: f.Expression, clauses: Sequence[f.Clause], scope: Scope) -> Iterator[Value]:
-    if not clauses:
-        yield evaluate(m, element, scope)
-        return
-    for item in containers.items(m, evaluate(m, clauses[0].iterable, scope)):
-        is_sure = not isinstance(item, Gap)
-        m.assign(clauses[0].target, item if is_sure else Unknown(item.reason), scope)
-        for condition in clauses[0].conditions:
-            if (verdict := truth(evaluate(m, condition, scope))) is False:
-                break
-            is_sure &= bool(verdict)
-        else:
-            with m.guarded(*[Guard(object())] * (not is_sure)):
-                values = list(_generate(m, element, clauses[1:], scope))
-            yield from values if is_sure else [Gap("the items are only known at run time")]
-
-
-def _lambda(m: Machine, node: f.Lambda, scope: Scope) -> Value:
-    body = [f.Exit("return", node.body)]
-    definition = f.FunctionDef("<lambda>", node.parameters, None, [], None, False, "", body, 0)
-    return Function(f"{scope.prefix}<lambda>", definition, scope)
-
-
-def _walrus(m: Machine, node: f.Walrus, scope: Scope) -> Value:
-    m.assign(f.Name(node.name), value := evaluate(m, node.value, scope), scope)
-    return value
-
-
-def _slice(m: Machine, node: f.Slice, scope: Scope) -> Value:
-    bounds = [None if bound is None else evaluate(m, bound, scope) for bound in node.bounds]
-    return slice(*bounds) if all(bound is None or isinstance(bound, int) for bound in bounds) else doubt(*bounds)
-
-
-_EVALUATORS: dict[type, Callable[[Machine, Any, Scope], Value]] = {
-    f.Constant: lambda m, node, scope: node.value,
-    f.Name: lambda m, node, scope: look_up(node.id, scope),
-    f.Attribute: lambda m, node, scope: m.attribute(evaluate(m, node.value, scope), node.name),
-    f.Subscript: lambda m, node, scope: containers.get(m, evaluate(m, node.value, scope), evaluate(m, node.key, scope)),
-    f.Unary: lambda m, node, scope: operators.unary(node.operator, evaluate(m, node.operand, scope)),
-    f.Quoted: lambda m, node, scope: Deferred(node.value, scope),
-    f.Starred: lambda m, node, scope: Unknown(),
-    f.Opaque: lambda m, node, scope: Unknown(),
-    f.Slice: _slice,
-    f.Call: _call,
-    f.Display: _display,
-    f.DictDisplay: _dict,
-    f.Formatted: _formatted,
-    f.Chain: _chain,
-    f.Conditional: _conditional,
-    f.Lambda: _lambda,
-    f.Comprehension: _comprehension,
-    f.Walrus: _walrus,
-}
+    def unpack(self, targets: Sequence[f.Expression], value: Value) -> list[Value]:
+        """The value for each target of a tuple."""
+        if isinstance(value, Either):
+            rows = [self.unpack(targets, option) for option in value.options if option is not None]
+            return [either([row[at] for row in rows]) for at in range(len(targets))]
+        items = list(value) if isinstance(value, tuple) else self.items(value)
+        star = next((at for at, target in enumerate(targets) if isinstance(target, f.Starred)), None)
+        gap = next((at for at, item in enumerate(items) if isinstance(item, Gap)), None)
+        if gap is not None:
+            known = items[: min(gap, len(targets) if star is None else star)]
+            return known + [self.unknown(items[gap]) for _ in targets[len(known) :]]
+        if star is None and len(items) == len(targets):
+            return items
+        if star is not None and len(items) >= len(targets) - 1:
+            end = len(items) - (len(targets) - star - 1)
+            return [*items[:star], self.new_list(items[star:end]), *items[end:]]
+        return [self.fail("ValueError", "the number of values does not fit")] * len(targets)

@@ -1,195 +1,285 @@
 """Imports: runs each module of the tree once, in the order that Python would."""
 
-from __future__ import annotations
-
 import functools
 import os
-from typing import TYPE_CHECKING
+from abc import abstractmethod
 
-from indexer.interpreter import budget
-from indexer.interpreter.values import DISK, External, Late, Module, Scope, Unknown, Value, is_open, primary, settled
-from indexer.registries.ledger import Fault
+from indexer.interpreter import trace
+from indexer.interpreter.attributes import may_be_missing
+from indexer.interpreter.guards import Guard, Guards, undecided
+from indexer.interpreter.known import has_gap, listed, possible, primary, settled, text_of
+from indexer.interpreter.objects import Objects
+from indexer.interpreter.places import as_value, in_snapshot
+from indexer.interpreter.values import (
+    MISSING,
+    External,
+    Gap,
+    Keywords,
+    Late,
+    Module,
+    Scope,
+    Unknown,
+    Value,
+    either,
+    present,
+)
 from indexer.source import facts as f
-
-if TYPE_CHECKING:
-    from indexer.interpreter.machine import Machine
+from indexer.workspace.finder import Finder, Place
+from indexer.workspace.library import Library
 
 # Python's own stack gives out sooner. A module past this depth still runs, when its turn comes.
-MAX_DEPTH = 200
-_FALSE_AT_RUN_TIME = ("typing.TYPE_CHECKING", "typing_extensions.TYPE_CHECKING")
+_MAX_DEPTH = 200
+_IMPORT_ERROR = External("builtins.ModuleNotFoundError")
 
 
 @functools.cache
-def standard_library() -> frozenset[str]:
-    """Fixed data, so that the lockfile is the same on every Python."""
-    with open(os.path.join(os.path.dirname(__file__), "standard_library.txt"), encoding="ascii") as file:
+def fixed_names(table: str) -> frozenset[str]:
+    """Python's own `standard_library`, `builtins` or `typing`, as data, so that every Python gives one lockfile."""
+    with open(os.path.join(os.path.dirname(__file__), "stdlib", f"{table}.txt"), encoding="ascii") as file:
         return frozenset(file.read().split())
-
-
-def outside(name: str, *, from_module: bool = False) -> Value:
-    return False if name in _FALSE_AT_RUN_TIME else External(name, from_module) if len(name) < 1000 else Unknown()
-
-
-def in_tree(m: Machine, name: str) -> bool:
-    return name in m.library.files or name in m.library.namespaces
-
-
-def import_module(m: Machine, name: str) -> Value:
-    """Imports each package on the way to `name`, and then the module."""
-    parent: Module | None = None
-    current = ""
-    for part in name.split("."):
-        current = f"{current}.{part}" if current else part
-        if not in_tree(m, current):
-            _note_outside(m, current, parent)
-            return External(name)
-        m.add_edge(current)
-        is_new = current not in m.modules
-        module = m.modules.get(current) or run_module(m, current, m.library.files.get(current))
-        if parent and is_new:
-            parent.scope.names[part] = module
-        parent = module
-    return parent
-
-
-def _note_outside(m: Machine, name: str, parent: Module | None) -> None:
-    if name in standard_library():
-        return
-    is_ours = any(name.startswith(f"{package}.") for package in m.library.packages.values())
-    if not m.guards and not is_ours and m.owner in m.modules and (parent is None or parent.path is None):
-        m.modules[m.owner].needs.add(name)
-
-
-def run_module(m: Machine, name: str, path: str | None, key: str | None = None) -> Module:
-    """`key` tells apart a file whose module name another file already has."""
-    module = Module(name, path)
-    if m.import_depth >= MAX_DEPTH:
-        return module
-    m.modules[key or name] = module
-    if path is None:
-        return module
-    facts = m.library.facts(path)
-    if isinstance(facts, f.Unreadable):
-        m.unreadable[path] = facts
-        return module
-    is_package = path.endswith("/__init__.py")
-    package = name if is_package else name.rpartition(".")[0]
-    module.doc = facts.doc
-    module.scope.names.update(__name__=name, __file__=DISK + path, __package__=package, __doc__=facts.doc)
-    if is_package:
-        module.scope.names["__path__"] = [DISK + os.path.dirname(path)]
-    before = m.owner, m.guards, m.site, m.site_is_fixed, m.budget
-    m.owner, m.guards, m.site_is_fixed, m.budget = key or name, (), False, budget.Budget()
-    m.import_depth += 1
-    module.running = True
-    try:
-        for statement in facts.body:
-            _run_top_level(m, statement, module.scope)
-    finally:
-        module.running = False
-        m.import_depth -= 1
-        m.owner, m.guards, m.site, m.site_is_fixed, m.budget = before
-        m.budget.resume()
-    return module
-
-
-def _run_top_level(m: Machine, statement: f.Statement, scope: Scope) -> None:
-    m.budget.renew_within_module()
-    try:
-        m.run([statement], scope)
-    except (budget.ExhaustedError, RecursionError):
-        for inner in f.statements([statement]):
-            if isinstance(inner, f.Assign | f.Augment):
-                for name in f.words(inner[0]):
-                    scope.names[name] = Unknown(budget.REASON)
-        note_exhausted(m, f.words(statement))
-    m.guards, m.site_is_fixed, m.budget.depth = (), False, 0
-
-
-def note_exhausted(m: Machine, words: set[str]) -> None:
-    """Code that was given up on is reported if it might have registered."""
-    if any(map(m.registrars.may_register, words)):
-        problem = f"cannot tell what this registers: {budget.REASON}"
-        m.ledger.unknown.append(Fault(m.site, "budget", problem, "write the names out as literals"))
-    if any(word.endswith(("import_module", "__import__")) for word in words):
-        m.vague_imports.append((m.owner, ""))
-
-
-def run_import(m: Machine, statement: f.Import, scope: Scope) -> dict[str, Value]:
-    """The names that an import statement binds."""
-    name = m.library.absolute_module(scope.module.path or "", statement)
-    if statement.name is None:
-        module, top = import_module(m, name), name.partition(".")[0]
-        return {statement.alias: module} if statement.alias else {top: m.modules.get(top) or External(top)}
-    if not name:
-        return {statement.alias or statement.name: import_module(m, statement.name)}
-    module = import_module(m, name)
-    if statement.name == "*":
-        return _star(m, module, scope)
-    scope.module.lazy_annotations |= (name, statement.name) == ("__future__", "annotations")
-    return {statement.alias or statement.name: _take(m, module, statement.name)}
-
-
-def _take(m: Machine, module: Value, name: str) -> Value:
-    if isinstance(module, External):
-        return outside(f"{module.name}.{name}", from_module=True)
-    child = f"{module.name}.{name}"
-    held = module.scope.names.get(name, module)
-    is_child = isinstance(held, Module) and (held is module or held.name == child)
-    if is_child and (in_tree(m, child) or module.path is None):
-        return import_module(m, child)
-    return m.attribute(module, name)
-
-
-def _star(m: Machine, module: Value, scope: Scope) -> dict[str, Value]:
-    if isinstance(module, External):
-        scope.module.stars.append(module.name)
-        return {}
-    listed = primary(module.scope.names.get("__all__"))
-    found = {}
-    if isinstance(listed, list | tuple):
-        found = {name: _take(m, module, name) for name in listed if isinstance(name, str)}
-        if not is_open(listed):
-            return found
-    if module is not scope.module:
-        scope.module.stars = list(dict.fromkeys(scope.module.stars + module.stars))
-    return {name: value for name, value in module.scope.names.items() if not name.startswith("_")} | found
-
-
-def module_attribute(m: Machine, module: Module, name: str) -> Value:
-    names, child = module.scope.names, f"{module.name}.{name}"
-    if name in names:
-        return settled(names[name])
-    if name == "__dict__":
-        return names
-    if child in m.modules:
-        return m.modules[child]
-    if module.path is None:
-        return outside(child)
-    if "__getattr__" in names:
-        return m.call(names["__getattr__"], [name])
-    if module.running or module.name not in m.modules:
-        return Late(module, name)
-    if module.path in m.unreadable:
-        return External(child)
-    return from_stars(module, name) or Unknown(f"{module.name} does not define {name}")
 
 
 def from_stars(module: Module, name: str) -> External | None:
     """A name that only `from outside import *` can have brought."""
-    import typing
-
-    stars = [star for star in module.stars if star != "typing" or hasattr(typing, name)]
+    stars = [star for star in module.stars if star != "typing" or name in fixed_names("typing")]
     likely = [star for star in stars if star == "typing" or name.lower()[:6] in star.rpartition(".")[2]]
     return External(f"{(likely or stars)[-1]}.{name}") if stars else None
 
 
-def find(m: Machine, dotted: str) -> Value:
-    parts = dotted.split(".")
-    length = next((n for n in range(len(parts), 0, -1) if in_tree(m, ".".join(parts[:n]))), 0)
-    if not length:
-        return External(dotted)
-    value = import_module(m, ".".join(parts[:length]))
-    for part in parts[length:]:
-        value = m.attribute(value, part)
-    return primary(value)
+class Importer(Objects):
+    def __init__(self, library: Library) -> None:
+        super().__init__(library)
+        self.finder = Finder(library)
+        self.modules: dict[str, Module] = {}
+        """By their files. A package with no file goes by its name and directories."""
+        self.unreadable: dict[str, f.Unreadable] = {}
+        self._depth = 0
+
+    @abstractmethod
+    def run_top_level(self, block: f.Block, scope: Scope) -> None: ...
+
+    @abstractmethod
+    def followed_dependency(self, name: str) -> Place | None:
+        """Where an installed module is, if importing it is followed as the tree's own imports are."""
+
+    def module_at(self, place: Place) -> Module:
+        key = place.path or f"{place.name} {place.directories}"
+        if key not in self.modules:
+            module = self.modules[key] = Module(place.name, place.path, is_dependency=place.is_dependency)
+            module.directories = place.directories
+        return self.modules[key]
+
+    def import_file(self, path: str) -> Module:
+        """Imports a file of the tree by its own name, and the packages above it first."""
+        parent = None
+        for place in self.finder.lineage(path):
+            parent = self.load(place, place.name, parent)
+        assert parent
+        return parent
+
+    def import_module(self, name: str) -> Value:
+        head, *rest = name.split(".")
+        if isinstance(alias := self.read(self.module_table, name), Module) and alias.name != name:
+            return self.load(Place(alias.name, alias.path, alias.directories, alias.is_dependency), alias.name, None)
+        place = self._find_top(head)
+        if place is None:
+            return self._outside(name, head)
+        return self._descend(self.load(place, head, None), head, rest)
+
+    def can_import(self, name: str) -> bool | None:
+        head, *rest = name.split(".")
+        place = self._find_top(head)
+        for part in rest:
+            place = place and self.finder.child(place.name, place.directories, part, is_namespace=not place.path)
+        return True if place or name in fixed_names("standard_library") else None
+
+    def _find_top(self, name: str) -> Place | None:
+        if name in fixed_names("standard_library"):
+            return None
+        importer = self.scope.module
+        if importer.is_dependency:
+            return self.finder.library_package(name) or self.followed_dependency(name)
+        path = importer.path or self.site.path
+        added = (in_snapshot(self.library, item, near=path) for item in possible(self.search_path.items))
+        return self.finder.top(name, path, [place for place in added if place]) or self.followed_dependency(name)
+
+    def _descend(self, module: Module, name: str, parts: list[str]) -> Value:
+        for number, part in enumerate(parts):
+            name = f"{name}.{part}"
+            if (place := self._find_child(module, part)) is None:
+                return self._absent(module, name, ".".join([module.name, *parts[number:]]))
+            module = self.load(place, name, module)
+        return module
+
+    def _find_child(self, package: Module, part: str) -> Place | None:
+        if package.is_dependency:
+            return self.followed_dependency(f"{package.name}.{part}")
+        directories = package.directories
+        if (path := listed(primary(package.scope.names.get("__path__")))) is not None:
+            found = (in_snapshot(self.library, item) for item in possible(path))
+            directories = tuple(directory for directory in found if directory)
+        place = self.finder.child(package.name, directories, part, is_namespace=package.path is None)
+        return place or (None if package.path else self.followed_dependency(f"{package.name}.{part}"))
+
+    def _absent(self, package: Module, name: str, whole: str) -> Value:
+        """A module that is not in the tree. It may still be made by a build, so the run goes on."""
+        if package.path is None or package.is_dependency:
+            return self._outside(whole, f"{package.name}.{name.rpartition('.')[2]}")
+        self.may_raise(on_import=True)
+        if not self.is_caught(_IMPORT_ERROR):
+            problem = f"there is no module {name}"
+            self.trace.raised.append(trace.Raised(self.now(), "ModuleNotFoundError", problem, name, package))
+        return External(whole)
+
+    def _outside(self, name: str, missing: str) -> Value:
+        if missing not in fixed_names("standard_library"):
+            self.may_raise(on_import=True)
+            self.trace.imports.append(trace.Import(self.now(), name, None, missing=missing))
+        return External(name)
+
+    def load(self, place: Place, asked: str, parent: Module | None) -> Module:
+        module = self.module_at(place)
+        if module is not self.owner:
+            self.trace.imports.append(trace.Import(self.now(), asked, module))
+            self.owner.imports.append((module, self.guards))
+        self.mark_loaded(module, undecided(self.importers_guards + self.guards))
+        if module.state == "found" and self._depth < _MAX_DEPTH:
+            self.run_module(module)
+            if parent:
+                parent.scope.names.entries[module.name.rpartition(".")[2]] = module
+        if module.may_fail:
+            self.may_raise(on_import=True)
+        return module
+
+    def mark_loaded(self, module: Module, guards: Guards) -> None:
+        """A module runs only once, but each program that imports it gets whatever it imported."""
+        if self.loaded is None:
+            return
+        if (before := self.loaded.get(module)) is not None:
+            if all(guard.is_certain or guard in guards for guard in before):
+                return
+            if guards and not all(guard in before for guard in guards):
+                self.loaded[module] = (Guard(),)  # it is imported in two unrelated ways
+                return
+        self.loaded[module] = guards
+        if module.state == "ran":
+            self.search_path.items += module.added_paths
+        for imported, inner in module.imports:
+            self.mark_loaded(imported, guards + undecided(inner) if inner else guards)
+
+    def run_module(self, module: Module) -> None:
+        module.state = "ran"
+        facts = self.library.facts(module.path) if module.path else f.FileFacts(None, [])
+        if isinstance(facts, f.Unreadable):
+            module.scope.names.gap, module.may_fail = Gap(f"{module.name} cannot be read"), True
+            if not module.is_dependency:
+                self.unreadable[module.path or ""] = facts
+            return
+        module.doc = facts.doc
+        module.scope.names.entries.update(self._first_names(module).items())
+        paths = list(self.search_path.items)
+        with self.as_top_level(module):
+            self.write(self.module_table, module.name, module)
+            module.state = "running"
+            self._depth += 1
+            try:
+                self.run_top_level(facts.body, module.scope)
+            finally:
+                module.state = "ran"
+                self._depth -= 1
+        module.added_paths = [item for item in self.search_path.items if item not in paths]
+        if self.module_table.get(module.name) is not module:  # it has put something else in its place
+            module.scope.names.gap = Gap(f"{module.name} replaces itself")
+
+    def _first_names(self, module: Module) -> Keywords:
+        is_package = bool(module.directories) or module.path is None
+        names: Keywords = {"__name__": module.name, "__doc__": module.doc}
+        names["__package__"] = module.name if is_package else module.name.rpartition(".")[0]
+        if module.path:
+            names["__file__"] = as_value(module.path)
+        if is_package:
+            names["__path__"] = self.new_list([as_value(place) for place in module.directories])
+        return names
+
+    def run_import(self, statement: f.Import, scope: Scope) -> Keywords:
+        """The names that an import statement binds."""
+        if statement.name is None:
+            module = self.import_module(statement.module)
+            if statement.alias or "." not in statement.module:
+                return {statement.alias or statement.module: module}
+            top = statement.module.partition(".")[0]
+            return {top: self.module_at(place) if (place := self._find_top(top)) else External(top)}
+        module = (
+            self._import_relative(statement, scope.module) if statement.level else self.import_module(statement.module)
+        )
+        if statement.name == "*":
+            return self._star(module, scope)
+        scope.module.lazy_annotations |= (statement.module, statement.name) == ("__future__", "annotations")
+        return {statement.alias or statement.name: self.take(module, statement.name)}
+
+    def _import_relative(self, statement: f.Import, importer: Module) -> Value:
+        parts = statement.module.split(".") if statement.module else []
+        if importer.is_dependency:
+            kept = importer.name.count(".") + 1 - statement.level + bool(importer.directories)
+            return self.import_module(".".join([*importer.name.split(".")[:kept], *parts]))
+        place = self.finder.package_above(importer.path or "", statement.level)
+        return self._descend(self.load(place, place.name, None), place.name, parts)
+
+    def take(self, module: Value, name: str) -> Value:
+        """What `from module import name` gives."""
+        if not isinstance(module, Module):
+            return self.outside(f"{module.name}.{name}", from_module=True) if isinstance(module, External) else module
+        held = self.read(module.scope.names, name)
+        is_child = held is MISSING or (isinstance(held, Module) and held.name == f"{module.name}.{name}")
+        if is_child and (self._find_child(module, name) or module.path is None):
+            return self._descend(module, module.name, [name])
+        if (value := self.module_attribute(module, name)) is MISSING:
+            return self.fail("ImportError", f"{module.name} does not define {name}", name=name, within=module)
+        if may_be_missing(value) or isinstance(value, Late):
+            self.may_raise(on_import=True)
+        return present(value)
+
+    def _star(self, module: Value, scope: Scope) -> Keywords:
+        if not isinstance(module, Module):
+            scope.module.stars += [module.name] if isinstance(module, External) else []
+            return {}
+        found = {}
+        declared = self.read(module.scope.names, "__all__")
+        if (names := listed(primary(declared))) is not None:
+            found = {name: self.take(module, name) for name in map(text_of, possible(names)) if name}
+            if not has_gap(names) and listed(declared) is not None:
+                return found
+        if module is not scope.module:
+            scope.module.stars = list(dict.fromkeys(scope.module.stars + module.stars))
+            if module.state == "running" or module.scope.names.gap:
+                scope.names.gap = Gap(f"it may come from {module.name}")
+        public = (name for name in list(module.scope.names.entries) if isinstance(name, str) and name[:1] != "_")
+        values = {name: present(self.read(module.scope.names, name)) for name in public}
+        return {name: value for name, value in values.items() if value is not MISSING} | found
+
+    def module_attribute(self, module: Module, name: str) -> Value:
+        names = module.scope.names
+        if not may_be_missing(held := self.read(names, name)):
+            return settled(held)
+        if held is not MISSING:
+            return held
+        if name == "__dict__":
+            return names
+        if (place := self._find_child(module, name)) and (child := self.module_at(place)).state != "found":
+            return child
+        if (
+            module.path is None
+            or module.path in self.unreadable
+            or (module.is_dependency and place is None and self._is_submodule(module, name))
+        ):
+            return self.outside(f"{module.name}.{name}")
+        if (fallback := names.get("__getattr__")) is not None:
+            return self.catching("AttributeError", lambda: self.call(fallback, [name]))
+        if module.state != "ran":
+            return Late(module, name)
+        if names.gap or name in names.entries or name.startswith("__"):
+            return either([Unknown(names.gap.reason if names.gap else "it is set from elsewhere"), MISSING])
+        return from_stars(module, name) or MISSING
+
+    def _is_submodule(self, module: Module, name: str) -> bool:
+        return self.library.locate(f"{module.name}.{name}") is not None

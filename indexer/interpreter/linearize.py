@@ -1,9 +1,9 @@
 """The C3 linearization, by which Python orders a class's ancestors."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from typing import TypeVar
 
-T = TypeVar("T", bound=Hashable)
+T = TypeVar("T")
 
 
 def linearize(cls: T, base_orders: Sequence[Sequence[T]]) -> list[T]:

@@ -1,92 +1,70 @@
-"""The state of one simulated start-up, through which the parts of the resolver reach one another."""
+"""Follows statements in order, and runs programs. The classes below this one each add a layer of Python."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import NamedTuple
+from dataclasses import replace
 
-from indexer.interpreter import attributes, calls, expressions, imports, statements
-from indexer.interpreter.budget import Budget, ExhaustedError
-from indexer.interpreter.values import Class, Deferred, Guard, Module, Scope, Unknown, Value, settled
-from indexer.lock.upstreams import Upstreams
-from indexer.registries.ledger import Ledger, Site
-from indexer.registries.profiles.schema import Profile
-from indexer.registries.registrars import Registrars
+import indexer.interpreter.stdlib.models  # noqa: F401
+from indexer.interpreter import operators
+from indexer.interpreter.definitions import Definitions
+from indexer.interpreter.flow import Exit
+from indexer.interpreter.guards import Guard
+from indexer.interpreter.known import is_outside, is_unclear, primary, settled
+from indexer.interpreter.places import as_value
+from indexer.interpreter.state import OUT_OF_STEPS, STEPS, ExhaustedError, RaisedError
+from indexer.interpreter.trace import Step, Trace
+from indexer.interpreter.values import (
+    MISSING,
+    Class,
+    Deferred,
+    Either,
+    External,
+    Function,
+    Instance,
+    Module,
+    Partial,
+    Scope,
+    Unknown,
+    Value,
+)
 from indexer.source import facts as f
 from indexer.workspace.library import Library
 
+_STEPS_PER_MODULE = 10 * STEPS
+_SPARE_STEPS = 500
+_ACTS = (f.FunctionDef, f.ClassDef, f.Assign, f.Evaluate, f.Augment)
 
-class Edge(NamedTuple):
-    module: str
-    guards: tuple[Guard, ...]
 
+class Machine(Definitions):
+    def __init__(self, library: Library) -> None:
+        super().__init__(library)
+        self.questioner = Module("(aside)", None)
 
-class Machine:
-    def __init__(self, library: Library, profiles: list[Profile], upstreams: Upstreams) -> None:
-        self.library, self.profiles, self.upstreams = library, profiles, upstreams
-        self.registrars = Registrars(self)
-        self.ledger = Ledger()
-        self.budget = Budget()
-        self.modules: dict[str, Module] = {}
-        self.classes: list[Class] = []
-        self.edges: dict[str, list[Edge]] = {}
-        """What each module imports while it runs. Start-up itself is the module with no name."""
-        self.vague_imports: list[tuple[str, str]] = []
-        """Each module that imports a name we do not know, with how that name starts."""
-        self.unreadable: dict[str, f.Unreadable] = {}
-        self.owner = ""
-        """The module whose top level is running."""
-        self.guards: tuple[Guard, ...] = ()
-        self.site = Site("", 0)
-        self.site_is_fixed = False
-        self.import_depth = 0
-
-    def evaluate(self, node: f.Expression, scope: Scope) -> Value:
-        return expressions.evaluate(self, node, scope)
-
-    def run(self, block: f.Block, scope: Scope) -> str | None:
-        """Follows a block, and tells how it was left: None at its end, or the kind of its exit."""
-        return statements.run(self, block, scope)
-
-    def assign(self, target: f.Expression, value: Value, scope: Scope) -> None:
-        statements.assign(self, target, value, scope)
-
-    def call(self, callee: Value, args: list[Value], keywords: dict[str, Value] | None = None) -> Value:
-        return calls.call(self, callee, args, keywords or {})
-
-    def attribute(self, owner: Value, name: str) -> Value:
-        return attributes.get(self, owner, name)
-
-    def import_module(self, name: str) -> Value:
-        return imports.import_module(self, name)
-
-    def add_edge(self, module: str) -> None:
-        self.edges.setdefault(self.owner, []).append(Edge(module, self.guards))
-
-    def at(self, scope: Scope, site: int) -> None:
-        """Notes the place that a registration made now would be reported at."""
-        if not self.site_is_fixed:
-            self.site = Site(scope.module.path or "", site)
+    # Programs
 
     @contextmanager
-    def guarded(self, *guards: Guard) -> Iterator[None]:
-        self.budget.spend(len(self.guards) // 10)
-        before, self.guards = self.guards, (*self.guards, *guards)
+    def program(self, name: str, directory: str | None = None) -> Iterator[Module]:
+        """A fresh start of Python, with `directory` on the import path. The module stands for whoever starts it."""
+        self.loaded = {}
+        self.search_path.items[:] = [as_value(directory)] if directory else []
         try:
-            yield
+            with self.resumed(starter := Module(name, None)):
+                yield starter
         finally:
-            self.guards = before
+            self.loaded = None
+
+    @contextmanager
+    def resumed(self, starter: Module) -> Iterator[None]:
+        with self.as_top_level(starter), self.perhaps_failing():
+            self.scope = starter.scope
+            self.mark_loaded(starter, ())
+            yield
 
     @contextmanager
     def aside(self) -> Iterator[None]:
-        """For questions that start-up does not ask: what they import does not count as loaded."""
-        owner, self.owner = self.owner, "(aside)"
-        self.budget.renew()
-        try:
+        """For questions that no program asks: what they import does not count as loaded."""
+        with self.resumed(self.questioner):
             yield
-        except (ExhaustedError, RecursionError):
-            pass
-        finally:
-            self.owner = owner
 
     def final(self, value: Value) -> Value:
         """What a deferred or late value is, now that every module has run."""
@@ -96,9 +74,201 @@ class Machine:
                 value = self.evaluate(deferred.expression, deferred.scope)
         return settled(value)
 
-    def find(self, dotted: str) -> Value:
-        """What a dotted name stands for, importing as much of it as is a module."""
-        value: Value = Unknown()
+    def find(self, dotted: str, near: Module | None = None) -> Value:
+        """What a dotted name stands for, importing as much of it as is a module. `near` is who would import it."""
+        value: Value = External(dotted)
+        parts = dotted.split(".")
         with self.aside():
-            value = imports.find(self, dotted)
+            self.scope = near.scope if near else self.scope
+            length = next((n for n in range(len(parts), 0, -1) if ".".join(parts[:n]) in self.library.files), 0)
+            if length and near is None:
+                value = self.import_file(self.library.files[".".join(parts[:length])])
+            else:
+                length, value = 1, self.import_module(parts[0])
+            for part in parts[length:]:
+                value = primary(self.take(value, part) if isinstance(value, Module) else self.attribute(value, part))
         return value
+
+    def replay(self, step: Step) -> Trace:
+        """What a statement does if it runs once more, now that every module has run."""
+        kept, self.trace = self.trace, Trace()
+        names = replace(step.scope.names, entries=dict(step.scope.names.entries))
+        scope = replace(step.scope, names=names, definitions={}, assigned={}, annotated={}, returns=[], outer={})
+        try:
+            with self.aside():
+                try:
+                    self.run([step.statement], scope)
+                except RaisedError as error:
+                    self.note_raised(error)
+            return self.trace
+        finally:
+            self.trace = kept
+
+    # Statements
+
+    def run_top_level(self, block: f.Block, scope: Scope) -> None:
+        """A statement that raises, or takes too long, ends only itself."""
+        for statement in block:
+            self.step_limit = self.steps + (STEPS if self.steps < _STEPS_PER_MODULE else _SPARE_STEPS)
+            try:
+                self.run([statement], scope)
+            except RaisedError as error:
+                self.attempts = ()
+                self.note_raised(error)
+                self._leave_unknown(statement, scope, "the statement that sets it raises")
+            except (ExhaustedError, RecursionError):
+                self.frame, self.attempts = None, ()
+                self.give_up(self._words_behind(statement, scope), scope)
+                self._leave_unknown(statement, scope, OUT_OF_STEPS)
+            self.guards = ()
+
+    def _words_behind(self, statement: f.Statement, scope: Scope) -> set[str]:
+        words = f.words(statement)
+        called = (scope.definitions.get(word) for word in words)
+        return words.union(*(function.definition.words.split() for function in called if function))
+
+    def _leave_unknown(self, statement: f.Statement, scope: Scope, reason: str) -> None:
+        for inner in f.statements([statement]):
+            for name in f.bound_names(inner):
+                if not isinstance(scope.names.get(name), Class | Function | Module | External):
+                    scope.names.entries[name] = Unknown(reason)
+
+    def run(self, block: f.Block, scope: Scope) -> Exit:
+        for statement in block:
+            self.spend()
+            if isinstance(statement, _ACTS) and (self.frame is None or not self.frame.keeps_site):
+                self.step = Step(statement, scope)
+            if left := self._run_one(statement, scope):
+                return left
+        return None
+
+    def _run_one(self, statement: f.Statement, scope: Scope) -> Exit:
+        match statement:
+            case f.Assign():
+                self._run_assignment(statement, scope)
+            case f.Import():
+                self.scope, site = scope, self.site
+                self.site = site._replace(path=scope.module.path or "", number=statement.site)
+                try:
+                    names = self.run_import(statement, scope)
+                finally:
+                    self.site = site
+                for name, value in names.items():
+                    self._bind_name(scope, name, value)
+            case f.FunctionDef():
+                self._bind_name(scope, statement.name, self.define_function(statement, scope))
+            case f.If():
+                return self.run_if(statement, scope)
+            case f.Evaluate(f.Call() as call):
+                self.evaluate_call(call, scope, is_for_effect=True)
+            case f.Evaluate(expression):
+                self.evaluate(expression, scope)
+            case f.Exit():
+                return self._run_exit(statement, scope)
+            case f.ClassDef():
+                self._bind_name(scope, statement.name, self.define_class(statement, scope))
+            case f.Loop():
+                return self.run_loop(statement, scope)
+            case f.Try():
+                return self.run_try(statement, scope)
+            case f.With():
+                return self.run_with(statement, scope)
+            case f.Assert(test):
+                if (verdict := self.decide(test, scope)) is False:
+                    error = Instance(External("builtins.AssertionError"), [], {})
+                    raise RaisedError(error, self.now(), is_explicit=True)
+                if isinstance(verdict, Guard) and self.attempts:
+                    self.may_raise()
+            case f.Augment():
+                self._run_augment(statement, scope)
+            case f.Delete(target):
+                self.assign(target, MISSING, scope)
+            case f.Declare(kind, declared):
+                for name in declared:
+                    home = scope.parent if kind == "nonlocal" else scope.module.scope
+                    while home and home.parent and name not in home.names.entries:
+                        home = home.parent
+                    scope.outer[name] = home or scope
+        return None
+
+    def _run_exit(self, statement: f.Exit, scope: Scope) -> Exit:
+        value = None if statement.value is None else self.evaluate(statement.value, scope)
+        if statement.kind == "raise":
+            if statement.value is None:
+                value = self.handling[-1] if self.handling else Unknown()
+            elif isinstance(value, Class | External):
+                value = self.call(value, [])
+            raise RaisedError(value, self.now(), is_explicit=True)
+        if statement.kind == "return":
+            scope.returns.append(value)
+        if statement.kind != "continue":
+            scope.exits.append(statement.kind)
+        return statement.kind
+
+    def _bind_name(self, scope: Scope, name: str, value: Value) -> None:
+        self.write((scope.outer.get(name, scope) if scope.outer else scope).names, name, value)
+
+    def _run_assignment(self, statement: f.Assign, scope: Scope) -> None:
+        self.at(scope.module, statement.site)
+        value = None if statement.value is None else self.evaluate(statement.value, scope)
+        for target in statement.targets:
+            if isinstance(target, f.Name) and scope.kind in ("class", "module"):
+                self._note_attribute(target.id, statement, scope)
+            if statement.value is not None:
+                self.at(scope.module, statement.site)
+                self.assign(target, Unknown() if value is MISSING else value, scope)
+
+    def _note_attribute(self, name: str, statement: f.Assign, scope: Scope) -> None:
+        if statement.value is not None:
+            scope.assigned[name] = statement
+            scope.definitions.pop(name, None)
+        if (annotation := statement.annotation) is not None and scope.kind == "class":
+            is_lazy = scope.module.lazy_annotations
+            meaning = Deferred(annotation, scope) if is_lazy else self.evaluate(annotation, scope)
+            scope.annotated[name] = statement, meaning
+
+    def _run_augment(self, statement: f.Augment, scope: Scope) -> None:
+        left, right = self.evaluate(statement.target, scope), self.evaluate(statement.value, scope)
+        in_place = f"__i{operators.METHOD_NAMES[statement.operator]}__"
+        if not is_unclear(left) and isinstance(method := self.special(left, in_place), Partial):
+            result = self.call(method, [right])
+        elif any(guard.repeats for guard in self.guards):
+            result = Unknown("it changes in a loop of unknown length")
+        else:
+            for option in left.options if isinstance(left, Either) else ():
+                self.distrust(option)
+            result = operators.binary(self, statement.operator, left, right)
+        if result is not left:
+            self.assign(statement.target, result, scope)
+
+    def assign(self, target: f.Expression, value: Value, scope: Scope) -> None:
+        """Assigning MISSING deletes."""
+        match target:
+            case f.Name(name):
+                if isinstance(value, Instance | Class) and not value.variable and "<locals>" not in scope.prefix:
+                    value.variable = scope.prefix + name
+                self._bind_name(scope, name, value)
+            case f.Attribute(owner, name):
+                self.set_attribute(self.evaluate(owner, scope), name, value)
+            case f.Subscript(owner, key):
+                site = self.site
+                container, index = self.evaluate(owner, scope), self.evaluate(key, scope)
+                self.site = site
+                self._set_item(container, index, value)
+            case f.Display(_, targets):
+                values = [MISSING] * len(targets) if value is MISSING else self.unpack(targets, value)
+                for inner, item in zip(targets, values, strict=True):
+                    self.assign(inner.value if isinstance(inner, f.Starred) else inner, item, scope)
+
+    def _set_item(self, container: Value, key: Value, value: Value) -> None:
+        if isinstance(container, Either):
+            options = [option for option in container.options if option is not None]
+            for option in options:
+                with self.perhaps(*(Guard() for _ in options[1:2])):
+                    self._set_item(option, key, value)
+            return
+        if is_outside(container) and (value is MISSING or isinstance(value, Class | Function)):
+            container = self.reveal(container)
+        method = self.special(settled(container), "__delitem__" if value is MISSING else "__setitem__")
+        if not is_unclear(method):
+            self.call(method, [key] if value is MISSING else [key, value])

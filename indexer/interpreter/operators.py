@@ -1,154 +1,311 @@
-"""Arithmetic and comparison, on values that are known and of a bounded size."""
-
-from __future__ import annotations
+"""Truth, comparison, arithmetic and subscripts, on values that are known and of a bounded size."""
 
 import operator as op
 from collections.abc import Callable
 from pathlib import PurePosixPath
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from indexer.interpreter import containers, texts
+from indexer.interpreter.context import Context
+from indexer.interpreter.guards import Guard, given
+from indexer.interpreter.hierarchy import is_standard_class, standard_name
+from indexer.interpreter.known import (
+    NotPlainError,
+    content_of,
+    fingerprint,
+    has_gap,
+    is_unclear,
+    listed,
+    plain,
+    settled,
+    why,
+)
 from indexer.interpreter.values import (
-    MAX_INTEGER_BITS,
     MAX_SIZE,
+    MISSING,
     TOO_LARGE,
     Class,
     Deferred,
+    Dict,
     Either,
     External,
     Function,
     Gap,
     Generic,
     Instance,
-    Late,
-    Member,
+    List,
     Module,
-    NotPlainError,
-    SetValue,
+    Partial,
+    Set,
+    Stream,
     Unknown,
     Value,
-    doubt,
-    plain,
-    text_of,
-    truth,
-    why,
+    either,
 )
 
-if TYPE_CHECKING:
-    from indexer.interpreter.machine import Machine
-
-UNCLEAR = (Unknown, Either, External, Instance, Late)
-
+_MAX_INTEGER_BITS = 1024
 _Operation = Callable[[Any, Any], Any]
 _ARITHMETIC: dict[str, _Operation] = {
     "+": op.add, "-": op.sub, "*": op.mul, "/": op.truediv, "//": op.floordiv, "%": op.mod, "**": op.pow,
-    "<<": op.lshift, ">>": op.rshift, "|": op.or_, "&": op.and_, "^": op.xor,
+    "<<": op.lshift, ">>": op.rshift, "|": op.or_, "&": op.and_, "^": op.xor, "@": op.matmul,
 }  # fmt: skip
+METHOD_NAMES = {symbol: function.__name__.rstrip("_") for symbol, function in _ARITHMETIC.items()}
 _ORDER: dict[str, _Operation] = {"<": op.lt, "<=": op.le, ">": op.gt, ">=": op.ge}
 _NEGATED = {"!=": "==", "is not": "is", "not in": "in"}
+_SCALARS = (str, int, float, bool, type(None), PurePosixPath)
 _TYPES = (Class, External, Generic, Deferred)
-_UNIQUE = (Class, Function, Module, Member)
 
 
-def binary(m: Machine, operator: str, left: Value, right: Value) -> Value:
-    left, right = (side.value if isinstance(side, Member) and side.is_its_value else side for side in (left, right))
+def truth(context: Context, value: Value) -> bool | None:
+    if value is None or isinstance(value, str | int | float):
+        return bool(value)
+    if isinstance(value, List | tuple | Dict | Set):
+        items = context.pairs(value) if isinstance(value, Dict | Set) else listed(value)
+        return None if items and all(isinstance(item, Gap) for item in items) else bool(items)
+    if isinstance(value, Either):
+        verdicts = {truth(context, option) for option in value.options}
+        if len(verdicts) == 1 and None not in verdicts:
+            return verdicts.pop()
+    if isinstance(value, Unknown) and value.truth is not None:
+        return value.truth
+    if is_unclear(value := settled(value)) and not is_standard_class(value):
+        remaining = given((guard_of(value),), context.guards) if context.guards else value
+        return False if remaining is None else True if remaining == () else None
+    if isinstance(value, Instance) or (isinstance(value, Class) and isinstance(value.metaclass, Class)):
+        for name in ("__bool__", "__len__"):
+            if isinstance(method := context.special(value, name), Partial):
+                return truth(context, context.call(method, []))
+        if (content := content_of(value)) is not value:
+            return truth(context, content)
+        return None if isinstance(method, Unknown) and method is not MISSING else True
+    return truth(context, tuple(context.items(value))) if isinstance(value, Stream) and value.is_view else True
+
+
+def guard_of(value: Value) -> Guard:
+    """The guard under which a value is true."""
+    if isinstance(value, Unknown) and value.guard:
+        return Guard(value.guard.subject, value.guard.holds, value.guard.equals)
+    return Guard(fingerprint(value))
+
+
+def as_bool(context: Context, value: Value, *, negated: bool = False) -> Value:
+    if (verdict := truth(context, value)) is not None:
+        return verdict != negated
+    guard = guard_of(value)
+    return Unknown(why(value), guard=guard.opposite() if negated else guard)
+
+
+def compare(context: Context, operator: str, left: Value, right: Value) -> Value:
+    if operator in _NEGATED:
+        return as_bool(context, compare(context, _NEGATED[operator], left, right), negated=True)
+    left, right = settled(left), settled(right)
+    if operator == "in":
+        verdict = contains(context, right, left)
+    elif operator in _ORDER:
+        verdict = _ordered(context, operator, left, right)
+    else:
+        verdict = identical(left, right) if operator == "is" else equal(context, left, right)
+    if verdict is not None:
+        return verdict
+    if operator == "==" and isinstance(right, str):
+        guard = Guard((fingerprint(left), "=="), equals=repr(right))
+    elif operator in (">=", "<="):
+        guard = Guard(("<" if operator == ">=" else ">", fingerprint(left), fingerprint(right)), holds=False)
+    else:
+        guard = Guard((operator, fingerprint(left), fingerprint(right)))
+    return Unknown(why(left if is_unclear(left) else right), guard=guard)
+
+
+def _for_every_option(test: Callable[[Value, Value], bool | None], left: Value, right: Value) -> bool | None:
+    ones, others = (side.options if isinstance(side, Either) else [side] for side in (left, right))
+    verdicts = {test(one, other) for one in ones for other in others}
+    return verdicts.pop() if len(verdicts) == 1 else None
+
+
+def identical(left: Value, right: Value) -> bool | None:
+    if left is right and not isinstance(left, Gap):
+        return True
+    if isinstance(left, Either) or isinstance(right, Either):
+        return _for_every_option(identical, left, right)
+    if isinstance(left, External) and isinstance(right, External) and standard_name(left) == standard_name(right):
+        return True
+    unclear = [side for side in (left, right) if is_unclear(side) and not is_standard_class(side)]
+    if unclear:
+        other = right if unclear[0] is left else left
+        is_ours = isinstance(other, Class | Function) and not other.scope.module.is_dependency
+        is_text = isinstance(unclear[0], Unknown) and unclear[0].prefix and not is_unclear(other)
+        return False if (is_ours and isinstance(unclear[0], External)) or (is_text and other is None) else None
+    if type(left) is type(right) and isinstance(left, (*_SCALARS, tuple)) and left == right:
+        return True if isinstance(left, int) and abs(left) < 256 else None
+    return False
+
+
+def equal(context: Context, left: Value, right: Value) -> bool | None:
+    if type(left) in _SCALARS and type(right) in _SCALARS:
+        return left == right
+    context.spend()
+    if isinstance(left, Either) or isinstance(right, Either):
+        return left is right or _for_every_option(lambda one, other: equal(context, one, other), left, right)
+    for one, other in ((left, right), (right, left)):
+        if (
+            isinstance(one, Instance)
+            and not one.is_opaque
+            and isinstance(test := context.special(one, "__eq__"), Partial)
+        ):
+            verdict = context.call(test, [other])
+            if verdict != External("builtins.NotImplemented"):
+                return truth(context, verdict)
+    if content_of(left) is not left or content_of(right) is not right:
+        return equal(context, content_of(left), content_of(right))
+    if type(left) is type(right) and (ones := listed(left)) is not None and (others := listed(right)) is not None:
+        if has_gap(ones) or has_gap(others):
+            return None
+        return len(ones) == len(others) and _all([equal(context, *pair) for pair in zip(ones, others, strict=True)])
+    if isinstance(left, Dict | Set) and isinstance(right, Dict | Set) and type(left) is type(right):
+        ones, others = context.pairs(left), context.pairs(right)
+        if has_gap(ones) or has_gap(others):
+            return None
+        pairs = (pair for pair in ones if isinstance(pair, tuple))
+        return len(ones) == len(others) and _all([_holds(context, right, *pair) for pair in pairs])
+    compares_parts = (isinstance(side, Stream | Partial | Generic) for side in (left, right))
+    return None if left is not right and any(compares_parts) else identical(left, right)
+
+
+def _holds(context: Context, table: Dict | Set, key: Value, value: Value) -> bool | None:
+    return False if (found := context.held(table, key)) is MISSING else equal(context, found, value)
+
+
+def _all(verdicts: list[bool | None]) -> bool | None:
+    return False if False in verdicts else None if None in verdicts else True
+
+
+def _ordered(context: Context, operator: str, left: Value, right: Value) -> bool | None:
+    if isinstance(left, Set) and isinstance(right, Set):
+        small, large = (left, right) if operator[0] == "<" else (right, left)
+        is_within = _all([contains(context, large, item) for item in context.items(small)])
+        same = equal(context, left, right) if len(operator) == 1 else False
+        return is_within and (None if same is None else not same)
+    if isinstance(left, Instance) and not left.is_opaque:
+        if isinstance(test := context.special(left, f"__{_ORDER[operator].__name__}__"), Partial):
+            return truth(context, context.call(test, [right]))
+    try:
+        return bool(_ORDER[operator](plain(left), plain(right)))
+    except (NotPlainError, TypeError):
+        return None
+
+
+def contains(context: Context, container: Value, item: Value) -> bool | None:
+    if isinstance(container, str):
+        return text in container if isinstance(text := content_of(item), str) else None
+    if isinstance(container, Dict | Set):
+        found = context.look_for(container, item)
+        return False if found is MISSING else None if isinstance(found, Either) and MISSING in found.options else True
+    if isinstance(container, Either):
+        return _for_every_option(lambda one, other: contains(context, one, other), container, item)
+    if is_unclear(container):
+        return None
+    if isinstance(container, Instance | Class) and (test := context.special(container, "__contains__")) is not MISSING:
+        return truth(context, context.call(test, [item]))
+    if isinstance(content := content_of(container), str):
+        return contains(context, content, item)
+    if isinstance(container, Stream) and container.keys_of is not None:
+        return contains(context, container.keys_of, item)
+    verdict: bool | None = False
+    items = listed(container)
+    for other in context.items(container) if items is None else items:
+        is_gap = isinstance(other, Gap)
+        same = other is item or equal(context, item, other.item if isinstance(other, Gap) else other)
+        if same and not is_gap:
+            return True
+        verdict = verdict if same is False else None
+    context.spend(len(items or ()) // 20)
+    return verdict
+
+
+def unary(context: Context, operator: str, value: Value) -> Value:
+    if operator == "not":
+        return as_bool(context, value, negated=True)
+    if isinstance(value := content_of(value), int | float) and operator != "~":
+        return -value if operator == "-" else +value
+    return ~int(value) if isinstance(value, int) else context.unknown(value, via=operator)
+
+
+def binary(context: Context, operator: str, left: Value, right: Value) -> Value:
     if isinstance(left, int | float) and isinstance(right, int | float):
-        return _arithmetic(operator, left, right)
-    if operator == "+":
-        return _concatenate(m, left, right)
-    if operator == "*":
-        sequence, times = (right, left) if isinstance(left, int) else (left, right)
-        if isinstance(sequence, str | list | tuple) and isinstance(times, int) and abs(times) < 2**31:
-            return Unknown(TOO_LARGE) if len(sequence) * times > MAX_SIZE else sized(m, sequence * times)
-    if operator == "%" and isinstance(left, str):
-        return sized(m, texts.interpolate(left, right))
-    if operator == "/" and {type(left), type(right)} - {str} == {PurePosixPath}:
-        return sized(m, left / right)
-    if operator == "|":
-        if isinstance(left, dict):
-            return sized(m, left | dict(containers.pairs(m, right)))
-        if isinstance(left, SetValue):
-            return sized(m, containers.make("set", left + containers.items(m, right)))
-        if isinstance(left, _TYPES) or isinstance(right, _TYPES):
-            return Generic(External("typing.Union"), [left, right])
-    return doubt(left, right)
+        return _arithmetic(context, operator, left, right)
+    if operator == "|" and (isinstance(left, _TYPES) or isinstance(right, _TYPES)) and not isinstance(left, Dict | Set):
+        return Generic(External("typing.Union"), [left, right])
+    if operator == "+" and (joined := _concatenated(context, left, right)) is not MISSING:
+        return joined
+    if operator == "*" and isinstance(left, int) and not isinstance(right, Instance):
+        left, right = right, left
+    if operator == "*" and isinstance(left, str | List | tuple) and isinstance(right, int):
+        return _repeated(context, left, right)
+    name = METHOD_NAMES[operator]
+    for one, other, method_name in ((left, right, f"__{name}__"), (right, left, f"__r{name}__")):
+        if not is_unclear(one) and isinstance(method := context.special(one, method_name), Partial):
+            if (result := context.call(method, [other])) != External("builtins.NotImplemented"):
+                return result
+    if content_of(left) is not left or content_of(right) is not right:
+        return binary(context, operator, content_of(left), content_of(right))
+    if isinstance(left, Stream) and left.is_view:
+        return binary(context, operator, context.new_set(context.items(left)), right)
+    return context.unknown(left, right, via=operator)
 
 
-def sized(m: Machine, value: Value) -> Value:
-    """The value, paid for by its size, or unknown if it is past the limit."""
-    size = len(value) if isinstance(value, str | list | tuple | dict) else 0
-    size = len(str(value)) if isinstance(value, PurePosixPath) else size
-    m.budget.spend(size // (20 if isinstance(value, str) else 4))
-    return Unknown(TOO_LARGE) if size > MAX_SIZE else value
+def _concatenated(context: Context, left: Value, right: Value) -> Value:
+    if isinstance(left, str) and isinstance(right, str):
+        return context.sized(left + right, len(left) + len(right))
+    if isinstance(left, Instance | Class) and not is_unclear(left):
+        return MISSING
+    if (isinstance(left, List | tuple) and not isinstance(right, str)) or (
+        isinstance(right, List | tuple) and is_unclear(left)
+    ):
+        items = context.items(left) + context.items(right)
+        is_tuple = isinstance(left, tuple) or isinstance(right, tuple)
+        return context.sized(tuple(items) if is_tuple else context.new_list(items), len(items))
+    if isinstance(left, str) and is_unclear(right):
+        start = left + (right.prefix if isinstance(right, Unknown) else "")
+        return Unknown(why(right), start[:1000], key=("+", left, fingerprint(right)))
+    if isinstance(left, Unknown) and left.prefix:
+        return Unknown(left.reason, left.prefix, key=("+", fingerprint(left), fingerprint(right)))
+    return MISSING
 
 
-def _concatenate(m: Machine, left: Value, right: Value) -> Value:
-    if type(left) is type(right) and isinstance(left, str | list | tuple):
-        return sized(m, left + right)
-    if isinstance(left, list | tuple) or isinstance(right, list | tuple):
-        return sized(m, containers.items(m, left) + containers.items(m, right))
-    if isinstance(left, str):
-        return Unknown(why(right), prefix=(left + getattr(right, "prefix", ""))[:1000])
-    return Unknown(why(left), prefix=left.prefix) if isinstance(left, Unknown) else doubt(left, right)
+def _repeated(context: Context, sequence: str | List | tuple[Value, ...], times: int) -> Value:
+    size = len(sequence.items if isinstance(sequence, List) else sequence) * max(times, 0)
+    if size > MAX_SIZE or abs(times) > MAX_SIZE:
+        return Unknown(TOO_LARGE)
+    return context.sized(
+        context.new_list(sequence.items * times) if isinstance(sequence, List) else sequence * times, size
+    )
 
 
-def _arithmetic(operator: str, left: Value, right: Value) -> Value:
-    if operator in ("**", "<<") and abs(right) > MAX_INTEGER_BITS:
+def _arithmetic(context: Context, operator: str, left: float, right: float) -> Value:
+    if operator in ("**", "<<") and abs(right) > _MAX_INTEGER_BITS:
         return Unknown(TOO_LARGE)
     try:
         result = _ARITHMETIC[operator](left, right)
-    except (ArithmeticError, TypeError, ValueError, KeyError):
-        return Unknown()
-    if isinstance(result, int) and result.bit_length() > MAX_INTEGER_BITS:
+    except (ArithmeticError, TypeError, ValueError) as error:
+        return context.fail(type(error).__name__, "the arithmetic fails")
+    if isinstance(result, int) and result.bit_length() > _MAX_INTEGER_BITS:
         return Unknown(TOO_LARGE)
-    return Unknown() if isinstance(result, complex) else result
+    return result if isinstance(result, int | float) else Unknown()
 
 
-def unary(operator: str, value: Value) -> Value:
-    if operator == "not":
-        return doubt(value) if (verdict := truth(value)) is None else not verdict
-    if isinstance(value, int | float) and operator != "~":
-        return -value if operator == "-" else value
-    return ~int(value) if isinstance(value, int) else doubt(value)
-
-
-def compare(m: Machine, operator: str, left: Value, right: Value) -> bool | None:
-    if operator in _NEGATED:
-        return None if (verdict := compare(m, _NEGATED[operator], left, right)) is None else not verdict
-    if operator == "in":
-        return _contains(m, right, left)
-    if operator in _ORDER:
-        try:
-            return bool(_ORDER[operator](plain(left), plain(right)))
-        except (NotPlainError, TypeError):
-            return None
-    if left is None or right is None:
-        other = right if left is None else left
-        is_made_here = isinstance(other, Instance) and isinstance(other.of, Class)
-        return None if isinstance(other, UNCLEAR) and not is_made_here else other is None
-    if isinstance(left, _UNIQUE) and isinstance(right, _UNIQUE):
-        return left is right
-    if isinstance(left, list | tuple | dict):
-        m.budget.spend(len(left))
-    try:
-        return bool(plain(left) == plain(right)) and (operator == "==" or type(left) is type(right))
-    except NotPlainError:
-        sides = (left, right)
-        return (
-            False
-            if any(isinstance(s, _UNIQUE) for s in sides) and not any(isinstance(s, UNCLEAR) for s in sides)
-            else None
-        )
-
-
-def _contains(m: Machine, container: Value, item: Value) -> bool | None:
-    if isinstance(container, str):
-        return None if (text := text_of(item)) is None else text in container
-    if isinstance(container, dict) and not isinstance(key := containers.as_key(item), Gap) and key in container:
-        return True
-    if isinstance(item, str) and isinstance(container, dict | list | tuple):
-        m.budget.spend(len(container) // 50)
-        if all(type(other) is str for other in container):
-            return item in container
-    verdicts = {compare(m, "==", item, other) for other in containers.items(m, container)}
-    return True if True in verdicts else None if None in verdicts else False
+def subscript(context: Context, owner: Value, key: Value) -> Value:
+    owner = settled(owner)
+    if isinstance(owner, Either):
+        return either([subscript(context, option, key) for option in owner.options if option is not None])
+    if isinstance(owner, External) and owner.name == "os.environ":
+        return context.call(External("os.getenv"), [key])
+    if isinstance(owner, Class):
+        for method in (context.special(owner, "__getitem__"), context.find_attribute(owner, "__class_getitem__")):
+            if isinstance(method, Partial):
+                return context.call(method, [key])
+    if isinstance(owner, (*_TYPES, Module)):
+        return Generic(owner, list(key) if isinstance(key, tuple) else [key])
+    if is_unclear(owner):
+        return context.unknown(owner, key, via="[]")
+    if (method := context.special(owner, "__getitem__")) is MISSING:
+        return context.fail("TypeError", "it cannot be subscripted")
+    return context.call(method, [key])

@@ -1,29 +1,39 @@
 """Matches a call's arguments to a function's parameters."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
-from indexer.interpreter.values import Value
+from indexer.interpreter.values import Keywords, Value
 from indexer.source import facts as f
 
 
-def bind(
-    parameters: Sequence[f.Parameter], args: list[Value], keywords: dict[str, Value]
-) -> tuple[dict[str, Value], str]:
-    """The value of each parameter that was given one, and the reason if Python would refuse the call."""
-    positional = [p.name for p in parameters if p.kind in ("positional", "either")]
-    by_keyword = {p.name for p in parameters if p.kind in ("either", "keyword")}
-    stars = {p.kind: p.name for p in parameters if "*" in p.kind}
-    given = dict(zip(positional, args, strict=False))
-    extra = {name: value for name, value in keywords.items() if name not in by_keyword}
-    problems = [f"got {name}= twice" for name in keywords if name in given and name in by_keyword]
-    given |= {name: value for name, value in keywords.items() if name in by_keyword}
-    if "**" in stars:
-        given[stars["**"]] = extra
-    else:
-        problems += [f"has no parameter {name!r}" for name in extra]
-    if "*" in stars:
-        given[stars["*"]] = tuple(args[len(positional) :])
-    elif len(args) > len(positional):
+class Binding(NamedTuple):
+    given: Keywords
+    more_args: list[Value]
+    more_keywords: Keywords
+    problem: str
+    """Why Python would refuse the call, if it would."""
+
+
+def bind(parameters: Sequence[f.Parameter], args: list[Value], keywords: Keywords) -> Binding:
+    given: Keywords = {}
+    more_keywords = dict(keywords)
+    stars, taken = set(), 0
+    problems, needed = [], []
+    for name, kind, _, default in parameters:
+        if "*" in kind:
+            stars.add(kind)
+        elif kind != "keyword" and taken < len(args):
+            given[name] = args[taken]
+            taken += 1
+            if kind == "either" and name in keywords:
+                problems.append(f"got {name}= twice")
+        elif kind != "positional" and name in more_keywords:
+            given[name] = more_keywords.pop(name)
+        elif default is None:
+            needed.append(f"needs {name!r}")
+    if more_keywords and "**" not in stars:
+        problems.append(f"has no parameter {next(iter(more_keywords))!r}")
+    if taken < len(args) and "*" not in stars:
         problems.append("takes fewer positional arguments")
-    problems += [f"needs {p.name!r}" for p in parameters if p.name not in given and p.default is None]
-    return given, problems[0] if problems else ""
+    return Binding(given, args[taken:], more_keywords, next(iter(problems + needed), ""))

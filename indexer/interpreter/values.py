@@ -1,23 +1,25 @@
-"""The values that names can be bound to. Text, numbers, lists, tuples and dicts stand for themselves."""
+"""The values that names can be bound to. None, text, numbers and tuples stand for themselves."""
 
 from __future__ import annotations
 
-import math
-from collections.abc import Callable, Hashable
+import itertools
+from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple, TypeAlias
 
-from indexer.interpreter.budget import charge
-from indexer.plumbing.codec import ABSENT, Json
+from indexer.interpreter.guards import Guard, Guards, cover_every_case, undecided
 from indexer.source import facts as f
 
-Value = Any
 MAX_SIZE = 100_000
 """The most characters or items in a constant."""
-MAX_INTEGER_BITS = 1024
+TOO_LARGE = f"it is larger than the limit of {MAX_SIZE:,} characters or items"
 # Paths start with one of these marks, so that nothing of this machine can pass for a constant.
 DISK, WORKING_DIRECTORY = "/\uf8ff", "/\uf8fe"
+_MAX_OPTIONS = 8
+
+tick = itertools.count().__next__
+"""A number that tells which of two things came first."""
 
 
 @dataclass(eq=False, slots=True)
@@ -26,17 +28,23 @@ class Unknown:
     prefix: str = ""
     """How it starts, if it is text."""
     source: str = ""
+    key: Hashable = None
+    """How it was worked out. Two unknowns with one key are the same value."""
+    guard: Guard | None = None
+    """For the result of a test, the guard under which it is true."""
+    truth: bool | None = None
+    """Whether it counts as true, if that much is known."""
 
 
+MISSING = Unknown("nothing of that name is there")
+
+
+@dataclass(eq=False, slots=True)
 class Gap(Unknown):
-    """Inside a list or among a dict's keys: any number of items that we could not work out."""
+    """Among the items of a collection: `item` where `guards` hold, or with no guards any number of such items."""
 
-
-TOO_LARGE = f"it is larger than the limit of {MAX_SIZE:,} characters or items"
-
-
-class SetValue(list[Value]):
-    """A set, in the order it was written, so that no answer depends on the hash seed."""
+    item: Value = field(default_factory=Unknown)
+    guards: Guards = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,37 +58,153 @@ class External:
 
 @dataclass(eq=False, slots=True)
 class Either:
-    """What a name holds after branches that could not be told apart."""
+    """One of several values, after ways that could not be told apart."""
 
     options: list[Value]
+    key: Hashable = None
+
+
+class Version(NamedTuple):
+    """What an entry holds once `owner` has run, where `guards` hold. MISSING stands for its deletion."""
+
+    value: Value
+    owner: Module | None
+    guards: Guards
+
+
+@dataclass(eq=False, slots=True)
+class History:
+    """An entry that was written under a guard, or by another module than the one that made its table."""
+
+    versions: list[Version]
+
+    def under(self, conditions: Callable[[Version], Guards | None]) -> Value:
+        """Its value, given what is still open of each version's conditions; None rules a version out."""
+        ways: list[Guards] = []
+        options: list[Value] = []
+        for version in reversed(self.versions):
+            if (remaining := conditions(version)) is None:
+                continue
+            if not remaining and not ways:
+                return version.value
+            options.insert(0 if remaining else len(options), version.value)
+            ways.append(remaining)
+            if cover_every_case(ways):
+                break
+        else:
+            options.append(MISSING)
+        return either(options, (self, len(self.versions)))
+
+
+@dataclass(eq=False, slots=True)
+class Table:
+    """What dicts, sets and namespaces share. Its own methods show it as it is once every module has run."""
+
+    owner: Module | None = None
+    born: Guards = ()
+    entries: dict[Hashable, Value | History] = field(default_factory=dict)
+    gap: Gap | None = None
+    """Set if it may hold more than we know of."""
+    keys: dict[Hashable, Value] | None = None
+    """The keys that do not stand for themselves, such as the members of an enum of text."""
+    time: int = field(default_factory=tick)
+
+    def get(self, key: Hashable, default: Value = None) -> Value:
+        held = self.entries.get(key, MISSING)
+        if isinstance(held, History):
+            held = present(held.under(lambda version: undecided(version.guards)))
+        return default if held is MISSING else held
+
+    def named(self) -> dict[str, Value]:
+        """Its entries that have text for a key."""
+        pairs = ((key, self.get(key, MISSING)) for key in self.entries)
+        return {key: value for key, value in pairs if isinstance(key, str) and value is not MISSING}
+
+    def __contains__(self, key: Hashable) -> bool:
+        return self.get(key, MISSING) is not MISSING
+
+
+@dataclass(eq=False, slots=True)
+class Dict(Table):
+    is_namespace: bool = False
+    type_name: str = "builtins.dict"
+    factory: Value = None
+    """What makes a missing value, in a `defaultdict`."""
+    written: Written | None = None
+
+
+class Written(NamedTuple):
+    """The display that made a dict, where a repeated key still shows: each key with its value and site."""
+
+    path: str
+    items: list[tuple[Value, Value, int]]
+
+
+@dataclass(eq=False, slots=True)
+class Set(Table):
+    """Its items keep the order in which they were added, so that no answer depends on the hash seed."""
+
+    type_name: str = "builtins.set"
+
+
+@dataclass(eq=False, slots=True)
+class List:
+    items: list[Value]
+    born: Guards = ()
+
+
+@dataclass(eq=False, slots=True)
+class Stream:
+    """An iterator, a generator or a view. It hands each of its items to a consumer, as it makes them."""
+
+    produce: Callable[[Consumer], None]
+    is_view: bool = False
+    """It can be gone through again."""
+    ahead: list[Value] | None = None
+    """The items still to come, once it has been started."""
+    keys_of: Dict | None = None
 
 
 @dataclass(eq=False, slots=True)
 class Scope:
-    kind: Literal["module", "class", "function"]
+    kind: Literal["module", "class", "function", "comprehension"]
     module: Module
+    names: Dict
     parent: Scope | None = None
     prefix: str = ""
-    names: dict[str, Value] = field(default_factory=dict)
     outer: dict[str, Scope] = field(default_factory=dict)
     """Where names declared `global` or `nonlocal` live."""
     returns: list[Value] = field(default_factory=list)
+    exits: list[str] = field(default_factory=list)
+    """Each `break` and `return` that was followed."""
     annotated: dict[str, tuple[f.Assign, Value]] = field(default_factory=dict)
     """In a class body: each annotation and what it meant at that point."""
     assigned: dict[str, f.Assign] = field(default_factory=dict)
+    definitions: dict[str, Function] = field(default_factory=dict)
+    """What each `def` made, before any decorator replaced it."""
+    made: Class | None = None
+    """For a class body, its class."""
 
 
 class Module:
-    def __init__(self, name: str, path: str | None) -> None:
-        self.name, self.path = name, path
-        self.scope = Scope("module", self, prefix=f"{name}.")
-        self.running = False
+    def __init__(self, name: str, path: str | None, *, is_dependency: bool = False) -> None:
+        self.name, self.path, self.is_dependency = name, path, is_dependency
+        self.scope = Scope("module", self, Dict(self, is_namespace=True), prefix=f"{name}.")
+        self.state: Literal["found", "running", "ran"] = "found"
         self.lazy_annotations = False
         self.doc: str | None = None
         self.stars: list[str] = []
         """The outside modules that it imports `*` from."""
-        self.needs: set[str] = set()
-        """The third-party packages that it imports unconditionally."""
+        self.imports: list[tuple[Module, Guards]] = []
+        self.directories: tuple[str, ...] = ()
+        """Where its submodules are, unless it changes its `__path__`."""
+        self.added_paths: list[Value] = []
+        """What it puts on `sys.path`."""
+        self.may_fail = False
+        """Importing it does something whose success we cannot vouch for."""
+
+    def __repr__(self) -> str:
+        return f"<module {self.name}>"
 
 
 @dataclass(eq=False, slots=True)
@@ -104,10 +228,14 @@ class Function:
     target: str
     definition: f.FunctionDef
     scope: Scope
+    defaults: dict[str, Value] = field(default_factory=dict)
     binding: str = "instance"
     decorators: list[Value] = field(default_factory=list)
-    attributes: dict[str, Value] = field(default_factory=dict)
-    defaults: dict[str, Value] | None = None
+    attributes: Dict | None = None
+    setter: Value = None
+    memo: Dict | None = None
+    """Its results so far, if it is cached."""
+    time: int = field(default_factory=tick)
 
 
 @dataclass(eq=False, slots=True)
@@ -117,32 +245,48 @@ class Class:
     scope: Scope
     bases: list[Value]
     keywords: dict[str, Value] = field(default_factory=dict)
+    metaclass: Value = None
     is_dataclass: bool = False
     variable: str = ""
     """For one made by a factory, the module-level name that it was first assigned to."""
     first_instance: Instance | None = None
     order: list[Value] | None = None
+    generated: dict[str, Value] = field(default_factory=dict)
+    """The members that the standard library gives it, such as a dataclass's constructor."""
+    subclasses: Set = field(default_factory=Set)
+    time: int = field(default_factory=tick)
 
 
 @dataclass(eq=False, slots=True)
 class Instance:
-    """The result of calling a class of the tree, or anything outside it."""
+    """The result of calling a class that we read, or anything outside."""
 
     of: Value
     args: list[Value]
     keywords: dict[str, Value]
-    attributes: dict[str, Value] = field(default_factory=dict)
+    attributes: Dict = field(default_factory=lambda: Dict(is_namespace=True))
     variable: str = ""
+    content: Value = MISSING
+    """The dict, list or text that it is, where its class extends one. For an opaque one, what it proved to be."""
+    is_opaque: bool = False
+    """It comes from a call that was not followed, and may be anything."""
+    time: int = field(default_factory=tick)
 
 
 @dataclass(eq=False, slots=True)
-class Member:
+class Member(Instance):
     """A member of an enum."""
 
-    of: Class
-    name: str
-    value: Value
-    is_its_value: bool
+    name: str = ""
+    value: Value = None
+
+
+@dataclass(eq=False, slots=True)
+class Part(Unknown):
+    """An attribute of an outside result."""
+
+    owner: Value = None
+    name: str = ""
 
 
 @dataclass(eq=False, slots=True)
@@ -160,6 +304,7 @@ class Partial:
     function: Value
     args: list[Value]
     keywords: dict[str, Value] = field(default_factory=dict)
+    is_method: bool = False
 
 
 @dataclass(eq=False, slots=True)
@@ -167,151 +312,46 @@ class Native:
     """A callable that we model ourselves."""
 
     run: Callable[[list[Value], dict[str, Value]], Value]
+    wrapped: Value = None
+    """The function that it stands for."""
+    binding: str = "static"
 
 
-class Guard(NamedTuple):
-    """A condition that we could not decide, under which some code runs."""
-
-    subject: Hashable
-    holds: bool = True
-    equals: str = ""
-    tolerant: bool = False
-    """The code looks before it registers, or catches the error of a repeat."""
-
-    def excludes(self, other: Guard) -> bool:
-        if self.subject != other.subject:
-            return False
-        if self.equals == other.equals:
-            return self.holds != other.holds
-        return self.holds and other.holds and bool(self.equals and other.equals)
+@dataclass(eq=False, slots=True)
+class Super:
+    after: Class
+    receiver: Value
 
 
-class NotPlainError(Exception):
-    pass
+Value: TypeAlias = (
+    bool | int | float | str | tuple["Value", ...] | PurePosixPath | slice | Unknown | External | Either | Dict | Set
+    | List | Stream | Module | Late | Deferred | Function | Class | Instance | Generic | Partial | Native | Super | None
+)  # fmt: skip
+Keywords: TypeAlias = dict[str, Value]
+Consumer: TypeAlias = Callable[[Value], None]
 
 
-def settled(value: Value) -> Value:
-    """What a late name turned out to be, if that is known by now."""
-    for _ in range(20):
-        if type(value) is not Late or value.name not in value.module.scope.names:
-            break
-        value = value.module.scope.names[value.name]
-    return value
-
-
-def primary(value: Value) -> Value:
-    """Of several things that a name may be, the first that is not a mere fallback."""
-    value = settled(value)
-    if isinstance(value, Either):
-        return next((o for o in map(settled, value.options) if o is not None and not isinstance(o, Unknown)), value)
-    return value
-
-
-def either(options: list[Value]) -> Value:
+def either(options: list[Value], key: Hashable = None) -> Value:
     distinct: list[Value] = []
+    for value in _flattened(options):
+        if not any(_same(value, other) for other in distinct):
+            distinct.append(value)
+    if len(distinct) > _MAX_OPTIONS:
+        distinct[_MAX_OPTIONS:] = [Unknown(), *([MISSING] if MISSING in distinct[_MAX_OPTIONS:] else [])]
+    return distinct[0] if len(distinct) == 1 else Either(distinct, key)
+
+
+def _flattened(options: list[Value]) -> Iterator[Value]:
     for option in options:
-        for value in option.options if isinstance(option, Either) else [option]:
-            if len(distinct) < 8 and not any(_same(value, other) for other in distinct):
-                distinct.append(value)
-    return distinct[0] if len(distinct) == 1 else Either(distinct)
+        yield from option.options if isinstance(option, Either) else [option]
 
 
 def _same(one: Value, other: Value) -> bool:
     return one is other or (type(one) is type(other) and isinstance(one, str | int | float | External) and one == other)
 
 
-def truth(value: Value) -> bool | None:
-    if isinstance(value, Either):
-        verdicts = {truth(option) for option in value.options}
-        return verdicts.pop() if len(verdicts) == 1 else None
-    if isinstance(value, list | tuple | dict):
-        return None if value and all(isinstance(item, Gap) for item in value) else bool(value)
-    if value is None or isinstance(value, str | int | float):
-        return bool(value)
-    return True if isinstance(value, Class | Function | Module | PurePosixPath | Partial) else None
-
-
-def is_open(container: Value) -> bool:
-    return any(isinstance(item, Gap) for item in container)
-
-
-def plain(value: Value) -> Value:
-    """A copy made of ordinary Python values only. Raises NotPlainError if any part is something else."""
-    room = MAX_SIZE
-
-    def copy(item: Value, depth: int) -> Value:
-        nonlocal room
-        room -= 1 + (len(item) if isinstance(item, str) else 0)
-        if room < -1 or depth > 50:
-            raise NotPlainError
-        if item is None or isinstance(item, str | int | float | PurePosixPath):
-            return item
-        if isinstance(item, list | tuple):
-            return type(item)(copy(part, depth + 1) for part in item)
-        if isinstance(item, dict):
-            return {copy(key, depth + 1): copy(part, depth + 1) for key, part in item.items()}
-        if isinstance(item, Member) and item.is_its_value:
-            return copy(item.value, depth + 1)
-        raise NotPlainError
-
-    try:
-        return copy(value, 0)
-    finally:
-        charge((MAX_SIZE - room) // 4)
-
-
-def text_of(value: Value) -> str | None:
-    value = value.value if isinstance(value, Member) and value.is_its_value else value
-    return value if isinstance(value, str) else None
-
-
-def to_json(value: Value) -> Json:
-    """The value as JSON data, or ABSENT."""
-
-    def convert(item: Value) -> Json:
-        if isinstance(item, dict):
-            if any(type(key) not in (str, int) for key in item):
-                raise NotPlainError
-            return {str(convert(key)): convert(part) for key, part in item.items()}
-        if isinstance(item, list | tuple):
-            return [convert(part) for part in item]
-        is_path = isinstance(item, str) and (DISK[1] in item or WORKING_DIRECTORY[1] in item)
-        if is_path or isinstance(item, PurePosixPath) or (isinstance(item, float) and not math.isfinite(item)):
-            raise NotPlainError
-        return item
-
-    try:
-        return convert(plain(value.value if isinstance(value, Member) else value))
-    except NotPlainError:
-        return ABSENT
-
-
-def dotted_name(value: Value) -> str | None:
-    """The name of a class, function or outside thing, without its type arguments."""
-    value = primary(value)
-    while isinstance(value, Generic):
-        value = value.base
-    if isinstance(value, External):
-        return value.name.replace("typing_extensions.", "typing.")
-    return value.target if isinstance(value, Class | Function) else None
-
-
-def why(value: Value) -> str:
-    """Why a value is not the constant that was hoped for."""
-    if isinstance(value, Unknown):
-        return value.reason
-    if isinstance(value, Either):
-        return "it depends on a condition that is only decided at run time"
-    if isinstance(value, External):
-        return f"{value.name} is outside the indexed tree"
-    if isinstance(value, Instance) and (maker := dotted_name(value.of)):
-        return f"it comes from calling {maker.removeprefix('builtins.')}"
-    if isinstance(value, Late):
-        return f"{value.module.name} does not define {value.name}"
-    return "it is not text"
-
-
-def doubt(*values: Value) -> Unknown:
-    """An unknown result, for the reason of the first of these that is not a constant."""
-    unclear = (Unknown, Either, External, Instance, Late)
-    return next((Unknown(why(value)) for value in values if isinstance(value, unclear)), Unknown())
+def present(value: Value) -> Value:
+    """The value, where it is there at all."""
+    if isinstance(value, Either) and MISSING in value.options:
+        return either([option for option in value.options if option is not MISSING], value.key)
+    return value

@@ -6,6 +6,7 @@ import gc
 import os
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from indexer.lock import file as lockfile
@@ -40,7 +41,10 @@ def read_zoo(
     try:
         with closing(Pool(request.jobs, meanwhile)) as pool:
             pool.add_worker()
-            yield _assemble(request, tree, cache, pool, progress)
+            from indexer.graph.reading import deep_recursion
+
+            with deep_recursion():
+                yield _assemble(request, tree, cache, pool, progress)
     finally:
         if was_collecting:
             gc.enable()
@@ -56,11 +60,12 @@ def _assemble(request: Request, tree: Tree, cache: Cache, pool: Pool, progress: 
     own = []
     if (settings := request.settings).registrars or settings.tables:
         data = {"name": "settings", "registrars": list(settings.registrars), "tables": list(settings.tables)}
-        own.append(choose.from_data(data, f"{relative(request.settings_file or '.')}: [tool.zoo-index]"))
+        declared = choose.from_data(data, f"{relative(request.settings_file or '.')}: [tool.zoo-index]")
+        own.append(replace(declared, origin=request.settings_file or ""))
     inherited = (registry.profile for registry in upstreams.registries.values())
     profiles = choose.choose(request.profiles, own, tree.contents, inherited)
-    library = Library(tree, cache, pool, thorough=request.thorough, progress=progress)
-    return assemble(library, profiles, upstreams, request.includes)
+    library = Library(tree, cache, pool, request.environment, thorough=request.thorough, progress=progress)
+    return assemble(library, profiles, upstreams, request.includes, settings.registries)
 
 
 def _open_upstream(path: str) -> Index:

@@ -42,6 +42,8 @@ class Request:
     """Those that were found for a lockfile, which holds none unless it is told to."""
     recorded_python: str | None = None
     """`--python` as the lockfile holds it, relative to the lockfile."""
+    names_a_zoo: bool = True
+    """A path, a setting or a lockfile says that there is one, so that finding none is a fault."""
 
     @property
     def base(self) -> str:
@@ -118,6 +120,7 @@ def make_request(
         environment=environment,
         unread_environment=unread,
         recorded_python=recorded_python,
+        names_a_zoo=bool(is_named or settings.roots or os.path.exists(lock_path)),
     )
 
 

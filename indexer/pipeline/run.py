@@ -5,7 +5,7 @@ import json
 import os
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from indexer.lock import file as lockfile
 from indexer.pipeline.request import Request
@@ -14,7 +14,7 @@ from indexer.plumbing.errors import ZooIndexError
 from indexer.plumbing.findings import Finding, with_severities
 from indexer.plumbing.paths import absolute, relative
 from indexer.workspace.cache import Cache, digest
-from indexer.workspace.tree import Tree, snapshot
+from indexer.workspace.tree import Tree, read_installed, snapshot
 
 
 @dataclass(frozen=True)
@@ -25,6 +25,10 @@ class Outcome:
     profiles: tuple[str, ...]
     unfound: dict[str, str]
     lock_text: str = ""
+    unread: tuple[str, ...] = ()
+    """The packages outside the tree whose registries it registers with, and whose source was not at hand."""
+    installed: dict[str, str] = field(default_factory=dict)
+    """A digest of each file outside the tree that was read, and where each outside module was found."""
 
 
 def take_snapshot(request: Request) -> Tree:
@@ -43,17 +47,23 @@ def run(request: Request, *, wants_lock: bool, progress: Callable[[int, int], No
     cache = Cache(enabled=request.cache)
     key = _digest(request, tree)
     kept, text = cache.get(key), cache.get(key + b"lock") if wants_lock else b""
-    if kept is not None and text is not None:
-        outcome = replace(codec.decode(Outcome, json.loads(kept)), lock_text=text.decode())
+    known = None if kept is None else codec.decode(Outcome, json.loads(kept))
+    if known and text is not None and all(_state_of(request, name) == it for name, it in known.installed.items()):
+        outcome = replace(known, lock_text=text.decode())
     else:
         outcome = _afresh(request, tree, cache, key, wants_lock, progress)
     outcome = replace(outcome, findings=tuple(with_severities(outcome.findings, request.settings.severity)))
     # A remembered name may have gone since, and must not stop a commit. One that was just typed is a mistake.
     for name in outcome.unfound.keys() & request.asked:
         raise ZooIndexError(outcome.unfound[name])
-    if not outcome.counts and outcome.unfound.keys() >= set(request.includes) and (wants_lock or not outcome.findings):
+    is_expected = request.names_a_zoo or (wants_lock and not request.tracked)  # a hook may run where there is no zoo
+    if is_empty(request, outcome) and is_expected and (wants_lock or not outcome.findings):
         raise _nothing_found(request, outcome)
     return outcome
+
+
+def is_empty(request: Request, outcome: Outcome) -> bool:
+    return not outcome.counts and outcome.unfound.keys() >= set(request.includes)
 
 
 def _afresh(
@@ -70,15 +80,25 @@ def _afresh(
         from indexer.checks.run import run_rules
 
         counts = Counter(kind for _, kind, _ in {entry.key for entry in zoo.entries})
-        profiles = sorted({entry.profile.name for entry in zoo.entries})
+        profiles = sorted({entry.profile.name for entry in zoo.entries} - {""})
         outcome = Outcome(tuple(run_rules(zoo)), dict(sorted(counts.items())), tuple(profiles), zoo.unfound)
         text = lock_text(request, zoo) if wants_lock else ""
+        library = zoo.machine.library
+        installed = {name: _state_of(request, name) for name in (*library.installed, *library.located)}
+        outcome = replace(outcome, unread=zoo.unread_packages(), installed=installed)
         if not zoo.machine.library.cut_short:
             cache.put(key, json.dumps(codec.encode(outcome)).encode())
             if wants_lock:
                 cache.put(key + b"lock", text.encode())
         cache.trim()
     return replace(outcome, lock_text=text)
+
+
+def _state_of(request: Request, name: str) -> str:
+    """What a result depends on outside the tree: a file's bytes, or where a module is."""
+    if "/" in name:
+        return digest(read_installed(name)).hex()
+    return repr(request.environment.locate(name)) if request.environment else ""
 
 
 def _digest(request: Request, tree: Tree) -> bytes:
@@ -88,7 +108,7 @@ def _digest(request: Request, tree: Tree) -> bytes:
             others += [os.fsencode(path), file.read()]
     # The lockfile may lie inside the tree, and is no input.
     paths = [path for path in tree.paths if path != request.lock]
-    described = ascii((replace(request, jobs=None, tracked=False, asked=()), paths, tree.problems, tree.packages_above))
+    described = ascii((replace(request, jobs=None, asked=()), paths, tree.problems, tree.packages_above))
     return digest(described.encode(), *others, *tree.contents.values())
 
 

@@ -26,6 +26,7 @@ class Settings:
     severity: dict[str, Literal["error", "warning", "note", "off"]] = field(default_factory=dict)
     registrars: tuple[Json, ...] = ()
     tables: tuple[Json, ...] = ()
+    registries: dict[str, str] = field(default_factory=dict)
 
 
 def find_settings() -> tuple[Settings, str | None]:

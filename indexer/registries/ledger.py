@@ -1,27 +1,40 @@
-"""What the simulated start-up did to the registries, in order."""
+"""What the simulated programs did to the registries, in order."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Literal
 
-from indexer.interpreter.values import Guard, Value
+from indexer.interpreter.guards import Guards
+from indexer.interpreter.trace import Moment, Site
+from indexer.interpreter.values import Module, Table, Value
+from indexer.lock.kinds import in_words
+from indexer.lock.upstreams import Upstreams
 from indexer.plumbing.codec import Json
 from indexer.registries.profiles.schema import Profile, Repeat
+from indexer.schemas.inspector import Inspector
+from indexer.workspace.library import Library
 
-
-class Site(NamedTuple):
-    """A numbered place in a Python file, or a line and column in any file."""
-
-    path: str
-    number: int = 0
-    line: int = 0
-    column: int = 1
+DISCOVERED = Profile("")
+"""Stands for the profile of a registry that was found from its own code."""
+ProgramKind = Literal["start-up", "dependency", "script", "mention", "file"]
+"""A `mention` loads what a config, a shell script or a README names. A `file` is imported by us alone."""
 
 
 @dataclass(eq=False)
 class Event:
-    site: Site
-    owner: str
-    guards: tuple[Guard, ...]
+    at: Moment
+
+    @property
+    def site(self) -> Site:
+        return self.at.site
+
+    @property
+    def owner(self) -> Module:
+        return self.at.owner
+
+    @property
+    def guards(self) -> Guards:
+        return self.at.guards
 
 
 @dataclass(eq=False)
@@ -39,6 +52,9 @@ class Entry(Event):
     references: dict[str, tuple[str, ...]] = field(default_factory=dict)
     config: Value = None
     forced: bool = False
+    """It replaces whatever had the name, on purpose."""
+    tolerant: bool = False
+    """The code looks before it registers, or catches the error of a repeat."""
     implied: bool = False
     """It comes with another registration, and is not written anywhere itself."""
     by_path: bool = False
@@ -47,11 +63,16 @@ class Entry(Event):
     pinned: tuple[str, ...] | None = None
     missing: str = ""
     """Why its target is not there."""
+    table: Table | None = None
+    """The dict that the registry's own code keeps it in, where that code was followed."""
+    seen_repeat: Repeat = "unknown"
+    """What that code did, if it found the name taken."""
     turn: tuple[int, int] = (0, 0)
     """The step of start-up that made it, and the file within that step. Files of one step come in no fixed order."""
     loaded: bool | None = True
+    loaded_by: tuple[str, ...] = ()
     shadowed: bool = False
-    removed_in: set[str] = field(default_factory=set)
+    removed_in: set[Module] = field(default_factory=set)
     """The modules that may unregister it."""
 
     @property
@@ -60,14 +81,17 @@ class Entry(Event):
 
     @property
     def label(self) -> str:
+        return f"{in_words(self.kind)} {self.name!r}"
+
+    @property
+    def subject(self) -> str:
+        """As a baseline knows it, with the kind as the registry spells it."""
         return f"{self.kind} {self.name!r}"
 
 
 @dataclass(eq=False)
 class Removal(Event):
     key: tuple[str, str, str]
-    position: int
-    """How many entries there were before it."""
 
 
 @dataclass(eq=False)
@@ -77,12 +101,37 @@ class Directory(Event):
     """None if it could not be worked out."""
 
 
-@dataclass(frozen=True)
-class Fault:
-    site: Site
+@dataclass(eq=False)
+class Fault(Event):
     subject: str
     problem: str
     advice: str
+    is_quiet: bool = False
+    """It is no more than something that we cannot tell."""
+    registry: str = ""
+
+
+@dataclass(eq=False)
+class Registry:
+    profile: Profile
+    holder: Value = None
+    """The object, class or dict by which users know it."""
+    file: str | None = None
+    style: str = ""
+    is_open: bool = False
+    """It may hold names that we could not work out."""
+    is_outside: bool = False
+    """Its source is not at hand, so neither is what its own library puts in it."""
+    repeats: dict[str, Repeat] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, eq=False)
+class Program:
+    """One start of Python. Its starter imports what the program begins with."""
+
+    kind: ProgramKind
+    name: str
+    starter: Module
 
 
 @dataclass
@@ -94,10 +143,24 @@ class Ledger:
     """Registrations that could not be worked out."""
     refused: list[Fault] = field(default_factory=list)
     """Calls that the registry would refuse."""
-    registries: dict[str, tuple[Profile, Value]] = field(default_factory=dict)
-    turn: tuple[int, int] = (0, 0)
+    registries: dict[str, Registry] = field(default_factory=dict)
+    tables: dict[tuple[Table, Hashable], tuple[str, str]] = field(default_factory=dict)
+    """The registry and the kind that each dict holds. Where keys are tuples, each start of one is a table."""
+    explained: set[Moment] = field(default_factory=set)
+    """What happened inside a profile's registrar, and so is accounted for."""
+    unmatched: list[tuple[str, str, list[str]]] = field(default_factory=list)
+    """Each declaration that matches nothing: its file, its text, and the near matches."""
+    programs: list[Program] = field(default_factory=list)
+    turns: list[tuple[int, tuple[int, int]]] = field(default_factory=lambda: [(0, (0, 0))])
+    """When each turn of start-up began."""
 
-    def add(self, entry: Entry) -> Entry:
-        entry.turn = self.turn
-        self.entries.append(entry)
-        return entry
+
+class Simulation(Inspector):
+    """The interpreter, with the profiles that apply and the ledger that is being filled."""
+
+    def __init__(self, library: Library, profiles: list[Profile], upstreams: Upstreams) -> None:
+        super().__init__(library, upstreams, {name for profile in profiles for name in profile.links.required})
+        self.profiles = profiles
+        self.ledger = Ledger()
+        self.muted: Module | None = None
+        """While this module runs, a registrar is only its source: a profile has already accounted for the call."""

@@ -1,91 +1,92 @@
-"""Reads a registry's own definition, where the tree has it, to tell what it would refuse."""
+"""Tells what a registry would refuse: by its own definition where that is at hand, and else by its profile."""
 
-from __future__ import annotations
+from collections.abc import Sequence
 
-from typing import TYPE_CHECKING
-
-from indexer.interpreter import attributes
+from indexer.interpreter import hierarchy, operators
+from indexer.interpreter.known import has_gap, outside_name
 from indexer.interpreter.signatures import bind
-from indexer.interpreter.values import Class, Function, Gap, Instance, Value, is_open
+from indexer.interpreter.trace import Raised
+from indexer.interpreter.values import Class, Instance, Keywords, Partial, Value
 from indexer.plumbing.errors import did_you_mean
-from indexer.registries.ledger import Fault
-from indexer.registries.profiles.schema import Registrar, Repeat
+from indexer.registries.hooks import Hook, Run
+from indexer.registries.ledger import Fault, Simulation
+from indexer.registries.profiles.schema import Registrar
 from indexer.source import facts as f
 from indexer.source.printer import show_parameters
 
-if TYPE_CHECKING:
-    from indexer.interpreter.machine import Machine
-    from indexer.registries.registering import Hook
+
+def note(m: Simulation, hook: Hook, problem: str, advice: str) -> None:
+    m.ledger.refused.append(Fault(m.now(), f"{hook.word}: {problem}", problem, advice))
 
 
-def note(m: Machine, hook: Hook, problem: str, advice: str) -> None:
-    m.ledger.refused.append(Fault(m.site, f"{hook.word}: {problem}", problem, advice))
+def note_raised(m: Simulation, hook: Hook, error: Raised) -> None:
+    said = f": {error.message}" if error.message else ""
+    note(m, hook, f"{hook.word} raises {error.type} here{said}", "give it what it asks for")
 
 
-def check_call(m: Machine, hook: Hook, args: list[Value], keywords: dict[str, Value]) -> None:
-    if hook.function is None:
+def parameters_of(hook: Hook) -> Sequence[f.Parameter]:
+    """Those that a caller gives."""
+    parameters = hook.function.definition.parameters if hook.function else ()
+    is_bound = isinstance(hook.source, Partial) and parameters and "*" not in parameters[0].kind
+    return parameters[1:] if is_bound else parameters
+
+
+def check_call(m: Simulation, hook: Hook, registrar: Registrar, args: list[Value], keywords: Keywords) -> bool:
+    """Tells whether the call is refused."""
+    if "**" in keywords or has_gap(args):
+        return False
+    if hook.function is not None:
+        parameters = parameters_of(hook)
+    elif registrar.exact and hook.source is None:
+        default = None if registrar.exact == "required" else f.Constant(None)
+        parameters = [f.Parameter(name, "either", None, default) for name in registrar.signature]
+    else:
         _check_method_exists(m, hook)
-        return
-    if "**" in keywords or any(isinstance(arg, Gap) for arg in args) or _is_wrapped(hook.function):
-        return
-    parameters = hook.function.definition.parameters
-    if hook.holder is not None and hook.function.binding != "static" and parameters and "*" not in parameters[0].kind:
-        parameters = parameters[1:]
-    if problem := bind(parameters, args, keywords)[1]:
+        return False
+    if problem := bind(parameters, args, keywords).problem:
         names = {parameter.name for parameter in parameters}
         meant = [(key, hook.profile.spellings[key]) for key in keywords if hook.profile.spellings.get(key) in names]
-        signature = show_parameters(parameters)
         advice = " and ".join(f"write {right}= for {wrong}=" for wrong, right in meant)
-        note(
-            m,
-            hook,
-            f"{hook.word} {problem}, so this call raises TypeError",
-            advice or f"call it as {hook.word}({signature})",
-        )
+        advice = advice or f"call it as {hook.word}({show_parameters(parameters)})"
+        note(m, hook, f"{hook.word} {problem}, so this call raises TypeError", advice)
+    return bool(problem)
 
 
-def _is_wrapped(function: Function) -> bool:
-    return len(function.decorators) > (function.binding != "instance")
+def check_target(m: Simulation, hook: Hook, registrar: Registrar, target: Value) -> None:
+    if registrar.signature[:1] == (registrar.target,) and (registrar.exact or hook.function):
+        problem = f"{hook.word} is given {target!r} where it takes a class or a function, so it raises"
+        note(m, hook, problem, "leave the name out, and call the class or function by it")
 
 
-def _check_method_exists(m: Machine, hook: Hook) -> None:
+def is_lenient(m: Simulation, hook: Hook) -> bool:
+    """Whether a registry whose source is not at hand comes from a library that works without brackets."""
+    holder = hook.holder.of if isinstance(hook.holder, Instance) else None
+    package = outside_name(holder).partition(".")[0]
+    return hook.source is None and any(package in option.registrar.bare_in for option in hook.options)
+
+
+def keeps_no_names(m: Simulation, hook: Hook, run: Run) -> bool:
+    """Whether a registrar's source has real work to do, and neither stores under a name nor looks for one."""
+    has_work = bool(hook.function and hook.function.definition.words.strip(". "))
+    return has_work and run.was_followed and not run.stores and not run.looked
+
+
+def _check_method_exists(m: Simulation, hook: Hook) -> None:
     cls = hook.holder.of if isinstance(hook.holder, Instance) else hook.holder
-    if (
-        not isinstance(cls, Class)
-        or not attributes.is_fully_read(cls)
-        or hook.word in getattr(hook.holder, "attributes", ())
-    ):
+    if hook.source is not None or not isinstance(cls, Class) or not hierarchy.is_fully_read(cls):
         return
-    if attributes.defining(cls, hook.word) or attributes.defining(cls, "__getattr__") or "metaclass" in cls.keywords:
+    if hierarchy.defining(cls, "__getattr__") or isinstance(cls.metaclass, Class):
         return
-    methods = [
-        name for base in attributes.resolution_order(cls) if isinstance(base, Class) for name in base.scope.names
-    ]
+    lineage = [base for base in hierarchy.resolution_order(cls) if isinstance(base, Class)]
+    methods = [name for base in lineage for name in base.scope.names.named()]
     meant = hook.profile.spellings.get(hook.word)
     advice = f"write {meant}" if meant in methods else did_you_mean(hook.word, methods) or "define it on the registry"
     note(m, hook, f"the registry has no method {hook.word}, so this call raises AttributeError", advice)
 
 
-def check_name(m: Machine, hook: Hook, registrar: Registrar, name: str) -> None:
-    if registrar.names_in and hook.holder is not None:
-        allowed = m.attribute(hook.holder, registrar.names_in)
-        if isinstance(allowed, dict | list | tuple) and not is_open(allowed) and name not in allowed:
-            problem = f"{name!r} is not in the registry's {registrar.names_in}, so {hook.word} raises"
-            note(m, hook, problem, f"add it to {registrar.names_in}")
-
-
-def repeat_of(m: Machine, hook: Hook, registrar: Registrar) -> Repeat:
-    """What a repeated name does: as the profile says, or else as the registrar's own code shows."""
-    if registrar.repeat != "unknown" or hook.function is None:
-        return registrar.repeat
-    nodes = list(f.walk(m.library.body(hook.function.scope.module.path or "", hook.function.definition)))
-    for node in nodes:
-        raises = isinstance(node, f.Arm) and any(
-            isinstance(s, f.Exit) and s.kind == "raise" for s in f.statements(node.body)
-        )
-        if isinstance(node, f.Assert | f.Arm) and (raises or isinstance(node, f.Assert)):
-            wanted = "in" if raises else "not in"
-            if any(isinstance(part, f.Chain) and wanted in part.operators for part in f.walk(node.test)):
-                return "raises"
-    stores = (target for node in nodes if isinstance(node, f.Assign) for target in node.targets)
-    return "overwrites" if any(isinstance(target, f.Subscript) for target in stores) else "unknown"
+def check_name(m: Simulation, hook: Hook, registrar: Registrar, name: str) -> None:
+    if not registrar.names_in or hook.holder is None:
+        return
+    if operators.contains(m, m.find_attribute(hook.holder, registrar.names_in), name) is False:
+        problem = f"{name!r} is not in the registry's {registrar.names_in}, so {hook.word} raises"
+        note(m, hook, problem, f"add it to {registrar.names_in}")

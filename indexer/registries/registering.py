@@ -1,60 +1,32 @@
-"""What a call of a registrar does, as its profile describes it."""
+"""What a call of a registrar does, as its profile describes it and as far as its own source agrees."""
 
-from __future__ import annotations
+from dataclasses import dataclass, field, replace
+from functools import partial
 
-import posixpath
-from dataclasses import dataclass, replace
-from pathlib import PurePosixPath
-from typing import TYPE_CHECKING
-
-from indexer.interpreter.filesystem import on_disk
-from indexer.interpreter.values import (
-    WORKING_DIRECTORY,
-    Class,
-    External,
-    Function,
-    Gap,
-    Instance,
-    Native,
-    Unknown,
-    Value,
+from indexer.interpreter import operators
+from indexer.interpreter.known import (
     dotted_name,
+    is_unclear,
+    listed,
+    possible,
     primary,
     text_of,
     to_json,
-    truth,
+    unwrapped,
     why,
 )
+from indexer.interpreter.places import in_snapshot
+from indexer.interpreter.values import Class, Function, Gap, Instance, Keywords, Late, Native, Partial, Unknown, Value
+from indexer.lock.kinds import in_words
 from indexer.plumbing.codec import ABSENT, Json
-from indexer.plumbing.paths import ancestors
 from indexer.registries import refusals
-from indexer.registries.ledger import Directory, Entry, Fault, Removal
-from indexer.registries.profiles.schema import Profile, Registrar
-
-if TYPE_CHECKING:
-    from indexer.interpreter.machine import Machine
+from indexer.registries.hooks import Hook, Option, Run, Sources, holds
+from indexer.registries.ledger import Directory, Entry, Fault, Registry, Removal, Simulation
+from indexer.registries.profiles.schema import Registrar
+from indexer.source.printer import show
 
 _LITERALS = "write it as a literal or a constant"
-
-
-@dataclass(frozen=True)
-class Option:
-    registrar: Registrar
-    registry: str
-    kind: str
-
-
-@dataclass(eq=False)
-class Hook:
-    """A registrar in hand, with the ways in which its profile lets it be called."""
-
-    profile: Profile
-    options: list[Option]
-    word: str
-    holder: Value = None
-    """The registry object, if the tree makes it."""
-    function: Function | None = None
-    """The registrar's own definition, if the tree has it."""
+_FOLLOWED = ("register", "unregister", "factory")
 
 
 @dataclass(frozen=True)
@@ -63,213 +35,294 @@ class Request:
 
     hook: Hook
     option: Option
-    given: dict[str, Value]
+    given: Keywords
+    run: Run = field(default_factory=Run)
 
     def get(self, name: str) -> Value:
         return self.given.get(name, self.given.get("**"))
 
 
-def call(m: Machine, hook: Hook, args: list[Value], keywords: dict[str, Value]) -> Value:
-    chosen = (option for option in hook.options if not option.registrar.when or option.registrar.when in keywords)
-    option = next(chosen, hook.options[0])
-    registrar = option.registrar
-    refusals.check_call(m, hook, args, keywords)
-    m.ledger.registries.setdefault(option.registry, (hook.profile, hook.holder))
-    takes_target_first = registrar.signature[:1] == (registrar.target,)
-    given: dict[str, Value] = {}
-    if (
-        registrar.action == "register"
-        and args
-        and isinstance(primary(args[0]), Class | Function)
-        and not takes_target_first
-    ):
-        if not registrar.bare:
-            refusals.note(
-                m, hook, f"{hook.word} is used without its brackets, so it registers nothing", f"write {hook.word}(...)"
-            )
+class Recorder:
+    """Enters the calls of hooks in the ledger."""
+
+    def __init__(self, m: Simulation) -> None:
+        self._m, self._sources = m, Sources(m)
+
+    def hook(self, made: Hook) -> Hook:
+        made.run = partial(self.call, made)
+        return made
+
+    def call(self, hook: Hook, args: list[Value], keywords: Keywords) -> Value:
+        m = self._m
+        if m.muted is m.owner:
+            return m.call(hook.source, args, keywords) if hook.source else Unknown()
+        chosen = (option for option in hook.options if not option.registrar.when or option.registrar.when in keywords)
+        option = next(chosen, hook.options[0])
+        registrar = option.registrar
+        written_args, written_keywords = _with_sources(m, args, keywords)
+        is_refused = refusals.check_call(m, hook, registrar, args, keywords)
+        file = hook.function.scope.module.path if hook.function else None
+        m.ledger.registries.setdefault(
+            option.registry, Registry(hook.profile, hook.holder, file, is_outside=hook.is_outside)
+        )
+        run = Run()
+        if registrar.action in _FOLLOWED and not is_refused:
+            is_unusual = registrar.action != "register" or (_starts_with_target(args) and not registrar.bare)
+            run = self._sources.run(hook, hook.source, args, keywords, always=is_unusual)
+        else:
+            self._sources.pass_over(hook)
+        given = _by_name(hook, registrar, written_args, written_keywords)
+        is_bare = (
+            registrar.target in given and _starts_with_target(args) and registrar.signature[:1] != (registrar.target,)
+        )
+        if is_bare and not registrar.bare and not run.stores and not refusals.is_lenient(m, hook):
+            problem = f"{hook.word} is used without its brackets, so it registers nothing"
+            refusals.note(m, hook, problem, f"write {hook.word}(...)")
             return Unknown()
+        action = getattr(self, f"_{registrar.action}")
+        result: Value = action(Request(hook, option, given, run))
+        return result
+
+    def _register(self, request: Request) -> Value:
+        m, hook = self._m, request.hook
+
+        def decorate(args: list[Value], keywords: Keywords) -> Value:
+            if m.muted is m.owner:
+                return m.call(request.run.result, args, keywords)
+            run = self._sources.run(hook, request.run.result, args, keywords, always=True)
+            run.refusal, run.looked = run.refusal or request.run.refusal, run.looked or request.run.looked
+            if args:
+                self._enter(replace(request, run=run), args[0])
+            return args[0] if args else Unknown()
+
+        registrar = request.option.registrar
+        target = request.given.get(registrar.target)
+        if isinstance(request.run.result, Function | Partial) and not request.run.stores and isinstance(target, str):
+            request.given[registrar.name], target = request.given.pop(registrar.target), None  # its source takes a name
+        if target is None:
+            return Native(decorate)
+        if isinstance(target, str | int | float):
+            refusals.check_target(m, hook, registrar, target)
+            return None
+        self._enter(request, target)
+        return target
+
+    def _enter(self, request: Request, target: Value) -> None:
+        m, registrar, value = self._m, request.option.registrar, primary(target)
+        stores = [store for store in request.run.stores if holds(store.value, target) and isinstance(store.key, str)]
+        table = stores[0].table if stores else None
+        names = self._names(request, value)
+        stored: list[Value] = [str(store.key) for store in stores if store.table is table]
+        if stored and stored != names:
+            names = stored
+            self._sources.dispute(request.hook)
+        elif listed(request.get(registrar.name)) is not None and not registrar.lists and not stored:
+            problem = f"{request.hook.word} takes one name, not a list"
+            refusals.note(m, request.hook, problem, "use one decorator for each name")
+        if request.run.refusal:
+            refusals.note_raised(m, request.hook, request.run.refusal)
+        place = request.option.registry, request.option.kind
+        if table:
+            m.ledger.tables.setdefault((table, ()), place)
+        table = table or next((known for (known, _), held in m.ledger.tables.items() if held == place), None)
+        for name in names:
+            if not (entry := self.add(request, name, value)):
+                continue
+            entry.table = table
+            if table and not request.run.was_followed:
+                m.write(table, entry.name, target)
+            if isinstance(value, Unknown | Late) and "not define" in why(value):
+                entry.missing = why(value) if isinstance(value, Unknown) else ""
+            if registrar.implies and entry.config is not None:
+                m.ledger.entries.append(replace(entry, kind=registrar.implies, implied=True, table=None))
+
+    def _names(self, request: Request, value: Value) -> list[Value]:
+        registrar = request.option.registrar
+        given = request.get(registrar.name)
+        if given is None:
+            given = Unknown(why(value)) if isinstance(value, Unknown) else self._m.find_attribute(value, "__name__")
+        names = [text_of(name) or name for name in possible(listed(given) or [given])] if listed(given) != [] else []
+        if (suffix := request.given.get(registrar.suffix)) is None:
+            return names
+        return [f"{name}_{text_of(suffix)}" if isinstance(name, str) and text_of(suffix) else suffix for name in names]
+
+    def add(self, request: Request, name: Value, value: Value) -> Entry | None:
+        """Enters one name in the ledger, or reports that it cannot be worked out."""
+        m, hook, option = self._m, request.hook, request.option
+        registrar = option.registrar
+        if (text := text_of(name)) is None or to_json(text) is ABSENT:
+            note_unnamed(m, option.registry, option.kind, name, value)
+            return None
+        refusals.check_name(m, hook, registrar, text)
+        entry = Entry(m.now(), hook.profile, option.registry, option.kind, text, registrar.repeat)
+        if entry.repeat == "unknown" and refusals.keeps_no_names(m, hook, request.run):
+            entry.repeat = "allowed"
+        entry.value, entry.target = unwrapped(value), target_name(m, value)
+        entry.forced = (
+            registrar.force in request.given and operators.truth(m, request.given[registrar.force]) is not False
+        )
+        entry.config = primary(request.given.get(registrar.config))
+        entry.arguments = {
+            key: argument(it) for key, it in request.given.items() if key not in (registrar.target, "**")
+        }
+        for parameter, kind in registrar.references.items():
+            given = request.given.get(parameter) or ()
+            items = possible(listed(given) or []) if listed(given) is not None else [given]
+            entry.references[kind] = tuple(
+                dict.fromkeys(known for item in items if (known := text_of(item)) is not None)
+            )
+            for item in items:
+                if text_of(item) is None:
+                    note_unknown(m, f"a {kind} name that {entry.subject} lists", item)
+        m.ledger.entries.append(entry)
+        return entry
+
+    def _name(self, request: Request) -> None:
+        """A name whose target the registrar makes itself."""
+        self.add(request, request.get(request.option.registrar.name), None)
+
+    def _entry(self, request: Request) -> None:
+        """A name with the dotted paths of its class and of the classes that it refers to."""
+        m, registrar = self._m, request.option.registrar
+        path = text_of(request.get(registrar.target))
+        if path is None:
+            note_unknown(m, f"the {registrar.target} of a {request.option.kind}", request.get(registrar.target))
+        if not (entry := self.add(request, request.get(registrar.name), None)):
+            return
+        entry.by_path, entry.target = True, path
+        entry.pinned = tuple(target for targets in entry.references.values() for target in targets)
+        for parameter, kind in registrar.references.items():
+            if request.get(parameter) is None or listed(request.get(parameter)) == []:
+                refusals.note(
+                    m, request.hook, f"{entry.label} has no {parameter}", "list at least one; an empty list raises"
+                )
+            for target in entry.references[kind]:
+                name = target.rpartition(".")[2]
+                implied = Entry(m.now(), entry.profile, entry.registry, kind, name, "allowed", target=target)
+                m.ledger.entries.append(replace(implied, by_path=True, implied=True))
+            entry.references[kind] = tuple(
+                dict.fromkeys(target.rpartition(".")[2] for target in entry.references[kind])
+            )
+
+    def _aliases(self, request: Request) -> None:
+        """A dict from more names to functions of a module. Anything after a dot in a value is a tag."""
+        m, registrar = self._m, request.option.registrar
+        module = m.read(m.module_table, text_of(request.get(registrar.target)))
+
+        def add(name: Value, current: Value) -> None:
+            value = m.find_attribute(module, current.partition(".")[0]) if isinstance(current, str) else None
+            self.add(replace(request, given={"deprecated_for": current}), name, value)
+
+        m.each_pair(request.get(registrar.name), add)
+
+    def _first_two(self, request: Request) -> list[Value]:
+        return [request.get(parameter) for parameter in (*request.option.registrar.signature, "", "")[:2]]
+
+    def _unregister(self, request: Request) -> None:
+        m = self._m
+        kind, name = self._first_two(request)
+        if text_of(kind) is None or text_of(name) is None:
+            note_unknown(m, "what is unregistered", name if text_of(kind) else kind)
+        else:
+            m.ledger.removals.append(
+                Removal(m.now(), (request.option.registry, text_of(kind) or "", text_of(name) or ""))
+            )
+
+    def _directory(self, request: Request) -> None:
+        m = self._m
+        kind, value = self._first_two(request)
+        path = in_snapshot(m.library, value, near=m.site.path)
+        if text_of(kind) is None or path is None:
+            note_unknown(m, "a registered directory", value if text_of(kind) else kind)
+        spelt = text_of(kind) or ""
+        m.ledger.directories.append(Directory(m.now(), request.hook.profile.spellings.get(spelt, spelt), path))
+
+    def _factory(self, request: Request) -> Value:
+        """A function that makes a registry of the kind that it is given, and returns its decorator among other things."""
+        registrar = request.option.registrar
+        if (kind := text_of(request.get(registrar.name))) is None:
+            note_unknown(self._m, "the kind of a new registry", request.get(registrar.name))
+            return Unknown()
+        option = Option(
+            replace(registrar, action="register"), request.option.registry, kind.lstrip("-").replace("-", "_")
+        )
+        position = max(min(registrar.returns, 100), 0)
+        made = listed(request.run.result) or []
+        if len(made) <= position:
+            made = [*(Unknown() for _ in range(position + 1)), Gap()]
+        hook = replace(request.hook, options=[option], word=f"register_{option.kind}", source=made[position])
+        hook.function = hook.source if isinstance(hook.source, Function) else None
+        return (*made[:position], self.hook(hook), *made[position + 1 :])
+
+
+def _starts_with_target(args: list[Value]) -> bool:
+    return bool(args) and isinstance(primary(args[0]), Class | Function)
+
+
+def _with_sources(m: Simulation, args: list[Value], keywords: Keywords) -> tuple[list[Value], Keywords]:
+    """An argument that could not be worked out keeps its source text."""
+
+    def kept(value: Value, source: str) -> Value:
+        is_lost = is_unclear(value) and not isinstance(value, Gap | Late) and not dotted_name(value)
+        return Unknown(why(value), source=source) if is_lost else value
+
+    if m.node is None or m.node.site != m.site.number or len(m.node.args) != len(args):
+        return args, keywords
+    written = {keyword.name: keyword.value for keyword in m.node.keywords}
+    return (
+        [
+            kept(value, show(node)) if is_unclear(value) else value
+            for value, node in zip(args, m.node.args, strict=True)
+        ],
+        {
+            name: kept(value, show(written[name])) if name in written and is_unclear(value) else value
+            for name, value in keywords.items()
+        },
+    )
+
+
+def _by_name(hook: Hook, registrar: Registrar, args: list[Value], keywords: Keywords) -> Keywords:
+    given: Keywords = {}
+    if registrar.action == "register" and _starts_with_target(args) and registrar.signature[:1] != (registrar.target,):
         given[registrar.target], args = args[0], args[1:]
     given |= zip(registrar.signature, args, strict=False)
     given |= {hook.profile.spellings.get(name, name): value for name, value in keywords.items()}
     if gap := next((arg for arg in args if isinstance(arg, Gap)), None):
         given["**"] = Unknown(gap.reason)
-    _rename_by_definition(hook, registrar, given)
-    return _ACTIONS[registrar.action](m, Request(hook, option, given))
-
-
-def _rename_by_definition(hook: Hook, registrar: Registrar, given: dict[str, Value]) -> None:
-    """A keyword may be spelt as this tree's own registry spells it, or as plain `name`."""
-    parameters = [p.name for p in hook.function.definition.parameters if p.kind == "either"] if hook.function else []
-    parameters = parameters[1:] if hook.function and hook.holder and hook.function.binding != "static" else parameters
+    # A keyword may be spelt as this tree's own registry spells it, or as plain `name`.
+    parameters = [parameter.name for parameter in refusals.parameters_of(hook) if parameter.kind == "either"]
     for theirs, ours in (*zip(parameters, registrar.signature, strict=False), ("name", registrar.name)):
         if theirs in given and theirs not in registrar.signature and ours not in given:
             is_target = isinstance(primary(given[theirs]), Class | Function) and ours == registrar.name
             given[registrar.target if is_target else ours] = given.pop(theirs)
+    return given
 
 
-def _register(m: Machine, request: Request) -> Value:
-    def decorate(args: list[Value], keywords: dict[str, Value]) -> Value:
-        if args:
-            _enter(m, request, args[0])
-        return args[0] if args else Unknown()
-
-    target = request.given.get(request.option.registrar.target)
-    if target is None:
-        return Native(decorate)
-    return decorate([target], {}) if not isinstance(target, str | int | float) else None
+def note_unknown(m: Simulation, what: str, value: Value, *, is_quiet: bool = False) -> None:
+    source = f" from `{value.source}`" if isinstance(value, Unknown) and value.source else ""
+    m.ledger.unknown.append(Fault(m.now(), what, f"cannot work out {what}{source}: {why(value)}", _LITERALS, is_quiet))
 
 
-def _enter(m: Machine, request: Request, target: Value) -> None:
-    registrar, value = request.option.registrar, primary(target)
-    names = request.get(registrar.name)
-    if names is None:
-        names = value.name.rpartition(".")[2] if isinstance(value, External) else m.attribute(value, "__name__")
-    if isinstance(names, list | tuple) and not registrar.lists:
-        refusals.note(
-            m, request.hook, f"{request.hook.word} takes one name, not a list", "use one decorator for each name"
-        )
-    suffix = request.given.get(registrar.suffix)
-    for name in names if isinstance(names, list | tuple) else [names]:
-        if suffix is not None and text_of(name) is not None:
-            name = suffix if text_of(suffix) is None else f"{text_of(name)}_{text_of(suffix)}"
-        if entry := add(m, request, name, value):
-            if isinstance(target, Unknown) and ("not define" in target.reason):
-                entry.missing = target.reason
-            if registrar.implies and entry.config is not None:
-                m.ledger.add(replace(entry, kind=registrar.implies, implied=True))
+def note_unnamed(m: Simulation, registry: str, kind: str, name: Value, value: Value) -> None:
+    """Where the target is not known either, as in a loop over a library's classes, there is nothing to write out."""
+    m.ledger.registries[registry].is_open = True
+    subject = dotted_name(value) or ""
+    what = f"the {kind} name" + (f" of {subject.rpartition('.')[2]}" if subject else "")
+    is_ours = isinstance(unwrapped(value), Class | Function) and "<l" not in subject
+    note_unknown(m, what, name, is_quiet=not (is_ours or value is None))
+    fault = m.ledger.unknown[-1]
+    fault.problem, fault.registry = fault.problem.replace(kind, in_words(kind), 1), registry
 
 
-def add(m: Machine, request: Request, name: Value, value: Value) -> Entry | None:
-    """Enters one name in the ledger, or reports that it cannot be worked out."""
-    hook, option = request.hook, request.option
-    registrar = option.registrar
-    if (text := text_of(name)) is None or to_json(text) is ABSENT:
-        subject = dotted_name(value) or ""
-        what = f"the {option.kind} name" + (f" of {subject.rpartition('.')[2]}" if subject else "")
-        note_unknown(m, what, name)
-        return None
-    refusals.check_name(m, hook, registrar, text)
-    entry = Entry(
-        m.site,
-        m.owner,
-        m.guards,
-        hook.profile,
-        option.registry,
-        option.kind,
-        text,
-        refusals.repeat_of(m, hook, registrar),
-    )
-    entry.value, entry.target = value, _target_name(m, value)
-    entry.forced = registrar.force in request.given and truth(request.given[registrar.force]) is not False
-    entry.config = primary(request.given.get(registrar.config))
-    entry.arguments = {key: argument(it) for key, it in request.given.items() if key not in (registrar.target, "**")}
-    for parameter, kind in registrar.references.items():
-        listed = request.given.get(parameter) or []
-        listed = listed if isinstance(listed, list | tuple) else [listed]
-        entry.references[kind] = tuple(dict.fromkeys(known for item in listed if (known := text_of(item)) is not None))
-        for item in listed:
-            if text_of(item) is None:
-                note_unknown(m, f"a {kind} name that {entry.label} lists", item)
-    return m.ledger.add(entry)
-
-
-def note_unknown(m: Machine, what: str, value: Value) -> None:
-    source = f" from `{value.source}`" if getattr(value, "source", "") else ""
-    m.ledger.unknown.append(Fault(m.site, what, f"cannot work out {what}{source}: {why(value)}", _LITERALS))
-
-
-def _target_name(m: Machine, value: Value) -> str | None:
+def target_name(m: Simulation, value: Value) -> str | None:
+    value = unwrapped(value)
+    if isinstance(value, Partial) and not value.is_method:
+        value = value.function
     name = dotted_name(value.of if isinstance(value, Instance) and isinstance(value.of, Class) else value)
     return name and m.upstreams.target(name)
 
 
 def argument(value: Value) -> Json:
-    known = to_json(value)
-    return (
-        known if known is not ABSENT else dotted_name(value) or {"unknown": getattr(value, "source", "") or why(value)}
-    )
-
-
-def _entry(m: Machine, request: Request) -> None:
-    """A name with the dotted paths of its class and of the classes that it refers to."""
-    registrar = request.option.registrar
-    path = text_of(request.get(registrar.target))
-    if path is None:
-        note_unknown(m, f"the {registrar.target} of a {request.option.kind}", request.get(registrar.target))
-    if not (entry := add(m, request, request.get(registrar.name), None)):
-        return
-    entry.by_path, entry.target = True, path
-    entry.pinned = tuple(target for targets in entry.references.values() for target in targets)
-    for parameter, kind in registrar.references.items():
-        if request.get(parameter) in (None, [], ()):
-            refusals.note(
-                m, request.hook, f"{entry.label} has no {parameter}", "list at least one; an empty list raises"
-            )
-        for target in entry.references[kind]:
-            name = target.rpartition(".")[2]
-            listed = Entry(
-                m.site, m.owner, m.guards, entry.profile, entry.registry, kind, name, "allowed", target=target
-            )
-            m.ledger.add(replace(listed, by_path=True, implied=True))
-        entry.references[kind] = tuple(dict.fromkeys(target.rpartition(".")[2] for target in entry.references[kind]))
-
-
-def _aliases(m: Machine, request: Request) -> None:
-    """A dict from more names to functions of a module. Anything after a dot in a value is a tag."""
-    registrar = request.option.registrar
-    table, module = request.get(registrar.name), m.modules.get(text_of(request.get(registrar.target)) or "")
-    for name, current in table.items() if isinstance(table, dict) else [(table, None)]:
-        value = m.attribute(module, current.partition(".")[0]) if module and isinstance(current, str) else None
-        add(m, replace(request, given={"deprecated_for": current}), name, value)
-
-
-def _unregister(m: Machine, request: Request) -> None:
-    kind, name = (request.get(parameter) for parameter in (*request.option.registrar.signature, "", "")[:2])
-    if text_of(kind) is None or text_of(name) is None:
-        note_unknown(m, "what is unregistered", name if text_of(kind) else kind)
-    else:
-        key = (request.option.registry, text_of(kind) or "", text_of(name) or "")
-        m.ledger.removals.append(Removal(m.site, m.owner, m.guards, key, len(m.ledger.entries)))
-
-
-def _directory(m: Machine, request: Request) -> None:
-    kind, value = (request.get(parameter) for parameter in (*request.option.registrar.signature, "", "")[:2])
-    path = on_disk(value)
-    if path is None and isinstance(value, str | PurePosixPath):
-        path = _from_working_directory(m, str(value))
-    if text_of(kind) is None or path is None:
-        note_unknown(m, "a registered directory", value if text_of(kind) else kind)
-    kind = text_of(kind) or ""
-    m.ledger.directories.append(
-        Directory(m.site, m.owner, m.guards, request.hook.profile.spellings.get(kind, kind), path)
-    )
-
-
-def _from_working_directory(m: Machine, path: str) -> str | None:
-    """A path from the working directory is looked for from the calling file upward."""
-    if path.startswith("/") and not path.startswith(WORKING_DIRECTORY):
-        return None
-    rest = path.removeprefix(WORKING_DIRECTORY).lstrip("/")
-    places = [posixpath.normpath(f"{place}/{rest}") for place in ancestors(posixpath.dirname(m.site.path))]
-    return next((place for place in places if place in m.library.entries), places[0])
-
-
-def _factory(m: Machine, request: Request) -> Value:
-    """A function that makes a registry of the kind that it is given, and returns its decorator among other things."""
-    registrar = request.option.registrar
-    if (kind := text_of(request.get(registrar.name))) is None:
-        note_unknown(m, "the kind of a new registry", request.get(registrar.name))
-        return Unknown()
-    option = Option(replace(registrar, action="register"), request.option.registry, kind.lstrip("-").replace("-", "_"))
-    hook = Hook(request.hook.profile, [option], f"register_{option.kind}")
-    return (*[Unknown()] * min(registrar.returns, 100), hook, Gap())
-
-
-_ACTIONS = {
-    "register": _register,
-    "entry": _entry,
-    "aliases": _aliases,
-    "unregister": _unregister,
-    "directory": _directory,
-    "factory": _factory,
-}
+    if (known := to_json(value)) is not ABSENT:
+        return known
+    return dotted_name(value) or {"unknown": (value.source if isinstance(value, Unknown) else "") or why(value)}

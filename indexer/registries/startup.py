@@ -1,133 +1,168 @@
-"""Starts each library as its profile says, and then reads the registering files that start-up leaves out."""
+"""Starts each library as its profile says, and then runs the registering files that start-up leaves out."""
 
 import fnmatch
-from collections.abc import Iterable
-from posixpath import basename
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from posixpath import basename, dirname
 
-from indexer.frameworks.cerebras import manifests
-from indexer.frameworks.cerebras.converters import table_modules
-from indexer.interpreter import imports
-from indexer.interpreter.machine import Machine
-from indexer.interpreter.values import Function, Guard, Instance, Module, text_of
-from indexer.plumbing.errors import ZooIndexError
-from indexer.plumbing.paths import is_within, relative
-from indexer.registries.candidates import Search
-from indexer.registries.ledger import Directory
+from indexer.interpreter.guards import Guard
+from indexer.interpreter.known import listed, text_of
+from indexer.interpreter.values import External, Function, Instance, Module, tick
+from indexer.plumbing.paths import is_within
+from indexer.registries.ledger import Directory, Program, ProgramKind, Simulation
+from indexer.registries.roles import is_link, is_test
 from indexer.source import facts as f
 
-_UNPROMPTED = "(by hand)"
+
+@contextmanager
+def running(m: Simulation, kind: ProgramKind, name: str, directory: str | None = None) -> Iterator[Program]:
+    with m.program(name, directory) as starter:
+        m.ledger.programs.append(program := Program(kind, name, starter))
+        yield program
 
 
-def start(m: Machine) -> None:
-    listings = list(manifests.read_listings(m))
-    ahead = [path for listing in listings for path in manifests.files_behind(m, listing)]
-    ahead += [m.library.files[module] for module, _ in table_modules(m)]
-    candidates = Search(m.library, m.registrars).candidates(ahead)
-    _refuse_twin_packages(m, [*candidates, *(listing.path for listing in listings)])
-    packages = [name for top, name in m.library.packages.items() if any(is_within(path, top) for path in candidates)]
-    for package in sorted(packages, key=lambda name: (not _defines_registry(m, name), name)):
-        _start_package(m, package)
-    for listing in listings:
-        _step(m, [])
-        manifests.register_listing(m, listing)
+def start(m: Simulation, candidates: list[str], more: dict[str, Callable[[], None]]) -> None:
+    """`more` holds what a framework adds to the start-up of the package that lies around each of these files."""
     scanned: set[Directory] = set()
-    _scan(m, scanned)
+    library = m.library
+    tests = [path for path in candidates if is_test(library, path)]
+    candidates = [path for path in candidates if path not in tests]
+    for top, name in sorted(library.packages.items(), key=lambda pair: pair[::-1]):
+        additions = [more.pop(path) for path in list(more) if is_within(path, top)]
+        if additions or any(is_within(path, top) for path in candidates):
+            with running(m, "start-up", name):
+                _start_package(m, top)
+                for addition in additions:
+                    _take_turns(m, [])
+                    addition()
+                _scan(m, scanned)
+    for path, addition in more.items():
+        with running(m, "start-up", basename(path)):
+            addition()
     has_started = bool(scanned)
-
-    m.owner = _UNPROMPTED
-    _step(m, sorted(m.library.names) if m.library.thorough else candidates)
-    m.owner = ""
+    library.preload(candidates)
+    _take_turns(m, [path for path in candidates if not is_link(path)], run_alone)
+    _take_turns(m, _imported_by_others(m, tests), run_alone)
     # Directories that only some script registers: that script is the start-up, unless the package has its own.
-    with m.guarded(*[Guard(_UNPROMPTED)] * has_started):
-        for directory in m.ledger.directories:
-            if directory not in scanned:
-                m.add_edge(directory.owner)
-        _scan(m, scanned)
-    manifests.resolve_paths(m)
+    if late := [directory for directory in m.ledger.directories if directory not in scanned]:
+        with running(m, "start-up", "(registered directories)"), m.perhaps(*([Guard()] if has_started else [])):
+            for directory in late:
+                if directory.owner.path and directory.owner.path in library.names:
+                    m.import_file(directory.owner.path)
+            _scan(m, scanned)
 
 
-def _defines_registry(m: Machine, package: str) -> bool:
-    return any(name.startswith(f"{package}.") and "registry" in name for name in m.library.files)
+def run_alone(m: Simulation, path: str) -> None:
+    """Imports a file that no program has."""
+    if m.library.sketch(path).is_script:
+        run_script(m, path)
+    elif m.module_at(m.finder.of_file(path)).state == "found":
+        with running(m, "file", path):
+            m.import_file(path)
 
 
-def _refuse_twin_packages(m: Machine, registering: list[str]) -> None:
-    homes: dict[str, str] = {}
-    for top, name in sorted(m.library.packages.items()):
-        registers = any(_has_top_level_registration(m, path) for path in registering if is_within(path, top))
-        if registers and homes.setdefault(name, top) != top:
-            problem = f"{relative(homes[name])} and {relative(top)} both hold the package {name}"
-            raise ZooIndexError(f"{problem}; name one as PATH, or set `roots` or `exclude` in [tool.zoo-index]")
+def run_script(m: Simulation, path: str) -> None:
+    """Runs all of a script but the part under `__main__`, with its own directory on the import path."""
+    if not any(program.name == path for program in m.ledger.programs):
+        with running(m, "script", path, dirname(path)):
+            m.import_file(path)
 
 
-def _has_top_level_registration(m: Machine, path: str) -> bool:
-    if path not in m.library.names:
-        return True
-    for statement in m.library.statements(path):
-        code = statement.decorators if isinstance(statement, f.FunctionDef | f.ClassDef) else statement
-        if not isinstance(statement, f.If | f.Try | f.Import) and any(map(m.registrars.may_register, f.words(code))):
-            return True
-    return False
+def _imported_by_others(m: Simulation, tests: list[str]) -> list[str]:
+    """Of the files that look like tests, those that other code imports are none."""
+    stems = {basename(path).removesuffix(".py"): path for path in tests if basename(path) != "__init__.py"}
+    found = set()
+    for path in m.library.names if stems else ():
+        if not is_test(m.library, path):
+            for statement in m.library.sketch(path).imports:
+                found.update({statement.module.rpartition(".")[2], statement.name} & stems.keys())
+    return sorted(stems[stem] for stem in found if stem)
 
 
-def _step(m: Machine, paths: Iterable[str]) -> None:
+def _take_turns(
+    m: Simulation, paths: Iterable[str], run: Callable[[Simulation, str], object] = Simulation.import_file
+) -> None:
     """Imports files whose order among themselves is not fixed."""
-    step = m.ledger.turn[0] + 1
-    m.library.preload(paths := list(paths))
+    turns = m.ledger.turns
+    step = turns[-1][1][0] + 1
     for number, path in enumerate(paths):
-        m.ledger.turn = step, number
-        name = m.library.names[path]
-        if m.library.files[name] == path:
-            m.import_module(name)
-        else:
-            m.add_edge(path)
-            if path not in m.modules:
-                imports.run_module(m, name, path, key=path)
-    m.ledger.turn = step + 1, 0
+        turns.append((tick(), (step, number)))
+        run(m, path)
+    turns.append((tick(), (step + 1, 0)))
 
 
-def _start_package(m: Machine, package: str) -> None:
-    m.import_module(package)
+def _start_package(m: Simulation, top: str) -> None:
+    library, package = m.library, m.library.packages[top]
+    files = {library.names[path]: path for path in library.names if is_within(path, top)}
+    if package in files:
+        m.scope = m.import_file(files[package]).scope
     for profile in m.profiles:
         names = [f"{package}.{module}" for module in profile.startup.modules]
-        names += [name for table in profile.tables for name in m.library.files if _holds(name, package, table.variable)]
+        names += [
+            name
+            for table in profile.tables
+            for name in files
+            if fnmatch.fnmatchcase(name, table.variable.rpartition(".")[0])
+        ]
         for name in names:
-            if name in m.library.files:
-                m.import_module(name)
+            if name in files:
+                m.import_file(files[name])
         for call in profile.startup.calls:
             module, _, name = f"{package}.{call}".rpartition(".")
-            if module in m.library.files and name.encode() in m.library.tree.contents[m.library.files[module]]:
-                with m.aside():
-                    m.owner = ""
-                    if isinstance(function := m.attribute(m.import_module(module), name), Function):
-                        m.call(function, [])
-        if profile.startup.locations:
-            _import_locations(m, package, profile.startup.locations)
+            if module in files and name.encode() in library.content(files[module]):
+                _call(m, m.import_file(files[module]), name)
+        if keyword := profile.startup.locations:
+            for path in files.values():
+                if f"{keyword}=".encode() in library.content(path) and _names_modules(m, path, keyword):
+                    _import_locations(m, m.import_file(path), keyword)
 
 
-def _holds(module: str, package: str, variable: str) -> bool:
-    return f"{module}.".startswith(f"{package}.") and fnmatch.fnmatchcase(module, variable.rpartition(".")[0])
+def _call(m: Simulation, module: Module, name: str) -> None:
+    if isinstance(function := m.find_attribute(module, name), Function):
+        with m.perhaps_failing():
+            m.call(function, [])
 
 
-def _import_locations(m: Machine, package: str, keyword: str) -> None:
+def _names_modules(m: Simulation, path: str, keyword: str) -> bool:
+    """Whether a call at the top of a file is given the keyword."""
+    calls = (statement.value for statement in m.library.statements(path) if isinstance(statement, f.Assign))
+    return any(given.name == keyword for call in calls if isinstance(call, f.Call) for given in call.keywords)
+
+
+def _import_locations(m: Simulation, module: Module, keyword: str) -> None:
     """A registry that names the modules which fill it imports them when it is first asked."""
-    marked = f"{keyword}=".encode()
-    for name, path in m.library.files.items():
-        data = m.library.tree.contents[path]
-        if f"{name}.".startswith(f"{package}.") and marked in data and b"Registry" in data:
-            module = m.find(name)
-            for value in list(module.scope.names.values()) if isinstance(module, Module) else ():
-                listed = value.keywords.get(keyword) if isinstance(value, Instance) else None
-                for location in listed if isinstance(listed, list) else ():
+    for value in module.scope.names.named().values():
+        for location in (listed(value.keywords.get(keyword)) if isinstance(value, Instance) else None) or ():
+            m.scope = module.scope
+            m.import_module(text_of(location) or module.name)
+
+
+def start_dependency(m: Simulation, package: str, modules: Sequence[str] = ()) -> None:
+    """Fills the registries of an installed package, as importing and using it would."""
+    is_done = package in m.followed and all(m.module_table.get(name) for name in modules)
+    if is_done or not m.is_installed(External(package)):
+        return
+    m.follow(package)
+    with running(m, "dependency", package):
+        for name in (package, *modules):
+            m.import_module(name)
+        homes = [module for module in m.modules.values() if module.name.startswith(f"{package}.")]
+        for profile in m.profiles:
+            for name in (f"{package}.{module}" for module in profile.startup.modules):
+                if m.finder.installed(name):
                     m.import_module(name)
-                    m.import_module(text_of(location) or package)
+            for module in homes if profile.startup.locations else ():
+                _import_locations(m, module, profile.startup.locations)
 
 
-def _scan(m: Machine, scanned: set[Directory]) -> None:
+def _scan(m: Simulation, scanned: set[Directory]) -> None:
     while fresh := [directory for directory in m.ledger.directories if directory not in scanned]:
         scanned.update(fresh)
         for scan in (scan for profile in m.profiles for scan in profile.startup.scans):
             for directory in fresh:
                 if directory.kind == scan.directory and directory.path:
                     inside = (path for path in m.library.names if is_within(path, directory.path))
-                    with m.guarded(*directory.guards):
-                        _step(m, sorted(path for path in inside if fnmatch.fnmatchcase(basename(path), scan.files)))
+                    paths = sorted(path for path in inside if fnmatch.fnmatchcase(basename(path), scan.files))
+                    m.library.preload(paths)
+                    with m.perhaps(*directory.guards):
+                        _take_turns(m, paths)

@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Sequence
+from itertools import groupby
 
 import click
 
@@ -11,6 +12,7 @@ from indexer.plumbing.findings import Finding, Location
 from indexer.plumbing.paths import absolute, relative, repository_root
 from indexer.render.terminal import bold, dim, printable
 
+_MOST_ALIKE = 5
 _COLOURS = {"error": "red", "warning": "yellow", "note": "blue"}
 
 
@@ -24,12 +26,16 @@ def _place(place: Finding | Location, start: str = ".") -> str:
 
 
 def as_text(findings: Sequence[Finding]) -> str:
+    """Findings of one file that one piece of advice mends are shown together."""
     lines = []
-    for it in findings:
-        severity = click.style(it.severity, fg=_COLOURS[it.severity], bold=True)
-        lines.append(f"{bold(_place(it))}: {severity}: {printable(it.problem)} {dim(f'[{it.rule}]')}")
-        lines += [f"  {place.label} {_place(place)}" for place in it.related]
-        lines += [f"  {printable(it.advice)}"] if it.advice else []
+    for _, group in groupby(findings, lambda it: (it.file, it.rule, it.severity, it.related, it.advice or id(it))):
+        first, *others = group
+        severity = click.style(first.severity, fg=_COLOURS[first.severity], bold=True)
+        lines.append(f"{bold(_place(first))}: {severity}: {printable(first.problem)} {dim(f'[{first.rule}]')}")
+        lines += [f"  also line {other.line}: {printable(other.problem)}" for other in others[:_MOST_ALIKE]]
+        lines += [f"  and {len(others) - _MOST_ALIKE} more"] if len(others) > _MOST_ALIKE else []
+        lines += [f"  {place.label} {_place(place)}" for place in first.related]
+        lines += [f"  {printable(first.advice)}"] if first.advice else []
     return "\n".join(lines)
 
 

@@ -6,13 +6,14 @@ Everything here is a list of what we know. A class that holds anything else is t
 import re
 from collections.abc import Iterator
 
-from indexer.interpreter import attributes
-from indexer.interpreter.machine import Machine
-from indexer.interpreter.values import Class, Deferred, External, Function, Instance, Value, dotted_name, to_json
+from indexer.interpreter import hierarchy
+from indexer.interpreter.known import dotted_name, to_json
+from indexer.interpreter.values import Class, Deferred, Dict, External, Function, Instance, Value
 from indexer.lock.members import PYDANTIC_BASES
 from indexer.lock.records import Validator
 from indexer.plumbing.codec import ABSENT, Json
 from indexer.schemas import validators
+from indexer.schemas.inspector import Inspector, member, members
 from indexer.schemas.shapes import has_plain_body, is_config
 from indexer.source import facts as f
 
@@ -39,25 +40,25 @@ _RESHAPING = {
 }  # fmt: skip
 
 
-def read_options(m: Machine, cls: Class) -> dict[str, Json]:
+def read_options(m: Inspector, cls: Class) -> dict[str, Json]:
     found = {key: to_json(value) for key, value in _written_options(m, cls).items() if key in _OPTIONS}
     return {key: (("allow" if key == "extra" else True) if value is ABSENT else value) for key, value in found.items()}
 
 
-def _written_options(m: Machine, cls: Class) -> dict[str, Value]:
+def _written_options(m: Inspector, cls: Class) -> dict[str, Value]:
     """Each option that the class itself sets. `**` stands for some that cannot be read."""
     given: dict[str, Value] = {}
-    if isinstance(nested := m.final(cls.scope.names.get("Config")), Class):
-        for base in reversed(attributes.resolution_order(nested)):
-            names = base.scope.names if isinstance(base, Class) else {"**": True}
+    if isinstance(nested := m.final(member(cls.scope, "Config")), Class):
+        for base in reversed(hierarchy.resolution_order(nested)):
+            names = members(base.scope) if isinstance(base, Class) else {"**": True}
             given |= {key: value for key, value in names.items() if not key.startswith("__")}
     if not _is_model(cls):
         given = {}
     if "model_config" in cls.scope.names:
-        given |= _as_options(m.final(cls.scope.names["model_config"]))
+        given |= _as_options(m.final(member(cls.scope, "model_config")))
     # A dataclass that has `extra` among its options is one that pydantic builds.
     if "__pydantic_config__" in cls.scope.names:
-        given |= {"extra": "ignore"} | _as_options(m.final(cls.scope.names["__pydantic_config__"]))
+        given |= {"extra": "ignore"} | _as_options(m.final(member(cls.scope, "__pydantic_config__")))
     for node, callee in _decorators(m, cls) if cls.is_dataclass else ():
         if dotted_name(callee) in _PYDANTIC_DECORATORS:
             given.setdefault("extra", "ignore")
@@ -74,23 +75,23 @@ def _written_options(m: Machine, cls: Class) -> dict[str, Value]:
 
 
 def _as_options(config: Value) -> dict[str, Value]:
-    if not isinstance(config, dict):
+    if not isinstance(config, Dict):
         return {"**": True}
-    return {key if isinstance(key, str) else "**": value for key, value in config.items()}
+    return config.named() | ({"**": True} if config.gap else {})
 
 
 def _is_model(cls: Class) -> bool:
     """Whether it is, or through a base that we have not read may be, a pydantic model."""
-    return any(dotted_name(base) in PYDANTIC_BASES for base in attributes.resolution_order(cls)) or (
-        not attributes.is_fully_read(cls)
+    return any(dotted_name(base) in PYDANTIC_BASES for base in hierarchy.resolution_order(cls)) or (
+        not hierarchy.is_fully_read(cls)
     )
 
 
-def _value_of(m: Machine, cls: Class, node: f.Expression) -> Value:
+def _value_of(m: Inspector, cls: Class, node: f.Expression) -> Value:
     return m.final(Deferred(node, cls.scope.parent or cls.scope))
 
 
-def _decorators(m: Machine, cls: Class) -> Iterator[tuple[f.Expression, Value]]:
+def _decorators(m: Inspector, cls: Class) -> Iterator[tuple[f.Expression, Value]]:
     """Each decorator, with what it calls. Nothing is called again, since that might register the class twice."""
     for decorator in cls.definition.decorators:
         node = decorator.value
@@ -98,13 +99,13 @@ def _decorators(m: Machine, cls: Class) -> Iterator[tuple[f.Expression, Value]]:
         yield node, _value_of(m, cls, callee) if f.dotted(callee) else None
 
 
-def unmodelled(m: Machine, cls: Class) -> Iterator[Validator]:
+def unmodelled(m: Inspector, cls: Class) -> Iterator[Validator]:
     """A validator that may do anything, named for the first part of a config class that we do not understand."""
     if is_config(m, cls) and (part := next(_unmodelled_parts(m, cls), None)):
         yield Validator(f"({part})", "anything")
 
 
-def _unmodelled_parts(m: Machine, cls: Class) -> Iterator[str]:
+def _unmodelled_parts(m: Inspector, cls: Class) -> Iterator[str]:
     options = _written_options(m, cls)
     for key, value in options.items():
         is_read = key in _OPTIONS and (key == "alias_generator" or to_json(value) is not ABSENT)
@@ -115,10 +116,10 @@ def _unmodelled_parts(m: Machine, cls: Class) -> Iterator[str]:
     source = m.library.tree.contents.get(cls.scope.module.path or "", b"")
     if _REBUILD.search(source):
         yield "a forced rebuild in its module"
-    lineage = [base for base in attributes.resolution_order(cls) if isinstance(base, Class)]
-    if any(_reshapes(m, base.scope.names.get(hook)) for base in lineage[1:] for hook in _CLASS_HOOKS):
+    lineage = [base for base in hierarchy.resolution_order(cls) if isinstance(base, Class)]
+    if any(_reshapes(m, member(base.scope, hook)) for base in lineage[1:] for hook in _CLASS_HOOKS):
         yield "a hook of a base"
-    if any(not _is_harmless_metaclass(m.final(base.keywords.get("metaclass"))) for base in lineage):
+    if any(not _is_harmless_metaclass(base.metaclass) for base in lineage):
         yield "its metaclass"
     if cls.is_dataclass and any(_is_configured(m, base, options) for base in lineage[1:] if base.is_dataclass):
         yield "the options of a base"  # whether a dataclass inherits them depends on pydantic's version
@@ -126,16 +127,16 @@ def _unmodelled_parts(m: Machine, cls: Class) -> Iterator[str]:
         if not has_plain_body(part):
             yield "a statement in its body"
         if _is_model(cls) or options or b"pydantic" in source:
-            yield from (name for name in part.scope.names if not _is_understood(m, part, name))
+            yield from (name for name in members(part.scope) if not _is_understood(m, part, name))
 
 
-def _is_configured(m: Machine, base: Class, own: dict[str, Value]) -> bool:
+def _is_configured(m: Inspector, base: Class, own: dict[str, Value]) -> bool:
     inherited = read_options(m, base)
     return bool(inherited) and (inherited != {"extra": "ignore"} or not own)
 
 
-def _is_harmless_decorator(m: Machine, node: f.Expression, callee: Value) -> bool:
-    if isinstance(callee, External) and m.registrars.recognise(callee) is callee:
+def _is_harmless_decorator(m: Inspector, node: f.Expression, callee: Value) -> bool:
+    if isinstance(callee, External) and m.overlay.function(callee) is None:
         name = dotted_name(callee) or ""
         keywords = {keyword.name for keyword in node.keywords} if isinstance(node, f.Call) else set()
         return name in _PYDANTIC_DECORATORS or (name.startswith(_HARMLESS_HOMES) and "init" not in keywords)
@@ -144,12 +145,12 @@ def _is_harmless_decorator(m: Machine, node: f.Expression, callee: Value) -> boo
 
 def _is_harmless_metaclass(maker: Value) -> bool:
     if isinstance(maker, Class):
-        lineage = [base for base in attributes.resolution_order(maker) if isinstance(base, Class)]
+        lineage = [base for base in hierarchy.resolution_order(maker) if isinstance(base, Class)]
         return not any(name in base.scope.names for base in lineage for name in ("__new__", "__call__", "__prepare__"))
-    return maker is None or dotted_name(maker) == "abc.ABCMeta"
+    return dotted_name(maker) in ("builtins.type", "abc.ABCMeta")
 
 
-def _reshapes(m: Machine, function: Value) -> bool:
+def _reshapes(m: Inspector, function: Value) -> bool:
     """Whether code that is handed a finished class touches what decides its input, or makes another class."""
     if not isinstance(function, Function):
         return False
@@ -159,9 +160,9 @@ def _reshapes(m: Machine, function: Value) -> bool:
     return any(isinstance(node, f.ClassDef) for node in f.walk(body))
 
 
-def _is_understood(m: Machine, cls: Class, name: str) -> bool:
+def _is_understood(m: Inspector, cls: Class, name: str) -> bool:
     """Whether a member is known to be a validator that we read, or known to be none."""
-    value = m.final(cls.scope.names[name])
+    value = m.final(member(cls.scope, name))
     if name in cls.scope.annotated or name in ("model_config", "__pydantic_config__"):
         return True
     if name in cls.scope.assigned:

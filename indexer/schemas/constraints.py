@@ -2,8 +2,10 @@
 
 from dataclasses import replace
 
-from indexer.interpreter.values import Value, to_json, truth
+from indexer.interpreter.known import to_json
+from indexer.interpreter.values import Value
 from indexer.lock.records import Shape
+from indexer.schemas.inspector import truth
 
 BOUNDS = ("gt", "ge", "lt", "le", "multiple_of", "min_length", "max_length")
 
@@ -19,7 +21,7 @@ _HARMLESS = {
 
 
 def constrain(shape: Shape, keywords: dict[str, Value]) -> Shape:
-    given = {_OLD_NAMES.get(key, key): value for key, value in keywords.items() if value is not None}
+    given: dict[str, Value] = {_OLD_NAMES.get(key, key): value for key, value in keywords.items() if value is not None}
     if any(key not in _MODELLED | _HARMLESS and truth(value) is not False for key, value in given.items()):
         shape = replace(shape, rewrites=("any",))
     if isinstance(discriminator := given.get("discriminator"), str):

@@ -2,20 +2,21 @@
 
 from collections.abc import Iterator
 
-from indexer.interpreter import attributes
-from indexer.interpreter.machine import Machine
-from indexer.interpreter.values import Class, Function, Instance, Module, Value, dotted_name, primary, to_json
+from indexer.interpreter import hierarchy
+from indexer.interpreter.known import dotted_name, listed, possible, primary, to_json
+from indexer.interpreter.values import Class, Function, Instance, Module, Value
 from indexer.lock import records as r
 from indexer.plumbing.codec import ABSENT
 from indexer.schemas.classes import read_options, unmodelled
 from indexer.schemas.fields import is_class_variable, read_field
+from indexer.schemas.inspector import Inspector, member, members
 from indexer.schemas.validators import read_post_init, read_validators
 from indexer.source.printer import show, show_optional
 
 _MAX_SOURCE = 400
 
 
-def base_names(m: Machine, cls: Class) -> Iterator[str]:
+def base_names(m: Inspector, cls: Class) -> Iterator[str]:
     written = [show(node) for node in cls.definition.bases]
     for number, base in enumerate(cls.bases):
         name = dotted_name(base) or (written[number] if len(written) == len(cls.bases) else "(unknown)")
@@ -23,12 +24,12 @@ def base_names(m: Machine, cls: Class) -> Iterator[str]:
             yield m.upstreams.target(name)
 
 
-def describe_class(m: Machine, cls: Class, file: str | None, exports: list[str], needed: list[Value]) -> r.Class:
+def describe_class(m: Inspector, cls: Class, file: str | None, exports: list[str], needed: list[Value]) -> r.Class:
     """`needed` collects the other classes that the record refers to."""
-    needed += attributes.bases_of(cls)
+    needed += hierarchy.bases_of(cls)
     scope = cls.scope
-    members = {name: primary(value) for name, value in scope.names.items()}
-    functions = {name: value for name, value in members.items() if isinstance(value, Function)}
+    own = {name: primary(value) for name, value in members(scope).items()}
+    functions = {name: value for name, value in own.items() if isinstance(value, Function)}
     field_names = [name for name, (_, annotation) in scope.annotated.items() if not is_class_variable(m, annotation)]
     variables = [
         name for name in {**scope.annotated, **scope.assigned} if name not in field_names and name not in functions
@@ -53,7 +54,7 @@ def _variable(cls: Class, name: str) -> r.Variable:
     source = show_optional(statement.value)
     if source and len(source) > _MAX_SOURCE:
         return r.Variable(name, show_optional(statement.annotation), source[:_MAX_SOURCE] + "...", doc=statement.doc)
-    value = to_json(cls.scope.names[name]) if name in cls.scope.names else ABSENT
+    value = to_json(member(cls.scope, name)) if name in cls.scope.names else ABSENT
     return r.Variable(name, show_optional(statement.annotation), source, value, statement.doc)
 
 
@@ -70,9 +71,9 @@ def describe_function(function: Function, name: str | None = None) -> r.Method:
 
 def public_members(module: Module) -> dict[str, Value]:
     """What `__all__` lists, or else the public names that the module itself defines."""
-    names = {name: primary(value) for name, value in module.scope.names.items()}
-    if isinstance(listed := names.get("__all__"), list | tuple):
-        return {name: names[name] for name in listed if isinstance(name, str) and name in names}
+    names = {name: primary(value) for name, value in members(module.scope).items()}
+    if (declared := listed(names.get("__all__"))) is not None:
+        return {name: names[name] for name in possible(declared) if isinstance(name, str) and name in names}
     return {
         name: value
         for name, value in names.items()
@@ -81,19 +82,21 @@ def public_members(module: Module) -> dict[str, Value]:
 
 
 def describe_module(module: Module, file: str | None, needed: list[Value]) -> r.Module:
-    members = public_members(module)
-    classes = [value for value in members.values() if isinstance(value, Class)]
+    public = public_members(module)
+    classes = [value for value in public.values() if isinstance(value, Class)]
     needed += classes
-    functions = (describe_function(value, name) for name, value in members.items() if isinstance(value, Function))
+    functions = (describe_function(value, name) for name, value in public.items() if isinstance(value, Function))
     return r.Module(module.name, file, module.doc, tuple(functions), tuple(cls.target for cls in classes))
 
 
-def exported_names(m: Machine) -> dict[int, list[str]]:
+def exported_names(m: Inspector) -> dict[int, list[str]]:
     """By the identity of each class and instance, the other dotted names under which the tree offers it."""
     found: dict[int, list[str]] = {}
     for module in m.modules.values():
+        if module.is_dependency:
+            continue
         is_package = (module.path or "").endswith("/__init__.py")
-        for name, value in module.scope.names.items():
+        for name, value in module.scope.names.named().items():
             dotted = f"{module.name}.{name}"
             if isinstance(value := primary(value), Class):
                 is_offered = is_package and dotted != value.target and value.target.startswith(f"{module.name}.")

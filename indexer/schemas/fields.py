@@ -2,23 +2,12 @@
 
 from dataclasses import replace
 
-from indexer.interpreter.machine import Machine
-from indexer.interpreter.values import (
-    Class,
-    Either,
-    External,
-    Function,
-    Generic,
-    Instance,
-    Unknown,
-    Value,
-    dotted_name,
-    to_json,
-    truth,
-)
+from indexer.interpreter.known import dotted_name, to_json
+from indexer.interpreter.values import Class, Either, External, Function, Generic, Instance, Unknown, Value
 from indexer.lock import records as r
 from indexer.plumbing.codec import ABSENT, Json
 from indexer.schemas.constraints import constrain
+from indexer.schemas.inspector import Inspector, member, truth
 from indexer.schemas.shapes import Shaper, maker_of
 from indexer.source import facts as f
 from indexer.source.printer import show, show_optional
@@ -32,21 +21,22 @@ _ANY_KEY = ("*",)
 _EMPTY: dict[str | None, Json] = {"builtins.list": [], "builtins.dict": {}, "builtins.tuple": [], "builtins.set": []}
 
 
-def is_class_variable(m: Machine, annotation: Value) -> bool:
+def is_class_variable(m: Inspector, annotation: Value) -> bool:
     return dotted_name(_unwrapped(m, annotation)[0]) in ("typing.ClassVar", "dataclasses.KW_ONLY")
 
 
-def _unwrapped(m: Machine, annotation: Value) -> tuple[Value, list[Value]]:
+def _unwrapped(m: Inspector, annotation: Value) -> tuple[Value, list[Value]]:
     """A type without the `Annotated` around it, and the notes of those, the innermost first."""
     annotation = m.final(annotation)
     notes: list[Value] = []
     for _ in range(_MAX_WRAPPING):
         if isinstance(annotation, Generic) and dotted_name(annotation) == "typing.Annotated" and annotation.args:
-            annotation, notes = m.final(annotation.args[0]), [*map(m.final, annotation.args[1:]), *notes]
+            notes = [*map(m.final, annotation.args[1:]), *notes]
+            annotation = m.final(annotation.args[0])
     return annotation, notes
 
 
-def read_field(m: Machine, cls: Class, name: str, configs: list[Value]) -> r.Field:
+def read_field(m: Inspector, cls: Class, name: str, configs: list[Value]) -> r.Field:
     statement, annotation = cls.scope.annotated[name]
     annotation = m.final(annotation)
     shape = Shaper(m, cls.scope, configs).read(annotation)
@@ -56,7 +46,7 @@ def read_field(m: Machine, cls: Class, name: str, configs: list[Value]) -> r.Fie
         name, show_optional(statement.annotation) or "", shape, True, assigned=is_assigned, doc=statement.doc
     )
     for note in _unwrapped(m, annotation)[1]:
-        if maker_of(note) == "Field":
+        if isinstance(note, Instance) and maker_of(note) == "Field":
             field = _apply_field_call(m, field, note, None)
         elif maker_of(note) == "deprecated":
             field = replace(field, deprecated=True)
@@ -64,8 +54,8 @@ def read_field(m: Machine, cls: Class, name: str, configs: list[Value]) -> r.Fie
             field = replace(field, aliases=_ANY_KEY)
     if written is None or written.value is None or not is_assigned:
         return field
-    value = m.final(cls.scope.names[name])
-    if maker_of(value) in ("Field", "field"):
+    value = m.final(member(cls.scope, name))
+    if isinstance(value, Instance) and maker_of(value) in ("Field", "field"):
         return _apply_field_call(m, replace(field, shape=_with_assigned(shape, value)), value, written.value)
     if _may_be_field(value) or any(_argument(written.value, key) for key in _ALIAS_KEYS):
         field = replace(field, aliases=_ANY_KEY)
@@ -97,7 +87,7 @@ def _with_assigned(shape: r.Shape, call: Instance) -> r.Shape:
 
 
 def _with_default(
-    m: Machine, field: r.Field, value: Value, node: f.Expression | None, *, ellipsis_counts: bool = False
+    m: Inspector, field: r.Field, value: Value, node: f.Expression | None, *, ellipsis_counts: bool = False
 ) -> r.Field:
     if (isinstance(value, External) and value in _NO_DEFAULT and not ellipsis_counts) or _is_sentinel(m, value):
         return field
@@ -106,11 +96,12 @@ def _with_default(
     return replace(field, required=False, default=known, default_source=source)
 
 
-def _is_sentinel(m: Machine, value: Value) -> bool:
+def _is_sentinel(m: Inspector, value: Value) -> bool:
     """A zoo's own mark for a value that must be given."""
-    is_made = isinstance(value, Instance) and dotted_name(value.of) == "builtins.object"
-    name = value.variable if is_made else value.name if isinstance(value, External) else ""
-    return any(name.rpartition(".")[2] in profile.links.required for profile in m.profiles)
+    name = value.name if isinstance(value, External) else ""
+    if isinstance(value, Instance) and dotted_name(value.of) == "builtins.object":
+        name = value.variable
+    return name.rpartition(".")[2] in m.sentinels
 
 
 def _argument(node: f.Expression | None, keyword: str, position: int | None = None) -> f.Expression | None:
@@ -120,7 +111,7 @@ def _argument(node: f.Expression | None, keyword: str, position: int | None = No
     return next((given.value for given in node.keywords if given.name == keyword), positional)
 
 
-def _apply_field_call(m: Machine, field: r.Field, call: Instance, node: f.Expression | None) -> r.Field:
+def _apply_field_call(m: Inspector, field: r.Field, call: Instance, node: f.Expression | None) -> r.Field:
     keywords = call.keywords
     if (factory := keywords.get("default_factory")) is not None:
         field = replace(
@@ -134,7 +125,7 @@ def _apply_field_call(m: Machine, field: r.Field, call: Instance, node: f.Expres
         field = replace(field, attribute=False)
     description = keywords.get("description")
     alias = keywords.get("validation_alias") or keywords.get("alias")
-    aliases = alias.args if maker_of(alias) == "AliasChoices" and alias else [alias]
+    aliases = alias.args if isinstance(alias, Instance) and maker_of(alias) == "AliasChoices" else [alias]
     metadata = to_json(keywords.get("metadata"))  # which pydantic takes for more arguments of `Field`
     is_hidden = "**" in keywords or (isinstance(metadata, dict) and not _ALIAS_KEYS.isdisjoint(metadata))
     if is_hidden or not all(name is None or isinstance(name, str) for name in aliases):
@@ -142,13 +133,13 @@ def _apply_field_call(m: Machine, field: r.Field, call: Instance, node: f.Expres
     return replace(
         field,
         deprecated=field.deprecated or truth(keywords.get("deprecated")) is not False,
-        aliases=tuple(name for name in aliases if name) or field.aliases,
+        aliases=tuple(name for name in aliases if isinstance(name, str) and name) or field.aliases,
         init=truth(keywords.get("init", True)) is not False,
         doc=description if isinstance(description, str) else field.doc,
     )
 
 
-def _from_factory(m: Machine, factory: Value, node: f.Expression | None) -> dict[str, Json]:
+def _from_factory(m: Inspector, factory: Value, node: f.Expression | None) -> dict[str, Json]:
     default = _EMPTY.get(dotted_name(factory), ABSENT)
     if isinstance(factory, Function):
         with m.aside():

@@ -2,27 +2,16 @@
 
 from dataclasses import replace
 
-from indexer.interpreter import attributes, expressions
-from indexer.interpreter.machine import Machine
-from indexer.interpreter.values import (
-    Class,
-    Either,
-    External,
-    Generic,
-    Instance,
-    Member,
-    Scope,
-    Value,
-    dotted_name,
-    is_open,
-    primary,
-    to_json,
-)
+from indexer.interpreter import expressions, hierarchy
+from indexer.interpreter.known import dotted_name, has_gap, primary, to_json
+from indexer.interpreter.stdlib.enum import members_of
+from indexer.interpreter.values import Class, Either, External, Generic, Instance, Scope, Value
 from indexer.lock.members import PYDANTIC_BASES, style
 from indexer.lock.records import Shape
-from indexer.plumbing.codec import ABSENT
+from indexer.plumbing.codec import ABSENT, Json
 from indexer.schemas import validators
 from indexer.schemas.constraints import BOUNDS, constrain
+from indexer.schemas.inspector import Inspector, members
 from indexer.source import facts as f
 
 ANY = Shape()
@@ -74,13 +63,13 @@ def maker_of(value: Value) -> str:
     return name.rpartition(".")[2] if is_known else ""
 
 
-def is_config(m: Machine, cls: Value) -> bool:
+def is_config(m: Inspector, cls: Value) -> bool:
     if isinstance(cls, External):
         target = m.upstreams.target(cls.name)
         return bool((index := m.upstreams.holding(target)) and style(index, target))
     return isinstance(cls, Class) and any(
         base.is_dataclass if isinstance(base, Class) else dotted_name(base) in PYDANTIC_BASES or is_config(m, base)
-        for base in attributes.resolution_order(cls)
+        for base in hierarchy.resolution_order(cls)
     )
 
 
@@ -103,14 +92,14 @@ def has_plain_body(cls: Class) -> bool:
 def _is_plain_enum(base: Value) -> bool:
     if not isinstance(base, Class):
         return dotted_name(base) in _ENUM_BASES
-    special = {name for name in base.scope.names if name.startswith("_") and name.endswith("_")}
+    special = {name for name in members(base.scope) if name.startswith("_") and name.endswith("_")}
     return special <= _ENUM_HOOKS and not base.keywords and has_plain_body(base)
 
 
 class Shaper:
     """Reads one annotation. `configs` collects the config classes that it mentions."""
 
-    def __init__(self, m: Machine, scope: Scope, configs: list[Value]) -> None:
+    def __init__(self, m: Inspector, scope: Scope, configs: list[Value]) -> None:
         self._m, self._scope, self._configs = m, scope, configs
         self._room = _MAX_PARTS
 
@@ -133,10 +122,10 @@ class Shaper:
             self._configs.append(value)
             return Shape("config", name=self._m.upstreams.target(dotted_name(value) or ""))
         if isinstance(value, Class):
-            members = [member for member in value.scope.names.values() if isinstance(member, Member)]
-            is_closed = members and all(map(_is_plain_enum, attributes.resolution_order(value)))
-            return replace(self._literal(members, depth), name=value.target) if is_closed else ANY
-        if maker_of(value) in _CONSTRAINED:
+            choices: list[Value] = list(members_of(value).values())
+            is_closed = choices and all(map(_is_plain_enum, hierarchy.resolution_order(value)))
+            return replace(self._literal(choices, depth), name=value.target) if is_closed else ANY
+        if isinstance(value, Instance) and maker_of(value) in _CONSTRAINED:
             item = value.args[0] if value.args else value.keywords.get("item_type")
             items = () if item is None else (self.read(item, depth + 1),)
             return constrain(Shape(_CONSTRAINED[maker_of(value)], items), value.keywords)
@@ -157,7 +146,7 @@ class Shaper:
 
     def _generic(self, generic: Generic, depth: int) -> Shape:
         name, args = dotted_name(generic.base) or "", generic.args
-        if is_open(args) or not args or isinstance(generic.base, Generic):
+        if has_gap(args) or not args or isinstance(generic.base, Generic):
             return ANY
         if name in ("typing.Optional", "typing.Union"):
             return union([self.read(arg, depth) for arg in [*args, *[None] * (name == "typing.Optional")]])
@@ -182,7 +171,7 @@ class Shaper:
         return Shape(kind)
 
     def _literal(self, args: list[Value], depth: int) -> Shape:
-        values: list[Value] = []
+        values: list[Json] = []
         for arg in map(self._m.final, args):
             nested = self.read(arg, depth + 1) if isinstance(arg, Generic) else None
             values += [to_json(arg)] if nested is None else nested.values or [ABSENT]
@@ -190,6 +179,8 @@ class Shaper:
         return Shape("literal", values=tuple({repr(value): value for value in values}.values())) if is_known else ANY
 
     def _annotate(self, shape: Shape, note: Value) -> Shape:
+        if not isinstance(note, Instance):
+            return shape if isinstance(note, str) else replace(shape, rewrites=("any",))
         maker = maker_of(note)
         if maker in _CONSTRAINTS:
             given = dict(zip(_CONSTRAINTS[maker], note.args, strict=False)) | note.keywords
@@ -202,7 +193,7 @@ class Shaper:
             if maker == "AfterValidator":
                 return replace(shape, converted=shape.converted or bool(inputs))
             return replace(shape, rewrites=tuple(sorted({*shape.rewrites, *inputs})))
-        return shape if maker in _INERT or isinstance(note, str) else replace(shape, rewrites=("any",))
+        return shape if maker in _INERT else replace(shape, rewrites=("any",))
 
 
 def union(options: list[Shape]) -> Shape:

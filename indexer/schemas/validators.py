@@ -4,11 +4,13 @@ Only what the code plainly shows is trusted. Anything else is taken to be able t
 """
 
 from collections.abc import Iterator
+from typing import TypeGuard
 
-from indexer.interpreter import attributes
-from indexer.interpreter.machine import Machine
-from indexer.interpreter.values import Class, Deferred, Function, Instance, Value, dotted_name, primary, truth
+from indexer.interpreter import hierarchy
+from indexer.interpreter.known import dotted_name, primary
+from indexer.interpreter.values import Class, Deferred, Function, Instance, Value
 from indexer.lock.records import Effect, Validator
+from indexer.schemas.inspector import Inspector, member, members, truth
 from indexer.source import facts as f
 
 _ANY = ("any",)
@@ -20,36 +22,36 @@ _INNOCENT = {
 }  # fmt: skip
 
 
-def is_mark(value: Value) -> bool:
+def is_mark(value: Value) -> TypeGuard[Instance]:
     """Whether it is what `field_validator(...)` or one of its kin gave."""
     maker = dotted_name(value.of) or "" if isinstance(value, Instance) else ""
     return maker.startswith("pydantic.") and maker.endswith("_validator" if "_" in maker else ".validator")
 
 
-def marks_of(m: Machine, cls: Class, name: str) -> list[Instance]:
+def marks_of(m: Inspector, cls: Class, name: str) -> list[Instance]:
     """What makes a member a validator: a decorator, or the same call in an assignment."""
     if statement := cls.scope.assigned.get(name):
         match statement.value:
             case f.Call(f.Call(maker) as call, [_]) if f.dotted(maker):
                 if (dotted_name(m.final(Deferred(maker, cls.scope))) or "").startswith("pydantic."):
                     return list(filter(is_mark, [m.final(Deferred(call, cls.scope))]))
-    function = primary(cls.scope.names.get(name))
+    function = primary(member(cls.scope, name))
     return list(filter(is_mark, function.decorators)) if isinstance(function, Function) else []
 
 
-def read_validators(m: Machine, cls: Class) -> Iterator[Validator]:
+def read_validators(m: Inspector, cls: Class) -> Iterator[Validator]:
     """A class's own validators, and those of its bases that an undecorated method takes the place of."""
-    for base in attributes.resolution_order(cls):
-        for name in list(base.scope.names) if isinstance(base, Class) else ():
+    for base in [base for base in hierarchy.resolution_order(cls) if isinstance(base, Class)]:
+        for name in members(base.scope):
             if not (marks := marks_of(m, base, name)):
                 continue
-            home = attributes.defining(cls, name) or base
+            home = hierarchy.defining(cls, name) or base
             if base is cls or (home is not base and not marks_of(m, home, name)):
                 label = name if home is cls else f"{home.definition.name}.{name}"
-                yield from filter(None, (_read_validator(m, label, home.scope.names[name], mark) for mark in marks))
+                yield from filter(None, (_read_validator(m, label, member(home.scope, name), mark) for mark in marks))
 
 
-def _read_validator(m: Machine, name: str, function: Value, mark: Instance) -> Validator | None:
+def _read_validator(m: Inspector, name: str, function: Value, mark: Instance) -> Validator | None:
     is_early = truth(mark.keywords.get("pre")) is not False
     mode = "before" if is_early else mark.keywords.get("mode", "after")
     if "**" in mark.keywords or (is_early and "each_item" in mark.keywords):
@@ -63,7 +65,7 @@ def _read_validator(m: Machine, name: str, function: Value, mark: Instance) -> V
     return Validator(name, "rewrites", keys, inputs) if inputs else None
 
 
-def _body(m: Machine, function: Value, position: int) -> tuple[f.Block, str] | None:
+def _body(m: Inspector, function: Value, position: int) -> tuple[f.Block, str] | None:
     """A function's statements, and the name of the parameter that takes the input."""
     if isinstance(function := primary(function), Function) and (parameters := function.definition.parameters):
         position = position if parameters[0].name in ("cls", "self") else 0
@@ -179,7 +181,7 @@ def _is_innocent(function: f.Expression) -> bool:
     return name in _INNOCENT or name.startswith(("os.path.", "logging.", "warnings."))
 
 
-def rewritten_inputs(m: Machine, function: Value, position: int) -> tuple[str, ...]:
+def rewritten_inputs(m: Inspector, function: Value, position: int) -> tuple[str, ...]:
     """The kinds of value that a before-validator may replace."""
     if (found := _body(m, function, position)) is None:
         return _ANY
@@ -203,7 +205,7 @@ def _narrowed(test: f.Expression, name: str) -> list[str]:
     return []
 
 
-def _model_validator(m: Machine, name: str, function: Value) -> Validator | None:
+def _model_validator(m: Inspector, name: str, function: Value) -> Validator | None:
     if (found := _body(m, function, 1)) is None:
         return Validator(name, "anything")
     body, data = found
@@ -275,15 +277,15 @@ def _is_filter(value: f.Expression | None, body: f.Block, data: str) -> bool:
     return False
 
 
-def read_post_init(m: Machine, cls: Class) -> Iterator[Validator]:
+def read_post_init(m: Inspector, cls: Class) -> Iterator[Validator]:
     """The keys that a dataclass sets for itself, and those that its helpers set in the configs nested in it."""
-    if not isinstance(function := cls.scope.names.get("__post_init__"), Function):
+    if not isinstance(function := member(cls.scope, "__post_init__"), Function):
         return
     path = cls.scope.module.path or ""
     if own := _stored_keys(m.library.body(path, function.definition)):
         yield Validator("__post_init__", "sets", own)
     called = (word.removeprefix("self.") for word in function.definition.words.split() if word.startswith("self."))
-    helpers = (home.scope.names[name] for name in called if (home := attributes.defining(cls, name)))
+    helpers = (member(home.scope, name) for name in called if (home := hierarchy.defining(cls, name)))
     static = (it for it in helpers if isinstance(it, Function) and it.binding == "static")
     if nested := _stored_keys([m.library.body(it.scope.module.path or "", it.definition) for it in static]):
         yield Validator("__post_init__", "nested", nested)

@@ -70,7 +70,7 @@ class ExpressionReader:
             cst.SetComp: lambda node: f.Comprehension("set", self.read(node.elt), self._clauses(node)),
             cst.GeneratorExp: lambda node: f.Comprehension("generator", self.read(node.elt), self._clauses(node)),
             cst.DictComp: self._dict_comprehension,
-            cst.Yield: lambda node: f.Opaque("(yield)"),
+            cst.Yield: self._yield,
             cst.Await: lambda node: f.Opaque(f"(await {show(self.read(node.expression))})"),
         }
 
@@ -106,7 +106,11 @@ class ExpressionReader:
         for arg in args:
             value = self.read(arg.value)
             if arg.keyword or arg.star == "**":
-                keywords.append(f.Keyword(identifier(arg.keyword) if arg.keyword else None, value))
+                keywords.append(
+                    f.Keyword(identifier(arg.keyword), value, self.site(arg.keyword))
+                    if arg.keyword
+                    else f.Keyword(None, value)
+                )
             else:
                 positional.append(f.Starred(value) if arg.star else value)
         return positional, keywords
@@ -131,12 +135,12 @@ class ExpressionReader:
 
     def _string(self, node: cst.SimpleString) -> f.Expression:
         if "\\" not in node.value and node.value[0] in "'\"":
-            return f.Constant(node.raw_value)
+            return f.Constant(node.raw_value, self.site(node))
         value = ast.literal_eval(node.value)
-        return f.Constant(value) if isinstance(value, str) else f.Opaque(repr(value))
+        return f.Constant(value, self.site(node)) if isinstance(value, str) else f.Opaque(repr(value))
 
     def _concatenated(self, node: cst.BaseExpression) -> f.Expression:
-        pieces = []
+        pieces, whole = [], node
         while isinstance(node, cst.ConcatenatedString):
             pieces.append(self.read(node.left))
             node = node.right
@@ -147,7 +151,7 @@ class ExpressionReader:
                 return f.Opaque(" ".join(map(show, pieces)))
             parts += [str(piece.value)] if isinstance(piece, f.Constant) else piece.parts
         texts = [part for part in parts if isinstance(part, str)]
-        return f.Constant("".join(texts)) if len(texts) == len(parts) else f.Formatted(parts)
+        return f.Constant("".join(texts), self.site(whole)) if len(texts) == len(parts) else f.Formatted(parts)
 
     def _formatted(self, contents: Sequence[cst.CSTNode], string: cst.FormattedString) -> f.Formatted:
         parts: list[str | f.Slot] = []
@@ -163,6 +167,11 @@ class ExpressionReader:
                 shown = f.Opaque(show(value) + "=") if content.equal else value
                 parts.append(f.Slot(shown, content.conversion or "", spec))
         return f.Formatted(parts)
+
+    def _yield(self, node: cst.Yield) -> f.Expression:
+        if isinstance(node.value, cst.From):
+            return f.Yield(self.read(node.value.item), True)
+        return f.Yield(self.optional(node.value) or f.Constant(None), False)
 
     def _call(self, node: cst.Call) -> f.Expression:
         return f.Call(self.read(node.func), *self.arguments(node.args), self.site(node))

@@ -6,7 +6,7 @@ A `site` numbers a place in the file. Positions are costly, so they are looked u
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 OUTLINE, WHOLE = 0, 2**20 - 1
 """The views of a file: with its function bodies cut, and entire. Any number between is that one function alone."""
@@ -26,6 +26,8 @@ def split_site(site: int) -> tuple[int, int]:
 
 class Constant(NamedTuple):
     value: str | int | float | bool | None
+    site: int = -1
+    """Only text has one."""
 
 
 class Name(NamedTuple):
@@ -49,6 +51,7 @@ class Slice(NamedTuple):
 class Keyword(NamedTuple):
     name: str | None
     value: Expression
+    site: int = -1
 
 
 class Call(NamedTuple):
@@ -135,6 +138,11 @@ class Walrus(NamedTuple):
     value: Expression
 
 
+class Yield(NamedTuple):
+    value: Expression
+    is_from: bool
+
+
 class Quoted(NamedTuple):
     """An annotation that was written inside a string."""
 
@@ -149,7 +157,7 @@ class Opaque(NamedTuple):
 
 Expression = (
     Constant | Name | Attribute | Subscript | Slice | Call | Starred | Display | DictDisplay | Formatted | Chain
-    | Unary | Conditional | Lambda | Comprehension | Walrus | Quoted | Opaque
+    | Unary | Conditional | Lambda | Comprehension | Walrus | Yield | Quoted | Opaque
 )  # fmt: skip
 
 
@@ -160,6 +168,7 @@ class Import(NamedTuple):
     level: int
     name: str | None
     alias: str | None
+    site: int = -1
 
 
 class Assign(NamedTuple):
@@ -201,6 +210,8 @@ class Declare(NamedTuple):
 class Arm(NamedTuple):
     test: Expression
     body: Block
+    name: str | None = None
+    """In a `try`, where `test` is the type that is caught: the name after `as`."""
 
 
 class If(NamedTuple):
@@ -222,6 +233,14 @@ class Try(NamedTuple):
     handlers: Sequence[Arm]
     otherwise: Block
     final: Block
+
+
+class With(NamedTuple):
+    """Several managers in one statement are nested."""
+
+    manager: Expression
+    target: Expression | None
+    body: Block
 
 
 class Decorator(NamedTuple):
@@ -254,8 +273,9 @@ class ClassDef(NamedTuple):
 
 
 Statement = (
-    Import | Assign | Augment | Evaluate | Exit | Assert | Delete | Declare | If | Loop | Try | FunctionDef | ClassDef
-)
+    Import | Assign | Augment | Evaluate | Exit | Assert | Delete | Declare | If | Loop | Try | With
+    | FunctionDef | ClassDef
+)  # fmt: skip
 Block = Sequence[Statement]
 
 
@@ -277,6 +297,14 @@ class Positions(NamedTuple):
 
 Answer = FileFacts | Unreadable | Positions
 
+
+_PARTS = (Keyword, Item, Slot, Parameter, Clause, Arm, Decorator)
+RECORDS: tuple[type, ...] = (*get_args(Expression), *get_args(Statement), *get_args(Answer), *_PARTS)
+
+# As plain tuples, `Name("k")` and `Opaque("k")` would be equal.
+for _record in RECORDS:
+    setattr(_record, "__eq__", lambda one, other: type(one) is type(other) and tuple.__eq__(one, other))  # noqa: B010
+    setattr(_record, "__ne__", lambda one, other: not one == other)  # noqa: B010, SIM201
 
 _COMPOUND, _NAMING = (tuple, list), (Name, Attribute)
 
@@ -301,6 +329,8 @@ def statements(block: Block) -> Iterator[Statement]:
                 yield from statements(inner)
         elif isinstance(statement, Loop):
             yield from statements([*statement.body, *statement.otherwise])
+        elif isinstance(statement, With):
+            yield from statements(statement.body)
         elif isinstance(statement, Try):
             handled = [inner for arm in statement.handlers for inner in arm.body]
             yield from statements([*statement.body, *handled, *statement.otherwise, *statement.final])
@@ -333,8 +363,40 @@ def words(node: object) -> set[str]:
             pending += [item.parameters, item.returns, item.decorators]
         elif isinstance(item, Import):
             found.update(("import", item.name or item.module))
-        elif isinstance(item, Opaque):
-            found.update({"yield"} & set(item.text.strip("()").split()[:1]))
+        elif isinstance(item, Yield):
+            found.add("yield")
+            pending.append(item.value)
         else:
             pending.extend(item)
     return found
+
+
+def yields(node: object) -> bool:
+    """Whether a function with this body is a generator. What a function inside it does has no part in that."""
+    if isinstance(node, Yield):
+        return True
+    return isinstance(node, _COMPOUND) and not isinstance(node, FunctionDef | Lambda) and any(map(yields, node))
+
+
+def bound_names(statement: Statement) -> list[str]:
+    """The names that a statement itself binds, without those of the blocks inside it."""
+    match statement:
+        case Import(module, _, name, alias):
+            return [alias or name or module.partition(".")[0]]
+        case FunctionDef(name) | ClassDef(name):
+            return [name]
+        case Assign(targets, value) if value is not None:
+            return _target_names(targets)
+        case Augment(target) | Loop(target) | With(_, target):
+            return _target_names([target])
+    return []
+
+
+def _target_names(targets: Sequence[Expression | None]) -> list[str]:
+    names = []
+    for target in targets:
+        if isinstance(target, Name):
+            names.append(target.id)
+        elif isinstance(target, Display | Starred):
+            names += _target_names(target.items if isinstance(target, Display) else [target.value])
+    return names

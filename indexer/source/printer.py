@@ -105,5 +105,7 @@ def _show(node: f.Expression) -> tuple[str, int]:
             return _BRACKETS[kind].format(text), _ATOM
         case f.Walrus(name, inner):
             return f"({name} := {show(inner)})", _ATOM
+        case f.Yield(inner, is_from):
+            return f"(yield {'from ' if is_from else ''}{show(inner)})", _ATOM
         case f.Quoted(inner):
             return _show(inner)

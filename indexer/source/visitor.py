@@ -12,6 +12,7 @@ from indexer.source.prepass import MARKER
 
 _SUITES = {cst.Module, cst.IndentedBlock, cst.SimpleStatementSuite, cst.SimpleStatementLine}
 _UNKNOWN = f.Opaque("...")
+_SUBJECT = f.Name("_(subject)")
 
 
 class FactCollector(cst.CSTVisitor):
@@ -67,13 +68,17 @@ class FactCollector(cst.CSTVisitor):
         return self._dotted(alias.asname.name) if alias.asname else None
 
     def visit_Import(self, node: cst.Import) -> bool:
-        return self._add(*(f.Import(self._dotted(alias.name), 0, None, self._alias(alias)) for alias in node.names))
+        for alias in node.names:
+            self._add(f.Import(self._dotted(alias.name), 0, None, self._alias(alias), self.reader.site(alias)))
+        return False
 
     def visit_ImportFrom(self, node: cst.ImportFrom) -> bool:
         module, level = self._dotted(node.module), len(node.relative)
         if isinstance(node.names, cst.ImportStar):
-            return self._add(f.Import(module, level, "*", None))
-        return self._add(*(f.Import(module, level, self._dotted(a.name), self._alias(a)) for a in node.names))
+            return self._add(f.Import(module, level, "*", None, self.reader.site(node)))
+        for alias in node.names:
+            self._add(f.Import(module, level, self._dotted(alias.name), self._alias(alias), self.reader.site(alias)))
+        return False
 
     def visit_Assign(self, node: cst.Assign) -> bool:
         targets = [self.reader.read(target.target) for target in node.targets]
@@ -132,6 +137,9 @@ class FactCollector(cst.CSTVisitor):
 
     def visit_Match(self, node: cst.Match) -> bool:
         subject = self.reader.read(node.subject)
+        if not f.dotted(subject):  # it is evaluated once, however many cases there are
+            self._add(f.Assign([_SUBJECT], subject))
+            subject = _SUBJECT
         arms = []
         for case in node.cases:
             test = self._pattern(subject, case.pattern)
@@ -140,15 +148,22 @@ class FactCollector(cst.CSTVisitor):
             arms.append(f.Arm(test, self._suite(case.body)))
         return self._add(f.If(arms, []))
 
-    def _pattern(self, subject: f.Expression, pattern: cst.CSTNode) -> f.Expression:
+    def _pattern(self, subject: f.Expression, pattern: cst.CSTNode | None) -> f.Expression:
+        """A test that holds where the pattern matches, and binds what it captures."""
+        if pattern is None:
+            return f.Constant(True)
         if isinstance(pattern, cst.MatchValue | cst.MatchSingleton):
-            return f.Chain(["=="], [subject, self.reader.read(pattern.value)])
+            operator = "==" if isinstance(pattern, cst.MatchValue) else "is"
+            return f.Chain([operator], [subject, self.reader.read(pattern.value)])
         if isinstance(pattern, cst.MatchOr):
             options = [self._pattern(subject, option.pattern) for option in pattern.patterns]
             return f.Chain(["or"] * (len(options) - 1), options)
-        if isinstance(pattern, cst.MatchAs) and pattern.pattern is None and pattern.name is None:
-            return f.Constant(True)
-        return f.Opaque("case " + cst.Module([]).code_for_node(pattern))
+        if isinstance(pattern, cst.MatchAs):
+            test = self._pattern(subject, pattern.pattern)
+            return _capturing(test, [identifier(pattern.name)], subject) if pattern.name else test
+        if isinstance(pattern, cst.MatchClass) and not (pattern.patterns or pattern.kwds):
+            return f.Call(f.Name("isinstance"), [subject, self.reader.read(pattern.cls)], [], self.reader.site(pattern))
+        return _capturing(f.Opaque("case " + cst.Module([]).code_for_node(pattern)), _captured(pattern), _UNKNOWN)
 
     def visit_For(self, node: cst.For) -> bool:
         target, source = self.reader.read(node.target), self.reader.read(node.iter)
@@ -160,7 +175,11 @@ class FactCollector(cst.CSTVisitor):
     def visit_Try(self, node: cst.Try | cst.TryStar) -> bool:
         body = self._suite(node.body)
         handlers = [
-            f.Arm(self.reader.optional(handler.type) or f.Name("BaseException"), self._suite(handler.body))
+            f.Arm(
+                self.reader.optional(handler.type) or f.Name("BaseException"),
+                self._suite(handler.body),
+                self._dotted(handler.name.name) if handler.name else None,
+            )
             for handler in node.handlers
         ]
         return self._add(f.Try(body, handlers, self._suite(node.orelse), self._suite(node.finalbody)))
@@ -169,16 +188,12 @@ class FactCollector(cst.CSTVisitor):
         return self.visit_Try(node)
 
     def visit_With(self, node: cst.With) -> bool:
-        caught: list[f.Expression] = []
-        for item in node.items:
-            manager = self.reader.read(item.item)
-            self._add(f.Evaluate(manager))
-            if item.asname:
-                self._add(f.Assign([self.reader.read(item.asname.name)], _UNKNOWN))
-            if isinstance(manager, f.Call) and f.dotted(manager.function) in ("suppress", "contextlib.suppress"):
-                caught += manager.args
+        read = self.reader.optional
+        items = [(self.reader.read(item.item), read(item.asname.name if item.asname else None)) for item in node.items]
         body = self._suite(node.body)
-        return self._add(f.Try(body, [f.Arm(f.Display("tuple", caught), [])], [], [])) if caught else self._add(*body)
+        for manager, target in reversed(items):
+            body = [f.With(manager, target, body)]
+        return self._add(*body)
 
     def visit_ClassDef(self, node: cst.ClassDef) -> bool:
         decorators, site = self._decorators(node.decorators), self.reader.site(node.name)
@@ -204,6 +219,17 @@ class FactCollector(cst.CSTVisitor):
         return self._add(
             f.FunctionDef(identifier(node.name), parameters, returns, decorators, doc, is_async, words, body, number)
         )
+
+
+def _capturing(test: f.Expression, names: list[str], value: f.Expression) -> f.Expression:
+    bindings = f.Display("tuple", [f.Walrus(name, value) for name in names])  # true, as it is not empty
+    return f.Chain(["and"], [test, bindings]) if names else test
+
+
+def _captured(pattern: cst.CSTNode) -> list[str]:
+    name = pattern.name if isinstance(pattern, cst.MatchAs | cst.MatchStar) else getattr(pattern, "rest", None)
+    inner = [name for child in pattern.children for name in _captured(child)]
+    return [identifier(name), *inner] if name else inner
 
 
 def _doc(statement: f.Statement) -> str | None:

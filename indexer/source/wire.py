@@ -1,15 +1,12 @@
 """Facts as JSON, in which form they leave a worker and lie in the cache."""
 
 import json
-from typing import Any, get_args
+from typing import Any
 
 from indexer.source import facts as f
 from indexer.source.sketch import Sketch
 
-_PARTS = (f.Keyword, f.Item, f.Slot, f.Parameter, f.Clause, f.Arm, f.Decorator, Sketch)
-_RECORDS = {
-    cls.__name__: cls for cls in (*get_args(f.Expression), *get_args(f.Statement), *get_args(f.Answer), *_PARTS)
-}
+_RECORDS = {record.__name__: record for record in (*f.RECORDS, Sketch)}
 
 
 def dumps(answer: f.Answer | Sketch) -> bytes:

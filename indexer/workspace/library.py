@@ -4,15 +4,16 @@ from collections.abc import Callable, Iterable
 from posixpath import basename, dirname
 from typing import cast
 
-from indexer.plumbing.paths import ancestors
+from indexer.plumbing.paths import ancestors, is_within
 from indexer.source import facts as f
 from indexer.source import wire
 from indexer.source.pool import Pool
 from indexer.source.sketch import SKETCH, Sketch
 from indexer.source.worker import JOB, SECONDS_PER_FILE
 from indexer.workspace.cache import Cache, digest
+from indexer.workspace.environment import Environment, Located
 from indexer.workspace.naming import name_modules
-from indexer.workspace.tree import Tree
+from indexer.workspace.tree import Tree, read_installed
 
 Progress = Callable[[int, int], None]
 _Key = tuple[str, int, bool]
@@ -22,16 +23,28 @@ _DIED = f.Unreadable(f"the parser was killed, or ran past its limit of memory or
 
 class Library:
     def __init__(
-        self, tree: Tree, cache: Cache, pool: Pool, *, thorough: bool = False, progress: Progress | None = None
+        self,
+        tree: Tree,
+        cache: Cache,
+        pool: Pool,
+        environment: Environment,
+        *,
+        thorough: bool = False,
+        progress: Progress | None = None,
     ) -> None:
         """A `thorough` library cuts no function body and leaves no file out; it exists to check the shortcuts."""
-        self.tree, self.thorough = tree, thorough
+        self.tree, self.environment, self.thorough = tree, environment, thorough
+        self.located: dict[str, Located | None] = {}
+        """Each module that was looked for in the environment."""
+        self.installed: dict[str, bytes] = {}
+        """The files of the environment that were read."""
         names = name_modules(tree)
         self.names, self.packages = names.of, names.packages
         self.whole_packages = [name for top, name in self.packages.items() if top not in tree.packages_above]
         """The packages of which no part lies outside the roots."""
         self.files: dict[str, str] = {}
-        for path in sorted(self.names, key=lambda path: basename(path) != "__init__.py"):
+        """The file of each module name. Of several, the one that Python would find, or else the first."""
+        for path in sorted(self.names, key=lambda path: (basename(path) != "__init__.py", basename(path).count("."))):
             self.files.setdefault(self.names[path], path)
         self.namespaces = {name[:at] for name in self.files for at, letter in enumerate(name) if letter == "."}
         self.entries: dict[str, set[str]] = {}
@@ -50,6 +63,23 @@ class Library:
 
     def exists(self, path: str) -> bool:
         return basename(path) in self.entries.get(dirname(path), ())
+
+    def lists(self, path: str) -> bool:
+        """Whether we know which files there are at a path."""
+        return any(is_within(path, root) for root in self.tree.roots)
+
+    def locate(self, module: str) -> Located | None:
+        if module not in self.located:
+            self.located[module] = self.environment.locate(module) if self.environment else None
+        return self.located[module]
+
+    def content(self, path: str) -> bytes:
+        """The bytes of a file of the tree, or of the environment."""
+        if path in self.tree.contents:
+            return self.tree.contents[path]
+        if path not in self.installed:
+            self.installed[path] = read_installed(path)
+        return self.installed[path]
 
     def facts(self, path: str) -> f.FileFacts | f.Unreadable:
         return cast(f.FileFacts | f.Unreadable, self._get((path, self._view, False)))
@@ -84,7 +114,7 @@ class Library:
         """The first line, the column and the last line of a site."""
         view, position = f.split_site(site)
         answer = self._get((path, view, True))
-        if not isinstance(answer, f.Positions) or position >= len(answer.spans):
+        if site < 0 or not isinstance(answer, f.Positions) or position >= len(answer.spans):
             return 1, 1, 1
         first, column, last = answer.spans[position]
         return first, column, last
@@ -124,7 +154,7 @@ class Library:
         """Starts on an answer, and tells whether it is already there."""
         if key not in self._answers and key not in self._asked:
             path, view, positions = key
-            job = JOB.pack(view, positions) + self.tree.contents[path]
+            job = JOB.pack(view, positions) + self.content(path)
             self._asked[key] = content_key = digest(job)
             if path in self.tree.problems:
                 self._answers[key] = f.Unreadable(self.tree.problems[path])

@@ -12,7 +12,7 @@ from indexer.plumbing.paths import absolute, ancestors, is_within, relative, rep
 from indexer.workspace.git import LINK, SUBMODULE, NoRepositoryError, ask, git, names, read_blobs
 
 MAX_FILE_BYTES = 2 * 2**20
-READ_SUFFIXES = (".py", ".yaml", ".yml")
+READ_SUFFIXES = (".py", ".yaml", ".yml", ".toml", ".cfg", ".sh", ".md")
 
 _NEVER_SOURCE = {"__pycache__", "node_modules", "site-packages"}
 _ENVIRONMENT_MARKS = ("pyvenv.cfg", "conda-meta")
@@ -32,6 +32,7 @@ class Tree:
     """Why a file's bytes are missing or cut short."""
     packages_above: tuple[str, ...]
     """Directories above the roots that are packages, and so are part of module names."""
+    is_tracked_only: bool = False
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,7 @@ def snapshot(
         except OSError as error:
             contents[path], problems[path] = b"", error.strerror or "it cannot be opened"
     above = sorted({package for root in roots for package in _packages_above(root)})
-    return Tree(tuple(roots), home, tuple(sorted(paths)), contents, problems, tuple(above))
+    return Tree(tuple(roots), home, tuple(sorted(paths)), contents, problems, tuple(above), tracked)
 
 
 def _read(path: str, roots: Sequence[str], real_roots: Sequence[str]) -> bytes:
@@ -196,3 +197,11 @@ def _is_foreign(directory: str) -> bool:
         return False
     with open(f"{directory}/.git", "rb") as pointer:
         return pointer.read(4096).strip().split(b"/")[-2:-1] == [b"worktrees"]
+
+
+def read_installed(path: str) -> bytes:
+    """One that is too large, or cannot be opened, reads as a syntax error: what it defines is then unknown."""
+    with contextlib.suppress(OSError), open(path, "rb") as file:
+        if len(data := file.read(MAX_FILE_BYTES + 1)) <= MAX_FILE_BYTES:
+            return data
+    return b"?"

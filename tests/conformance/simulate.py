@@ -3,12 +3,13 @@
 import atexit
 import functools
 
+from indexer.interpreter.known import to_json
 from indexer.interpreter.machine import Machine
-from indexer.interpreter.values import to_json
-from indexer.lock.upstreams import Upstreams
+from indexer.interpreter.values import MISSING
 from indexer.plumbing.codec import ABSENT
 from indexer.source.pool import Pool
 from indexer.workspace.cache import Cache
+from indexer.workspace.environment import Environment
 from indexer.workspace.library import Library
 from indexer.workspace.tree import snapshot
 
@@ -27,6 +28,8 @@ def simulate(directory):
     """The JSON value of `main.result`, or UNKNOWN."""
     root = directory.as_posix()
     tree = snapshot([root], root, exclude=(), start=root, tracked=False)
-    machine = Machine(Library(tree, Cache(enabled=False), _pool()), [], Upstreams())
-    value = to_json(machine.final(machine.find("main.result")))
+    machine = Machine(Library(tree, Cache(enabled=False), _pool(), Environment()))
+    with machine.program("conformance", root):
+        main = machine.import_file(f"{root}/main.py")
+    value = to_json(machine.final(main.scope.names.get("result", MISSING)))
     return UNKNOWN if value is ABSENT else value

@@ -25,6 +25,7 @@ def test_register_kind(cli, index):
                         def add(task):
                             if name in cls.tasks:
                                 raise KeyError(name)
+                            cls.tasks[name] = task
                         return add
                     @classmethod
                     def register_sensor(cls, to_register=None, *, name=None): ...
@@ -97,7 +98,7 @@ def test_fvcore(index, findings):
     write(
         {
             "sr/__init__.py": "from . import archs",
-            "sr/registry.py": "from fvcore.common.registry import Registry\nARCH_REGISTRY = Registry('arch')",
+            "sr/registry.py": "from basicsr.utils.registry import Registry\nARCH_REGISTRY = Registry('arch')",
             "sr/archs.py": """
                 from sr.registry import ARCH_REGISTRY
                 @ARCH_REGISTRY.register()
@@ -316,7 +317,7 @@ def test_an_installed_package_is_found_without_importing_it(cli, monkeypatch):
             "mine.py": "from mmtoy.registry import BACKBONES\nfrom mmtoy.models import Net\n@BACKBONES.register_module()\nclass Two(Net): ..."
         }
     )
-    assert "models 'Two' is already registered by mmtoy" in cli("check", ".", "--upstream", "mmtoy.lock").out
+    assert "model 'Two' is already registered by mmtoy" in cli("check", ".", "--upstream", "mmtoy.lock").out
 
 
 def test_no_library_is_named_in_the_engine():

@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from indexer.interpreter import attributes
-from indexer.interpreter.machine import Machine
-from indexer.interpreter.values import Class, Deferred, Function, Value, to_json
+from indexer.interpreter import hierarchy
+from indexer.interpreter.known import to_json
+from indexer.interpreter.values import Class, Deferred, Function, Value
 from indexer.lock import records as r
+from indexer.registries.ledger import Simulation
 from indexer.registries.profiles.schema import Section
 from indexer.schemas.shapes import ANY, Shaper, union
 from indexer.source.printer import show_optional
@@ -16,7 +17,7 @@ _BASES = re.compile(rb"class \w+\(([^)]{0,500})\)")
 _UNCHECKED = r.Shape("unchecked")
 
 
-def read_layouts(m: Machine, configs: list[Value]) -> Iterator[r.Layout]:
+def read_layouts(m: Simulation, configs: list[Value]) -> Iterator[r.Layout]:
     for profile in m.profiles:
         owners = (
             dotted
@@ -33,7 +34,7 @@ def read_layouts(m: Machine, configs: list[Value]) -> Iterator[r.Layout]:
 
 
 class _Reader:
-    def __init__(self, m: Machine, packages: list[str], configs: list[Value]) -> None:
+    def __init__(self, m: Simulation, packages: list[str], configs: list[Value]) -> None:
         self._m, self._packages, self._configs = m, packages, configs
         self._bases: dict[str, set[bytes]] | None = None
 
@@ -77,13 +78,12 @@ class _Reader:
 
     def _signature(self, cls: Class) -> r.Shape:
         """The keys that a class's constructor takes. It is `strict` if it takes no others."""
-        home = attributes.defining(cls, "__init__")
-        function = home.scope.names["__init__"] if home else None
-        ancestors = attributes.resolution_order(cls)
+        function = hierarchy.method_of(cls, "__init__")
+        ancestors = hierarchy.resolution_order(cls)
         if any(isinstance(base, Class) and base.is_dataclass for base in ancestors):
             return r.Shape("keys", name=cls.definition.name)
         if not isinstance(function, Function):
-            return r.Shape("keys", name=cls.definition.name, strict=attributes.is_fully_read(cls))
+            return r.Shape("keys", name=cls.definition.name, strict=hierarchy.is_fully_read(cls))
         fields = []
         for parameter in function.definition.parameters[1:]:
             if parameter.kind in ("either", "keyword"):
@@ -115,7 +115,9 @@ class _Reader:
         read: set[str] = set()
         while True:
             found = [
-                cls for cls in self._m.classes if base in attributes.resolution_order(cls) and "<" not in cls.target
+                cls
+                for cls in self._m.trace.classes
+                if base in hierarchy.resolution_order(cls) and "<" not in cls.target
             ]
             names = {cls.definition.name.encode() for cls in found}
             fresh = sorted(

@@ -1,38 +1,25 @@
-"""Ties a registration to its config, losses, run path, YAML configs and third-party packages."""
+"""Ties a registration to its config, losses, run path and YAML configs, as a profile's `links` say."""
 
 import fnmatch
 from collections import defaultdict
 from posixpath import basename, dirname, normpath
 
-from indexer.graph.loading import Loading
-from indexer.interpreter import attributes, expressions
-from indexer.interpreter.machine import Machine
-from indexer.interpreter.values import (
-    Class,
-    Deferred,
-    External,
-    Function,
-    Generic,
-    Module,
-    Scope,
-    Value,
-    dotted_name,
-    primary,
-)
+from indexer.interpreter import expressions, hierarchy
+from indexer.interpreter.known import dotted_name, primary
+from indexer.interpreter.values import Class, Deferred, Dict, External, Generic, Module, Scope, Value
 from indexer.lock import records as r
 from indexer.plumbing.paths import is_within
-from indexer.registries.ledger import Entry
+from indexer.registries.ledger import Entry, Simulation
 from indexer.schemas.shapes import is_config
 from indexer.source import facts as f
 
 
 class Linker:
-    def __init__(self, m: Machine, loading: Loading, entries: list[Entry]) -> None:
-        self._m, self._loading = m, loading
+    def __init__(self, m: Simulation, entries: list[Entry]) -> None:
+        self._m = m
         self._by_name: dict[tuple[str, str], list[Entry]] = defaultdict(list)
         self._losses: dict[str, set[str]] = defaultdict(set)
         self._used: dict[Class, set[str]] = {}
-        self._needs: dict[str, set[str]] = {}
         self._upstream: dict[str, r.Registration] = {}
         self._yaml = [path for path in m.library.tree.paths if path.endswith((".yaml", ".yml"))]
         for entry in entries:
@@ -44,10 +31,10 @@ class Linker:
             if record.kind == "loss":
                 self._losses[record.target or ""].add(record.name)
 
-    def _inherited_records(self, entry: Entry) -> list[r.Registration]:
+    def inherited_records(self, entry: Entry) -> list[r.Registration]:
         """The upstream registrations of the class itself or of its bases."""
         lineage = (
-            attributes.resolution_order(entry.value)
+            hierarchy.resolution_order(entry.value)
             if isinstance(entry.value, Class)
             else [External(entry.target or "")]
         )
@@ -58,7 +45,7 @@ class Linker:
         if dotted_name(entry.config):
             return entry.config
         links = entry.profile.links
-        if entry.by_path:
+        if entry.by_path and links.config_parameter:
             return self._annotated_config(entry, links.config_parameter)
         kind = links.configs.get(entry.kind, "")
         paired = [other for other in self._by_name.get((kind, entry.name), []) if other.registry == entry.registry]
@@ -69,9 +56,9 @@ class Linker:
         return next((External(record.target) for record in found if record.target), None)
 
     def _annotated_config(self, entry: Entry, name: str) -> Value:
-        home = attributes.defining(entry.value, "__init__") if isinstance(entry.value, Class) else None
-        if home is None or not isinstance(function := home.scope.names["__init__"], Function):
-            return next((External(it.config) for it in self._inherited_records(entry) if it.config), None)
+        function = hierarchy.method_of(entry.value, "__init__") if isinstance(entry.value, Class) else None
+        if function is None:
+            return next((External(it.config) for it in self.inherited_records(entry) if it.config), None)
         for parameter in function.definition.parameters:
             if parameter.name == name and parameter.annotation is not None:
                 value = self._m.final(self._m.final(Deferred(parameter.annotation, function.scope)))
@@ -86,17 +73,17 @@ class Linker:
 
     def losses(self, entry: Entry) -> tuple[str, ...]:
         """Nothing declares them: they are the losses that the class's methods mention, inherited ones included."""
-        if entry.kind != "model" or not self._losses:
+        if entry.kind != "model" or not self._losses or not entry.profile.name:
             return ()
-        lineage = attributes.resolution_order(entry.value) if isinstance(entry.value, Class) else []
+        lineage = hierarchy.resolution_order(entry.value) if isinstance(entry.value, Class) else []
         names = {name for cls in lineage if isinstance(cls, Class) for name in self._mentioned_losses(cls)}
-        return tuple(sorted(names.union(*(record.losses for record in self._inherited_records(entry)))))
+        return tuple(sorted(names.union(*(record.losses for record in self.inherited_records(entry)))))
 
     def _mentioned_losses(self, cls: Class) -> set[str]:
         if cls not in self._used:
             found = self._used.setdefault(cls, set())
             for statement in f.statements(cls.definition.body):
-                scope = Scope("function", cls.scope.module, cls.scope.parent)
+                scope = Scope("function", cls.scope.module, Dict(self._m.questioner), cls.scope.parent)
                 words = f.words(statement)
                 with self._m.aside():
                     if "import" in words and isinstance(statement, f.FunctionDef):
@@ -143,15 +130,3 @@ class Linker:
             if fnmatch.fnmatchcase("/".join(path.split("/")[-1 - links.yaml_configs.count("/") :]), links.yaml_configs)
         )
         return tuple(sorted(basename(path).rpartition(".")[0].removeprefix(links.yaml_prefix) for path in found))
-
-    def dependencies(self, entry: Entry) -> tuple[str, ...]:
-        """The third-party packages that importing the model's module imports."""
-        if entry.kind != "model" or not isinstance(entry.value, Class | Function):
-            return ()
-        layers = self._loading.imported_by(entry.value.scope.module.name)
-        for name in layers.keys() - self._needs.keys():
-            self._needs[name] = {
-                need for it in layers[name] if it in self._m.modules for need in self._m.modules[it].needs
-            }
-        inherited = (need for record in self._inherited_records(entry) for need in record.dependencies)
-        return tuple(sorted({*inherited, *(need for name in layers for need in self._needs[name])}))

@@ -1,10 +1,11 @@
 # timm: functions registered under their own names, and tables of deprecated names.
 name: timm
-detect: [timm.models, register_model_deprecations, _registry import register_model]
+detect: [timm.models, from timm import, register_model_deprecations, _registry import register_model]
 registrars:
   - call: [timm.*.register_model, "*._registry.register_model"]
     kind: model
     signature: [target]
+    exact: required
     registry: "{package}.models"
     repeat: overwrites
   - call: [timm.*.register_model_deprecations, "*._registry.register_model_deprecations"]

@@ -65,6 +65,8 @@ same_registry:
   - modelzoo.common.registry.registry
   - cerebras.modelzoo.common.registry.Registry
   - modelzoo.common.registry.Registry
+also_same:
+  - [cerebras.modelzoo.registry.registry.registry, cerebras.modelzoo.registry.registry]
 attributes: [submodel_mapping]
 
 # The manual's word, and the registry's.

@@ -9,6 +9,8 @@ registrars:
     target: module
     repeat: raises
     bare: false
+    bare_in: [mmcv]
+scope: scope
 outside: "{package}.registry.{variable}"
 startup:
   calls: [utils.register_all_modules]

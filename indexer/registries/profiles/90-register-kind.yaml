@@ -2,9 +2,16 @@
 name: register-kind
 detect: [registry, Registry]
 registrars:
+  - call: ["lavis.*.registry.register_{kind}", "mmf.*.registry.register_{kind}"]
+    instance_of: [lavis.*Registry, mmf.*Registry]
+    signature: [name, target]
+    bare: false
   - call: ["*.registry.register_{kind}", "*_registry.register_{kind}"]
     instance_of: ["*Registry"]
     signature: [name, target]
+also_same:
+  - [habitat.core.registry.registry, habitat.registry, habitat_baselines.common.baseline_registry.baseline_registry]
+spellings: {to_register: target}
 ignore:
   - register_buffer
   - register_parameter

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 
 from indexer.plumbing import codec
 from indexer.plumbing.errors import ZooIndexError, did_you_mean, sentence
@@ -74,7 +75,7 @@ def choose(
         if name in known:
             chosen.append(known[name])
         elif is_file_name(name):
-            chosen.append(from_file(name))
+            chosen.append(replace(from_file(name), origin=name))
         else:
             advice = did_you_mean(name, known) or f"choose from {', '.join(sorted(known))}, or name a .yaml file"
             raise ZooIndexError(sentence(f"there is no profile {name!r}", advice))

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-Repeat = Literal["raises", "overwrites", "allowed", "unknown"]
+Repeat = Literal["raises", "overwrites", "keeps first", "allowed", "unknown"]
 
 
 @dataclass(frozen=True)
@@ -13,7 +13,7 @@ class Registrar:
     call: tuple[str, ...]
     kind: str = "{kind}"
     instance_of: tuple[str, ...] = ()
-    action: Literal["register", "entry", "aliases", "unregister", "directory", "factory"] = "register"
+    action: Literal["register", "name", "entry", "aliases", "unregister", "directory", "factory"] = "register"
     signature: tuple[str, ...] = ("name",)
     name: str = "name"
     target: str = "target"
@@ -25,6 +25,8 @@ class Registrar:
     registry: str = ""
     when: str = ""
     bare: bool = True
+    bare_in: tuple[str, ...] = ()
+    exact: Literal["", "optional", "required"] = ""
     lists: bool = True
     names_in: str = ""
     implies: str = ""
@@ -104,6 +106,8 @@ class Profile:
     tables: tuple[Table, ...] = ()
     ignore: tuple[str, ...] = ()
     same_registry: tuple[str, ...] = ()
+    also_same: tuple[tuple[str, ...], ...] = ()
+    scope: str = ""
     outside: str = ""
     spellings: dict[str, str] = field(default_factory=dict)
     attributes: tuple[str, ...] = ()
@@ -112,3 +116,5 @@ class Profile:
     links: Links = Links()
     converters: Converters | None = None
     layouts: dict[str, Section] = field(default_factory=dict)
+    origin: str = ""
+    """The file that a team's own profile is written in."""

@@ -1,0 +1,157 @@
+"""An import, on the way to a registration, of a module or a name that the tree does not have."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Iterator
+from posixpath import basename, dirname
+
+from indexer.checks.report import Report
+from indexer.graph.assemble import Zoo
+from indexer.interpreter.trace import Raised
+from indexer.interpreter.values import Module
+from indexer.plumbing.errors import did_you_mean, sentence
+from indexer.plumbing.paths import ancestors, repository_root
+from indexer.source import facts as f
+from indexer.workspace.git import ask
+
+_BUILD_FILES = ("setup.py", "pyproject.toml", "setup.cfg", "Makefile", "CMakeLists.txt", ".gitignore")
+_MISSING_FROM_AN_OVERLAY = 4
+
+
+def broken(zoo: Zoo) -> list[Raised]:
+    """The failures that surely happen in the tree's own code as it is imported."""
+    errors = [
+        error
+        for error in zoo.machine.trace.raised
+        if error.type in ("ImportError", "ModuleNotFoundError", "NameError") and isinstance(error.within, Module)
+    ]
+    files = zoo.machine.library.names
+    return [
+        error
+        for error in errors
+        if error.at.owner.path in files and not error.at.guards and error.at.site.path in files
+    ]
+
+
+def check(zoo: Zoo) -> Iterator[Report]:
+    if not (errors := broken(zoo)):
+        return
+    needed = _on_the_way(zoo)
+    absent = {(error.within, error.name) for error in errors if error.type == "ModuleNotFoundError"}
+    per_package = Counter(package for package, _ in absent)
+    for error in errors:
+        home = error.within
+        assert isinstance(home, Module)
+        if error.at.owner not in needed or home.is_dependency or _is_in_overlay(zoo, home, per_package[home]):
+            continue
+        if error.type == "NameError":
+            if _names_a_registrar(zoo, error):
+                advice = sentence(f"import {error.name} before this line", "importing this file raises NameError")
+                yield Report("error", error.at.site, error.name, f"{error.name} is used but never imported", advice)
+        elif not _may_be_built(zoo, home, name := error.name.rpartition(".")[2]):
+            siblings = [
+                entry.removesuffix(".py")
+                for place in home.directories
+                for entry in zoo.machine.library.entries.get(place, ())
+            ]
+            choices = [*siblings, *(home.scope.names.named() if error.type == "ImportError" else ())]
+            advice = did_you_mean(name, choices, 0.75) or _elsewhere(zoo, error) or "correct the import, or remove it"
+            yield Report("error", error.at.site, error.name, f"cannot import {name}: {error.message}", advice)
+
+
+def _on_the_way(zoo: Zoo) -> set[Module]:
+    """The modules that register, or try to; those that surely run before them; and the start-ups that load them."""
+    m, loading = zoo.machine, zoo.loading
+    owners = {event.owner for event in (*zoo.entries, *m.ledger.unknown) if event.owner.path}
+    owners |= {error.at.owner for error in broken(zoo) if _feeds_a_definition(zoo, error)}
+    needed = set().union(*map(loading.imported_with, owners))
+    for program in m.ledger.programs:
+        if program.kind == "start-up" and not owners.isdisjoint(reached := loading.reach(program.starter, sure=True)):
+            needed |= reached
+    return needed
+
+
+def _registrar_words(zoo: Zoo) -> set[str]:
+    """The names by which the tree's registrations are written."""
+    steps = {id(entry.at.step.statement): entry.at.step.statement for entry in zoo.entries if entry.at.step}
+    words = {word for statement in steps.values() for word in _called(statement)}
+    return {word.partition(".")[0] for word in words} - {"dataclass", "staticmethod", "classmethod"}
+
+
+def _called(statement: f.Statement) -> set[str]:
+    if isinstance(statement, f.FunctionDef | f.ClassDef):
+        calls = [decorator.value for decorator in statement.decorators]
+    else:
+        calls = [statement.value] if isinstance(statement, f.Evaluate) else []
+    names = set()
+    for call in calls:
+        while isinstance(call, f.Call):
+            call = call.function
+        names.add(f.dotted(call) or "")
+    return names - {""}
+
+
+def _names_a_registrar(zoo: Zoo, error: Raised) -> bool:
+    called = _called(error.at.step.statement) if error.at.step and error.at.frame is None else set()
+    words = [word for word in called if word.partition(".")[0] == error.name]
+    return bool(words) and (any(map(zoo.reading.registrars.may_register, words)) or error.name in _registrar_words(zoo))
+
+
+def _feeds_a_definition(zoo: Zoo, error: Raised) -> bool:
+    """Whether what is missing is the very thing that the file would have registered with."""
+    if error.type == "NameError":
+        return _names_a_registrar(zoo, error)
+    statements = zoo.machine.library.statements(error.at.owner.path or "")
+    used = {word.partition(".")[0] for statement in statements for word in _called(statement)}
+    failed = (it for it in statements if isinstance(it, f.Import) and it.site == error.at.site.number)
+    return any(name in used and name in _registrar_words(zoo) for it in failed for name in f.bound_names(it))
+
+
+def _is_in_overlay(zoo: Zoo, package: Module, missing: int) -> bool:
+    """Whether a folder holds only some files of a library, to be copied over an installed one."""
+    library = zoo.machine.library
+    if missing >= _MISSING_FROM_AN_OVERLAY:
+        return True
+    parts = (package.path or "").removesuffix("/__init__.py").removesuffix(".py").split("/")
+    for start in range(max(len(parts) - 6, 0), len(parts) - 1):
+        top = "/".join(parts[: start + 1])
+        installed = library.locate(".".join(parts[start:])) if f"{top}/__init__.py" not in library.names else None
+        if installed and installed.path and installed.path != package.path:
+            return True
+    return False
+
+
+def _may_be_built(zoo: Zoo, package: Module, name: str) -> bool:
+    """Whether a module that is not in the tree is compiled or generated, is left out of it, or is on a longer path."""
+    library = zoo.machine.library
+    if not package.directories:
+        return False
+    folder = package.directories[0]
+    if b"__path__" in library.content(package.path or "") or b"meta_path" in library.content(package.path or ""):
+        return True
+    stem = re.sub(r"_pb2(_grpc)?$", "", name)
+    if any(entry.partition(".")[0] == stem for entry in library.entries.get(folder, ())) or not library.lists(folder):
+        return True
+    is_left_out = os.path.exists(f"{folder}/{name}.py") or os.path.isdir(f"{folder}/{name}")
+    if is_left_out and not library.tree.is_tracked_only:
+        return True
+    named = re.compile(
+        rf"(?<!\w)({name}\.(py|so|pyd)\b|{re.escape(basename(folder))}[./]{name}\b|name=[\"']{name}[\"'])".encode()
+    )
+    top = repository_root(folder)
+    for place in ancestors(folder):
+        if any(named.search(library.content(f"{place}/{file}")) for file in _BUILD_FILES):
+            return True
+        if place == top or (top is None and not library.lists(place)):
+            break
+    return bool(top and ask(folder, "check-ignore", f"{name}.py"))
+
+
+def _elsewhere(zoo: Zoo, error: Raised) -> str:
+    """Where the name is defined, if just one module that we have run defines it."""
+    modules = zoo.machine.modules.values()
+    homes = [
+        it.name for it in modules if error.name in it.scope.assigned and dirname(it.path or "") and not it.is_dependency
+    ]
+    return f"import it from {homes[0]}" if len(homes) == 1 else ""

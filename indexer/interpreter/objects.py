@@ -1,0 +1,172 @@
+"""Calling, iterating and making classes: what Python asks of an object through its type."""
+
+from abc import abstractmethod
+from collections.abc import Iterator
+
+from indexer.interpreter.attributes import Attributes
+from indexer.interpreter.context import MODELS
+from indexer.interpreter.guards import Guard
+from indexer.interpreter.hierarchy import bases_of, is_standard_class, resolution_order, standard_name
+from indexer.interpreter.known import fingerprint, is_outside, is_unclear, settled, text_of, why
+from indexer.interpreter.values import (
+    MISSING,
+    Class,
+    Consumer,
+    Dict,
+    Either,
+    External,
+    Function,
+    Gap,
+    Generic,
+    Instance,
+    Keywords,
+    List,
+    Native,
+    Partial,
+    Scope,
+    Set,
+    Stream,
+    Super,
+    Value,
+    either,
+)
+from indexer.source import facts as f
+from indexer.workspace.library import Library
+
+_STARTED = Gap("the rest of an iterator that was left half way is not known")
+
+
+class Objects(Attributes):
+    def __init__(self, library: Library) -> None:
+        super().__init__(library)
+        self.class_statements: list[tuple[f.ClassDef, Scope]] = []
+        """Those whose bodies have run and whose classes are being made."""
+
+    @abstractmethod
+    def call_function(self, function: Function, args: list[Value], keywords: Keywords) -> Value: ...
+
+    @abstractmethod
+    def call_dependency(self, callee: Value, args: list[Value], keywords: Keywords) -> Value:
+        """The result of following a call into an installed package, or MISSING if it is not followed."""
+
+    def call(self, callee: Value, args: list[Value], keywords: Keywords | None = None) -> Value:
+        keywords = keywords or {}
+        callee = settled(callee)
+        if isinstance(callee, Partial):
+            return self.call(callee.function, callee.args + args, callee.keywords | keywords)
+        if isinstance(callee, Function | External | Either):
+            callee = self.overlay.function(callee) or callee
+        if isinstance(callee, Function):
+            return self.call_function(callee, args, keywords)
+        if isinstance(callee, Native):
+            return callee.run(args, keywords)
+        if isinstance(callee, Generic):
+            return self.call(callee.base, args, keywords)
+        if isinstance(callee, Either):
+            return self._call_each(callee, args, keywords)
+        if is_outside(callee):
+            return self._call_outside(callee, args, keywords)
+        if is_unclear(callee):
+            return self.unknown(callee, *args, via="()")
+        if (method := self.special(callee, "__call__")) is MISSING:
+            return self.fail("TypeError", "it cannot be called")
+        return self.call(method, args, keywords)
+
+    def _call_each(self, callee: Either, args: list[Value], keywords: Keywords) -> Value:
+        options = [option for option in callee.options if option is not None]
+        if len(options) == 1:
+            return self.call(options[0], args, keywords)
+        results = []
+        for number, option in enumerate(options):
+            with self.perhaps(Guard((fingerprint(callee), "is"), equals=str(number))):
+                results.append(self.call(option, args, keywords))
+        return either(results) if results else self.unknown(callee)
+
+    def _call_outside(self, callee: Value, args: list[Value], keywords: Keywords) -> Value:
+        if isinstance(callee, External):
+            name = standard_name(callee)
+            if (model := MODELS.get(name)) and (result := model(self, args, keywords)) is not MISSING:
+                return result
+            if is_standard_class(callee) and not model:
+                return Instance(callee, args, keywords, self.new_dict(is_namespace=True))
+        if (result := self.call_dependency(callee, args, keywords)) is not MISSING:
+            return result
+        self.may_raise()
+        return Instance(callee, args, keywords, is_opaque=True)
+
+    def each(self, iterable: Value, consumer: Consumer) -> None:
+        iterable = settled(iterable)
+        if isinstance(iterable, List):
+            self.hand_over(iterable.items, consumer)
+        elif isinstance(iterable, tuple | str):
+            self.hand_over(iterable, consumer)
+        elif isinstance(iterable, Dict | Set):
+            self.hand_over(self.pairs(iterable), lambda pair: consumer(pair[0] if isinstance(pair, tuple) else pair))
+        elif isinstance(iterable, Stream):
+            self._each_of_stream(iterable, consumer)
+        elif isinstance(iterable, Either):
+            for number, option in enumerate(option for option in iterable.options if option is not None):
+                with self.perhaps(Guard((fingerprint(iterable), "is"), equals=str(number))):
+                    self.each(option, consumer)
+        elif is_unclear(iterable) or (method := self.special(iterable, "__iter__")) is MISSING:
+            self.may_raise()
+            self.hand_over([Gap(why(iterable) if is_unclear(iterable) else "its items are not known")], consumer)
+        elif isinstance(iterator := self.call(method, []), Instance) and not iterator.is_opaque:
+            self._each_by_next(iterator, consumer)
+        else:
+            self.each(iterator, consumer)
+
+    def _each_of_stream(self, stream: Stream, consumer: Consumer) -> None:
+        if stream.is_view:
+            stream.produce(consumer)
+        elif stream.ahead is None:
+            stream.ahead = [_STARTED]
+            stream.produce(consumer)
+            stream.ahead = [_STARTED] if self.guards else []
+        elif self.guards and (ahead := stream.ahead):
+            stream.ahead = [_STARTED]
+            self.hand_over(ahead, consumer)
+        else:
+            self.hand_over(_taken(stream.ahead), consumer)
+
+    def _each_by_next(self, iterator: Instance, consumer: Consumer) -> None:
+        step = self.special(iterator, "__next__")
+        while (item := self.catching("StopIteration", lambda: self.call(step, []))) is not MISSING:
+            if is_unclear(item):
+                self.hand_over([Gap(why(item))], consumer)
+                return
+            self.hand_over([item], consumer)
+
+    def make_class(self, metaclass: Value, name: str, bases: list[Value], namespace: Dict, keywords: Keywords) -> Value:
+        if self.class_statements and self.class_statements[-1][1].made is None:
+            node, body = self.class_statements[-1]
+            target = body.prefix.removesuffix(f"{node.name}.") + name
+        else:
+            module = self.scope.module
+            node, body = f.ClassDef(name, [], [], [], None, [], -1), Scope("class", module, namespace, module.scope)
+            target = f"{text_of(namespace.get('__module__')) or module.name}.{name}"
+        body.names = Dict(self.owner, self.guards, dict(namespace.entries), namespace.gap, is_namespace=True)
+        cls = body.made = Class(target, node, body, bases, dict(keywords), metaclass)
+        self.trace.classes.append(cls)
+        self.spend(len(resolution_order(cls)))
+        for base in bases_of(cls):
+            if isinstance(base, Class):
+                self.put(base.subclasses, cls, True)
+        for key, member in list(body.names.entries.items()):
+            if isinstance(member, Instance) and isinstance(member.of, Class) and isinstance(key, str):
+                if isinstance(hook := self.special(member, "__set_name__"), Partial):
+                    self.call(hook, [cls, key])
+        if isinstance(self.in_class(cls, "__init_subclass__", cls), Function):
+            self.call(self.find_attribute(Super(cls, cls), "__init_subclass__"), [], keywords)
+        return cls
+
+
+def _taken(items: list[Value]) -> Iterator[Value]:
+    """The items, each taken off the list as it is handed over. A gap may never run out."""
+    while items:
+        if isinstance(items[0], Gap):
+            rest, items[:] = list(items), [_STARTED]
+            yield from rest
+            items.clear()
+        else:
+            yield items.pop(0)

@@ -1,0 +1,1 @@
+"""What the interpreter knows of the standard library: models of its functions, one file for a module or a type."""

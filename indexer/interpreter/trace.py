@@ -1,0 +1,157 @@
+"""What the interpreter saw happen, in order. Others draw the conclusions."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from indexer.interpreter.guards import Guards, undecided
+from indexer.interpreter.values import Class, Consumer, Function, Module, Scope, Table, Value, tick
+from indexer.source import facts as f
+
+
+class Site(NamedTuple):
+    """A numbered place in a Python file, or a line and column in any file."""
+
+    path: str
+    number: int = -1
+    line: int = 0
+    column: int = 1
+
+
+@dataclass(eq=False, slots=True)
+class Frame:
+    """One call of a function that we read."""
+
+    function: Function
+    args: list[Value]
+    keywords: dict[str, Value]
+    caller: Frame | None
+    steps: int
+    """How many steps had been taken when it began."""
+    stores: int
+    """How many stores there had been."""
+    keeps_site: bool
+    """What happens inside is put down to the caller's site, where the arguments were written."""
+    depth: int
+    result: Value = None
+    consumer: Consumer | None = None
+    """In a generator, what takes its items."""
+    time: int = field(default_factory=tick)
+
+    def stack(self) -> Iterator[Frame]:
+        """This call and those that led to it."""
+        frame: Frame | None = self
+        while frame:
+            yield frame
+            frame = frame.caller
+
+
+@dataclass(eq=False, slots=True)
+class Step:
+    """One run of a statement, in code whose sites are its own."""
+
+    statement: f.Statement
+    scope: Scope
+    subject: Value = None
+    """The class or function that it defines."""
+    time: int = field(default_factory=tick)
+
+
+@dataclass(eq=False, slots=True)
+class Moment:
+    """Where, and under which conditions, something happened."""
+
+    owner: Module
+    """The module whose top level was running."""
+    site: Site
+    conditions: Guards = ()
+    frame: Frame | None = None
+    step: Step | None = None
+    is_caught: bool = False
+    """A `try` around it would catch more than a failed import."""
+    time: int = field(default_factory=tick)
+
+    @property
+    def guards(self) -> Guards:
+        return undecided(self.conditions)
+
+    @property
+    def subject(self) -> Value:
+        """The class or function that the running statement defines."""
+        return self.step.subject if self.step else None
+
+
+@dataclass(eq=False, slots=True)
+class Store:
+    at: Moment
+    table: Table
+    key: Hashable
+    """Unknown if it could not be worked out."""
+    value: Value
+    previous: Value
+    is_kept_out: bool = False
+    """The key was there, and `setdefault` left it."""
+
+
+@dataclass(eq=False, slots=True)
+class Delete:
+    at: Moment
+    table: Table
+    key: Hashable
+
+
+@dataclass(eq=False, slots=True)
+class Lookup:
+    """A test of whether a key is there."""
+
+    at: Moment
+    table: Table
+    key: Hashable
+    found: Value
+
+
+@dataclass(eq=False, slots=True)
+class Import:
+    at: Moment
+    name: str
+    """The absolute name by which it was asked for. For one that is not known, how that starts."""
+    module: Module | None
+    """None for one outside the tree."""
+    is_vague: bool = False
+    missing: str = ""
+    """The first package on the way that the tree does not have."""
+
+
+@dataclass(eq=False, slots=True)
+class Raised:
+    """An exception that nothing catches."""
+
+    at: Moment
+    type: str
+    message: str
+    name: str = ""
+    """The name that was not found, if that is the cause."""
+    within: Value = None
+    """Where it was looked for."""
+    is_explicit: bool = False
+    """It comes from `raise` or `assert`, and not from our own idea of Python."""
+
+
+@dataclass(eq=False, slots=True)
+class GaveUp:
+    at: Moment
+    words: set[str]
+    """The names in the code that was not followed to its end."""
+
+
+@dataclass
+class Trace:
+    stores: list[Store] = field(default_factory=list)
+    deletes: list[Delete] = field(default_factory=list)
+    lookups: list[Lookup] = field(default_factory=list)
+    imports: list[Import] = field(default_factory=list)
+    classes: list[Class] = field(default_factory=list)
+    raised: list[Raised] = field(default_factory=list)
+    gave_up: list[GaveUp] = field(default_factory=list)

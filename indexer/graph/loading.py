@@ -22,7 +22,7 @@ IMPORTS, MAY_IMPORT = "imports", "may import"
 
 
 class Loading:
-    """Nodes are modules. An edge `imports` was followed, and has `guards` and a `site`; one that `may import` was not."""
+    """Nodes are modules. An edge that `imports` was followed, and has `guards` and a `site`."""
 
     def __init__(self, m: Simulation) -> None:
         self._m = m
@@ -204,7 +204,7 @@ class Loading:
 
     @cached_property
     def _by_last_name(self) -> dict[str, Place | None]:
-        """What an import that we cannot place may mean after an edit of `sys.path`, where only one thing has the name."""
+        """What an import may mean after an edit of `sys.path`, where only one thing has the name."""
         found: dict[str, Place | None] = {}
         for path in (
             self._m.library.names if any(self._m.library.sketch(it).edits_path for it in self._m.library.names) else ()

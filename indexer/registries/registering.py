@@ -238,7 +238,7 @@ class Recorder:
         m.ledger.directories.append(Directory(m.now(), request.hook.profile.spellings.get(spelt, spelt), path))
 
     def _factory(self, request: Request) -> Value:
-        """A function that makes a registry of the kind that it is given, and returns its decorator among other things."""
+        """A function that makes a registry of the kind that it is given, and returns its decorator among others."""
         registrar = request.option.registrar
         if (kind := text_of(request.get(registrar.name))) is None:
             note_unknown(self._m, "the kind of a new registry", request.get(registrar.name))

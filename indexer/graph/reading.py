@@ -43,9 +43,8 @@ class Reading:
         listings = list(manifests.read_listings(m))
         ahead = [path for listing in listings for path in manifests.files_behind(m, listing)]
         ahead += [m.library.files[module] for module, _ in table_modules(m)]
-        self.candidates = (
-            sorted(m.library.names) if m.library.thorough else Search(m.library, self.registrars).candidates(ahead)
-        )
+        search = Search(m.library, self.registrars, m.modelled)
+        self.candidates = sorted(m.library.names) if m.library.thorough else search.candidates(ahead)
         startup.start(m, self.candidates, {it.path: partial(manifests.register_listing, m, it) for it in listings})
         declared = tables.claim_declared(m)
         self._read_trace()

@@ -10,9 +10,9 @@ _MAX_FILES = 20
 
 
 def is_looked_up(library: Library, name: str, home: Module) -> bool:
-    needle = name.encode()
-    others = [path for path in library.names if path != home.path and needle in library.content(path)]
-    for path in [home.path or "", *others[:_MAX_FILES]]:
+    paths = dict.fromkeys([home.path, *library.names] if home.path else library.names)
+    looking = [path for path in paths if f" {name} " in f" {library.sketch(path).looked_up} "]
+    for path in looking[:_MAX_FILES]:
         facts = library.facts(path)
         for function in _functions(facts.body) if isinstance(facts, f.FileFacts) else ():
             mentions = any(name in word.split(".") for word in function.words.split())

@@ -15,7 +15,10 @@ _Function = ast.FunctionDef | ast.AsyncFunctionDef
 _SIMPLE = (ast.Assign, ast.AnnAssign, ast.Expr, ast.Import, ast.ImportFrom)
 _STRING = r"""\"\"\"[^"\\]*(?:(?:\\.|"(?!""))[^"\\]*)*\"\"\" | '''[^'\\]*(?:(?:\\.|'(?!''))[^'\\]*)*'''
     | "[^"\\\n]*(?:\\.[^"\\\n]*)*" | '[^'\\\n]*(?:\\.[^'\\\n]*)*'"""
-_TOKEN = re.compile(rf"(\.?[^\W\d][\w.]*) ({_STRING})? | \#[^\n]* | {_STRING}", re.VERBOSE | re.DOTALL)
+_VARYING_KEY = r"""([\[(]) (?! (?: "[^"\n]*" | '[^'\n]*' | -?\d+ | : ) (?: [,)] | \](?![\[.]) ) )"""
+_TOKEN = re.compile(
+    rf"(\.?[^\W\d][\w.]*) (?: ({_STRING}) | {_VARYING_KEY} )? | \#[^\n]* | {_STRING}", re.VERBOSE | re.DOTALL
+)
 _CALL = re.compile(r"\b(\w+)\(")
 _SLOT = re.compile(r"\{([^{}]*)")
 _NAME = re.compile(r"[^\W\d]\w*(?:\.[^\W\d]\w*)*")
@@ -78,7 +81,7 @@ def _cut_body(lines: list[str], function: _Function) -> None:
     has_docstring = isinstance(head := function.body[0], ast.Expr) and isinstance(getattr(head.value, "value", 0), str)
     body, last = function.body[has_docstring:], function.end_lineno or 0
     if body and (first := _own_line(lines, body[0])) is not None and not lines[last - 1].endswith("\\"):
-        mentioned = " ".join(_words("\n".join(lines[first:last])))
+        mentioned = " ".join(sorted(scan("\n".join(lines[first:last]))[0]))
         lines[first:last] = [f"{lines[first][: body[0].col_offset]}{MARKER}={mentioned!r}"] + [_GONE] * (
             last - first - 1
         )
@@ -112,11 +115,16 @@ def _likely_needed(function: _Function) -> bool:
     return takes_nothing and function.name != "main" and (function.end_lineno or 0) - function.lineno < _SHORT
 
 
-def _words(code: str) -> list[str]:
-    found = set()
-    for name, string in set(_TOKEN.findall(code)):
+def scan(code: str) -> tuple[set[str], set[str]]:
+    """The dotted names in some code, and those of them that it looks a key up in, other than a constant."""
+    found, looked_up = set(), set()
+    for name, string, bracket in set(_TOKEN.findall(code)):
         if not string or name in _KEYWORDS:
             found.add(name.rstrip("."))
         elif "f" in name.lower():
             found.update(_NAME.findall(" ".join(_SLOT.findall(string))))
-    return sorted(found - _NOISE)
+        if bracket == "[":
+            looked_up.add(name)
+        elif bracket and name.endswith(".get"):
+            looked_up.add(name.removesuffix(".get"))
+    return found - _NOISE, looked_up

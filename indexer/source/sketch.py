@@ -1,12 +1,31 @@
-"""A cheap summary of one file. It filters files and gives import edges; no registration is taken from it."""
+"""A cheap summary of one file. It filters files and gives import edges; no registration is taken from it.
+
+Code is summed up by its words: the dotted names that it mentions, joined by spaces. A word that starts with a dot is an
+attribute of something local or computed.
+"""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from indexer.source import facts as f
 
 SKETCH = f.WHOLE + 1
 """Stands in a worker's job where a view would."""
+
+
+class Binding(NamedTuple):
+    """A name that a module or a class binds, other than by importing it."""
+
+    name: str
+    owner: str
+    """The class whose body binds it, if any."""
+    kind: Literal["function", "class", "variable", "table"]
+    """A table is a variable that may hold a mapping from text to components."""
+    words: str
+    """For a class, those of its bases."""
+    stores: bool = False
+    """It may put a component into a mapping that outlives it."""
+    metaclass: str = ""
 
 
 class Sketch(NamedTuple):
@@ -20,3 +39,14 @@ class Sketch(NamedTuple):
     is_script: bool = False
     edits_path: bool = False
     imports_by_name: bool = False
+    bindings: Sequence[Binding] = ()
+    mentioned: str = ""
+    """Every word of the code that importing runs."""
+    called: str = ""
+    """Those that it calls, decorates with, or passes to a call."""
+    offered: str = ""
+    """Those that it gives what may be a definition, or calls only for the effect, with some text."""
+    stores: bool = False
+    """Importing the file may itself put a component into a mapping."""
+    looked_up: str = ""
+    """The bare names that its functions subscript, or `get` from, with a key that is not constant."""

@@ -4,9 +4,9 @@ import json
 from typing import Any
 
 from indexer.source import facts as f
-from indexer.source.sketch import Sketch
+from indexer.source.sketch import Binding, Sketch
 
-_RECORDS = {record.__name__: record for record in (*f.RECORDS, Sketch)}
+_RECORDS = {record.__name__: record for record in (*f.RECORDS, Sketch, Binding)}
 
 
 def dumps(answer: f.Answer | Sketch) -> bytes:

@@ -30,7 +30,7 @@ def test_imports_are_told_apart_by_when_they_run():
             import scripted
     """)
     assert modules(found.imports) == ["first", "second", "third"]
-    assert found.imports[1] == ("second", 1, "name", "other")
+    assert found.imports[1][:4] == ("second", 1, "name", "other")
     assert (modules(found.lazy_imports), modules(found.script_imports)) == (["lazy"], ["scripted"])
     assert found.is_script and not found.edits_path and not found.imports_by_name
 

@@ -290,6 +290,10 @@ class Unreadable(NamedTuple):
     column: int = 1
 
 
+NEEDS_THE_FILE = "LibCST rejects this part of the file alone"
+"""A problem that is never shown: the whole file is tried next."""
+
+
 class Positions(NamedTuple):
     spans: Sequence[Sequence[int]]
     """The first line, column and last line of each site, in the order of their numbers."""

@@ -40,6 +40,11 @@ def answer(data: bytes, view: int = f.OUTLINE, *, positions: bool = False) -> f.
         return _parse(text, view, positions)
 
 
+def answer_cut(data: bytes, view: int) -> f.Answer:
+    """The facts of a view that has been cut from its file already."""
+    return _collect(data.decode(errors="surrogatepass"), view, positions=False) or f.Unreadable(f.NEEDS_THE_FILE)
+
+
 def sketch(data: bytes) -> Sketch:
     try:
         text = decode_source(data)
@@ -48,10 +53,17 @@ def sketch(data: bytes) -> Sketch:
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
-            return sketching.from_tree(text, ast.parse(text))
+            return _sketch(text, ast.parse(text))
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         facts = answer(data, f.WHOLE)
     return sketching.from_facts(text, facts) if isinstance(facts, f.FileFacts) else Sketch()
+
+
+def _sketch(text: str, tree: ast.Module) -> Sketch:
+    found = sketching.from_tree(text, tree)
+    outline = prepass.outline(text, tree, keep_lines=False)
+    extents = [prepass.extent(function) for function in prepass.functions(tree)]
+    return found if _compile_fault(text, tree) else found._replace(outline=outline, functions=extents)
 
 
 def _parse(text: str, view: int, positions: bool) -> f.Answer:
@@ -66,7 +78,7 @@ def _parse(text: str, view: int, positions: bool) -> f.Answer:
     except (RecursionError, MemoryError):
         return _TOO_LONG
     shortened = _shorten(text, tree, view, positions)
-    if view in (f.OUTLINE, f.WHOLE) and not positions and (fault := _compile_fault(text, tree, shortened)):
+    if view in (f.OUTLINE, f.WHOLE) and not positions and (fault := _compile_fault(text, tree)):
         return fault
     return _collect(shortened, view, positions) or _collect_respelt(text, view, positions)
 
@@ -79,19 +91,17 @@ def _refusal(error: SyntaxError | ValueError) -> f.Unreadable:
 def _shorten(text: str, tree: ast.Module, view: int, positions: bool) -> str:
     if view == f.OUTLINE:
         return prepass.outline(text, tree, keep_lines=positions)
-    return text if view == f.WHOLE else prepass.one_function(text, tree, view, keep_lines=positions)
+    if view == f.WHOLE:
+        return text
+    return prepass.one_function(text, prepass.extent(prepass.functions(tree)[view - 1]), keep_lines=positions)
 
 
-def _compile_fault(text: str, tree: ast.Module, outline: str) -> f.Unreadable | None:
-    """What Python parses and still refuses, such as a repeated keyword. The compiled code is thrown away."""
-    if len(text) > COMPILED_WHOLE and not _compiler_says(outline):
-        return None
-    return _compiler_says(tree)
-
-
-def _compiler_says(source: str | ast.Module) -> f.Unreadable | None:
+def _compile_fault(text: str, tree: ast.Module) -> f.Unreadable | None:
+    """What Python parses and still refuses, such as a repeated keyword. This uses the tree up."""
+    for function in prepass.functions(tree) if len(text) > COMPILED_WHOLE else ():
+        function.body = [ast.copy_location(ast.Pass(), function)]
     try:
-        compile(source, "", "exec", dont_inherit=True, optimize=0)
+        compile(tree, "", "exec", dont_inherit=True, optimize=0)
     except SyntaxError as error:
         return None if _ALLOWED_LATER.search(error.msg) else _refusal(error)
     except RecursionError:

@@ -4,9 +4,10 @@ Only whole lines are moved, by the ranges that `ast` gives, and a line in any do
 """
 
 import ast
+import functools
 import keyword
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 MARKER = "__zoo_index_cut__"
@@ -49,12 +50,21 @@ def outline(text: str, tree: ast.Module, *, keep_lines: bool) -> str:
     return "\n".join(kept) + "\n"
 
 
-def one_function(text: str, tree: ast.Module, number: int, *, keep_lines: bool) -> str:
-    """The source of just one function, the `number`th that is not inside another."""
-    functions = [node for block in _blocks(tree) for node in block if isinstance(node, _Function)]
-    function = sorted(functions, key=lambda node: node.lineno)[number - 1]
-    head = "if 1:" * bool(function.col_offset) + "\n" * (function.lineno - 1 if keep_lines else 1)
-    return head + "\n".join(text.split("\n")[function.lineno - 1 : function.end_lineno]) + "\n\n"
+def functions(tree: ast.Module) -> list[_Function]:
+    """Those that are not inside another, in the order of their numbers."""
+    found = [node for block in _blocks(tree) for node in block if isinstance(node, _Function)]
+    return sorted(found, key=lambda node: node.lineno)
+
+
+def extent(function: _Function) -> list[int]:
+    return [function.lineno, function.end_lineno or 0, function.col_offset]
+
+
+def one_function(text: str, place: Sequence[int], *, keep_lines: bool) -> str:
+    """The source of just the function with this extent."""
+    first, last, column = place
+    head = "if 1:" * bool(column) + "\n" * (first - 1 if keep_lines else 1)
+    return head + "\n".join(text.split("\n")[first - 1 : last]) + "\n\n"
 
 
 def _blocks(tree: ast.Module) -> Iterator[list[ast.stmt]]:
@@ -115,7 +125,8 @@ def _likely_needed(function: _Function) -> bool:
     return takes_nothing and function.name != "main" and (function.end_lineno or 0) - function.lineno < _SHORT
 
 
-def scan(code: str) -> tuple[set[str], set[str]]:
+@functools.lru_cache(maxsize=1024)  # a body is scanned for the sketch, and at once for the outline
+def scan(code: str) -> tuple[frozenset[str], frozenset[str]]:
     """The dotted names in some code, and those of them that it looks a key up in, other than a constant."""
     found, looked_up = set(), set()
     for name, string, bracket in set(_TOKEN.findall(code)):
@@ -127,4 +138,4 @@ def scan(code: str) -> tuple[set[str], set[str]]:
             looked_up.add(name)
         elif bracket and name.endswith(".get"):
             looked_up.add(name.removesuffix(".get"))
-    return found - _NOISE, looked_up
+    return frozenset(found - _NOISE), frozenset(looked_up)

@@ -3,6 +3,7 @@
 import ast
 import re
 from collections.abc import Iterable
+from typing import Literal
 
 from indexer.source import facts as f
 from indexer.source import prepass, stores
@@ -25,7 +26,7 @@ def from_facts(text: str, facts: f.FileFacts) -> Sketch:
     reader = _Reader([])
     reader.imports = [it for it in f.statements(facts.body) if isinstance(it, f.Import)]
     reader.lazy = [it for it in f.walk(facts.body) if isinstance(it, f.Import) and it not in reader.imports]
-    reader.looked_up = prepass.scan(text)[1]
+    reader.looked_up |= prepass.scan(text)[1]
     reader.stores = True
     pending = [("", facts.body)]
     while pending:
@@ -143,7 +144,8 @@ class _Reader:
             self.filled.update(map(stores.root_name, stores.filled_by(node)))
         if isinstance(node, ast.Expr) and any(_is_text(it) for it in ast.walk(node.value)):
             self.offered |= words
-        kind = "table" if stores.may_be_table(value) and not isinstance(node, ast.For) else "variable"
+        is_table = stores.may_be_table(value) and not isinstance(node, ast.For)
+        kind: Literal["table", "variable"] = "table" if is_table else "variable"
         while targets:
             target = targets.pop()
             targets += getattr(target, "elts", ())

@@ -68,10 +68,10 @@ def filled_by(node: ast.stmt) -> Iterator[ast.expr]:
     """Each container that a statement may store a component in."""
     value = getattr(node, "value", None)
     if isinstance(node, ast.Assign | ast.AnnAssign | ast.AugAssign) and may_be_component(value):
-        pending = list(node.targets) if isinstance(node, ast.Assign) else [node.target]
+        pending: list[ast.expr] = list(node.targets) if isinstance(node, ast.Assign) else [node.target]
         while pending:
             target = pending.pop()
-            pending += getattr(target, "elts", ())
+            pending += getattr(target, "elts", [])
             if isinstance(target, ast.Subscript) and may_be_text(target.slice):
                 yield target.value
         if isinstance(node, ast.AugAssign) and isinstance(node.op, ast.BitOr):

@@ -11,8 +11,8 @@ from typing import IO
 SECONDS_PER_FILE = 15
 """Of CPU time, so that a busy machine or a suspended process changes no answer."""
 MEMORY_LIMIT = 1536 * 2**20
-JOB = struct.Struct("!I?")
-"""What precedes the file's bytes in a job: the view, and whether positions are wanted."""
+JOB = struct.Struct("!I??")
+"""What precedes the source in a job: the view, whether positions are wanted, and whether it is cut already."""
 
 _LENGTH = struct.Struct("!I")
 
@@ -34,9 +34,7 @@ def receive(stream: IO[bytes]) -> bytes:
 
 def serve() -> None:
     gc.disable()
-    from indexer.source.parse import answer, sketch
-    from indexer.source.sketch import SKETCH
-    from indexer.source.wire import dumps
+    import indexer.source.parse  # noqa: F401
 
     _limit_resources()
     sys.setrecursionlimit(10_000)
@@ -47,13 +45,22 @@ def serve() -> None:
             # A batch is taken in whole before any answer goes out, so neither side can block the other.
             for job in list(iter(lambda: receive(sys.stdin.buffer), b"")):
                 _limit_cpu_time(SECONDS_PER_FILE)
-                view, positions = JOB.unpack_from(job)
-                data = job[JOB.size :]
-                result = dumps(sketch(data) if view == SKETCH else answer(data, view, positions=positions))
+                result = _work(job)
                 _limit_cpu_time(0)
                 send(sys.stdout.buffer, result)
                 gc.collect()  # once a file, when only garbage is left to look at
     os._exit(0)
+
+
+def _work(job: bytes) -> bytes:
+    from indexer.source import parse, wire
+    from indexer.source.sketch import SKETCH
+
+    view, positions, is_cut = JOB.unpack_from(job)
+    data = job[JOB.size :]
+    if view == SKETCH:
+        return wire.dumps(parse.sketch(data))
+    return wire.dumps(parse.answer_cut(data, view) if is_cut else parse.answer(data, view, positions=positions))
 
 
 def _limit_cpu_time(seconds: float) -> None:

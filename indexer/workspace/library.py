@@ -1,12 +1,13 @@
 """The indexed tree as the resolver sees it: modules by name, and their facts on demand."""
 
 from collections.abc import Callable, Iterable
+from importlib.util import decode_source
 from posixpath import basename, dirname
 from typing import cast
 
 from indexer.plumbing.paths import ancestors, is_within
 from indexer.source import facts as f
-from indexer.source import wire
+from indexer.source import prepass, wire
 from indexer.source.pool import Pool
 from indexer.source.sketch import SKETCH, Sketch
 from indexer.source.worker import JOB, SECONDS_PER_FILE
@@ -126,53 +127,63 @@ class Library:
         kept = len(parts) - statement.level + (basename(path) == "__init__.py")
         return ".".join(part for part in (*parts[: max(kept, 0)], statement.module) if part)
 
-    def preload(self, paths: Iterable[str], *, alone: Iterable[str] = (), unless: Callable[[str], bool] = bool) -> None:
-        """Parses files and whatever they import, on every worker, ahead of being asked.
-
-        The imports of those in `alone` are left out, `unless` a test of the parsed file asks for them.
-        """
-        wanted = set(paths)
-        ready = [path for path in (*wanted, *alone) if self._ask((path, self._view, False))]
-        while ready or self._pool.pending:
-            if not ready:
-                path, view, positions = self._take()
-                ready += [path] if view == self._view and not positions else []
-            elif (path := ready.pop()) not in self._followed and (path in wanted or unless(path)):
+    def preload(self, paths: Iterable[str]) -> None:
+        """Starts to parse files and whatever they import, on every worker, ahead of being asked."""
+        pending = list(paths)[::-1]
+        while pending:
+            if (path := pending.pop()) not in self._followed:
                 self._followed.add(path)
-                wanted.update(imported := self._imported_files(path))
-                ready += [other for other in imported if self._ask((other, self._view, False))]
+                pending += self._imported_files(path)[::-1]
+                self._ask((path, self._view, False))
 
     def _imported_files(self, path: str) -> list[str]:
-        modules = {self.names[path]}
-        for statement in self.statements(path):
-            if isinstance(statement, f.Import):
-                modules.add(f"{self.absolute_module(path, statement)}.{statement.name}")
-        chain = {".".join(parts[: n + 1]) for parts in (m.split(".") for m in modules) for n in range(len(parts))}
-        return [self.files[name] for name in chain if name in self.files]
+        modules = [self.names[path]]
+        modules += [f"{self.absolute_module(path, it)}.{it.name}" for it in self.sketch(path).imports]
+        chain = (".".join(parts[: n + 1]) for parts in (m.split(".") for m in modules) for n in range(len(parts)))
+        return [self.files[name] for name in dict.fromkeys(chain) if name in self.files]
 
     def _ask(self, key: _Key) -> bool:
         """Starts on an answer, and tells whether it is already there."""
         if key not in self._answers and key not in self._asked:
-            path, view, positions = key
-            job = JOB.pack(view, positions) + self.content(path)
-            self._asked[key] = content_key = digest(job)
-            if path in self.tree.problems:
-                self._answers[key] = f.Unreadable(self.tree.problems[path])
-            elif (kept := self._cache.get(content_key)) is not None:
-                self._answers[key] = wire.loads(kept)
+            if key[0] in self.tree.problems:
+                self._answers[key] = f.Unreadable(self.tree.problems[key[0]])
             else:
-                self._pool.submit(key, job)
+                self._start(key, self._cut(key))
         return key in self._answers
 
-    def _take(self) -> _Key:
+    def _cut(self, key: _Key) -> str:
+        """The text of just the view, if the file's sketch is at hand to give it. Most edits leave that as it was."""
+        path, view, positions = key
+        sketch: object = self._answers.get((path, SKETCH, False))
+        if positions or view in (f.WHOLE, SKETCH) or not isinstance(sketch, Sketch) or not sketch.outline:
+            return ""
+        if view == f.OUTLINE:
+            return sketch.outline
+        return prepass.one_function(decode_source(self.content(path)), sketch.functions[view - 1], keep_lines=False)
+
+    def _start(self, key: _Key, cut: str = "") -> None:
+        path, view, positions = key
+        job = JOB.pack(view, positions, bool(cut)) + (cut.encode(errors="surrogatepass") or self.content(path))
+        self._asked[key] = content_key = digest(job)
+        if (kept := self._cache.get(content_key)) is not None:
+            self._accept(key, wire.loads(kept))
+        else:
+            self._pool.submit(key, job)
+
+    def _accept(self, key: _Key, answer: f.Answer) -> None:
+        if isinstance(answer, f.Unreadable) and answer.problem == f.NEEDS_THE_FILE:
+            self._start(key)
+        else:
+            self._answers[key] = answer
+
+    def _take(self) -> None:
         taken, data = self._pool.take()
         key = cast(_Key, taken)
-        self._answers[key] = _DIED if data is None else wire.loads(data)
         if data is not None:
             self._cache.put(self._asked[key], data)
+        self._accept(key, _DIED if data is None else wire.loads(data))
         if self._progress:
-            self._progress(len(self._answers), len(self._asked))
-        return key
+            self._progress(min(len(self._answers), len(self._asked)), len(self._asked))
 
     def _get(self, key: _Key) -> f.Answer:
         while not self._ask(key):

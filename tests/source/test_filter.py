@@ -77,6 +77,7 @@ def is_kept(pool):
         root = str(Path("zoo").resolve())
         environment = Environment((str(Path("site").resolve()),))
         library = Library(snapshot([root], root), Cache(enabled=False), pool, environment)
+        library.preload = lambda paths: None  # the pool is shared, so no job may be left in it
         no_profile = SimpleNamespace(may_register=lambda word: False)
         return f"{root}/user.py" in Search(library, no_profile).candidates()
 

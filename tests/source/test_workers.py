@@ -17,15 +17,14 @@ def on_marked_file(monkeypatch):
         start = subprocess.Popen
         preparation = f"""
 import os, signal, time
-from indexer.source import parse
 from indexer.source import worker
 worker.SECONDS_PER_FILE = 1
-real = parse.answer
-def answer(data, *args, **options):
-    if b"# marked" in data:
+real = worker._work
+def work(job):
+    if b"# marked" in job:
         {statement}
-    return real(data, *args, **options)
-parse.answer = answer
+    return real(job)
+worker._work = work
 serve()
 """
 

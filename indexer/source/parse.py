@@ -62,6 +62,7 @@ def sketch(data: bytes) -> Sketch:
 def _sketch(text: str, tree: ast.Module) -> Sketch:
     found = sketching.from_tree(text, tree)
     outline = prepass.outline(text, tree, keep_lines=False)
+    prepass.scan.cache_clear()
     extents = [prepass.extent(function) for function in prepass.functions(tree)]
     return found if _compile_fault(text, tree) else found._replace(outline=outline, functions=extents)
 

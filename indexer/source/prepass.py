@@ -125,7 +125,7 @@ def _likely_needed(function: _Function) -> bool:
     return takes_nothing and function.name != "main" and (function.end_lineno or 0) - function.lineno < _SHORT
 
 
-@functools.lru_cache(maxsize=1024)  # a body is scanned for the sketch, and at once for the outline
+@functools.lru_cache(maxsize=4096)  # a body is scanned for the sketch, and at once for the outline
 def scan(code: str) -> tuple[frozenset[str], frozenset[str]]:
     """The dotted names in some code, and those of them that it looks a key up in, other than a constant."""
     found, looked_up = set(), set()

@@ -48,7 +48,7 @@ def serve() -> None:
                 result = _work(job)
                 _limit_cpu_time(0)
                 send(sys.stdout.buffer, result)
-                gc.collect()  # once a file, when only garbage is left to look at
+                gc.collect(0)  # once a file, when little but garbage is left of what it made
     os._exit(0)
 
 

@@ -58,7 +58,7 @@ class Library:
                     break
         self._cache, self._pool, self._progress = cache, pool, progress
         self._view = f.WHOLE if thorough else f.OUTLINE
-        self._answers: dict[_Key, f.Answer] = {}
+        self._answers: dict[_Key, f.Answer | Sketch] = {}
         self._asked: dict[_Key, bytes] = {}
         self._followed: set[str] = set()
 
@@ -86,7 +86,7 @@ class Library:
         return cast(f.FileFacts | f.Unreadable, self._get((path, self._view, False)))
 
     def sketch(self, path: str) -> Sketch:
-        found: object = self._get((path, SKETCH, False))
+        found = self._get((path, SKETCH, False))
         return found if isinstance(found, Sketch) else Sketch()
 
     def sketch_all(self) -> dict[str, Sketch]:
@@ -154,7 +154,7 @@ class Library:
     def _cut(self, key: _Key) -> str:
         """The text of just the view, if the file's sketch is at hand to give it. Most edits leave that as it was."""
         path, view, positions = key
-        sketch: object = self._answers.get((path, SKETCH, False))
+        sketch = self._answers.get((path, SKETCH, False))
         if positions or view in (f.WHOLE, SKETCH) or not isinstance(sketch, Sketch) or not sketch.outline:
             return ""
         if view == f.OUTLINE:
@@ -170,7 +170,7 @@ class Library:
         else:
             self._pool.submit(key, job)
 
-    def _accept(self, key: _Key, answer: f.Answer) -> None:
+    def _accept(self, key: _Key, answer: f.Answer | Sketch) -> None:
         if isinstance(answer, f.Unreadable) and answer.problem == f.NEEDS_THE_FILE:
             self._start(key)
         else:
@@ -185,7 +185,7 @@ class Library:
         if self._progress:
             self._progress(min(len(self._answers), len(self._asked)), len(self._asked))
 
-    def _get(self, key: _Key) -> f.Answer:
+    def _get(self, key: _Key) -> f.Answer | Sketch:
         while not self._ask(key):
             self._take()
         return self._answers[key]

@@ -27,7 +27,7 @@ class Outcome:
     lock_text: str = ""
     unread: tuple[str, ...] = ()
     """The packages outside the tree whose registries it registers with, and whose source was not at hand."""
-    installed: dict[str, str] = field(default_factory=dict)
+    installed: dict[str, str] = field(default_factory=dict, compare=False)
     """A digest of each file outside the tree that was read, and where each outside module was found."""
 
 

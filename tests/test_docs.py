@@ -51,7 +51,7 @@ def test_the_readme_shows_the_samples_own_graph(sample, cli):
 def test_every_rule_is_documented():
     rules, validation = ((ROOT / "docs" / name).read_text() for name in ("rules.md", "validation.md"))
     assert [rule for rule in RULES if f"## {rule}" not in rules or f"[{rule}]" not in rules] == []
-    assert [rule for rule in CONFIG_RULES if f"`{rule}`" not in validation] == []
+    assert [rule for rule in CONFIG_RULES if f"`{rule}`" not in validation + rules] == []
 
 
 def test_links_lead_somewhere():

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from indexer.plumbing import codec, storage
 from indexer.plumbing.errors import ZooIndexError
-from indexer.plumbing.findings import Finding
+from indexer.plumbing.findings import REACHED, Finding
 from indexer.plumbing.paths import relative
 
 FORMAT = 1
@@ -22,7 +22,8 @@ class _Accepted:
 
 def _entry(finding: Finding, path: str) -> _Accepted:
     # A duplicate is reported at whichever site comes second, so it is known by the first of its files.
-    files = [finding.file, *(place.file for place in finding.related if os.path.isabs(place.file))]
+    sites = (place.file for place in finding.related if place.label != REACHED)
+    files = [finding.file, *filter(os.path.isabs, sites)]
     return _Accepted(min(relative(file, os.path.dirname(path)) for file in files), finding.rule, finding.subject)
 
 

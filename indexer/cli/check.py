@@ -8,11 +8,18 @@ from indexer.checks import RULES
 from indexer.cli import options
 from indexer.cli.output import notice, progress
 from indexer.cli.reporting import report, tally
+from indexer.configs import RULES as CONFIG_RULES
 from indexer.pipeline.request import make_request
 from indexer.pipeline.run import run
 from indexer.pipeline.settings import beside
 from indexer.plumbing.errors import count
 from indexer.plumbing.paths import absolute, relative
+
+_MANY = 5
+_ADOPTION = (
+    "if these configs were broken before, set `baseline` in [tool.zoo-index] and run `check --write-baseline`,"
+    " so that only new faults fail; `configs = false` leaves configs out"
+)
 
 
 @click.command("check")
@@ -66,7 +73,7 @@ def command(
         findings = baselines.subtract(accepted, findings)
     is_brief = style == "text" and not notes
     shown = [finding for finding in findings if not (is_brief and finding.severity == "note")]
-    status = report(shown, style, RULES)
+    status = report(shown, style, RULES | CONFIG_RULES)
     if style == "text":
         known = f"; {len(outcome.findings) - len(findings)} accepted in {relative(accepted)}" if accepted else ""
         known += "; --notes shows the notes" if len(shown) < len(findings) else ""
@@ -74,5 +81,8 @@ def command(
             notice(
                 f"note: names were not compared with those of {', '.join(outcome.unread)}, which is not installed here"
             )
-        notice(f"checked {count(sum(outcome.counts.values()), 'registration')}: {tally(findings)}{known}")
+        configs = f" and {count(outcome.configs, 'config')}" if outcome.configs else ""
+        notice(f"checked {count(sum(outcome.counts.values()), 'registration')}{configs}: {tally(findings)}{known}")
+        if not accepted and sum(it.rule in CONFIG_RULES and it.severity == "error" for it in findings) >= _MANY:
+            notice(_ADOPTION)
     return status

@@ -29,11 +29,17 @@ def command(files: tuple[str, ...], as_json: bool, explain: bool, python: str | 
     paths = [absolute(file) for file in files]
     for path in paths:
         require_config(path)
-    loader = make_loader(make_request(lock=lock, python=python), variables=os.environ)
+    request = make_request(lock=lock, python=python)
+    loader = make_loader(request, variables=os.environ)
+    unsaid = {}
+    if explain:
+        from indexer.pipeline.defaults import unsaid_defaults
+
+        unsaid = unsaid_defaults(request, paths)
     status = 0
     for path in paths:
         values = effective(loader, path)
-        defaults: render.Defaults | None = {} if explain else None
+        defaults: render.Defaults | None = unsaid.get(path)
         if isinstance(values, ConfigError):
             place = values.place
             complain(f"{relative(place.file)}:{place.line}:{place.column}: {sentence(values.problem, values.advice)}")

@@ -1,17 +1,22 @@
 """`zoo-index validate`"""
 
+import os
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
 import click
 
 from indexer.cli import options
 from indexer.cli.output import notice, progress
 from indexer.cli.reporting import report, tally
 from indexer.configs import RULES
-from indexer.frameworks.cerebras.files import validate
-from indexer.lock.index import with_upstreams
-from indexer.pipeline.settings import find_settings
+from indexer.frameworks.openmmlab.files import named_configs
+from indexer.pipeline.settings import beside, find_settings
 from indexer.plumbing.errors import ZooIndexError, count
-from indexer.plumbing.findings import with_severities
-from indexer.query.names import find_model
+from indexer.plumbing.findings import Finding, with_severities
+
+if TYPE_CHECKING:
+    from indexer.frameworks.cerebras.files import Verdict
 
 
 @click.command("validate")
@@ -38,9 +43,58 @@ def command(
     tracked: bool,
     lock: str | None,
 ) -> int:
-    """Check YAML params files against their config classes."""
-    if python is not None and not from_sources:
-        raise click.UsageError("--python needs --from-sources")
+    """Check configs against the classes that they name: YAML params files, and OpenMMLab's Python configs."""
+    for path in paths:
+        if not os.path.exists(path):
+            raise ZooIndexError(f"{path} does not exist")
+    configs = [file for path in paths for file in named_configs(path, only_marked=params_only)]
+    # A directory of Python configs is not searched for params files as well.
+    others = [path for path in paths if not path.endswith(".py") and not (configs and os.path.isdir(path))]
+    findings: list[Finding] = []
+    checked, skipped, unchecked = len(configs), 0, []
+    if others:
+        if python is not None and not from_sources:
+            raise click.UsageError("--python needs --from-sources")
+        verdict = _validate_params(others, model, from_sources, params_only, python, tracked, lock)
+        findings += verdict.findings
+        checked, skipped, unchecked = checked + verdict.checked, verdict.skipped, verdict.unchecked
+    if configs:
+        from indexer.pipeline.request import make_request
+        from indexer.pipeline.run import run
+
+        request = replace(make_request(lock=lock, python=python), tracked=tracked, named=tuple(configs))
+        with progress() as reporter:
+            findings += run(request, wants_lock=False, progress=reporter).findings
+    if not checked and not params_only:
+        raise ZooIndexError(f"found no params file in {', '.join(paths)}")
+    settings, origin = find_settings()
+    findings = with_severities(findings, settings.severity)
+    if settings.baseline and os.path.exists(accepted := beside(origin, settings.baseline)):
+        from indexer.checks import baseline
+
+        findings = baseline.subtract(accepted, findings)
+    status = report(findings, style, RULES)
+    if style == "text":
+        passed = f"; passed over {count(skipped, 'other YAML file')}" if skipped else ""
+        notice(f"checked {count(checked, 'file')}: {tally(findings)}{passed}")
+    if unchecked:
+        notice(f"not checked, since the index has no class for them: {', '.join(unchecked)}")
+    return status
+
+
+def _validate_params(
+    paths: list[str],
+    model: str | None,
+    from_sources: bool,
+    params_only: bool,
+    python: str | None,
+    tracked: bool,
+    lock: str | None,
+) -> "Verdict":
+    from indexer.frameworks.cerebras.files import validate
+    from indexer.lock.index import with_upstreams
+    from indexer.query.names import find_model
+
     if from_sources:
         from indexer.pipeline.history import current_index
 
@@ -48,14 +102,4 @@ def command(
             index = with_upstreams(current_index(lock, python=python, tracked=tracked, progress=reporter))
     else:
         index = with_upstreams(options.open_index(lock))
-    verdict = validate(index, paths, find_model(index, model) if model else None, params_only=params_only)
-    if not verdict.checked and not params_only:
-        raise ZooIndexError(f"found no params file in {', '.join(paths)}")
-    findings = with_severities(verdict.findings, find_settings()[0].severity)
-    status = report(findings, style, RULES)
-    if style == "text":
-        skipped = f"; passed over {count(verdict.skipped, 'other YAML file')}" if verdict.skipped else ""
-        notice(f"checked {count(verdict.checked, 'file')}: {tally(findings)}{skipped}")
-    if verdict.unchecked:
-        notice(f"not checked, since the index has no class for them: {', '.join(verdict.unchecked)}")
-    return status
+    return validate(index, paths, find_model(index, model) if model else None, params_only=params_only)

@@ -11,6 +11,10 @@ RULES = {
     "wrong-type": "A value has the wrong type.",
     "wrong-choice": "A value is not one of those allowed.",
     "out-of-bounds": "A value is outside its bounds.",
-    "unknown-name": "A model, data processor, callback or logger is not known.",
+    "unknown-name": "A name is not in the registry that is asked for it.",
+    "unloaded-name": "A name is registered by a module that its user never imports.",
+    "unknown-import": "A config asks for the import of a module that is not there.",
+    "invalid-config": "A config does not load.",
+    "absent-bases": "Configs inherit from a folder that is not here.",
     "unsupported-processor": "A model does not take this data processor.",
 }

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import os
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -109,11 +110,11 @@ class ConfigError(Exception):
     def __init__(self, place: Place, problem: str, advice: str = "", *related: Location, subject: str = "") -> None:
         super().__init__(problem)
         self.place, self.problem, self.advice, self.related, self.subject = place, problem, advice, related, subject
+        self.missing = ""
+        """The file that was looked for in vain."""
 
 
 def read_disk(path: str) -> bytes | None:
-    import os
-
     try:
         if not os.path.isfile(path):
             return None

@@ -22,7 +22,7 @@ from indexer.source import facts as f
 from indexer.workspace.finder import Place
 from indexer.workspace.library import Library
 
-_MAX_HOPS = 12
+_MAX_TRIES = 200
 
 
 def _holds_definition(values: list[Value]) -> bool:
@@ -96,7 +96,7 @@ class Dependencies(Importer):
         if isinstance(value, External):
             if value.name not in self._revealed:
                 self._revealed[value.name] = value  # until it is known, as imports may go in a circle
-                self._revealed[value.name] = self._member("", value.name.split("."), 0)
+                self._revealed[value.name] = self._member("", value.name.split("."), set())
             found = self._revealed[value.name]
         elif isinstance(value, Part) and not is_outside(owner := self.reveal(value.owner)):
             found = self.reveal(primary(self.find_attribute(owner, value.name)))
@@ -114,18 +114,21 @@ class Dependencies(Importer):
                     result.content.variable = result.variable
         return result.content
 
-    def _member(self, module: str, parts: list[str], hops: int) -> Value:
+    def _member(self, module: str, parts: list[str], tried: set[str]) -> Value:
         """Follows a dotted name through submodules and re-exports, and runs only the module that defines it."""
         child = f"{module}.{parts[0]}".lstrip(".")
         below = self.finder.installed(child)
-        if below and parts[1:] and (found := self._member(child, parts[1:], hops)) is not MISSING:
+        if below and parts[1:] and (found := self._member(child, parts[1:], tried)) is not MISSING:
             return found
         place = self.finder.installed(module) if module else None
-        if place and place.path and hops < _MAX_HOPS and (found := self._bound(place, parts, hops)) is not MISSING:
+        if place and place.path and (found := self._bound(place, parts, tried)) is not MISSING:
             return found
         return self._run_alone(below) if below and not parts[1:] else MISSING
 
-    def _bound(self, place: Place, parts: list[str], hops: int) -> Value:
+    def _bound(self, place: Place, parts: list[str], tried: set[str]) -> Value:
+        if (question := f"{place.name} {parts}") in tried or len(tried) > _MAX_TRIES:  # star imports go in circles
+            return MISSING
+        tried.add(question)
         statements = self.library.statements(place.path or "")
         bindings = [statement for statement in statements if {parts[0], "*"} & set(f.bound_names(statement))]
         imports = [statement for statement in bindings if isinstance(statement, f.Import)]
@@ -142,7 +145,7 @@ class Dependencies(Importer):
                 path = [*(source if statement.alias else source[:1]), *parts[1:]]
             else:
                 path = [*source, parts[0] if statement.name == "*" else statement.name, *parts[1:]]
-            if path != [*place.name.split("."), *parts] and (found := self._member("", path, hops + 1)) is not MISSING:
+            if path != [*place.name.split("."), *parts] and (found := self._member("", path, tried)) is not MISSING:
                 return found
         return MISSING
 

@@ -2,13 +2,19 @@
 
 import os
 from collections.abc import Mapping
+from typing import TYPE_CHECKING
 
 from indexer.configs import formats
 from indexer.configs.tree import ConfigError, Imported, Reader, Table, Value, read_disk
 from indexer.frameworks.openmmlab.loading import Loader
+from indexer.pipeline.inputs import Inputs
 from indexer.pipeline.request import Request
 from indexer.plumbing.errors import ZooIndexError
 from indexer.plumbing.paths import relative
+
+if TYPE_CHECKING:
+    from indexer.graph.assemble import Zoo
+    from indexer.graph.uses import Uses
 
 
 def make_loader(request: Request, read: Reader = read_disk, variables: Mapping[str, str] | None = None) -> Loader:
@@ -21,6 +27,13 @@ def make_loader(request: Request, read: Reader = read_disk, variables: Mapping[s
         return found.directories[0] if found and found.directories else None
 
     return Loader(read, package, variables)
+
+
+def open_uses(request: Request, zoo: "Zoo", inputs: Inputs, variables: Mapping[str, str] | None = None) -> "Uses":
+    """For as long as the zoo's library can parse. To check an editor's buffers, override `inputs.read`."""
+    from indexer.graph.uses import Uses
+
+    return Uses(zoo, make_loader(request, inputs.read, variables), inputs.listing)
 
 
 def require_config(path: str) -> None:

@@ -32,6 +32,8 @@ class Request:
     settings_file: str | None = None
     asked: tuple[str, ...] = ()
     """The includes that were named in this very call."""
+    named: tuple[str, ...] = ()
+    """Configs to check, in place of the whole tree."""
     tracked: bool = False
     cache: bool = True
     jobs: int | None = None

@@ -6,15 +6,20 @@ import os
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
 
 from indexer.lock import file as lockfile
+from indexer.pipeline.inputs import Inputs, are_unchanged
 from indexer.pipeline.request import Request
 from indexer.plumbing import codec, storage
 from indexer.plumbing.errors import ZooIndexError
-from indexer.plumbing.findings import Finding, with_severities
+from indexer.plumbing.findings import Finding, in_reading_order, with_severities
 from indexer.plumbing.paths import absolute, relative
 from indexer.workspace.cache import Cache, digest
 from indexer.workspace.tree import Tree, read_installed, snapshot
+
+if TYPE_CHECKING:
+    from indexer.graph.assemble import Zoo
 
 
 @dataclass(frozen=True)
@@ -29,6 +34,10 @@ class Outcome:
     """The packages outside the tree whose registries it registers with, and whose source was not at hand."""
     installed: dict[str, str] = field(default_factory=dict, compare=False)
     """A digest of each file outside the tree that was read, and where each outside module was found."""
+    configs: int = 0
+    """How many were checked."""
+    inputs: dict[str, str] = field(default_factory=dict)
+    """What was read for them outside the tree's snapshot."""
 
 
 def take_snapshot(request: Request) -> Tree:
@@ -45,9 +54,11 @@ def take_snapshot(request: Request) -> Tree:
 def run(request: Request, *, wants_lock: bool, progress: Callable[[int, int], None] | None = None) -> Outcome:
     tree = take_snapshot(request)
     cache = Cache(enabled=request.cache)
+    request = replace(request, settings=replace(request.settings, configs=request.settings.configs and not wants_lock))
     key = _digest(request, tree)
     kept, text = cache.get(key), cache.get(key + b"lock") if wants_lock else b""
     known = None if kept is None else codec.decode(Outcome, json.loads(kept))
+    known = known if known and are_unchanged(known.inputs) else None
     if known and text is not None and all(_state_of(request, name) == it for name, it in known.installed.items()):
         outcome = replace(known, lock_text=text.decode())
     else:
@@ -57,7 +68,7 @@ def run(request: Request, *, wants_lock: bool, progress: Callable[[int, int], No
     for name in outcome.unfound.keys() & request.asked:
         raise ZooIndexError(outcome.unfound[name])
     is_expected = request.names_a_zoo or (wants_lock and not request.tracked)  # a hook may run where there is no zoo
-    if is_empty(request, outcome) and is_expected and (wants_lock or not outcome.findings):
+    if is_empty(request, outcome) and not outcome.configs and is_expected and (wants_lock or not outcome.findings):
         raise _nothing_found(request, outcome)
     return outcome
 
@@ -81,7 +92,10 @@ def _afresh(
 
         counts = Counter(kind for _, kind, _ in {entry.key for entry in zoo.entries})
         profiles = sorted({entry.profile.name for entry in zoo.entries} - {""})
-        outcome = Outcome(tuple(run_rules(zoo)), dict(sorted(counts.items())), tuple(profiles), zoo.unfound)
+        findings = () if request.named else tuple(run_rules(zoo))
+        outcome = Outcome(findings, dict(sorted(counts.items())), tuple(profiles), zoo.unfound)
+        if request.named or request.settings.configs:
+            outcome = _with_uses(outcome, request, zoo)
         text = lock_text(request, zoo) if wants_lock else ""
         library = zoo.machine.library
         installed = {name: _state_of(request, name) for name in (*library.installed, *library.located)}
@@ -99,6 +113,17 @@ def _state_of(request: Request, name: str) -> str:
     if "/" in name:
         return digest(read_installed(name)).hex()
     return repr(request.environment.locate(name)) if request.environment else ""
+
+
+def _with_uses(outcome: Outcome, request: Request, zoo: "Zoo") -> Outcome:
+    from indexer.checks.uses import find_faults
+    from indexer.pipeline.configs import open_uses
+
+    inputs = Inputs(zoo.machine.library.tree)
+    uses = open_uses(request, zoo, inputs)
+    paths = request.named or uses.paths
+    findings = in_reading_order([*outcome.findings, *find_faults(uses, paths, are_named=bool(request.named))])
+    return replace(outcome, findings=tuple(findings), configs=len(paths), inputs=inputs.seen)
 
 
 def _digest(request: Request, tree: Tree) -> bytes:

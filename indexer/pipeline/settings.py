@@ -24,6 +24,7 @@ class Settings:
     baseline: str | None = None
     python: str | None = None
     severity: dict[str, Literal["error", "warning", "note", "off"]] = field(default_factory=dict)
+    configs: bool = True
     registrars: tuple[Json, ...] = ()
     tables: tuple[Json, ...] = ()
     registries: dict[str, str] = field(default_factory=dict)

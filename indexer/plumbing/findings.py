@@ -7,6 +7,8 @@ from typing import Literal
 from indexer.plumbing.errors import sentence
 
 Severity = Literal["error", "warning", "note"]
+REACHED = "reached through"
+"""The label of each config by way of which a fault in a shared base takes effect."""
 
 
 @dataclass(frozen=True, order=True)

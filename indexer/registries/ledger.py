@@ -109,6 +109,8 @@ class Fault(Event):
     is_quiet: bool = False
     """It is no more than something that we cannot tell."""
     registry: str = ""
+    prefix: str = ""
+    """How a name that could not be worked out starts."""
 
 
 @dataclass(eq=False)

@@ -312,6 +312,7 @@ def note_unnamed(m: Simulation, registry: str, kind: str, name: Value, value: Va
     note_unknown(m, what, name, is_quiet=not (is_ours or value is None))
     fault = m.ledger.unknown[-1]
     fault.problem, fault.registry = fault.problem.replace(kind, in_words(kind), 1), registry
+    fault.prefix = name.prefix if isinstance(name, Unknown) else ""
 
 
 def target_name(m: Simulation, value: Value) -> str | None:

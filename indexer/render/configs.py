@@ -26,7 +26,11 @@ class _Writer:
         return f"{relative(place.file)}:{place.line}" if place and self.explains else ""
 
     def unsaid(self, table: Table) -> Iterator[tuple[str, str]]:
-        return ((key, text) for key, text in self.defaults.get(table.place, {}).items() if key not in table)
+        return (
+            (key, text)
+            for key, text in self.defaults.get(table.places.get("type", table.place), {}).items()
+            if key not in table
+        )
 
     def python(self, lead: str, value: Value, tail: str, origin: str, indent: str) -> Iterator[_Line]:
         inner = indent + "    "

@@ -8,11 +8,12 @@ from itertools import groupby
 import click
 
 from indexer.plumbing.codec import Json
-from indexer.plumbing.findings import Finding, Location
+from indexer.plumbing.findings import REACHED, Finding, Location
 from indexer.plumbing.paths import absolute, relative, repository_root
 from indexer.render.terminal import bold, dim, printable
 
 _MOST_ALIKE = 5
+_MOST_CONFIGS = 3
 _COLOURS = {"error": "red", "warning": "yellow", "note": "blue"}
 
 
@@ -25,6 +26,14 @@ def _place(place: Finding | Location, start: str = ".") -> str:
     return printable(shown_path(place.file, start) + f":{place.line}:{place.column}" * (not is_whole_file))
 
 
+def _related(finding: Finding, start: str = ".") -> list[str]:
+    lines = [f"{place.label} {_place(place, start)}" for place in finding.related if place.label != REACHED]
+    if configs := [printable(shown_path(place.file, start)) for place in finding.related if place.label == REACHED]:
+        more = f" and {len(configs) - _MOST_CONFIGS} more" if len(configs) > _MOST_CONFIGS else ""
+        lines.append(f"{REACHED} {', '.join(configs[:_MOST_CONFIGS])}{more}")
+    return lines
+
+
 def as_text(findings: Sequence[Finding]) -> str:
     """Findings of one file that one piece of advice mends are shown together."""
     lines = []
@@ -34,7 +43,7 @@ def as_text(findings: Sequence[Finding]) -> str:
         lines.append(f"{bold(_place(first))}: {severity}: {printable(first.problem)} {dim(f'[{first.rule}]')}")
         lines += [f"  also line {other.line}: {printable(other.problem)}" for other in others[:_MOST_ALIKE]]
         lines += [f"  and {len(others) - _MOST_ALIKE} more"] if len(others) > _MOST_ALIKE else []
-        lines += [f"  {place.label} {_place(place)}" for place in first.related]
+        lines += [f"  {text}" for text in _related(first)]
         lines += [f"  {printable(first.advice)}"] if first.advice else []
     return "\n".join(lines)
 
@@ -68,7 +77,7 @@ def as_github(findings: Sequence[Finding]) -> str:
 
     lines, top = [], repository_top()
     for it in findings:
-        parts = [it.problem, *(f"{place.label} {_place(place, top)}" for place in it.related), it.advice]
+        parts = [it.problem, *_related(it, top), it.advice]
         where = f"file={escaped(shown_path(it.file, top), ':,')},line={it.line},col={it.column},title={it.rule}"
         lines.append(
             f"::{it.severity.replace('note', 'notice')} {where}::" + "%0A".join(escaped(part) for part in parts if part)

@@ -24,13 +24,12 @@ from indexer.configs.tree import (
     read_disk,
 )
 from indexer.frameworks.openmmlab.evaluation import BaseValue, Evaluation
+from indexer.frameworks.openmmlab.files import SHIPPED
 from indexer.frameworks.openmmlab.source import Source
 from indexer.plumbing.errors import did_you_mean
 from indexer.plumbing.paths import absolute, relative
 
 MAX_BASES_DEEP = 50
-SHIPPED = ".mim/configs"
-"""Where an installed package keeps its configs."""
 
 _SUFFIXES = (".py", ".json", ".yaml", ".yml")
 _READS_BASE = re.compile(r"(?<![\w/])(?<!\{\{)_base_(?![\w/])")
@@ -59,7 +58,7 @@ class Loader:
     ) -> None:
         """`find_package` gives a package's directory. A base in one that is absent is unknown."""
         self.absent_packages: set[str] = set()
-        self._read, self._find_package, self._variables = read, find_package, variables or {}
+        self.read, self._find_package, self._variables = read, find_package, variables or {}
         self._configs: dict[str, Config] = {}
         self._loading: dict[str, set[str]] = {}
 
@@ -80,7 +79,7 @@ class Loader:
         return self._configs[path]
 
     def _values(self, path: str) -> tuple[Table, bool]:
-        if (data := self._read(path)) is None:
+        if (data := self.read(path)) is None:
             raise ConfigError(Place(path), "the file does not exist")
         if not path.endswith(".py"):
             if type(own := formats.read(path, data)) is not Table:
@@ -177,8 +176,10 @@ class Loader:
             raise ConfigError(place, f"the bases form a cycle: {cycle}", subject=name)
         if len(self._loading) > MAX_BASES_DEEP:
             raise ConfigError(place, f"the bases go deeper than the limit of {MAX_BASES_DEEP} files", subject=name)
-        if path not in self._configs and ("\0" in path or self._read(path) is None):
-            raise ConfigError(place, f"the base {name} does not exist", _near_file(path, child), subject=name)
+        if path not in self._configs and ("\0" in path or self.read(path) is None):
+            error = ConfigError(place, f"the base {name} does not exist", _near_file(path, child), subject=name)
+            error.missing = path
+            raise error
         if not path.endswith(_SUFFIXES):
             raise ConfigError(place, f"the base {name} is not a Python, JSON or YAML file", subject=name)
         base = self.load(path)

@@ -1,6 +1,6 @@
 # OpenMMLab: mmengine's and mmcv's Registry. Each library's registry is a scope of its own.
 name: openmmlab
-detect: [.register_module]
+detect: [.register_module, default_scope, "_base_ ="]
 registrars:
   - call: ["*.register_module"]
     instance_of: ["*Registry*"]

@@ -1,0 +1,193 @@
+"""What the checker of uses asks of a zoo: who holds which names, and what a program loads."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
+
+import networkx as nx
+
+from indexer.configs.catalogue import Importing
+from indexer.configs.tree import Value
+from indexer.configs.uses import Program
+from indexer.graph.assemble import Zoo
+from indexer.interpreter.imports import fixed_names
+from indexer.interpreter.trace import Site
+from indexer.interpreter.values import External, Module
+from indexer.plumbing.errors import did_you_mean
+from indexer.plumbing.findings import Location
+from indexer.registries.ledger import Entry
+from indexer.registries.startup import run_script
+from indexer.workspace.finder import Place
+
+
+class ZooHoldings:
+    def __init__(self, zoo: Zoo) -> None:
+        self._zoo, self._m = zoo, zoo.machine
+        self._indexed: list[Entry] | None = None
+        self._held: dict[str, dict[str, list[Entry]]] = {}
+        self._holders: dict[int, str] = {}
+        self._started: set[str] = set()
+        self._importers = cache(self._find_importers)
+        self._second_names: dict[tuple[str, str], tuple[str, Location] | None] = {}
+
+    def _index(self) -> dict[str, dict[str, list[Entry]]]:
+        if self._indexed is not self._zoo.reading.entries:
+            self._indexed, self._held = self._zoo.reading.entries, {}
+            for entry in self._indexed:
+                self._held.setdefault(entry.registry, defaultdict(list))[entry.name].append(entry)
+            known = self._m.ledger.registries.items()
+            self._holders = {id(it.holder): name for name, it in known if it.holder is not None}
+        return self._held
+
+    def registry_name(self, value: Value) -> str | None:
+        if isinstance(value, External):
+            return value.name if value.name in self._index() else None
+        return self._holders.get(id(value)) if self._index() else None
+
+    def registries(self) -> Iterable[str]:
+        return list(self._index())
+
+    def entries(self, registry: str) -> Mapping[str, Sequence[Entry]]:
+        return self._index().get(registry, {})
+
+    def hidden_by(self, registry: str, name: str) -> set[str]:
+        """The packages that may put this name in a registry in a way that we could not follow."""
+        m = self._m
+        vague = [it for it in m.ledger.unknown if it.registry in (registry, "") and name.startswith(it.prefix)]
+        found = {it.owner.name.partition(".")[0] for it in vague if it.registry or not it.owner.is_dependency}
+        found.update(m.library.names.get(it, it) for it in m.unreadable if name.encode() in m.library.content(it))
+        known = m.ledger.registries.get(registry)
+        is_explained = any(it.registry == registry for it in m.ledger.unknown)
+        if known and self._zoo.is_open(registry) and (known.is_outside or not is_explained):
+            found.add(registry)
+        return found
+
+    def load_package(self, name: str, *modules: str) -> bool:
+        """Starts an installed package, with those of the modules that it has. Tells whether the package is here."""
+        if self._m.finder.library_package(name) or name in self._m.library.packages.values():
+            return True
+        if not self._m.is_installed(External(name)):
+            return False
+        if waiting := [it for it in (name, *modules) if it not in self._started and self._m.library.locate(it)]:
+            self._started.update(waiting)
+            self._zoo.start_dependency(name, *waiting)
+        return True
+
+    def lacks(self, package: str) -> bool:
+        """Whether something imports a package that is not here."""
+        if self.has_module(package):
+            return False
+        return any(it.name.partition(".")[0] == package for it in self._m.trace.imports if it.module is None)
+
+    def has_module(self, name: str) -> bool | None:
+        """None if not even its package is here."""
+        found = self._resolve(self._zoo.base + "/", name)
+        return None if found is None else found[1] == ""
+
+    def _resolve(self, path: str, name: str) -> tuple[Place, str] | None:
+        """The last module of a dotted name that is there, and the part after it that is not."""
+        finder, (head, *rest) = self._m.finder, name.split(".")
+        place = finder.top(head, path, [self._zoo.base]) or finder.installed(head)
+        for part in rest:
+            if place is None:
+                break
+            inner = None
+            if not place.is_dependency:
+                inner = finder.child(place.name, place.directories, part, is_namespace=place.path is None)
+            if place.is_dependency or (inner is None and place.path is None):
+                inner = finder.installed(f"{place.name}.{part}")
+                if inner is None and self._m.library.locate(f"{place.name}.{part}"):
+                    return None  # it is compiled
+            if inner is None:
+                return place, part
+            place = inner
+        return place and (place, "")
+
+    def import_from(self, path: str, name: str) -> Importing:
+        """What `import name` comes to, in a program that is given the file at `path`."""
+        if "/" in name or "\\" in name or name.startswith(".") or not name:
+            dotted = name.removesuffix(".py").replace("\\", "/").strip("./").replace("/", ".")
+            return Importing(problem="that is no dotted name of a module", advice=f"write {dotted!r}" * bool(dotted))
+        if name.partition(".")[0] in fixed_names("standard_library"):
+            return Importing()
+        if (found := self._resolve(path, name)) is None:
+            return Importing(is_absent=True)
+        place, missing = found
+        if missing:
+            names = (other for it in place.directories for other in self._m.library.entries.get(it, ()))
+            choices = [name.removesuffix(missing) + it.removesuffix(".py") for it in names if name.endswith(missing)]
+            advice = f"write {name[:-3]!r}" if missing == "py" else did_you_mean(name, choices, 0.9)
+            # A namespace package may have more parts elsewhere, and a package may extend its own path.
+            is_closed = bool(advice) or bool(place.path and b"__path__" not in self._m.library.content(place.path))
+            return (
+                Importing(is_absent=True)
+                if not is_closed
+                else Importing((), f"{place.name} has no module {missing!r}", advice)
+            )
+        if place.is_dependency:
+            package = name.partition(".")[0]
+            self.load_package(package, name)
+            return Importing()
+        above = (self._resolve(path, ".".join(name.split(".")[:length])) for length in range(1, name.count(".") + 2))
+        return Importing(tuple(it[0].path for it in above if it and it[0].path))
+
+    def may_load(self, program: Program, entry: Entry) -> bool:
+        loading, owner = self._zoo.loading, entry.owner
+        libraries = {entry.registry.partition(".")[0], program.scope}
+        if owner.is_dependency or (owner in loading.possible and owner.name.partition(".")[0] in libraries):
+            return True
+        starters = {it.starter for it in self._m.ledger.programs if it.kind == "start-up" and it.name in libraries}
+        for importer in self._importers(owner):
+            if importer.path in program.imports or importer in starters or importer.is_dependency:
+                return True
+            # Any script may be the one that is given the config, and any document may tell how to load a plug-in.
+            if loading.is_script(importer) or (importer.path is None and self._is_document(importer)):
+                return True
+        blind = (it.at.owner for it in self._m.trace.imports if it.is_vague and owner.name.startswith(it.name))
+        return any(it.path in program.imports for module in blind for it in self._importers(module))
+
+    def _is_document(self, module: Module) -> bool:
+        return self._m.library.exists(module.name) and not module.name.endswith(".py")
+
+    def _find_importers(self, module: Module) -> set[Module]:
+        """It, and everything that may import it, however remotely."""
+        graph = self._zoo.loading.whole
+        return {module} | (nx.ancestors(graph, module) if module in graph else set())
+
+    def second_name(self, path: str, name: str) -> tuple[str, Location] | None:
+        if (path, name) not in self._second_names:
+            self._second_names[path, name] = self._second_name(path, name)
+        return self._second_names[path, name]
+
+    def _second_name(self, path: str, name: str) -> tuple[str, Location] | None:
+        """Where a script imports, under another name, a registering file that a config imports as `name`."""
+        m, module = self._m, self._zoo.loading.module_of(path)
+        if not any(it.owner is module and it.repeat == "raises" and not it.forced for it in self._zoo.entries):
+            return None
+        for script in self._importers(module):
+            is_script = script is not module and self._zoo.loading.is_script(script)
+            if script.path and is_script and b".fromfile(" in m.library.content(script.path):
+                run_script(m, script.path)
+                for event in m.trace.imports:
+                    if (
+                        event.module is module
+                        and event.at.owner is script
+                        and event.name != name
+                        and not event.at.guards
+                    ):
+                        return event.name, self._location(event.at.site, f"imported as {event.name} at")
+        return None
+
+    def module_name(self, entry: Entry) -> str:
+        """The name by which the module that makes a registration is imported from the top of the project."""
+        path, base = entry.owner.path or "", self._zoo.base + "/"
+        parts = path.removeprefix(base).removesuffix(".py").removesuffix("/__init__").split("/")
+        is_found = self.has_module(entry.owner.name) or not path.startswith(base)
+        return entry.owner.name if is_found or not all(map(str.isidentifier, parts)) else ".".join(parts)
+
+    def location(self, entry: Entry, label: str) -> Location:
+        return self._location(entry.site, label)
+
+    def _location(self, site: Site, label: str) -> Location:
+        line, column, _ = self._m.library.span(site.path, site.number)
+        return Location(site.path, line, column, label)

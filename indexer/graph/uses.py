@@ -1,0 +1,68 @@
+"""Every use of a name in a zoo, file by file. It can be kept in memory, and told of each config that changes."""
+
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from typing import Protocol
+
+from indexer.configs.checker import Checker, Verdict
+from indexer.configs.code import Code
+from indexer.configs.tree import Reader
+from indexer.configs.uses import Fault, Use
+from indexer.frameworks.openmmlab.files import find_configs
+from indexer.frameworks.openmmlab.loading import Loader
+from indexer.frameworks.openmmlab.project import PythonConfigs
+from indexer.frameworks.openmmlab.scopes import Scopes
+from indexer.graph.assemble import Zoo
+from indexer.graph.holdings import ZooHoldings
+
+
+class Source(Protocol):
+    """One kind of file that makes uses."""
+
+    checker: Checker
+
+    @property
+    def paths(self) -> Sequence[str]:
+        """Those in the tree."""
+
+    def takes(self, path: str) -> bool:
+        """Whether a file that was named is of this kind."""
+
+    def events(self, path: str) -> list[Use | Fault]:
+        """The file's outermost uses, and the faults that need no checker."""
+
+    def reached_through(self, path: str) -> list[str]:
+        """The files through which a fragment is checked."""
+
+    def forget(self, path: str) -> None: ...
+
+
+class Uses:
+    def __init__(self, zoo: Zoo, loader: Loader, listing: Callable[[str], list[str]]) -> None:
+        """Config text comes from the loader's reader, and the names in a directory from `listing`."""
+        self.read: Reader = loader.read
+        tree = zoo.machine.library.tree
+        scopes = Scopes(Code(zoo.machine), ZooHoldings(zoo))
+        self.sources: list[Source] = [PythonConfigs(loader, scopes, lambda: find_configs(tree, listing))]
+
+    @property
+    def paths(self) -> list[str]:
+        return sorted({path for source in self.sources for path in source.paths})
+
+    def _sources_of(self, path: str) -> list[Source]:
+        return [source for source in self.sources if source.takes(path)]
+
+    def faults(self, path: str) -> list[Fault]:
+        return [fault for source in self._sources_of(path) for fault in source.checker.faults(source.events(path))]
+
+    def verdicts(self, path: str, seen: set[Hashable] | None = None) -> Iterator[Verdict]:
+        """Each use that the file leads to, with what it names. Share `seen` to get what files share only once."""
+        for source in self._sources_of(path):
+            yield from source.checker.walk(source.events(path), seen)
+
+    def reached_through(self, path: str) -> list[str]:
+        return [other for source in self._sources_of(path) for other in source.reached_through(path)]
+
+    def forget(self, path: str) -> None:
+        """The text of a config has changed. A change to the zoo's code needs a new zoo."""
+        for source in self.sources:
+            source.forget(path)

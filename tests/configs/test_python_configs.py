@@ -1,0 +1,364 @@
+"""`check` and `validate` on OpenMMLab's Python configs."""
+
+import json
+import os
+import textwrap
+
+import pytest
+from kit import write
+
+ENGINE = {
+    "mmengine/__init__.py": "",
+    "mmengine/registry/__init__.py": "from .registry import Registry, build_from_cfg\nfrom .root import *\n",
+    "mmengine/registry/registry.py": """
+    def build_from_cfg(cfg, registry, default_args=None): ...
+
+    class Registry:
+        def __init__(self, name, build_func=None, parent=None, scope=None, locations=()):
+            self.held = {}
+
+        def register_module(self, name=None, force=False, module=None):
+            def add(cls):
+                key = name or cls.__name__
+                if key in self.held and not force:
+                    raise KeyError(key)
+                self.held[key] = cls
+                return cls
+            return add(module) if module else add
+    """,
+    "mmengine/registry/root.py": """
+    from .registry import Registry
+
+    MODELS, HOOKS = Registry("model"), Registry("hook", locations=["mmengine.hooks"])
+    TASK_UTILS = Registry("task util")
+    """,
+    "mmengine/layers.py": """
+    from mmengine.registry import MODELS
+
+    def build_layer(cfg, width):
+        cfg = cfg.copy()
+        with MODELS.switch_scope_and_registry(None) as registry:
+            layer = registry.get(cfg.pop("type"))
+        return layer(width, **cfg)
+    """,
+    "mmengine/hooks.py": """
+    from mmengine.registry import HOOKS
+
+    @HOOKS.register_module()
+    class SaveHook:
+        def __init__(self, interval=1): ...
+    """,
+}
+REGISTRY = """
+from mmengine.registry import HOOKS as ROOT_HOOKS, MODELS as ROOT_MODELS, TASK_UTILS as ROOT_UTILS, Registry
+
+MODELS = Registry("model", parent=ROOT_MODELS, locations=["{0}.models"])
+HOOKS = Registry("hook", parent=ROOT_HOOKS, locations=["{0}.models"])
+TASK_UTILS = Registry("task util", parent=ROOT_UTILS, locations=["{0}.models"])
+"""
+MODELS = """
+import copy
+import elsewhere
+from fruit.registry import MODELS, TASK_UTILS
+
+@MODELS.register_module()
+class Picker:
+    def __init__(self, stem, heads=(), train_cfg=None):
+        self.stem = MODELS.build(stem)
+        for head in heads:
+            head = copy.deepcopy(head)
+            head.pop("weight", 1)
+            head.update(train_cfg=train_cfg)
+            self.add(MODELS.build(head))
+
+@MODELS.register_module()
+class Stem:
+    def __init__(self, depth, frozen=False): ...
+
+@MODELS.register_module()
+class Flat:
+    def __init__(self, width=1): ...
+
+class BaseHead:
+    def __init__(self, classes, train_cfg, dropout=0.5):
+        self.train_cfg = train_cfg
+        self.prepare()
+
+    def prepare(self):
+        if self.train_cfg:
+            self.matcher = TASK_UTILS.build(self.train_cfg["matcher"], default_args=dict(owner=self))
+
+@MODELS.register_module()
+class Head(BaseHead):
+    def __init__(self, stages=1, **kwargs):
+        kwargs.pop("legacy", None)
+        super().__init__(**kwargs)
+
+@TASK_UTILS.register_module()
+class Matcher:
+    def __init__(self, owner, threshold=0.5): ...
+"""
+BASE = """
+default_scope = "fruit"
+model = dict(
+    type="Picker",
+    stem=dict(type="Stem", depth=18),
+    heads=[dict(type="Head", classes=3)],
+    train_cfg=dict(matcher=dict(type="Matcher")),
+)
+"""
+PLUG_IN = "from fruit.registry import MODELS\n@MODELS.register_module()\nclass Extra: ...\n"
+
+
+@pytest.fixture(autouse=True)
+def project():
+    write(ENGINE, "../site")
+    write({"pyproject.toml": '[tool.zoo-index]\npython = "../site"\n', "configs/base.py": BASE})
+    write({"fruit/__init__.py": "", "fruit/registry.py": REGISTRY.format("fruit"), "fruit/models.py": MODELS})
+
+
+@pytest.fixture
+def faults(cli):
+    """What `validate` says of a child of the base, with more code in the library."""
+
+    def call(text, code=""):
+        write({"configs/child.py": '_base_ = "base.py"\n' + text, "fruit/models.py": MODELS + textwrap.dedent(code)})
+        found = cli("validate", "configs/child.py", "--format", "json").json
+        return [f"{it['severity']} {it['rule']}: {it['message']}" for it in found]
+
+    return call
+
+
+def stem(arguments):
+    return f"model = dict(stem=dict(_delete_=True, {arguments}))"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "",
+        "_base_.model.heads[0].update(stages=2, dropout=0.1, legacy=True, weight=2)",
+        "model = dict(train_cfg=dict(note='free', nms=dict(type='soft')))",
+        "optimizer = dict(type='Nothing')\ntrain_pipeline = [dict(type='Nothing')]",
+        "custom_hooks = [dict(type='SaveHook', priority=1), dict(type='mmengine.SaveHook')]",
+        "custom_imports = dict(imports=['fruit.nothing'], allow_failed_imports=True)",
+        "import os\nmodel = dict(stem=dict(type=os.environ['STEM'], anything=1))",
+        stem("type='fruit.Flat'"),
+        stem("type='fruit.models.Flat'"),
+        stem("type='mmpretrain.NotInstalled', anything=1"),
+        stem("_scope_='mmpretrain', type='NotInstalled'"),
+    ],
+)
+def test_a_sound_config_passes(faults, text):
+    assert faults(text) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "finding"),
+    [
+        (stem("type='Stemm'"), "unknown-name: 'Stemm' is not in fruit.registry.MODELS; did you mean 'Stem'?"),
+        (stem("type='Matcher'"), "it is in fruit.registry.TASK_UTILS, which is not asked here"),
+        (stem("type='fruti.Flat'"), "did you mean 'fruit.Flat'?"),
+        (stem("type='fruit.models.Flatt'"), "fruit.models has no 'Flatt'"),
+        (stem("type='Stem'"), "missing-key: Stem needs 'depth'"),
+        (stem("depth=1"), "needs 'type'"),
+        ("model = dict(stem=dict(froze=True))", "unknown-key: Stem takes no 'froze'; did you mean 'frozen'?"),
+        ("model = dict(stem=dict(type='Flat'))", "Flat takes no 'depth'; it is left over from the base's component"),
+        ("_base_.model.heads[0].drop_out = 1", "Head (through BaseHead) takes no 'drop_out'; did you mean 'dropout'?"),
+        ("_base_.model.heads[0].pop('classes')", "Head (through BaseHead) needs 'classes'"),
+        ("model = dict(train_cfg=dict(matcher=dict(limit=1)))", "Matcher takes no 'limit'"),
+        ("custom_hooks = [dict(type='SaveHook', every=1)]", "SaveHook takes no 'every'"),
+        ("train_cfg = dict(type='Loop', by_epoch=True)", "both 'type' and 'by_epoch'"),
+        ("custom_imports = dict(imports=['fruit.model'])", "unknown-import: custom_imports names 'fruit.model'"),
+        ("custom_imports = dict(imports='fruit/models.py')", "write 'fruit.models'"),
+        ("x = _base_.nothing", "invalid-config: _base_ has no key 'nothing'"),
+    ],
+)
+def test_a_mistake_is_one_error(faults, text, finding):
+    (found,) = faults(text)
+    assert found.startswith("error") and finding in found
+
+
+@pytest.mark.parametrize(
+    ("body", "severity"),
+    [
+        ("Flat(**kwargs)", "error"),
+        ("MODELS.build(dict(type='Flat', **kwargs))", "error"),
+        ("MODELS.get('Flat')(**kwargs)", "error"),
+        ("super().__init__(**kwargs)", "error"),
+        ("if kwargs: raise TypeError('no more')", "error"),
+        ("if elsewhere.ready(): Flat(**kwargs)", "warning"),
+        ("if not flag: Flat(**kwargs)", "error"),
+        ("if flag: Flat(**kwargs)", None),
+        ("pass", None),
+        ("elsewhere.Part(**kwargs)", None),
+        ("elsewhere.tidy(kwargs); Flat(**kwargs)", None),
+        ("kwargs.pop(elsewhere.key(), 0); Flat(**kwargs)", None),
+        ("Flat(**{k: v for k, v in kwargs.items() if k != 'odd'})", None),
+        ("if elsewhere.ready(): del kwargs['odd']\nFlat(**kwargs)", None),
+        ("if elsewhere.ready(): Flat(**kwargs)\nelse: Part(odd=kwargs, also=kwargs); Stem(1, **kwargs)", None),
+        ("try: Flat(**kwargs)\nexcept TypeError: Flat()", None),
+    ],
+)
+def test_keywords_are_followed_to_where_they_land(faults, body, severity):
+    code = "@MODELS.register_module()\nclass Part:\n    def __init__(self, flag=False, **kwargs):\n"
+    found = faults(stem("type='Part', odd=1"), code + textwrap.indent(body, " " * 8))
+    assert [it.split()[0] for it in found] == ([severity] if severity else [])
+
+
+def test_a_decorator_that_renames_keywords_is_allowed_for(faults):
+    code = """
+    @MODELS.register_module()
+    class Part:
+        @elsewhere.renamed({"old": "new"})
+        def __init__(self, new): ...
+    """
+    assert faults(stem("type='Part', old=1"), code) == []
+    assert "takes no 'other'" in faults(stem("type='Part', new=1, other=1"), code)[0]
+
+
+def test_a_builder_of_an_installed_package_is_followed(faults):
+    code = """
+    from mmengine.layers import build_layer
+
+    @MODELS.register_module()
+    class Part:
+        def __init__(self, layer):
+            self.layer = build_layer(layer, 8)
+    """
+    assert faults(stem("type='Part', layer=dict(type='Stem')"), code) == []
+    assert "'Stemm' is not in fruit" in faults(stem("type='Part', layer=dict(type='Stemm')"), code)[0]
+    assert "gets 'depth' from the code" in faults(stem("type='Part', layer=dict(type='Stem', depth=1)"), code)[0]
+
+
+def test_a_file_that_the_script_imports_under_another_name_registers_twice(faults):
+    script = "import sys\nsys.path.insert(0, 'plugins')\nimport extra\nif __name__ == '__main__':\n    Config.fromfile(sys.argv[1])"
+    write({"plugins/__init__.py": "", "plugins/extra.py": PLUG_IN, "train.py": script})
+    assert faults(stem("type='Extra'")) == []
+    assert "plugins.extra is also imported as extra" in faults("custom_imports = dict(imports=['plugins.extra'])")[0]
+
+
+def test_a_name_needs_its_module_in_custom_imports(faults):
+    write({"plugins/__init__.py": "", "plugins/extra.py": PLUG_IN})
+    (found,) = faults(stem("type='Extra'"))
+    assert "unloaded-name" in found and "add 'plugins.extra' to custom_imports" in found
+    assert faults(stem("type='Extra'") + "\ncustom_imports = dict(imports=['plugins.extra'])") == []
+
+
+def test_a_siblings_name_needs_its_scope(faults):
+    write(
+        {
+            "nut/__init__.py": "",
+            "nut/registry.py": REGISTRY.format("nut"),
+            "nut/models.py": PLUG_IN.replace("fruit", "nut"),
+        }
+    )
+    assert "write 'nut.Extra'" in faults(stem("type='Extra'"))[0]
+    assert faults(stem("type='nut.Extra'")) == faults(stem("type='Extra', _scope_='nut'")) == []
+
+
+def test_with_mmengine_absent_names_are_open_and_keys_are_still_checked(faults):
+    write({"pyproject.toml": "[tool.zoo-index]\n"})
+    assert [it for it in faults(stem("type='Stemm'")) if not it.startswith("note")] == []
+    assert "takes no 'odd'" in faults("model = dict(stem=dict(odd=1))")[0]
+
+
+def test_a_change_to_python_fails_the_untouched_configs_once(cli):
+    write({f"configs/{name}.py": "_base_ = 'base.py'\n" for name in "abcde"})
+    assert "6 configs" in cli("check").err
+    write({"fruit/models.py": MODELS.replace("depth, frozen", "layers=1, frozen")})
+    (found,) = cli("check", "--format", "json").json
+    assert (found["file"], found["line"], found["column"]) == ("configs/base.py", 5, 28)
+    assert [place["file"] for place in found["related"]] == [f"configs/{name}.py" for name in "abcde"]
+    assert "reached through configs/a.py, configs/b.py, configs/c.py and 2 more" in cli("check").out
+
+
+def test_shipped_configs_are_read_though_hidden_and_an_edit_to_one_is_seen(cli):
+    write({"fruit/.mim/configs/a/one.py": BASE})
+    assert cli("check").status == 0
+    write({"fruit/.mim/configs/a/one.py": BASE.replace('"Stem"', '"Stemm"')})
+    assert cli("check").status == 1
+    os.remove("fruit/.mim/configs/a/one.py")
+    write({"fruit/.mim/configs/a/two.py": BASE.replace('"Stem"', '"Other"')})
+    assert "'Other'" in cli("check").out
+
+
+def test_a_fragment_is_validated_through_its_heirs(cli):
+    write({"configs/_base_/hooks.py": "custom_hooks = [dict(type='SaveHok')]\n"})
+    assert cli("validate", "configs/_base_/hooks.py").status == 0
+    write({"configs/child.py": "_base_ = ['base.py', '_base_/hooks.py']\n"})
+    assert "'SaveHok'" in cli("validate", "configs/_base_/hooks.py").out
+
+
+def test_a_folder_of_bases_that_is_not_here_is_one_note(cli):
+    write({f"configs/{name}.py": f"_base_ = '../vendor/configs/their_{name}.py'\n" for name in "ab"})
+    assert [(it["rule"], it["severity"]) for it in cli("check", "--format", "json").json] == [("absent-bases", "note")]
+    assert "the base ../vendor/configs/their_a.py does not exist" in cli("validate", "configs/a.py").out
+
+
+@pytest.mark.parametrize("command", [["check"], ["validate", "configs"]])
+def test_comments_severities_and_baselines_hold(cli, command):
+    settings = '[tool.zoo-index]\npython = "../site"\n'
+    faulty = "_base_ = 'base.py'\nmodel = dict(stem=dict(odd=1))"
+    write({"configs/child.py": faulty + "  # zoo-index: ignore[unknown-key]"})
+    assert cli(*command).status == 0
+    write({"configs/child.py": faulty})
+    assert cli(*command).status == 1
+    write({"pyproject.toml": settings + 'severity = {unknown-key = "warning"}\n'})
+    assert cli(*command).status == 0
+    write({"pyproject.toml": settings + 'baseline = "accepted.json"\n'})
+    cli("check", "--write-baseline")
+    write({"configs/another.py": "_base_ = 'child.py'"})
+    assert cli(*command).status == 0
+
+
+def test_many_old_faults_bring_advice_and_the_setting_switches_configs_off(cli):
+    write({f"configs/c{n}.py": "_base_ = 'base.py'\nmodel = dict(odd=1)" for n in range(5)})
+    assert "--write-baseline" in cli("check").err
+    write({"pyproject.toml": "[tool.zoo-index]\nconfigs = false\n"})
+    assert cli("check").status == 0
+
+
+def test_build_neither_reports_configs_nor_stores_them(cli):
+    assert cli("build").status == 0
+    write({"configs/child.py": "_base_ = 'nothing.py'"})
+    assert cli("build", "--fail-on-change").status == 0
+
+
+def test_explain_adds_the_defaults_of_every_constructor_on_the_way(cli):
+    defaults = cli("config", "configs/base.py", "--explain", "--json").json["defaults"]
+    assert {json.dumps(it["path"]): it["source"] for it in defaults} == {
+        '["model", "stem", "frozen"]': "False",
+        '["model", "heads", 0, "stages"]': "1",
+        '["model", "heads", 0, "dropout"]': "0.5",
+        '["model", "train_cfg", "matcher", "threshold"]': "0.5",
+    }
+
+
+def test_a_library_on_the_first_mmcv_is_checked_through_its_own_builder(cli):
+    library = """
+    from mmcv.utils import Registry, build_from_cfg
+
+    MODELS, DATASETS, STEPS = Registry("models"), Registry("dataset"), Registry("step")
+
+    @MODELS.register_module()
+    class Old:
+        def __init__(self, train_cfg, test_cfg): ...
+
+    @DATASETS.register_module()
+    class Photos:
+        def __init__(self, pipeline):
+            self.steps = [build_from_cfg(step, STEPS) for step in pipeline]
+
+    @STEPS.register_module()
+    class Flip: ...
+
+    def build_dataset(cfg, default_args=None):
+        if cfg["type"] == "Repeat":
+            return build_dataset(cfg["dataset"], default_args)
+        return build_from_cfg(cfg, DATASETS, default_args)
+    """
+    config = "model = dict(type='Old')\ndata = dict(train=dict(type='Repeat', dataset=dict(type='Photos', pipeline=[dict(type='Flop')])))"
+    write({"old/__init__.py": "from . import datasets", "old/datasets.py": library, "configs/old.py": config})
+    (found,) = cli("validate", "configs/old.py", "--format", "json").json
+    assert found["message"] == "'Flop' is not in old.datasets.STEPS; did you mean 'Flip'?"

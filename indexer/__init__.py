@@ -2,6 +2,8 @@
 
 from typing import TYPE_CHECKING
 
+from indexer.plumbing.version import VERSION
+
 if TYPE_CHECKING:
     from indexer.pipeline.api import build, check
     from indexer.plumbing.errors import ZooIndexError
@@ -9,7 +11,7 @@ if TYPE_CHECKING:
     from indexer.query.descriptions import ClassDescription, FieldDescription, MethodDescription
     from indexer.query.registry import Registry, registry
 
-__version__ = "0.1.0"
+__version__ = VERSION
 __all__ = [
     "ClassDescription",
     "FieldDescription",

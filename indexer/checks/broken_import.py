@@ -11,7 +11,9 @@ from indexer.graph.assemble import Zoo
 from indexer.interpreter.trace import Raised
 from indexer.interpreter.values import Module
 from indexer.plumbing.errors import did_you_mean, sentence
-from indexer.plumbing.paths import ancestors, repository_root
+from indexer.plumbing.paths import ancestors, is_within, repository_root
+from indexer.registries.phrases import called_by
+from indexer.registries.roles import is_packaged, project_of
 from indexer.source import facts as f
 from indexer.workspace.git import ask
 
@@ -46,7 +48,7 @@ def check(zoo: Zoo) -> Iterator[Report]:
         if error.at.owner not in needed or home.is_dependency or _is_in_overlay(zoo, home, per_package[home]):
             continue
         if error.type == "NameError":
-            if _names_a_registrar(zoo, error):
+            if _feeds_a_registration(zoo, error):
                 advice = sentence(f"import {error.name} before this line", "importing this file raises NameError")
                 yield Report("error", error.at.site, error.name, f"{error.name} is used but never imported", advice)
         elif not _may_be_built(zoo, home, name := error.name.rpartition(".")[2]):
@@ -64,7 +66,7 @@ def _on_the_way(zoo: Zoo) -> set[Module]:
     """The modules that register, or try to; those that surely run before them; and the start-ups that load them."""
     m, loading = zoo.machine, zoo.loading
     owners = {event.owner for event in (*zoo.entries, *m.ledger.unknown) if event.owner.path}
-    owners |= {error.at.owner for error in broken(zoo) if _feeds_a_definition(zoo, error)}
+    owners |= {error.at.owner for error in broken(zoo) if _feeds_a_registration(zoo, error)}
     needed = set().union(*map(loading.imported_with, owners))
     for program in m.ledger.programs:
         if program.kind == "start-up" and not owners.isdisjoint(reached := loading.reach(program.starter, sure=True)):
@@ -72,47 +74,33 @@ def _on_the_way(zoo: Zoo) -> set[Module]:
     return needed
 
 
-def _registrar_words(zoo: Zoo) -> set[str]:
-    """The names by which the tree's registrations are written."""
-    steps = {id(entry.at.step.statement): entry.at.step.statement for entry in zoo.entries if entry.at.step}
-    words = {word for statement in steps.values() for word in _called(statement)}
-    return {word.partition(".")[0] for word in words} - {"dataclass", "staticmethod", "classmethod"}
+def _registers_with(zoo: Zoo, statement: f.Statement, name: str) -> bool:
+    """Whether a statement uses a name as the tree's registrations use theirs."""
+    phrases = (phrase for phrase in called_by(statement).values() if phrase.partition(".")[0] == name)
+    return any(map(zoo.reading.may_register, phrases))
 
 
-def _called(statement: f.Statement) -> set[str]:
-    if isinstance(statement, f.FunctionDef | f.ClassDef):
-        calls = [decorator.value for decorator in statement.decorators]
-    else:
-        calls = [statement.value] if isinstance(statement, f.Evaluate) else []
-    names = set()
-    for call in calls:
-        while isinstance(call, f.Call):
-            call = call.function
-        names.add(f.dotted(call) or "")
-    return names - {""}
-
-
-def _names_a_registrar(zoo: Zoo, error: Raised) -> bool:
-    called = _called(error.at.step.statement) if error.at.step and error.at.frame is None else set()
-    words = [word for word in called if word.partition(".")[0] == error.name]
-    return bool(words) and (any(map(zoo.reading.registrars.may_register, words)) or error.name in _registrar_words(zoo))
-
-
-def _feeds_a_definition(zoo: Zoo, error: Raised) -> bool:
+def _feeds_a_registration(zoo: Zoo, error: Raised) -> bool:
     """Whether what is missing is the very thing that the file would have registered with."""
     if error.type == "NameError":
-        return _names_a_registrar(zoo, error)
+        step = error.at.step
+        return step is not None and error.at.frame is None and _registers_with(zoo, step.statement, error.name)
     statements = zoo.machine.library.statements(error.at.owner.path or "")
-    used = {word.partition(".")[0] for statement in statements for word in _called(statement)}
-    failed = (it for it in statements if isinstance(it, f.Import) and it.site == error.at.site.number)
-    return any(name in used and name in _registrar_words(zoo) for it in failed for name in f.bound_names(it))
+    failed = [it for it in statements if isinstance(it, f.Import) and it.site == error.at.site.number]
+    names = [name for statement in failed for name in f.bound_names(statement)]
+    return any(_registers_with(zoo, statement, name) for name in names for statement in statements)
 
 
 def _is_in_overlay(zoo: Zoo, package: Module, missing: int) -> bool:
-    """Whether a folder holds only some files of a library, to be copied over an installed one."""
+    """Whether a folder holds only some files of a library, to be copied over it, or into another repository."""
     library = zoo.machine.library
     if missing >= _MISSING_FROM_AN_OVERLAY:
         return True
+    project = project_of(library, package.path or "")
+    if package.path and library.lists(dirname(project)) and not is_packaged(library, project):
+        users = (user for user in zoo.loading.other_loaders(package) if is_within(user, project))
+        if not any(user.endswith(".py") for user in users):  # a sub-project with nothing that could run it
+            return True
     parts = (package.path or "").removesuffix("/__init__.py").removesuffix(".py").split("/")
     for start in range(max(len(parts) - 6, 0), len(parts) - 1):
         top = "/".join(parts[: start + 1])

@@ -20,5 +20,5 @@ def check(zoo: Zoo) -> Iterator[Report]:
             advice = "" if is_quiet else f"{fault.advice}; until then it is not indexed"
             yield Report("note" if is_quiet else "warning", fault.site, fault.subject, fault.problem, advice)
     for event in m.trace.gave_up:
-        if event.at.site.path in m.library.names and any(map(zoo.reading.registrars.may_register, event.words)):
+        if event.at.site.path in m.library.names and any(map(zoo.reading.may_register, event.words)):
             yield Report("note", event.at.site, "budget", f"this may register more: {OUT_OF_STEPS}", "")

@@ -49,7 +49,9 @@ def _forgotten(zoo: Zoo, entry: Entry) -> tuple[str, str] | None:
         return None
     inside = [zoo.loading.module_of(other) for other in library.names if is_within(other, unit)]
     is_imported = any(not is_within(it.path or "", unit) for module in inside for it in zoo.loading.importers(module))
-    if is_imported or sum(siblings.values()) * 2 < len(siblings):
+    loaded = sum(siblings.values())
+    # A package that loads its own files may well be meant to be imported by its users.
+    if is_imported or loaded * 2 < len(siblings) or (unit != path and loaded < 2):
         return None
     if cannot_be_imported(library, path):
         return "Python cannot import a file of this name here", "rename the file, or remove it"

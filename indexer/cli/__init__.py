@@ -7,8 +7,8 @@ from importlib import import_module
 
 import click
 
-from indexer import __version__
 from indexer.plumbing.errors import ZooIndexError
+from indexer.plumbing.version import VERSION
 
 # Each command has its line for `--help` here, so that none is imported just to be listed.
 _JOBS = {
@@ -67,7 +67,7 @@ class _LazyGroup(click.Group):
 
 
 @click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
-@click.version_option(__version__, prog_name="zoo-index", message="%(prog)s %(version)s")
+@click.version_option(VERSION, prog_name="zoo-index", message="%(prog)s %(version)s")
 def cli() -> None:
     """Index a model zoo's registry from its source, and query it without importing anything.
 

@@ -15,6 +15,7 @@ from indexer.registries.candidates import Search
 from indexer.registries.declarations import apply_choices, note_unmatched
 from indexer.registries.discovery import discover
 from indexer.registries.ledger import Entry, Simulation
+from indexer.registries.phrases import hooked_bases, phrases_in, registering_phrases
 from indexer.registries.registrars import Registrars
 from indexer.registries.repeats import settle_repeats
 from indexer.registries.targets import resolve_paths
@@ -60,6 +61,21 @@ class Reading:
         self.entries: list[Entry] = []
         """Each registration that is made and not taken back, in order, those of installed packages included."""
         self._settle()
+        self._phrases = registering_phrases(self.entries) | hooked_bases(self.entries)
+        self._forget_bystanders()
+
+    def may_register(self, dotted: str) -> bool:
+        """Whether a dotted name is one by which a profile, or this tree, registers."""
+        return dotted in self._phrases or self.registrars.may_register(dotted)
+
+    def _forget_bystanders(self) -> None:
+        """A file that cannot be read is no concern of ours if nothing imports it and it speaks of no registry."""
+        m = self.machine
+        imported = {event.module for event in m.trace.imports if event.at.owner.path} | self.loading.possible
+        for path in [path for path in m.unreadable if path in m.modules and m.modules[path] not in imported]:
+            text = m.library.content(path)
+            if text and not any(map(self.may_register, phrases_in(text))):
+                del m.unreadable[path]
 
     def _read_trace(self) -> None:
         discover(self.machine)

@@ -41,3 +41,8 @@ def project_of(library: Library, path: str) -> str:
     inside = [place for place in ancestors(dirname(path)) if library.lists(place)] or [dirname(path)]
     marked = (place for place in inside if any(map(_PROJECT_FILE.fullmatch, library.entries.get(place, ()))))
     return next(marked, inside[-1])
+
+
+def is_packaged(library: Library, directory: str) -> bool:
+    """Whether a directory is a package, or installs one."""
+    return any(library.exists(f"{directory}/{name}") for name in ("__init__.py", "setup.py", "pyproject.toml"))

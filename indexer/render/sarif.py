@@ -5,11 +5,11 @@ import os
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
-from indexer import __version__
 from indexer.plumbing.codec import Json
 from indexer.plumbing.errors import ZooIndexError, sentence
 from indexer.plumbing.findings import Finding, Location
 from indexer.plumbing.storage import read_text
+from indexer.plumbing.version import VERSION
 from indexer.render.findings import repository_top, shown_path
 from indexer.render.terminal import printable
 
@@ -23,7 +23,7 @@ def as_sarif(findings: Sequence[Finding], rules: Mapping[str, str]) -> str:
     writer = _ResultWriter()
     described = [_rule(name, text) for name, text in rules.items()]
     run = {
-        "tool": {"driver": {"name": "zoo-index", "version": __version__, "rules": described}},
+        "tool": {"driver": {"name": "zoo-index", "version": VERSION, "rules": described}},
         "columnKind": "unicodeCodePoints",
         "results": [writer.result(finding) for finding in findings],
     }

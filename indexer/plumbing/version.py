@@ -1,0 +1,3 @@
+"""The version of zoo-index."""
+
+VERSION = "0.1.0"

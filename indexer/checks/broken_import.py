@@ -37,6 +37,7 @@ def broken(zoo: Zoo) -> list[Raised]:
 
 
 def check(zoo: Zoo) -> Iterator[Report]:
+    yield from _under_another_name(zoo)
     if not (errors := broken(zoo)):
         return
     needed = _on_the_way(zoo)
@@ -52,14 +53,22 @@ def check(zoo: Zoo) -> Iterator[Report]:
                 advice = sentence(f"import {error.name} before this line", "importing this file raises NameError")
                 yield Report("error", error.at.site, error.name, f"{error.name} is used but never imported", advice)
         elif not _may_be_built(zoo, home, name := error.name.rpartition(".")[2]):
-            siblings = [
-                entry.removesuffix(".py")
-                for place in home.directories
-                for entry in zoo.machine.library.entries.get(place, ())
-            ]
-            choices = [*siblings, *(home.scope.names.named() if error.type == "ImportError" else ())]
-            advice = did_you_mean(name, choices, 0.75) or _elsewhere(zoo, error) or "correct the import, or remove it"
+            advice = _near(zoo, home, error, name) or _elsewhere(zoo, error) or "correct the import, or remove it"
             yield Report("error", error.at.site, error.name, f"cannot import {name}: {error.message}", advice)
+
+
+def _under_another_name(zoo: Zoo) -> Iterator[Report]:
+    """A profile may know a registry by a name, as from its manual, that this tree's release does not give it."""
+    m = zoo.machine
+    for profile in m.profiles:
+        modules = {name.rpartition(".")[0] for name in profile.same_registry}
+        real = min(modules & m.library.files.keys(), default=None)
+        wrong = modules - m.library.files.keys() if real else set()
+        for event in m.trace.imports if wrong else ():
+            top = event.name.partition(".")[0]
+            if event.name in wrong and not (event.at.guards or event.at.owner.is_dependency or m.library.locate(top)):
+                problem = f"cannot import {event.name}: there is no package {top} with that module"
+                yield Report("error", event.at.site, event.name, problem, f"import it from {real}")
 
 
 def _on_the_way(zoo: Zoo) -> set[Module]:
@@ -134,6 +143,13 @@ def _may_be_built(zoo: Zoo, package: Module, name: str) -> bool:
         if place == top or (top is None and not library.lists(place)):
             break
     return bool(top and ask(folder, "check-ignore", f"{name}.py"))
+
+
+def _near(zoo: Zoo, home: Module, error: Raised, name: str) -> str:
+    defined = home.scope.names.named() if error.type == "ImportError" else {}
+    members = [other for other, value in defined.items() if not isinstance(value, Module)]
+    files = (entry for place in home.directories for entry in zoo.machine.library.entries.get(place, ()))
+    return did_you_mean(name, members, 0.75) or did_you_mean(name, (it.removesuffix(".py") for it in files), 0.75)
 
 
 def _elsewhere(zoo: Zoo, error: Raised) -> str:

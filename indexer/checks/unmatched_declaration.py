@@ -13,4 +13,11 @@ def check(zoo: Zoo) -> Iterator[Report]:
         path = origin or next(upward("pyproject.toml"), "pyproject.toml")
         line = zoo.machine.library.content(path).partition(text.encode())[0].count(b"\n") + 1
         advice = f"did you mean {matches[0]!r}?" if matches else "correct it, or remove it"
-        yield Report("error", Site(path, line=line), text, f"{text!r} matches nothing in the tree", advice)
+        # With nothing like it in the tree, it may be meant for code that is yet to come.
+        yield Report(
+            "error" if matches else "warning",
+            Site(path, line=line),
+            text,
+            f"{text!r} matches nothing in the tree",
+            advice,
+        )

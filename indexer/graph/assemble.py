@@ -1,5 +1,6 @@
 """Reads a tree into a zoo: its ledger of registrations, and the records that describe them."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -258,8 +259,13 @@ class _Assembly:
 
 def _one_for_each_target(entries: dict[Entry, r.Registration]) -> list[r.Registration]:
     """The same class may get the same name twice, as in the two arms of an `if`. The likeliest stands for both."""
-    ranked = sorted(entries.values(), key=lambda it: (not it.shadowed, it.loaded is not False, bool(it.loaded)))
-    return list({(it.registry, it.kind, it.name, it.target, it.file): it for it in ranked}.values())
+    ranked = sorted(entries.items(), key=lambda it: (not it[0].shadowed, it[0].loaded is not False, bool(it[0].loaded)))
+    files: dict[tuple[str | None, ...], dict[str | None, r.Registration]] = defaultdict(dict)
+    for entry, record in ranked:
+        home = record.file if isinstance(entry.value, Class | Function) else None
+        files[(*entry.key, record.target)][home] = record
+    groups = (list(group.values()) for group in files.values())
+    return [replace(it, copy=it.file or "") if len(group) > 1 else it for group in groups for it in group]
 
 
 def _scope(registry: Registry) -> str:

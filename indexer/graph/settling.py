@@ -7,7 +7,7 @@ from posixpath import dirname
 
 from indexer.graph.loading import Loading
 from indexer.registries.ledger import Entry, Program, Simulation
-from indexer.registries.roles import cannot_be_imported, package_of, project_of
+from indexer.registries.roles import cannot_be_imported, is_test, package_of, project_of
 from indexer.registries.startup import run_script
 
 MAX_SITES = 50
@@ -19,7 +19,7 @@ class Settler:
         self._m, self._loading = m, loading
 
     def run_telling_scripts(self) -> bool:
-        """Runs the scripts that may load two registrations of one name, and tells whether there were any."""
+        """Runs the scripts that may register a name twice, and tells whether there were any."""
         m = self._m
         owners = defaultdict(set)
         for entry in m.ledger.entries:
@@ -27,9 +27,22 @@ class Settler:
                 owners[entry.key].add(entry.owner)
         shared = {frozenset(group) for group in owners.values() if len(group) > 1 and not group <= self._loading.sure}
         scripts = {script.path for group in shared for script in self._loading.scripts_importing(group) if script.path}
-        for path in sorted(scripts):
+        for path in sorted(scripts := scripts | self._scripts_with_other_names()):
             run_script(m, path)
         return bool(scripts)
+
+    def _scripts_with_other_names(self) -> set[str]:
+        """Those that edit `sys.path`, and then import a part of a registering file's name as if it were the whole."""
+        library = self._m.library
+        modules = {entry.owner for entry in self._m.ledger.entries if entry.repeat != "allowed"}
+        tails = {module.name.split(".", cut)[-1] for module in modules for cut in range(1, module.name.count(".") + 1)}
+        found = set()
+        for path in library.names:
+            if library.sketch(path).edits_path and not is_test(library, path):
+                imports = [it for it in library.sketch(path).imports if not it.level]
+                if any({it.module, f"{it.module}.{it.name}"} & tails for it in imports):
+                    found.add(path)
+        return found
 
     def settle(self) -> list[Entry]:
         """The entries that are not unregistered again, in order, with `loaded` and `shadowed` filled in."""

@@ -20,7 +20,7 @@ def node_ids(registrations: Iterable[r.Registration]) -> dict[int, str]:
     for entry in registrations:
         groups[entry.id].append(entry)
     return {
-        id(entry): name if len(group) == 1 else f"{name} ({entry.target} in {entry.registry})"
+        id(entry): name if len(group) == 1 else f"{name} ({entry.target} in {entry.copy or entry.registry})"
         for name, group in groups.items()
         for entry in group
     }

@@ -70,7 +70,7 @@ class Index(Hierarchy):
             if id(row) not in self._decoded:
                 self._decoded[id(row)] = self.decode(r.Registration, row)
             entry = self._decoded[id(row)]
-            unique[entry.kind, entry.name, entry.registry, entry.target or ""] = entry
+            unique[entry.kind, entry.name, entry.registry, entry.target or "", entry.copy] = entry
         return [unique[key] for key in sorted(unique)]
 
     def having(self, key: Literal["name", "target", "config"], value: str | None) -> list[r.Registration]:

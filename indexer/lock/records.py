@@ -73,6 +73,8 @@ class Registration:
     loaded_by: tuple[str, ...] = ()
     """The programs that load it, where the library's own start-up does not."""
     upstream: str | None = None
+    copy: str = ""
+    """Its file, where a sibling project has a module of the same name that registers the same."""
 
     @property
     def id(self) -> str:

@@ -18,7 +18,7 @@ _IDENTITY = {
     "module": ("target",),
     "layout": ("key",),
     "registry": ("name",),
-    "registration": ("name", "kind", "registry", "target"),
+    "registration": ("name", "kind", "registry", "target", "copy"),
 }
 _MEMBERS = ("fields", "methods", "variables", "validators", "functions")
 

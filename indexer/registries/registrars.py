@@ -113,7 +113,9 @@ class Registrars(Overlay):
             fitting = [(pattern, kind) for pattern, kind in fitting if not pattern.registrar.instance_of]
         if not fitting:
             return None
-        real = m.reveal(callee)
+        defined = self._canonical(owner)
+        is_in_tree = defined != owner and defined.rpartition(".")[0] in m.library.files
+        real = m.find(f"{defined}.{word}") if is_in_tree else m.reveal(callee)
         if hook := real if isinstance(real, Hook) else None if is_outside(real) else self.function(real):
             return hook
         is_other_thing = not is_outside(real) and (

@@ -43,7 +43,7 @@ class Finder:
         depth = place.name.count(".")
         start = 2 if place.directories else 1
         above = [self.package_above(path, level) for level in range(start + depth - 1, start - 1, -1)]
-        return [*(package for package in above if package.path), place]
+        return [*above, place]
 
     def package_above(self, path: str, level: int) -> Place:
         """What that many dots mean in a relative import."""

@@ -55,7 +55,9 @@ def test_every_frozen_format_opens_whole(cli):
     shutil.copytree(FROZEN, ".", dirs_exist_ok=True)
     assert lockfile.dumps(Index.open(LOCK).records()) == LOCK.read_text()
     assert cli("describe", "gptj", "--json").json["losses"] == ["NextTokenLoss"]
-    write({"mine/__init__.py": "from acme.tools import TOOLS\n" + "@TOOLS.add('saw')\nclass Saw: ...\n" * 2})
+    write(
+        {"mine/__init__.py": "from acme.tools import TOOLS\nSIZES = {}\n" + "@TOOLS.add('saw')\nclass Saw: ...\n" * 2}
+    )
     checked = cli("check", "--format", "json")
     assert (checked.status, checked.json) == (0, [])
     os.remove("baseline.json")

@@ -54,14 +54,11 @@ def test_submodules_are_read_and_nested_worktrees_are_not(cli, names):
     assert Path("zoo-index.lock").read_bytes() == before
 
 
-def test_two_copies_of_a_package_are_refused_until_one_is_excluded(cli, names):
+def test_two_copies_of_a_package_each_keep_their_registrations(index, findings):
     zoo(a=model("a"))
     shutil.copytree("zoo", "vendor/zoo")
-    result = cli("build", "zoo", "vendor")
-    assert result.status == 2 and "both hold the package zoo" in result.err
-    assert not Path("zoo-index.lock").exists()
-    write({"pyproject.toml": "[tool.zoo-index]\nexclude = ['vendor']\n"})
-    assert names() == ["a"]
+    assert [row["file"] for row in index("zoo", "vendor")] == ["vendor/zoo/a.py", "zoo/a.py"]
+    assert findings() == []
 
 
 def test_roots_come_from_the_settings_and_then_from_the_lockfile(cli, names, monkeypatch):

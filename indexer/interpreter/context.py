@@ -7,7 +7,8 @@ from contextlib import contextmanager
 from indexer.interpreter.guards import Guard
 from indexer.interpreter.known import content_of, has_gap
 from indexer.interpreter.overlay import Overlay
-from indexer.interpreter.state import STEPS, ExhaustedError, RaisedError, State
+from indexer.interpreter.state import STEPS, ExhaustedError, RaisedError
+from indexer.interpreter.tables import Tables
 from indexer.interpreter.trace import Moment
 from indexer.interpreter.values import (
     MAX_SIZE,
@@ -33,7 +34,7 @@ class StopError(Exception):
     """Leaves `each` before the items run out."""
 
 
-class Context(State, ABC):
+class Context(Tables, ABC):
     def __init__(self, library: Library) -> None:
         super().__init__()
         self.library = library

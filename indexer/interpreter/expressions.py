@@ -4,7 +4,7 @@ from abc import abstractmethod
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from indexer.interpreter import operators
+from indexer.interpreter import arithmetic, operators
 from indexer.interpreter.dependencies import Dependencies
 from indexer.interpreter.guards import Guard, Guards
 from indexer.interpreter.imports import fixed_names, from_stars
@@ -58,7 +58,7 @@ class Expressions(Dependencies):
             f.Name: self._name,
             f.Attribute: lambda node, scope: self.attribute(self.evaluate(node.value, scope), node.name),
             f.Subscript: self._subscript,
-            f.Unary: lambda node, scope: operators.unary(self, node.operator, self.evaluate(node.operand, scope)),
+            f.Unary: lambda node, scope: arithmetic.unary(self, node.operator, self.evaluate(node.operand, scope)),
             f.Quoted: lambda node, scope: Deferred(node.value, scope),
             f.Starred: lambda node, scope: Unknown(),
             f.Opaque: lambda node, scope: Unknown(),
@@ -186,7 +186,7 @@ class Expressions(Dependencies):
         for operator, operand in zip(node.operators, node.operands[1:], strict=True):
             right = self.evaluate(operand, scope)
             if PRECEDENCE[operator] != COMPARISON:
-                left = verdict = operators.binary(self, operator, left, right)
+                left = verdict = arithmetic.binary(self, operator, left, right)
                 continue
             if (holds := operators.compare(self, operator, left, right)) is False:
                 return False
@@ -239,7 +239,7 @@ class Expressions(Dependencies):
                 piece = formatted(self, self.evaluate(part.value, scope), part.conversion, spec)
             else:
                 piece = part
-            text = operators.binary(self, "+", text, piece)
+            text = arithmetic.binary(self, "+", text, piece)
         return text
 
     def _comprehension(self, node: f.Comprehension, scope: Scope) -> Value:

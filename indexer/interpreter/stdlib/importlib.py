@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
-from indexer.interpreter import operators, trace
+from indexer.interpreter import arithmetic, trace
 from indexer.interpreter.context import ATTRIBUTES, MODELS, Context, argument, model
 from indexer.interpreter.known import has_gap, possible, text_of
 from indexer.interpreter.places import as_value
@@ -61,7 +61,7 @@ def _dunder_import(context: Context, args: list[Value], keywords: Keywords) -> V
     if not isinstance(level, int) or level > 99:
         return _vague(context, "", level)
     package = context.scope.module.scope.names.get("__package__")
-    module = _import(context, operators.binary(context, "+", "." * level, name) if level > 0 else name, package)
+    module = _import(context, arithmetic.binary(context, "+", "." * level, name) if level > 0 else name, package)
     wanted = context.items(argument(args, keywords, 3, "fromlist") or ())
     for item in possible(wanted) if isinstance(module, Module) else ():
         if isinstance(item, str) and isinstance(module, Module) and context.can_import(f"{module.name}.{item}"):

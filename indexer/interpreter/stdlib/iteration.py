@@ -5,7 +5,7 @@ import math
 from collections.abc import Callable
 from functools import partial
 
-from indexer.interpreter import operators
+from indexer.interpreter import arithmetic, operators
 from indexer.interpreter.attributes import may_be_missing
 from indexer.interpreter.context import MODELS, Context, StopError, argument, model
 from indexer.interpreter.guards import Guard
@@ -142,7 +142,7 @@ MODELS["builtins.bool"] = lambda context, args, keywords: operators.as_bool(cont
 def _sum(context: Context, args: list[Value], keywords: Keywords) -> Value:
     total = argument(args, keywords, 1, "start", 0)
     for item in context.items(_first(args)):
-        total = operators.binary(context, "+", total, item)
+        total = arithmetic.binary(context, "+", total, item)
     return total
 
 

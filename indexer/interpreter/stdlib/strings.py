@@ -6,7 +6,7 @@ import string
 from functools import partial
 from pathlib import PurePosixPath
 
-from indexer.interpreter import operators
+from indexer.interpreter import arithmetic
 from indexer.interpreter.context import ATTRIBUTES, MODELS, Context, argument, model
 from indexer.interpreter.known import content_of, listed, text_of, why
 from indexer.interpreter.printing import WIDE, formatted
@@ -53,8 +53,8 @@ def _join(context: Context, args: list[Value], keywords: Keywords) -> Value:
     for number, part in enumerate(context.items(parts)):
         if isinstance(part, Gap):
             return Unknown(part.reason, text_of(text) or "")
-        text = operators.binary(context, "+", text, content_of(args[0]) if number else "")
-        text = operators.binary(context, "+", text, content_of(part))
+        text = arithmetic.binary(context, "+", text, content_of(args[0]) if number else "")
+        text = arithmetic.binary(context, "+", text, content_of(part))
     return text
 
 
@@ -79,7 +79,7 @@ def _format(context: Context, args: list[Value], keywords: Keywords) -> Value:
     text: Value = ""
     position = 0
     for literal, field, spec, conversion in fields:
-        text = operators.binary(context, "+", text, literal)
+        text = arithmetic.binary(context, "+", text, literal)
         if field is not None:
             head, *attributes = field.split(".")
             position += not head
@@ -88,7 +88,7 @@ def _format(context: Context, args: list[Value], keywords: Keywords) -> Value:
             for name in attributes:
                 value = context.attribute(value, name) if name.isidentifier() else Unknown()
             piece = formatted(context, value, conversion or "", Unknown() if "{" in (spec or "") else spec or "")
-            text = operators.binary(context, "+", text, piece)
+            text = arithmetic.binary(context, "+", text, piece)
     return text
 
 

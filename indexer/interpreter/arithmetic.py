@@ -1,0 +1,109 @@
+"""Unary and binary operators, on values that are known and of a bounded size."""
+
+import operator as op
+from collections.abc import Callable
+from typing import Any
+
+from indexer.interpreter.context import Context
+from indexer.interpreter.known import (
+    content_of,
+    fingerprint,
+    is_unclear,
+    why,
+)
+from indexer.interpreter.operators import TYPES, as_bool
+from indexer.interpreter.values import (
+    MAX_SIZE,
+    MISSING,
+    TOO_LARGE,
+    Class,
+    Dict,
+    External,
+    Generic,
+    Instance,
+    List,
+    Partial,
+    Set,
+    Stream,
+    Unknown,
+    Value,
+)
+
+_MAX_INTEGER_BITS = 1024
+_Operation = Callable[[Any, Any], Any]
+_ARITHMETIC: dict[str, _Operation] = {
+    "+": op.add, "-": op.sub, "*": op.mul, "/": op.truediv, "//": op.floordiv, "%": op.mod, "**": op.pow,
+    "<<": op.lshift, ">>": op.rshift, "|": op.or_, "&": op.and_, "^": op.xor, "@": op.matmul,
+}  # fmt: skip
+METHOD_NAMES = {symbol: function.__name__.rstrip("_") for symbol, function in _ARITHMETIC.items()}
+
+
+def unary(context: Context, operator: str, value: Value) -> Value:
+    if operator == "not":
+        return as_bool(context, value, negated=True)
+    if isinstance(value := content_of(value), int | float) and operator != "~":
+        return -value if operator == "-" else +value
+    return ~int(value) if isinstance(value, int) else context.unknown(value, via=operator)
+
+
+def binary(context: Context, operator: str, left: Value, right: Value) -> Value:
+    if isinstance(left, int | float) and isinstance(right, int | float):
+        return _arithmetic(context, operator, left, right)
+    if operator == "|" and (isinstance(left, TYPES) or isinstance(right, TYPES)) and not isinstance(left, Dict | Set):
+        return Generic(External("typing.Union"), [left, right])
+    if operator == "+" and (joined := _concatenated(context, left, right)) is not MISSING:
+        return joined
+    if operator == "*" and isinstance(left, int) and not isinstance(right, Instance):
+        left, right = right, left
+    if operator == "*" and isinstance(left, str | List | tuple) and isinstance(right, int):
+        return _repeated(context, left, right)
+    name = METHOD_NAMES[operator]
+    for one, other, method_name in ((left, right, f"__{name}__"), (right, left, f"__r{name}__")):
+        if not is_unclear(one) and isinstance(method := context.special(one, method_name), Partial):
+            if (result := context.call(method, [other])) != External("builtins.NotImplemented"):
+                return result
+    if content_of(left) is not left or content_of(right) is not right:
+        return binary(context, operator, content_of(left), content_of(right))
+    if isinstance(left, Stream) and left.is_view:
+        return binary(context, operator, context.new_set(context.items(left)), right)
+    return context.unknown(left, right, via=operator)
+
+
+def _concatenated(context: Context, left: Value, right: Value) -> Value:
+    if isinstance(left, str) and isinstance(right, str):
+        return context.sized(left + right, len(left) + len(right))
+    if isinstance(left, Instance | Class) and not is_unclear(left):
+        return MISSING
+    if (isinstance(left, List | tuple) and not isinstance(right, str)) or (
+        isinstance(right, List | tuple) and is_unclear(left)
+    ):
+        items = context.items(left) + context.items(right)
+        is_tuple = isinstance(left, tuple) or isinstance(right, tuple)
+        return context.sized(tuple(items) if is_tuple else context.new_list(items), len(items))
+    if isinstance(left, str) and is_unclear(right):
+        start = left + (right.prefix if isinstance(right, Unknown) else "")
+        return Unknown(why(right), start[:1000], key=("+", left, fingerprint(right)))
+    if isinstance(left, Unknown) and left.prefix:
+        return Unknown(left.reason, left.prefix, key=("+", fingerprint(left), fingerprint(right)))
+    return MISSING
+
+
+def _repeated(context: Context, sequence: str | List | tuple[Value, ...], times: int) -> Value:
+    size = len(sequence.items if isinstance(sequence, List) else sequence) * max(times, 0)
+    if size > MAX_SIZE or abs(times) > MAX_SIZE:
+        return Unknown(TOO_LARGE)
+    return context.sized(
+        context.new_list(sequence.items * times) if isinstance(sequence, List) else sequence * times, size
+    )
+
+
+def _arithmetic(context: Context, operator: str, left: float, right: float) -> Value:
+    if operator in ("**", "<<") and abs(right) > _MAX_INTEGER_BITS:
+        return Unknown(TOO_LARGE)
+    try:
+        result = _ARITHMETIC[operator](left, right)
+    except (ArithmeticError, TypeError, ValueError) as error:
+        return context.fail(type(error).__name__, "the arithmetic fails")
+    if isinstance(result, int) and result.bit_length() > _MAX_INTEGER_BITS:
+        return Unknown(TOO_LARGE)
+    return result if isinstance(result, int | float) else Unknown()

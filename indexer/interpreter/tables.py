@@ -1,0 +1,197 @@
+"""How dicts, sets, lists and namespaces are read and written under guards."""
+
+from collections.abc import Hashable
+from pathlib import PurePosixPath
+
+from indexer.interpreter import trace
+from indexer.interpreter.guards import Guard, Guards, given, undecided
+from indexer.interpreter.hierarchy import defining
+from indexer.interpreter.known import content_of, is_unclear, why
+from indexer.interpreter.state import State
+from indexer.interpreter.values import (
+    MISSING,
+    Class,
+    Dict,
+    Either,
+    External,
+    Function,
+    Gap,
+    History,
+    Instance,
+    List,
+    Member,
+    Module,
+    Set,
+    Table,
+    Unknown,
+    Value,
+    Version,
+    either,
+    present,
+)
+
+_MAX_VERSIONS = 12
+_OWN_KEYS = (str, int, float, type(None), Class, Function, Module, PurePosixPath, Member, External)
+
+
+class Tables(State):
+    def guards_since(self, born: Guards) -> Guards:
+        """The open guards that were not yet there when something was made."""
+        if not self.guards or self.guards is born:
+            return ()
+        return tuple(guard for guard in self.guards if not guard.is_certain and guard not in born)
+
+    def uncertain(self, item: Value, guards: Guards) -> Value:
+        """An item of a collection that is there only under these guards."""
+        if not guards:
+            return item
+        if isinstance(item, Gap):
+            return Gap(item.reason, item=item.item, guards=(*guards, *item.guards) if item.guards else ())
+        if any(guard.repeats for guard in guards):
+            return Gap(why(item) if is_unclear(item) else "the items are only known at run time", item=item)
+        return Gap("whether it is there is only decided at run time", item=item, guards=guards)
+
+    def new_dict(self, *, is_namespace: bool = False) -> Dict:
+        return Dict(self.owner, self.guards, is_namespace=is_namespace)
+
+    def new_list(self, items: list[Value]) -> List:
+        return List(items, self.guards)
+
+    def read(self, table: Table, key: Hashable) -> Value:
+        """What is known to be under a key here. MISSING may be the answer, or one of its options."""
+        held = table.entries.get(key, MISSING)
+        return held.under(self._open_conditions) if isinstance(held, History) else held
+
+    def _open_conditions(self, version: Version) -> Guards | None:
+        guards = version.guards
+        if version.owner is not self.owner and version.owner is not None and self.loaded is not None:
+            if (imported := self.loaded.get(version.owner)) is None and not version.owner.is_dependency:
+                return None
+            guards = (imported or ()) + guards
+        return given(guards, self.importers_guards + self.guards) if guards else ()
+
+    def write(self, table: Table, key: Hashable, value: Value) -> None:
+        """Writing MISSING deletes."""
+        is_own = table.owner is self.owner
+        guards = self.guards_since(table.born) if is_own else undecided(self.guards)
+        if is_own and not guards:
+            if value is MISSING:
+                table.entries.pop(key, None)
+            else:
+                table.entries[key] = value
+            return
+        history = table.entries.get(key, MISSING)
+        if not isinstance(history, History):
+            history = History([] if history is MISSING else [Version(history, None, ())])
+        owner = None if is_own else self.owner
+        versions = list(history.versions)
+        if versions and versions[-1].owner is owner and versions[-1].guards == guards:
+            overwritten = versions.pop()
+            if any(guard.is_try for guard in guards):  # a handler may see it as it was
+                versions.append(Version(overwritten.value, owner, (Guard(),)))
+        if len(versions) > _MAX_VERSIONS:
+            versions[1:3] = [Version(either([versions[1].value, versions[2].value]), None, (Guard(),))]
+        table.entries[key] = History([*versions, Version(value, owner, guards)])
+
+    def key_of(self, value: Value) -> Hashable:
+        """What a value is filed under in a table: an Unknown if we cannot tell what it is equal to."""
+        value = content_of(value)
+        if isinstance(value, _OWN_KEYS):
+            return value
+        if isinstance(value, tuple):
+            keys = tuple(map(self.key_of, value))
+            return next((key for key in keys if isinstance(key, Unknown)), keys)
+        if isinstance(value, Instance) and isinstance(value.of, Class):
+            has_own_equality = value.of.is_dataclass or defining(value.of, "__eq__")
+            return Unknown("its class has its own idea of equality") if has_own_equality else value
+        if isinstance(value, Instance) and not value.is_opaque:
+            return value
+        return value if isinstance(value, Unknown) else Unknown(why(value))
+
+    def held(self, table: Table, item: Value) -> Value:
+        """What a dict or a set has for an item, allowing for whatever more it may hold."""
+        key = self.key_of(item)
+        if isinstance(key, Unknown):
+            return either([self.unknown(item), MISSING]) if table.entries or table.gap else MISSING
+        held = self.read(table, key)
+        if table.gap and (held is MISSING or (isinstance(held, Either) and MISSING in held.options)):
+            return either([held, Unknown(table.gap.reason)], (table, key))
+        return held
+
+    def outlives_call(self, table: Table) -> bool:
+        return self.frame is None or table.time < self.frame.time
+
+    def look_for(self, table: Table, item: Value) -> Value:
+        """As `held`, for code that asks whether the item is there."""
+        found = self.held(table, item)
+        if isinstance(key := self.key_of(item), str | tuple) and self.outlives_call(table):
+            self.trace.lookups.append(trace.Lookup(self.now(), table, key, found))
+        return found
+
+    def put(self, table: Table, item: Value, value: Value) -> None:
+        """Fills a table that is being made."""
+        key = self.key_of(item)
+        if isinstance(key, Unknown):
+            self.open(table, key.reason, overwriting=value if isinstance(table, Dict) else MISSING)
+            return
+        if key is not item and not isinstance(item, tuple):
+            table.keys = table.keys or {}
+            table.keys.setdefault(key, item)
+        self.write(table, key, value)
+
+    def store(self, table: Table, item: Value, value: Value) -> None:
+        """Changes a table that is already there."""
+        key = self.key_of(item)
+        if isinstance(key, str | tuple | Unknown) and isinstance(table, Dict) and not table.is_namespace:
+            previous = MISSING if isinstance(key, Unknown) else self.read(table, key)
+            if self.outlives_call(table):
+                self.trace.stores.append(trace.Store(self.now(), table, key, value, previous))
+        self.put(table, item, value)
+
+    def remove(self, table: Dict | Set, item: Value) -> None:
+        if isinstance(key := self.key_of(item), Unknown):
+            self.distrust(table)
+            return
+        if self.outlives_call(table):
+            self.trace.deletes.append(trace.Delete(self.now(), table, key))
+        self.write(table, key, MISSING)
+
+    def open(self, table: Table, reason: str, overwriting: Value = MISSING) -> None:
+        """The table may have got a key that we cannot name, which may be one that it had."""
+        is_first, table.gap = table.gap is None, table.gap or Gap(reason)
+        if overwriting is not MISSING and isinstance(table, Dict) and not table.is_namespace:
+            self.spend(len(table.entries) // 5)
+            for key, held in table.entries.items():
+                if is_first or not isinstance(held, Either | History):
+                    table.entries[key] = self._with_doubt(held, Unknown(reason))
+
+    def _with_doubt(self, held: Value | History, other: Value) -> History:
+        versions = held.versions if isinstance(held, History) else [Version(held, None, ())]
+        return History([*versions[-_MAX_VERSIONS:], Version(other, None, (Guard(),))])
+
+    def distrust(self, value: Value, reason: str = "code that was not followed may have changed it") -> None:
+        """Anything may have been added to a collection, or taken out of it."""
+        value = content_of(value)
+        if isinstance(value, List) and not (value.items and value.items[-1:] == [_CHANGED]):
+            self.spend(len(value.items) // 5)
+            value.items[:] = [*(self.uncertain(item, (Guard(),)) for item in value.items), _CHANGED]
+        elif isinstance(value, Dict | Set) and not (isinstance(value, Dict) and value.is_namespace):
+            self.spend(len(value.entries) // 5)
+            value.gap = Gap(reason)
+            for key, held in value.entries.items():
+                value.entries[key] = self._with_doubt(held, Either([Unknown(reason), MISSING]))
+
+    def pairs(self, table: Table) -> list[Value]:
+        """Each key with its value, as a tuple; among them gaps for those that may or may not be there."""
+        self.spend(len(table.entries) // 10)
+        found: list[Value] = []
+        for key in list(table.entries):
+            if (held := self.read(table, key)) is not MISSING:
+                pair = (table.keys.get(key, key) if table.keys else key, present(held))
+                found.append(pair if pair[1] is held else self.uncertain(pair, (Guard((table, key)),)))  # type: ignore[arg-type]
+        if table.gap:
+            found.append(Gap(table.gap.reason, item=(Unknown(table.gap.reason), Unknown(table.gap.reason))))
+        return found
+
+
+_CHANGED = Gap("code that was not followed may have changed the list")

@@ -2,6 +2,7 @@
 
 import operator as op
 from collections.abc import Callable
+from itertools import takewhile
 from typing import Any
 
 from indexer.interpreter.context import Context
@@ -11,7 +12,7 @@ from indexer.interpreter.known import (
     is_unclear,
     why,
 )
-from indexer.interpreter.operators import TYPES, as_bool
+from indexer.interpreter.operators import TYPES, as_bool, ask
 from indexer.interpreter.values import (
     MAX_SIZE,
     MISSING,
@@ -22,7 +23,6 @@ from indexer.interpreter.values import (
     Generic,
     Instance,
     List,
-    Partial,
     Set,
     Stream,
     Unknown,
@@ -51,17 +51,16 @@ def binary(context: Context, operator: str, left: Value, right: Value) -> Value:
         return _arithmetic(context, operator, left, right)
     if operator == "|" and (isinstance(left, TYPES) or isinstance(right, TYPES)) and not isinstance(left, Dict | Set):
         return Generic(External("typing.Union"), [left, right])
-    if operator == "+" and (joined := _concatenated(context, left, right)) is not MISSING:
+    if operator == "+" and (joined := _sum(context, left, right)) is not MISSING:
         return joined
     if operator == "*" and isinstance(left, int) and not isinstance(right, Instance):
         left, right = right, left
     if operator == "*" and isinstance(left, str | List | tuple) and isinstance(right, int):
         return _repeated(context, left, right)
     name = METHOD_NAMES[operator]
-    for one, other, method_name in ((left, right, f"__{name}__"), (right, left, f"__r{name}__")):
-        if not is_unclear(one) and isinstance(method := context.special(one, method_name), Partial):
-            if (result := context.call(method, [other])) != External("builtins.NotImplemented"):
-                return result
+    for one, other, method in ((left, right, f"__{name}__"), (right, left, f"__r{name}__")):
+        if (result := ask(context, one, method, other)) is not MISSING:
+            return result
     if content_of(left) is not left or content_of(right) is not right:
         return binary(context, operator, content_of(left), content_of(right))
     if isinstance(left, Stream) and left.is_view:
@@ -69,14 +68,23 @@ def binary(context: Context, operator: str, left: Value, right: Value) -> Value:
     return context.unknown(left, right, via=operator)
 
 
-def _concatenated(context: Context, left: Value, right: Value) -> Value:
+def concatenated(context: Context, pieces: list[Value]) -> Value:
+    """Pieces of text as one. Where one is not known, the result still tells how it starts."""
+    known = list(takewhile(lambda piece: isinstance(piece, str), pieces))
+    size = sum(len(str(piece)) for piece in known)
+    text = context.sized("".join(map(str, known)) if size <= MAX_SIZE else "", size)
+    for piece in pieces[len(known) :]:
+        text = binary(context, "+", text, piece)
+    return text
+
+
+def _sum(context: Context, left: Value, right: Value) -> Value:
     if isinstance(left, str) and isinstance(right, str):
         return context.sized(left + right, len(left) + len(right))
     if isinstance(left, Instance | Class) and not is_unclear(left):
         return MISSING
-    if (isinstance(left, List | tuple) and not isinstance(right, str)) or (
-        isinstance(right, List | tuple) and is_unclear(left)
-    ):
+    is_sequence = isinstance(left, List | tuple) or (isinstance(right, List | tuple) and is_unclear(left))
+    if is_sequence and not isinstance(right, str):
         items = context.items(left) + context.items(right)
         is_tuple = isinstance(left, tuple) or isinstance(right, tuple)
         return context.sized(tuple(items) if is_tuple else context.new_list(items), len(items))
@@ -92,9 +100,8 @@ def _repeated(context: Context, sequence: str | List | tuple[Value, ...], times:
     size = len(sequence.items if isinstance(sequence, List) else sequence) * max(times, 0)
     if size > MAX_SIZE or abs(times) > MAX_SIZE:
         return Unknown(TOO_LARGE)
-    return context.sized(
-        context.new_list(sequence.items * times) if isinstance(sequence, List) else sequence * times, size
-    )
+    repeated = context.new_list(sequence.items * times) if isinstance(sequence, List) else sequence * times
+    return context.sized(repeated, size)
 
 
 def _arithmetic(context: Context, operator: str, left: float, right: float) -> Value:

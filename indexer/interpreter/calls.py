@@ -5,8 +5,9 @@ from collections import Counter
 from indexer.interpreter import trace
 from indexer.interpreter.context import StopError
 from indexer.interpreter.expressions import look_up
+from indexer.interpreter.guards import Guard
 from indexer.interpreter.handlers import Handlers, Reentrant
-from indexer.interpreter.known import has_gap
+from indexer.interpreter.known import is_unclear, may_be_missing
 from indexer.interpreter.signatures import bind
 from indexer.interpreter.state import OUT_OF_STEPS, ExhaustedError, RaisedError
 from indexer.interpreter.trace import Frame
@@ -15,12 +16,14 @@ from indexer.interpreter.values import (
     Consumer,
     Function,
     Gap,
+    Instance,
     Keywords,
     Scope,
     Stream,
     Unknown,
     Value,
     either,
+    present,
 )
 from indexer.source import facts as f
 
@@ -34,16 +37,36 @@ class _PassingError(StopError):
         self.error = error
 
 
+def _are_alike(one: Value, other: Value) -> bool:
+    return one is other or (is_unclear(one) and is_unclear(other))
+
+
+def _after_gap(function: Function, args: list[Value], gap: int | None) -> list[Value]:
+    """What `*args` gets of the arguments from the first gap on. Named parameters may take any of them."""
+    if gap is None:
+        return []
+    named = sum(parameter.kind in ("positional", "either") for parameter in function.definition.parameters)
+    return args[gap:] if gap >= named else [Gap()]
+
+
 class Calls(Handlers):
     def call_function(self, function: Function, args: list[Value], keywords: Keywords) -> Value:
         if function.memo is None:
             return self._call_afresh(function, args, keywords)
-        key = (*args, *keywords.items())
-        if isinstance(self.key_of(key), Unknown) or (result := self.read(function.memo, self.key_of(key))) is MISSING:
-            result = self._call_afresh(function, args, keywords)
-            if not isinstance(self.key_of(key), Unknown):
-                self.put(function.memo, key, result)
-        return result
+        key = self.key_of((*args, *keywords.items()))
+        if isinstance(key, Unknown):
+            return self._call_afresh(function, args, keywords)
+        kept = self.read(function.memo, key)
+        if kept is MISSING:
+            self.write(function.memo, key, result := self._call_afresh(function, args, keywords))
+            return result
+        has_room = function.memo_size is None or len(function.memo.entries) <= function.memo_size
+        if has_room and not may_be_missing(kept):
+            return kept
+        results = [present(kept)]
+        with self.perhaps(Guard()):
+            results.append(self._call_afresh(function, args, keywords))
+        return either(results)
 
     def _call_afresh(self, function: Function, args: list[Value], keywords: Keywords) -> Value:
         definition, home = function.definition, function.scope
@@ -53,16 +76,29 @@ class Calls(Handlers):
             calls = list(self.frame.stack())[::-1]
             times = Counter(id(call.function.definition) for call in calls)
             raise ExhaustedError(max(calls, key=lambda call: times[id(call.function.definition)]))  # where it began
+        if self.guards and self._goes_in_circles(function, [*args, *keywords.values()]):
+            return self.unknown(*args)
         if (body := self.library.body(home.module.path or "", definition)) is None:
             return Unknown(f"the body of {definition.name} cannot be read")
         names = self.new_dict(is_namespace=True)
         scope = Scope("function", home.module, names, home.parent if home.kind == "class" else home)
-        scope.prefix = f"{function.target}.<locals>."
+        scope.prefix, scope.class_name = f"{function.target}.<locals>.", home.class_name
         if problem := self._bind_parameters(function, args, keywords, scope):
+            if function.is_wrapped:
+                return self.unknown()
             return self.fail("TypeError", f"{definition.name} {problem}", within=function)
         if "yield" in definition.words and f.yields(body):
             return Stream(lambda consumer: self._run_generator(function, body, scope, args, consumer))
         return self._run_body(self._new_frame(function, args, keywords), body, scope)
+
+    def _goes_in_circles(self, function: Function, given: list[Value]) -> bool:
+        """Whether the function calls itself with nothing new, and only an undecided condition could end that."""
+        for frame in self.frame.stack() if self.frame else ():
+            if frame.function is function and self.guards_since(frame.guards):
+                earlier = [*frame.args, *frame.keywords.values()]
+                if len(earlier) == len(given) and all(map(_are_alike, earlier, given)):
+                    return True
+        return False
 
     def _bind_parameters(self, function: Function, args: list[Value], keywords: Keywords, scope: Scope) -> str:
         gap = next((at for at, arg in enumerate(args) if isinstance(arg, Gap)), None)
@@ -73,8 +109,7 @@ class Calls(Handlers):
             if name in binding.given:
                 entries[name] = binding.given[name]
             elif kind == "*":
-                rest = args[gap:] if gap is not None else []
-                entries[name] = (*binding.more_args, *([Gap()] if has_gap(rest) and not binding.more_args else rest))
+                entries[name] = (*binding.more_args, *_after_gap(function, args, gap))
             elif kind == "**":
                 entries[name] = more = self.new_dict()
                 more.entries.update(item for item in binding.more_keywords.items() if item[0] != "**")
@@ -90,7 +125,8 @@ class Calls(Handlers):
         caller = self.frame
         keeps_site = bool(args or keywords or (caller and caller.keeps_site))
         depth = caller.depth + 1 if caller else 0
-        return Frame(function, args, keywords, caller, self.steps, len(self.trace.stores), keeps_site, depth)
+        stores = len(self.trace.stores)
+        return Frame(function, args, keywords, caller, self.steps, stores, keeps_site, depth, self.guards)
 
     def _run_body(self, frame: Frame, body: f.Block, scope: Scope) -> Value:
         before = self.guards, self.site, self.step, self.scope, self.attempts
@@ -102,6 +138,10 @@ class Calls(Handlers):
                 raise
             self.frame = frame.caller
             self.give_up(set(frame.function.definition.words.split()), scope)
+            for argument in frame.args:
+                self.distrust(argument, OUT_OF_STEPS)
+                if isinstance(argument, Instance):
+                    self.open(argument.attributes, OUT_OF_STEPS)
             return Unknown(OUT_OF_STEPS)
         finally:
             self.guards, self.site, self.step, self.scope, self.attempts = before
@@ -109,13 +149,12 @@ class Calls(Handlers):
         frame.result = either(scope.returns if left and scope.returns else [*scope.returns, None])
         return frame.result
 
-    def give_up(self, words: set[str], scope: Scope) -> None:
+    def give_up(self, words: set[str], scope: Scope, fault: str = "") -> None:
         """Code is left half done. The collections that it mentions may have been in for more changes."""
-        self.trace.gave_up.append(trace.GaveUp(self.now(), words))
-        self.owner.may_fail, self.next_review = True, self.steps + 1_000_000
+        self.trace.gave_up.append(trace.GaveUp(self.now(), words, fault))
+        self.owner.may_fail = True
         for word in sorted(words):
             self.distrust(look_up(word.partition(".")[0], scope), OUT_OF_STEPS)
-        self.next_review = 0
 
     def _run_generator(
         self, function: Function, body: f.Block, scope: Scope, args: list[Value], consumer: Consumer
@@ -133,7 +172,9 @@ class Calls(Handlers):
             try:
                 consumer(item)
             except RaisedError as error:
-                raise error if isinstance(consumer, Reentrant) else _PassingError(error) from None
+                if isinstance(consumer, Reentrant):
+                    raise
+                raise _PassingError(error) from None
             finally:
                 self.frame, self.site, self.step, self.scope, self.attempts = inside
                 frame.steps += self.steps - steps

@@ -1,18 +1,20 @@
-"""What a model of a function can ask of the interpreter, and the table in which models are looked up."""
+"""What a model of a function can ask of the interpreter."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from typing import Any
 
 from indexer.interpreter.guards import Guard
-from indexer.interpreter.known import content_of, has_gap
+from indexer.interpreter.known import content_of, has_gap, plain
 from indexer.interpreter.overlay import Overlay
-from indexer.interpreter.state import STEPS, ExhaustedError, RaisedError
+from indexer.interpreter.state import HOST_ERRORS, STEPS, ExhaustedError, RaisedError
 from indexer.interpreter.tables import Tables
-from indexer.interpreter.trace import Moment
+from indexer.interpreter.trace import GaveUp, Moment
 from indexer.interpreter.values import (
     MAX_SIZE,
     TOO_LARGE,
+    Class,
     Consumer,
     Dict,
     Either,
@@ -34,6 +36,13 @@ class StopError(Exception):
     """Leaves `each` before the items run out."""
 
 
+def _sample(gap: Gap) -> Value:
+    """An item to stand for those in a gap."""
+    if not gap.guards and type(gap.item) is Unknown:
+        return Unknown(gap.reason, gap.item.prefix)
+    return gap.item
+
+
 class Context(Tables, ABC):
     def __init__(self, library: Library) -> None:
         super().__init__()
@@ -43,7 +52,7 @@ class Context(Tables, ABC):
         self.node: f.Call | None = None
         """The call that is being made, in `scope`."""
         self.search_path = self.new_list([])
-        """What the running program has added to `sys.path`."""
+        """`sys.path`: what the running program has added, and a gap for the rest."""
         self.module_table = Dict(gap=Gap("which modules are loaded is only known at run time"), is_namespace=True)
         """`sys.modules`"""
 
@@ -65,6 +74,10 @@ class Context(Tables, ABC):
         """Setting MISSING deletes."""
 
     @abstractmethod
+    def namespace_of(self, owner: Value) -> Dict | None:
+        """Its `__dict__`, if it has one that we know."""
+
+    @abstractmethod
     def special(self, owner: Value, name: str) -> Value:
         """A method that Python looks up on the type, bound to its owner; or MISSING."""
 
@@ -73,7 +86,7 @@ class Context(Tables, ABC):
         """Hands over the items. One that may not be there comes under a guard."""
 
     @abstractmethod
-    def make_class(self, metaclass: Value, name: str, bases: list[Value], namespace: Dict, keywords: Keywords) -> Value:
+    def make_class(self, metaclass: Value, name: str, bases: list[Value], namespace: Dict, keywords: Keywords) -> Class:
         """What `type.__new__` does."""
 
     @abstractmethod
@@ -114,18 +127,17 @@ class Context(Tables, ABC):
         before = self.guards, self.frame, self.attempts
         try:
             yield
-        except (RaisedError, ExhaustedError, RecursionError):
+        except (RaisedError, ExhaustedError):
             self.guards, self.frame, self.attempts = before
+        except HOST_ERRORS as error:
+            self.guards, self.frame, self.attempts = before
+            self.trace.gave_up.append(GaveUp(self.now(), set(), repr(error)))
 
     def items(self, iterable: Value) -> list[Value]:
         """All the items at once, with gaps for those that are not certain."""
         found: list[Value] = []
-        guards = self.guards
-
-        def keep(item: Value) -> None:
-            found.append(item if self.guards is guards else self.uncertain(item, self.guards_since(guards)))
-
-        self.each(iterable, keep)
+        start = self.guards
+        self.each(iterable, lambda item: found.append(self.as_item(item, start)))
         return found if len(found) <= MAX_SIZE else [Gap(TOO_LARGE)]
 
     def each_pair(self, source: Value, consumer: Callable[[Value, Value], None]) -> None:
@@ -139,9 +151,7 @@ class Context(Tables, ABC):
         if isinstance(table := content_of(source), Dict):
             self.hand_over(self.pairs(table), split)
         elif isinstance(source, Either):
-            for option in source.options:
-                with self.perhaps(Guard()):
-                    self.each_pair(option, consumer)
+            self.for_each_option(source, lambda option: self.each_pair(option, consumer))
         elif isinstance(source, Instance) and isinstance(keys := self.special(source, "keys"), Partial):
             getter = self.special(source, "__getitem__")
             self.each(self.call(keys, []), lambda key: consumer(key, self.call(getter, [key])))
@@ -157,8 +167,7 @@ class Context(Tables, ABC):
             self.spend()
             if isinstance(item, Gap):
                 with self.perhaps(*(item.guards or [Guard(repeats=True)])):
-                    is_vague = not item.guards and type(item.item) is Unknown
-                    consumer(Unknown(item.reason, getattr(item.item, "prefix", "")) if is_vague else item.item)
+                    consumer(_sample(item))
             else:
                 consumer(item)
 
@@ -167,26 +176,11 @@ class Context(Tables, ABC):
         self.hand_over(items, lambda item: self.put(made, item, True))
         return made
 
+    def plain(self, value: Value) -> Any:
+        """A copy made of ordinary Python values, paid for by its size. Raises NotPlainError if there is none."""
+        return plain(value, self.spend)
+
     def sized(self, value: Value, size: int) -> Value:
         """The value, paid for by its size, or unknown if it is past the limit."""
         self.spend(min(size, MAX_SIZE) // 20)
         return Unknown(TOO_LARGE) if size > MAX_SIZE else value
-
-
-Model = Callable[[Context, list[Value], Keywords], Value]
-MODELS: dict[str, Model] = {}
-"""What calling each outside function, class or method does, by its dotted name. MISSING leaves the call opaque."""
-ATTRIBUTES: dict[str, Callable[[Context, Value], Value]] = {}
-"""The outside values and properties that we know. A property is given its owner."""
-
-
-def model(*names: str) -> Callable[[Model], Model]:
-    def add(function: Model) -> Model:
-        MODELS.update(dict.fromkeys(names, function))
-        return function
-
-    return add
-
-
-def argument(args: list[Value], keywords: Keywords, position: int, name: str, default: Value = None) -> Value:
-    return args[position] if position < len(args) else keywords.get(name, default)

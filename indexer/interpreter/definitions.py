@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from indexer.interpreter.calls import Calls
-from indexer.interpreter.hierarchy import TYPE, is_standard_class, metaclass_for
+from indexer.interpreter.hierarchy import TYPE, defining, is_standard_class, metaclass_for
 from indexer.interpreter.known import is_outside, is_unclear, primary
 from indexer.interpreter.state import RaisedError
 from indexer.interpreter.values import (
@@ -43,6 +43,8 @@ class Definitions(Calls):
         parent = scope.parent if scope.kind == "class" else scope
         body = Scope("class", scope.module, self.new_dict(is_namespace=True), parent, f"{target}.")
         body.names.entries.update(__module__=scope.module.name, __qualname__=target[len(scope.module.name) + 1 :])
+        body.class_name = node.name
+        self._prepare(node.name, body, bases, keywords)
         step = self.step
         self.run(node.body, body)
         self.step, self.scope = step, scope
@@ -53,15 +55,24 @@ class Definitions(Calls):
     def _base(self, base: Value) -> Value:
         if isinstance(base, Generic):
             return Generic(self._base(base.base), base.args)
-        return (
-            revealed
-            if isinstance(revealed := self.reveal(primary(base)), Class) and is_outside(primary(base))
-            else base
-        )
+        first = primary(base)
+        return revealed if is_outside(first) and isinstance(revealed := self.reveal(first), Class) else base
+
+    def _metaclass(self, bases: list[Value], keywords: Keywords) -> Value:
+        plain_bases = [base.base if isinstance(base, Generic) else primary(base) for base in bases]
+        return metaclass_for(self.reveal(keywords.get("metaclass")), plain_bases)
+
+    def _prepare(self, name: str, body: Scope, bases: list[Value], keywords: Keywords) -> None:
+        """Starts the body with the names that its metaclass gives it."""
+        metaclass = self._metaclass(bases, keywords)
+        if isinstance(metaclass, Class) and defining(metaclass, "__prepare__"):
+            others = {key: value for key, value in keywords.items() if key != "metaclass"}
+            given = self.call(self.attribute(metaclass, "__prepare__"), [name, tuple(bases)], others)
+            self.each_pair(given, lambda key, value: self.put(body.names, key, value))
 
     def _create(self, node: f.ClassDef, body: Scope, bases: list[Value], keywords: Keywords) -> Value:
-        plain_bases = [base.base if isinstance(base, Generic) else primary(base) for base in bases]
-        metaclass = metaclass_for(self.reveal(keywords.pop("metaclass", None)), plain_bases)
+        metaclass = self._metaclass(bases, keywords)
+        keywords.pop("metaclass", None)
         made: Value = None
         self.class_statements.append((node, body))
         try:
@@ -119,5 +130,8 @@ class Definitions(Calls):
                 result = primary(self.call(decorator, [subject]))
             except RaisedError as error:
                 result = self._go_on_after(error)
-            subject = subject if is_unclear(result) else result
+            if not is_unclear(result):
+                subject = result
+            elif isinstance(subject, Class | Function):
+                subject.is_wrapped = True
         return subject

@@ -3,8 +3,9 @@
 from collections import defaultdict
 from collections.abc import Callable
 
-from indexer.interpreter.imports import Importer, fixed_names
+from indexer.interpreter.imports import Importer
 from indexer.interpreter.known import is_outside, is_unclear, listed, outside_name, primary
+from indexer.interpreter.names import fixed_names
 from indexer.interpreter.trace import Moment
 from indexer.interpreter.values import (
     MISSING,

@@ -7,8 +7,9 @@ from typing import Any
 from indexer.interpreter import arithmetic, operators
 from indexer.interpreter.dependencies import Dependencies
 from indexer.interpreter.guards import Guard, Guards
-from indexer.interpreter.imports import fixed_names, from_stars
+from indexer.interpreter.imports import from_stars
 from indexer.interpreter.known import is_outside, settled, text_of
+from indexer.interpreter.names import fixed_names
 from indexer.interpreter.printing import formatted
 from indexer.interpreter.values import (
     MAX_SIZE,
@@ -56,13 +57,13 @@ class Expressions(Dependencies):
         super().__init__(library)
         self._evaluators: dict[type, Callable[[Any, Scope], Value]] = {
             f.Name: self._name,
-            f.Attribute: lambda node, scope: self.attribute(self.evaluate(node.value, scope), node.name),
+            f.Attribute: self._attribute,
             f.Subscript: self._subscript,
             f.Unary: lambda node, scope: arithmetic.unary(self, node.operator, self.evaluate(node.operand, scope)),
             f.Quoted: lambda node, scope: Deferred(node.value, scope),
             f.Starred: lambda node, scope: Unknown(),
             f.Opaque: lambda node, scope: Unknown(),
-            f.Slice: lambda node, scope: slice(*(bound and self.evaluate(bound, scope) for bound in node.bounds)),
+            f.Slice: self._slice,
             f.Call: self.evaluate_call,
             f.Display: self._display,
             f.DictDisplay: self._dict,
@@ -94,7 +95,7 @@ class Expressions(Dependencies):
         return guard
 
     def _name(self, node: f.Name, scope: Scope) -> Value:
-        name = node.id
+        name = scope.mangled(node.id) if scope.kind == "class" else node.id
         current: Scope | None = scope.outer.get(name, scope) if scope.outer else scope
         while current:
             value = current.names.entries.get(name, MISSING)
@@ -108,6 +109,12 @@ class Expressions(Dependencies):
         if gap := scope.module.scope.names.gap:
             return Unknown(gap.reason)
         return self.fail("NameError", f"{name} is not defined at this point", name=name, within=scope.module)
+
+    def _attribute(self, node: f.Attribute, scope: Scope) -> Value:
+        return self.attribute(self.evaluate(node.value, scope), scope.mangled(node.name))
+
+    def _slice(self, node: f.Slice, scope: Scope) -> Value:
+        return slice(*(None if bound is None else self.evaluate(bound, scope) for bound in node.bounds))
 
     def _subscript(self, node: f.Subscript, scope: Scope) -> Value:
         return operators.subscript(self, self.evaluate(node.value, scope), self.evaluate(node.key, scope))
@@ -125,13 +132,9 @@ class Expressions(Dependencies):
         values = self.spread(node.items, scope)
         if len(values) > MAX_SIZE:
             return Unknown(TOO_LARGE)
-        return (
-            tuple(values)
-            if node.kind == "tuple"
-            else self.new_list(values)
-            if node.kind == "list"
-            else self.new_set(values)
-        )
+        if node.kind == "tuple":
+            return tuple(values)
+        return self.new_list(values) if node.kind == "list" else self.new_set(values)
 
     def _dict(self, node: f.DictDisplay, scope: Scope) -> Value:
         made = self.new_dict()
@@ -231,16 +234,14 @@ class Expressions(Dependencies):
         return either(options) if options else Unknown()
 
     def _formatted(self, node: f.Formatted, scope: Scope) -> Value:
-        text: Value = ""
+        pieces: list[Value] = []
         for part in node.parts:
-            piece: Value
             if isinstance(part, f.Slot):
                 spec = self._formatted(part.spec, scope) if part.spec else ""
-                piece = formatted(self, self.evaluate(part.value, scope), part.conversion, spec)
+                pieces.append(formatted(self, self.evaluate(part.value, scope), part.conversion, spec))
             else:
-                piece = part
-            text = arithmetic.binary(self, "+", text, piece)
-        return text
+                pieces.append(part)
+        return arithmetic.concatenated(self, pieces)
 
     def _comprehension(self, node: f.Comprehension, scope: Scope) -> Value:
         first = self.evaluate(node.clauses[0].iterable, scope)
@@ -248,6 +249,7 @@ class Expressions(Dependencies):
         def produce(consumer: Consumer) -> None:
             parent = scope.parent if scope.kind == "class" else scope
             inner = Scope("comprehension", scope.module, self.new_dict(is_namespace=True), parent, scope.prefix)
+            inner.class_name = scope.class_name
             self._generate(node.element, node.clauses, first, inner, consumer)
 
         if node.kind == "generator":
@@ -280,8 +282,7 @@ class Expressions(Dependencies):
         self.each(iterable, visit)
 
     def make_function(self, node: f.FunctionDef, scope: Scope) -> Function:
-        written = (parameter for parameter in node.parameters if parameter.default is not None)
-        defaults = {name: self.evaluate(default, scope) for name, _, _, default in written if default is not None}
+        defaults = {it.name: self.evaluate(it.default, scope) for it in node.parameters if it.default is not None}
         return Function(scope.prefix + node.name, node, scope, defaults)
 
     def _lambda(self, node: f.Lambda, scope: Scope) -> Value:

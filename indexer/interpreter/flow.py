@@ -22,6 +22,7 @@ from indexer.source import facts as f
 Exit = str | None
 """How a block was left: None at its end, or `return`, `break` or `continue`."""
 Body = Callable[[], Exit]
+_MAX_DOUBTS = 8
 
 
 @dataclass
@@ -52,8 +53,8 @@ class Flow(Expressions):
     def run(self, block: f.Block, scope: Scope) -> Exit: ...
 
     def take_way(self, body: Body, guards: Guards) -> Way:
-        before, self.guards = self.guards, self.guards + guards
-        self.spend(len(before) // 10)
+        before = self.guards
+        self.enter(guards)
         try:
             left = body()
             return Way(guards, self.guards, left)
@@ -72,7 +73,7 @@ class Flow(Expressions):
             self.note_raised(error)
         if len(onward) == 1:
             for guard in onward[0].own:
-                guard.is_certain = True
+                self.confirm(guard)
             self.guards = onward[0].guards
             return onward[0].left
         exits = {way.left for way in onward}
@@ -81,7 +82,7 @@ class Flow(Expressions):
             self.guards = staying[0].guards
         elif len(exits) > 1 or any(len(way.guards) > len(self.guards) + len(way.own) for way in staying):
             self.guards += (Guard(),)
-        return None if staying else "continue" if "continue" in exits else "break" if "break" in exits else "return"
+        return next(left for left in (None, "continue", "break", "return") if left in exits)
 
     def run_if(self, statement: f.If, scope: Scope) -> Exit:
         ways: list[Way] = []
@@ -148,7 +149,7 @@ class Flow(Expressions):
             loop.is_over = True
             raise loop.stop
         if len(scope.exits) > exits:
-            loop.doubts += (Guard(),)
+            loop.doubts = (*loop.doubts[-_MAX_DOUBTS:], Guard())
 
     def _widen(self, body: f.Block, scope: Scope) -> None:
         """Before a body that runs any number of times: whatever it assigns may come from an earlier round."""

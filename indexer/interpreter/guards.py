@@ -32,6 +32,8 @@ class Guard:
 
 
 Guards = tuple[Guard, ...]
+UNORDERED = Guard(is_certain=True)
+"""It always holds, and marks the items that are surely there, but at a position that is not known."""
 _MAX_WAYS = 10
 
 

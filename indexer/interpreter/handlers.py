@@ -7,7 +7,7 @@ from functools import partial
 from indexer.interpreter import operators
 from indexer.interpreter.context import StopError
 from indexer.interpreter.flow import Body, Exit, Flow
-from indexer.interpreter.guards import Guard
+from indexer.interpreter.guards import Guard, Guards
 from indexer.interpreter.hierarchy import is_subclass
 from indexer.interpreter.known import is_unclear, listed, primary
 from indexer.interpreter.state import Attempt, RaisedError
@@ -23,6 +23,7 @@ from indexer.interpreter.values import (
 )
 from indexer.source import facts as f
 
+_UNBOUND = External("builtins.UnboundLocalError")
 _ANY_ERROR = External("builtins.BaseException")
 
 
@@ -69,6 +70,7 @@ class Handlers(Flow):
             return body()
         catches = tuple(option for caught, _ in handlers for option in listed(caught) or [caught])
         attempt, guard = Attempt(catches), Guard(is_try=True)
+        attempt.is_doubted = _UNBOUND in catches  # we do not work out which names are local
         before, self.attempts = self.attempts, (*self.attempts, attempt)
         try:
             first = self.take_way(body, (guard,))
@@ -83,11 +85,13 @@ class Handlers(Flow):
         for number, (caught, handler) in enumerate(handlers):
             matches = is_subclass(error.type, caught) if error else False
             if error and matches and not attempt.is_doubted and not ways:
-                guard.is_certain = True
+                self.confirm(guard)
                 return handler(error.value)
             if matches is not False or attempt.is_doubted:
                 exception = error.value if error and matches else Instance(caught, [], {}, is_opaque=True)
-                own = (guard.opposite(), Guard((guard.subject, "handler"), equals=str(number)))[: len(handlers)]
+                own: Guards = (guard.opposite(),)
+                if len(handlers) > 1:
+                    own += (Guard((guard.subject, "handler"), equals=str(number)),)
                 ways.append(self.take_way(partial(handler, exception), own))
             if matches:
                 break
@@ -126,11 +130,9 @@ class Handlers(Flow):
     def _may_swallow(self, leave: Value) -> list[Attempt]:
         """An `__exit__` that returns anything may end an exception."""
         function = leave.function if isinstance(leave, Partial) else None
-        body = (
-            self.library.body(function.scope.module.path or "", function.definition)
-            if isinstance(function, Function)
-            else None
-        )
+        if not isinstance(function, Function):
+            return []
+        body = self.library.body(function.scope.module.path or "", function.definition)
         results = (statement.value for statement in f.statements(body or []) if isinstance(statement, f.Exit))
         swallows = any(result not in (None, f.Constant(False), f.Constant(None)) for result in results)
         return [Attempt((_ANY_ERROR,))] if swallows else []

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 
-from indexer.interpreter.known import dotted_name, primary
+from indexer.interpreter.known import any_of, dotted_name, primary, unanimous
 from indexer.interpreter.linearize import linearize
 from indexer.interpreter.values import (
     Class,
@@ -23,13 +23,16 @@ from indexer.interpreter.values import (
 )
 
 OBJECT, TYPE = External("builtins.object"), External("builtins.type")
-_MAX_ANCESTRY = 200
+FROZEN, VIRTUAL_SUBCLASSES = "(frozen)", "(virtual subclasses)"
+"""Marks that the standard library leaves among a class's generated members."""
+_MAX_ANCESTRY, _MAX_BASES, _MAX_ALTERNATIVES = 200, 50, 200
 
 # Fixed data, so that no answer depends on the Python that runs us.
 _CHILDREN = {
-    "builtins.object": "type str int float list tuple set frozenset bytes NoneType BaseException abc.ABC enum.Enum"
-    " typing.Generic typing.Protocol typing.NamedTuple collections.abc.Mapping types.FunctionType types.MethodType"
-    " types.ModuleType types.SimpleNamespace functools.partial pathlib.Path re.Match re.Pattern os.scandir",
+    "builtins.object": "type str int float list tuple set frozenset bytes NoneType BaseException property"
+    " abc.ABC enum.Enum typing.Generic typing.Protocol typing.NamedTuple collections.abc.Mapping"
+    " types.FunctionType types.MethodType types.ModuleType types.SimpleNamespace functools.partial pathlib.Path"
+    " re.Match re.Pattern os.scandir",
     "builtins.int": "bool",
     "builtins.type": "abc.ABCMeta enum.EnumMeta typing.NamedTupleMeta",
     "enum.Enum": "enum.IntEnum enum.StrEnum",
@@ -59,22 +62,25 @@ _OTHER_NAMES = {
     "typing.OrderedDict": "collections.OrderedDict",
     "typing.DefaultDict": "collections.defaultdict",
     "enum.EnumType": "enum.EnumMeta",
+    "six.string_types": "builtins.str",
+    "types.LambdaType": "types.FunctionType",
+    "builtins.EnvironmentError": "builtins.OSError",
     "builtins.IOError": "builtins.OSError",
 }
 _MIXED_IN = {"enum.IntEnum": "builtins.int", "enum.StrEnum": "builtins.str", "typing.NamedTuple": "builtins.tuple"}
 _METACLASSES = {"enum.Enum": "enum.EnumMeta", "abc.ABC": "abc.ABCMeta", "typing.NamedTuple": "typing.NamedTupleMeta"}
-_TYPE_NAMES: dict[type, str] = {
-    **{cls: f"builtins.{cls.__name__}" for cls in (str, int, float, bool, tuple, type(None))},
-    List: "builtins.list",
-    Function: "types.FunctionType",
-    Module: "types.ModuleType",
-    PurePosixPath: "pathlib.Path",
+_TYPES: dict[type, External] = {
+    **{cls: External(f"builtins.{cls.__name__}") for cls in (str, int, float, bool, tuple, type(None))},
+    List: External("builtins.list"),
+    Module: External("types.ModuleType"),
+    PurePosixPath: External("pathlib.Path"),
 }
 
 
 def standard_name(value: Value) -> str:
     """The one name of an outside class, however it was reached."""
-    name = dotted_name(value) or ""
+    name = value.name if isinstance(value, External) else dotted_name(value) or ""
+    name = name.replace("typing_extensions.", "typing.")
     return _OTHER_NAMES.get(name, name)
 
 
@@ -100,7 +106,7 @@ def bases_of(cls: Class) -> list[Value]:
             base = base.base
         if base is not cls and base != OBJECT:
             bases.append(base if isinstance(base, Class | External | Late) else Unknown())
-    return bases
+    return bases if len(bases) <= _MAX_BASES else [*bases[:_MAX_BASES], Unknown()]
 
 
 def resolution_order(cls: Class) -> list[Value]:
@@ -152,8 +158,10 @@ def metaclass_for(explicit: Value, bases: list[Value]) -> Value:
 
 def type_of(value: Value) -> Value:
     """A class, or an Unknown."""
-    if name := _TYPE_NAMES.get(type(value)):
-        return External(name)
+    if cls := _TYPES.get(type(value)):
+        return cls
+    if isinstance(value, Function):
+        return External("builtins.property" if value.binding == "property" else "types.FunctionType")
     if isinstance(value, Dict | Set):
         return External(value.type_name)
     if isinstance(value, Instance) and not value.is_opaque:
@@ -165,16 +173,48 @@ def type_of(value: Value) -> Value:
     return TYPE if is_standard_class(value) else Unknown()
 
 
+def abstract_names(cls: Class) -> list[str]:
+    """The methods that keep a class from being called."""
+    if "abc.ABCMeta" not in outside_ancestors(cls.metaclass):
+        return []
+    members: dict[str, Value] = {}
+    for base in reversed(resolution_order(cls)):
+        if isinstance(base, Class):
+            members |= base.scope.names.named()
+    return [name for name, member in members.items() if _is_abstract(primary(member))]
+
+
+def _is_abstract(member: Value) -> bool:
+    return isinstance(member, Function) and bool(member.attributes and member.attributes.get("__isabstractmethod__"))
+
+
+def alternatives(types: Value) -> list[Value]:
+    """The classes in a tuple or a union of them, however those are nested."""
+    found: list[Value] = []
+    pending = [types]
+    for _ in range(_MAX_ALTERNATIVES):
+        if not pending:
+            return found
+        item = pending.pop()
+        if isinstance(item, tuple):
+            pending += item[:_MAX_ALTERNATIVES]
+        elif isinstance(item, Generic) and dotted_name(item) == "typing.Union":
+            pending += [type_of(None) if arg is None else arg for arg in item.args]
+        else:
+            found.append(item)
+    return [*found, Unknown()]
+
+
 def is_subclass(cls: Value, base: Value) -> bool | None:
     """By inheritance alone."""
-    if isinstance(base, tuple):
-        verdicts = {is_subclass(cls, option) for option in base}
-        return True if True in verdicts else None if None in verdicts else False
     if isinstance(cls, Either):
-        verdicts = {is_subclass(option, base) for option in cls.options}
-        return verdicts.pop() if len(verdicts) == 1 else None
-    if isinstance(base, Generic) and dotted_name(base) == "typing.Union":
-        return is_subclass(cls, tuple(type_of(None) if arg is None else arg for arg in base.args))
+        return unanimous(is_subclass(option, base) for option in cls.options)
+    if isinstance(base, tuple | Generic):
+        return any_of(_inherits(cls, option) for option in alternatives(base))
+    return _inherits(cls, base)
+
+
+def _inherits(cls: Value, base: Value) -> bool | None:
     if not isinstance(cls, Class | External) or not isinstance(base, Class | External):
         return None
     if isinstance(base, Class):
@@ -197,4 +237,4 @@ def _judges_for_itself(cls: Class) -> bool:
     if isinstance(cls.metaclass, Class) and any(defining(cls.metaclass, hook) for hook in hooks):
         return True
     is_protocol = any(standard_name(base) == "typing.Protocol" for base in bases_of(cls))
-    return is_protocol or "(virtual subclasses)" in cls.generated or bool(defining(cls, "__subclasshook__"))
+    return is_protocol or VIRTUAL_SUBCLASSES in cls.generated or bool(defining(cls, "__subclasshook__"))

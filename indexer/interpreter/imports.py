@@ -1,19 +1,20 @@
 """Imports: runs each module of the tree once, in the order that Python would."""
 
-import functools
-import os
 from abc import abstractmethod
 
 from indexer.interpreter import trace
-from indexer.interpreter.attributes import may_be_missing
 from indexer.interpreter.guards import Guard, Guards, undecided
-from indexer.interpreter.known import has_gap, listed, possible, primary, settled, text_of
+from indexer.interpreter.known import has_gap, is_unclear, listed, may_be_missing, possible, primary, settled, text_of
+from indexer.interpreter.names import fixed_names, may_define
 from indexer.interpreter.objects import Objects
 from indexer.interpreter.places import as_value, in_snapshot
+from indexer.interpreter.state import STEPS
 from indexer.interpreter.values import (
     MISSING,
+    Class,
     External,
     Gap,
+    Instance,
     Keywords,
     Late,
     Module,
@@ -30,13 +31,6 @@ from indexer.workspace.library import Library
 # Python's own stack gives out sooner. A module past this depth still runs, when its turn comes.
 _MAX_DEPTH = 200
 _IMPORT_ERROR = External("builtins.ModuleNotFoundError")
-
-
-@functools.cache
-def fixed_names(table: str) -> frozenset[str]:
-    """Python's own `standard_library`, `builtins` or `typing`, as data, so that every Python gives one lockfile."""
-    with open(os.path.join(os.path.dirname(__file__), "stdlib", f"{table}.txt"), encoding="ascii") as file:
-        return frozenset(file.read().split())
 
 
 def from_stars(module: Module, name: str) -> External | None:
@@ -188,7 +182,10 @@ class Importer(Objects):
                 module.state = "ran"
                 self._depth -= 1
         module.added_paths = [item for item in self.search_path.items if item not in paths]
-        if self.module_table.get(module.name) is not module:  # it has put something else in its place
+        self.note_progress()
+        self.step_limit = max(self.step_limit, self.steps + STEPS // 2)  # a loop that imports is getting somewhere
+        if (entry := self.module_table.get(module.name)) is not module:
+            module.replacement = entry
             module.scope.names.gap = Gap(f"{module.name} replaces itself")
 
     def _first_names(self, module: Module) -> Keywords:
@@ -258,6 +255,10 @@ class Importer(Objects):
         return {name: value for name, value in values.items() if value is not MISSING} | found
 
     def module_attribute(self, module: Module, name: str) -> Value:
+        if isinstance(module.replacement, Instance | Class):
+            found = self.find_attribute(module.replacement, name)
+            if not is_unclear(found):
+                return found
         names = module.scope.names
         if not may_be_missing(held := self.read(names, name)):
             return settled(held)
@@ -267,19 +268,14 @@ class Importer(Objects):
             return names
         if (place := self._find_child(module, name)) and (child := self.module_at(place)).state != "found":
             return child
-        if (
-            module.path is None
-            or module.path in self.unreadable
-            or (module.is_dependency and place is None and self._is_submodule(module, name))
-        ):
+        is_unfollowed = module.is_dependency and place is None and self.library.locate(f"{module.name}.{name}")
+        if module.path is None or module.path in self.unreadable or is_unfollowed:
             return self.outside(f"{module.name}.{name}")
         if (fallback := names.get("__getattr__")) is not None:
             return self.catching("AttributeError", lambda: self.call(fallback, [name]))
-        if module.state != "ran":
+        if module.state != "ran" and module is not self.owner:
             return Late(module, name)
-        if names.gap or name in names.entries or name.startswith("__"):
+        is_standard = name == "__class__" or may_define("types.ModuleType", name) or may_define("builtins.object", name)
+        if names.gap or name in names.entries or is_standard:
             return either([Unknown(names.gap.reason if names.gap else "it is set from elsewhere"), MISSING])
         return from_stars(module, name) or MISSING
-
-    def _is_submodule(self, module: Module, name: str) -> bool:
-        return self.library.locate(f"{module.name}.{name}") is not None

@@ -1,11 +1,11 @@
 """What is known of a value, as far as that can be told without running anything."""
 
 import math
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from pathlib import PurePosixPath
 from typing import Any
 
-from indexer.interpreter.guards import undecided
+from indexer.interpreter.guards import Guard, undecided
 from indexer.interpreter.values import (
     DISK,
     MAX_SIZE,
@@ -33,8 +33,9 @@ from indexer.interpreter.values import (
 )
 from indexer.plumbing.codec import ABSENT, Json
 
+SCALARS = str | int | float | PurePosixPath | None
 _MAX_DEPTH = 50
-_SCALARS = (str, int, float, bool, type(None), PurePosixPath)
+_MAX_KEY_PARTS = 100
 
 
 class NotPlainError(Exception):
@@ -54,7 +55,9 @@ def primary(value: Value) -> Value:
     """Of several things that a name may be, the first that is not a mere fallback."""
     value = settled(value)
     if isinstance(value, Either):
-        return next((o for o in map(settled, value.options) if o is not None and not isinstance(o, Unknown)), value)
+        for option in map(settled, value.options):
+            if option is not None and not isinstance(option, Unknown):
+                return option
     return value
 
 
@@ -89,11 +92,42 @@ def text_of(value: Value) -> str | None:
 
 def listed(value: Value) -> list[Value] | None:
     """The items of a list or a tuple."""
-    return value.items if isinstance(value, List) else list(value) if isinstance(value, tuple) else None
+    if isinstance(value, List):
+        return value.items
+    return list(value) if isinstance(value, tuple) else None
 
 
-def has_gap(items: list[Value] | tuple[Value, ...]) -> bool:
-    return any(isinstance(item, Gap) for item in items)
+def may_be_missing(value: Value) -> bool:
+    return value is MISSING or (isinstance(value, Either) and MISSING in value.options)
+
+
+def has_gap(items: Sequence[Value]) -> bool:
+    return Gap in map(type, items)
+
+
+def is_there(item: Value) -> bool:
+    """Whether an item of a collection is certain, even if its position is not."""
+    return not isinstance(item, Gap) or (bool(item.guards) and not undecided(item.guards))
+
+
+def any_of(verdicts: Iterable[bool | None]) -> bool | None:
+    """`any`, where None stands for a verdict that is not known."""
+    found = set(verdicts)
+    if True in found:
+        return True
+    return None if None in found else False
+
+
+def all_of(verdicts: Iterable[bool | None]) -> bool | None:
+    found = set(verdicts)
+    if False in found:
+        return False
+    return None if None in found else True
+
+
+def unanimous(verdicts: Iterable[bool | None]) -> bool | None:
+    found = set(verdicts)
+    return found.pop() if len(found) == 1 else None
 
 
 def possible(items: list[Value]) -> list[Value]:
@@ -127,15 +161,33 @@ def dotted_name(value: Value) -> str | None:
 def fingerprint(value: Value, depth: int = 0) -> Hashable:
     """Equal for two values that were worked out alike. An outside call is taken to answer alike each time."""
     if isinstance(value, Unknown | Either):
+        if value.key is not None and not _is_small(value.key):
+            value.key = None
         return value if value.key is None else value.key
-    if isinstance(value, tuple) and depth < 5:
-        return tuple(fingerprint(item, depth + 1) for item in value[:20])
-    if isinstance(value, Instance) and is_outside(value) and depth < 5:
-        return fingerprint((value.of, *value.args, *value.keywords.items()), depth + 1)
-    return id(value) if isinstance(value, slice | tuple) else value
+    if isinstance(value, slice):
+        value = ("slice", value.start, value.stop, value.step)
+    if isinstance(value, Instance) and is_outside(value) and depth < 3:
+        value = (value.of, *value.args, *value.keywords.items())
+    if isinstance(value, tuple):
+        return tuple(fingerprint(item, depth + 1) for item in value) if depth < 4 and len(value) < 10 else object()
+    return value
 
 
-def plain(value: Value) -> Any:
+def _is_small(key: Hashable) -> bool:
+    """Keys are made of keys, so without a bound comparing two of them could take any time."""
+    pending = [key]
+    for _ in range(_MAX_KEY_PARTS):
+        if not pending:
+            return True
+        part = pending.pop()
+        if isinstance(part, tuple):
+            pending += part
+        elif isinstance(part, Guard):
+            pending.append(part.subject)
+    return False
+
+
+def plain(value: Value, spend: Callable[[int], None] | None = None) -> Any:
     """A copy made of ordinary Python values only. Raises NotPlainError if any part is something else."""
     room = MAX_SIZE
 
@@ -144,7 +196,7 @@ def plain(value: Value) -> Any:
         room -= 1 + (len(item) if isinstance(item, str) else 0)
         if room < -1 or depth > _MAX_DEPTH:
             raise NotPlainError
-        if isinstance(item, _SCALARS):
+        if isinstance(item, SCALARS):
             return item
         if isinstance(item, tuple):
             return tuple(copy(part, depth + 1) for part in item)
@@ -158,11 +210,15 @@ def plain(value: Value) -> Any:
             return copy(content, depth + 1)
         raise NotPlainError
 
-    return value if type(value) in _SCALARS else copy(value, 0)
+    try:
+        return value if isinstance(value, SCALARS) and spend is None else copy(value, 0)
+    finally:
+        if spend:
+            spend((MAX_SIZE - room) // 100)
 
 
 def _certain_entries(table: Table) -> list[tuple[Any, Value]]:
-    if table.gap:
+    if table.gap or not table.is_ordered:
         raise NotPlainError
     found: list[tuple[Any, Value]] = []
     for key, held in table.entries.items():

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
-import indexer.interpreter.stdlib.models  # noqa: F401
+import indexer.interpreter.stdlib.everything  # noqa: F401
 from indexer.interpreter.known import primary, settled
 from indexer.interpreter.places import as_value
-from indexer.interpreter.state import OUT_OF_STEPS, STEPS, ExhaustedError, RaisedError
+from indexer.interpreter.state import HOST_ERRORS, OUT_OF_STEPS, STEPS, ExhaustedError, RaisedError
 from indexer.interpreter.statements import Statements
 from indexer.interpreter.trace import Step, Trace
 from indexer.interpreter.values import (
@@ -15,6 +15,7 @@ from indexer.interpreter.values import (
     Deferred,
     External,
     Function,
+    Gap,
     Module,
     Scope,
     Unknown,
@@ -25,6 +26,7 @@ from indexer.workspace.library import Library
 
 _STEPS_PER_MODULE = 10 * STEPS
 _SPARE_STEPS = 500
+_USUAL_PATH = Gap("the import path is only known at run time")
 
 
 class Machine(Statements):
@@ -36,7 +38,7 @@ class Machine(Statements):
     def program(self, name: str, directory: str | None = None) -> Iterator[Module]:
         """A fresh start of Python, with `directory` on the import path. The module stands for whoever starts it."""
         self.loaded = {}
-        self.search_path.items[:] = [as_value(directory)] if directory else []
+        self.search_path.items[:] = [as_value(directory), _USUAL_PATH] if directory else [_USUAL_PATH]
         try:
             with self.resumed(starter := Module(name, None)):
                 yield starter
@@ -98,15 +100,17 @@ class Machine(Statements):
         """A statement that raises, or takes too long, ends only itself."""
         for statement in block:
             self.step_limit = self.steps + (STEPS if self.steps < _STEPS_PER_MODULE else _SPARE_STEPS)
+            self.next_review = 0
             try:
                 self.run([statement], scope)
             except RaisedError as error:
                 self.attempts = ()
                 self.note_raised(error)
                 self._leave_unknown(statement, scope, "the statement that sets it raises")
-            except (ExhaustedError, RecursionError):
+            except (ExhaustedError, *HOST_ERRORS) as error:
                 self.frame, self.attempts = None, ()
-                self.give_up(self._words_behind(statement, scope), scope)
+                fault = "" if isinstance(error, ExhaustedError | RecursionError) else repr(error)
+                self.give_up(self._words_behind(statement, scope), scope, fault)
                 self._leave_unknown(statement, scope, OUT_OF_STEPS)
             self.guards = ()
 

@@ -4,10 +4,9 @@ from abc import abstractmethod
 from collections.abc import Iterator
 
 from indexer.interpreter.attributes import Attributes
-from indexer.interpreter.context import MODELS
-from indexer.interpreter.guards import Guard
 from indexer.interpreter.hierarchy import bases_of, is_standard_class, resolution_order, standard_name
-from indexer.interpreter.known import fingerprint, is_outside, is_unclear, settled, text_of, why
+from indexer.interpreter.known import is_outside, is_unclear, settled, text_of, why
+from indexer.interpreter.models import MODELS
 from indexer.interpreter.values import (
     MISSING,
     Class,
@@ -28,7 +27,6 @@ from indexer.interpreter.values import (
     Stream,
     Super,
     Value,
-    either,
 )
 from indexer.source import facts as f
 from indexer.workspace.library import Library
@@ -52,10 +50,12 @@ class Objects(Attributes):
     def call(self, callee: Value, args: list[Value], keywords: Keywords | None = None) -> Value:
         keywords = keywords or {}
         callee = settled(callee)
+        self.spend(1 + len(args) // 20)
         if isinstance(callee, Partial):
             return self.call(callee.function, callee.args + args, callee.keywords | keywords)
-        if isinstance(callee, Function | External | Either):
-            callee = self.overlay.function(callee) or callee
+        if isinstance(callee, Function | External | Either) and (summary := self.overlay.function(callee)):
+            self.note_progress()
+            callee = summary
         if isinstance(callee, Function):
             return self.call_function(callee, args, keywords)
         if isinstance(callee, Native):
@@ -63,7 +63,7 @@ class Objects(Attributes):
         if isinstance(callee, Generic):
             return self.call(callee.base, args, keywords)
         if isinstance(callee, Either):
-            return self._call_each(callee, args, keywords)
+            return self.for_each_option(callee, lambda option: self.call(option, args, keywords))
         if is_outside(callee):
             return self._call_outside(callee, args, keywords)
         if is_unclear(callee):
@@ -72,20 +72,10 @@ class Objects(Attributes):
             return self.fail("TypeError", "it cannot be called")
         return self.call(method, args, keywords)
 
-    def _call_each(self, callee: Either, args: list[Value], keywords: Keywords) -> Value:
-        options = [option for option in callee.options if option is not None]
-        if len(options) == 1:
-            return self.call(options[0], args, keywords)
-        results = []
-        for number, option in enumerate(options):
-            with self.perhaps(Guard((fingerprint(callee), "is"), equals=str(number))):
-                results.append(self.call(option, args, keywords))
-        return either(results) if results else self.unknown(callee)
-
     def _call_outside(self, callee: Value, args: list[Value], keywords: Keywords) -> Value:
         if isinstance(callee, External):
             name = standard_name(callee)
-            if (model := MODELS.get(name)) and (result := model(self, args, keywords)) is not MISSING:
+            if (model := MODELS.get(name)) and (result := model.run(self, args, keywords)) is not MISSING:
                 return result
             if is_standard_class(callee) and not model:
                 return Instance(callee, args, keywords, self.new_dict(is_namespace=True))
@@ -105,9 +95,7 @@ class Objects(Attributes):
         elif isinstance(iterable, Stream):
             self._each_of_stream(iterable, consumer)
         elif isinstance(iterable, Either):
-            for number, option in enumerate(option for option in iterable.options if option is not None):
-                with self.perhaps(Guard((fingerprint(iterable), "is"), equals=str(number))):
-                    self.each(option, consumer)
+            self.for_each_option(iterable, lambda option: self.each(option, consumer))
         elif is_unclear(iterable) or (method := self.special(iterable, "__iter__")) is MISSING:
             self.may_raise()
             self.hand_over([Gap(why(iterable) if is_unclear(iterable) else "its items are not known")], consumer)
@@ -137,7 +125,7 @@ class Objects(Attributes):
                 return
             self.hand_over([item], consumer)
 
-    def make_class(self, metaclass: Value, name: str, bases: list[Value], namespace: Dict, keywords: Keywords) -> Value:
+    def make_class(self, metaclass: Value, name: str, bases: list[Value], namespace: Dict, keywords: Keywords) -> Class:
         if self.class_statements and self.class_statements[-1][1].made is None:
             node, body = self.class_statements[-1]
             target = body.prefix.removesuffix(f"{node.name}.") + name
@@ -148,14 +136,15 @@ class Objects(Attributes):
         body.names = Dict(self.owner, self.guards, dict(namespace.entries), namespace.gap, is_namespace=True)
         cls = body.made = Class(target, node, body, bases, dict(keywords), metaclass)
         self.trace.classes.append(cls)
-        self.spend(len(resolution_order(cls)))
+        self.spend(len(resolution_order(cls)) * max(len(bases), 1) + len(namespace.entries) // 10)
         for base in bases_of(cls):
             if isinstance(base, Class):
                 self.put(base.subclasses, cls, True)
-        for key, member in list(body.names.entries.items()):
-            if isinstance(member, Instance) and isinstance(member.of, Class) and isinstance(key, str):
-                if isinstance(hook := self.special(member, "__set_name__"), Partial):
-                    self.call(hook, [cls, key])
+        for key, member in body.names.named().items():
+            if isinstance(member, Instance) and isinstance(
+                hook := self.descriptor_method(member, "__set_name__"), Partial
+            ):
+                self.call(hook, [cls, key])
         if isinstance(self.in_class(cls, "__init_subclass__", cls), Function):
             self.call(self.find_attribute(Super(cls, cls), "__init_subclass__"), [], keywords)
         return cls
@@ -163,10 +152,9 @@ class Objects(Attributes):
 
 def _taken(items: list[Value]) -> Iterator[Value]:
     """The items, each taken off the list as it is handed over. A gap may never run out."""
-    while items:
-        if isinstance(items[0], Gap):
-            rest, items[:] = list(items), [_STARTED]
-            yield from rest
-            items.clear()
-        else:
-            yield items.pop(0)
+    while items and not isinstance(items[0], Gap):
+        yield items.pop(0)
+    if items:
+        rest, items[:] = list(items), [_STARTED]
+        yield from rest
+        items.clear()

@@ -1,15 +1,16 @@
 """How values turn into text."""
 
 import re
+from collections.abc import Callable
 from pathlib import PurePosixPath
 
 from indexer.interpreter.context import Context
-from indexer.interpreter.known import NotPlainError, content_of, is_unclear, plain
-from indexer.interpreter.values import Dict, Instance, List, Partial, Set, Unknown, Value
+from indexer.interpreter.known import SCALARS, NotPlainError, content_of, is_unclear
+from indexer.interpreter.values import Dict, Instance, List, Partial, Unknown, Value
 
 WIDE = re.compile(r"\d{3}|\*")
 """A format that could make text of any length."""
-_SCALARS = (str, int, float, type(None), PurePosixPath)
+_CONVERSIONS: dict[str, Callable[[object], str]] = {"r": repr, "a": ascii, "s": str}
 
 
 def formatted(context: Context, value: Value, conversion: str = "", spec: Value = "") -> Value:
@@ -18,13 +19,14 @@ def formatted(context: Context, value: Value, conversion: str = "", spec: Value 
         value, conversion = _by_its_class(context, value, conversion), ""
     if isinstance(value, str) and not conversion and spec == "":
         return value
-    if isinstance(value, Unknown) and value.prefix and not conversion:
+    if isinstance(value, Unknown) and value.prefix and not conversion and spec == "":
         return value
     if isinstance(spec, str) and not WIDE.search(spec) and _prints_plainly(context, value):
         try:
-            shown = plain(value)
-            return format({"r": repr, "a": ascii, "s": str}[conversion](shown) if conversion else shown, spec)
-        except (NotPlainError, TypeError, ValueError):
+            shown = context.plain(value)
+            text = format(_CONVERSIONS[conversion](shown) if conversion else shown, spec)
+            return context.sized(text, len(text))
+        except (NotPlainError, KeyError, OverflowError, TypeError, ValueError):
             pass
     result = context.unknown(value, spec, via="format")
     result.truth = None if is_unclear(value) or isinstance(value, str) else True
@@ -45,10 +47,12 @@ def _by_its_class(context: Context, instance: Instance, conversion: str) -> Valu
 def _prints_plainly(context: Context, value: Value, depth: int = 0) -> bool:
     """Whether it is of Python's own types throughout. A set prints in no fixed order."""
     if isinstance(value, Dict):
-        parts = context.pairs(value) if value.type_name == "builtins.dict" else [Set()]
+        if value.type_name != "builtins.dict":
+            return False
+        parts = context.pairs(value)
     elif isinstance(value, List | tuple):
         parts = value.items if isinstance(value, List) else list(value)
     else:
-        return isinstance(value, _SCALARS)
+        return isinstance(value, SCALARS) and not (depth and isinstance(value, PurePosixPath))
     context.spend(len(parts))
     return depth < 10 and all(_prints_plainly(context, part, depth + 1) for part in parts)

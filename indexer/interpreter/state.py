@@ -11,6 +11,7 @@ from indexer.interpreter.known import dotted_name, fingerprint, is_unclear, text
 from indexer.interpreter.trace import Frame, Moment, Site, Step, Trace
 from indexer.interpreter.values import (
     MISSING,
+    Either,
     External,
     Instance,
     Module,
@@ -23,8 +24,12 @@ STEPS = 200_000
 """The most that one top-level statement may take."""
 IDLE_STEPS = 30_000
 """The most that a call may take without storing anything that outlives it."""
+COSTLY_STEPS = 1_000
+"""The same, for a function that has been given up before."""
 OUT_OF_STEPS = "working it out takes more than the limit of steps"
-_REVIEW_EVERY = 2_000
+HOST_ERRORS = (RecursionError, ArithmeticError, AttributeError, LookupError, TypeError, ValueError)
+"""What a slip in one of our own models could raise. It ends the statement that was being followed, and no more."""
+_REVIEW_EVERY = 500
 _IMPORT_ERROR = External("builtins.ImportError")
 
 
@@ -74,6 +79,8 @@ class State:
         self.steps = 0
         self.step_limit = STEPS
         self.next_review = 0
+        self.costly: set[str] = set()
+        """The functions that have been given up."""
 
     def now(self) -> Moment:
         is_caught = any(not attempt.only_imports for attempt in self.attempts) if self.attempts else False
@@ -94,15 +101,27 @@ class State:
             raise ExhaustedError
         self.next_review = min(self.steps + _REVIEW_EVERY, self.step_limit)
         for frame in self.frame.stack() if self.frame else ():
-            if frame.stores == len(self.trace.stores) and self.steps - frame.steps > IDLE_STEPS:
+            allowed = COSTLY_STEPS if frame.function.target in self.costly else IDLE_STEPS
+            if frame.stores == len(self.trace.stores) and self.steps - frame.steps > allowed:
+                self.costly.add(frame.function.target)
                 raise ExhaustedError(frame)
+
+    def note_progress(self) -> None:
+        """The running calls have done something that lasts, so they are not idle."""
+        for frame in self.frame.stack() if self.frame else ():
+            frame.steps = self.steps
+
+    def enter(self, guards: Guards) -> None:
+        """Goes on under more guards. The more there are, the more it costs to read anything."""
+        self.spend(len(self.guards) ** 2 // 100)
+        self.guards += guards
 
     # What is not known
 
     def unknown(self, *values: Value, via: str = "") -> Unknown:
         """The result of an operation on values that are not all known. Such an operation may also raise."""
         self.may_raise()
-        key = (via, *map(fingerprint, values)) if via else None
+        key = (via, fingerprint(values)) if via else None
         reason = next((why(value) for value in values if is_unclear(value)), None)
         return Unknown(reason, key=key) if reason else Unknown(key=key)
 
@@ -136,8 +155,8 @@ class State:
     @contextmanager
     def perhaps(self, *guards: Guard) -> Iterator[None]:
         """For code that runs only where the guards hold. If it raises, they are taken not to."""
-        before, self.guards = self.guards, (*self.guards, *guards)
-        self.spend(len(before) // 10)
+        before = self.guards
+        self.enter(guards)
         try:
             yield
         except RaisedError as error:
@@ -146,6 +165,19 @@ class State:
             self.note_raised(error)
         finally:
             self.guards = before
+
+    def for_each_option(self, value: Either, action: Callable[[Value], Value]) -> Value:
+        """The results of an action on each thing that a value may be. None is left out, as using it would raise."""
+        options = [option for option in value.options if option is not None]
+        if len(options) < len(value.options) and self.attempts:
+            self.may_raise()
+        if len(options) == 1:
+            return action(options[0])
+        results = []
+        for number, option in enumerate(options):
+            with self.perhaps(Guard((fingerprint(value), "is"), equals=str(number))):
+                results.append(action(option))
+        return either(results) if results else self.unknown(value)
 
     def catching(self, type_name: str, action: Callable[[], Value]) -> Value:
         """The result of an action, with MISSING in its place if it raises that error, or beside it if it may."""

@@ -99,7 +99,8 @@ class Statements(Definitions):
         return statement.kind
 
     def _bind_name(self, scope: Scope, name: str, value: Value) -> None:
-        self.write((scope.outer.get(name, scope) if scope.outer else scope).names, name, value)
+        home = scope.outer.get(name, scope)
+        self.write(home.names, home.mangled(name) if home.kind == "class" else name, value)
 
     def _run_assignment(self, statement: f.Assign, scope: Scope) -> None:
         self.at(scope.module, statement.site)
@@ -142,7 +143,7 @@ class Statements(Definitions):
                     value.variable = scope.prefix + name
                 self._bind_name(scope, name, value)
             case f.Attribute(owner, name):
-                self.set_attribute(self.evaluate(owner, scope), name, value)
+                self.set_attribute(self.evaluate(owner, scope), scope.mangled(name), value)
             case f.Subscript(owner, key):
                 site = self.site
                 container, index = self.evaluate(owner, scope), self.evaluate(key, scope)
@@ -155,10 +156,7 @@ class Statements(Definitions):
 
     def _set_item(self, container: Value, key: Value, value: Value) -> None:
         if isinstance(container, Either):
-            options = [option for option in container.options if option is not None]
-            for option in options:
-                with self.perhaps(*(Guard() for _ in options[1:2])):
-                    self._set_item(option, key, value)
+            self.for_each_option(container, lambda option: self._set_item(option, key, value))
             return
         if is_outside(container) and (value is MISSING or isinstance(value, Class | Function)):
             container = self.reveal(container)

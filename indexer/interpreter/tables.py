@@ -2,14 +2,17 @@
 
 from collections.abc import Hashable
 from pathlib import PurePosixPath
+from typing import cast
 
 from indexer.interpreter import trace
-from indexer.interpreter.guards import Guard, Guards, given, undecided
-from indexer.interpreter.hierarchy import defining
-from indexer.interpreter.known import content_of, is_unclear, why
+from indexer.interpreter.guards import UNORDERED, Guard, Guards, given, undecided
+from indexer.interpreter.hierarchy import defining, is_standard_class
+from indexer.interpreter.known import content_of, is_there, is_unclear, may_be_missing, why
 from indexer.interpreter.state import State
 from indexer.interpreter.values import (
+    MAX_SIZE,
     MISSING,
+    TOO_LARGE,
     Class,
     Dict,
     Either,
@@ -32,9 +35,30 @@ from indexer.interpreter.values import (
 
 _MAX_VERSIONS = 12
 _OWN_KEYS = (str, int, float, type(None), Class, Function, Module, PurePosixPath, Member, External)
+_CHANGED = Gap("code that was not followed may have changed the list")
+
+
+def _is_outside_name(key: object) -> bool:
+    return isinstance(key, External) and not is_standard_class(key)
 
 
 class Tables(State):
+    def __init__(self) -> None:
+        super().__init__()
+        self._waiting: dict[Guard, set[List]] = {}
+        """The lists that have items under each guard."""
+
+    def is_in_step(self, start: Guards) -> bool:
+        """Whether, since the guards were these, each item of a loop has been certain and in its place."""
+        return self.guards is start or not self._doubts(self.guards, start)
+
+    def _doubts(self, guards: Guards, start: Guards) -> Guards:
+        return tuple(guard for guard in guards if (guard is UNORDERED or not guard.is_certain) and guard not in start)
+
+    def as_item(self, item: Value, start: Guards) -> Value:
+        """An item that is collected now, by code that began under the guards `start`."""
+        return item if self.guards is start else self.uncertain(item, self._doubts(self.guards, start))
+
     def guards_since(self, born: Guards) -> Guards:
         """The open guards that were not yet there when something was made."""
         if not self.guards or self.guards is born:
@@ -55,7 +79,30 @@ class Tables(State):
         return Dict(self.owner, self.guards, is_namespace=is_namespace)
 
     def new_list(self, items: list[Value]) -> List:
-        return List(items, self.guards)
+        return List(items, self.importers_guards + self.guards)
+
+    def guards_on(self, target: List) -> Guards:
+        """Those under which a change to a list is made."""
+        guards = self.importers_guards + self.guards
+        return self._doubts(guards, target.born) if guards else ()
+
+    def insert(self, target: List, position: int, items: list[Value]) -> None:
+        if guards := self.guards_on(target):
+            items = [self.uncertain(item, guards) for item in items]
+            for guard in guards:
+                self._waiting.setdefault(guard, set()).add(target)
+        target.items[position:position] = items
+        if len(target.items) > MAX_SIZE:
+            target.items[:] = [Gap(TOO_LARGE)]
+
+    def confirm(self, guard: Guard) -> None:
+        """The guard turns out to hold, and so the items that lists were given under it are there."""
+        guard.is_certain = True
+        for target in self._waiting.pop(guard, ()) if self._waiting else ():
+            self.steps += len(target.items) // 50
+            for position, item in enumerate(target.items):
+                if isinstance(item, Gap) and is_there(item) and UNORDERED not in item.guards:
+                    target.items[position] = item.item
 
     def read(self, table: Table, key: Hashable) -> Value:
         """What is known to be under a key here. MISSING may be the answer, or one of its options."""
@@ -99,6 +146,7 @@ class Tables(State):
         if isinstance(value, _OWN_KEYS):
             return value
         if isinstance(value, tuple):
+            self.spend(1 + len(value) // 10)
             keys = tuple(map(self.key_of, value))
             return next((key for key in keys if isinstance(key, Unknown)), keys)
         if isinstance(value, Instance) and isinstance(value.of, Class):
@@ -114,8 +162,12 @@ class Tables(State):
         if isinstance(key, Unknown):
             return either([self.unknown(item), MISSING]) if table.entries or table.gap else MISSING
         held = self.read(table, key)
-        if table.gap and (held is MISSING or (isinstance(held, Either) and MISSING in held.options)):
+        if not may_be_missing(held):
+            return held
+        if table.gap:
             return either([held, Unknown(table.gap.reason)], (table, key))
+        if table.has_outside_keys or (table.entries and _is_outside_name(key)):
+            return either([held, Unknown("an outside name may stand for any key")], (table, key))
         return held
 
     def outlives_call(self, table: Table) -> bool:
@@ -137,10 +189,25 @@ class Tables(State):
         if key is not item and not isinstance(item, tuple):
             table.keys = table.keys or {}
             table.keys.setdefault(key, item)
+        if _is_outside_name(key):
+            table.has_outside_keys = True
+        if self._unsettles_order(table, key):
+            table.is_ordered = False
         self.write(table, key, value)
+
+    def _unsettles_order(self, table: Table, key: Hashable) -> bool:
+        """A key keeps the position of its first store, so it matters whether an earlier one happened."""
+        if not isinstance(table, Dict) or table.is_namespace:
+            return False
+        if key not in table.entries:
+            return bool(self.guards) and UNORDERED in self.guards and UNORDERED not in table.born
+        is_last = key == next(reversed(table.entries))
+        return not is_last and isinstance(held := self.read(table, key), Either) and may_be_missing(held)
 
     def store(self, table: Table, item: Value, value: Value) -> None:
         """Changes a table that is already there."""
+        if _is_outside_name(item) and isinstance(next(iter(table.entries), None), str):
+            item = Unknown(why(item))  # among keys of text, it is text too
         key = self.key_of(item)
         if isinstance(key, str | tuple | Unknown) and isinstance(table, Dict) and not table.is_namespace:
             previous = MISSING if isinstance(key, Unknown) else self.read(table, key)
@@ -172,11 +239,11 @@ class Tables(State):
     def distrust(self, value: Value, reason: str = "code that was not followed may have changed it") -> None:
         """Anything may have been added to a collection, or taken out of it."""
         value = content_of(value)
-        if isinstance(value, List) and not (value.items and value.items[-1:] == [_CHANGED]):
-            self.spend(len(value.items) // 5)
+        if isinstance(value, List) and value.items[-1:] != [_CHANGED]:
+            self.steps += len(value.items) // 5
             value.items[:] = [*(self.uncertain(item, (Guard(),)) for item in value.items), _CHANGED]
         elif isinstance(value, Dict | Set) and not (isinstance(value, Dict) and value.is_namespace):
-            self.spend(len(value.entries) // 5)
+            self.steps += len(value.entries) // 5
             value.gap = Gap(reason)
             for key, held in value.entries.items():
                 value.entries[key] = self._with_doubt(held, Either([Unknown(reason), MISSING]))
@@ -186,12 +253,14 @@ class Tables(State):
         self.spend(len(table.entries) // 10)
         found: list[Value] = []
         for key in list(table.entries):
-            if (held := self.read(table, key)) is not MISSING:
-                pair = (table.keys.get(key, key) if table.keys else key, present(held))
-                found.append(pair if pair[1] is held else self.uncertain(pair, (Guard((table, key)),)))  # type: ignore[arg-type]
+            if (held := self.read(table, key)) is MISSING:
+                continue
+            item = cast(Value, key)  # `key_of` gives only values
+            pair = (table.keys.get(key, item) if table.keys else item, present(held))
+            if may_be_missing(held):
+                found.append(self.uncertain(pair, (Guard((table, key)),)))
+            else:
+                found.append(pair if table.is_ordered else self.uncertain(pair, (UNORDERED,)))
         if table.gap:
             found.append(Gap(table.gap.reason, item=(Unknown(table.gap.reason), Unknown(table.gap.reason))))
         return found
-
-
-_CHANGED = Gap("code that was not followed may have changed the list")

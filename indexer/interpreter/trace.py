@@ -35,6 +35,8 @@ class Frame:
     keeps_site: bool
     """What happens inside is put down to the caller's site, where the arguments were written."""
     depth: int
+    guards: Guards
+    """Those under which it began."""
     result: Value = None
     consumer: Consumer | None = None
     """In a generator, what takes its items."""
@@ -144,6 +146,8 @@ class GaveUp:
     at: Moment
     words: set[str]
     """The names in the code that was not followed to its end."""
+    fault: str = ""
+    """The error of our own that ended it, where no limit did."""
 
 
 @dataclass

@@ -107,6 +107,10 @@ class Table:
     """Set if it may hold more than we know of."""
     keys: dict[Hashable, Value] | None = None
     """The keys that do not stand for themselves, such as the members of an enum of text."""
+    is_ordered: bool = True
+    """The order of its entries is known."""
+    has_outside_keys: bool = False
+    """An outside name is among its keys, and may be equal to any other key."""
     time: int = field(default_factory=tick)
 
     def get(self, key: Hashable, default: Value = None) -> Value:
@@ -184,6 +188,13 @@ class Scope:
     """What each `def` made, before any decorator replaced it."""
     made: Class | None = None
     """For a class body, its class."""
+    class_name: str = ""
+    """That of the innermost class statement around it, which private names are mangled with."""
+
+    def mangled(self, name: str) -> str:
+        if self.class_name and name.startswith("__") and not name.endswith("__"):
+            return f"_{self.class_name.lstrip('_')}{name}"
+        return name
 
 
 class Module:
@@ -202,6 +213,8 @@ class Module:
         """What it puts on `sys.path`."""
         self.may_fail = False
         """Importing it does something whose success we cannot vouch for."""
+        self.replacement: Value = None
+        """What it has put in its own place in `sys.modules`."""
 
     def __repr__(self) -> str:
         return f"<module {self.name}>"
@@ -235,6 +248,9 @@ class Function:
     setter: Value = None
     memo: Dict | None = None
     """Its results so far, if it is cached."""
+    memo_size: int | None = None
+    is_wrapped: bool = False
+    """A decorator that was not followed may have given it more attributes, or other parameters."""
     time: int = field(default_factory=tick)
 
 
@@ -247,6 +263,8 @@ class Class:
     keywords: dict[str, Value] = field(default_factory=dict)
     metaclass: Value = None
     is_dataclass: bool = False
+    is_wrapped: bool = False
+    """A decorator that was not followed may have given it more members."""
     variable: str = ""
     """For one made by a factory, the module-level name that it was first assigned to."""
     first_instance: Instance | None = None

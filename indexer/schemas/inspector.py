@@ -2,9 +2,9 @@
 
 from collections.abc import Collection
 
-from indexer.interpreter.context import MODELS
 from indexer.interpreter.known import to_json
 from indexer.interpreter.machine import Machine
+from indexer.interpreter.models import MODELS
 from indexer.interpreter.values import Class, Function, Scope, Value
 from indexer.lock.upstreams import Upstreams
 from indexer.plumbing.codec import ABSENT

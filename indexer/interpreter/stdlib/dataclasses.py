@@ -1,18 +1,23 @@
 """Dataclasses and named tuples: classes whose constructors follow from their fields."""
 
+from collections.abc import Callable
 from functools import partial
+from typing import NamedTuple
 
 from indexer.interpreter import operators
-from indexer.interpreter.context import MODELS, Context, argument, model
-from indexer.interpreter.hierarchy import TYPE, is_fully_read, resolution_order
-from indexer.interpreter.known import dotted_name, has_gap, is_unclear, text_of
+from indexer.interpreter.context import Context
+from indexer.interpreter.hierarchy import FROZEN, TYPE, is_fully_read, resolution_order, type_of
+from indexer.interpreter.known import dotted_name, has_gap, is_unclear
+from indexer.interpreter.models import Model, model
+from indexer.interpreter.stdlib.classes import partly_known
 from indexer.interpreter.values import (
     MISSING,
     Class,
+    Dict,
     External,
-    Gap,
     Instance,
     Keywords,
+    List,
     Native,
     Partial,
     Unknown,
@@ -20,32 +25,45 @@ from indexer.interpreter.values import (
 )
 from indexer.source import facts as f
 
-_DATACLASS = ("dataclasses.dataclass", "pydantic.dataclasses.dataclass")
+_KEYWORD_ONLY = "(keyword only)"
 
 
-def _fields(cls: Class) -> dict[str, Value]:
-    """Each field with what the class body assigns to it, or MISSING."""
-    found: dict[str, Value] = {}
+class _Field(NamedTuple):
+    options: Keywords
+    """What a call of `field` was given, or the same for a plain default."""
+    is_init_only: bool
+
+
+def _fields(context: Context, cls: Class) -> dict[str, _Field]:
+    found: dict[str, _Field] = {}
     for base in reversed(resolution_order(cls)):
-        if isinstance(base, Class) and (base.is_dataclass or base is cls):
-            for name, (statement, _) in base.scope.annotated.items():
-                if not any(word.endswith(("ClassVar", "KW_ONLY")) for word in f.words(statement.annotation)):
-                    found[name] = base.scope.names.get(name, found.get(name, MISSING))
+        if not (isinstance(base, Class) and (base.is_dataclass or base is cls)):
+            continue
+        context.spend(len(base.scope.annotated))
+        is_keyword_only = base.generated.get(_KEYWORD_ONLY, False)
+        for name, (statement, _) in base.scope.annotated.items():
+            words = {word.rpartition(".")[2] for word in f.words(statement.annotation)}
+            if "KW_ONLY" in words:
+                is_keyword_only = True
+            elif "ClassVar" not in words:
+                options = _options(base.scope.names.get(name, MISSING), found.get(name))
+                found[name] = _Field({"kw_only": is_keyword_only} | options, "InitVar" in words)
     return found
 
 
-def _options(written: Value) -> Keywords:
-    """What a call of `field` was given, or the same for a plain default."""
+def _options(written: Value, inherited: _Field | None) -> Keywords:
     if isinstance(written, Instance) and dotted_name(written.of) == "dataclasses.field":
         return written.keywords
-    return {} if written is MISSING else {"default": written}
+    if written is MISSING:
+        return inherited.options if inherited else {}
+    return {"default": written}
 
 
-def _field_values(context: Context, cls: Class, args: list[Value], keywords: Keywords) -> Keywords:
-    fields = {name: _options(written) for name, written in _fields(cls).items()}
-    positional = [name for name, options in fields.items() if options.get("init", True) and not options.get("kw_only")]
+def _field_values(context: Context, cls: Class, args: tuple[Value, ...], keywords: Keywords) -> Keywords:
+    fields = {name: field.options for name, field in _fields(context, cls).items()}
+    positional = [name for name, options in fields.items() if options.get("init", True) and not options["kw_only"]]
     is_vague = has_gap(args) or "**" in keywords or (bool(args) and not is_fully_read(cls))
-    given = keywords | ({} if is_vague else dict(zip(positional, args, strict=False)))
+    given = keywords if is_vague else keywords | dict(zip(positional, args, strict=False))
     values = {}
     for name, options in fields.items():
         if name in given or is_vague:
@@ -54,101 +72,135 @@ def _field_values(context: Context, cls: Class, args: list[Value], keywords: Key
             values[name] = context.call(options["default_factory"], [])
         elif "default" in options:
             values[name] = options["default"]
-        elif name in positional:
+        elif options.get("init", True):
             values[name] = context.fail("TypeError", f"{cls.definition.name} needs {name!r}")
     return values
 
 
-def _start(context: Context, cls: Class, args: list[Value], keywords: Keywords) -> Value:
-    if args and isinstance(instance := args[0], Instance):
-        values = _field_values(context, cls, args[1:], keywords)
-        passed_on = [name for name in values if _is_init_only(cls, name)]
-        for name in [name for name in values if name not in passed_on]:
-            context.set_attribute(instance, name, values[name], plainly=True)
-        if isinstance(after := context.special(instance, "__post_init__"), Partial):
-            context.call(after, [values[name] for name in passed_on])
+def _generate(context: Context, cls: Class, name: str, method: Callable[..., Value], binding: str = "instance") -> None:
+    """Gives the class a method. That is written as a model is, with the class before its other parameters."""
+    cls.generated[name] = Native(partial(Model(name, partial(method, cls)).run, context), binding=binding)
+
+
+def _start(cls: Class, context: Context, instance: Instance, /, *args: Value, **keywords: Value) -> Value:
+    fields, passed_on = _fields(context, cls), []
+    for name, value in _field_values(context, cls, args, keywords).items():
+        if fields[name].is_init_only:
+            passed_on.append(value)
+        else:
+            context.write(instance.attributes, name, value)
+    if not is_fully_read(cls):
+        context.open(instance.attributes, "it may be a field of a base outside the tree")
+    if isinstance(after := context.special(instance, "__post_init__"), Partial):
+        context.call(after, passed_on)
     return None
 
 
-def _is_init_only(cls: Class, name: str) -> bool:
-    homes = (base for base in resolution_order(cls) if isinstance(base, Class) and name in base.scope.annotated)
-    return any(word.endswith("InitVar") for word in f.words(next(homes).scope.annotated[name][0].annotation))
-
-
-def _same(context: Context, cls: Class, args: list[Value], keywords: Keywords) -> Value:
-    if len(args) != 2 or is_unclear(args[1]):
+def _same(cls: Class, context: Context, one: Value, other: Value) -> Value:
+    if is_unclear(other):
         return Unknown()
-    if getattr(args[0], "of", None) is not getattr(args[1], "of", None):
+    if type_of(one) is not type_of(other):
         return False
-    names = [name for name, written in _fields(cls).items() if _options(written).get("compare", True)]
-    ones, others = (tuple(context.attribute(side, name) for name in names) for side in args)
+    names = [name for name, field in _stored(context, cls).items() if field.options.get("compare", True)]
+    ones, others = (tuple(context.attribute(side, name) for name in names) for side in (one, other))
     return operators.compare(context, "==", ones, others)
 
 
-@model(*_DATACLASS)
-def _dataclass(context: Context, args: list[Value], keywords: Keywords) -> Value:
-    if not args:
-        return Partial(External(_DATACLASS[0]), [], keywords)
-    if isinstance(cls := args[0], Class):
+def _stored(context: Context, cls: Class) -> dict[str, _Field]:
+    return {name: field for name, field in _fields(context, cls).items() if not field.is_init_only}
+
+
+@model("dataclasses.dataclass", "pydantic.dataclasses.dataclass")
+def _dataclass(context: Context, cls: Value = None, /, **options: Value) -> Value:
+    if cls is None:
+        return Partial(External("dataclasses.dataclass"), [], options)
+    if isinstance(cls, Class):
         cls.is_dataclass = True
-        for option, name, method in (("init", "__init__", _start), ("eq", "__eq__", _same)):
-            if keywords.get(option, True):
-                cls.generated[name] = Native(partial(method, context, cls), binding="instance")
+        cls.generated[_KEYWORD_ONLY] = options.get("kw_only", False)
+        if options.get("frozen"):
+            cls.generated[FROZEN] = True
+        if options.get("init", True):
+            _generate(context, cls, "__init__", _start)
+        if options.get("eq", True):
+            _generate(context, cls, "__eq__", _same)
     return cls
 
 
+def _class_of(subject: Value) -> Value:
+    return subject.of if isinstance(subject, Instance) else subject
+
+
 @model("dataclasses.is_dataclass")
-def _is_dataclass(context: Context, args: list[Value], keywords: Keywords) -> Value:
-    cls = subject.of if isinstance(subject := argument(args, keywords, 0, "obj"), Instance) else subject
-    if not isinstance(cls, Class):
-        return context.unknown(subject) if is_unclear(subject) else False
-    is_one = any(isinstance(base, Class) and base.is_dataclass for base in resolution_order(cls))
-    return True if is_one else False if is_fully_read(cls) else Unknown()
+def _is_dataclass(context: Context, obj: Value) -> Value:
+    if not isinstance(cls := _class_of(obj), Class):
+        return context.unknown(obj) if is_unclear(obj) else False
+    if any(isinstance(base, Class) and base.is_dataclass for base in resolution_order(cls)):
+        return True
+    return False if is_fully_read(cls) else Unknown()
 
 
 @model("dataclasses.fields")
-def _list_fields(context: Context, args: list[Value], keywords: Keywords) -> Value:
-    cls = subject.of if isinstance(subject := argument(args, keywords, 0, "obj"), Instance) else subject
-    if not isinstance(cls, Class) or not is_fully_read(cls):
+def _list_fields(context: Context, subject: Value) -> Value:
+    if not isinstance(cls := _class_of(subject), Class) or not is_fully_read(cls):
         return MISSING
-    names = [name for name in _fields(cls) if not _is_init_only(cls, name)]
-    return tuple(context.call(External("types.SimpleNamespace"), [], {"name": name, "**": Gap()}) for name in names)
+    return tuple(partly_known(context, name=name) for name in _stored(context, cls))
 
 
 @model("dataclasses.replace")
-def _replace(context: Context, args: list[Value], keywords: Keywords) -> Value:
-    if not (args and isinstance(instance := args[0], Instance) and isinstance(instance.of, Class)):
+def _replace(context: Context, instance: Instance, /, **changes: Value) -> Value:
+    if not isinstance(cls := instance.of, Class):
         return MISSING
-    names = [name for name, written in _fields(instance.of).items() if _options(written).get("init", True)]
-    return context.call(instance.of, [], {name: context.attribute(instance, name) for name in names} | keywords)
+    names = [name for name, field in _stored(context, cls).items() if field.options.get("init", True)]
+    return context.call(cls, [], {name: context.attribute(instance, name) for name in names} | changes)
 
 
-def _new_tuple(context: Context, cls: Class, args: list[Value], keywords: Keywords) -> Value:
-    values = _field_values(context, cls, args[1:], keywords)
-    made = Instance(args[0], args[1:], keywords, context.new_dict(is_namespace=True), content=tuple(values.values()))
+@model("dataclasses.asdict")
+def _as_dict(context: Context, obj: Instance) -> Value:
+    if not isinstance(cls := obj.of, Class) or not is_fully_read(cls):
+        return MISSING
+    made = context.new_dict()
+    for name in _stored(context, cls):
+        value = context.attribute(obj, name)
+        context.put(made, name, Unknown() if isinstance(value, Instance | List | Dict) else value)  # which it converts
+    return made
+
+
+def _new_tuple(cls: Class, context: Context, subclass: Value, /, *args: Value, **keywords: Value) -> Value:
+    values = _field_values(context, cls, args, keywords)
+    made = Instance(subclass, list(args), keywords, context.new_dict(is_namespace=True), content=tuple(values.values()))
     made.attributes.entries.update(values.items())
     return made
 
 
+def _tuple_as_dict(cls: Class, context: Context, instance: Value) -> Value:
+    values = {name: context.attribute(instance, name) for name in _fields(context, cls)}
+    return context.call(External("builtins.dict"), [], values)
+
+
+def _replace_in_tuple(cls: Class, context: Context, instance: Instance, /, **changes: Value) -> Value:
+    values = {name: context.attribute(instance, name) for name in _fields(context, cls)}
+    return _new_tuple(cls, context, instance.of, **(values | changes))
+
+
 @model("typing.NamedTupleMeta.__init__")
-def _make_tuple_class(context: Context, args: list[Value], keywords: Keywords) -> Value:
-    if isinstance(cls := args[0], Class) and not any(isinstance(base, Class) for base in cls.bases):
-        cls.generated["__new__"] = Native(partial(_new_tuple, context, cls))
-        cls.generated["_fields"] = tuple(_fields(cls))
+def _make_tuple_class(context: Context, cls: Class, *statement: Value) -> Value:
+    if not any(isinstance(base, Class) for base in cls.bases):
+        cls.generated["_fields"] = tuple(_fields(context, cls))
+        _generate(context, cls, "__new__", _new_tuple, "static")
+        _generate(context, cls, "_asdict", _tuple_as_dict)
+        _generate(context, cls, "_replace", _replace_in_tuple)
     return None
 
 
 @model("collections.namedtuple")
-def _named_tuple(context: Context, args: list[Value], keywords: Keywords) -> Value:
-    title, names = text_of(argument(args, keywords, 0, "typename")), argument(args, keywords, 1, "field_names")
-    fields = list(names.replace(",", " ").split()) if isinstance(names, str) else context.items(names)
-    defaults = context.items(keywords.get("defaults") or ())
-    if title is None or has_gap(defaults) or not all(isinstance(name, str) for name in fields):
+def _named_tuple(context: Context, typename: str, field_names: Value, *, defaults: Value = None) -> Value:
+    given = field_names.replace(",", " ").split() if isinstance(field_names, str) else context.items(field_names)
+    names, values = [name for name in given if isinstance(name, str)], context.items(defaults or ())
+    if has_gap(values) or len(names) < len(given):
         return MISSING
     namespace = context.new_dict()
-    namespace.entries.update(zip(map(str, fields[::-1]), reversed(defaults), strict=False))
-    cls = context.make_class(TYPE, title, [External("builtins.tuple")], namespace, {})
-    if isinstance(cls, Class):
-        cls.scope.annotated = {str(name): (f.Assign([], None), None) for name in fields}
-        MODELS["typing.NamedTupleMeta.__init__"](context, [cls], {})
+    namespace.entries.update(zip(reversed(names), reversed(values), strict=False))
+    cls = context.make_class(TYPE, typename, [External("typing.NamedTuple")], namespace, {})
+    cls.scope.annotated = {name: (f.Assign([], None), None) for name in names}
+    _make_tuple_class(context, cls)
     return cls

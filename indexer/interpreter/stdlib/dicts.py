@@ -1,17 +1,17 @@
-"""Dicts and their kin, and the methods that the abstract mappings derive from a few basic ones."""
+"""Dicts and their kin."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 
 from indexer.interpreter import operators, trace
-from indexer.interpreter.attributes import may_be_missing
-from indexer.interpreter.context import ATTRIBUTES, MODELS, Context, argument, model
+from indexer.interpreter.context import Context
 from indexer.interpreter.guards import Guard
-from indexer.interpreter.known import content_of, has_gap
+from indexer.interpreter.known import content_of, may_be_missing
+from indexer.interpreter.models import attribute, define, model
+from indexer.interpreter.stdlib.iteration import count_of
+from indexer.interpreter.stdlib.lists import not_followed
 from indexer.interpreter.values import (
     MISSING,
-    Consumer,
     Dict,
     Instance,
     Keywords,
@@ -23,229 +23,201 @@ from indexer.interpreter.values import (
     present,
 )
 
-_Method = Callable[[Context, Dict, list[Value], Keywords], Value]
-"""It is given the table, and the arguments with the receiver first."""
-_DICT, _USER_DICT = "builtins.dict", "collections.UserDict"
-_MAPPING, _MUTABLE = "collections.abc.Mapping", "collections.abc.MutableMapping"
+
+def _both(*methods: str) -> list[str]:
+    """A `UserDict` has these as a dict has. It derives its other methods from them."""
+    return [f"{owner}.{method}" for owner in ("builtins.dict", "collections.UserDict") for method in methods]
 
 
-def _method(*names: str, least: int = 1, types: tuple[str, ...] = (_DICT,)) -> Callable[[_Method], _Method]:
-    def add(method: _Method) -> _Method:
-        def run(context: Context, args: list[Value], keywords: Keywords) -> Value:
-            if len(args) >= least and isinstance(table := content_of(args[0]), Dict):
-                return method(context, table, args, keywords)
-            return context.unknown(*args)
-
-        MODELS.update({f"{owner}.{name}": run for owner in types for name in names})
-        return method
-
-    return add
-
-
-def _fill(context: Context, sources: list[Value], keywords: Keywords, put: Callable[[Value, Value], object]) -> None:
-    def consumer(key: Value, value: Value) -> None:
-        put(key, value)
-
-    for source in sources[:1]:
-        if source is not None:
-            context.each_pair(source, consumer)
+def fill(context: Context, source: Value, keywords: Keywords, put: Callable[[Value, Value], None]) -> None:
+    if source is not None:
+        context.each_pair(source, put)
     for name, value in keywords.items():
         put(value if name == "**" else name, value)
 
 
-def _make(type_name: str, context: Context, args: list[Value], keywords: Keywords) -> Value:
+def _make(type_name: str, context: Context, source: Value = None, /, **keywords: Value) -> Dict:
     made = context.new_dict()
     made.type_name = type_name
-    if type_name == "collections.defaultdict" and args:
-        made.factory, args = args[0], args[1:]
-    _fill(context, args, keywords, partial(context.put, made))
+    fill(context, source, keywords, partial(context.put, made))
     return made
 
 
-for _name in (_DICT, _USER_DICT, "collections.OrderedDict", "collections.defaultdict", "weakref.WeakValueDictionary"):
-    MODELS[_name] = partial(_make, _name)
-MODELS["weakref.WeakKeyDictionary"] = MODELS[_DICT]
-MODELS["types.MappingProxyType"] = lambda context, args, keywords: argument(args, keywords, 0, "mapping")
-ATTRIBUTES[f"{_USER_DICT}.data"] = lambda context, owner: content_of(owner)
-_BOTH = (_DICT, _USER_DICT)
+for _name in ("builtins.dict", "collections.UserDict", "collections.OrderedDict", "weakref.WeakValueDictionary"):
+    define(_name, partial(_make, _name))
+define("weakref.WeakKeyDictionary", partial(_make, "builtins.dict"))
+# What is written to a chain of mappings lands in the first.
+define("collections.ChainMap", not_followed)
 
 
-@_method("__init__", "update")
-def _update(context: Context, table: Dict, args: list[Value], keywords: Keywords) -> Value:
-    _fill(context, args[1:], keywords, partial(context.store, table))
+@model("collections.defaultdict")
+def _make_with_factory(context: Context, factory: Value = None, source: Value = None, /, **keywords: Value) -> Value:
+    made = _make("collections.defaultdict", context, source, **keywords)
+    made.factory = factory
+    return made
+
+
+@model("collections.defaultdict.__init__")
+def _start_with_factory(
+    context: Context, table: Dict, factory: Value = None, source: Value = None, /, **keywords: Value
+) -> Value:
+    table.factory = factory
+    return _update(context, table, source, **keywords)
+
+
+@model("types.MappingProxyType")
+def _proxy(context: Context, mapping: Value) -> Value:
+    return mapping
+
+
+@attribute("collections.UserDict.data")
+def _data(context: Context, table: Dict) -> Value:
+    return table
+
+
+@model("builtins.dict.__init__", "builtins.dict.update", changes=True)
+def _update(context: Context, table: Dict, source: Value = None, /, **keywords: Value) -> Value:
+    fill(context, source, keywords, partial(context.store, table))
     return None
 
 
-@_method("__ior__")
-def _update_in_place(context: Context, table: Dict, args: list[Value], keywords: Keywords) -> Value:
-    _update(context, table, args, keywords)
-    return args[0]
+@model("builtins.dict.__ior__")
+def _update_in_place(context: Context, receiver: Value, source: Value) -> Value:
+    if isinstance(table := content_of(receiver), Dict):
+        _update(context, table, source)
+    return receiver
 
 
-@_method("__init__", types=("collections.defaultdict",))
-def _start_with_factory(context: Context, table: Dict, args: list[Value], keywords: Keywords) -> Value:
-    table.factory = argument(args, {}, 1, "")
-    return _update(context, table, args[1:], keywords)
-
-
-@_method("copy", "__or__", types=_BOTH)
-def _copy(context: Context, table: Dict, args: list[Value], keywords: Keywords) -> Value:
-    made = replace(context.new_dict(), type_name=table.type_name, factory=table.factory)
-    for source in (table, *args[1:]):
-        _fill(context, [source], {}, partial(context.put, made))
+@model(*_both("copy", "__or__"))
+def _copy(context: Context, table: Dict, other: Value = None) -> Value:
+    made = _make(table.type_name, context, table)
+    made.factory = table.factory
+    fill(context, other, {}, partial(context.put, made))
     return made
 
 
-@model(f"{_DICT}.fromkeys")
-def _from_keys(context: Context, args: list[Value], keywords: Keywords) -> Value:
+@model("builtins.dict.fromkeys")
+def _from_keys(context: Context, cls: Value, keys: Value, value: Value = None) -> Value:
     made = context.new_dict()
-    context.each(argument(args, {}, 1, ""), lambda key: context.put(made, key, argument(args, {}, 2, "")))
+    context.each(keys, lambda key: context.put(made, key, value))
     return made
 
 
-@_method("__getitem__", least=2, types=_BOTH)
-def _get_item(context: Context, table: Dict, args: list[Value], keywords: Keywords) -> Value:
-    found = context.held(table, args[1])
+@model(*_both("__getitem__"))
+def _get_item(context: Context, receiver: Value, key: Value) -> Value:
+    if not isinstance(table := content_of(receiver), Dict):
+        return context.unknown(receiver)
+    found = context.held(table, key)
     if not may_be_missing(found):
         return found
-    if isinstance(args[0], Instance) and isinstance(hook := context.special(args[0], "__missing__"), Partial):
-        return context.call(hook, args[1:2]) if found is MISSING else context.unknown()
-    if table.factory is not None and not isinstance(context.key_of(args[1]), Unknown):
-        if found is not MISSING and not table.gap:
-            return either([present(found), context.call(table.factory, [])])
-        context.write(table, context.key_of(args[1]), made := context.call(table.factory, []))
-        return made if found is MISSING else either([made, present(found)])
-    if found is not MISSING:
-        context.may_raise()
-        return present(found)
-    context.look_for(table, args[1])
-    return context.fail("KeyError", "the key is not there", within=table)
+    if isinstance(receiver, Instance) and isinstance(hook := context.special(receiver, "__missing__"), Partial):
+        return context.call(hook, [key]) if found is MISSING else context.unknown()
+    if table.factory is not None:
+        return _from_factory(context, table, key, found)
+    if found is MISSING:
+        context.look_for(table, key)
+    return or_default(context, found, within=table)
 
 
-@_method("get", least=2)
-def _get(context: Context, table: Dict, args: list[Value], keywords: Keywords) -> Value:
-    return _or_default(context.look_for(table, args[1]), argument(args, keywords, 2, "default"))
+def _from_factory(context: Context, table: Dict, key: Value, found: Value) -> Value:
+    made = context.call(table.factory, [])
+    result = made if found is MISSING else either([made, present(found)])
+    if isinstance(context.key_of(key), Unknown):
+        context.open(table, "a key is only known at run time")
+    else:
+        context.put(table, key, made if table.gap else result)
+    return result
 
 
-def _or_default(found: Value, default: Value) -> Value:
-    return default if found is MISSING else either([present(found), default]) if may_be_missing(found) else found
+def or_default(context: Context, found: Value, default: Value = MISSING, *, within: Value = None) -> Value:
+    """The outcome of a lookup. With no default, a key that is not there raises."""
+    if not may_be_missing(found):
+        return found
+    if default is not MISSING:
+        return default if found is MISSING else either([present(found), default])
+    if found is MISSING:
+        return context.fail("KeyError", "the key is not there", within=within)
+    context.may_raise()
+    return present(found)
 
 
-@_method("__setitem__", least=3, types=_BOTH)
-def _set_item(context: Context, table: Dict, args: list[Value], keywords: Keywords) -> Value:
-    context.store(table, args[1], args[2])
+def if_missing(context: Context, found: Value, action: Callable[[], object]) -> None:
+    if found is MISSING:
+        action()
+    elif may_be_missing(found):
+        with context.perhaps(Guard()):
+            action()
+
+
+@model("builtins.dict.get")
+def _get(context: Context, table: Dict, key: Value, default: Value = None) -> Value:
+    return or_default(context, context.look_for(table, key), default)
+
+
+@model(*_both("__setitem__"), changes=True)
+def _set_item(context: Context, table: Dict, key: Value, value: Value) -> Value:
+    context.store(table, key, value)
     return None
 
 
-@_method("setdefault", least=2)
-def _set_default(context: Context, table: Dict, args: list[Value], keywords: Keywords) -> Value:
-    found, value = context.held(table, args[1]), argument(args, keywords, 2, "default")
-    if may_be_missing(found):
-        with context.perhaps(*([] if found is MISSING else [Guard()])):
-            context.store(table, args[1], value)
-    elif context.outlives_call(table):
-        context.trace.stores.append(trace.Store(context.now(), table, context.key_of(args[1]), value, found, True))
-    return _or_default(found, value)
+@model("builtins.dict.setdefault", changes=True)
+def _set_default(context: Context, table: Dict, key: Value, default: Value = None) -> Value:
+    found = context.held(table, key)
+    if_missing(context, found, lambda: context.store(table, key, default))
+    if not may_be_missing(found) and context.outlives_call(table):
+        kept_out = trace.Store(context.now(), table, context.key_of(key), default, found, is_kept_out=True)
+        context.trace.stores.append(kept_out)
+    return or_default(context, found, default)
 
 
-@_method("pop", least=2)
-@_method("__delitem__", least=2, types=_BOTH)
-def _pop(context: Context, table: Dict, args: list[Value], keywords: Keywords) -> Value:
-    found = context.held(table, args[1])
-    context.remove(table, args[1])
-    if args[2:]:
-        return _or_default(found, args[2])
-    if may_be_missing(found):
-        context.may_raise()
-    return context.fail("KeyError", "the key is not there", within=table) if found is MISSING else present(found)
+@model("builtins.dict.pop", *_both("__delitem__"), changes=True)
+def _pop(context: Context, table: Dict, key: Value, default: Value = MISSING) -> Value:
+    found = context.held(table, key)
+    context.remove(table, key)
+    return or_default(context, found, default, within=table)
 
 
-@_method("clear", types=_BOTH)
-def _clear(context: Context, table: Dict, args: list[Value], keywords: Keywords) -> Value:
+@model(*_both("clear"))
+def _clear(context: Context, table: Dict) -> Value:
     context.each(table, partial(context.remove, table))
     return None
 
 
-@_method("popitem", "move_to_end", types=_BOTH)
-def _not_followed(context: Context, table: Dict, args: list[Value], keywords: Keywords) -> Value:
-    context.distrust(table, "the dict is changed in a way that is not followed")
-    return Unknown()
+@model("builtins.dict.popitem", changes=True)
+def _pop_last(context: Context, table: Dict) -> Value:
+    match context.pairs(table):
+        case [*_, (key, value)]:
+            context.remove(table, key)
+            return key, value
+    return not_followed(context, table)
 
 
-@_method("__contains__", least=2, types=_BOTH)
-def _contains(context: Context, table: Dict, args: list[Value], keywords: Keywords) -> Value:
-    return operators.compare(context, "in", args[1], table)
-
-
-@_method("__len__", types=_BOTH)
-def _length(context: Context, table: Dict, args: list[Value], keywords: Keywords) -> Value:
-    return Unknown("how many items it has is not known") if has_gap(pairs := context.pairs(table)) else len(pairs)
-
-
-@_method("keys", "__iter__", types=_BOTH)
-def _keys(context: Context, table: Dict, args: list[Value], keywords: Keywords) -> Value:
-    return Stream(partial(context.each, table), is_view=True, keys_of=table)
-
-
-@_method("items")
-def _items(context: Context, table: Dict, args: list[Value], keywords: Keywords) -> Value:
-    return Stream(lambda consumer: context.hand_over(context.pairs(table), consumer), is_view=True)
-
-
-@_method("values")
-def _values(context: Context, table: Dict, args: list[Value], keywords: Keywords) -> Value:
-    return Stream(lambda consumer: context.each_pair(table, lambda key, value: consumer(value)), is_view=True)
-
-
-def _through_item(context: Context, args: list[Value]) -> Value:
-    """What `mapping[key]` gives, with MISSING for a KeyError."""
-    if len(args) < 2:
-        return Unknown()
-    return context.catching("KeyError", lambda: operators.subscript(context, args[0], args[1]))
-
-
-@model(f"{_MAPPING}.get")
-def _derived_get(context: Context, args: list[Value], keywords: Keywords) -> Value:
-    return _or_default(_through_item(context, args), argument(args, keywords, 2, "default"))
-
-
-@model(f"{_MAPPING}.__contains__")
-def _derived_contains(context: Context, args: list[Value], keywords: Keywords) -> Value:
-    found = _through_item(context, args)
-    return False if found is MISSING else Unknown() if may_be_missing(found) else True
-
-
-def _derived_view(name: str, context: Context, args: list[Value], keywords: Keywords) -> Value:
-    def visit(consumer: Consumer, key: Value) -> None:
-        value = None if name == "keys" else operators.subscript(context, args[0], key)
-        consumer(key if name == "keys" else value if name == "values" else (key, value))
-
-    return Stream(lambda consumer: context.each(args[0], partial(visit, consumer)), is_view=True)
-
-
-MODELS.update({f"{_MAPPING}.{name}": partial(_derived_view, name) for name in ("keys", "values", "items")})
-
-
-@model(f"{_MUTABLE}.update", f"{_USER_DICT}.__init__")
-def _derived_update(context: Context, args: list[Value], keywords: Keywords) -> Value:
-    setter = context.special(args[0], "__setitem__")
-    _fill(context, args[1:], keywords, lambda key, value: context.call(setter, [key, value]))
+@model("collections.OrderedDict.move_to_end")
+def _move_to_end(context: Context, table: Dict, key: Value, last: Value = True) -> Value:
+    table.is_ordered = False
     return None
 
 
-@model(f"{_MUTABLE}.setdefault")
-def _derived_set_default(context: Context, args: list[Value], keywords: Keywords) -> Value:
-    found, value = _through_item(context, args), argument(args, keywords, 2, "default")
-    if may_be_missing(found):
-        with context.perhaps(*([] if found is MISSING else [Guard()])):
-            context.call(context.special(args[0], "__setitem__"), [args[1], value])
-    return _or_default(found, value)
+@model(*_both("__contains__"))
+def _contains(context: Context, table: Dict, key: Value) -> Value:
+    return operators.compare(context, "in", key, table)
 
 
-@model(f"{_MUTABLE}.pop")
-def _derived_pop(context: Context, args: list[Value], keywords: Keywords) -> Value:
-    if (found := _through_item(context, args)) is not MISSING:
-        context.call(context.special(args[0], "__delitem__"), args[1:2])
-    if args[2:]:
-        return _or_default(found, args[2])
-    return context.fail("KeyError", "the key is not there") if found is MISSING else present(found)
+@model(*_both("__len__"))
+def _length(context: Context, table: Dict) -> Value:
+    return count_of(context.pairs(table))
+
+
+@model(*_both("keys", "__iter__"))
+def _keys(context: Context, table: Dict) -> Value:
+    return Stream(partial(context.each, table), is_view=True, keys_of=table)
+
+
+@model("builtins.dict.items")
+def _items(context: Context, table: Dict) -> Value:
+    return Stream(lambda consumer: context.hand_over(context.pairs(table), consumer), is_view=True)
+
+
+@model("builtins.dict.values")
+def _values(context: Context, table: Dict) -> Value:
+    return Stream(lambda consumer: context.each_pair(table, lambda key, value: consumer(value)), is_view=True)

@@ -4,9 +4,11 @@ from collections.abc import Iterator
 from functools import partial
 
 from indexer.interpreter import arithmetic, trace
-from indexer.interpreter.context import ATTRIBUTES, MODELS, Context, argument, model
+from indexer.interpreter.context import Context
 from indexer.interpreter.known import has_gap, possible, text_of
+from indexer.interpreter.models import define, define_attribute, model
 from indexer.interpreter.places import as_value
+from indexer.interpreter.stdlib.classes import partly_known
 from indexer.interpreter.stdlib.os import inside
 from indexer.interpreter.values import (
     MISSING,
@@ -14,7 +16,6 @@ from indexer.interpreter.values import (
     External,
     Gap,
     Instance,
-    Keywords,
     Module,
     Native,
     Partial,
@@ -23,8 +24,10 @@ from indexer.interpreter.values import (
     Value,
 )
 
-ATTRIBUTES["sys.modules"] = lambda context, owner: context.module_table
-ATTRIBUTES["sys.path"] = lambda context, owner: context.search_path
+_MOST_DOTS = 99
+
+define_attribute("sys.modules", lambda context: context.module_table)
+define_attribute("sys.path", lambda context: context.search_path)
 
 
 def _vague(context: Context, start: str, *values: Value) -> Value:
@@ -33,96 +36,90 @@ def _vague(context: Context, start: str, *values: Value) -> Value:
     return context.unknown(*values)
 
 
-def _import(context: Context, wanted: Value, package: Value) -> Value:
-    if isinstance(wanted, Either):
-        return context.call(Either([_importer(option, package) for option in wanted.options]), [])
-    text = text_of(wanted) or (wanted.prefix if isinstance(wanted, Unknown) else "")
+@model("importlib.import_module")
+def _import(context: Context, name: Value, package: Value = None) -> Value:
+    if isinstance(name, Either):
+        imports = [Partial(External("importlib.import_module"), [option, package]) for option in name.options]
+        return context.call(Either([*imports]), [])
+    text = text_of(name) or (name.prefix if isinstance(name, Unknown) else "")
     if level := len(text) - len(text.lstrip(".")):
         if (anchor := text_of(package)) is None:
-            return _vague(context, "", wanted, package)
+            return _vague(context, "", name, package)
         text = f"{anchor.rsplit('.', level - 1)[0]}.{text[level:]}"
-    if text_of(wanted) is None or not text.strip("."):
-        return _vague(context, text, wanted)
+    if text_of(name) is None or not text.strip("."):
+        return _vague(context, text, name)
     return context.import_module(text.rstrip("."))
 
 
-def _importer(name: Value, package: Value) -> Value:
-    return Partial(External("importlib.import_module"), [name, package])
-
-
-@model("importlib.import_module")
-def _import_module(context: Context, args: list[Value], keywords: Keywords) -> Value:
-    return _import(context, argument(args, keywords, 0, "name"), argument(args, keywords, 1, "package"))
-
-
 @model("builtins.__import__", "importlib.__import__")
-def _dunder_import(context: Context, args: list[Value], keywords: Keywords) -> Value:
-    name, level = argument(args, keywords, 0, "name"), argument(args, keywords, 4, "level", 0)
-    if not isinstance(level, int) or level > 99:
+def _dunder_import(
+    context: Context, name: Value, globals: Value = None, locals: Value = None, fromlist: Value = (), level: Value = 0
+) -> Value:
+    if not isinstance(level, int) or abs(level) > _MOST_DOTS:
         return _vague(context, "", level)
     package = context.scope.module.scope.names.get("__package__")
     module = _import(context, arithmetic.binary(context, "+", "." * level, name) if level > 0 else name, package)
-    wanted = context.items(argument(args, keywords, 3, "fromlist") or ())
-    for item in possible(wanted) if isinstance(module, Module) else ():
-        if isinstance(item, str) and isinstance(module, Module) and context.can_import(f"{module.name}.{item}"):
-            context.import_module(f"{module.name}.{item}")
+    wanted = context.items(fromlist or ())
+    if isinstance(module, Module):
+        for item in possible(wanted):
+            if isinstance(item, str) and context.can_import(f"{module.name}.{item}"):
+                context.import_module(f"{module.name}.{item}")
     if wanted or not isinstance(name, str):
         return module
     return _import(context, "." * level + name.partition(".")[0], package)
 
 
 @model("importlib.util.find_spec")
-def _find_spec(context: Context, args: list[Value], keywords: Keywords) -> Value:
-    is_there = (name := text_of(argument(args, keywords, 0, "name"))) and context.can_import(name)
-    return context.call(External("types.SimpleNamespace"), [], {"name": name, "**": Gap()}) if is_there else MISSING
+def _find_spec(context: Context, name: Value, package: Value = None) -> Value:
+    text = text_of(name)
+    return partly_known(context, name=text) if text and context.can_import(text) else MISSING
 
 
 @model("importlib.util.spec_from_file_location")
-def _spec_for_file(context: Context, args: list[Value], keywords: Keywords) -> Value:
-    path = inside(context, argument(args, keywords, 1, "location"))
-    if path not in context.library.names:
-        return _vague(context, "", *args)
-    run = Native(lambda given, named: context.import_file(path or ""))
-    loader = context.call(External("types.SimpleNamespace"), [], {"exec_module": run, "load_module": run})
-    return context.call(External("types.SimpleNamespace"), [], {"loader": loader, "**": Gap()})
+def _spec_for_file(context: Context, name: Value, location: Value = None, **options: Value) -> Value:
+    path = inside(context, location)
+    if path is None or path not in context.library.names:
+        return _vague(context, "", location)
+    run = Native(lambda args, keywords: context.import_file(path))
+    return partly_known(context, name=name, loader=partly_known(context, exec_module=run, load_module=run))
 
 
 @model("runpy.run_module", "runpy.run_path", "builtins.exec")
-def _run_unseen(context: Context, args: list[Value], keywords: Keywords) -> Value:
+def _run_unseen(context: Context, /, *args: Value, **keywords: Value) -> Value:
     context.open(context.scope.module.scope.names, "it may be set by code that is given as text")
     return _vague(context, "", *args)
 
 
 @model("pkgutil.extend_path")
-def _extend_path(context: Context, args: list[Value], keywords: Keywords) -> Value:
-    return context.new_list([*context.items(argument(args, keywords, 0, "path")), Gap("more may be installed")])
+def _extend_path(context: Context, path: Value, name: Value) -> Value:
+    return context.new_list([*context.items(path), Gap("more may be installed")])
 
 
-def _modules(is_deep: bool, context: Context, args: list[Value], keywords: Keywords) -> Value:
-    def listing(directory: str, prefix: str) -> Iterator[Value]:
-        library = context.library
-        for entry in sorted(library.entries.get(directory, ())):
-            is_package = library.exists(f"{directory}/{entry}/__init__.py")
-            stem = entry if is_package else entry.removesuffix(".py")
-            is_hidden = stem != entry and library.exists(f"{directory}/{stem}/__init__.py")
-            if (is_package or stem != entry) and stem != "__init__" and "." not in stem and not is_hidden:
-                yield _module_info(context, as_value(directory), prefix + stem, is_package)
-                if is_package and is_deep and context.can_import(prefix + stem):
-                    context.import_module(prefix + stem)
-                    yield from listing(f"{directory}/{entry}", f"{prefix}{stem}.")
+def _modules_in(context: Context, directory: str, prefix: str, is_deep: bool) -> Iterator[Value]:
+    library = context.library
+    for entry in sorted(library.entries.get(directory, ())):
+        name = entry.removesuffix(".py")
+        is_package = library.exists(f"{directory}/{name}/__init__.py")
+        is_module = name != entry
+        if is_package == is_module or name == "__init__" or "." in name:  # a package hides a module of its name
+            continue
+        finder = partly_known(context, path=as_value(directory))
+        info = Instance(External("builtins.tuple"), [], {}, content=(finder, prefix + name, is_package))
+        info.attributes.entries.update(module_finder=finder, name=prefix + name, ispkg=is_package)
+        yield info
+        if is_package and is_deep and context.can_import(prefix + name):
+            context.import_module(prefix + name)
+            yield from _modules_in(context, f"{directory}/{name}", f"{prefix}{name}.", is_deep)
 
-    given, prefix = context.items(argument(args, keywords, 0, "path")), argument(args, keywords, 1, "prefix", "")
-    places = [inside(context, place) for place in given]
-    if has_gap(given) or None in places or not isinstance(prefix, str):
+
+def _modules(is_deep: bool, context: Context, path: Value = None, prefix: Value = "", onerror: Value = None) -> Value:
+    given = context.items(path)
+    places = [place for item in given if (place := inside(context, item))]
+    if has_gap(given) or len(places) < len(given) or not isinstance(prefix, str):
         return MISSING
-    return Stream(partial(context.hand_over, (info for place in places for info in listing(place or "", prefix))))
+    found = (info for place in places for info in _modules_in(context, place, prefix, is_deep))
+    return Stream(partial(context.hand_over, found))
 
 
-def _module_info(context: Context, directory: str, name: str, is_package: bool) -> Value:
-    finder = context.call(External("types.SimpleNamespace"), [], {"path": directory, "**": Gap()})
-    made = Instance(External("builtins.tuple"), [], {}, content=(finder, name, is_package))
-    made.attributes.entries.update(module_finder=finder, name=name, ispkg=is_package)
-    return made
-
-
-MODELS["pkgutil.iter_modules"], MODELS["pkgutil.walk_packages"] = partial(_modules, False), partial(_modules, True)
+define("pkgutil.iter_modules", partial(_modules, False))
+define("pkgutil.walk_packages", partial(_modules, True))

@@ -1,79 +1,66 @@
-"""inspect, and what typing tells of types."""
+"""`inspect`."""
 
 from functools import partial
 
-from indexer.interpreter import operators
-from indexer.interpreter.context import MODELS, Context, argument, model
-from indexer.interpreter.hierarchy import (
-    defining,
-    is_fully_read,
-    is_standard_class,
-    outside_ancestors,
-    resolution_order,
-)
-from indexer.interpreter.known import is_unclear, primary, unwrapped
-from indexer.interpreter.values import (
-    MISSING,
-    Class,
-    Consumer,
-    External,
-    Function,
-    Generic,
-    Keywords,
-    Module,
-    Stream,
-    Unknown,
-    Value,
-)
+from indexer.interpreter.context import Context
+from indexer.interpreter.hierarchy import abstract_names, is_fully_read, is_standard_class
+from indexer.interpreter.known import is_unclear, settled, unwrapped
+from indexer.interpreter.models import define, model
+from indexer.interpreter.stdlib.iteration import pass_on_if
+from indexer.interpreter.stdlib.reflection import list_names
+from indexer.interpreter.values import Class, Consumer, Function, Module, Native, Partial, Stream, Unknown, Value
 
 
-def _is_a(cls: type, context: Context, args: list[Value], keywords: Keywords) -> Value:
-    subject = argument(args, keywords, 0, "object")
+def _is_a(kind: type, context: Context, subject: Value) -> Value:
+    subject = settled(subject)
     if is_standard_class(subject):
-        return cls is Class
-    if is_unclear(subject) or (isinstance(subject, Function) and subject.memo is not None):
-        return context.unknown(subject, via=cls.__name__)
-    return isinstance(subject, cls)
+        return kind is Class
+    is_wrapper = isinstance(subject, Native) or (isinstance(subject, Function) and subject.memo is not None)
+    if is_unclear(subject) or (is_wrapper and kind is Function):
+        return context.unknown(subject, via=kind.__name__)
+    if isinstance(subject, Function) and subject.binding == "property":
+        return False
+    return isinstance(subject, kind)
 
 
-MODELS.update({f"inspect.is{cls.__name__.lower()}": partial(_is_a, cls) for cls in (Class, Function, Module)})
-MODELS["inspect.unwrap"] = lambda context, args, keywords: unwrapped(argument(args, keywords, 0, "func"))
-MODELS["inspect.getmro"] = lambda context, args, keywords: context.attribute(args[0], "__mro__") if args else MISSING
-MODELS["typing.get_args"] = lambda context, args, keywords: (
-    tuple(args[0].args) if args and isinstance(args[0], Generic) else MISSING
-)
+define("inspect.isclass", partial(_is_a, Class))
+define("inspect.isfunction", partial(_is_a, Function))
+define("inspect.ismodule", partial(_is_a, Module))
+
+
+@model("inspect.ismethod")
+def _is_method(context: Context, subject: Value) -> Value:
+    if isinstance(subject, Partial) and subject.is_method:
+        return isinstance(subject.function, Function) or context.unknown()
+    return context.unknown(subject, via="ismethod") if is_unclear(subject) else False
+
+
+@model("inspect.unwrap")
+def _unwrap(context: Context, func: Value) -> Value:
+    return unwrapped(func)
+
+
+@model("inspect.getmro")
+def _order(context: Context, cls: Value) -> Value:
+    return context.attribute(cls, "__mro__")
 
 
 @model("inspect.isabstract")
-def _is_abstract(context: Context, args: list[Value], keywords: Keywords) -> Value:
-    if not isinstance(cls := argument(args, keywords, 0, "object"), Class):
+def _is_abstract(context: Context, cls: Value) -> Value:
+    if not isinstance(cls, Class):
         return context.unknown(cls) if is_unclear(cls) else False
-    if "abc.ABCMeta" not in outside_ancestors(cls.metaclass):
-        return False if is_fully_read(cls) else Unknown("it depends on a base outside the tree")
-    for name in {
-        name for base in resolution_order(cls) if isinstance(base, Class) for name in base.scope.names.named()
-    }:
-        home = defining(cls, name)
-        member = primary(home.scope.names.get(name)) if home else None
-        if isinstance(member, Function) and member.attributes and member.attributes.get("__isabstractmethod__"):
-            return True
-    return False
+    if abstract_names(cls):
+        return True
+    return False if is_fully_read(cls) else Unknown("it depends on a base outside the tree", key=("abstract", cls))
 
 
 @model("inspect.getmembers")
-def _members(context: Context, args: list[Value], keywords: Keywords) -> Value:
-    owner, test = argument(args, keywords, 0, "object"), argument(args, keywords, 1, "predicate")
-    if not isinstance(owner, Module | Class):
-        return MISSING
-
+def _members(context: Context, owner: Module | Class, predicate: Value = None) -> Value:
     def visit(consumer: Consumer, name: Value) -> None:
-        if isinstance(name, Unknown) and name.prefix and test is not None:
+        if isinstance(name, Unknown) and name.prefix and predicate is not None:
             return  # what Python adds by itself is no class or function of the module
         member = context.attribute(owner, name) if isinstance(name, str) else Unknown()
-        result = True if test is None else context.call(test, [member])
-        if (verdict := operators.truth(context, result)) is not False:
-            with context.perhaps(*([] if verdict else [operators.guard_of(result)])):
-                consumer((name, member))
+        pass_on_if(context, predicate is None or context.call(predicate, [member]), (name, member), consumer)
 
-    names = context.call(External("builtins.dir"), [owner])
-    return context.new_list(context.items(Stream(lambda consumer: context.each(names, partial(visit, consumer)))))
+    members = Stream(lambda consumer: context.each(list_names(context, owner), partial(visit, consumer)))
+    return context.new_list(context.items(members))

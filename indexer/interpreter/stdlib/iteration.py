@@ -1,15 +1,13 @@
-"""The built-in functions over iterables, and itertools."""
+"""The built-in functions over iterables."""
 
-import itertools
-import math
 from collections.abc import Callable
 from functools import partial
 
 from indexer.interpreter import arithmetic, operators
-from indexer.interpreter.attributes import may_be_missing
-from indexer.interpreter.context import MODELS, Context, StopError, argument, model
-from indexer.interpreter.guards import Guard
-from indexer.interpreter.known import NotPlainError, content_of, has_gap, is_unclear, plain
+from indexer.interpreter.context import Context, StopError
+from indexer.interpreter.guards import UNORDERED
+from indexer.interpreter.known import NotPlainError, content_of, has_gap, is_there, may_be_missing, possible
+from indexer.interpreter.models import define, model
 from indexer.interpreter.values import (
     MAX_SIZE,
     MISSING,
@@ -17,8 +15,6 @@ from indexer.interpreter.values import (
     Consumer,
     Gap,
     Instance,
-    Keywords,
-    List,
     Partial,
     Stream,
     Unknown,
@@ -28,80 +24,94 @@ from indexer.interpreter.values import (
 )
 
 
-def _first(args: list[Value]) -> Value:
-    return args[0] if args else Unknown()
-
-
-def _iterator(context: Context, items: list[Value]) -> Stream:
+def iterator(context: Context, items: list[Value]) -> Stream:
     return Stream(partial(context.hand_over, items), ahead=items)
 
 
-def in_order(context: Context, items: list[Value], keywords: Keywords) -> list[Value]:
-    """The items sorted. Where their order cannot be told, each is there under a guard that holds."""
+def unordered(context: Context, items: list[Value]) -> list[Value]:
+    return [item if isinstance(item, Gap) else context.uncertain(item, (UNORDERED,)) for item in items]
+
+
+def in_order(context: Context, items: list[Value], key: Value, reverse: Value) -> list[Value]:
+    """The items sorted, as far as their order can be told."""
     context.spend(len(items))
-    key, reverse = keywords.get("key"), operators.truth(context, keywords.get("reverse"))
+    is_reversed = operators.truth(context, reverse)
+    if is_reversed is None or has_gap(possible(items)):
+        return unordered(context, items)
     try:
-        if not has_gap(items) and reverse is not None:
-            ranks = [plain(item if key is None else context.call(key, [item])) for item in items]
-            return [items[at] for at in sorted(range(len(items)), key=ranks.__getitem__, reverse=reverse)]
+        ranks = [context.plain(item if key is None else context.call(key, [item])) for item in possible(items)]
+        order = sorted(range(len(items)), key=ranks.__getitem__, reverse=is_reversed)
     except (NotPlainError, TypeError):
-        pass
-    return [item if isinstance(item, Gap) else context.uncertain(item, (Guard(is_certain=True),)) for item in items]
+        return unordered(context, items)
+    return [_placed(items[position]) for position in order]
+
+
+def _placed(item: Value) -> Value:
+    return item.item if isinstance(item, Gap) and is_there(item) else item
 
 
 @model("builtins.sorted")
-def _sorted(context: Context, args: list[Value], keywords: Keywords) -> Value:
-    return context.new_list(in_order(context, context.items(_first(args)), keywords))
+def _sorted(context: Context, iterable: Value, *, key: Value = None, reverse: Value = False) -> Value:
+    return context.new_list(in_order(context, context.items(iterable), key, reverse))
 
 
-def _extreme(is_max: bool, context: Context, args: list[Value], keywords: Keywords) -> Value:
-    items = context.items(args[0]) if len(args) == 1 else args
+def _extreme(is_max: bool, context: Context, *args: Value, key: Value = None, default: Value = MISSING) -> Value:
+    items = context.items(args[0]) if len(args) == 1 else list(args)
     if not items:
-        return keywords["default"] if "default" in keywords else context.fail("ValueError", "it is empty")
-    best = in_order(context, items, {"key": keywords.get("key"), "reverse": is_max})[0]
+        return context.fail("ValueError", "it is empty") if default is MISSING else default
+    best = in_order(context, items, key, is_max)[0]
     return context.unknown(*items[:9]) if isinstance(best, Gap) else best
 
 
-MODELS["builtins.max"], MODELS["builtins.min"] = partial(_extreme, True), partial(_extreme, False)
+define("builtins.max", partial(_extreme, True))
+define("builtins.min", partial(_extreme, False))
+
+
+def count_of(items: list[Value]) -> Value:
+    return len(items) if all(map(is_there, items)) else Unknown("how many items it has is not known")
 
 
 @model("builtins.len")
-def _len(context: Context, args: list[Value], keywords: Keywords) -> Value:
-    if isinstance(view := _first(args), Stream):
-        return len(items) if (items := context.certain_items(view)) is not None else Unknown()
-    method = context.special(_first(args), "__len__")
+def _len(context: Context, sized: Value) -> Value:
+    if isinstance(sized, Stream):
+        return count_of(context.items(sized))
+    method = context.special(sized, "__len__")
     return context.fail("TypeError", "it has no length") if method is MISSING else context.call(method, [])
 
 
 @model("builtins.range")
-def _range(context: Context, args: list[Value], keywords: Keywords) -> Value:
-    try:
-        span = range(*plain(tuple(args)))
-    except (NotPlainError, TypeError, ValueError):
-        return context.unknown(*args)
+def _range(context: Context, first: int, stop: int | None = None, step: int = 1) -> Value:
+    if step == 0:
+        return context.fail("ValueError", "the step is zero")
+    span = range(first) if stop is None else range(first, stop, step)
     return Unknown(TOO_LARGE) if span[MAX_SIZE:] else context.sized(tuple(span), len(span))
 
 
 @model("builtins.iter")
-def _iter(context: Context, args: list[Value], keywords: Keywords) -> Value:
-    source = _first(args)
+def _iter(context: Context, source: Value) -> Value:
     if isinstance(source, Stream) and not source.is_view:
         return source
-    if isinstance(source, Instance) and content_of(source) is source and not source.is_opaque:
-        return context.call(context.special(source, "__iter__"), [])
-    return _iterator(context, context.items(source)) if len(args) == 1 else Unknown()
+    is_own_kind = isinstance(source, Instance) and content_of(source) is source
+    if is_own_kind and isinstance(method := context.special(source, "__iter__"), Partial):
+        return context.call(method, [])
+    return iterator(context, context.items(source))
 
 
 @model("builtins.next")
-def _next(context: Context, args: list[Value], keywords: Keywords) -> Value:
-    source = _first(args)
+def _next(context: Context, source: Value, default: Value = MISSING) -> Value:
     if isinstance(source, Instance) and isinstance(step := context.special(source, "__next__"), Partial):
         found = context.catching("StopIteration", lambda: context.call(step, []))
-        options, is_certain = ([], False) if found is MISSING else ([present(found)], not may_be_missing(found))
+        options = [] if found is MISSING else [present(found)]
+        is_certain = not may_be_missing(found)
     else:
         options, is_certain = _until(context, source, lambda item: True)
-    if not is_certain and (args[1:] or not options):
-        options.append(args[1] if args[1:] else context.fail("StopIteration", "it has no more items"))
+    if is_certain:
+        return either(options)
+    if default is not MISSING:
+        return either([*options, default])
+    if not options:
+        return context.fail("StopIteration", "it has no more items")
+    context.may_raise()
     return either(options)
 
 
@@ -113,7 +123,7 @@ def _until(context: Context, source: Value, test: Callable[[Value], bool | None]
     def visit(item: Value) -> None:
         if (verdict := test(item)) is not False:
             found.append(item)
-            if verdict and not context.guards_since(guards):
+            if verdict and context.is_in_step(guards):
                 raise stop
 
     try:
@@ -126,62 +136,63 @@ def _until(context: Context, source: Value, test: Callable[[Value], bool | None]
     return found, False
 
 
-def _any_is(wanted: bool, context: Context, args: list[Value], keywords: Keywords) -> Value:
+def _any_is(wanted: bool, context: Context, iterable: Value) -> Value:
     def test(item: Value) -> bool | None:
-        return None if (verdict := operators.truth(context, item)) is None else verdict == wanted
+        verdict = operators.truth(context, item)
+        return None if verdict is None else verdict == wanted
 
-    found, is_certain = _until(context, _first(args), test)
-    return wanted if is_certain else context.unknown(*found[:3], via=f"any {wanted}") if found else not wanted
+    found, is_certain = _until(context, iterable, test)
+    if is_certain:
+        return wanted
+    return context.unknown(*found) if found else not wanted
 
 
-MODELS["builtins.any"], MODELS["builtins.all"] = partial(_any_is, True), partial(_any_is, False)
-MODELS["builtins.bool"] = lambda context, args, keywords: operators.as_bool(context, args[0] if args else False)
+define("builtins.any", partial(_any_is, True))
+define("builtins.all", partial(_any_is, False))
+
+
+@model("builtins.bool")
+def _bool(context: Context, value: Value = False) -> Value:
+    return operators.as_bool(context, value)
 
 
 @model("builtins.sum")
-def _sum(context: Context, args: list[Value], keywords: Keywords) -> Value:
-    total = argument(args, keywords, 1, "start", 0)
-    for item in context.items(_first(args)):
+def _sum(context: Context, iterable: Value, start: Value = 0) -> Value:
+    total = start
+    for item in context.items(iterable):
         total = arithmetic.binary(context, "+", total, item)
     return total
 
 
-@model("functools.reduce")
-def _reduce(context: Context, args: list[Value], keywords: Keywords) -> Value:
-    if len(args) < 2 or (items := context.certain_items(args[1])) is None or not (items := args[2:] + items):
-        return context.unknown(*args)
-    total = items[0]
-    for item in items[1:]:
-        total = context.call(args[0], [total, item])
-    return total
-
-
 @model("builtins.reversed")
-def _reversed(context: Context, args: list[Value], keywords: Keywords) -> Value:
-    return _iterator(context, context.items(_first(args))[::-1])
+def _reversed(context: Context, sequence: Value) -> Value:
+    if isinstance(sequence, Instance) and isinstance(method := context.special(sequence, "__reversed__"), Partial):
+        return context.call(method, [])
+    return iterator(context, context.items(sequence)[::-1])
 
 
 @model("builtins.enumerate")
-def _enumerate(context: Context, args: list[Value], keywords: Keywords) -> Value:
+def _enumerate(context: Context, iterable: Value, start: Value = 0) -> Value:
     def produce(consumer: Consumer) -> None:
-        number, guards = argument(args, keywords, 1, "start", 0), context.guards
+        number, guards = start, context.guards
 
         def visit(item: Value) -> None:
             nonlocal number
-            if context.guards_since(guards) or not isinstance(number, int):
+            if not (isinstance(number, int) and context.is_in_step(guards)):
                 number = Unknown("its position is not known")
             consumer((number, item))
-            number = number + 1 if isinstance(number, int) else number
+            if isinstance(number, int):
+                number += 1
 
-        context.each(_first(args), visit)
+        context.each(iterable, visit)
 
-    if isinstance(source := _first(args), List) and has_gap(source.items):
-        keywords, args = {"start": Unknown()}, args[:1]
     return Stream(produce)
 
 
-def _rows(context: Context, sources: list[Value]) -> list[Value]:
+def _rows(context: Context, sources: tuple[Value, ...]) -> list[Value]:
     """What `zip` gives: the rows up to the first gap in any source, and then a gap."""
+    if has_gap(sources):
+        return [Gap("the items are only known at run time")]
     rows: list[Value] = []
     for row in zip(*map(context.items, sources), strict=False):
         if has_gap(row):
@@ -190,44 +201,40 @@ def _rows(context: Context, sources: list[Value]) -> list[Value]:
     return rows
 
 
-MODELS["builtins.zip"] = lambda context, args, keywords: _iterator(context, _rows(context, args))
+@model("builtins.zip")
+def _zip(context: Context, *sources: Value, strict: Value = False) -> Value:
+    return iterator(context, _rows(context, sources))
 
 
 @model("builtins.map")
-def _map(context: Context, args: list[Value], keywords: Keywords) -> Value:
+def _map(context: Context, function: Value, first: Value, *others: Value) -> Value:
     def produce(consumer: Consumer) -> None:
-        if len(args) == 2:
-            context.each(args[1], lambda item: consumer(context.call(args[0], [item])))
+        if others:
+            rows = _rows(context, (first, *others))
+            context.hand_over(rows, lambda row: consumer(context.call(function, context.items(row))))
         else:
-            context.hand_over(_rows(context, args[1:]), lambda row: consumer(context.call(args[0], context.items(row))))
+            context.each(first, lambda item: consumer(context.call(function, [item])))
 
     return Stream(produce)
 
 
+def pass_on_if(context: Context, test: Value, item: Value, consumer: Consumer) -> None:
+    verdict = operators.truth(context, test)
+    if verdict:
+        consumer(item)
+    elif verdict is None:
+        with context.perhaps(operators.guard_of(test)):
+            consumer(item)
+
+
 @model("builtins.filter")
-def _filter(context: Context, args: list[Value], keywords: Keywords) -> Value:
+def _filter(context: Context, function: Value, iterable: Value) -> Value:
     def visit(consumer: Consumer, item: Value) -> None:
-        result = item if args[0] is None else context.call(args[0], [item])
-        if (verdict := operators.truth(context, result)) is not False:
-            with context.perhaps(*([] if verdict else [operators.guard_of(result)])):
-                consumer(item)
+        pass_on_if(context, item if function is None else context.call(function, [item]), item, consumer)
 
-    return Stream(lambda consumer: context.each(args[1], partial(visit, consumer))) if len(args) == 2 else Unknown()
+    return Stream(lambda consumer: context.each(iterable, partial(visit, consumer)))
 
 
-@model("itertools.chain.from_iterable")
-def _flatten(context: Context, args: list[Value], keywords: Keywords) -> Value:
-    return Stream(lambda consumer: context.each(_first(args), lambda inner: context.each(inner, consumer)))
-
-
-MODELS["itertools.chain"] = lambda context, args, keywords: _flatten(context, [tuple(args)], {})
-
-
-@model("itertools.product")
-def _product(context: Context, args: list[Value], keywords: Keywords) -> Value:
-    lists, repeat = [context.items(arg) for arg in args], keywords.get("repeat", 1)
-    if any(map(has_gap, lists)) or not isinstance(repeat, int) or not 0 <= repeat < 20:
-        return context.unknown(*(item for items in lists for item in items if is_unclear(item)))
-    if (size := math.prod(map(len, lists)) ** repeat) > MAX_SIZE:
-        return Unknown(TOO_LARGE)
-    return context.sized(_iterator(context, list(itertools.product(*lists, repeat=repeat))), size)
+@model("builtins.slice")
+def _slice(context: Context, first: Value, stop: Value = MISSING, step: Value = None) -> Value:
+    return slice(first) if stop is MISSING else slice(first, stop, step)

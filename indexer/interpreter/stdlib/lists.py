@@ -1,191 +1,201 @@
 """Lists and tuples. A change that we cannot follow exactly leaves gaps in the list."""
 
 import bisect
-from collections.abc import Callable
 from functools import partial
 
 from indexer.interpreter import operators
-from indexer.interpreter.context import MODELS, Context, argument, model
-from indexer.interpreter.known import NotPlainError, content_of, has_gap, listed, plain
-from indexer.interpreter.stdlib.iteration import in_order
-from indexer.interpreter.values import MAX_SIZE, MISSING, TOO_LARGE, Gap, Keywords, List, Stream, Unknown, Value
+from indexer.interpreter.context import Context
+from indexer.interpreter.known import NotPlainError, content_of, has_gap, listed
+from indexer.interpreter.models import define, model
+from indexer.interpreter.stdlib.iteration import count_of, in_order, unordered
+from indexer.interpreter.values import MAX_SIZE, Gap, List, Stream, Unknown, Value
 
-_Change = Callable[[Context, list[Value], list[Value]], Value]
+_NOT_FOLLOWED = "the list is changed in a way that cannot be worked out"
 
 
-@model("builtins.list")
-def _list(context: Context, args: list[Value], keywords: Keywords) -> Value:
-    return context.new_list(context.items(args[0]) if args else [])
+@model("builtins.list", "builtins.list.copy")
+def _list(context: Context, iterable: Value = ()) -> Value:
+    return context.new_list(context.items(iterable))
 
 
 @model("builtins.tuple")
-def _tuple(context: Context, args: list[Value], keywords: Keywords) -> Value:
-    return tuple(context.items(args[0]) if args else [])
+def _tuple(context: Context, iterable: Value = ()) -> Value:
+    return tuple(context.items(iterable))
 
 
-@model("builtins.list.__init__", "builtins.list.extend")
-def _extend(context: Context, args: list[Value], keywords: Keywords) -> Value:
-    if isinstance(target := content_of(args[0]), List) and args[1:]:
-        guards = context.guards_since(target.born)
-        target.items += [context.uncertain(item, guards) for item in context.items(args[1])]
-        if len(target.items) > MAX_SIZE:
-            target.items[:] = [Gap(TOO_LARGE)]
-    return None
+def _items(context: Context, sequence: Value) -> list[Value]:
+    """Those of a list or a tuple, paid for as they will be searched."""
+    items = listed(content_of(sequence))
+    context.spend(len(items or ()) // 100)
+    return [Gap()] if items is None else items
 
 
-@model("builtins.list.append")
-def _append(context: Context, args: list[Value], keywords: Keywords) -> Value:
-    return _extend(context, [args[0], tuple(args[1:])], {})
+@model("builtins.list.__len__", "builtins.tuple.__len__")
+def _length(context: Context, sequence: Value) -> Value:
+    return count_of(_items(context, sequence))
 
 
-@model("builtins.list.__iadd__")
-def _add_in_place(context: Context, args: list[Value], keywords: Keywords) -> Value:
-    _extend(context, args, keywords)
-    return args[0]
+@model("builtins.list.__iter__", "builtins.tuple.__iter__", "builtins.str.__iter__")
+def _iterate(context: Context, sequence: Value) -> Value:
+    return Stream(partial(context.each, content_of(sequence)))
 
 
-MODELS["builtins.list.copy"] = lambda context, args, keywords: context.new_list(list(listed(content_of(args[0])) or []))
-
-
-def _index_of(context: Context, items: list[Value], wanted: Value) -> Value:
-    for position, item in enumerate(items):
-        if (same := None if isinstance(item, Gap) else operators.equal(context, item, wanted)) is not False:
+@model("builtins.list.index", "builtins.tuple.index")
+def _index(context: Context, sequence: Value, wanted: Value) -> Value:
+    for position, item in enumerate(_items(context, sequence)):
+        context.spend()
+        same = None if isinstance(item, Gap) else operators.equal(context, item, wanted)
+        if same is not False:
             return position if same else context.unknown(item, wanted)
     return context.fail("ValueError", "it is not in the list")
 
 
-def _count(context: Context, items: list[Value], wanted: Value) -> Value:
+@model("builtins.list.count", "builtins.tuple.count")
+def _count(context: Context, sequence: Value, wanted: Value) -> Value:
+    items = context.items(content_of(sequence))
     verdicts = [None if isinstance(item, Gap) else operators.equal(context, item, wanted) for item in items]
     return Unknown() if None in verdicts else verdicts.count(True)
 
 
-def _item(context: Context, args: list[Value], keywords: Keywords) -> Value:
-    sequence, key = content_of(args[0]), content_of(argument(args, {}, 1, ""))
-    items = sequence if isinstance(sequence, str) else listed(sequence) or []
+def _is_known(span: slice) -> bool:
+    return span.step != 0 and all(isinstance(bound, int | None) for bound in (span.start, span.stop, span.step))
+
+
+@model("builtins.str.__getitem__")
+def _characters(context: Context, text: str, key: int | slice) -> Value:
+    if isinstance(key, slice):
+        return context.sized(text[key], len(text[key])) if _is_known(key) else context.unknown(key.start, key.stop)
+    return text[key] if -len(text) <= key < len(text) else context.fail("IndexError", "the index is out of range")
+
+
+@model("builtins.list.__getitem__", "builtins.tuple.__getitem__")
+def _item(context: Context, sequence: Value, key: int | slice) -> Value:
+    items = _items(context, sequence)
+    if isinstance(key, slice):
+        passed = [] if key == slice(None) else items
+    else:
+        passed = items[: key + 1] if key >= 0 else items[key:]
+    if gaps := [item for item in passed if isinstance(item, Gap)]:
+        return context.unknown(gaps[0])
+    if isinstance(key, int):
+        return (
+            items[key] if -len(items) <= key < len(items) else context.fail("IndexError", "the index is out of range")
+        )
+    if not _is_known(key):
+        return context.unknown(key.start, key.stop)
+    part = items[key]
+    return context.sized(context.new_list(part) if isinstance(content_of(sequence), List) else tuple(part), len(part))
+
+
+@model("builtins.list.__init__", "builtins.list.extend", changes=True)
+def _extend(context: Context, target: List, iterable: Value = ()) -> Value:
+    context.insert(target, len(target.items), context.items(iterable))
+    return None
+
+
+@model("builtins.list.append", changes=True)
+def _append(context: Context, target: List, item: Value) -> Value:
+    context.insert(target, len(target.items), [item])
+    return None
+
+
+@model("builtins.list.__iadd__")
+def _add_in_place(context: Context, receiver: Value, iterable: Value) -> Value:
+    if isinstance(target := content_of(receiver), List):
+        _extend(context, target, iterable)
+    return receiver
+
+
+@model("builtins.list.insert", changes=True)
+def _insert(context: Context, target: List, position: Value, item: Value) -> Value:
+    is_placed = position == 0 or not has_gap(_items(context, target))
+    if isinstance(position, int) and abs(position) <= MAX_SIZE and is_placed:
+        context.insert(target, position, [item])
+    else:
+        context.insert(target, 0, [item])
+        target.items[:] = unordered(context, target.items)
+    return None
+
+
+def _can_change(context: Context, target: List) -> bool:
+    """Whether every item is known, and the change is certain. If not, the list is no longer trusted."""
+    if has_gap(_items(context, target)) or context.guards_on(target):
+        context.distrust(target, _NOT_FOLLOWED)
+        return False
+    return True
+
+
+@model("builtins.list.pop", "builtins.list.__delitem__", changes=True)
+def _pop(context: Context, target: List, position: int = -1) -> Value:
+    if not _can_change(context, target):
+        return context.unknown()
+    if -len(target.items) <= position < len(target.items):
+        return target.items.pop(position)
+    return context.fail("IndexError", "the index is out of range")
+
+
+@model("builtins.list.remove", changes=True)
+def _remove(context: Context, target: List, item: Value) -> Value:
+    if not _can_change(context, target):
+        context.may_raise()
+    elif isinstance(position := _index(context, target, item), int):
+        del target.items[position]
+    else:
+        context.distrust(target, _NOT_FOLLOWED)
+    return None
+
+
+@model("builtins.list.__setitem__", changes=True)
+def _set_item(context: Context, target: List, key: int | slice, value: Value) -> Value:
+    if not _can_change(context, target):
+        return None
+    if isinstance(key, int) and -len(target.items) <= key < len(target.items):
+        target.items[key] = value
+    elif isinstance(key, int):
+        context.fail("IndexError", "the index is out of range")
+    elif _is_known(key) and key.step is None:
+        target.items[key] = context.items(value)
+    else:
+        context.distrust(target, _NOT_FOLLOWED)
+    return None
+
+
+@model("builtins.list.clear", changes=True)
+def _clear(context: Context, target: List) -> Value:
+    if _can_change(context, target):
+        target.items.clear()
+    return None
+
+
+@model("builtins.list.reverse", changes=True)
+def _reverse(context: Context, target: List) -> Value:
+    if _can_change(context, target):
+        target.items.reverse()
+    return None
+
+
+@model("builtins.list.sort", changes=True)
+def _sort(context: Context, target: List, *, key: Value = None, reverse: Value = False) -> Value:
+    target.items[:] = in_order(context, list(target.items), key, Unknown() if context.guards_on(target) else reverse)
+    return None
+
+
+def _insert_in_order(side: str, context: Context, target: List, item: Value) -> Value:
+    search = bisect.bisect_left if side == "_left" else bisect.bisect_right
     try:
-        if isinstance(key, slice) and not (isinstance(items, list) and has_gap(items)):
-            part = items[slice(plain(key.start), plain(key.stop), plain(key.step))]
-            context.spend(len(part) // 20)
-            return (
-                part if isinstance(part, str) else context.new_list(part) if isinstance(sequence, List) else tuple(part)
-            )
-        if isinstance(key, int) and (
-            isinstance(items, str) or not has_gap(items[: key + 1] if key >= 0 else items[key:])
-        ):
-            return items[key]
-    except IndexError:
-        return context.fail("IndexError", "the index is out of range")
-    except (NotPlainError, TypeError, ValueError):
-        pass
-    return context.unknown(key, *(item for item in items[:50] if isinstance(item, Gap)))
+        position: Value = search(context.plain(target), context.plain(item))
+    except (NotPlainError, TypeError):
+        position = Unknown()
+    return _insert(context, target, position, item)
 
 
-def _length(context: Context, args: list[Value], keywords: Keywords) -> Value:
-    items = listed(content_of(args[0])) or []
-    context.spend(len(items) // 50)
-    return Unknown("how many items it has is not known") if has_gap(items) else len(items)
+for _side in ("", "_left", "_right"):
+    define(f"bisect.insort{_side}", partial(_insert_in_order, _side), changes=True)
 
 
-def _search(
-    find: Callable[[Context, list[Value], Value], Value], context: Context, args: list[Value], _: Keywords
-) -> Value:
-    return find(context, listed(content_of(args[0])) or [], args[1]) if len(args) == 2 else Unknown()
-
-
-MODELS["builtins.str.__getitem__"] = _item
-for _type in ("builtins.list", "builtins.tuple"):
-    MODELS[f"{_type}.__getitem__"], MODELS[f"{_type}.__len__"] = _item, _length
-    MODELS[f"{_type}.index"], MODELS[f"{_type}.count"] = partial(_search, _index_of), partial(_search, _count)
-for _type in ("builtins.list", "builtins.tuple", "builtins.str"):
-    MODELS[f"{_type}.__iter__"] = lambda context, args, keywords: Stream(partial(context.each, content_of(args[0])))
-
-
-def _changes(*names: str) -> Callable[[_Change], _Change]:
-    """For a change that needs every item to be known. It gives MISSING if it cannot be made after all."""
-
-    def add(change: _Change) -> _Change:
-        def run(context: Context, args: list[Value], keywords: Keywords) -> Value:
-            if not isinstance(target := content_of(argument(args, {}, 0, "")), List):
-                return context.unknown(*args)
-            context.spend(len(target.items) // 50)
-            is_known = not (has_gap(target.items) or context.guards_since(target.born) or keywords)
-            if is_known and (result := change(context, target.items, args[1:])) is not MISSING:
-                return result
-            if change is _insert and len(args) == 3:  # only the order is in doubt
-                target.items.insert(0, context.uncertain(args[2], context.guards_since(target.born)))
-            context.distrust(target, "the list is changed in a way that cannot be worked out")
-            return Unknown()
-
-        MODELS.update(dict.fromkeys(names, run))
-        return change
-
-    return add
-
-
-@_changes("builtins.list.insert")
-def _insert(context: Context, items: list[Value], args: list[Value]) -> Value:
-    if len(args) != 2 or not isinstance(args[0], int) or abs(args[0]) > MAX_SIZE:
-        return MISSING
-    items.insert(args[0], args[1])
-    return None
-
-
-@_changes("builtins.list.pop", "builtins.list.__delitem__")
-def _pop(context: Context, items: list[Value], args: list[Value]) -> Value:
-    if not isinstance(position := args[0] if args else -1, int):
-        return MISSING
-    return items.pop(position) if -len(items) <= position < len(items) else context.fail("IndexError", "nothing to pop")
-
-
-@_changes("builtins.list.remove")
-def _remove(context: Context, items: list[Value], args: list[Value]) -> Value:
-    if not isinstance(position := _index_of(context, items, args[0] if args else None), int):
-        return MISSING
-    del items[position]
-    return None
-
-
-@_changes("builtins.list.__setitem__")
-def _set_item(context: Context, items: list[Value], args: list[Value]) -> Value:
-    match args:
-        case [int(position), value] if -len(items) <= position < len(items):
-            items[position] = value
-        case [slice(start=int() | None, stop=int() | None, step=None) as span, value]:
-            items[span] = context.items(value)
-        case _:
-            return MISSING
-    return None
-
-
-@_changes("builtins.list.clear")
-def _clear(context: Context, items: list[Value], args: list[Value]) -> Value:
-    items.clear()
-    return None
-
-
-@_changes("builtins.list.reverse")
-def _reverse(context: Context, items: list[Value], args: list[Value]) -> Value:
-    items.reverse()
-    return None
-
-
-@_changes("bisect.insort", "bisect.insort_left", "bisect.insort_right")
-def _insort(context: Context, items: list[Value], args: list[Value]) -> Value:
-    try:
-        items.insert(bisect.bisect(plain(tuple(items)), plain(args[0])), args[0])
-    except (NotPlainError, TypeError, IndexError):
-        return MISSING
-    return None
-
-
-@_changes("random.shuffle", *(f"heapq.{name}" for name in ("heappush", "heappop", "heapify", "heapreplace")))
-def _not_followed(context: Context, items: list[Value], args: list[Value]) -> Value:
-    return MISSING
-
-
-@model("builtins.list.sort")
-def _sort(context: Context, args: list[Value], keywords: Keywords) -> Value:
-    if isinstance(target := content_of(args[0]), List):
-        is_certain = not context.guards_since(target.born)
-        target.items[:] = in_order(context, target.items, keywords if is_certain else {"reverse": Unknown()})
-    return None
+@model("random.shuffle", "heapq.heappush", "heapq.heappop", "heapq.heapify", "heapq.heapreplace")
+@model("operator.setitem", "operator.delitem", "operator.iadd", "builtins.list.__imul__")
+def not_followed(context: Context, target: Value, /, *args: Value, **keywords: Value) -> Value:
+    """For any function that changes the collection that it is given first."""
+    context.distrust(target, "it is changed in a way that is not followed")
+    return context.unknown()

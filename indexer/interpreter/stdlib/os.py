@@ -4,73 +4,70 @@ import fnmatch
 import posixpath
 from collections.abc import Iterator
 from functools import partial
+from operator import attrgetter
 from pathlib import PurePosixPath
-from typing import Any
 
-from indexer.interpreter.context import ATTRIBUTES, MODELS, Context, argument, model
+from indexer.interpreter.context import Context
 from indexer.interpreter.known import fingerprint
+from indexer.interpreter.models import attribute, define, define_attribute, define_constant, model
 from indexer.interpreter.places import as_value, in_snapshot
-from indexer.interpreter.stdlib.pure import lifted, pure
-from indexer.interpreter.values import (
-    MISSING,
-    WORKING_DIRECTORY,
-    External,
-    Instance,
-    Keywords,
-    Partial,
-    Stream,
-    Unknown,
-    Value,
-)
+from indexer.interpreter.stdlib.classes import partly_known
+from indexer.interpreter.stdlib.pure import define_pure, lifted
+from indexer.interpreter.values import MISSING, WORKING_DIRECTORY, External, Instance, Partial, Stream, Unknown, Value
 from indexer.plumbing.paths import is_within
 
 _TESTS = {"exists": "exists", "isdir": "is_dir", "isfile": "is_file"}
+_PATH_METHODS = "joinpath with_name with_suffix relative_to as_posix match __truediv__ __rtruediv__"
+_MOST_PARENTS = 100
 
 
-def _absolute(path: Any) -> str:
+def _absolute(path: str) -> str:
     return posixpath.normpath(posixpath.join(WORKING_DIRECTORY, path))
 
 
+def _part_of_path(name: str, context: Context, path: PurePosixPath) -> Value:
+    return lifted(context, attrgetter(name)(path))
+
+
 for _name in ("join", "dirname", "basename", "split", "splitext", "normpath", "isabs"):
-    MODELS[f"os.path.{_name}"] = pure(getattr(posixpath, _name))
-for _name in (
-    "joinpath",
-    "with_name",
-    "with_suffix",
-    "relative_to",
-    "as_posix",
-    "match",
-    "__truediv__",
-    "__rtruediv__",
-):
-    MODELS[f"pathlib.Path.{_name}"] = pure(getattr(PurePosixPath, _name))
-for _name in ("parent", "name", "stem", "suffix", "suffixes", "parts"):
-    ATTRIBUTES[f"pathlib.Path.{_name}"] = partial(
-        lambda name, context, path: lifted(context, getattr(path, name, Unknown())), _name
-    )
+    define_pure(f"os.path.{_name}", vars(posixpath)[_name])
+for _name in ("os.path.abspath", "os.path.realpath"):
+    define_pure(_name, _absolute)
 for _name, _text in {"sep": "/", "path.sep": "/", "pardir": "..", "curdir": ".", "extsep": "."}.items():
-    ATTRIBUTES[f"os.{_name}"] = partial(lambda text, context, owner: text, _text)
-ATTRIBUTES["pathlib.Path.parents"] = lambda context, path: tuple(getattr(path, "parents", ()))[:100]
-MODELS.update(dict.fromkeys(("os.path.abspath", "os.path.realpath"), pure(_absolute)))
-MODELS.update(dict.fromkeys(("pathlib.Path", "pathlib.PurePath", "pathlib.PosixPath"), pure(PurePosixPath)))
-MODELS.update(
-    {f"pathlib.Path.{name}": pure(lambda path: PurePosixPath(_absolute(path))) for name in ("resolve", "absolute")}
-)
-MODELS.update(dict.fromkeys(("fnmatch.fnmatch", "fnmatch.fnmatchcase"), pure(fnmatch.fnmatchcase)))
-MODELS["os.path.relpath"] = pure(lambda path, start=".": posixpath.relpath(_absolute(path), _absolute(start)))
-MODELS["os.fspath"] = pure(str)
-MODELS["os.getcwd"] = pure(lambda: WORKING_DIRECTORY)
-MODELS["pathlib.Path.cwd"] = lambda context, args, keywords: PurePosixPath(WORKING_DIRECTORY)
+    define_constant(f"os.{_name}", _text)
+define_pure("os.path.relpath", lambda path, start=".": posixpath.relpath(_absolute(path), _absolute(start)))
+define_pure("os.fspath", str)
+define_pure("os.getcwd", lambda: WORKING_DIRECTORY)
+
+for _name in ("Path", "PurePath", "PosixPath"):
+    define_pure(f"pathlib.{_name}", PurePosixPath)
+for _name in _PATH_METHODS.split():
+    define_pure(f"pathlib.Path.{_name}", attrgetter(_name)(PurePosixPath))
+for _name in ("resolve", "absolute"):
+    define_pure(f"pathlib.Path.{_name}", lambda path: PurePosixPath(_absolute(path)))
+for _name in ("parent", "name", "stem", "suffix", "suffixes", "parts"):
+    define_attribute(f"pathlib.Path.{_name}", partial(_part_of_path, _name))
+define("pathlib.Path.cwd", lambda context, cls: PurePosixPath(WORKING_DIRECTORY))
+
+define_pure("fnmatch.fnmatch", fnmatch.fnmatchcase)
+define_pure("fnmatch.fnmatchcase", fnmatch.fnmatchcase)
+define_pure("fnmatch.filter", lambda names, pattern: [name for name in names if fnmatch.fnmatchcase(name, pattern)])
+
+
+@attribute("pathlib.Path.parents")
+def _parents(context: Context, path: PurePosixPath) -> Value:
+    return tuple(path.parents) if len(path.parts) < _MOST_PARENTS else Unknown()
 
 
 @model("os.getenv", "os.environ.get")
-def _variable(context: Context, args: list[Value], keywords: Keywords) -> Value:
+def _variable(context: Context, key: Value, default: Value = None) -> Value:
     context.may_raise()
-    return Unknown("it comes from the environment", key=("environment", fingerprint(tuple(args))))
+    return Unknown("it comes from the environment", key=("environment", fingerprint((key, default))))
 
 
-for _name in ("random.random", "random.choice", "random.randint", "time.time", "uuid.uuid4", "builtins.input"):
-    MODELS[_name] = lambda context, args, keywords: Unknown("it is different each time")
+@model("random.random", "random.choice", "random.randint", "time.time", "uuid.uuid4", "builtins.input")
+def _never_the_same(context: Context, *args: Value) -> Value:
+    return Unknown("it is different each time")
 
 
 def inside(context: Context, value: Value) -> str | None:
@@ -79,94 +76,105 @@ def inside(context: Context, value: Value) -> str | None:
     return path if path and context.library.lists(path) else None
 
 
-def _test(test: str, context: Context, args: list[Value], keywords: Keywords) -> Value:
-    if (path := inside(context, value := argument(args, keywords, 0, "path"))) is None:
-        return context.unknown(value, via=test)
-    library = context.library
-    return library.exists(path) and (test == "exists" or (path in library.entries) == (test == "is_dir"))
+def _test(test: str, context: Context, path: Value) -> Value:
+    if (place := inside(context, path)) is None:
+        return context.unknown(path, via=test)
+    if test == "exists" or not context.library.exists(place):
+        return context.library.exists(place)
+    return (place in context.library.entries) == (test == "is_dir")
 
 
 for _name, _method in _TESTS.items():
-    MODELS[f"os.path.{_name}"] = MODELS[f"pathlib.Path.{_method}"] = partial(_test, _method)
+    define(f"os.path.{_name}", partial(_test, _method))
+    define(f"pathlib.Path.{_method}", partial(_test, _method))
 
 
-def _names_in(context: Context, value: Value) -> list[str] | None:
-    path = inside(context, value)
-    return None if path is None else sorted(context.library.entries.get(path, ()))
+def _names_in(context: Context, directory: Value) -> list[str] | None:
+    if (place := inside(context, directory)) is None:
+        return None
+    names = sorted(context.library.entries.get(place, ()))
+    context.spend(len(names) // 10)
+    if not names:  # the snapshot has no empty directories, so it may not be there at all
+        context.may_raise()
+    return names
 
 
 @model("os.listdir")
-def _list(context: Context, args: list[Value], keywords: Keywords) -> Value:
-    names = _names_in(context, place := argument(args, keywords, 0, "path"))
-    return context.unknown(place) if names is None else lifted(context, names)
+def _list(context: Context, path: Value) -> Value:
+    names = _names_in(context, path)
+    return context.unknown(path) if names is None else lifted(context, names)
 
 
 @model("pathlib.Path.iterdir")
-def _children(context: Context, args: list[Value], keywords: Keywords) -> Value:
-    names = _names_in(context, args[0])
-    return context.unknown(args[0]) if names is None else tuple(PurePosixPath(str(args[0]), name) for name in names)
+def _children(context: Context, path: PurePosixPath) -> Value:
+    names = _names_in(context, path)
+    return context.unknown(path) if names is None else tuple(path / name for name in names)
 
 
 @model("os.scandir")
-def _scan(context: Context, args: list[Value], keywords: Keywords) -> Value:
-    if (names := _names_in(context, place := argument(args, keywords, 0, "path"))) is None:
-        return context.unknown(place)
+def _scan(context: Context, path: Value) -> Value:
+    if (names := _names_in(context, path)) is None:
+        return context.unknown(path)
     entries = []
     for name in names:
-        path = posixpath.join(str(place), name)
-        tests = {name: Partial(External(f"pathlib.Path.{name}"), [path]) for name in _TESTS.values()}
-        entries.append(context.call(External("types.SimpleNamespace"), [], {"name": name, "path": path, **tests}))
-    listing = tuple(entries)
-    return Instance(External("os.scandir"), [], {}, content=listing)
+        whole = posixpath.join(str(path), name)
+        tests = {test: Partial(External(f"pathlib.Path.{test}"), [whole]) for test in _TESTS.values()}
+        entries.append(partly_known(context, name=name, path=whole, **tests))
+    return Instance(External("os.scandir"), [], {}, content=tuple(entries))
 
 
-MODELS["os.scandir.__iter__"] = lambda context, args, keywords: getattr(args[0], "content", None)
-MODELS["os.scandir.__enter__"] = lambda context, args, keywords: args[0]
-MODELS["os.scandir.__exit__"] = lambda context, args, keywords: None
+@model("os.scandir.__iter__")
+def _entries(context: Context, listing: Instance) -> Value:
+    return listing.content
+
+
+define("os.scandir.__enter__", lambda context, listing: listing)
+define("os.scandir.__exit__", lambda context, listing, *error: None)
 
 
 @model("os.walk")
-def _walk(context: Context, args: list[Value], keywords: Keywords) -> Value:
+def _walk(context: Context, top: Value, *, followlinks: Value = False) -> Value:
     def below(directory: str) -> Iterator[Value]:
-        names = _names_in(context, directory) or []
-        folders = context.new_list([name for name in names if _test("is_dir", context, [f"{directory}/{name}"], {})])
-        yield directory, folders, context.new_list([name for name in names if name not in folders.items])
-        for name in folders.items:  # which the loop may have pruned
-            yield from below(f"{directory}/{name}") if isinstance(name, str) else [name]
+        folders, files = context.new_list([]), context.new_list([])
+        for name in _names_in(context, directory) or []:
+            is_folder = _test("is_dir", context, posixpath.join(directory, name))
+            (folders if is_folder else files).items.append(name)
+        yield directory, folders, files
+        for folder in folders.items:  # which the loop may have pruned
+            yield from below(posixpath.join(directory, folder)) if isinstance(folder, str) else [folder]
 
-    if inside(context, top := argument(args, keywords, 0, "top")) is None:
+    if inside(context, top) is None:
         return context.unknown(top)
     return Stream(partial(context.hand_over, below(str(top))))
 
 
-def _matches(context: Context, value: Value, pattern: Value) -> list[str] | None:
-    if (start := inside(context, value)) is None or not isinstance(pattern, str):
+def _matches(context: Context, directory: Value, pattern: str) -> list[str] | None:
+    if (start := inside(context, directory)) is None:
         return None
     found, entries = [start], context.library.entries
     for part in pattern.split("/"):
-        context.spend(len(found))
         if part == "**":
+            context.spend(1 + len(found) * len(entries) // 10)
             found = [place for place in entries if any(is_within(place, top) for top in found)]
         else:
-            listed = ((place, name) for place in found for name in entries.get(place, ()))
+            listed = [(place, name) for place in found for name in entries.get(place, ())]
+            context.spend(1 + len(listed) // 5)
             found = [f"{place}/{name}" for place, name in listed if fnmatch.fnmatchcase(name, part)]
     return [as_value(path) for path in sorted(found)]
 
 
 @model("glob.glob", "glob.iglob")
-def _glob(context: Context, args: list[Value], keywords: Keywords) -> Value:
-    if not isinstance(pattern := argument(args, keywords, 0, "pathname"), str) or "root_dir" in keywords:
-        return MISSING
-    start = posixpath.dirname(pattern.replace("?", "*").replace("[", "*").partition("*")[0])
-    rest = pattern[len(start) + 1 :]
-    found = _matches(context, start, rest if keywords.get("recursive") else rest.replace("**", "*"))
+def _glob(context: Context, pathname: str, *, recursive: Value = False) -> Value:
+    start = posixpath.dirname(pathname.replace("?", "*").replace("[", "*").partition("*")[0])
+    rest = pathname[len(start) + 1 :]
+    found = _matches(context, start, rest if recursive else rest.replace("**", "*"))
     return MISSING if found is None else lifted(context, found)
 
 
-def _path_glob(prefix: str, context: Context, args: list[Value], keywords: Keywords) -> Value:
-    pattern = argument(args, keywords, 1, "pattern")
-    found = _matches(context, args[0], prefix + pattern if isinstance(pattern, str) else None)
-    return context.unknown(*args) if found is None else tuple(map(PurePosixPath, found))
+def _path_glob(prefix: str, context: Context, path: Value, pattern: str) -> Value:
+    found = _matches(context, path, prefix + pattern)
+    return context.unknown(path) if found is None else tuple(map(PurePosixPath, found))
 
 
-MODELS["pathlib.Path.glob"], MODELS["pathlib.Path.rglob"] = partial(_path_glob, ""), partial(_path_glob, "**/")
+define("pathlib.Path.glob", partial(_path_glob, ""))
+define("pathlib.Path.rglob", partial(_path_glob, "**/"))

@@ -1,14 +1,14 @@
 """Runs one of Python's own functions, where every argument is an ordinary value."""
 
 from collections.abc import Callable
-from typing import Any
 
-from indexer.interpreter.context import Context, Model
-from indexer.interpreter.known import NotPlainError, listed, plain
-from indexer.interpreter.values import Keywords, Value
+from indexer.interpreter.context import Context
+from indexer.interpreter.known import SCALARS, NotPlainError, listed
+from indexer.interpreter.models import define
+from indexer.interpreter.values import Keywords, Unknown, Value
 
 
-def lifted(context: Context, result: Any) -> Value:
+def lifted(context: Context, result: object) -> Value:
     """One of Python's own values as one of ours."""
     if isinstance(result, list | tuple):
         items = [lifted(context, item) for item in result]
@@ -16,21 +16,29 @@ def lifted(context: Context, result: Any) -> Value:
     if isinstance(result, dict):
         made = context.new_dict()
         made.entries.update((key, lifted(context, value)) for key, value in result.items())
-        return made
-    value: Value = result
-    return context.sized(value, len(value)) if isinstance(value, str) else value
+        return context.sized(made, len(result))
+    if isinstance(result, str):
+        return context.sized(result, len(result))
+    return result if isinstance(result, SCALARS | Unknown) else Unknown()
 
 
-def run_pure(context: Context, function: Callable[..., Any], args: list[Value], keywords: Keywords) -> Value:
+def run_pure(
+    context: Context, name: str, function: Callable[..., object], args: tuple[Value, ...], keywords: Keywords
+) -> Value:
     try:
-        result = function(*map(plain, args), **{name: plain(value) for name, value in keywords.items()})
-    except (NotPlainError, TypeError):
-        inner = [item for arg in args for item in listed(arg) or ()]
-        return context.unknown(*args, *keywords.values(), *inner, via=getattr(function, "__name__", ""))
+        result = function(*map(context.plain, args), **{key: context.plain(value) for key, value in keywords.items()})
+    except (NotPlainError, TypeError, AttributeError, NotImplementedError):
+        inner = [item for arg in args for item in (listed(arg) or [])[:20]]
+        return context.unknown(*args, *keywords.values(), *inner, via=name)
     except (ArithmeticError, LookupError, ValueError) as error:
         return context.fail("ValueError" if isinstance(error, ValueError) else type(error).__name__, "the call fails")
     return lifted(context, result)
 
 
-def pure(function: Callable[..., Any]) -> Model:
-    return lambda context, args, keywords: run_pure(context, function, args, keywords)
+def define_pure(name: str, function: Callable[..., object]) -> None:
+    """The function must be quick, and touch nothing but its arguments."""
+
+    def run(context: Context, /, *args: Value, **keywords: Value) -> Value:
+        return run_pure(context, name, function, args, keywords)
+
+    define(name, run)

@@ -1,16 +1,18 @@
 """Text and numbers, worked on only where the result stays small."""
 
+import json
 import math
 import re
 import string
+from collections.abc import Callable
 from functools import partial
-from pathlib import PurePosixPath
 
-from indexer.interpreter import arithmetic
-from indexer.interpreter.context import ATTRIBUTES, MODELS, Context, argument, model
-from indexer.interpreter.known import content_of, listed, text_of, why
+from indexer.interpreter.arithmetic import concatenated
+from indexer.interpreter.context import Context
+from indexer.interpreter.known import SCALARS, content_of, has_gap, listed, why
+from indexer.interpreter.models import define_constant, model
 from indexer.interpreter.printing import WIDE, formatted
-from indexer.interpreter.stdlib.pure import pure, run_pure
+from indexer.interpreter.stdlib.pure import define_pure, run_pure
 from indexer.interpreter.values import MAX_SIZE, TOO_LARGE, Dict, Gap, Keywords, Set, Unknown, Value
 
 _METHODS = (
@@ -19,85 +21,106 @@ _METHODS = (
     " rsplit rstrip split splitlines startswith strip swapcase title upper __len__"
 )
 _LONGEST_TEMPLATE = 1000
+_MOST_DIGITS = 100
 
-MODELS.update({f"builtins.str.{name}": pure(getattr(str, name)) for name in _METHODS.split()})
-MODELS.update({f"builtins.{function.__name__}": pure(function) for function in (float, abs, divmod, ord, chr)})
-MODELS.update({f"math.{name}": pure(getattr(math, name)) for name in ("sqrt", "ceil", "floor", "log", "log2", "log10")})
-MODELS["builtins.int"] = pure(lambda *args: int(*args) if len(str(args)) < 100 else Unknown(TOO_LARGE))
-MODELS["builtins.round"] = pure(lambda number, digits=None: round(number, digits and max(digits, -99)))
+
+def _integer(value: str = "0", *base: int) -> object:
+    return int(value, *base) if len(str(value)) < _MOST_DIGITS else Unknown(TOO_LARGE)
+
+
+def _rounded(number: float, ndigits: int | None = None) -> object:
+    return round(number, ndigits) if abs(ndigits or 0) < _MOST_DIGITS else Unknown(TOO_LARGE)
+
+
+def _padded(pad: Callable[..., str], text: str, width: int, *fill: str) -> object:
+    return pad(text, width, *fill) if width < MAX_SIZE else Unknown(TOO_LARGE)
+
+
+def _replaced(text: str, old: str, new: str, count: int = -1) -> object:
+    return text.replace(old, new, count) if len(new) * text.count(old) < MAX_SIZE else Unknown(TOO_LARGE)
+
+
+for _name in _METHODS.split():
+    define_pure(f"builtins.str.{_name}", vars(str)[_name])
+for _pad in (str.zfill, str.ljust, str.rjust, str.center):
+    define_pure(f"builtins.str.{_pad.__name__}", partial(_padded, _pad))
+for _name in ("sqrt", "ceil", "floor", "log", "log2", "log10"):
+    define_pure(f"math.{_name}", vars(math)[_name])
 for _name in ("ascii_letters", "ascii_lowercase", "ascii_uppercase", "digits", "punctuation"):
-    ATTRIBUTES[f"string.{_name}"] = partial(lambda text, context, owner: text, getattr(string, _name))
-
-
-def _padded(name: str, text: str, width: int, *fill: str) -> object:
-    return getattr(text, name)(width, *fill) if width < MAX_SIZE else Unknown(TOO_LARGE)
-
-
-MODELS.update({f"builtins.str.{name}": pure(partial(_padded, name)) for name in ("zfill", "ljust", "rjust", "center")})
-
-
-@model("builtins.str.replace")
-def _replace(context: Context, args: list[Value], keywords: Keywords) -> Value:
-    def bounded(text: str, old: str, new: str, *count: int) -> object:
-        return text.replace(old, new, *count) if len(new) * text.count(old) < MAX_SIZE else Unknown(TOO_LARGE)
-
-    return run_pure(context, bounded, args, keywords)
+    define_constant(f"string.{_name}", vars(string)[_name])
+define_pure("builtins.str.replace", _replaced)
+define_pure("builtins.int", _integer)
+define_pure("builtins.round", _rounded)
+define_pure("builtins.float", float)
+define_pure("builtins.abs", abs)
+define_pure("builtins.divmod", divmod)
+define_pure("builtins.ord", ord)
+define_pure("builtins.chr", chr)
+define_pure("json.loads", lambda text: json.loads(text, parse_int=_integer))
 
 
 @model("builtins.str.join")
-def _join(context: Context, args: list[Value], keywords: Keywords) -> Value:
-    parts = argument(args, keywords, 1, "iterable")
+def _join(context: Context, separator: str, parts: Value) -> Value:
     if isinstance(parts, Set) and len(parts.entries) > 1:
         return Unknown("a set has no fixed order")
-    text: Value = ""
-    for number, part in enumerate(context.items(parts)):
+    pieces: list[Value] = []
+    for part in context.items(parts):
         if isinstance(part, Gap):
-            return Unknown(part.reason, text_of(text) or "")
-        text = arithmetic.binary(context, "+", text, content_of(args[0]) if number else "")
-        text = arithmetic.binary(context, "+", text, content_of(part))
-    return text
+            return concatenated(context, [*pieces[1:], Unknown(part.reason)])
+        pieces += [separator, content_of(part)]
+    return concatenated(context, pieces[1:])
 
 
 @model("builtins.str")
-def _str(context: Context, args: list[Value], keywords: Keywords) -> Value:
-    return formatted(context, args[0], "s") if len(args) == 1 else Unknown() if args or keywords else ""
+def _str(context: Context, value: Value = "") -> Value:
+    return formatted(context, value, "s")
 
 
-MODELS["builtins.repr"] = lambda context, args, keywords: formatted(context, argument(args, {}, 0, ""), "r")
-MODELS["builtins.format"] = lambda context, args, keywords: formatted(
-    context, argument(args, {}, 0, ""), "", argument(args, {}, 1, "", "")
-)
+@model("builtins.repr")
+def _repr(context: Context, value: Value) -> Value:
+    return formatted(context, value, "r")
+
+
+@model("builtins.format")
+def _format_value(context: Context, value: Value, spec: Value = "") -> Value:
+    return formatted(context, value, "", spec)
 
 
 @model("builtins.str.format")
-def _format(context: Context, args: list[Value], keywords: Keywords) -> Value:
-    template = text_of(argument(args, {}, 0, "")) or ""
+def _format(context: Context, template: str, /, *args: Value, **keywords: Value) -> Value:
+    context.spend(len(template) // 20)
     try:
         fields = list(string.Formatter().parse(template))
     except ValueError:
         return context.fail("ValueError", "the format is not valid")
-    text: Value = ""
+    given = keywords | ({} if has_gap(args) else {str(position): arg for position, arg in enumerate(args)})
+    pieces: list[Value] = []
     position = 0
     for literal, field, spec, conversion in fields:
-        text = arithmetic.binary(context, "+", text, literal)
-        if field is not None:
-            head, *attributes = field.split(".")
-            position += not head
-            index = position if not head else int(head) + 1 if head.isdecimal() and len(head) < 4 else len(args)
-            value = argument(args, keywords, index, head, Unknown())
-            for name in attributes:
-                value = context.attribute(value, name) if name.isidentifier() else Unknown()
-            piece = formatted(context, value, conversion or "", Unknown() if "{" in (spec or "") else spec or "")
-            text = arithmetic.binary(context, "+", text, piece)
-    return text
+        pieces.append(literal)
+        if field is None:
+            continue
+        if field[:1] in ("", ".", "["):
+            field, position = f"{position}{field}", position + 1
+        shape = Unknown() if "{" in (spec or "") else spec or ""
+        pieces.append(formatted(context, _field(context, field, given), conversion or "", shape))
+    return concatenated(context, pieces)
+
+
+def _field(context: Context, field: str, given: Keywords) -> Value:
+    head, *attributes = field.split(".")
+    value = given[head] if head in given else context.unknown(*given.values())
+    for name in attributes:
+        value = context.attribute(value, name) if name.isidentifier() else Unknown()
+    return value
 
 
 @model("builtins.str.__mod__")
-def _interpolate(context: Context, args: list[Value], keywords: Keywords) -> Value:
-    template, values = text_of(args[0]) or "", argument(args, {}, 1, "")
-    flat = list(values.named().values()) if isinstance(values, Dict) else listed(values) or [values]
-    widths = re.findall(r"%(?:\([^)]*\))?([-+ #.*\d]*)", template[:_LONGEST_TEMPLATE])
-    unclear = [value for value in flat if not (value is None or isinstance(value, str | int | float | PurePosixPath))]
-    if unclear or any(map(WIDE.search, widths)) or len(template) > _LONGEST_TEMPLATE:
-        return Unknown(why(unclear[0]) if unclear else TOO_LARGE, prefix=template.partition("%")[0])
-    return run_pure(context, template.__mod__, [values], {})
+def _interpolate(context: Context, template: str, values: Value) -> Value:
+    start = template.partition("%")[0]
+    if len(template) > _LONGEST_TEMPLATE or any(map(WIDE.search, re.findall(r"[%)]([-+ #.*\d]*)", template))):
+        return Unknown(TOO_LARGE, start)
+    parts = list(values.named().values()) if isinstance(values, Dict) else listed(values) or [values]
+    if unclear := [part for part in parts if not isinstance(part, SCALARS)]:
+        return Unknown(why(unclear[0]), start)
+    return run_pure(context, "%", template.__mod__, (values,), {})

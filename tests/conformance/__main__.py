@@ -4,13 +4,16 @@ import sys
 import tempfile
 from pathlib import Path
 
-from conformance.harness import Verdict, judge_all, load_programs
+from conformance.harness import Verdict, judge_all, load_assumptions, load_programs
 
 
 def main(text=""):
     programs = [program for program in load_programs() if text in program.name]
+    assumptions = [program for program in load_assumptions() if text in program.name]
     with tempfile.TemporaryDirectory() as scratch:
-        judgements = judge_all(programs, Path(scratch))
+        judgements = judge_all(programs, Path(scratch, "programs"))
+        for program, judgement in zip(assumptions, judge_all(assumptions, Path(scratch, "assumptions")), strict=True):
+            print(f"not counted: {program.name}\n    {judgement.detail}")
     for verdict in (Verdict.UNKNOWN, Verdict.WRONG, Verdict.BROKEN):
         for program, judgement in zip(programs, judgements, strict=True):
             if judgement.verdict is verdict:

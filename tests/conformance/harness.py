@@ -47,15 +47,23 @@ class Judgement:
     detail: str
 
 
-def load_programs():
+def _read(topic):
     programs = []
-    for topic in sorted((HERE / "programs").glob("*.txt")):
-        for section in re.split(r"^## ", topic.read_text(encoding="utf-8"), flags=re.MULTILINE)[1:]:
-            name, _, text = section.partition("\n")
-            main, *others = re.split(r"^# file: (.+)\n", text, flags=re.MULTILINE)
-            files = {"main.py": main, **dict(zip(others[::2], others[1::2], strict=True))}
-            programs.append(Program(f"{topic.stem}: {name}", files))
+    for section in re.split(r"^## ", topic.read_text(encoding="utf-8"), flags=re.MULTILINE)[1:]:
+        name, _, text = section.partition("\n")
+        main, *others = re.split(r"^# file: (.+)\n", text, flags=re.MULTILINE)
+        files = {"main.py": main, **dict(zip(others[::2], others[1::2], strict=True))}
+        programs.append(Program(f"{topic.stem}: {name}", files))
     return programs
+
+
+def load_programs():
+    return [program for topic in sorted((HERE / "programs").glob("*.txt")) for program in _read(topic)]
+
+
+def load_assumptions():
+    """The programs that show what the interpreter takes for granted."""
+    return _read(HERE / "assumptions.txt")
 
 
 def write_programs(programs, scratch):

@@ -1,4 +1,4 @@
-"""What the interpreter says that a program's `main.result` is. No other file here knows the interpreter."""
+"""What the interpreter says that a program's `main.result` is."""
 
 import atexit
 import functools
@@ -24,12 +24,26 @@ def _pool():
     return pool
 
 
-def simulate(directory):
-    """The JSON value of `main.result`, or UNKNOWN."""
+def machine_for(tree, environment=None):
+    return Machine(Library(tree, Cache(enabled=False), _pool(), environment or Environment()))
+
+
+def import_main(directory, environment=None):
+    """The machine that has imported the directory's `main.py`, and that module."""
     root = directory.as_posix()
-    tree = snapshot([root], root, exclude=(), start=root, tracked=False)
-    machine = Machine(Library(tree, Cache(enabled=False), _pool(), Environment()))
+    machine = machine_for(snapshot([root], root, exclude=(), start=root, tracked=False), environment)
     with machine.program("conformance", root):
         main = machine.import_file(f"{root}/main.py")
-    value = to_json(machine.final(main.scope.names.get("result", MISSING)))
+    faults = [event.fault for event in machine.trace.gave_up if event.fault]
+    assert not faults, faults
+    return machine, main
+
+
+def result_of(machine, module):
+    """The JSON value of a module's `result`, or UNKNOWN."""
+    value = to_json(machine.final(module.scope.names.get("result", MISSING)))
     return UNKNOWN if value is ABSENT else value
+
+
+def simulate(directory):
+    return result_of(*import_main(directory))

@@ -3,11 +3,8 @@
 import random
 import textwrap
 
-import pytest
 from conformance.harness import Program, Verdict, judge_all, load_programs
 from kit import seeds
-
-pytestmark = pytest.mark.xfail(strict=False)
 
 # Each runs BODY, which sets `result`. NAME is a name that nothing else uses.
 WRAPPERS = [

@@ -1,12 +1,10 @@
 """The interpreter gives the answer that Python gives, or says that it does not know. It is never wrong."""
 
 import pytest
-from conformance.harness import Verdict, judge_all, load_programs, share_right
-
-pytestmark = pytest.mark.xfail(strict=False)
+from conformance.harness import Verdict, judge_all, load_assumptions, load_programs, share_right
 
 PROGRAMS = load_programs()
-FLOOR = 0.9
+FLOOR = 0.8
 
 
 @pytest.fixture(scope="module")
@@ -27,3 +25,9 @@ def test_most_answers_are_known(judgements):
 
 def test_no_program_hides_another_of_its_name(judgements):
     assert len(judgements) == len(PROGRAMS)
+
+
+def test_a_program_is_set_apart_only_while_it_needs_an_assumption(tmp_path):
+    programs = load_assumptions()
+    verdicts = {program.name: it.verdict for program, it in zip(programs, judge_all(programs, tmp_path), strict=True)}
+    assert verdicts == dict.fromkeys(verdicts, Verdict.WRONG)

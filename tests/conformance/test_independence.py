@@ -1,0 +1,54 @@
+"""No answer depends on the Python, or on the system, that runs the interpreter."""
+
+import builtins
+import typing
+
+from conformance.simulate import import_main, machine_for, result_of
+from kit import write
+
+from indexer.interpreter.expressions import look_up
+from indexer.interpreter.known import dotted_name
+from indexer.interpreter.names import fixed_names
+from indexer.source import facts as f
+from indexer.workspace.tree import Tree
+
+
+def test_the_hosts_builtins_and_typing_change_no_answer(tmp_path, monkeypatch):
+    monkeypatch.setattr(builtins, "planted", 1, raising=False)
+    monkeypatch.setattr(typing, "Planted", 1, raising=False)
+    monkeypatch.setattr(typing, "__all__", ["Planted"])
+    monkeypatch.delattr(builtins, "aiter")
+    fixed_names.cache_clear()
+    write({"main.py": "from typing import *\nplanted, Planted, aiter, TypeIs\n"}, tmp_path)
+    machine, main = import_main(tmp_path)
+    assert [event.name for event in machine.trace.raised] == ["planted", "Planted"]
+    assert [dotted_name(look_up(name, main.scope)) for name in ("aiter", "TypeIs")] == [
+        "builtins.aiter",
+        "typing.TypeIs",
+    ]
+
+
+def test_paths_with_a_windows_drive_are_found_in_the_tree():
+    main = b"""
+import glob, importlib, os, pathlib, pkgutil
+models = os.path.join(os.path.dirname(os.path.abspath(__file__)), "models")
+result = [
+    os.listdir(models),
+    os.path.isdir(models),
+    [path.stem for path in pathlib.Path(__file__).parent.glob("models/*.py")],
+    [os.path.basename(path) for path in glob.glob(models + "/*.py")],
+    [importlib.import_module("zoo.models." + module.name).name for module in pkgutil.iter_modules([models])],
+]
+"""
+    contents = {"C:/work/zoo/__init__.py": main, "C:/work/zoo/models/a.py": b"name = 'A'\n"}
+    machine = machine_for(Tree(("C:/work/zoo",), "C:/work", tuple(contents), contents, {}, ()))
+    with machine.program("start-up"):
+        zoo = machine.import_file("C:/work/zoo/__init__.py")
+    assert result_of(machine, zoo) == [["a.py"], True, ["a"], ["a.py"], ["A"]]
+
+
+def test_facts_of_different_types_differ():
+    assert f.Name("k") != f.Opaque("k")
+    assert f.Name("k") != f.Constant("k")
+    assert f.Evaluate(f.Name("k")) != f.Evaluate(f.Opaque("k"))
+    assert len({f.Name("k"), f.Name("k"), f.Opaque("k")}) == 2

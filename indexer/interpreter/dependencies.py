@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable
 
-from indexer.interpreter.imports import Importer
+from indexer.interpreter.imports import Importer, absolute_name
 from indexer.interpreter.known import is_outside, is_unclear, listed, outside_name, primary
 from indexer.interpreter.names import fixed_names
 from indexer.interpreter.trace import Moment
@@ -23,7 +23,8 @@ from indexer.source import facts as f
 from indexer.workspace.finder import Place
 from indexer.workspace.library import Library
 
-_MAX_TRIES = 200
+_Seen = set[tuple[str, ...]]
+"""The modules and names that one search has tried."""
 
 
 def _holds_definition(values: list[Value]) -> bool:
@@ -41,6 +42,7 @@ class Dependencies(Importer):
         self.is_for_effect = False
         """The result of the call that is being made is thrown away."""
         self._revealed: dict[str, Value] = {}
+        self._bindings: dict[str, dict[str, list[f.Statement]]] = {}
         self._postponed: dict[Module, list[tuple[Moment, Callable[[], object]]]] = defaultdict(list)
 
     def is_modelled(self, value: Value) -> bool:
@@ -97,7 +99,8 @@ class Dependencies(Importer):
         if isinstance(value, External):
             if value.name not in self._revealed:
                 self._revealed[value.name] = value  # until it is known, as imports may go in a circle
-                self._revealed[value.name] = self._member("", value.name.split("."), set())
+                package, *parts = value.name.split(".")
+                self._revealed[value.name] = self._member(package, parts, set())
             found = self._revealed[value.name]
         elif isinstance(value, Part) and not is_outside(owner := self.reveal(value.owner)):
             found = self.reveal(primary(self.find_attribute(owner, value.name)))
@@ -115,38 +118,45 @@ class Dependencies(Importer):
                     result.content.variable = result.variable
         return result.content
 
-    def _member(self, module: str, parts: list[str], tried: set[str]) -> Value:
-        """Follows a dotted name through submodules and re-exports, and runs only the module that defines it."""
-        child = f"{module}.{parts[0]}".lstrip(".")
-        below = self.finder.installed(child)
-        if below and parts[1:] and (found := self._member(child, parts[1:], tried)) is not MISSING:
-            return found
-        place = self.finder.installed(module) if module else None
-        if place and place.path and (found := self._bound(place, parts, tried)) is not MISSING:
-            return found
-        return self._run_alone(below) if below and not parts[1:] else MISSING
-
-    def _bound(self, place: Place, parts: list[str], tried: set[str]) -> Value:
-        if (question := f"{place.name} {parts}") in tried or len(tried) > _MAX_TRIES:  # star imports go in circles
+    def _member(self, module: str, parts: list[str], seen: _Seen) -> Value:
+        """Follows names through submodules and re-exports, and runs only the module that defines them."""
+        if (module, *parts) in seen or (place := self.finder.installed(module)) is None:
             return MISSING
-        tried.add(question)
-        statements = self.library.statements(place.path or "")
-        bindings = [statement for statement in statements if {parts[0], "*"} & set(f.bound_names(statement))]
+        seen.add((module, *parts))
+        if not parts:
+            return self._run_alone(place)
+        child = f"{module}.{parts[0]}"
+        if parts[1:] and (found := self._member(child, parts[1:], seen)) is not MISSING:
+            return found
+        if place.path and (found := self._bound(place, parts, seen)) is not MISSING:
+            return found
+        return MISSING if parts[1:] else self._member(child, [], seen)
+
+    def _statements_binding(self, path: str, name: str) -> list[f.Statement]:
+        if path not in self._bindings:
+            self._bindings[path] = defaultdict(list)
+            for statement in self.library.statements(path):
+                for bound in f.bound_names(statement):
+                    self._bindings[path][bound].append(statement)
+        return self._bindings[path].get(name, [])
+
+    def _bound(self, place: Place, parts: list[str], seen: _Seen) -> Value:
+        """What a module's own statements bind the first name to, and what the others lead to from there."""
+        name, *rest = parts
+        bindings = self._statements_binding(place.path or "", name) or self._statements_binding(place.path or "", "*")
         imports = [statement for statement in bindings if isinstance(statement, f.Import)]
-        if len(imports) < len(bindings) or self.module_at(place).state != "found":
+        if len(imports) < len(bindings):
             value: Value = self._run_alone(place)
             for part in parts:
                 value = self.reveal(primary(self.find_attribute(value, part)))
             return MISSING if is_unclear(value) else value
-        for statement in sorted(imports, key=lambda statement: statement.name == "*"):
-            kept = place.name.count(".") + 1 - statement.level + bool(place.directories)
-            source = place.name.split(".")[:kept] if statement.level else []
-            source += statement.module.split(".") if statement.module else []
+        for statement in imports:
+            source = absolute_name(place.name, bool(place.directories), statement)
             if statement.name is None:
-                path = [*(source if statement.alias else source[:1]), *parts[1:]]
+                found = self._member(source if statement.alias else name, rest, seen)
             else:
-                path = [*source, parts[0] if statement.name == "*" else statement.name, *parts[1:]]
-            if path != [*place.name.split("."), *parts] and (found := self._member("", path, tried)) is not MISSING:
+                found = self._member(source, [name if statement.name == "*" else statement.name, *rest], seen)
+            if found is not MISSING:
                 return found
         return MISSING
 

@@ -40,6 +40,15 @@ def from_stars(module: Module, name: str) -> External | None:
     return External(f"{(likely or stars)[-1]}.{name}") if stars else None
 
 
+def absolute_name(importer: str, is_package: bool, statement: f.Import) -> str:
+    """The module that a statement imports from."""
+    if not statement.level:
+        return statement.module
+    parts = importer.split(".")
+    kept = len(parts) - statement.level + is_package
+    return ".".join(part for part in (*parts[: max(kept, 0)], statement.module) if part)
+
+
 class Importer(Objects):
     def __init__(self, library: Library) -> None:
         super().__init__(library)
@@ -215,10 +224,9 @@ class Importer(Objects):
         return {statement.alias or statement.name: self.take(module, statement.name)}
 
     def _import_relative(self, statement: f.Import, importer: Module) -> Value:
-        parts = statement.module.split(".") if statement.module else []
         if importer.is_dependency:
-            kept = importer.name.count(".") + 1 - statement.level + bool(importer.directories)
-            return self.import_module(".".join([*importer.name.split(".")[:kept], *parts]))
+            return self.import_module(absolute_name(importer.name, bool(importer.directories), statement))
+        parts = statement.module.split(".") if statement.module else []
         place = self.finder.package_above(importer.path or "", statement.level)
         return self._descend(self.load(place, place.name, None), place.name, parts)
 

@@ -227,8 +227,16 @@ def _inherits(cls: Value, base: Value) -> bool | None:
         return True
     if is_standard_class(base):
         return False if is_fully_read(cls) else None
+    if namesakes := [other for other in ancestry(cls) if _may_be_named(other, base)]:
+        return True if dotted_name(namesakes[0]) == base.name else None
     is_structural = standard_name(base).startswith(("collections.abc.", "typing.", "numbers.", "os.", "pathlib."))
     return False if is_fully_read(cls) and not is_structural else None
+
+
+def _may_be_named(cls: Value, outside: External) -> bool:
+    """Whether an outside name that has not been looked into may stand for a class that we have read."""
+    is_installed = isinstance(cls, Class) and cls.scope.module.is_dependency
+    return is_installed and standard_name(cls).rpartition(".")[2] == outside.name.rpartition(".")[2]
 
 
 def _judges_for_itself(cls: Class) -> bool:

@@ -1,5 +1,6 @@
 """Where a run stands: its guards, its calls, its budget, and the exceptions that would be caught."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -25,7 +26,8 @@ STEPS = 200_000
 IDLE_STEPS = 30_000
 """The most that a call may take without storing anything that outlives it."""
 COSTLY_STEPS = 1_000
-"""The same, for a function that has been given up before."""
+"""The same, for a function that has been given up several times."""
+_TRIES = 3
 OUT_OF_STEPS = "working it out takes more than the limit of steps"
 HOST_ERRORS = (RecursionError, ArithmeticError, AttributeError, LookupError, TypeError, ValueError)
 """What a slip in one of our own models could raise. It ends the statement that was being followed, and no more."""
@@ -79,8 +81,7 @@ class State:
         self.steps = 0
         self.step_limit = STEPS
         self.next_review = 0
-        self.costly: set[str] = set()
-        """The functions that have been given up."""
+        self._given_up: Counter[str] = Counter()
 
     def now(self) -> Moment:
         is_caught = any(not attempt.only_imports for attempt in self.attempts) if self.attempts else False
@@ -101,9 +102,9 @@ class State:
             raise ExhaustedError
         self.next_review = min(self.steps + _REVIEW_EVERY, self.step_limit)
         for frame in self.frame.stack() if self.frame else ():
-            allowed = COSTLY_STEPS if frame.function.target in self.costly else IDLE_STEPS
+            allowed = COSTLY_STEPS if self._given_up[frame.function.target] >= _TRIES else IDLE_STEPS
             if frame.stores == len(self.trace.stores) and self.steps - frame.steps > allowed:
-                self.costly.add(frame.function.target)
+                self._given_up[frame.function.target] += 1
                 raise ExhaustedError(frame)
 
     def note_progress(self) -> None:

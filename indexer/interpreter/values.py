@@ -196,6 +196,11 @@ class Scope:
             return f"_{self.class_name.lstrip('_')}{name}"
         return name
 
+    def as_written(self, name: str) -> str:
+        """A name of a class body, without its mangling."""
+        short = name.removeprefix(f"_{self.class_name.lstrip('_')}")
+        return short if self.mangled(short) == name else name
+
 
 class Module:
     def __init__(self, name: str, path: str | None, *, is_dependency: bool = False) -> None:

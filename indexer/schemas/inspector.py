@@ -24,11 +24,11 @@ class Inspector(Machine):
 
 def member(scope: Scope, name: str) -> Value:
     """A function is the one that its `def` made, whatever a decorator put in its place."""
-    return scope.definitions.get(name) or scope.names.get(name)
+    return scope.definitions.get(name) or scope.names.get(scope.mangled(name))
 
 
 def members(scope: Scope) -> dict[str, Value]:
-    named = scope.names.named()
+    named = {scope.as_written(name): value for name, value in scope.names.named().items()}
     return {name: scope.definitions.get(name, value) for name, value in named.items() if name not in _SET_BY_PYTHON}
 
 

@@ -10,7 +10,7 @@ from indexer.configs.catalogue import Importing
 from indexer.configs.tree import Value
 from indexer.configs.uses import Program
 from indexer.graph.assemble import Zoo
-from indexer.interpreter.imports import fixed_names
+from indexer.interpreter.names import fixed_names
 from indexer.interpreter.trace import Site
 from indexer.interpreter.values import External, Module
 from indexer.plumbing.errors import did_you_mean

@@ -6,7 +6,7 @@ from os.path import isfile
 from posixpath import basename
 from typing import NamedTuple
 
-from indexer.interpreter.imports import fixed_names
+from indexer.interpreter.names import fixed_names
 from indexer.source import facts as f
 from indexer.source.sketch import Binding
 from indexer.workspace.library import Library

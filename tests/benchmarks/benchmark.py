@@ -1,14 +1,18 @@
 """Times zoo-index beside its nearest peers, in turn, and prints the ratios.
 
-python tests/benchmarks/benchmark.py PACKAGE_DIRECTORY [--name DOTTED] [--describe NAME] [--rounds N]
+python tests/benchmarks/benchmark.py PACKAGE_DIRECTORY [--name DOTTED] [--describe NAME] [--previous TOOL]
+python tests/benchmarks/benchmark.py PACKAGE_DIRECTORY --plain
+python tests/benchmarks/benchmark.py --installed DIRECTORY...
 python tests/benchmarks/benchmark.py --scaling
 """
 
 import argparse
+import ast
 import compileall
 import contextlib
 import json
 import os
+import resource
 import shutil
 import statistics
 import subprocess
@@ -27,13 +31,19 @@ CLICK = [sys.executable, "-c", "import click"]
 
 
 def seconds(command, before=None):
+    """On the clock, and of CPU with its workers. The second says more on a busy machine."""
     if before:
         before()
-    start = time.perf_counter()
+    start, spent = time.perf_counter(), cpu_of_children()
     done = subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
     if done.returncode > 1 or "Traceback" in done.stderr:
         sys.exit(f"{command} failed:\n{done.stderr[-2000:]}")
-    return time.perf_counter() - start
+    return time.perf_counter() - start, cpu_of_children() - spent
+
+
+def cpu_of_children():
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
 
 
 def resident(process):
@@ -53,46 +63,106 @@ def peak_mib(command):
 
 
 def compare(label, ours, peer_label, peer, rounds, before=None):
-    seconds(ours, before)
-    pairs = [(seconds(ours, before), seconds(peer)) for _ in range(rounds)]
-    ratios = sorted(mine / theirs for mine, theirs in pairs)
-    mine, theirs = (statistics.median(side) for side in zip(*pairs, strict=True))
-    spread = f"{ratios[0]:.2f} to {ratios[-1]:.2f}"
-    print(
-        f"{label:26}{statistics.median(ratios):6.2f} x {peer_label:13}({spread}; {mine:.3f} s against {theirs:.3f} s)"
-    )
+    compare_several({label: (ours, before)}, peer_label, peer, rounds)
+
+
+def compare_several(works, peer_label, peer, rounds):
+    """Each round runs each of our commands, after what prepares for it, and then the peer."""
+    times = {label: [] for label in works}
+    theirs = []
+    for _ in range(rounds):
+        for label, (command, before) in works.items():
+            times[label].append(seconds(command, before))
+        theirs.append(seconds(peer))
+    for label, mine in times.items():
+        wall, cpu = (sorted(a[part] / b[part] for a, b in zip(mine, theirs, strict=True)) for part in (0, 1))
+        one, other = (statistics.median(clock for clock, _ in side) for side in (mine, theirs))
+        detail = f"{wall[0]:.2f} to {wall[-1]:.2f}; {one:.3f} s against {other:.3f} s; CPU {statistics.median(cpu):.2f}"
+        print(f"{label:34}{statistics.median(wall):6.2f} x {peer_label:13}({detail})", flush=True)
+
+
+def compare_memory(label, ours, peer_label, peer):
+    mine, theirs = peak_mib(ours), peak_mib(peer)
+    print(f"{label:34}{mine / theirs:6.2f} x {peer_label:13}({mine:.0f} MiB against {theirs:.0f} MiB)", flush=True)
 
 
 def forget_cache():
     shutil.rmtree(os.environ["ZOO_INDEX_CACHE"], ignore_errors=True)
 
 
-def measure_zoo(source, name, subject, rounds):
-    package = Path("src", *name.split("."))
-    shutil.copytree(source, package)
-    griffe = [str(BIN / "griffe"), "dump", "-X", "-s", "src", name]
-    build = [TOOL, "build", str(package)]
-    compare("cold build", build, "griffe dump", griffe, rounds, forget_cache)
+def edit_module(path):
+    path.write_text(f"{path.read_text()}\nEDITED = {time.time_ns()}\n")
+
+
+def edit_function(path):
+    """Adds a statement with a new name to the file's last function."""
+    text = path.read_text()
+    functions = [node for node in ast.walk(ast.parse(text)) if isinstance(node, ast.FunctionDef)]
+    last = max(functions, key=lambda node: node.lineno).body[-1]
+    lines = text.split("\n")
+    lines.insert(last.lineno - 1, f"{' ' * last.col_offset}edited_{time.time_ns()} = 1")
+    path.write_text("\n".join(lines))
+
+
+def copy_package(source, name):
+    """The copy, and the command with which griffe reads it."""
+    shutil.copytree(source, package := Path("src", *name.split(".")))
+    return package, [str(BIN / "griffe"), "dump", "-X", "-s", "src", name]
+
+
+def measure_zoo(source, name, subject, rounds, previous):
+    package, griffe = copy_package(source, name)
+    build, check = [TOOL, "build", str(package)], [TOOL, "check"]
+    compare_memory("peak memory, cold build", build, "griffe dump", griffe)
     rows = json.loads(subprocess.check_output([TOOL, "list", "--json"]))
     subject = subject or f"{rows[-1]['kind']}:{rows[-1]['name']}"
     edited = Path(json.loads(subprocess.check_output([TOOL, "describe", subject, "--json"]))["file"])
 
-    def edit():
-        edited.write_text(f"{edited.read_text()}\nEDITED = {time.time_ns()}\n")
+    def check_and_edit():
+        seconds(check)
+        edit_module(edited)
 
-    compare("build after one edit", build, "griffe dump", griffe, rounds, edit)
-    compare("check, nothing changed", [TOOL, "check"], "import click", CLICK, rounds * 5)
-    compare(f"describe {subject}"[:25], [TOOL, "describe", subject], "import click", CLICK, rounds * 5)
-    configs = sorted(str(path) for path in package.glob("models/**/configs/**/*.yaml"))
-    if configs:
+    works = {
+        "cold build": (build, forget_cache),
+        "build, one function edited": (build, lambda: edit_function(edited)),
+        "build, one module edited": (build, lambda: edit_module(edited)),
+        "check, one module edited": (check, check_and_edit),
+    }
+    compare_several(works, "griffe dump", griffe, rounds)
+    quick = {"check, nothing changed": (check, None), f"describe {subject}": ([TOOL, "describe", subject], None)}
+    if configs := sorted(str(path) for path in package.glob("models/**/configs/**/*.yaml")):
         one = next((path for path in configs if subject in path), configs[0])
-        compare("validate one file", [TOOL, "validate", one], "import click", CLICK, rounds * 5)
-        compare(f"validate {len(configs)} files", [TOOL, "validate", *configs], "griffe dump", griffe, rounds)
-    forget_cache()
-    mine, theirs = peak_mib(build), peak_mib(griffe)
-    print(
-        f"{'peak memory, cold build':26}{mine / theirs:6.2f} x griffe dump  ({mine:.0f} MiB against {theirs:.0f} MiB)"
-    )
+        quick["validate one file"] = [TOOL, "validate", one], None
+    compare_several(quick, "import click", CLICK, rounds * 5)
+    if previous:
+        earlier = [previous, "build", str(package), "--no-cache", "--lock", "previous.lock"]
+        compare("cold build", [*build, "--no-cache"], "previous", earlier, rounds)
+        earlier = [previous, "describe", subject, "--lock", "previous.lock"]
+        compare(f"describe {subject}", [TOOL, "describe", subject], "previous", earlier, rounds * 5)
+
+
+def measure_plain(source, name, rounds):
+    _, griffe = copy_package(source, name)
+    compare("cold check, with no settings", [TOOL, "check"], "griffe dump", griffe, rounds, forget_cache)
+
+
+SMALL_PROJECT = """from mmdet.models.backbones import ResNet
+from mmdet.registry import MODELS
+
+@MODELS.register_module()
+class WideNet(ResNet):
+    def __init__(self, width=2, **kwargs):
+        super().__init__(**kwargs)
+"""
+
+
+def measure_installed(directories, rounds):
+    os.environ["PYTHONPATH"] = os.pathsep.join(map(str, directories))
+    Path("project").mkdir()
+    Path("project/__init__.py").write_text("from .wide import WideNet\n")
+    (edited := Path("project/wide.py")).write_text(SMALL_PROJECT)
+    seconds(check := [TOOL, "check"])
+    compare("check on installed mmdet, edited", check, "import click", CLICK, rounds, lambda: edit_module(edited))
 
 
 def generate(root, models):
@@ -120,13 +190,25 @@ def generate(root, models):
     return [TOOL, "build", str(root / "zoo"), "--no-cache", "--lock", str(root / "zoo-index.lock")]
 
 
+def generate_configs(root, configs):
+    """An OpenMMLab project whose configs share one base."""
+    files = {
+        "zoo/__init__.py": "from mmengine.registry import Registry\nMODELS = Registry('model')\n"
+        "@MODELS.register_module()\nclass Net:\n    def __init__(self, depth, width=1): ...\n",
+        "configs/_base_/net.py": "model = dict(type='Net', depth=1)\n",
+    }
+    files |= {f"configs/net_{n}.py": f"_base_ = ['_base_/net.py']\nmodel = dict(width={n})\n" for n in range(configs)}
+    for name, text in files.items():
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / name).write_text(text)
+    return [TOOL, "check", str(root), "--no-cache"]
+
+
 def measure_scaling(rounds):
     small, large = generate(Path("small"), 150), generate(Path("large"), 1500)
     compare("7,500 files", large, "750 files", small, rounds)
-    mine, theirs = peak_mib(large), peak_mib(small)
-    print(
-        f"{'peak memory, 7,500 files':26}{mine / theirs:6.2f} x 750 files    ({mine:.0f} MiB against {theirs:.0f} MiB)"
-    )
+    few, many = generate_configs(Path("few"), 300), generate_configs(Path("many"), 3000)
+    compare("3,000 configs", many, "300 configs", few, rounds)
 
 
 def main():
@@ -138,17 +220,24 @@ def main():
     parser.add_argument("--describe", help="the name to describe, whose file is also the one edited")
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--scaling", action="store_true", help="compare two generated zoos instead")
+    parser.add_argument("--previous", type=os.path.abspath, help="an earlier release's command, to run beside too")
+    parser.add_argument("--plain", action="store_true", help="time only `check`, on a package that is no zoo")
+    parser.add_argument("--installed", nargs="+", type=os.path.abspath, help="where mmdet and all it needs lie")
     args = parser.parse_args()
-    if not (args.package or args.scaling):
-        parser.error("give a package directory, or --scaling")
+    if not (args.package or args.scaling or args.installed):
+        parser.error("give a package directory, --installed or --scaling")
     compileall.compile_dir(Path(indexer.__file__).parent, quiet=1)  # as an installed package is
     with tempfile.TemporaryDirectory() as scratch:
         os.chdir(scratch)
         os.environ["ZOO_INDEX_CACHE"] = f"{scratch}/.cache"
         if args.scaling:
             measure_scaling(args.rounds)
+        elif args.installed:
+            measure_installed(args.installed, args.rounds)
+        elif args.plain:
+            measure_plain(args.package, args.name or args.package.name, args.rounds)
         else:
-            measure_zoo(args.package, args.name or args.package.name, args.describe, args.rounds)
+            measure_zoo(args.package, args.name or args.package.name, args.describe, args.rounds, args.previous)
 
 
 if __name__ == "__main__":

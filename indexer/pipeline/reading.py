@@ -51,10 +51,14 @@ def read_zoo(
 
 
 def _assemble(request: Request, tree: Tree, cache: Cache, pool: Pool, progress: Progress | None) -> Zoo:
+    from indexer.workspace.library import Library
+
+    library = Library(tree, cache, pool, request.environment, thorough=request.thorough, progress=progress)
+    library.expect_sketches()  # so that the workers are busy while the rest is imported
+
     from indexer.graph.assemble import assemble
     from indexer.lock.upstreams import Upstreams
     from indexer.registries.profiles import choose
-    from indexer.workspace.library import Library
 
     upstreams = Upstreams([_open_upstream(path) for path in request.upstreams])
     own = []
@@ -64,7 +68,6 @@ def _assemble(request: Request, tree: Tree, cache: Cache, pool: Pool, progress: 
         own.append(replace(declared, origin=request.settings_file or ""))
     inherited = (registry.profile for registry in upstreams.registries.values())
     profiles = choose.choose(request.profiles, own, tree.contents, inherited)
-    library = Library(tree, cache, pool, request.environment, thorough=request.thorough, progress=progress)
     return assemble(library, profiles, upstreams, request.includes, settings.registries)
 
 

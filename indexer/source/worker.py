@@ -34,7 +34,12 @@ def receive(stream: IO[bytes]) -> bytes:
 
 def serve() -> None:
     gc.disable()
+    import libcst
+
     import indexer.source.parse  # noqa: F401
+
+    # Each node checks itself as it is made, for the sake of code that builds trees. That is a quarter of a parse.
+    libcst.CSTNode.__post_init__ = lambda self: None  # type: ignore[method-assign]
 
     _limit_resources()
     sys.setrecursionlimit(10_000)

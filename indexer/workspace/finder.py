@@ -29,9 +29,10 @@ class Finder:
             self._packages[name].append(top)
         self._with_code = {place for path in library.names for place in ancestors(dirname(path))}
         self._roots_above: dict[str, list[str]] = {}
+        self._tops: dict[tuple[str, ...], Place | None] = {}
 
     def of_file(self, path: str) -> Place:
-        return Place(self._library.names[path], path, (dirname(path),) if basename(path) == "__init__.py" else ())
+        return Place(self._library.names[path], path, (dirname(path),) if path.endswith("/__init__.py") else ())
 
     def _of_directory(self, directory: str, name: str) -> Place:
         path = f"{directory}/__init__.py"
@@ -70,6 +71,11 @@ class Finder:
 
     def top(self, name: str, importer: str, added: Sequence[str]) -> Place | None:
         """`added` are the directories that the running program has put on the import path."""
+        if (key := (name, importer, *added)) not in self._tops:
+            self._tops[key] = self._top(name, importer, added)
+        return self._tops[key]
+
+    def _top(self, name: str, importer: str, added: Sequence[str]) -> Place | None:
         nearby = self._import_roots(dirname(importer))
         is_loose = bool(nearby) and nearby[0] == dirname(importer)
         directories = [*added, *nearby] if is_loose else [*nearby, *added]

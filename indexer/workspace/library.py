@@ -89,10 +89,13 @@ class Library:
         found = self._get((path, SKETCH, False))
         return found if isinstance(found, Sketch) else Sketch()
 
-    def sketch_all(self) -> dict[str, Sketch]:
-        """The sketch of each Python file of the tree, made on every worker."""
+    def expect_sketches(self) -> None:
         for path in self.names:
             self._ask((path, SKETCH, False))
+
+    def sketch_all(self) -> dict[str, Sketch]:
+        """The sketch of each Python file of the tree, made on every worker."""
+        self.expect_sketches()
         return {path: self.sketch(path) for path in self.names}
 
     def statements(self, path: str) -> list[f.Statement]:
@@ -186,7 +189,7 @@ class Library:
             self._progress(min(len(self._answers), len(self._asked)), len(self._asked))
 
     def _get(self, key: _Key) -> f.Answer | Sketch:
-        while not self._ask(key):
+        while key not in self._answers and not self._ask(key):
             self._take()
         return self._answers[key]
 

@@ -166,6 +166,8 @@ class Expressions(Dependencies):
 
     def evaluate_call(self, node: f.Call, scope: Scope, *, is_for_effect: bool = False) -> Value:
         callee = self.evaluate(node.function, scope)
+        if isinstance(callee, Function) and self.overlay.skips(callee):
+            return Unknown(f"the profile skips {callee.definition.name}")
         args = self.spread(node.args, scope)
         keywords = self.keywords(node.keywords, scope) if node.keywords else {}
         self.at(scope.module, node.site)

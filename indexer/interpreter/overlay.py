@@ -1,6 +1,6 @@
 """The one way in which a library's conventions reach the interpreter."""
 
-from indexer.interpreter.values import Class, Instance, Native, Unknown, Value
+from indexer.interpreter.values import Class, Function, Instance, Native, Unknown, Value
 from indexer.source import facts as f
 
 
@@ -13,6 +13,10 @@ class Overlay:
 
     def method(self, owner: Class | Instance, name: str) -> Native | None:
         return None
+
+    def skips(self, function: Function) -> bool:
+        """Whether a call, with its arguments, has no bearing on what is registered."""
+        return False
 
     def unknown_callee(self, node: f.Expression, callee: Unknown) -> None:
         """A definition is handed to something that could not be worked out."""

@@ -68,6 +68,7 @@ class Registrars(Overlay):
         self._by_word: dict[str, _Fits] = {}
         self.prefixes = tuple(self.stems)
         self._ignored = [glob for profile in m.profiles for glob in profile.ignore]
+        self._skipped = [glob for profile in m.profiles for glob in profile.skip]
 
     def _for_word(self, word: str) -> _Fits:
         if not word.startswith(self.prefixes):
@@ -84,6 +85,9 @@ class Registrars(Overlay):
         if "." in dotted:
             return any(map(self.may_register, dotted.split(".")))
         return dotted in self.stems or bool(self._for_word(dotted))
+
+    def skips(self, function: Function) -> bool:
+        return bool(self._skipped) and _matches(function.target, *self._skipped)
 
     def function(self, callee: Value) -> Hook | None:
         if isinstance(callee, Either):

@@ -17,3 +17,4 @@ registrars:
     registry: "{package}.models"
     repeat: overwrites
 ignore: [register_notrace_*]
+skip: ["*._registry.generate_default_cfgs"]

@@ -105,6 +105,7 @@ class Profile:
     registrars: tuple[Registrar, ...] = ()
     tables: tuple[Table, ...] = ()
     ignore: tuple[str, ...] = ()
+    skip: tuple[str, ...] = ()
     same_registry: tuple[str, ...] = ()
     also_same: tuple[tuple[str, ...], ...] = ()
     scope: str = ""

@@ -32,6 +32,8 @@ class Loading:
         """The same graph with only the imports that were followed, and with only the unconditional ones."""
         self._read = 0
         self._closures: dict[tuple[Module, bool], set[Module]] = {}
+        self._importers: dict[Module, set[Module]] = {}
+        self._loaders: dict[Module, list[str]] = {}
         self.sure: set[Module] = set()
         self.possible: set[Module] = set()
         """The modules that a library's own start-up surely loads, and those that it may."""
@@ -48,7 +50,8 @@ class Loading:
         self._followed.add_edges_from(edge[:2] for edge in seen)
         self._sure.add_edges_from(edge[:2] for edge in seen if not edge[2])
         self._read = len(m.trace.imports)
-        self._closures.clear()
+        for known in (self._closures, self._importers, self._loaders):
+            known.clear()
         starters = [program.starter for program in m.ledger.programs if program.kind in ("start-up", "dependency")]
         self.sure = set().union(*(self.reach(starter, sure=True) for starter in starters))
         self.possible = set().union(*map(self.reach, starters))
@@ -79,8 +82,10 @@ class Loading:
 
     def programs_of(self, module: Module) -> list[Program]:
         """The programs that were run, and that may load a module."""
-        importers = {module} | (nx.ancestors(self._followed, module) if module in self._followed else set())
-        return [program for program in self._m.ledger.programs if program.starter in importers]
+        if module not in self._importers:
+            above = nx.ancestors(self._followed, module) if module in self._followed else set()
+            self._importers[module] = {module} | above
+        return [program for program in self._m.ledger.programs if program.starter in self._importers[module]]
 
     def guards(self, event: Event, program: Program) -> set[Guard]:
         """The conditions that hold on every way by which a program gets to an event."""
@@ -238,6 +243,11 @@ class Loading:
 
     def other_loaders(self, module: Module) -> list[str]:
         """The scripts, mentions and lazy importers that load a module, by their paths."""
+        if module not in self._loaders:
+            self._loaders[module] = self._find_loaders(module)
+        return self._loaders[module]
+
+    def _find_loaders(self, module: Module) -> list[str]:
         above = {module} | (nx.ancestors(self.whole, module) if module in self.whole else set())
         found = {other.path for other in above if other.path and self.is_script(other)}
         for importer, _, data in self.whole.in_edges(above, data=True):

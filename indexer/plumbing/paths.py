@@ -1,5 +1,6 @@
 """Paths as the project spells them: absolute and POSIX inside, relative where people read them."""
 
+import functools
 import os
 from collections.abc import Iterator
 
@@ -32,10 +33,15 @@ def is_within(path: str, directory: str) -> bool:
 
 def ancestors(directory: str) -> Iterator[str]:
     """The directory itself, then each one above it."""
-    yield directory
-    while (parent := os.path.dirname(directory)) != directory:
-        yield parent
-        directory = parent
+    return iter(_ancestors(directory))
+
+
+@functools.lru_cache(maxsize=4096)
+def _ancestors(directory: str) -> tuple[str, ...]:
+    found = [directory]
+    while (parent := os.path.dirname(found[-1])) != found[-1]:
+        found.append(parent)
+    return tuple(found)
 
 
 def repository_root(directory: str) -> str | None:

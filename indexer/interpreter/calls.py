@@ -5,7 +5,7 @@ from collections import Counter
 from indexer.interpreter import trace
 from indexer.interpreter.context import StopError
 from indexer.interpreter.expressions import look_up
-from indexer.interpreter.guards import Guard
+from indexer.interpreter.guards import Guard, undecided
 from indexer.interpreter.handlers import Handlers, Reentrant
 from indexer.interpreter.known import is_unclear, may_be_missing
 from indexer.interpreter.signatures import bind
@@ -28,6 +28,8 @@ from indexer.interpreter.values import (
 from indexer.source import facts as f
 
 CALL_DEPTH = 40
+_MAX_DOUBTS = 8
+"""A call within a call is not followed under more undecided conditions than this."""
 
 
 class _PassingError(StopError):
@@ -132,6 +134,8 @@ class Calls(Handlers):
         before = self.guards, self.site, self.step, self.scope, self.attempts
         self.frame = frame
         try:
+            if frame.caller and len(self.guards) > _MAX_DOUBTS and len(undecided(self.guards)) > _MAX_DOUBTS:
+                raise ExhaustedError(frame)
             left = self.run(body, scope)
         except ExhaustedError as error:
             if error.frame is not frame:

@@ -1,11 +1,14 @@
 """The options and argument handling that several commands share."""
 
+from typing import TYPE_CHECKING
+
 import click
 
 from indexer.cli.output import notice
-from indexer.lock.index import Index
-from indexer.lock.records import PROCESSOR
 from indexer.plumbing.errors import ZooIndexError
+
+if TYPE_CHECKING:
+    from indexer.lock.index import Index
 
 lock = click.option(
     "--lock",
@@ -43,7 +46,9 @@ findings_format = click.option(
 )
 
 
-def open_index(path: str | None) -> Index:
+def open_index(path: str | None) -> "Index":
+    from indexer.lock.index import Index
+
     index = Index.open(path)
     if text := index.incompleteness():
         notice(f"note: {text}")
@@ -52,6 +57,9 @@ def open_index(path: str | None) -> Index:
 
 def complete_names(ctx: click.Context, param: click.Parameter, incomplete: str) -> list[str]:
     from indexer.query import kinds
+
+    from indexer.lock.index import Index
+    from indexer.lock.records import PROCESSOR
 
     try:
         index = Index.open(ctx.params.get("lock"))

@@ -5,17 +5,19 @@ import json
 import os
 import re
 from collections.abc import Iterable
-from typing import get_args
+from typing import TYPE_CHECKING
 
 from indexer.lock import wholeness
-from indexer.lock.records import Build, Record
+from indexer.lock.build import Build
 from indexer.plumbing import codec, storage
 from indexer.plumbing.errors import ZooIndexError
 from indexer.plumbing.paths import absolute, relative, upward
 
+if TYPE_CHECKING:
+    from indexer.lock.records import Record
+
 NAME = "zoo-index.lock"
 FORMAT = 1
-TYPES: dict[str, type[Record]] = {cls.__name__.lower(): cls for cls in get_args(Record)}
 
 _HEADER = "zoo-index"
 _CONFLICT = ("<<<<<<<", "=======", ">>>>>>>", "|||||||")
@@ -35,7 +37,7 @@ def locate(given: "str | os.PathLike[str] | None" = None) -> str | None:
     return absolute(given) if given is not None else next(upward(NAME), None)
 
 
-def dumps(records: Iterable[Record], *, mark_end: bool = False) -> str:
+def dumps(records: Iterable["Record"], *, mark_end: bool = False) -> str:
     encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
     encoded = [{"record": type(record).__name__.lower(), **codec.encode(record)} for record in records]
     if mark_end:

@@ -8,6 +8,7 @@ from typing import Literal, TypeVar
 from indexer.lock import file as lockfile
 from indexer.lock import records as r
 from indexer.lock import wholeness
+from indexer.lock.build import Build
 from indexer.lock.hierarchy import Hierarchy
 from indexer.plumbing import codec, storage
 from indexer.plumbing.errors import ZooIndexError
@@ -52,11 +53,11 @@ class Index(Hierarchy):
         return [self.decode(cls, row) for row in self.rows(cls)]
 
     def records(self) -> list[r.Record]:
-        return [record for cls in lockfile.TYPES.values() for record in self.all(cls)]
+        return [record for cls in r.TYPES for record in self.all(cls)]
 
     @cached_property
-    def build(self) -> r.Build:
-        return lockfile.merged_build(self.all(r.Build))
+    def build(self) -> Build:
+        return lockfile.merged_build(self.all(Build))
 
     @cached_property
     def registrations(self) -> list[r.Registration]:

@@ -1,29 +1,15 @@
 """The records of a lockfile. Each stands alone on its line; paths are relative to the lockfile."""
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, get_args
 
+from indexer.lock.build import Build
 from indexer.plumbing.codec import ABSENT, Json, MisfitError
 
 PROCESSOR = "datasetprocessor"
 """The kind of a data processor."""
 
 Effect = Literal["rewrites", "sets", "fills", "filters", "anything", "nested"]
-
-
-@dataclass(frozen=True)
-class Build:
-    """What the lockfile was built from, so that a bare `build` can do it again."""
-
-    roots: tuple[str, ...] = ()
-    package: str | None = None
-    includes: tuple[str, ...] = ()
-    profiles: tuple[str, ...] = ()
-    upstreams: tuple[str, ...] = ()
-    dependencies: bool = False
-    """Whether installed dependencies were read."""
-    python: str | None = None
-    """Where they were, if that is the same in every checkout and would not be found without it."""
 
 
 @dataclass(frozen=True)
@@ -238,3 +224,4 @@ class Unreadable:
 
 
 Record = Build | Registry | Directory | Registration | Class | Function | Module | Converter | Layout | Unreadable
+TYPES: tuple[type[Record], ...] = get_args(Record)

@@ -1,7 +1,6 @@
 """Settles which installed dependencies a command may read, and what the lockfile says of that."""
 
 import os
-import shutil
 import sys
 from collections.abc import Sequence
 
@@ -26,6 +25,8 @@ def open_named(python: str, start: str, source: str) -> Environment:
         raise ZooIndexError(f"{source} is empty; name a Python interpreter, an environment, or a directory of packages")
     path = absolute(os.path.expanduser(python.replace("\\", "/")), start)
     if not os.path.lexists(path) and not os.path.dirname(python):
+        import shutil  # which is slow to import, and seldom needed
+
         path = absolute(shutil.which(python) or path)
     try:
         return installations.open_environment(path)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from indexer.lock import file as lockfile
-from indexer.lock.records import Build
+from indexer.lock.build import Build
 from indexer.pipeline import dependencies
 from indexer.pipeline.settings import Settings, beside, find_settings
 from indexer.plumbing.errors import ZooIndexError

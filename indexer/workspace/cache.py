@@ -15,11 +15,11 @@ _DIGEST_SIZE = 20
 
 
 def digest(*parts: bytes) -> bytes:
-    state = hashlib.blake2b(digest_size=_DIGEST_SIZE)
+    state = hashlib.sha256()
     for part in parts:
         state.update(len(part).to_bytes(8, "big"))
         state.update(part)
-    return state.digest()
+    return state.digest()[:_DIGEST_SIZE]
 
 
 @functools.cache
@@ -64,7 +64,8 @@ class Cache:
                 self._written.add(shard)
                 if not os.path.exists(f"{shard}/.gitignore"):
                     storage.replace(f"{shard}/.gitignore", b"*\n", durable=False)
-            storage.replace(path, digest(key, data).hex().encode() + b"\n" + data, durable=False)
+            with open(path, "wb") as file:  # whoever reads it half written finds that its seal does not fit
+                file.write(digest(key, data).hex().encode() + b"\n" + data)
         except OSError:
             pass
 

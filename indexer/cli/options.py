@@ -56,10 +56,9 @@ def open_index(path: str | None) -> "Index":
 
 
 def complete_names(ctx: click.Context, param: click.Parameter, incomplete: str) -> list[str]:
-    from indexer.query import kinds
-
     from indexer.lock.index import Index
     from indexer.lock.records import PROCESSOR
+    from indexer.query import kinds
 
     try:
         index = Index.open(ctx.params.get("lock"))

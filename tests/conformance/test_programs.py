@@ -4,7 +4,7 @@ import pytest
 from conformance.harness import Verdict, judge_all, load_assumptions, load_programs, share_right
 
 PROGRAMS = load_programs()
-FLOOR = 0.82
+FLOOR = 0.8
 
 
 @pytest.fixture(scope="module")

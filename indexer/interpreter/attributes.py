@@ -55,6 +55,10 @@ def _may_be_standard(owner: Value, name: str) -> bool:
     return any(may_define(ancestor, name) for cls in outside for ancestor in (cls.name, *standard_ancestry(cls)))
 
 
+def _is_cache_method(owner: Value, name: str) -> bool:
+    return isinstance(owner, Function) and owner.memo is not None and may_define("functools.cache", name)
+
+
 def _is_wrapped(owner: Value) -> bool:
     if isinstance(owner, Partial):
         owner = owner.function
@@ -74,9 +78,10 @@ class Attributes(Context):
         if value is MISSING and _is_wrapped(owner):
             return self.unknown(owner, via=name)
         if value is MISSING:
-            title = owner.name if isinstance(owner, Module) else (dotted_name(type_of(owner)) or "it")
+            described = owner if isinstance(owner, Class | Function) else type_of(owner)
+            title = owner.name if isinstance(owner, Module) else (dotted_name(described) or "it")
             return self.fail("AttributeError", f"{title} does not define {name}", name=name, within=owner)
-        if type(value) is Either and MISSING in value.options:
+        if may_be_missing(value):
             self.may_raise()
             return present(value)
         return value
@@ -133,7 +138,7 @@ class Attributes(Context):
             found = self._ask_hook(owner, "__getattribute__", name)
         else:
             found = self._stored(owner, cls, name)
-        if found is MISSING and _may_be_standard(owner, name):
+        if found is MISSING and (_may_be_standard(owner, name) or _is_cache_method(owner, name)):
             return self.unknown(owner, via=name)
         if found is MISSING and has_hooks:
             found = self._ask_hook(owner, "__getattr__", name)

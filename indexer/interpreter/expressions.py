@@ -209,8 +209,10 @@ class Expressions(Dependencies):
             with self.perhaps(*passed):
                 value = self.evaluate(operand, scope)
             verdict = operators.truth(self, value)
-            if verdict is stops_at or (operand is node.operands[-1] and not options):
-                return value if not options else self._one_of(options, value, stops_at)
+            if verdict is stops_at:
+                return self._one_of(options, value, stops_at) if options else value
+            if operand is node.operands[-1] and not options:
+                return value
             if verdict is None:
                 options.append(value)
                 guard = operators.guard_of(value)

@@ -98,10 +98,11 @@ class Flow(Expressions):
                 break
             if isinstance(verdict, Guard):
                 ways.append(self.take_way(partial(self.run, arm.body, scope), (*passed, verdict)))
-                passed += () if ways[-1].error else (verdict.opposite(),)
+                if not ways[-1].error:
+                    passed += (verdict.opposite(),)
         if not ways:
             return self.run(last, scope)
-        return self.join([*ways, self.take_way(lambda: self.run(last, scope), passed)])
+        return self.join([*ways, self.take_way(partial(self.run, last, scope), passed)])
 
     def run_loop(self, statement: f.Loop, scope: Scope) -> Exit:
         loop = _Loop(self.guards, len(scope.exits))
@@ -123,7 +124,8 @@ class Flow(Expressions):
         scope.exits[loop.exits :] = ["return"] if "return" in exits else []
         if loop.is_over and exits == {"return"}:
             return "return"
-        self.guards += (Guard(),) if "return" in exits else ()
+        if "return" in exits:
+            self.guards += (Guard(),)
         if loop.is_over or not statement.otherwise:
             return None
         if "break" not in exits:

@@ -96,7 +96,8 @@ class Handlers(Flow):
             if matches:
                 break
         else:
-            ways += [first] if error else []
+            if error:  # no handler is sure to catch it
+                ways.append(first)
         return self.join(ways)
 
     def run_with(self, statement: f.With, scope: Scope) -> Exit:

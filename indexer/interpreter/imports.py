@@ -36,6 +36,7 @@ _IMPORT_ERROR = External("builtins.ModuleNotFoundError")
 def from_stars(module: Module, name: str) -> External | None:
     """A name that only `from outside import *` can have brought."""
     stars = [star for star in module.stars if star != "typing" or name in fixed_names("typing")]
+    # Of several, the likeliest is one named after it, as `x.transforms` is for `Transform`.
     likely = [star for star in stars if star == "typing" or name.lower()[:6] in star.rpartition(".")[2]]
     return External(f"{(likely or stars)[-1]}.{name}") if stars else None
 
@@ -215,12 +216,14 @@ class Importer(Objects):
                 return {statement.alias or statement.module: module}
             top = statement.module.partition(".")[0]
             return {top: self.module_at(place) if (place := self._find_top(top)) else External(top)}
-        module = (
-            self._import_relative(statement, scope.module) if statement.level else self.import_module(statement.module)
-        )
+        if statement.level:
+            module = self._import_relative(statement, scope.module)
+        else:
+            module = self.import_module(statement.module)
         if statement.name == "*":
             return self._star(module, scope)
-        scope.module.lazy_annotations |= (statement.module, statement.name) == ("__future__", "annotations")
+        if statement.module == "__future__" and statement.name == "annotations":
+            scope.module.lazy_annotations = True
         return {statement.alias or statement.name: self.take(module, statement.name)}
 
     def _import_relative(self, statement: f.Import, importer: Module) -> Value:
@@ -246,7 +249,8 @@ class Importer(Objects):
 
     def _star(self, module: Value, scope: Scope) -> Keywords:
         if not isinstance(module, Module):
-            scope.module.stars += [module.name] if isinstance(module, External) else []
+            if isinstance(module, External):
+                scope.module.stars.append(module.name)
             return {}
         found = {}
         declared = self.read(module.scope.names, "__all__")

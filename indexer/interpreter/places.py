@@ -19,7 +19,9 @@ def in_snapshot(library: Library, value: Value, near: str = "") -> str | None:
         return None
     text = posixpath.normpath(value)
     if text.startswith(f"{DISK}/"):
-        return text[len(DISK) + (not library.tree.home.startswith("/")) :]
+        path = text.removeprefix(DISK)
+        has_drive = not library.tree.home.startswith("/")
+        return path.removeprefix("/") if has_drive else path
     if not near or (text.startswith("/") and not text.startswith(WORKING_DIRECTORY)):
         return None
     rest = text.removeprefix(WORKING_DIRECTORY).lstrip("/")

@@ -36,4 +36,5 @@ def bind(parameters: Sequence[f.Parameter], args: list[Value], keywords: Keyword
         problems.append(f"has no parameter {next(iter(more_keywords))!r}")
     if taken < len(args) and "*" not in stars:
         problems.append("takes fewer positional arguments")
-    return Binding(given, args[taken:], more_keywords, next(iter(problems + needed), ""))
+    problems += needed
+    return Binding(given, args[taken:], more_keywords, problems[0] if problems else "")

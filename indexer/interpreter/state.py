@@ -14,6 +14,7 @@ from indexer.interpreter.values import (
     MISSING,
     Either,
     External,
+    Function,
     Instance,
     Module,
     Unknown,
@@ -25,6 +26,8 @@ STEPS = 200_000
 """The most that one top-level statement may take."""
 IDLE_STEPS = 30_000
 """The most that a call may take without storing anything that outlives it."""
+DEPENDENCY_STEPS = 10_000
+"""The same, for a function of an installed package."""
 COSTLY_STEPS = 1_000
 """The same, for a function that has been given up several times."""
 _TRIES = 3
@@ -84,7 +87,7 @@ class State:
         self._given_up: Counter[str] = Counter()
 
     def now(self) -> Moment:
-        is_caught = any(not attempt.only_imports for attempt in self.attempts) if self.attempts else False
+        is_caught = bool(self.attempts) and not all(attempt.only_imports for attempt in self.attempts)
         return Moment(self.owner, self.site, self.guards, self.frame, self.step, is_caught)
 
     def at(self, module: Module, site: int) -> None:
@@ -102,10 +105,14 @@ class State:
             raise ExhaustedError
         self.next_review = min(self.steps + _REVIEW_EVERY, self.step_limit)
         for frame in self.frame.stack() if self.frame else ():
-            allowed = COSTLY_STEPS if self._given_up[frame.function.target] >= _TRIES else IDLE_STEPS
-            if frame.stores == len(self.trace.stores) and self.steps - frame.steps > allowed:
+            if frame.stores == len(self.trace.stores) and self.steps - frame.steps > self._allowance(frame.function):
                 self._given_up[frame.function.target] += 1
                 raise ExhaustedError(frame)
+
+    def _allowance(self, function: Function) -> int:
+        if self._given_up[function.target] >= _TRIES:
+            return COSTLY_STEPS
+        return DEPENDENCY_STEPS if function.scope.module.is_dependency else IDLE_STEPS
 
     def note_progress(self) -> None:
         """The running calls have done something that lasts, so they are not idle."""
@@ -129,7 +136,8 @@ class State:
     def may_raise(self, *, on_import: bool = False) -> None:
         self.owner.may_fail = True
         for attempt in self.attempts:
-            attempt.is_doubted |= on_import or not attempt.only_imports
+            if on_import or not attempt.only_imports:
+                attempt.is_doubted = True
 
     def is_caught(self, exception: Value) -> bool:
         return any(is_subclass(exception, attempt.catches) is not False for attempt in self.attempts)

@@ -225,7 +225,8 @@ class Tables(State):
 
     def open(self, table: Table, reason: str, overwriting: Value = MISSING) -> None:
         """The table may have got a key that we cannot name, which may be one that it had."""
-        is_first, table.gap = table.gap is None, table.gap or Gap(reason)
+        is_first = table.gap is None
+        table.gap = table.gap or Gap(reason)
         if overwriting is not MISSING and isinstance(table, Dict) and not table.is_namespace:
             self.spend(len(table.entries) // 5)
             for key, held in table.entries.items():

@@ -87,7 +87,10 @@ class History:
                 continue
             if not remaining and not ways:
                 return version.value
-            options.insert(0 if remaining else len(options), version.value)
+            if remaining:
+                options.insert(0, version.value)
+            else:  # what the others would replace is only a fallback
+                options.append(version.value)
             ways.append(remaining)
             if cover_every_case(ways):
                 break
@@ -360,7 +363,8 @@ def either(options: list[Value], key: Hashable = None) -> Value:
         if not any(_same(value, other) for other in distinct):
             distinct.append(value)
     if len(distinct) > _MAX_OPTIONS:
-        distinct[_MAX_OPTIONS:] = [Unknown(), *([MISSING] if MISSING in distinct[_MAX_OPTIONS:] else [])]
+        dropped = distinct[_MAX_OPTIONS:]
+        distinct[_MAX_OPTIONS:] = [Unknown(), MISSING] if MISSING in dropped else [Unknown()]
     return distinct[0] if len(distinct) == 1 else Either(distinct, key)
 
 

@@ -62,7 +62,7 @@ def _wraps(context: Context, wrapped: Value, assigned: Value = _COPIED, updated:
 def _cache(context: Context, function: Value, size: int | None = None) -> Value:
     if not isinstance(function, Function):
         return function
-    return replace(function, is_wrapped=True, memo=context.new_dict(is_namespace=True), memo_size=size)
+    return replace(function, memo=context.new_dict(is_namespace=True), memo_size=size)
 
 
 @model("functools.lru_cache")

@@ -16,6 +16,7 @@ from indexer.plumbing.errors import ZooIndexError
 from indexer.plumbing.findings import Finding, in_reading_order, with_severities
 from indexer.plumbing.paths import absolute, relative
 from indexer.workspace.cache import Cache, digest
+from indexer.workspace.environment import Listings
 from indexer.workspace.tree import Tree, read_installed, snapshot
 
 if TYPE_CHECKING:
@@ -59,7 +60,7 @@ def run(request: Request, *, wants_lock: bool, progress: Callable[[int, int], No
     kept, text = cache.get(key), cache.get(key + b"lock") if wants_lock else b""
     known = None if kept is None else codec.decode(Outcome, json.loads(kept))
     known = known if known and are_unchanged(known.inputs) else None
-    if known and text is not None and all(_state_of(request, name) == it for name, it in known.installed.items()):
+    if known and text is not None and _is_installed_as_before(request, known.installed):
         outcome = replace(known, lock_text=text.decode())
     else:
         outcome = _afresh(request, tree, cache, key, wants_lock, progress)
@@ -98,7 +99,8 @@ def _afresh(
             outcome = _with_uses(outcome, request, zoo)
         text = lock_text(request, zoo) if wants_lock else ""
         library = zoo.machine.library
-        installed = {name: _state_of(request, name) for name in (*library.installed, *library.located)}
+        installed = {path: digest(data).hex() for path, data in library.installed.items()}
+        installed |= {name: repr(found) for name, found in library.located.items() if request.environment}
         outcome = replace(outcome, unread=zoo.unread_packages(), installed=installed)
         if not zoo.machine.library.cut_short:
             cache.put(key, json.dumps(codec.encode(outcome)).encode())
@@ -108,11 +110,14 @@ def _afresh(
     return replace(outcome, lock_text=text)
 
 
-def _state_of(request: Request, name: str) -> str:
-    """What a result depends on outside the tree: a file's bytes, or where a module is."""
-    if "/" in name:
-        return digest(read_installed(name)).hex()
-    return repr(request.environment.locate(name)) if request.environment else ""
+def _is_installed_as_before(request: Request, installed: dict[str, str]) -> bool:
+    """What a result depends on outside the tree is the bytes of some files, and where some modules are."""
+    listings: Listings = {}
+    for name, before in installed.items():
+        now = digest(read_installed(name)).hex() if "/" in name else repr(request.environment.locate(name, listings))
+        if now != before:
+            return False
+    return True
 
 
 def _with_uses(outcome: Outcome, request: Request, zoo: "Zoo") -> Outcome:

@@ -5,6 +5,8 @@ import re
 from dataclasses import dataclass, field
 from posixpath import join, split
 
+Listings = dict[str, list[str]]
+
 
 @dataclass(frozen=True)
 class Located:
@@ -37,20 +39,24 @@ class Environment:
     def has(self, top_level_name: str) -> bool:
         return self.locate(top_level_name) is not None
 
-    def locate(self, dotted: str) -> Located | None:
-        """What `import dotted` would find, if no package on the way changes its `__path__`."""
+    def locate(self, dotted: str, listings: Listings | None = None) -> Located | None:
+        """What `import dotted` would find, if no package on the way changes its `__path__`.
+
+        Calls that share their `listings` list each directory only once.
+        """
+        listings = {} if listings is None else listings
         parent, dot, name = dotted.rpartition(".")
         if not name or "/" in name:
             return None
         directories = self.directories
         if dot:
-            if (package := self.locate(parent)) is None:
+            if (package := self.locate(parent, listings)) is None:
                 return None
             directories = package.directories
         places = [join(directory, name) for directory in directories]
-        found = _first_of(places)
+        found = _first_of(places, listings)
         # The hooks come after the import path, but can add a portion to a namespace package.
-        if (mapped := self.packages.get(dotted)) and (hooked := _first_of([mapped])):
+        if (mapped := self.packages.get(dotted)) and (hooked := _first_of([mapped], listings)):
             if found is None:
                 return hooked
             if found.is_namespace and hooked.is_namespace:
@@ -60,14 +66,14 @@ class Environment:
         return found
 
 
-def _first_of(places: list[str]) -> Located | None:
+def _first_of(places: list[str], listings: Listings) -> Located | None:
     """In each place a package beats a module. Directories without `__init__` count only if there is neither."""
     portions = []
     for place in places:
         directory, name = split(place)
-        entries = _entries(directory)
+        entries = _entries(directory, listings)
         is_directory = name in entries and os.path.isdir(place)
-        if is_directory and (start := _module(place, "__init__", _entries(place))):
+        if is_directory and (start := _module(place, "__init__", _entries(place, listings))):
             return Located(start.path, (place,), start.is_compiled)
         if module := _module(directory, name, entries):
             return module
@@ -86,9 +92,11 @@ def _module(directory: str, name: str, entries: list[str]) -> Located | None:
     return None
 
 
-def _entries(directory: str) -> list[str]:
+def _entries(directory: str, listings: Listings) -> list[str]:
     """Names are looked up in a listing, as Python does it, so that case counts on every file system."""
-    try:
-        return os.listdir(directory)
-    except OSError:
-        return []
+    if directory not in listings:
+        try:
+            listings[directory] = os.listdir(directory)
+        except OSError:
+            listings[directory] = []
+    return listings[directory]

@@ -12,7 +12,7 @@ from indexer.source.pool import Pool
 from indexer.source.sketch import SKETCH, Sketch
 from indexer.source.worker import JOB, SECONDS_PER_FILE
 from indexer.workspace.cache import Cache, digest
-from indexer.workspace.environment import Environment, Located
+from indexer.workspace.environment import Environment, Listings, Located
 from indexer.workspace.naming import name_modules
 from indexer.workspace.tree import Tree, read_installed
 
@@ -60,6 +60,7 @@ class Library:
         self._view = f.WHOLE if thorough else f.OUTLINE
         self._answers: dict[_Key, f.Answer | Sketch] = {}
         self._asked: dict[_Key, bytes] = {}
+        self._listings: Listings = {}
         self._followed: set[str] = set()
 
     def exists(self, path: str) -> bool:
@@ -71,7 +72,7 @@ class Library:
 
     def locate(self, module: str) -> Located | None:
         if module not in self.located:
-            self.located[module] = self.environment.locate(module) if self.environment else None
+            self.located[module] = self.environment.locate(module, self._listings) if self.environment else None
         return self.located[module]
 
     def content(self, path: str) -> bytes:

@@ -124,7 +124,7 @@ class Code:
                 held, written = primary(base.scope.names.get(name)), base.scope.definitions.get(name)
                 # Something other than its own decorators may have put another function in its place.
                 return written if written and (written is held or written.definition.decorators) else held
-            elif name == "__init__" and base.is_dataclass:
+            elif name == "__init__" and (base.is_dataclass or not all(map(_registers, base.definition.decorators))):
                 return UNKNOWN
         return None if name == "__init__" else UNKNOWN
 
@@ -152,7 +152,7 @@ class Code:
         definition = function.definition
         for decorator in definition.decorators:
             name = f.dotted(decorator.value.function if isinstance(decorator.value, f.Call) else decorator.value)
-            is_registrar = function.scope.kind == "module" and "regist" in (name or "").lower()
+            is_registrar = function.scope.kind == "module" and _registers(decorator)
             if not ((name or "").rpartition(".")[2] in _PLAIN_DECORATORS or is_registrar or _new_names(decorator)):
                 return None
         if "yield" in definition.words.split() or not function.scope.module.path:
@@ -174,6 +174,11 @@ class Code:
         words, parameters = method.definition.words.split(), method.definition.parameters
         own = [word.split(".")[1] for word in words if parameters and word.startswith(f"{parameters[0].name}.")]
         return own, [method.definition.name] if "super" in words else []
+
+
+def _registers(decorator: f.Decorator) -> bool:
+    """Whether it reads as a registrar, which hands back what it is given. Any other may make a constructor."""
+    return any("regist" in word.lower() for word in f.words(decorator.value))
 
 
 def _new_names(decorator: f.Decorator) -> dict[str, str]:

@@ -1,5 +1,6 @@
 """What the checker of uses asks of a zoo: who holds which names, and what a program loads."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
@@ -19,6 +20,8 @@ from indexer.registries.ledger import Entry
 from indexer.registries.startup import run_script
 from indexer.workspace.finder import Place
 
+_INDENTED_REGISTRATION = re.compile(rb"^[ \t]+@?[\w.]+\.register(?:_module)?\(", re.MULTILINE)
+
 
 class ZooHoldings:
     def __init__(self, zoo: Zoo) -> None:
@@ -27,6 +30,7 @@ class ZooHoldings:
         self._held: dict[str, dict[str, list[Entry]]] = {}
         self._holders: dict[int, str] = {}
         self._started: set[str] = set()
+        self._late_registrars = cache(self._find_late_registrars)
         self._importers = cache(self._find_importers)
         self._second_names: dict[tuple[str, str], tuple[str, Location] | None] = {}
 
@@ -56,11 +60,20 @@ class ZooHoldings:
         vague = [it for it in m.ledger.unknown if it.registry in (registry, "") and name.startswith(it.prefix)]
         found = {it.owner.name.partition(".")[0] for it in vague if it.registry or not it.owner.is_dependency}
         found.update(m.library.names.get(it, it) for it in m.unreadable if name.encode() in m.library.content(it))
+        found.update(self._late_registrars(name))
         known = m.ledger.registries.get(registry)
         is_explained = any(it.registry == registry for it in m.ledger.unknown)
         if known and self._zoo.is_open(registry) and (known.is_outside or not is_explained):
             found.add(registry)
         return found
+
+    def _find_late_registrars(self, name: str) -> list[str]:
+        """The files that mention a name, and register something in a function, which start-up need not call."""
+        word = re.compile(rb"\b%s\b" % re.escape(name.encode()))
+        explained = {it.site.path for held in self._index().values() for it in held.get(name, ())}
+        sources = ((path, self._m.library.content(path)) for path in self._m.library.names if path not in explained)
+        mentioning = ((path, data) for path, data in sources if name.encode() in data and word.search(data))
+        return [path for path, data in mentioning if _INDENTED_REGISTRATION.search(data)]
 
     def load_package(self, name: str, *modules: str) -> bool:
         """Starts an installed package, with those of the modules that it has. Tells whether the package is here."""

@@ -238,6 +238,20 @@ def test_a_file_that_the_script_imports_under_another_name_registers_twice(fault
     assert "plugins.extra is also imported as extra" in faults("custom_imports = dict(imports=['plugins.extra'])")[0]
 
 
+def test_a_name_that_a_function_may_register_is_not_unknown(faults):
+    write(
+        {
+            "train.py": "from fruit.registry import MODELS\nclass Late: ...\ndef main():\n    MODELS.register_module(module=Late)"
+        }
+    )
+    assert faults(stem("type='Late'")) == []
+
+
+def test_an_outside_decorator_may_give_a_class_its_constructor(faults):
+    code = "@MODELS.register_module()\n@elsewhere.define\nclass Part:\n    size: int"
+    assert faults(stem("type='Part', size=1"), code) == []
+
+
 def test_a_name_needs_its_module_in_custom_imports(faults):
     write({"plugins/__init__.py": "", "plugins/extra.py": PLUG_IN})
     (found,) = faults(stem("type='Extra'"))

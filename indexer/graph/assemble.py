@@ -12,6 +12,7 @@ from indexer.graph.loading import Loading
 from indexer.graph.needs import Needs
 from indexer.graph.reading import Reading
 from indexer.interpreter.known import dotted_name, text_of, to_json
+from indexer.interpreter.trace import Site
 from indexer.interpreter.values import Class, External, Function, Instance, Module, Value
 from indexer.lock import members
 from indexer.lock import records as r
@@ -19,6 +20,7 @@ from indexer.lock.hierarchy import Hierarchy
 from indexer.lock.upstreams import Upstreams
 from indexer.plumbing.codec import ABSENT
 from indexer.plumbing.errors import did_you_mean, sentence
+from indexer.plumbing.findings import Location
 from indexer.plumbing.paths import relative
 from indexer.registries import startup
 from indexer.registries.ledger import Entry, Registry, Simulation
@@ -51,6 +53,15 @@ class Zoo:
     @cached_property
     def classes(self) -> Hierarchy:
         return Hierarchy({record.target: record for record in self.records if isinstance(record, r.Class)})
+
+    def location(self, site: Site, label: str = "") -> Location:
+        line, column = (site.line, site.column) if site.line else self.machine.library.span(site.path, site.number)[:2]
+        return Location(site.path, line, column, label)
+
+    def scope_of(self, registry: str) -> str:
+        """The prefix that picks a registry among those of its kind."""
+        known = self.machine.ledger.registries.get(registry)
+        return (known and _scope(known)) or registry.partition(".")[0]
 
     def held_by(self, registry: str) -> list[Entry]:
         """A registry's registrations, from the tree and from the installed packages that have been started."""

@@ -1,0 +1,1 @@
+"""Finds every place where a registered name is written, and changes it."""

@@ -93,7 +93,7 @@ def _stands_unfollowed(fault: Fault) -> bool:
 
 
 def _key(use: Use, mark: Callable[[Value], object]) -> Hashable:
-    name = use.name, mark(use.place), use.registry, use.program, use.target
+    name = use.name, mark(use.place), use.registry, use.kind, use.program, use.target
     return name, mark(use.arguments), tuple(map(mark, use.positional))
 
 

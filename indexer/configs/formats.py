@@ -20,6 +20,7 @@ _TOML_TOKEN = re.compile(
     r'''"""(?:[^\\]|\\.)*?"{3,5}|\'\'\'.*?'{3,5}|''' + _STRING + r"""|'[^']*'|#[^\n]*|[^\s"'#\[\]{},=.]+|[^ \t]""",
     re.DOTALL,
 )
+_LEAD = re.compile(r"""(?:[&!]\S*\s+)*(?:[rRuU]?["']{1,3})?""")
 _Path = tuple[str | int, ...]
 
 
@@ -35,6 +36,16 @@ def decode(path: str, data: bytes) -> str:
 
 def point(path: str, line: int, column: int = 1) -> Place:
     return Place(path, line, column, line, column)
+
+
+def spelled(path: str, data: bytes, line: int, column: int, text: str) -> Place:
+    """The range of a text that starts at a point, or behind the quote, anchor or tag there. Else just the point."""
+    written = b"".join(data.splitlines()[line - 1 : line]).decode("utf-8-sig", "replace")
+    lead = _LEAD.match(written, column - 1)
+    for start in (lead.end() if lead else column - 1, column - 1):
+        if written.startswith(text, start):
+            return Place(path, line, start + 1, line, start + len(text) + 1)
+    return point(path, line, column)
 
 
 def read(path: str, data: bytes) -> Value:

@@ -49,6 +49,8 @@ class Use:
     certainty: Certainty = Certainty.SURE
     target: Value = None
     """What is called, where no lookup is needed to know."""
+    kind: str = ""
+    """Which of a registry's kinds is asked for, where that is known."""
 
 
 @dataclass(frozen=True)

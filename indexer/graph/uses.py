@@ -5,14 +5,21 @@ from typing import Protocol
 
 from indexer.configs.checker import Checker, Verdict
 from indexer.configs.code import Code
+from indexer.configs.lookups.calls import Calls
 from indexer.configs.tree import Reader
 from indexer.configs.uses import Fault, Use
-from indexer.frameworks.openmmlab.files import find_configs
+from indexer.frameworks.cerebras.uses import ParamsFiles
+from indexer.frameworks.openmmlab.calls import ScopedCalls
+from indexer.frameworks.openmmlab.files import find_configs, is_config
 from indexer.frameworks.openmmlab.loading import Loader
 from indexer.frameworks.openmmlab.project import PythonConfigs
 from indexer.frameworks.openmmlab.scopes import Scopes
+from indexer.graph.answers import PlainRegistries
 from indexer.graph.assemble import Zoo
 from indexer.graph.holdings import ZooHoldings
+from indexer.lock.index import Index
+from indexer.lock.records import Layout
+from indexer.registries.roles import is_test
 
 
 class Source(Protocol):
@@ -37,19 +44,36 @@ class Source(Protocol):
 
 
 class Uses:
-    def __init__(self, zoo: Zoo, loader: Loader, listing: Callable[[str], list[str]]) -> None:
+    def __init__(
+        self, zoo: Zoo, loader: Loader, listing: Callable[[str], list[str]], index: Callable[[], Index]
+    ) -> None:
         """Config text comes from the loader's reader, and the names in a directory from `listing`."""
         self.read: Reader = loader.read
         tree = zoo.machine.library.tree
-        scopes = Scopes(Code(zoo.machine), ZooHoldings(zoo))
-        self.sources: list[Source] = [PythonConfigs(loader, scopes, lambda: find_configs(tree, listing))]
+        code, holdings, library = Code(zoo.machine), ZooHoldings(zoo), zoo.machine.library
+        scopes, plain = Scopes(code, holdings), PlainRegistries(zoo, code, holdings)
+        python, checker = PythonConfigs(loader, scopes, lambda: find_configs(tree, listing)), Checker(plain)
+        self._configs: list[Source] = [python]
+        if any(isinstance(record, Layout) for record in zoo.records) or zoo.machine.upstreams.indexes:
+            files = [path for path in tree.contents if not path.endswith(".py") and not is_test(library, path)]
+            self._configs.append(ParamsFiles(index, files, self.read, checker))
+        self._code: list[Source] = [Calls(library, plain, checker), ScopedCalls(zoo.machine, scopes, python.checker)]
+        self.sources = self._configs + self._code
+        self._contents = tree.contents
+
+    @property
+    def configs(self) -> list[str]:
+        return sorted({path for source in self._configs for path in source.paths})
 
     @property
     def paths(self) -> list[str]:
+        """The configs, and the code that names something."""
         return sorted({path for source in self.sources for path in source.paths})
 
     def _sources_of(self, path: str) -> list[Source]:
-        return [source for source in self.sources if source.takes(path)]
+        is_code = path.endswith(".py") and not is_config(path, self._contents.get(path, b""))
+        found = [source for source in self._code if is_code and source.takes(path)]
+        return found or [source for source in self._configs if source.takes(path)][:1]
 
     def faults(self, path: str) -> list[Fault]:
         return [fault for source in self._sources_of(path) for fault in source.checker.faults(source.events(path))]

@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING
 from indexer.configs import formats
 from indexer.configs.tree import ConfigError, Imported, Reader, Table, Value, read_disk
 from indexer.frameworks.openmmlab.loading import Loader
+from indexer.lock import file as lockfile
+from indexer.lock.index import Index, with_upstreams
 from indexer.pipeline.inputs import Inputs
 from indexer.pipeline.request import Request
 from indexer.plumbing.errors import ZooIndexError
@@ -33,7 +35,10 @@ def open_uses(request: Request, zoo: "Zoo", inputs: Inputs, variables: Mapping[s
     """For as long as the zoo's library can parse. To check an editor's buffers, override `inputs.read`."""
     from indexer.graph.uses import Uses
 
-    return Uses(zoo, make_loader(request, inputs.read, variables), inputs.listing)
+    def index() -> Index:
+        return with_upstreams(Index(lockfile.dumps([request.record(), *zoo.records]), request.lock))
+
+    return Uses(zoo, make_loader(request, inputs.read, variables), inputs.listing, index)
 
 
 def require_config(path: str) -> None:

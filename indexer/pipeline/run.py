@@ -128,7 +128,7 @@ def _with_uses(outcome: Outcome, request: Request, zoo: "Zoo") -> Outcome:
     uses = open_uses(request, zoo, inputs)
     paths = request.named or uses.paths
     findings = in_reading_order([*outcome.findings, *find_faults(uses, paths, are_named=bool(request.named))])
-    return replace(outcome, findings=tuple(findings), configs=len(paths), inputs=inputs.seen)
+    return replace(outcome, findings=tuple(findings), configs=len(request.named or uses.configs), inputs=inputs.seen)
 
 
 def _digest(request: Request, tree: Tree) -> bytes:

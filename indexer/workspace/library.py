@@ -111,6 +111,11 @@ class Library:
         found = f.walk(self._get((path, function.number, False)))
         return next((node.body for node in found if isinstance(node, f.FunctionDef)), None)
 
+    def expect(self, paths: Iterable[str]) -> None:
+        """Has the workers start on files, without what those import."""
+        for path in paths:
+            self._ask((path, self._view, False))
+
     def expect_positions(self, sites: Iterable[tuple[str, int]]) -> None:
         for path, site in sites:
             self._ask((path, f.split_site(site)[0], True))

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from indexer.configs.values import Issue
 from indexer.frameworks.cerebras.params import ParamsChecker
@@ -52,11 +52,23 @@ def _validate_file(checker: ParamsChecker, path: str, is_named: bool) -> list[Fi
     try:
         with open(path, "rb") as file:
             data = file.read(yamltree.MAX_BYTES + 1)
+    except OSError as error:
+        return [Finding("invalid-yaml", "error", path, 1, 1, f"cannot read this file: {error.strerror}")]
+    return check_text(checker, path, data, is_named=is_named)
+
+
+def check_text(checker: ParamsChecker, path: str, data: bytes, *, is_named: bool) -> list[Finding] | None:
+    """None for a file that was not named, and is no params file."""
+    checker.named, checker.has_model = {}, True
+    findings = _check_text(checker, path, data, is_named)
+    return findings and [replace(it, subject=it.problem) for it in findings]
+
+
+def _check_text(checker: ParamsChecker, path: str, data: bytes, is_named: bool) -> list[Finding] | None:
+    try:
         if not is_named and not any(layout.key.encode() in data.replace(b"\0", b"") for layout in checker.layouts):
             return None
         document = yamltree.read(data, exact=True)
-    except OSError as error:
-        return [Finding("invalid-yaml", "error", path, 1, 1, f"cannot read this file: {error.strerror}")]
     except yamltree.YamlError as error:
         is_ours = is_named or _mentions_layout(checker, data)
         return [Finding("invalid-yaml", "error", path, error.line, error.column, error.problem)] if is_ours else None

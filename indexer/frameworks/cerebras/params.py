@@ -65,6 +65,10 @@ class ParamsChecker:
         self.layouts = layouts_of(index)
         self.checker = Checker(index, self._special)
         self.unchecked: set[str] = set()
+        self.named: dict[Node, r.Registration] = {}
+        """The names of models and data processors that were met, with what they name."""
+        self.has_model = True
+        """Whether the file just checked names its model, or lies in the run path of one."""
         self._model: r.Registration | None = None
         self._model_issues: list[Issue] = []
 
@@ -107,14 +111,19 @@ class ParamsChecker:
         for key in keys:
             entry = entry.node.value.get(key) if entry and isinstance(entry.node.value, dict) else None
         self._model, self._model_issues = self._default_model or self._model_at(path), []
+        self.has_model = self._model is not None
         if entry is None or not isinstance(given := entry.node.value, dict):
             return
         names = [given[key] for key in shape.values if key in given]
+        self.has_model |= bool(names) and self._index.has_table
         # Without a table, a zoo chooses the model by its run script, and a name in the file means something else.
         if self._model and not is_enforced(self._index, self._model):
+            self.named.update((it.node, self._model) for it in names if it.node.value == self._model.name)
             return
         has_table = self._index.has_table
         named = registered(self._index, "model", names[0].node.value) if names else None
+        self.named.update((it.node, named) for it in names if named and it.node.value == named.name)
+        self.has_model |= named is not None
         if names and (has_table or named or is_named):
             self._model, self._model_issues = named, list(self._name_issues(named, names, str(shape.values[0])))
         elif has_table and len(keys) > 1 and not self._default_model:
@@ -236,6 +245,8 @@ class ParamsChecker:
             processor = registered(self._index, PROCESSOR, name)
         if processor is None:
             return [self._unknown_processor(named or entry, listed, is_closed)]
+        if named and named.node.value == processor.name:
+            self.named[named.node] = processor
         if processor.config not in self._index.classes:
             self.unchecked.add(str(entry.key.value))
             return []

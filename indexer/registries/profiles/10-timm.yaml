@@ -16,5 +16,6 @@ registrars:
     target: module_name
     registry: "{package}.models"
     repeat: overwrites
+lookups: {timm.create_model: timm.models, timm.*.create_model: timm.models}
 ignore: [register_notrace_*]
 skip: ["*._registry.generate_default_cfgs"]

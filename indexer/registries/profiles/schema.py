@@ -104,6 +104,7 @@ class Profile:
     detect: tuple[str, ...] = ()
     registrars: tuple[Registrar, ...] = ()
     tables: tuple[Table, ...] = ()
+    lookups: dict[str, str] = field(default_factory=dict)
     ignore: tuple[str, ...] = ()
     skip: tuple[str, ...] = ()
     same_registry: tuple[str, ...] = ()

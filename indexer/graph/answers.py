@@ -1,0 +1,155 @@
+"""What a registry without scopes says to a name, in one script or in any."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
+
+from indexer.configs.catalogue import Catalogue, Registry
+from indexer.configs.code import Code
+from indexer.configs.lookups.asks import Ask, Shelf
+from indexer.configs.lookups.search import Search
+from indexer.configs.tree import Place, Value
+from indexer.configs.uses import NO_REGISTRY, Answer, Certainty, Program, Use
+from indexer.graph.assemble import Zoo
+from indexer.graph.holdings import ZooHoldings
+from indexer.graph.scripts import Scripts
+from indexer.graph.strangers import Strangers
+from indexer.plumbing.errors import did_you_mean
+from indexer.plumbing.findings import Location
+from indexer.plumbing.paths import relative
+from indexer.registries.ledger import Entry
+
+_WORD = re.compile(r"[\w-]+")
+
+
+class PlainRegistries(Catalogue):
+    def __init__(self, zoo: Zoo, code: Code, holdings: ZooHoldings) -> None:
+        super().__init__(code, holdings)
+        self._zoo, self.machine, self.scripts = zoo, zoo.machine, Scripts(zoo)
+        self._found: dict[object, Answer] = {}
+
+    @cached_property
+    def lookups(self) -> Search:
+        """The installed libraries that a profile knows, and that the tree asks for names, are started first."""
+        contents = self.machine.library.tree.contents
+        for call in (call for profile in self.machine.profiles for call in profile.lookups):
+            package, word = call.partition(".")[0], call.rpartition(".")[2].encode() + b"("
+            if any(
+                word in text and package.encode() in text for path, text in contents.items() if path.endswith(".py")
+            ):
+                self.holdings.load_package(package)
+        return Search(self.machine, self._zoo.reading.entries)
+
+    @cached_property
+    def shelves(self) -> Mapping[Shelf, Mapping[str, Sequence[Entry]]]:
+        found: dict[Shelf, dict[str, list[Entry]]] = defaultdict(dict)
+        for entry in self.lookups.entries:
+            found[Shelf(entry.registry, entry.kind)].setdefault(entry.name, []).append(entry)
+        return dict(found)
+
+    @cached_property
+    def strangers(self) -> Strangers:
+        return Strangers(self._zoo, self.lookups)
+
+    def program(self, path: str) -> Program:
+        """What is loaded when the code of a file runs."""
+        return Program((path,)) if self.scripts.is_program(path) else Program()
+
+    def use(self, ask: Ask, name: str, place: Place, program: Program, certainty: Certainty) -> Use:
+        """The use that a name makes by way of an ask."""
+        known = self.shelves.get(ask.shelf, {})
+        if name not in known and ask.origin.is_loose:
+            if (stem := name.partition(".")[0]) in known:
+                name, place = (
+                    stem,
+                    place._replace(end_column=max(place.column, place.end_column - len(name) + len(stem))),
+                )
+            elif self._may_become_known(name, ask.shelf):
+                certainty = Certainty.POSSIBLE
+        if not ask.is_sure or ask.is_soft or name in ask.exceptions or not name:
+            certainty = Certainty.POSSIBLE
+        return Use(ask.shelf.registry, name, None, place, program, certainty=certainty, kind=ask.shelf.kind)
+
+    def _may_become_known(self, name: str, shelf: Shelf) -> bool:
+        """Whether code that works on a name before it looks it up could make a registered one of it."""
+        if not _WORD.fullmatch(name.partition(".")[0]) or self.strangers.is_a_key(name):
+            return True
+        plain = _plain(name.partition(".")[0])
+        return any(plain in (other := _plain(it)) or other in plain for it in self.shelves.get(shelf, ()))
+
+    # How a constructor asks
+
+    def registry(self, value: Value) -> Registry | None:
+        name = self.holdings.registry_name(value)
+        return Registry(name) if name and sum(it.registry == name for it in self.shelves) == 1 else None
+
+    def unfollowed(self, value: Value, program: Program) -> Iterator[Use]:
+        """No key names a component wherever it stands."""
+        return iter(())
+
+    # What they answer
+
+    def find(self, use: Use) -> Answer:
+        if use.registry == NO_REGISTRY:
+            return super().find(use)
+        key = use.registry, use.kind, str(use.name), use.program
+        if key not in self._found:
+            shelf = next((it for it in self.shelves if it.registry == use.registry and use.kind in ("", it.kind)), None)
+            answer = self._answer(shelf, str(use.name), use.program) if shelf else Answer("open")
+            # A constructor's lookup comes without an ask, which would tell whether the name is taken as it is.
+            is_doubtful = (
+                shelf and not use.kind and answer.verdict == "unknown" and self._may_become_known(use.name, shelf)
+            )
+            self._found[key] = Answer("open") if is_doubtful else answer
+        return self._found[key]
+
+    def _answer(self, shelf: Shelf, name: str, program: Program) -> Answer:
+        held = self.shelves[shelf].get(name, ())
+        loaded = [entry for entry in held if self._may_load(program, entry)]
+        if loaded:
+            rivals = [it for it in loaded if it.forced] or [it for it in loaded if not it.shadowed] or loaded
+            target = self.code.target(rivals[0]) if len({id(it.value) for it in rivals}) == 1 else None
+            answer = Answer("found", target, shelf.registry, name)
+            return self._hidden(answer, loaded[0], program) if len(held) == 1 else answer
+        if self.is_open(shelf.registry, name) or self.strangers.may_register(shelf, name, is_held=bool(held)):
+            return Answer("open", None, shelf.registry, name)
+        if held:
+            scripts = [Location(path, label="asked for by") for path in program.imports]
+            user = relative(program.imports[0], self._zoo.base) + " never" if scripts else "nothing here"
+            problem = f"{name!r} is registered in {shelf.registry}, by a module that {user} imports"
+            related = (self.holdings.location(held[0], "registered at"), *scripts)
+            return Answer("unloaded", None, shelf.registry, name, problem, self.how_to_load(held[0]), related)
+        where = shelf.registry
+        if sum(it.registry == where for it in self.shelves) > 1:
+            where = f"{where} as a {shelf.kind}"
+        return Answer("unknown", None, shelf.registry, name, f"{name!r} is not in {where}", self._advice(shelf, name))
+
+    def _may_load(self, program: Program, entry: Entry) -> bool:
+        if program.imports:
+            return any(self.scripts.may_load(path, entry) for path in program.imports)
+        return entry.loaded is not False or self.holdings.may_load(program, entry)
+
+    def _hidden(self, answer: Answer, entry: Entry, program: Program) -> Answer:
+        if not (found := self.scripts.hidden_from(program.imports, entry)):
+            return answer
+        script, package = found
+        problem = f"{relative(script, self._zoo.base)} imports the installed {package}, which has no {answer.name!r}"
+        advice = "install this copy in its place, or put its directory on the import path"
+        related = self.holdings.location(entry, "registered at"), Location(script, label="asked for by")
+        return replace(answer, verdict="unloaded", problem=problem, advice=advice, related=related)
+
+    def _advice(self, shelf: Shelf, name: str) -> str:
+        if other := next((it for it, names in self.shelves.items() if name in names), None):
+            return f"it is a {other.kind} in {other.registry}, which is not asked here"
+        if path := self.strangers.defining(name):
+            return f"{relative(path, self._zoo.base)} defines it, and does not register it"
+        return did_you_mean(name, self.shelves[shelf], 0.7) or "register it, or name another"
+
+
+def _plain(name: str) -> str:
+    """Its words between marks, so that one name lies within another only as whole words."""
+    return "_" + "_".join(re.findall(r"[^\W_]+", name.casefold())) + "_"

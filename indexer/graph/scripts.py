@@ -1,0 +1,87 @@
+"""What one script loads when it is run, and which copy of a package it gets."""
+
+import os
+from collections.abc import Sequence
+from functools import cache, cached_property
+from posixpath import dirname
+
+import networkx as nx
+
+from indexer.graph.assemble import Zoo
+from indexer.interpreter.values import Module
+from indexer.registries.ledger import Entry
+from indexer.registries.roles import is_test, package_of
+
+
+class Scripts:
+    def __init__(self, zoo: Zoo) -> None:
+        self._m, self._loading, self._library = zoo.machine, zoo.loading, zoo.machine.library
+        self._reach = cache(self._find_reach)
+        self._installed_text = cache(self._read_installed)
+
+    def is_program(self, path: str) -> bool:
+        """Whether a file is only ever run, so that what it imports is all that is loaded."""
+        module = self._loading.module_of(path)
+        return self._loading.is_script(module) and not any(it.path for it in self._loading.importers(module))
+
+    @cached_property
+    def paths(self) -> list[str]:
+        scripts = (path for path in self._library.names if self._library.sketch(path).is_script)
+        return [path for path in scripts if not is_test(self._library, path) and self.is_program(path)]
+
+    def _find_reach(self, path: str) -> set[Module]:
+        graph = self._loading.whole
+        starts = {self._loading.module_of(path), *map(self._m.module_at, self._m.finder.lineage(path))}
+        return starts.union(*(nx.descendants(graph, it) for it in starts if it in graph))
+
+    def may_load(self, script: str, entry: Entry) -> bool:
+        owner, reach, graph = entry.owner, self._reach(script), self._loading.whole
+        if owner.is_dependency or owner.path is None or owner in reach:
+            return True
+        if owner in self._loading.possible and owner.name.partition(".")[0] == entry.registry.partition(".")[0]:
+            return True
+        if entry.profile.startup.scans or any(map(self._imports_blindly, reach)):
+            return True
+        # A document may tell how to load it as a plug-in.
+        importers = nx.ancestors(graph, owner) if owner in graph else ()
+        return any(
+            it.path is None and self._library.exists(it.name) and not it.name.endswith(".py") for it in importers
+        )
+
+    def _imports_blindly(self, module: Module) -> bool:
+        if module.path not in self._library.names or not module.path:
+            return False
+        sketch = self._library.sketch(module.path)
+        return sketch.imports_by_name or not sketch.is_readable or b"exec(" in self._library.content(module.path)
+
+    def hidden_from(self, scripts: Sequence[str], entry: Entry) -> tuple[str, str] | None:
+        """A script and a package, if all that use the entry's package get an installed copy that lacks the name."""
+        top = package_of(self._library, entry.owner.path or "") if entry.owner.path in self._library.names else None
+        package = self._library.packages[top] if top else ""
+        installed = self._m.finder.installed(package) if package else None
+        if not (top and installed and installed.is_dependency and installed.path and installed.directories):
+            return None
+        users = [path for path in scripts or self.paths if entry.owner in self._reach(path)]
+        for path in users:
+            # One with relative imports is run with `-m`, which finds the tree's copy.
+            sketch = self._library.sketch(path)
+            edits_path = any(
+                it.path and self._library.sketch(it.path).edits_path
+                for it in self._reach(path)
+                if it.path == path or package_of(self._library, it.path or top) != top
+            )
+            if (
+                dirname(path) == dirname(top)
+                or edits_path
+                or path.endswith("/__main__.py")
+                or any(it.level for it in sketch.imports)
+            ):
+                return None
+        is_there = entry.name.encode() not in self._library.content(entry.site.path) or any(
+            entry.name.encode() in text for text in self._installed_text(installed.directories[0])
+        )
+        return (users[0], package) if users and not is_there else None
+
+    def _read_installed(self, directory: str) -> list[bytes]:
+        paths = (f"{folder}/{name}" for folder, _, names in os.walk(directory) for name in names)
+        return [self._library.content(path) for path in paths if path.endswith(".py")]

@@ -50,3 +50,20 @@ def test_a_dependency_is_read_only_as_far_as_it_is_needed(tmp_path):
     machine, main = import_main(tmp_path / "zoo", Environment(((tmp_path / "site").as_posix(),)))
     assert result_of(machine, main) == "base"
     assert not any(path.endswith("heavy.py") for path in machine.library.installed)
+
+
+def test_a_search_that_doubles_under_undecided_conditions_is_cut_off(tmp_path):
+    source = """
+        import outside
+        def search(depth):
+            if depth and outside.fits(depth):
+                search(depth - 1)
+            if depth and outside.fits(-depth):
+                search(depth - 1)
+        search(DEPTH)
+        result = "reached"
+    """
+    _, shallow = lines_run(tmp_path / "shallow", source.replace("DEPTH", "8"))
+    result, deep = lines_run(tmp_path / "deep", source.replace("DEPTH", "30"))
+    assert result == "reached"
+    assert deep < 3 * shallow

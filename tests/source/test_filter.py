@@ -1,12 +1,16 @@
 """The filter keeps every file that registers, by what its code does, and few others."""
 
+import random
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
-from kit import write
+from kit import seeds, write
 
+from indexer.pipeline.request import make_request
+from indexer.pipeline.run import run
 from indexer.registries.candidates import Search
 from indexer.source.pool import Pool
 from indexer.workspace.cache import Cache
@@ -152,3 +156,41 @@ LIBRARY = """
 )
 def test_an_installed_package_counts_where_it_is_handed_something(source, expected, is_kept):
     assert is_kept(source, lib=LIBRARY) == expected
+
+
+IMPORTS = {
+    "from zoo import home": "home.",
+    "import zoo.home as there": "there.",
+    "from .home import *": "",
+    "from zoo.again import *": "",
+    "import zoo.again": "zoo.again.",
+}
+ACTS = [
+    "{home}enrol('{name}')(Thing)",
+    "{home}SHELF.put('{name}', Thing)",
+    "{home}stow('{name}', Thing)",
+    "{home}shelf().update({{'{name}': Thing}})",
+    "{home}TABLE['{name}'] = Thing",
+    "class {name}({home}Child): ...",
+    "class {name}({home}Made): ...",
+]
+WRAPPINGS = [
+    "{act}",
+    "def fill():\n    {act}\nfill()",
+    "class Filler:\n    def fill(self):\n        {act}\nFiller().fill()",
+    "def fill():\n    {act}\nfor step in [fill]:\n    step()",
+]
+
+
+@pytest.mark.parametrize("seed", seeds(2))
+def test_a_filtered_build_equals_an_unfiltered_one(seed):
+    rng = random.Random(seed)
+    write({"zoo/__init__.py": "", "zoo/home.py": HOME, "zoo/again.py": "from .home import *"})
+    for number in range(25):
+        statement, home = rng.choice(list(IMPORTS.items()))
+        act = rng.choice(ACTS).format(home=home, name=f"Name{number}")
+        write({f"zoo/m{number}.py": f"{statement}\nclass Thing: ...\n{rng.choice(WRAPPINGS).format(act=act)}\n"})
+    request = make_request(["zoo"])
+    filtered = run(request, wants_lock=True)
+    assert filtered == run(replace(request, thorough=True), wants_lock=True)
+    assert sum(filtered.counts.values()) >= 15

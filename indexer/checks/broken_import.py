@@ -53,7 +53,7 @@ def check(zoo: Zoo) -> Iterator[Report]:
                 advice = sentence(f"import {error.name} before this line", "importing this file raises NameError")
                 yield Report("error", error.at.site, error.name, f"{error.name} is used but never imported", advice)
         elif not _may_be_built(zoo, home, name := error.name.rpartition(".")[2]):
-            advice = _near(zoo, home, error, name) or _elsewhere(zoo, error) or "correct the import, or remove it"
+            advice = _elsewhere(zoo, error) or _near(zoo, home, error, name) or "correct the import, or remove it"
             yield Report("error", error.at.site, error.name, f"cannot import {name}: {error.message}", advice)
 
 

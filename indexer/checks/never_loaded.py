@@ -5,21 +5,24 @@ from posixpath import basename, dirname
 
 from indexer.checks.report import Report
 from indexer.graph.assemble import Zoo
+from indexer.interpreter.values import Module
 from indexer.plumbing.paths import ancestors, is_within, relative
 from indexer.registries.ledger import Entry
 from indexer.registries.roles import cannot_be_imported, project_of
 
 
 def check(zoo: Zoo) -> Iterator[Report]:
-    unloaded = [entry for entry in zoo.entries if not _is_loaded(zoo, entry) and not (entry.missing or entry.implied)]
-    reasons: dict[tuple[object, str], tuple[str, str] | None] = {}
-    for entry in unloaded:
+    taken = {entry.key for entry in zoo.entries if _is_loaded(zoo, entry)}
+    unloaded = [entry for entry in zoo.entries if not (_is_loaded(zoo, entry) or entry.missing or entry.implied)]
+    # To import a file whose names are taken would be bad advice. That one is a duplicate, if anything.
+    rivals = {entry.owner for entry in unloaded if entry.key in taken and not entry.profile.startup.scans}
+    reasons: dict[tuple[Module, str], tuple[str, str] | None] = {}
+    for entry in (entry for entry in unloaded if entry.owner not in rivals):
         key = entry.owner, entry.registry
         if key not in reasons:
             reasons[key] = _left_out_of_scans(zoo, entry) if entry.profile.startup.scans else _forgotten(zoo, entry)
         if found := reasons[key]:
-            problem = f"{entry.label} is never loaded: {found[0]}"
-            yield Report("warning", entry.site, entry.subject, problem, found[1])
+            yield Report("warning", entry.site, entry.subject, f"{entry.label} is never loaded: {found[0]}", found[1])
 
 
 def _is_loaded(zoo: Zoo, entry: Entry) -> bool:
@@ -31,33 +34,38 @@ def _forgotten(zoo: Zoo, entry: Entry) -> tuple[str, str] | None:
     library, path = zoo.machine.library, entry.owner.path or ""
     if zoo.machine.ledger.registries[entry.registry].style == "table":
         return None
-    files = {
-        it.owner.path: _is_loaded(zoo, it) for it in zoo.entries if it.registry == entry.registry and it.owner.path
-    }
+    peers = [other for other in zoo.entries if other.registry == entry.registry]
+    files = {other.owner.path: _is_loaded(zoo, other) for other in peers if other.owner.path}
     for unit in ancestors(path):
-        folder = dirname(unit)
-        if not library.lists(folder) or (unit != path and project_of(library, path) == unit):
+        if not library.lists(folder := dirname(unit)) or project_of(library, path) == unit:
             return None
-        siblings: dict[str, bool] = {}
-        for other, is_loaded in files.items():
-            if is_within(other, folder):
-                name = other[len(folder) + 1 :].partition("/")[0]
-                siblings[name] = siblings.get(name, False) or is_loaded
-        if any(siblings.values()):
+        if any(is_loaded and is_within(other, folder) for other, is_loaded in files.items()):
             break
-    else:
-        return None
-    inside = [zoo.loading.module_of(other) for other in library.names if is_within(other, unit)]
-    is_imported = any(not is_within(it.path or "", unit) for module in inside for it in zoo.loading.importers(module))
-    loaded = sum(siblings.values())
-    # A package that loads its own files may well be meant to be imported by its users.
-    if is_imported or loaded * 2 < len(siblings) or (unit != path and loaded < 2):
+    if not _is_the_odd_one(unit, path, files) or _is_imported(zoo, unit):
         return None
     if cannot_be_imported(library, path):
         return "Python cannot import a file of this name here", "rename the file, or remove it"
     where = f"{folder}/__init__.py"
     place = relative(where, zoo.base) if where in library.names else "the script that needs it"
     return f"nothing imports {basename(unit)}, unlike its neighbours", f"import {entry.owner.name} in {place}"
+
+
+def _is_the_odd_one(unit: str, path: str, files: dict[str, bool]) -> bool:
+    """Whether at least half of the files and folders beside `unit` are loaded. `path` is the file in question."""
+    start = len(dirname(unit)) + 1
+    beside = {other: is_loaded for other, is_loaded in files.items() if is_within(other, dirname(unit))}
+    names = {other[start:].partition("/")[0] for other in beside}
+    loaded = {other[start:].partition("/")[0] for other, is_loaded in beside.items() if is_loaded}
+    if unit == path:
+        return len(loaded) * 2 >= len(names)
+    # A package that loads its own files may be meant for its users to import, and a deep one may be anything.
+    depth = max(other.count("/") for other, is_loaded in beside.items() if is_loaded)
+    return len(loaded) * 2 >= len(names) and len(loaded) > 1 and path.count("/") <= depth + 1
+
+
+def _is_imported(zoo: Zoo, unit: str) -> bool:
+    inside = (zoo.loading.module_of(path) for path in zoo.machine.library.names if is_within(path, unit))
+    return any(not is_within(user.path or "", unit) for module in inside for user in zoo.loading.importers(module))
 
 
 def _left_out_of_scans(zoo: Zoo, entry: Entry) -> tuple[str, str] | None:

@@ -163,3 +163,41 @@ def test_unstaged_work_survives_the_hook_in_a_merge(two_branches, cli):
     assert Path("todo.txt").read_text() == "not staged"
     git("add", "zoo-index.lock")
     assert refusal("commit", "--no-edit") is None
+
+
+def test_a_days_work(install, cli):
+    install("zoo-index-check", "zoo-index-build", "zoo-index-validate")
+
+    def commit_all():
+        git("add", "-A")
+        return refusal("commit", "-m", "Work")
+
+    def commit_with_its_lockfile():
+        assert "add zoo-index.lock to the commit" in commit_all()
+        assert commit_all() is None
+
+    write(
+        {
+            "modelzoo/models/owl/model.py": IMPORT + "from .parts import Wing\n" + model("owl"),
+            "modelzoo/models/owl/parts.py": "class Wing: ...",
+        }
+    )
+    commit_with_its_lockfile()
+
+    git("mv", "modelzoo/models/owl/parts.py", "modelzoo/models/owl/part.py")
+    assert "cannot import parts" in (said := commit_all()) and "did you mean 'part'" in said
+    write({"modelzoo/models/owl/model.py": IMPORT + "from .part import Wing\n" + model("owl")})
+    assert commit_all() is None
+
+    git("mv", "modelzoo/models/owl", "modelzoo/models/barn_owl")
+    commit_with_its_lockfile()
+    assert cli("describe", "owl", "--json").json["file"] == "modelzoo/models/barn_owl/model.py"
+
+    for branch in ("one", "two"):
+        git("switch", "-qc", branch, "main")
+        write({f"modelzoo/models/{branch}/model.py": IMPORT + model("same")})
+        commit_with_its_lockfile()
+    assert "model 'same' is already registered" in refusal("merge", "--no-edit", "-X", "ours", "one")
+    git("merge", "--abort")
+    assert git("status", "--porcelain").stdout == ""
+    assert (cli("check").status, cli("build", "--check").status) == (0, 0)

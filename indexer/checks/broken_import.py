@@ -13,11 +13,12 @@ from indexer.interpreter.values import Module
 from indexer.plumbing.errors import did_you_mean, sentence
 from indexer.plumbing.paths import ancestors, is_within, repository_root
 from indexer.registries.phrases import called_by
-from indexer.registries.roles import is_packaged, project_of
+from indexer.registries.roles import is_packaged, package_of, project_of
 from indexer.source import facts as f
 from indexer.workspace.git import ask
 
 _BUILD_FILES = ("setup.py", "pyproject.toml", "setup.cfg", "Makefile", "CMakeLists.txt", ".gitignore")
+_COMPILED = (".pyx", ".c", ".cc", ".cpp", ".cu", ".rs", ".proto")
 _MISSING_FROM_AN_OVERLAY = 4
 
 
@@ -129,6 +130,10 @@ def _may_be_built(zoo: Zoo, package: Module, name: str) -> bool:
         return True
     stem = re.sub(r"_pb2(_grpc)?$", "", name)
     if any(entry.partition(".")[0] == stem for entry in library.entries.get(folder, ())) or not library.lists(folder):
+        return True
+    package_top = package_of(library, f"{folder}/__init__.py") or folder
+    compiled = [path for path in library.tree.paths if path.endswith(_COMPILED) and is_within(path, package_top)]
+    if any(basename(path).partition(".")[0] == stem for path in compiled) or (compiled and name.startswith("_")):
         return True
     is_left_out = os.path.exists(f"{folder}/{name}.py") or os.path.isdir(f"{folder}/{name}")
     if is_left_out and not library.tree.is_tracked_only:

@@ -53,7 +53,7 @@ def check(zoo: Zoo) -> Iterator[Report]:
             if _feeds_a_registration(zoo, error):
                 advice = sentence(f"import {error.name} before this line", "importing this file raises NameError")
                 yield Report("error", error.at.site, error.name, f"{error.name} is used but never imported", advice)
-        elif not _may_be_built(zoo, home, name := error.name.rpartition(".")[2]):
+        elif not _may_be_there(zoo, home, name := error.name.rpartition(".")[2]):
             advice = _elsewhere(zoo, error) or _near(zoo, home, error, name) or "correct the import, or remove it"
             yield Report("error", error.at.site, error.name, f"cannot import {name}: {error.message}", advice)
 
@@ -120,9 +120,11 @@ def _is_in_overlay(zoo: Zoo, package: Module, missing: int) -> bool:
     return False
 
 
-def _may_be_built(zoo: Zoo, package: Module, name: str) -> bool:
-    """Whether a module that is not in the tree is compiled or generated, is left out of it, or is on a longer path."""
+def _may_be_there(zoo: Zoo, package: Module, name: str) -> bool:
+    """Whether what is missing is set by a function, compiled, generated, left out of the tree, or on a longer path."""
     library = zoo.machine.library
+    if re.search(rf"\bglobal [\w, ]*\b{re.escape(name)}\b".encode(), library.content(package.path or "")):
+        return True
     if not package.directories:
         return False
     folder = package.directories[0]

@@ -107,7 +107,11 @@ def _is_in_overlay(zoo: Zoo, package: Module, missing: int) -> bool:
     if missing >= _MISSING_FROM_AN_OVERLAY:
         return True
     project = project_of(library, package.path or "")
-    if package.path and library.lists(dirname(project)) and not is_packaged(library, project):
+    if (
+        package.path
+        and library.lists(dirname(project))
+        and not (is_packaged(library, project) or package_of(library, project))
+    ):
         users = (user for user in zoo.loading.other_loaders(package) if is_within(user, project))
         if not any(user.endswith(".py") for user in users):  # a sub-project with nothing that could run it
             return True
@@ -123,12 +127,13 @@ def _is_in_overlay(zoo: Zoo, package: Module, missing: int) -> bool:
 def _may_be_there(zoo: Zoo, package: Module, name: str) -> bool:
     """Whether what is missing is set by a function, compiled, generated, left out of the tree, or on a longer path."""
     library = zoo.machine.library
-    if re.search(rf"\bglobal [\w, ]*\b{re.escape(name)}\b".encode(), library.content(package.path or "")):
+    source = library.content(package.path) if package.path else b""
+    if re.search(rf"\bglobal [\w, ]*\b{re.escape(name)}\b".encode(), source):
         return True
     if not package.directories:
         return False
     folder = package.directories[0]
-    if b"__path__" in library.content(package.path or "") or b"meta_path" in library.content(package.path or ""):
+    if b"__path__" in source or b"meta_path" in source:
         return True
     stem = re.sub(r"_pb2(_grpc)?$", "", name)
     if any(entry.partition(".")[0] == stem for entry in library.entries.get(folder, ())) or not library.lists(folder):

@@ -127,7 +127,7 @@ class Importer(Objects):
 
     def _absent(self, package: Module, name: str, whole: str) -> Value:
         """A module that is not in the tree. It may still be made by a build, so the run goes on."""
-        if package.path is None or package.is_dependency:
+        if package.is_dependency or (package.path is None and self.finder.may_be_elsewhere(package.directories)):
             return self._outside(whole, f"{package.name}.{name.rpartition('.')[2]}")
         self.may_raise(on_import=True)
         if not self.is_caught(_IMPORT_ERROR):

@@ -69,6 +69,12 @@ class Finder:
             return Place(name, None, folders)
         return self.library_package(name) if is_namespace else None
 
+    def may_be_elsewhere(self, directories: Sequence[str]) -> bool:
+        """Whether a package with no `__init__.py` may have more parts. One inside a package of the tree has not."""
+        above = (place for directory in directories for place in ancestors(directory))
+        is_inside = any(f"{place}/__init__.py" in self._library.names for place in above)
+        return not (is_inside and all(map(self._library.lists, directories)))
+
     def top(self, name: str, importer: str, added: Sequence[str]) -> Place | None:
         """`added` are the directories that the running program has put on the import path."""
         if (key := (name, importer, *added)) not in self._tops:

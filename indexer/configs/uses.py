@@ -33,6 +33,11 @@ class Program:
     """The library whose registries are asked first, where registries have scopes."""
     is_open: bool = False
     """It imports something that we could not read, which may register any name."""
+    foreign: frozenset[str] = frozenset()
+    """The tree's packages that it may not mean by their names: a sibling project's, or one of two with one name."""
+
+    def sees(self, registry: str) -> bool:
+        return registry.partition(".")[0] not in self.foreign
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,9 +1,10 @@
 """What the checker of uses asks of a zoo: who holds which names, and what a program loads."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
+from posixpath import dirname
 
 import networkx as nx
 
@@ -29,6 +30,7 @@ class ZooHoldings:
         self._indexed: list[Entry] | None = None
         self._held: dict[str, dict[str, list[Entry]]] = {}
         self._holders: dict[int, str] = {}
+        self._foreign: dict[str, frozenset[str]] = {}
         self._started: set[str] = set()
         self._late_registrars = cache(self._find_late_registrars)
         self._importers = cache(self._find_importers)
@@ -143,6 +145,15 @@ class ZooHoldings:
             return Importing()
         above = (self._resolve(path, ".".join(name.split(".")[:length])) for length in range(1, name.count(".") + 2))
         return Importing(tuple(it[0].path for it in above if it and it[0].path))
+
+    def foreign_packages(self, path: str) -> frozenset[str]:
+        """The packages with registries that a file cannot import, or that the tree has twice."""
+        if (directory := dirname(path)) not in self._foreign:
+            owners = {registry.partition(".")[0] for registry in self._m.ledger.registries}
+            copies = Counter(name for name in self._m.library.packages.values() if name in owners)
+            reached = {name for name in copies if self._m.finder.top(name, path, [self._zoo.base])}
+            self._foreign[directory] = frozenset(name for name in copies if copies[name] > 1 or name not in reached)
+        return self._foreign[directory]
 
     def may_load(self, program: Program, entry: Entry) -> bool:
         loading, owner = self._zoo.loading, entry.owner

@@ -252,6 +252,21 @@ def test_an_outside_decorator_may_give_a_class_its_constructor(faults):
     assert faults(stem("type='Part', size=1"), code) == []
 
 
+def test_a_config_is_not_held_to_a_sibling_projects_copy_of_its_library(cli):
+    library = """
+    from mmcv.utils import Registry
+
+    MODELS = Registry("models")
+
+    @MODELS.register_module()
+    class Old:
+        def __init__(self, size): ...
+    """
+    config = "model = dict(type='Old', sizes=1)\ndata = dict()"
+    write({"one/work/old/__init__.py": library, "one/work/configs/a.py": config, "two/configs/b.py": config})
+    assert {it["file"] for it in cli("check", "--format", "json").json} == {"one/work/configs/a.py"}
+
+
 def test_a_name_needs_its_module_in_custom_imports(faults):
     write({"plugins/__init__.py": "", "plugins/extra.py": PLUG_IN})
     (found,) = faults(stem("type='Extra'"))

@@ -90,4 +90,5 @@ class PythonConfigs:
                 found = self._scopes.holdings.import_from(path, folder.strip("./").replace("/", "."))
                 files, is_open = files + list(found.files), is_open or not found.files
         scope = values.get("default_scope")
-        return Program(tuple(files), str(scope) if isinstance(scope, str) else None, is_open)
+        foreign = self._scopes.holdings.foreign_packages(path)
+        return Program(tuple(files), str(scope) if isinstance(scope, str) else None, is_open, foreign)

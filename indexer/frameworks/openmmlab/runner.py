@@ -32,10 +32,12 @@ class Runner:
         self._sections: dict[tuple[str, int, Program], tuple[Value, list[Use | Fault]]] = {}
 
     def uses(self, path: str, values: Table, program: Program) -> list[Use | Fault]:
+        if program.scope in program.foreign:
+            return []
         model = values.get("model")
         holder = None
         if program.scope is None and type(model) is Table:
-            holder = self._scopes.nearest_holder(model.get("type"), path)
+            holder = self._scopes.nearest_holder(model.get("type"), path, program)
         if "data" in values and not any(key in values for key in _ENGINE_KEYS):
             return list(_first_generation(self._scopes, holder, values, program))
         if program.scope is None:

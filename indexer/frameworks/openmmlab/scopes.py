@@ -132,10 +132,10 @@ class Scopes(Catalogue):
                 hiders.discard("mmengine")
         return self.is_unread(registry) or bool(hiders)
 
-    def nearest_holder(self, name: Value, path: str) -> Scoped | None:
+    def nearest_holder(self, name: Value, path: str, program: Program) -> Scoped | None:
         """The registry that has a name, in the library that lies nearest to a config."""
         holders = {}
-        for registry in self.holdings.registries() if isinstance(name, str) else ():
+        for registry in filter(program.sees, self.holdings.registries()) if isinstance(name, str) else ():
             for entry in self.holdings.entries(registry).get(name, ()):
                 holders[sum(is_within(path, it) for it in ancestors(entry.site.path))] = registry
         return self.named(holders[max(holders)]) if holders else None

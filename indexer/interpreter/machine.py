@@ -1,6 +1,6 @@
 """Runs programs, and the top level of each module. The classes below this one each add a layer of Python."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
@@ -83,13 +83,17 @@ class Machine(Statements):
 
     def replay(self, step: Step) -> Trace:
         """What a statement does if it runs once more, now that every module has run."""
-        kept, self.trace = self.trace, Trace()
         names = replace(step.scope.names, entries=dict(step.scope.names.entries))
         scope = replace(step.scope, names=names, definitions={}, assigned={}, annotated={}, returns=[], outer={})
+        return self.trace_of(lambda: self.run([step.statement], scope))
+
+    def trace_of(self, action: Callable[[], object]) -> Trace:
+        """What an action does, kept apart from what the programs did."""
+        kept, self.trace = self.trace, Trace()
         try:
             with self.aside():
                 try:
-                    self.run([step.statement], scope)
+                    action()
                 except RaisedError as error:
                     self.note_raised(error)
             return self.trace

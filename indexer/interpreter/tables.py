@@ -119,6 +119,8 @@ class Tables(State):
 
     def write(self, table: Table, key: Hashable, value: Value) -> None:
         """Writing MISSING deletes."""
+        if isinstance(value, Dict) and not value.entries and isinstance(table, Dict) and not table.is_namespace:
+            value.time = min(value.time, table.time)  # it lasts as long as the dict that holds it
         is_own = table.owner is self.owner
         guards = self.guards_since(table.born) if is_own else undecided(self.guards)
         if is_own and not guards:

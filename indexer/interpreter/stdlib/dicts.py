@@ -109,7 +109,7 @@ def _get_item(context: Context, receiver: Value, key: Value) -> Value:
         return context.unknown(receiver)
     found = context.held(table, key)
     if not may_be_missing(found):
-        return found
+        return context.look_for(table, key) if context.attempts else found  # in a `try`, to take is to ask
     if isinstance(receiver, Instance) and isinstance(hook := context.special(receiver, "__missing__"), Partial):
         return context.call(hook, [key]) if found is MISSING else context.unknown()
     if table.factory is not None:

@@ -94,6 +94,15 @@ def _vars(context: Context, owner: Value = MISSING) -> Value:
     return snapshot
 
 
+@model("builtins.eval")
+def _value_of_name(context: Context, name: str, /) -> Value:
+    """Text that is a plain name is looked up. No other text is followed."""
+    for scope in (context.scope, context.scope.module.scope):
+        if (found := context.read(scope.names, name)) is not MISSING:
+            return present(found)
+    return MISSING
+
+
 @model("builtins.globals")
 def _globals(context: Context) -> Value:
     return context.scope.module.scope.names

@@ -5,6 +5,7 @@ import pytest
 from kit import BIN, ROOT, Result
 
 from indexer.cli import run
+from indexer.lock.index import Index
 
 
 @pytest.fixture(autouse=True)
@@ -59,6 +60,17 @@ def index(cli):
 @pytest.fixture
 def names(index):
     return lambda *args: sorted(row["name"] for row in index(*args))
+
+
+@pytest.fixture
+def winners(index):
+    """The registry, name and target of each registration that is in force."""
+
+    def call(*args):
+        index(*args)
+        return sorted([it.registry, it.name, it.target] for it in Index.open("zoo-index.lock").own if not it.shadowed)
+
+    return call
 
 
 @pytest.fixture

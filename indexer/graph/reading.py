@@ -12,7 +12,7 @@ from indexer.graph.settling import Settler
 from indexer.interpreter.values import External
 from indexer.registries import startup, tables
 from indexer.registries.candidates import Search
-from indexer.registries.declarations import apply_choices, note_unmatched
+from indexer.registries.declarations import apply_choices, claim_declared, note_unmatched
 from indexer.registries.discovery import discover
 from indexer.registries.ledger import Entry, Simulation
 from indexer.registries.phrases import hooked_bases, phrases_in, registering_phrases
@@ -47,7 +47,7 @@ class Reading:
         search = Search(m.library, self.registrars, m.modelled)
         self.candidates = sorted(m.library.names) if m.library.thorough else search.candidates(ahead)
         startup.start(m, self.candidates, {it.path: partial(manifests.register_listing, m, it) for it in listings})
-        declared = tables.claim_declared(m)
+        declared = claim_declared(m)
         self._read_trace()
         while packages := self._dependencies_in_use() - m.followed:
             for package in sorted(packages):

@@ -1,20 +1,24 @@
 """Tells whether a stored value is a component: a class, a function, a dotted path, or a record that holds one."""
 
 import re
-from typing import NamedTuple
+from collections.abc import Iterator
+from dataclasses import dataclass
 
 from indexer.interpreter import hierarchy
 from indexer.interpreter.known import content_of, listed, unwrapped
-from indexer.interpreter.trace import Moment
-from indexer.interpreter.values import Class, Dict, External, Function, Instance, Member, Partial, Value
+from indexer.interpreter.trace import Frame, Moment
+from indexer.interpreter.values import Class, Dict, External, Function, Instance, List, Member, Partial, Value
 from indexer.workspace.library import Library
 
 _PATH = re.compile(r"[^\W\d][\w.]*[.:][^\W\d][\w.]*")
+_OUTSIDE_CLASS = re.compile(r"[a-z_][\w.]+\.[A-Z]\w*[a-z]\w*")
+_MAX_PATH_LENGTH = 300
 _RECORD_DEPTH = 2
 _MAX_PARTS = 30
 
 
-class Component(NamedTuple):
+@dataclass(frozen=True)
+class Component:
     value: Value = None
     path: str = ""
     """Its dotted path, where it is given as text."""
@@ -24,12 +28,21 @@ class Component(NamedTuple):
         """Whether we have seen what it is. A name from outside could as well be a constant."""
         return not isinstance(self.value, External)
 
+    @property
+    def is_method(self) -> bool:
+        """Whether it needs an instance of its class to be of any use."""
+        function = self.value
+        return isinstance(function, Function) and function.scope.kind == "class" and function.binding == "instance"
+
 
 def component_of(library: Library, stored: Value, subject: Value = None) -> Component | None:
     """Of several in one record, `subject` is preferred: it is what the registering statement defines."""
     found = _components(library, stored, _RECORD_DEPTH)
-    ranked = sorted(found, key=lambda it: (subject is None or it.value is not unwrapped(subject), not it.is_read))
-    return ranked[0] if ranked else None
+    for component in found:
+        if subject is not None and component.value is unwrapped(subject):
+            return component
+    read = [component for component in found if component.is_read]
+    return next(iter(read or found), None)
 
 
 def _components(library: Library, value: Value, depth: int) -> list[Component]:
@@ -41,41 +54,78 @@ def _components(library: Library, value: Value, depth: int) -> list[Component]:
     if isinstance(value, Partial):
         return _components(library, value.function, 0)
     if isinstance(value, str):
-        return [Component(path=value)] if _is_path(library, value) else []
+        return _named_by(library, value)
     if isinstance(value, Member):
         return []
     if isinstance(value, Instance) and isinstance(value.of, Class) and hierarchy.defining(value.of, "__call__"):
         return [Component(value)]
-    parts = _parts(value)[:_MAX_PARTS] if depth else []
-    return [found for part in parts for found in _components(library, part, depth - 1)]
+    if not depth:
+        return []
+    in_parts = [_components(library, part, depth - 1) for part in _parts(value)[:_MAX_PARTS]]
+    if isinstance(value, List) and all(in_parts):  # a group, such as the listeners to an event, and no record
+        return []
+    return [component for found in in_parts for component in found]
 
 
 def _parts(record: Value) -> list[Value]:
-    if isinstance(record, Instance) and content_of(record) is record:
-        given = [*record.args, *record.keywords.values()]
-        return given if record.is_opaque else list(record.attributes.named().values())
+    if isinstance(record, Instance) and record.is_opaque:
+        return [*record.args, *record.keywords.values()]
     record = content_of(record)
-    return list(record.named().values()) if isinstance(record, Dict) else listed(record) or []
+    if isinstance(record, Instance):
+        return list(record.attributes.named().values())
+    if isinstance(record, Dict):
+        return list(record.named().values())
+    return listed(record) or []
 
 
-def _is_path(library: Library, text: str) -> bool:
-    if len(text) > 300 or not _PATH.fullmatch(text):
-        return False
+def _named_by(library: Library, text: str) -> list[Component]:
+    """Text is a path if it has the form `package.module:name`, leads into the tree, or reads as an outside class."""
+    if len(text) > _MAX_PATH_LENGTH or not _PATH.fullmatch(text):
+        return []
     if ":" in text:
         module = text.partition(":")[0]
-        return "." in module or module in library.files
-    return text.rpartition(".")[0] in library.files and text not in library.files
+        return [Component(path=text)] if "." in module or module in library.files else []
+    if text.rpartition(".")[0] in library.files and text not in library.files:
+        return [Component(path=text)]
+    return [Component(External(text), text)] if _OUTSIDE_CLASS.fullmatch(text) else []
+
+
+def has_behaviour(value: Value) -> bool:
+    """Whether it is an object with methods of its own, as a backend is and a bundle of settings is not."""
+    if not isinstance(value, Instance) or isinstance(value, Member) or not isinstance(value.of, Class):
+        return False
+    lineage = [base for base in hierarchy.resolution_order(value.of) if isinstance(base, Class)]
+    if any(base.is_dataclass for base in lineage) or content_of(value) is not value:
+        return False
+    return any(not name.startswith("_") for base in lineage for name in base.scope.definitions)
+
+
+def calls_at(moment: Moment) -> list[Frame]:
+    """The calls that were running, the innermost first."""
+    return list(moment.frame.stack()) if moment.frame else []
+
+
+def registering_call(moment: Moment) -> Frame | None:
+    """The call that the registering statement itself made."""
+    calls = [call for call in calls_at(moment) if call.keeps_site]
+    return calls[-1] if calls else None
 
 
 def offered(library: Library, moment: Moment) -> Component | None:
     """What the code that was running had been handed to register."""
     if moment.subject is not None:
         return Component(unwrapped(moment.subject))
-    for frame in moment.frame.stack() if moment.frame else ():
-        is_method = frame.function.scope.kind == "class" and frame.function.binding != "static"
-        is_hook = frame.function.definition.name in ("__init_subclass__", "__init__")
-        given = [*frame.args[is_method and not is_hook :], *frame.keywords.values()]
-        for value in given:
-            if (found := component_of(library, value)) and (found.is_read and not isinstance(found.value, Instance)):
-                return found
+    for value in _handed_over(moment):
+        found = component_of(library, value)
+        if found and found.is_read and not isinstance(found.value, Instance):
+            return found
     return None
+
+
+def _handed_over(moment: Moment) -> Iterator[Value]:
+    """The arguments of the running calls. A receiver is none, unless it is a class that is being made."""
+    for call in calls_at(moment):
+        has_receiver = call.function.scope.kind == "class" and call.function.binding != "static"
+        is_being_made = call.function.definition.name in ("__init_subclass__", "__init__")
+        yield from call.args[1:] if has_receiver and not is_being_made else call.args
+        yield from call.keywords.values()

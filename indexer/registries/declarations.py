@@ -3,12 +3,38 @@
 import fnmatch
 from collections.abc import Iterable, Mapping
 
-from indexer.interpreter.values import Class, Dict, Function, Instance
+from indexer.interpreter.known import content_of, primary
+from indexer.interpreter.trace import Moment, Site
+from indexer.interpreter.values import Class, Dict, Function, Instance, Module, Native
 from indexer.plumbing.errors import near
-from indexer.registries.ledger import Simulation
-from indexer.registries.profiles.schema import Registrar, Table
+from indexer.registries.ledger import Registry, Simulation
+from indexer.registries.profiles.schema import Profile, Registrar, Table
+from indexer.registries.registering import note_unknown
 
 OFF = "off"
+
+
+def claim_declared(m: Simulation) -> list[Table]:
+    """Enters the dicts that profiles declare, and gives the declarations that match one."""
+    matched = []
+    for profile in m.profiles:
+        for declared in profile.tables:
+            pattern, _, name = declared.variable.rpartition(".")
+            for module in list(m.modules.values()):
+                if fnmatch.fnmatchcase(module.name, pattern) and name in module.scope.assigned:
+                    matched.append(declared)
+                    _claim(m, profile, declared.kind, module, name)
+    return matched
+
+
+def _claim(m: Simulation, profile: Profile, kind: str, module: Module, name: str) -> None:
+    variable, table = f"{module.name}.{name}", content_of(primary(module.scope.names.get(name)))
+    if not isinstance(table, Dict):
+        with m.at_moment(Moment(module, Site(module.path or "", module.scope.assigned[name].site))):
+            note_unknown(m, f"the keys of {variable}", table)
+    elif (table, ()) not in m.ledger.tables:
+        m.ledger.tables[table, ()] = variable, kind
+        m.ledger.registries.setdefault(variable, Registry(profile, table, module.path, "table"))
 
 
 def apply_choices(m: Simulation, choices: Mapping[str, str]) -> None:
@@ -52,7 +78,7 @@ def _is_defined(m: Simulation, registrar: Registrar) -> bool:
         if "*" in call or "{" in call or not (top in m.library.namespaces or top in m.library.files):
             if not near(top, {name.partition(".")[0] for name in m.library.files}, 0.8):
                 return True
-        elif m.overlay.function(found := m.find(call)) or callable(getattr(found, "run", None)):
+        elif m.overlay.function(found := m.find(call)) or isinstance(found, Native):
             return True
     return False
 
@@ -69,6 +95,6 @@ def _callables(m: Simulation) -> Iterable[str]:
 
 def _dicts(m: Simulation) -> Iterable[str]:
     for module in m.modules.values():
-        yield from (
-            f"{module.name}.{name}" for name, value in module.scope.names.named().items() if isinstance(value, Dict)
-        )
+        for name, value in module.scope.names.named().items():
+            if isinstance(value, Dict):
+                yield f"{module.name}.{name}"

@@ -1,170 +1,108 @@
-"""Finds registries by what importing does: the dicts that it fills with named components."""
+"""Enters the registries that are found from their own code in the ledger, each with a name and a kind."""
 
+import re
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterable
+from dataclasses import replace
 
-from indexer.interpreter.known import unwrapped
-from indexer.interpreter.trace import Store
-from indexer.interpreter.values import Class, Dict, Instance, Table, Value
-from indexer.registries.components import Component, component_of, offered
-from indexer.registries.homes import Home, find_homes, kind_from
+from indexer.interpreter.values import Class, Instance, Table
+from indexer.lock.kinds import in_words
+from indexer.registries.components import calls_at
+from indexer.registries.finds import Find, find_tables, without_companions
+from indexer.registries.homes import Home, find_homes
 from indexer.registries.ledger import DISCOVERED, Registry, Simulation
 from indexer.registries.lookups import is_looked_up
 
 _CLASS_HOOKS = ("__init_subclass__", "__new__", "__init__", "__set_name__")
-TableKey = tuple[Table, Hashable]
-
-
-def split_key(key: Hashable) -> tuple[Hashable, str] | None:
-    """A key as the part that picks a table, and the name. One dict may hold many tables under tuples of text."""
-    if isinstance(key, tuple) and key and all(isinstance(part, str) for part in key):
-        return key[:-1], key[-1]
-    return ((), key) if isinstance(key, str) else None
-
-
-@dataclass(eq=False)
-class _Found:
-    table: Table
-    start: Hashable
-    stores: list[tuple[str, Store, Component]] = field(default_factory=list)
-    is_literal: bool = False
-
-    @property
-    def calls(self) -> set[tuple[object, str]]:
-        return {(store.at.step, name) for name, store, _ in self.stores}
+_EMPTY_WORDS = frozenset(
+    """add all base by call catalog class classes cls collection common content core data deco decorator dict do entries
+    entry fn func helpers index init inner item items known lookup map mapping meta mixin module name names new obj
+    objects of reg register registered registration registry resolver set setitem store subclass subclasses table tables
+    the to type types util utils wrap wrapper""".split()
+)
+"""They say how components are kept, and nothing of what they are."""
 
 
 def discover(m: Simulation) -> None:
-    """Enters in the ledger each registry that no profile has claimed, with its dict."""
-    found = [*_filled_by_calls(m)]
-    found += _literal_tables(m, {table.table for table in found})
-    homes = find_homes(m.modules.values(), {table.table for table in found})
-    found = _without_companions([table for table in found if table.table in homes], m)
-    held = Counter(homes[table.table].name for table in found)
-    for table in found:
-        home = homes[table.table]
-        if table.is_literal and not is_looked_up(
-            m.library, (home.name.rpartition(".")[2], *home.rest)[-1], home.module
-        ):
+    """It can be asked again after more has run, and then adds only what is new."""
+    finds = find_tables(m)
+    homes = find_homes(m.modules.values(), {find.table for find in finds})
+    finds = without_companions([find for find in finds if find.table in homes])
+    aliases = _tables_of_aliases(finds, homes)
+    finds = [find for find in finds if find not in aliases]
+    tables_held = Counter(homes[find.table].name for find in finds)
+    for find in finds:
+        home = homes[find.table]
+        if not find.by_calls and not is_looked_up(m.library, home.last_word, home.module):
             continue
-        if table.start:
-            home = _receiver(table) or home._replace(rest=(str(table.start[-1]),))  # type: ignore[index]
-        name, kind = home.name, kind_from(_names(table, home, is_alone=held[home.name] < 2))
-        if (name, kind) in m.ledger.tables.values() and not _is_same_place(m, name, kind, home, homes):
+        if find.prefix:
+            home = _receiver(find) or replace(home, rest=find.prefix[-1:])
+        name, kind = home.name, _kind_from(_names(find, home, is_alone=tables_held[home.name] < 2))
+        if _is_taken(m, (name, kind), home, homes):
             name = ".".join([name, *home.rest])
-        m.ledger.tables[table.table, table.start] = name, kind
-        m.ledger.registries.setdefault(name, Registry(DISCOVERED, home.holder, home.module.path, _style(table)))
+        m.ledger.tables[find.table, find.prefix] = name, kind
+        m.ledger.registries.setdefault(name, Registry(DISCOVERED, home.holder, home.module.path, _style(find)))
+    for find, main in aliases.items():
+        m.ledger.tables[find.table, find.prefix] = m.ledger.tables[main.table, main.prefix]
 
 
-def _is_same_place(m: Simulation, name: str, kind: str, home: Home, homes: dict[Table, Home]) -> bool:
-    """Each program makes its own dict where one is made on first use. They are one registry."""
-    others = (homes.get(table) for (table, _), place in m.ledger.tables.items() if place == (name, kind))
-    return any(other is None or other.rest == home.rest for other in others)
+def _tables_of_aliases(finds: list[Find], homes: dict[Table, Home]) -> dict[Find, Find]:
+    """Each dict in which an object keeps more names for what its main dict holds, with that main one."""
+    by_object = defaultdict(list)
+    for find in finds:
+        if find.by_calls and isinstance(homes[find.table].holder, Instance):
+            by_object[homes[find.table].name].append(find)
+    aliases = {}
+    for group in by_object.values():
+        main = max(group, key=lambda find: len(find.registered))
+        names = {addition.name for addition in main.additions}
+        for find in group:
+            if find.registered <= main.registered and names.isdisjoint(it.name for it in find.additions):
+                aliases[find] = main
+    return aliases
 
 
-def _filled_by_calls(m: Simulation) -> Iterator[_Found]:
-    tables: dict[TableKey, _Found] = {}
-    claimed = {store.table for store in m.trace.stores if store.at in m.ledger.explained}
-    for store in m.trace.stores:
-        if store.table in claimed or not (key := split_key(store.key)) or (store.table, key[0]) in m.ledger.tables:
-            continue
-        component = component_of(m.library, store.value, store.at.subject)
-        if component and not _is_memo(m, store, component):
-            table = tables.setdefault((store.table, key[0]), _Found(store.table, key[0]))
-            table.stores.append((key[1], store, component))
-    for table in tables.values():
-        handed = [found for _, store, found in table.stores if store.at.frame]
-        table.is_literal = not handed
-        by_own_name = (isinstance(it.value, Class) or it.is_read for it in handed or [it for _, _, it in table.stores])
-        if any(by_own_name):
-            yield table
+def _is_taken(m: Simulation, place: tuple[str, str], home: Home, homes: dict[Table, Home]) -> bool:
+    """Each program makes its own dict where one is made on first use. Those have one home, and are one registry."""
+    others = [homes.get(table) for (table, _), other_place in m.ledger.tables.items() if other_place == place]
+    return bool(others) and all(other is not None and other.rest != home.rest for other in others)
 
 
-def _is_memo(m: Simulation, store: Store, component: Component) -> bool:
-    """Whether a function keeps what it has itself found or made, to give it back again next time."""
-    frame = store.at.frame
-    if frame is None or unwrapped(frame.result) is not unwrapped(store.value):
-        return False
-    given = (unwrapped(value) for call in frame.stack() for value in (*call.args, *call.keywords.values()))
-    is_given = any(value is unwrapped(store.value) for value in given)
-    return not is_given and (offered(m.library, store.at) is None or component.value is not offered_value(m, store))
-
-
-def offered_value(m: Simulation, store: Store) -> Value:
-    found = offered(m.library, store.at)
-    return found.value if found else None
-
-
-def _literal_tables(m: Simulation, known: set[Table]) -> list[_Found]:
-    """The dicts of modules and of their classes that were made with their components in them."""
-    found = {}
-    for module in m.modules.values():
-        values = list(module.scope.names.named().values())
-        for cls in [value for value in values if isinstance(value, Class) and value.scope.module is module]:
-            values += cls.scope.names.named().values()
-        for table in values:
-            is_new = isinstance(table, Dict) and table not in known and (table, ()) not in m.ledger.tables
-            if is_new and isinstance(table, Dict) and table.owner is module and not table.is_namespace:
-                components = [component_of(m.library, value) for value in list(table.named().values())[:200]]
-                is_full = sum(map(bool, components)) * 2 > len(components)
-                if is_full and any(component and component.is_read for component in components):
-                    found[table] = _Found(table, (), is_literal=True)
-    return list(found.values())
-
-
-def _without_companions(found: list[_Found], m: Simulation) -> list[_Found]:
-    """Several dicts that one call fills under one key are one registry: the fullest, and then the first."""
-    by_call = defaultdict(list)
-    for table in found:
-        for call in table.calls:
-            by_call[call].append(table)
-
-    def rank(table: _Found) -> tuple[int, int]:
-        subjects = sum(it.value is unwrapped(store.at.subject) for _, store, it in table.stores)
-        return len(table.calls), subjects
-
-    kept: list[_Found] = []
-    for table in sorted(found, key=rank, reverse=True):
-        calls = table.calls
-        others = by_call[next(iter(calls))] if calls else []
-        if not any(other in kept and calls <= other.calls for other in others):
-            kept.append(table)
-    return [table for table in found if table in kept]
-
-
-def _receiver(table: _Found) -> Home | None:
+def _receiver(find: Find) -> Home | None:
     """The object whose method made the first store, for a dict that several such objects share."""
-    frame = table.stores[0][1].at.frame
-    for call in frame.stack() if frame else ():
+    for call in calls_at(find.additions[0].store.at):
         for value in (*call.args[:1], call.function.scope.names.get("self")):
             if isinstance(value, Instance) and value.variable and value.attributes.owner:
                 return Home(value.attributes.owner, value.variable, value)
     return None
 
 
-def _names(table: _Found, home: Home, *, is_alone: bool) -> list[str]:
-    """What may tell the kind, the most telling first."""
-    frame = table.stores[0][1].at.frame if table.stores else None
-    registrars = (
-        [call.function.target.split(".<locals>.")[0].rpartition(".")[2] for call in frame.stack()] if frame else []
-    )
-    variable = home.name.rpartition(".")[2]
-    own = (
-        [variable, *reversed(home.rest)]
-        if is_alone and isinstance(home.holder, Instance)
-        else [*reversed(home.rest), variable]
-    )
-    return [*own, *registrars[-1:], *reversed(home.module.name.split("."))]
+def _names(find: Find, home: Home, *, is_alone: bool) -> list[str]:
+    """What may tell the kind, the most telling first. `is_alone` if the holder has no other table."""
+    variable, inner = home.name.rpartition(".")[2], list(reversed(home.rest))
+    names = [variable, *inner] if is_alone and isinstance(home.holder, Instance) else [*inner, variable]
+    if find.by_calls:
+        registrar = calls_at(find.by_calls[0].store.at)[-1].function
+        names.append(registrar.target.partition(".<locals>.")[0].rpartition(".")[2])
+    package, *modules = home.module.name.split(".")
+    return [*names, *reversed(modules or [package])]
 
 
-def _style(table: _Found) -> str:
-    if table.is_literal:
+def _kind_from(names: Iterable[str]) -> str:
+    """The first of these names that says what is held, as `model` in `register_model` or `NAME_TO_MODEL` does."""
+    for name in names:
+        words = re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", name).lower())
+        if "to" in words[:-1]:
+            words = words[words.index("to") + 1 :]
+        if telling := [word for word in words if word not in _EMPTY_WORDS]:
+            return in_words("_".join(telling)).replace(" ", "_")
+    return "component"
+
+
+def _style(find: Find) -> str:
+    if not find.by_calls:
         return "table"
-    frames = [call for _, store, _ in table.stores[:1] if store.at.frame for call in store.at.frame.stack()]
-    is_hook = bool(frames) and frames[-1].function.definition.name in _CLASS_HOOKS
-    return (
-        "subclass"
-        if is_hook and isinstance(table.stores[0][2].value, Class) and isinstance(frames[-1].args[0], Class)
-        else "call"
-    )
+    first = find.by_calls[0]
+    call = calls_at(first.store.at)[-1]
+    is_hook = call.function.definition.name in _CLASS_HOOKS and bool(call.args) and isinstance(call.args[0], Class)
+    return "subclass" if is_hook and isinstance(first.component.value, Class) else "call"

@@ -4,10 +4,11 @@ from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from indexer.interpreter.known import primary, unwrapped
+from indexer.interpreter.known import is_unclear, primary, unwrapped
 from indexer.interpreter.state import ExhaustedError, RaisedError
 from indexer.interpreter.trace import Raised, Store
 from indexer.interpreter.values import Function, Gap, Keywords, List, Native, Partial, Table, Unknown, Value
+from indexer.registries.components import component_of, has_behaviour
 from indexer.registries.ledger import Simulation
 from indexer.registries.profiles.schema import Profile, Registrar
 
@@ -63,6 +64,17 @@ class Sources:
     def dispute(self, hook: Hook) -> None:
         """The source did something else than the profile says, so the profile cannot stand in for it."""
         self._disputed.add(hook.function)
+
+    def disown(self, hook: Hook, run: Run) -> bool:
+        """Tells whether a call only reads like a registration: it ended by storing plain data, and no component."""
+        library = self._m.library
+        values = [store.value for store in run.stores]
+        if not values or run.result is not None or any(is_unclear(it) or component_of(library, it) for it in values):
+            return False
+        if any(map(has_behaviour, values)):
+            return False
+        self.dispute(hook)
+        return True
 
     def run(self, hook: Hook, callee: Value, args: list[Value], keywords: Keywords, *, always: bool = False) -> Run:
         m = self._m

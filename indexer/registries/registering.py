@@ -16,7 +16,19 @@ from indexer.interpreter.known import (
     why,
 )
 from indexer.interpreter.places import in_snapshot
-from indexer.interpreter.values import Class, Function, Gap, Instance, Keywords, Late, Native, Partial, Unknown, Value
+from indexer.interpreter.values import (
+    MISSING,
+    Class,
+    Function,
+    Gap,
+    Instance,
+    Keywords,
+    Late,
+    Native,
+    Partial,
+    Unknown,
+    Value,
+)
 from indexer.lock.kinds import in_words
 from indexer.plumbing.codec import ABSENT, Json
 from indexer.registries import refusals
@@ -71,6 +83,8 @@ class Recorder:
             run = self._sources.run(hook, hook.source, args, keywords, always=is_unusual)
         else:
             self._sources.pass_over(hook)
+        if registrar.action == "register" and "{kind}" in registrar.kind and self._sources.disown(hook, run):
+            return run.result
         given = _by_name(hook, registrar, written_args, written_keywords)
         is_bare = (
             registrar.target in given and _starts_with_target(args) and registrar.signature[:1] != (registrar.target,)
@@ -129,6 +143,8 @@ class Recorder:
             if not (entry := self.add(request, name, value)):
                 continue
             entry.table = table
+            if any(store.key == name and store.previous is not MISSING and not store.is_kept_out for store in stores):
+                entry.seen_repeat = "overwrites"
             if table and not request.run.was_followed:
                 m.write(table, entry.name, target)
             if isinstance(value, Unknown | Late) and "not define" in why(value):

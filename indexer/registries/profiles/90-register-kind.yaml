@@ -19,5 +19,11 @@ ignore:
   - register_*hook
   - register_path
   - register_all_modules
+  # These say how something is registered, and not what it is. Their own code tells the rest.
+  - register_name
+  - register_as_*
+  - register_by_*
+  - register_from_*
+  - register_with_*
 startup:
   calls: [utils.env.setup_imports]

@@ -1,0 +1,168 @@
+"""Finds the dicts that importing fills with named components, and tells them from those that only look alike."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass, field
+
+from indexer.interpreter.known import content_of, unwrapped
+from indexer.interpreter.trace import Step, Store
+from indexer.interpreter.values import Class, Dict, Instance, Module, Table, Value
+from indexer.registries.components import Component, calls_at, component_of, has_behaviour, offered, registering_call
+from indexer.registries.ledger import Simulation
+from indexer.source import facts as f
+
+_SAMPLE = 200
+"""How many of a literal table's values tell what it holds."""
+Prefix = tuple[str, ...]
+
+
+def split_key(key: Hashable) -> tuple[Prefix, str] | None:
+    """A key as the part that picks a table, and the name. One dict may hold many tables under tuples of text."""
+    if isinstance(key, tuple) and key and all(isinstance(part, str) for part in key):
+        return key[:-1], key[-1]
+    return ((), key) if isinstance(key, str) else None
+
+
+@dataclass(frozen=True)
+class Addition:
+    """A component that was stored under a name."""
+
+    name: str
+    store: Store
+    component: Component
+
+
+@dataclass(eq=False)
+class Find:
+    """A dict that holds components, or the part of it whose keys start with `prefix`."""
+
+    table: Table
+    prefix: Prefix = ()
+    additions: list[Addition] = field(default_factory=list)
+
+    @property
+    def by_calls(self) -> list[Addition]:
+        """Where there are none, the table is written out and not filled by a registrar."""
+        return [addition for addition in self.additions if addition.store.at.frame]
+
+    @property
+    def registered(self) -> set[tuple[Step | None, int]]:
+        """Each statement that added to it, with the identity of what it added."""
+        return {(addition.store.at.step, id(addition.component.value)) for addition in self.additions}
+
+
+def find_tables(m: Simulation) -> list[Find]:
+    """Those that the ledger does not know yet."""
+    claimed = {store.table for store in m.trace.stores if store.at in m.ledger.explained}
+    filled = _without_nesting(m, _filled(m, claimed))
+    changed_by_calls = {store.table for store in m.trace.stores if store.at.frame}
+    passed = claimed | {find.table for find in filled} | {table for table, _ in m.ledger.tables}
+    literal = {}
+    for module in m.modules.values():
+        for table in _dicts_made_in(module):
+            is_written = bool(table.written and table.written.items) or table not in changed_by_calls
+            if table not in passed and is_written and _is_full(m, table):
+                literal[table] = Find(table)
+    return [*filled, *literal.values()]
+
+
+def _filled(m: Simulation, claimed: set[Table]) -> list[Find]:
+    asked = {(lookup.table, lookup.key, lookup.at.step) for lookup in m.trace.lookups}
+    finds: dict[tuple[Table, Prefix], Find] = {}
+    for store in m.trace.stores:
+        key = split_key(store.key)
+        if key is None or store.table in claimed or (store.table, key[0]) in m.ledger.tables:
+            continue
+        component = component_of(m.library, store.value, store.at.subject)
+        if component is None and has_behaviour(store.value) and _was_given(store):
+            component = Component(store.value)
+        if component is None or ((store.table, store.key, store.at.step) in asked and _is_memo(m, store, component)):
+            continue
+        prefix, name = key
+        find = finds.setdefault((store.table, prefix), Find(store.table, prefix))
+        find.additions.append(Addition(name, store, component))
+    return [find for find in finds.values() if any(map(_is_telling, find.by_calls or find.additions))]
+
+
+def _is_telling(addition: Addition) -> bool:
+    """Methods alone are a decorator's bookkeeping. An outside name that no one registers may be a constant."""
+    return not addition.component.is_method and (addition.component.is_read or _was_given(addition.store))
+
+
+def _was_given(store: Store) -> bool:
+    """Whether what was stored is an argument of the registering call."""
+    call = registering_call(store.at)
+    arguments = [*call.args, *call.keywords.values()] if call else []
+    return any(unwrapped(argument) is unwrapped(store.value) for argument in arguments)
+
+
+def _is_memo(m: Simulation, store: Store, component: Component) -> bool:
+    """Whether a function keeps what it has itself found or made, and gives it back."""
+    calls, value = calls_at(store.at), unwrapped(store.value)
+    if not calls or unwrapped(calls[0].result) is not value:
+        return False
+    if any(unwrapped(given) is value for call in calls for given in (*call.args, *call.keywords.values())):
+        return False
+    handed = offered(m.library, store.at)
+    return handed is None or handed.value is not component.value
+
+
+def _without_nesting(m: Simulation, finds: list[Find]) -> list[Find]:
+    """A dict in a dict is either a record, whose keys the registrar spells out, or a table of its own."""
+    inner = {find.table: find for find in finds}
+    dropped = set()
+    for outer in finds:
+        for addition in outer.additions:
+            table = content_of(addition.store.value)
+            if isinstance(table, Dict) and table in inner:
+                dropped.add(inner[table] if _has_fixed_keys(m, inner[table]) else outer)
+    return [find for find in finds if find not in dropped]
+
+
+def _has_fixed_keys(m: Simulation, find: Find) -> bool:
+    first = find.additions[0]
+    if first.store.at.frame is None:
+        return False
+    function = first.store.at.frame.function
+    body = m.library.body(function.scope.module.path or "", function.definition) or []
+    return any(isinstance(node, f.Constant) and node.value == first.name for node in f.walk(body))
+
+
+def _dicts_made_in(module: Module) -> Iterator[Dict]:
+    """Those at its top level, in the bodies of its classes, and in its objects."""
+    values: list[Value] = list(module.scope.names.named().values())
+    for value in list(values):
+        if isinstance(value, Class) and value.scope.module is module:
+            values += value.scope.names.named().values()
+        elif isinstance(value, Instance) and value.attributes.owner is module:
+            values += value.attributes.named().values()
+    for value in values:
+        if isinstance(value, Dict) and value.owner is module and not value.is_namespace:
+            yield value
+
+
+def _is_full(m: Simulation, table: Dict) -> bool:
+    """Whether most of its values are components."""
+    values = list(table.named().values())[:_SAMPLE]
+    components = [component for value in values if (component := component_of(m.library, value))]
+    return len(components) * 2 > len(values) and any(component.is_read for component in components)
+
+
+def without_companions(finds: list[Find]) -> list[Find]:
+    """Several dicts that one call fills under one key are one registry: the fullest, and then the first."""
+    calls = {find: {(it.store.at.step, it.name) for it in find.additions} for find in finds}
+
+    def rank(find: Find) -> tuple[int, int]:
+        subjects = sum(it.component.value is unwrapped(it.store.at.subject) for it in find.additions)
+        return len(calls[find]), subjects
+
+    kept_by_call: dict[tuple[Step | None, str], list[Find]] = defaultdict(list)
+    companions = set()
+    for find in sorted((find for find in finds if find.additions), key=rank, reverse=True):
+        first = find.additions[0]
+        if any(calls[find] <= calls[other] for other in kept_by_call[first.store.at.step, first.name]):
+            companions.add(find)
+        else:
+            for call in calls[find]:
+                kept_by_call[call].append(find)
+    return [find for find in finds if find not in companions]

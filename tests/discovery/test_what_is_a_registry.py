@@ -1,0 +1,449 @@
+"""Which dicts are registries, what they are called, and what a repeat in one means."""
+
+from textwrap import dedent
+
+import pytest
+from kit import write
+
+TOOLS = """
+TOOLS = {}
+
+def tool(name, replace=False):
+    def add(cls):
+        if name in TOOLS and not replace:
+            raise KeyError(name)
+        TOOLS[name] = cls
+        return cls
+    return add
+
+@tool("saw")
+class Saw: ...
+"""
+
+
+def shed(source, beside=TOOLS):
+    write({"shed/__init__.py": beside + dedent(source)})
+
+
+@pytest.fixture
+def registries(index, cli):
+    def call(*keys):
+        index("shed")
+        return [tuple(row[key] for key in keys) for row in cli("registries", "--json").json]
+
+    return call
+
+
+LOOKALIKES = {
+    "a cache of classes": """
+        _made = {}
+        def sized(size):
+            if size not in _made:
+                class Sized: ...
+                _made[size] = Sized
+            return _made[size]
+        Large = sized("large")
+    """,
+    "a cache of lookups": """
+        _found = {}
+        def find(name):
+            if name not in _found:
+                _found[name] = TOOLS[name]
+            return _found[name]
+        default = find("saw")
+    """,
+    "a label map": """
+        LABELS = {"cat": 0, "dog": 1}
+        FILES = {"cat": "cat.png", "dog": "dog.png"}
+        def label(name):
+            return LABELS[name]
+        def add_label(name, number):
+            LABELS[name] = number
+        add_label("fox", 2)
+    """,
+    "a map of another library's constants": """
+        import torch
+        TYPES = {"half": torch.float16, "full": torch.float32}
+        def type_of(name):
+            return TYPES[name]
+    """,
+    "dispatch by type": """
+        PRINTERS = {}
+        def prints(kind):
+            def add(function):
+                PRINTERS[kind] = function
+                return function
+            return add
+        @prints(Saw)
+        def print_saw(saw): ...
+    """,
+    "lists of listeners": """
+        LISTENERS = {}
+        def on(event):
+            def add(function):
+                LISTENERS.setdefault(event, []).append(function)
+                return function
+            return add
+        @on("start")
+        def greet(): ...
+        @on("start")
+        def log(): ...
+    """,
+    "a decorator's notes on methods": """
+        TIMED = {}
+        def timed(method):
+            TIMED[method.__qualname__] = method
+            return method
+        class Bench:
+            @timed
+            def clamp(self): ...
+    """,
+    "a table that nothing looks a name up in": """
+        DEFAULTS = {"cutter": Saw}
+    """,
+    "a function that is only called register_something": """
+        from shed import registry
+        registry.register_alias("handsaw", Saw)
+    """,
+}
+
+
+@pytest.mark.parametrize("source", LOOKALIKES.values(), ids=LOOKALIKES)
+def test_a_lookalike_is_no_registry(source, registries, findings):
+    shed(source)
+    write({"shed/registry.py": "ALIASES = {}\ndef register_alias(name, of):\n    ALIASES[name] = of.__name__\n"})
+    assert registries("registry") == [("shed.TOOLS",)]
+    assert findings("shed") == []
+
+
+def test_a_registry_is_described_by_its_own_code(registries):
+    shed("")
+    assert registries("registry", "kind", "file", "count", "repeat", "found_by") == [
+        ("shed.TOOLS", "tool", "shed/__init__.py", 1, "raises", "call")
+    ]
+
+
+def test_a_repeat_is_a_duplicate(cli):
+    shed('@tool("saw")\nclass Jigsaw: ...')
+    result = cli("check", "shed")
+    assert result.status == 1
+    assert "tool 'saw' is already registered" in result.out and "importing both raises an error" in result.out
+
+
+def test_a_flag_allows_a_repeat(findings, winners):
+    shed('@tool("saw", replace=True)\nclass Jigsaw: ...')
+    assert findings("shed") == []
+    assert winners("shed") == [["shed.TOOLS", "saw", "shed.Jigsaw"]]
+
+
+def test_a_flag_allows_a_repeat_where_another_would_be_dropped(findings, winners):
+    shed("""
+        BLADES = {}
+        def add(name, cls, replace=False):
+            if replace or name not in BLADES:
+                BLADES[name] = cls
+        class Blunt: ...
+        add("fine", Blunt)
+        add("fine", Saw, replace=True)
+    """)
+    assert findings("shed") == []
+    assert winners("shed")[0] == ["shed.BLADES", "fine", "shed.Saw"]
+
+
+@pytest.mark.parametrize(("flag", "found"), [("", [("duplicate-registration", "error")]), (", override=True", [])])
+def test_a_flag_that_only_silences_a_warning_says_that_the_repeat_is_meant(flag, found, findings):
+    shed(f"""
+        import warnings
+        BLADES = {{}}
+        def blade(name, override=False):
+            def add(cls):
+                if name in BLADES and not override:
+                    warnings.warn(name)
+                BLADES[name] = cls
+            return add
+        @blade("fine")
+        class Blunt: ...
+        @blade("fine"{flag})
+        class Sharp: ...
+    """)
+    assert findings("shed") == found
+
+
+def test_a_repeat_that_a_second_dict_refuses_raises(registries):
+    shed(
+        beside="",
+        source="""
+        SEEN, TOOLS = {}, {}
+        def tool(cls):
+            assert cls.__name__ not in SEEN
+            SEEN[cls.__name__] = True
+            TOOLS[cls.__name__] = cls
+        @tool
+        class Saw: ...
+        """,
+    )
+    assert registries("registry", "repeat") == [("shed.TOOLS", "raises")]
+
+
+def test_dicts_that_one_call_fills_are_one_registry(registries):
+    shed(
+        beside="",
+        source="""
+        SETTINGS, TOOLS = {}, {}
+        def tool(name, settings):
+            def add(cls):
+                SETTINGS[name], TOOLS[name] = settings, cls
+                return cls
+            return add
+        class SawSettings: ...
+        @tool("saw", SawSettings)
+        class Saw: ...
+        """,
+    )
+    assert registries("registry") == [("shed.TOOLS",)]
+
+
+def test_a_dict_of_dicts_holds_a_kind_in_each(index, findings):
+    shed(
+        beside="",
+        source="""
+        EVERYTHING = {}
+        def register(kind, name):
+            def add(cls):
+                EVERYTHING.setdefault(kind, {})[name] = cls
+                return cls
+            return add
+        @register("tool", "saw")
+        class Saw: ...
+        @register("tool", "axe")
+        class Axe: ...
+        @register("job", "saw")
+        class Sawing: ...
+        """,
+    )
+    assert [(row["kind"], row["name"]) for row in index("shed")] == [("job", "saw"), ("tool", "axe"), ("tool", "saw")]
+    assert findings("shed") == []
+
+
+def test_a_record_that_is_filled_in_afterwards_is_one_entry(index):
+    shed(
+        beside="",
+        source="""
+        TOOLS = {}
+        def tool(name):
+            def add(cls):
+                TOOLS[name] = {}
+                TOOLS[name]["maker"] = cls
+                return cls
+            return add
+        @tool("saw")
+        class Saw: ...
+        @tool("axe")
+        class Axe: ...
+        """,
+    )
+    assert [(row["name"], row["target"]) for row in index("shed")] == [("axe", "shed.Axe"), ("saw", "shed.Saw")]
+
+
+def test_an_object_that_is_made_with_its_classes_is_a_registry_of_their_names_and_synonyms(registries, names):
+    shed(
+        beside="",
+        source="""
+        class Resolver:
+            def __init__(self, classes):
+                self.by_name, self.synonyms = {}, {}
+                for cls in classes:
+                    self.add(cls)
+            def add(self, cls):
+                if cls.__name__.lower() in self.by_name:
+                    raise KeyError(cls)
+                self.by_name[cls.__name__.lower()] = cls
+                for synonym in cls.synonyms:
+                    self.synonyms[synonym] = cls
+        class Tool:
+            synonyms = ()
+        class Saw(Tool): ...
+        class Axe(Tool):
+            synonyms = ("chopper", "hatchet", "tomahawk")
+        tool_resolver = Resolver(Tool.__subclasses__())
+        """,
+    )
+    assert registries("registry", "kind", "repeat") == [("shed.tool_resolver", "tool", "raises")]
+    assert names("shed") == ["axe", "chopper", "hatchet", "saw", "tomahawk"]
+
+
+@pytest.mark.parametrize(
+    ("given", "target"),
+    [
+        ("Drill()", "shed.Drill"),
+        ("eval('Drill')", "shed.Drill"),
+        ("zlib.compress", "zlib.compress"),
+        ("'power.tools.Drill'", "power.tools.Drill"),
+    ],
+)
+def test_a_registrar_may_be_given_an_object_or_something_from_outside(given, target, winners):
+    shed(
+        beside="",
+        source=f"""
+        import zlib
+        TOOLS = {{}}
+        def add(name, tool):
+            TOOLS[name] = tool
+        class Drill:
+            def bore(self): ...
+        add("drill", {given})
+        """,
+    )
+    assert winners("shed") == [["shed.TOOLS", "drill", target]]
+
+
+def test_a_class_may_take_the_place_of_its_own_path(findings):
+    write(
+        {
+            "shed/__init__.py": """
+                from shed.registry import store
+                store("saw", "shed.saws:Saw")
+            """,
+            "shed/registry.py": """
+                TOOLS = {}
+                def store(name, held):
+                    if name in TOOLS and TOOLS[name] != f"{held.__module__}:{held.__name__}":
+                        raise KeyError(name)
+                    TOOLS[name] = held
+                def register_tool(name):
+                    return lambda cls: store(name, cls) or cls
+            """,
+            "shed/saws.py": """
+                from shed.registry import register_tool
+                @register_tool("saw")
+                class Saw: ...
+            """,
+        }
+    )
+    assert ("duplicate-registration", "error") not in findings("shed")
+
+
+def test_a_name_that_a_registrar_only_consults_is_not_registered_again(findings):
+    shed("""
+        KITS = {}
+        def kit(name, cls, base=None):
+            assert base is None or base in KITS
+            KITS[name] = cls
+        class Small: ...
+        class Large: ...
+        kit("small", Small)
+        kit("large", Large, base="small")
+    """)
+    assert findings("shed") == []
+
+
+def test_a_mapping_with_several_ways_to_register_has_one_kind(registries):
+    shed(
+        beside="",
+        source="""
+        from collections.abc import MutableMapping
+        class Registry(MutableMapping):
+            def __init__(self):
+                self.held = {}
+            def __getitem__(self, name):
+                return self.held[name]
+            def __setitem__(self, name, cls):
+                self.held[name] = cls
+            def register(self, cls):
+                self.register_name(cls.__name__, cls)
+                return cls
+            def register_name(self, name, cls):
+                if name in self:
+                    raise KeyError(name)
+                self[name] = cls
+        tools = Registry()
+        @tools.register
+        class Saw: ...
+        tools.register_name("handsaw", Saw)
+        """,
+    )
+    assert registries("registry", "kind", "count", "repeat") == [("shed.tools", "tool", 2, "raises")]
+
+
+def test_a_path_to_nothing_is_an_error(cli):
+    shed("""
+        PLUGINS = {}
+        def plug(name, path):
+            PLUGINS[name] = path
+        plug("saw", "shed:Sow")
+    """)
+    assert "shed does not define Sow" in cli("check", "shed").out
+
+
+def test_a_tree_with_no_registry_passes_unless_it_is_named_as_a_zoo(cli):
+    shed("LABELS = {'cat': 0}", beside="")
+    assert cli("check").status == 0
+    assert cli("check", "shed").status == 2
+
+
+def settings(text):
+    write({"pyproject.toml": "[tool.zoo-index]\nroots = ['shed']\n" + dedent(text)})
+
+
+TWO_WITH_A_DUPLICATE = """
+    JOBS = {}
+    def job(function):
+        JOBS[function.__name__] = function
+    @job
+    def sweep(): ...
+    @tool("saw")
+    class Jigsaw: ...
+"""
+
+
+def test_a_setting_switches_a_registry_off(names, findings):
+    shed(TWO_WITH_A_DUPLICATE)
+    settings('registries = { "shed.TOOLS" = "off" }')
+    assert names() == ["sweep"]
+    assert findings() == []
+
+
+def test_a_setting_renames_a_kind(registries, cli):
+    shed(TWO_WITH_A_DUPLICATE)
+    settings('registries = { "shed.TOOLS" = "model" }')
+    assert registries("kind", "repeat") == [("job", "overwrites"), ("model", "raises")]
+    assert "model 'saw' is already registered" in cli("check").out
+
+
+@pytest.mark.parametrize(
+    ("declaration", "meant"),
+    [
+        ('registries = { "shed.TOOL" = "off" }', "shed.TOOLS"),
+        ('tables = [{ variable = "shed.TOOL", kind = "tool" }]', "shed.TOOLS"),
+        ('registrars = [{ call = "shed.tol", kind = "tool" }]', "shed.tool"),
+    ],
+)
+def test_a_declaration_that_matches_nothing_names_the_near_match(declaration, meant, cli):
+    shed("")
+    settings(declaration)
+    result = cli("check")
+    assert result.status == 1
+    assert "[unmatched-declaration]" in result.out and meant in result.out.partition("did you mean")[2]
+
+
+def test_a_table_declared_with_its_registrar_loses_no_duplicate(findings, cli):
+    shed(
+        beside="",
+        source="""
+        class Saw: ...
+        TOOLS = {"saw": Saw}
+        def tool(name):
+            def add(cls):
+                TOOLS[name] = cls
+                return cls
+            return add
+        @tool("saw")
+        class Jigsaw: ...
+        """,
+    )
+    settings("""
+        tables = [{ variable = "shed.TOOLS", kind = "tool" }]
+        registrars = [{ call = "shed.tool", kind = "tool" }]
+    """)
+    assert findings() == [("duplicate-registration", "error")]
+    assert cli("build").status == 0 and len(cli("registries", "--json").json) == 1

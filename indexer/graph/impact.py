@@ -3,10 +3,13 @@
 The unit is one top-level name of one module. A re-export is then only a link, and does not tie a package together.
 """
 
-from collections import defaultdict, deque
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import chain
 from posixpath import dirname
+
+import networkx as nx
 
 from indexer.graph.assemble import Zoo
 from indexer.interpreter.values import Class, Function
@@ -32,7 +35,8 @@ class Dependents:
         self._zoo, self._library = zoo, zoo.machine.library
         self._known = self._library.files.keys() | self._library.namespaces
         self._tables: dict[str, dict[str, list[f.Statement]]] = {}
-        self._users: dict[Node, list[Node]] = defaultdict(list)
+        self._graph: nx.DiGraph[Node] = nx.DiGraph()
+        """An edge leads from a name to one that uses it."""
         pending = []
         configured = {it.config: it.id for it in zoo.entries.values() if it.config}
         for entry, record in zoo.entries.items():
@@ -52,13 +56,15 @@ class Dependents:
             needs += [(entry.site.path, _BODY)] if not is_own_decorator else []
             pending.append((("", record.id), needs))
         seen: set[Node] = set()
+        edges = []
         while pending:
             user, needs = pending.pop()
             for node in dict.fromkeys(needs):
-                self._users[node].append(user)
+                edges.append((node, user))
                 if node not in seen and node[0] in self._library.files:
                     seen.add(node)
                     pending.append((node, sorted(self._needs(node))))
+        self._graph.add_edges_from(sorted(edges))
 
     def _locate(self, dotted: str) -> Node:
         """Splits a dotted name after the longest part that is a module, or that could have been one."""
@@ -130,7 +136,7 @@ class Dependents:
     def of_file(self, path: str) -> list[Node]:
         """The nodes that a change to a file, or its deletion, touches."""
         module = self._library.names.get(path) or self._former_name(path)
-        found = [node for node in self._users if node[0] in (module, path)]
+        found = [node for node in self._graph if node[0] in (module, path)]
         if path.endswith((".yaml", ".yml")):
             homes = [(f"{self._zoo.base}/{it.run_path}", it) for it in self._zoo.entries.values() if it.run_path]
             found += [("", it.id) for home, it in homes if is_within(relative(path, "/"), relative(home, "/"))]
@@ -147,27 +153,23 @@ class Dependents:
     def of_name(self, dotted: str) -> list[Node]:
         module, name = self._locate(dotted)
         if name == _WHOLE:
-            return [node for node in self._users if f"{node[0]}.".startswith(f"{module}.")]
+            return [node for node in self._graph if f"{node[0]}.".startswith(f"{module}.")]
         return [(module, name)] if name in self._table(module) else []
 
     def reach(self, changes: Iterable[tuple[str, list[Node]]]) -> list[Impact]:
         """Each change is what to call it and the nodes that it touches. Every chain is a shortest one."""
-        chains: dict[Node, list[str]] = {}
+        labels: dict[Node, str] = {}
         for label, nodes in changes:
             for node in sorted(nodes):
-                chains.setdefault(node, list(dict.fromkeys([label, *_label(node)])))
-        queue = deque(chains)
-        while queue:
-            node = queue.popleft()
-            for user in sorted(self._users.get(node, ())):
-                if user not in chains:
-                    chains[user] = chains[node] + _label(user)
-                    queue.append(user)
-        records = {record.id: record for record in self._zoo.entries.values()}
-        reached = (records[name] for module, name in chains if not module and name in records)
-        return [
-            Impact(it.kind, it.name, chains["", it.id]) for it in sorted(reached, key=lambda it: (it.kind, it.name))
-        ]
+                labels.setdefault(node, label)
+        self._graph.add_nodes_from(labels)
+        paths = nx.multi_source_dijkstra_path(self._graph, list(labels)) if labels else {}
+        found = {}
+        for record in self._zoo.entries.values():
+            if path := paths.get(("", record.id)):
+                start = dict.fromkeys([labels[path[0]], *_label(path[0])])
+                found[record.id] = Impact(record.kind, record.name, [*start, *chain(*map(_label, path[1:]))])
+        return sorted(found.values(), key=lambda it: (it.kind, it.name))
 
 
 def _label(node: Node) -> list[str]:

@@ -34,12 +34,27 @@ def _resolve(top: str, ref: str) -> str:
     )
 
 
-def changed_since(ref: str) -> list[str]:
-    """What differs from the commit where this branch left `ref`, uncommitted and new files included."""
+def _branch_point(ref: str) -> tuple[str, str]:
+    """The root of the repository, and the commit where this branch left `ref`."""
     top, commit = _commit(ref, f"{ref} is not a git ref")
     # A shallow clone, or unrelated histories, have no such commit.
     if _resolve(top, "HEAD") and (base := ask(top, "merge-base", commit, "HEAD")):
         commit = base.decode().strip()
+    return top, commit
+
+
+def content_at(ref: str, path: str) -> bytes | None:
+    """A file as it was where this branch left `ref`. None if git does not have that."""
+    try:
+        top, commit = _branch_point(ref)
+    except ZooIndexError:
+        return None
+    return ask(top, "cat-file", "blob", f"{commit}:{relative(path, top)}")
+
+
+def changed_since(ref: str) -> list[str]:
+    """What differs from the commit where this branch left `ref`, uncommitted and new files included."""
+    top, commit = _branch_point(ref)
     changed = list(_changed(top, commit))
     links = [row.partition("\t")[2] for row in names(git(top, "ls-files", "-z", "--stage")) if row.startswith(LINK)]
     for link in links:  # the tree may know a changed file by a link's name

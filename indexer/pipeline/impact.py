@@ -3,9 +3,11 @@
 import os
 from collections.abc import Iterator, Sequence
 
+from indexer.frameworks.cerebras.manifests import Listing, edited_entries, read_listings
 from indexer.graph.assemble import Zoo
 from indexer.graph.impact import Dependents, Impact, Node
-from indexer.pipeline.history import changed_since
+from indexer.lock.index import Index
+from indexer.pipeline.history import changed_since, content_at
 from indexer.pipeline.reading import read_zoo
 from indexer.pipeline.request import make_request
 from indexer.pipeline.run import take_snapshot
@@ -30,8 +32,32 @@ def impact(
         dependents = Dependents(zoo)
         starts = [(relative(path), dependents.of_file(path)) for path in changed]
         starts += [start for text in changes for start in _meaning(zoo, dependents, text)]
+        removed: list[Impact] = []
+        for listing in read_listings(zoo.machine):
+            label = relative(listing.path)
+            is_asked = any(it == label for it, _ in starts)
+            if is_asked and (edited := _edited(zoo, listing, since, request.lock)) is not None:
+                ids = {record.id for record in zoo.entries.values()}
+                starts = [(it, [("", name) for name in edited] if it == label else nodes) for it, nodes in starts]
+                gone = (name.partition(":") for name in sorted(edited - ids))
+                removed += (Impact(kind, name, [label, f"{kind}:{name} (removed)"]) for kind, _, name in gone)
         cache.trim()
-        return dependents.reach(starts), [relative(path) for path in zoo.machine.unreadable]
+        return dependents.reach(starts) + removed, [relative(path) for path in zoo.machine.unreadable]
+
+
+def _edited(zoo: Zoo, listing: Listing, since: str | None, lock: str) -> set[str] | None:
+    """The entries of a listing that differ from those in git, or else in the lockfile. None if no edit is known."""
+    before = content_at(since or "HEAD", listing.path)
+    if before is not None and (before != zoo.machine.library.content(listing.path)):
+        return edited_entries(listing, before)
+    if since is not None or not os.path.isfile(lock):
+        return None
+    index, registries = Index.open(lock), {it.registry for it in zoo.entries if it.site.path == listing.path}
+    old, new = (
+        {(it.id, it.target, it.pinned) for it in records if it.registry in registries and it.pinned is not None}
+        for records in (index.own, zoo.entries.values())
+    )
+    return {name for name, _, _ in old ^ new} or None
 
 
 def _meaning(zoo: Zoo, dependents: Dependents, text: str) -> Iterator[tuple[str, list[Node]]]:

@@ -63,6 +63,30 @@ def test_the_table_reaches_its_entries(reached):
     assert reached("zoo/models/small/model.py") == ["small"]
 
 
+@pytest.mark.parametrize(
+    ("keep", "arguments"),
+    [
+        ("commit", ["--since", "HEAD"]),
+        ("commit", ["zoo/registry/registry.yaml"]),
+        ("build", ["zoo/registry/registry.yaml"]),
+    ],
+)
+def test_an_edit_to_the_table_reaches_only_the_entries_that_changed(keep, arguments, cli, reached):
+    write(TABLE_ZOO)
+    commit() if keep == "commit" else cli("build")
+    edit("zoo/registry/registry.yaml", "[zoo.data.Text]", "[zoo.data.Audio]")
+    assert reached(*arguments) == ["small"]
+    edit("zoo/registry/registry.yaml", "name: small", "name: tiny")
+    assert reached(*arguments) == ["tiny", "small"]
+
+
+def test_a_comment_in_the_table_reaches_nothing(reached):
+    write(TABLE_ZOO)
+    commit()
+    edit("zoo/registry/registry.yaml", "models:", "models:  # all of them")
+    assert reached("--since", "HEAD") == []
+
+
 @pytest.mark.parametrize("keeps_lockfile", [True, False])
 def test_diff_against_a_ref(keeps_lockfile, sample, cli):
     if not keeps_lockfile:

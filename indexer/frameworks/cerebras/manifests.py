@@ -47,6 +47,21 @@ def read_listings(m: Simulation) -> Iterator[Listing]:
             yield Listing(profile, path, path[: -len(profile.manifest.file) - 1], items.value)
 
 
+def edited_entries(listing: Listing, before: bytes) -> set[str] | None:
+    """The entries that were added, changed or removed, as `kind:name`. None if the earlier text cannot be read."""
+    assert listing.profile.manifest
+    registrar = next(it for it in listing.profile.registrars if it.action == "entry")
+    try:
+        earlier = yamltree.read(before).root.get(listing.profile.manifest.key)
+    except yamltree.YamlError:
+        return None
+    if earlier is None or not isinstance(earlier.value, list):
+        return None
+    old, new = ([item.plain() for item in items] for items in (earlier.value, listing.items))
+    edited = [item for item in (*old, *new) if isinstance(item, dict) and old.count(item) != new.count(item)]
+    return {f"{registrar.kind}:{item[registrar.name]}" for item in edited if registrar.name in item}
+
+
 def files_behind(m: Simulation, listing: Listing) -> list[str]:
     """The Python files that a listing will lead to, so that they can be parsed ahead."""
     texts = [value for item in listing.items if isinstance(data := item.plain(), dict) for value in data.values()]

@@ -211,3 +211,77 @@ SEARCHED_ZOO = {
         class Hound: ...
     ''',
 }
+
+
+# A zoo that can really be imported, and built from its configs.
+ORCHARD = {
+    "orchard/__init__.py": "from . import models\n",
+    "orchard/registry.py": """\
+        class Registry:
+            def __init__(self, name):
+                self.held = {}
+
+            def register_module(self, name=None, force=False, module=None):
+                def add(cls):
+                    key = name or cls.__name__
+                    if key in self.held and not force:
+                        raise KeyError(key)
+                    self.held[key] = cls
+                    return cls
+                return add(module) if module else add
+
+            def build(self, cfg):
+                cfg = dict(cfg)
+                return self.held[cfg.pop("type")](**cfg)
+
+        MODELS = Registry("model")
+        HOOKS = Registry("hook")
+    """,
+    "orchard/models/__init__.py": """\
+        from .stems import LongStem, Stem
+        from . import trees
+
+        __all__ = ["Stem", "LongStem"]
+    """,
+    "orchard/models/stems.py": '''\
+        from orchard.registry import MODELS
+
+        @MODELS.register_module()
+        class Stem:
+            """A Stem holds the fruit."""
+            def __init__(self, width=1):
+                super(Stem, self).__init__()
+            def twin(self) -> "Stem":
+                return Stem()
+
+        @MODELS.register_module(name='long')
+        class LongStem(Stem): ...
+    ''',
+    "orchard/models/trees.py": """\
+        import orchard.models.stems as stems
+        from orchard.models.stems import Stem as Stalk
+        from orchard.registry import MODELS
+
+        @MODELS.register_module("Tree")
+        class Tree:
+            def __init__(self, stem):
+                self.stem = MODELS.build(stem)
+                assert isinstance(self.stem, stems.Stem) and isinstance(self.stem, Stalk)
+
+        def measure(Stem):
+            return Stem
+    """,
+    "orchard/extra/__init__.py": "",
+    "orchard/extra/thorns.py": """\
+        from orchard.models import *
+        from orchard.registry import MODELS
+
+        @MODELS.register_module()
+        class Thorn(LongStem):
+            plain = Stem
+    """,
+    "configs/_base_/tree.py": "model = dict(type='Tree', stem=dict(type='Stem'))  # a Stem\n",
+    "configs/short.py": "_base_ = '_base_/tree.py'\ndefault_scope = 'orchard'\nmodel = dict(stem=dict(width=2))\n",
+    "configs/wide.py": b"\xef\xbb\xbf# saved on Windows\r\nmodel = dict(type='Tree', stem={'width': '\xc3\xa9', 'type':  \"Stem\"})",
+    "configs/long.py": "model = dict(type='Tree', stem=dict(type='long'))\n",
+}

@@ -10,7 +10,7 @@ from indexer.configs.binding import Offer
 from indexer.configs.catalogue import Catalogue
 from indexer.configs.construction import Construction
 from indexer.configs.operations import GAP
-from indexer.configs.tree import Place, Table, Unknown, Value
+from indexer.configs.tree import Imported, Place, Table, Unknown, Value, children
 from indexer.configs.uses import ANY_REGISTRY, Answer, Certainty, Fault, Use
 
 _MAX_DEPTH = 40
@@ -67,16 +67,30 @@ class Checker:
                 self._sound.add(event)
         return list(dict.fromkeys(found))
 
-    def walk(self, events: Iterable[Use | Fault], seen: set[Hashable] | None = None) -> Iterator[Verdict]:
-        """The verdict on each use, and on each use that it leads to, but for those `seen` in earlier walks."""
+    def walk(
+        self, events: Iterable[Use | Fault], seen: set[Hashable] | None = None, words: tuple[str, ...] = ()
+    ) -> Iterator[Verdict]:
+        """The verdict on each use, and on each use that it leads to, but for those `seen` in earlier walks.
+
+        With `words`, only the uses are followed whose name or arguments have a text that ends in one of them.
+        """
         seen = set() if seen is None else seen
         pending = [(event, 0) for event in events][::-1]
         while pending:
             use, depth = pending.pop()
+            if words and isinstance(use, Use) and not _has_word([use.name, use.arguments, use.positional], words):
+                continue
             if isinstance(use, Use) and depth < _MAX_DEPTH and (key := _key(use, _exact)) not in seen:
                 seen.add(key)
                 yield (verdict := self.judge(use))
                 pending += ((event, depth + 1) for event in reversed(verdict.events))
+
+
+def _has_word(value: Value, words: tuple[str, ...]) -> bool:
+    if isinstance(value, str | Imported):
+        return (value if isinstance(value, str) else value.name).endswith(words)
+    is_key = type(value) is Table and any(word in value for word in words)
+    return is_key or any(_has_word(item, words) for item in children(value))
 
 
 def _name_faults(use: Use, answer: Answer) -> Iterator[Fault]:

@@ -1,6 +1,7 @@
 """Where a zoo asks for a name, and which of its classes extend a registered one."""
 
 import re
+from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator
 
 import networkx as nx
@@ -30,13 +31,23 @@ def files_spelling(zoo: Zoo, uses: Uses, word: str) -> dict[str, bytes]:
     return found
 
 
-def verdicts_in(uses: Uses, files: Iterable[str]) -> Iterator[Verdict]:
-    """The uses that are written in these files. Those of a fragment come once for each way in which they are built."""
+def verdicts_in(uses: Uses, files: Iterable[str], *words: str) -> Iterator[Verdict]:
+    """The uses of these words that are written in these files, once for each way in which they are built."""
     files = set(files)
     own = sorted(files.intersection(uses.paths))
     seen: set[Hashable] = set()
+    reached: dict[Place, bool] = {}
     for path in dict.fromkeys([*own, *(heir for it in own for heir in uses.reached_through(it))]):
-        yield from (it for it in uses.verdicts(path, seen) if it.use.place and it.use.place.file in files)
+        for verdict in uses.verdicts(path, seen, words):
+            if (place := verdict.use.place) and place.file in files:
+                reached[place] = verdict.use.name.endswith(words)
+                yield verdict
+    # No runner builds a fragment's component that every heir replaces, or one in a variable of its own.
+    found = Counter(place.file for place, is_word in reached.items() if is_word)
+    for path in own:
+        if found[path] < sum((uses.read(path) or b"").count(it.encode()) for it in words):
+            guesses = (it for it in uses.guesses(path, words) if it.use.place and it.use.place.file == path)
+            yield from (it for it in guesses if it.use.place not in reached)
 
 
 def subclasses(zoo: Zoo, cls: Class) -> list[Place]:

@@ -78,10 +78,16 @@ class Uses:
     def faults(self, path: str) -> list[Fault]:
         return [fault for source in self._sources_of(path) for fault in source.checker.faults(source.events(path))]
 
-    def verdicts(self, path: str, seen: set[Hashable] | None = None) -> Iterator[Verdict]:
+    def verdicts(self, path: str, seen: set[Hashable] | None = None, words: tuple[str, ...] = ()) -> Iterator[Verdict]:
         """Each use that the file leads to, with what it names. Share `seen` to get what files share only once."""
         for source in self._sources_of(path):
-            yield from source.checker.walk(source.events(path), seen)
+            yield from source.checker.walk(source.events(path), seen, words)
+
+    def guesses(self, path: str, words: tuple[str, ...] = ()) -> Iterator[Verdict]:
+        """What the components in a config would name, whether or not anything is known to build them."""
+        for source in self._sources_of(path):
+            if isinstance(source, PythonConfigs) and path in source.paths:
+                yield from source.checker.walk(source.components(path), None, words)
 
     def reached_through(self, path: str) -> list[str]:
         return [other for source in self._sources_of(path) for other in source.reached_through(path)]

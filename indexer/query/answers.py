@@ -26,7 +26,7 @@ def row(index: Index, entry: r.Registration) -> Answer:
         "target": entry.target,
         "file": shown_path(index, entry.file, entry.upstream),
         "loaded": entry.loaded,
-        "loaded_by": list(entry.loaded_by),
+        "loaded_by": [shown_path(index, path, entry.upstream) for path in entry.loaded_by],
     }
 
 

@@ -11,6 +11,12 @@ from indexer.query import kinds
 Subject = r.Registration | r.Class | r.Function | r.Module
 
 
+class AmbiguousError(ZooIndexError):
+    def __init__(self, message: str, registrations: list[r.Registration]) -> None:
+        super().__init__(message)
+        self.registrations = registrations
+
+
 def find(index: Index, text: str) -> Subject:
     prefix, _, rest = text.partition(":")
     if rest and prefix.replace("-", "_").isidentifier() and not index.named(text):
@@ -58,7 +64,7 @@ def _choose(index: Index, name: str, meant: kinds.Kinds | None) -> r.Registratio
         found = _likeliest(index, found)
     if len(found) > 1:
         choices = "".join(f"\n  {_spelling(index, entry, found)}  ({entry.file})" for entry in found)
-        raise ZooIndexError(f"{name!r} could mean any of these; name one:{choices}")
+        raise AmbiguousError(f"{name!r} could mean any of these; name one:{choices}", found)
     return found[0]
 
 

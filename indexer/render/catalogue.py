@@ -82,6 +82,7 @@ class _Catalogue:
         answer = answers.describe(self._index, subject)
         for holder in (answer, *answer.get("duplicates", [])):
             holder.update({key: self._places.shown(holder[key]) for key in ("file", "run_path") if key in holder})
+            holder["loaded_by"] = [self._places.shown(path) for path in holder.get("loaded_by", ())]
         parameters = outline.parameters(answer)
         sections = {"Parameters": parameters, "Fields": outline.fields(answer), **outline.members(answer)}
         doc = answer.get("doc") or ""

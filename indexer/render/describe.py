@@ -7,13 +7,16 @@ from indexer.query.answers import Answer
 from indexer.query.docstrings import summary
 from indexer.render import outline
 from indexer.render.outline import Fact, Member
-from indexer.render.terminal import accent, bold, dim, docstring, labelled, printable, wrapped
+from indexer.render.terminal import accent, bold, dim, docstring, labelled, printable, table, wrapped
 
 _MAX_NAMES = 24
+_STATUS = {"unknown": "(not registered)", "unloaded": "(not loaded)", "open": "(not known)", "found": ""}
 
 
 def describe(answer: Answer, *, fields: bool = False, deprecated: bool = False, members: bool = False) -> list[str]:
     """A registration is a summary unless more is asked for. A class or module asked for by name is a whole page."""
+    if "builds" in answer:
+        return list(_builds_lines(answer))
     is_page = members or "registry" not in answer
     shows_fields = "fields" in answer and (fields or deprecated or outline.is_config(answer))
     lines = [f"{bold(printable(answer['name']))}  {dim(printable(answer['kind']))}"]
@@ -32,6 +35,15 @@ def describe(answer: Answer, *, fields: bool = False, deprecated: bool = False, 
         for title, found in outline.members(answer).items():
             lines += _section(title, found, answer["target"], keeps_lines=True)
     return lines
+
+
+def _builds_lines(answer: Answer) -> Iterator[str]:
+    yield f"{bold(printable(answer['name']))}  {dim(answer['kind'])}"
+    rows = [
+        (f"  {it['kind'] or ''}", it["name"], it["target"] or _STATUS[it["status"]], f"{it['file']}:{it['line']}")
+        for it in answer["builds"]
+    ]
+    yield from ["", *table(rows)] if rows else ["  it builds nothing by name on its own"]
 
 
 def _fact_lines(fact: Fact) -> list[str]:

@@ -63,7 +63,10 @@ def _identity(answer: Answer) -> Iterator[Fact]:
     unread = answer.get("unread_bases", [])
     yield Fact("bases", [(f"{it} (not read)", "") if it in unread else (it, it) for it in answer.get("bases", [])])
     yield _plain("returns", answer.get("returns"))
-    yield _plain("file", answer["file"])
+    yield _plain("file", f"{answer['file']}:{answer['line']}" if "line" in answer else answer["file"])
+    for key in ("registered_at", "config_at"):
+        if place := answer.get(key):
+            yield _plain(key.replace("_", " "), f"{place['file']}:{place['line']}")
     if answer.get("missing"):
         yield _plain("missing", "the tree does not have the target that this entry names; see `zoo-index check`")
     elif answer.get("loaded_by"):

@@ -48,6 +48,11 @@ class PythonConfigs:
         program = self._program(path, config.values, faults)
         return faults + self._runner.uses(path, config.values, program)
 
+    def components(self, path: str) -> list[Use]:
+        """Every outermost table that names a component, in a fragment too."""
+        values = self._loader.load(path).values
+        return list(self._scopes.unfollowed(list(values.values()), self._program(path, values, [])))
+
     def _excused(self, error: ConfigError) -> Fault | None:
         """A whole folder of bases may be a submodule's, or that of the library over which this project is copied."""
         directory, name = os.path.split(error.missing)

@@ -20,6 +20,8 @@ _JOBS = {
         "list": "List the registrations, or those of one kind.",
         "search": "Search names, fields, parameters and docs.",
         "describe": "Describe a registration, class, function or module.",
+        "usages": "List the configs and code that ask for a name.",
+        "why": "Show what loads a name, or why it is not found.",
         "registries": "List the registries, and how each was found.",
         "converters": "List checkpoint converters, or chain them.",
     },
@@ -29,6 +31,7 @@ _JOBS = {
         "schema": "Print a JSON Schema for params files.",
     },
     "Change the zoo": {
+        "rename": "Rename a registered name, and every use of it.",
         "impact": "List the registrations that a change can reach.",
         "diff": "Show what changed between two lockfiles or git refs.",
     },

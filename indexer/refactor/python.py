@@ -78,6 +78,8 @@ class _Finder(cst.CSTVisitor):
         if statement:
             alias = next((it for it in self._stack if isinstance(it, cst.ImportAlias)), None)
             if isinstance(statement, cst.Import) or alias is None or alias.evaluated_name != self._word:
+                if isinstance(parent, cst.AsName):
+                    self.found.append(Occurrence(self._place(node), "identifier"))
                 return
             module = cst.helpers.get_full_name_for_node(statement.module) if statement.module else None
             meanings = ("." * len(statement.relative) + ".".join(filter(None, [module, self._word])),)

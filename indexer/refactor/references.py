@@ -10,7 +10,7 @@ from indexer.configs.tree import Place
 from indexer.configs.uses import ANY_REGISTRY, NO_REGISTRY
 from indexer.frameworks.openmmlab.files import is_config
 from indexer.graph.assemble import Zoo
-from indexer.graph.usages import subclasses, verdicts_in
+from indexer.graph.usages import files_spelling, subclasses, verdicts_in
 from indexer.graph.uses import Uses
 from indexer.interpreter.values import Class, External, Function, Module
 from indexer.refactor.python import Occurrence
@@ -108,27 +108,23 @@ class _Search:
     def _find_registrations(self) -> list[Entry]:
         """This one, its config's, and those that get their name from the same text."""
         zoo, entry = self._zoo, self._entry
-        namesakes = {it: self._origin(it) for it in (*zoo.entries, entry) if it.name == entry.name}
+        origins = {it: self._origins(it) for it in (*zoo.entries, entry) if it.name == entry.name}
         config = zoo.entries[entry].config if entry in zoo.entries else None
-        ours = [
-            it
-            for it, origin in namesakes.items()
-            if (
-                (it.registry == entry.registry and it.target in (entry.target, config or entry.target))
-                and (it.key == entry.key or it.target == config)
-            )
-            or (origin is not None and origin == namesakes[entry])
-        ]
-        for it, origin in namesakes.items():
-            if it not in ours:
-                self._others.update([origin.place] if origin else [])
-            elif origin is None:
-                self._unwritten.append(it)
-            else:
-                self._found[origin.place] = "registration"
-                if origin.form == "definition" and isinstance(it.value, Class | Function):
-                    self._definition = it.value
-                self._find_discriminators(it)
+        ours = []
+        for other, written in origins.items():
+            is_same = other.key == entry.key and other.target == entry.target
+            is_its_config = config is not None and (other.registry, other.target) == (entry.registry, config)
+            if not (is_same or is_its_config or set(written) & set(origins[entry])):
+                self._others.update(it.place for it in written)
+                continue
+            ours.append(other)
+            if not written:
+                self._unwritten.append(other)
+            for it in written:
+                self._found[it.place] = "registration"
+                if it.form == "definition" and isinstance(other.value, Class | Function):
+                    self._definition = other.value
+            self._find_discriminators(other)
         return ours
 
     def _written_at(self, entry: Entry) -> list[Place]:
@@ -144,25 +140,26 @@ class _Search:
         places = [it for it in self._spellings.places if it.file == path and start <= it[1:3] and it.line < end]
         return [it for it in places if looks_like_a_name(it, *self._spellings.places[it])]
 
-    def _origin(self, entry: Entry) -> Occurrence | None:
+    def _origins(self, entry: Entry) -> list[Occurrence]:
         """Where the name is written: in the registration, in the class, as the class's own, or in a constant."""
         if entry.owner.is_dependency:
-            return None
-        is_from_path = entry.by_path and entry.implied
-        for place in [] if is_from_path else self._written_at(entry):
-            if not self._spellings.places[place][0].endswith("."):
-                return Occurrence(place, "string")
+            return []
+        for place in self._written_at(entry):
+            is_end_of_path = self._spellings.places[place][0].endswith(".")
+            if not is_end_of_path:
+                return [Occurrence(place, "string")]
         value = entry.value
         if isinstance(value, Class | Function) and (home := value.scope.module.path):
             own = value.target.removeprefix(f"{value.scope.module.name}.")
             inside = [it for it in self._spellings.in_python(home) or () if it.within == own]
-            attributes = [it for it in inside if it.variable and isinstance(value, Class) and not is_from_path]
             definitions = [it for it in inside if it.form == "definition"]
-            if attributes or definitions:
-                return (attributes or definitions)[0]
-        constants = [it for it in self._spellings.in_python(entry.site.path) or () if it.form == "string"]
-        constants = [it for it in constants if not it.within]
-        return constants[0] if len(constants) == 1 else None
+            attributes = [it for it in inside if it.variable and isinstance(value, Class)]
+            # A profile's registrar takes the class's own name. One that was discovered may take either.
+            if definitions or attributes:
+                return definitions if definitions and entry.profile.name else definitions + attributes
+        strings = [it for it in self._spellings.in_python(entry.site.path) or () if it.form == "string"]
+        constants = [it for it in strings if not it.within]
+        return constants if len(constants) == 1 else []
 
     def _find_discriminators(self, entry: Entry) -> None:
         """A config class may repeat the name, as the value that one of its fields must have."""
@@ -179,12 +176,12 @@ class _Search:
 
     def find_uses(self, *, by_class: bool = False) -> None:
         """With `by_class`, a config that gives the class itself, and so asks no registry, counts too."""
-        files = dict(self._spellings.files)
-        if by_class and isinstance(target := self._entry.value, Class | Function):
-            is_other = target.definition.name != self._name
-            files |= Spellings(self._zoo, self._uses, target.definition.name).files if is_other else {}
+        files, words, target = dict(self._spellings.files), [self._name], self._entry.value
+        if by_class and isinstance(target, Class | Function) and target.definition.name != self._name:
+            words.append(target.definition.name)
+            files |= files_spelling(self._zoo, self._uses, target.definition.name)
         opinions: dict[Place, set[bool | None]] = defaultdict(set)
-        for verdict in verdicts_in(self._uses, files):
+        for verdict in verdicts_in(self._uses, files, *words):
             assert verdict.use.place
             place = self._spellings.ending(verdict.use.place)
             if verdict.answer.registry == NO_REGISTRY and verdict.answer.verdict == "found":
@@ -221,7 +218,7 @@ class _Search:
 
     def _add_use(self, place: Place, files: dict[str, bytes]) -> None:
         is_code = place.file.endswith(".py") and place.file in self._zoo.machine.library.names
-        is_code = is_code and not is_config(place.file, files[place.file]) and b"(" in files[place.file]
+        is_code = is_code and not is_config(place.file, files[place.file])
         self._found.setdefault(place, "code" if is_code else "config")
 
     def _is_ours(self, verdict: Verdict) -> bool | None:

@@ -106,7 +106,7 @@ def _refuse_capture(zoo: Zoo, uses: Uses, references: References, spellings: Spe
     for other in zoo.reading.entries:
         if other.name == new and other.registry in references.asked - ours:
             raise ZooIndexError(f"cannot rename to {new!r}: its uses would get the one at {_where(zoo, other)}")
-    for verdict in verdicts_in(uses, spellings.files):
+    for verdict in verdicts_in(uses, spellings.files, new):
         use, answer = verdict.use, verdict.answer
         is_ours_asked = use.registry in ours and use.registry not in (answer.registry, ANY_REGISTRY)
         if use.place and use.name == new and answer.verdict == "found" and is_ours_asked:

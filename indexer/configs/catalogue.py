@@ -102,6 +102,14 @@ class Catalogue:
             return self.among(list(self.holdings.registries()), name, program, is_guess=True)
         return self.among([registry], name, program)
 
+    def names(self, registry: str, typed: str, program: Program) -> dict[str, str]:
+        """The names that it would answer to, each with the registry that holds it. `typed` may pick a scope."""
+        return self.names_in(self.holdings.registries() if registry == ANY_REGISTRY else [registry])
+
+    def names_in(self, registries: Iterable[str], prefix: str = "") -> dict[str, str]:
+        """Where several have a name, the first prevails."""
+        return {prefix + name: it for it in reversed([*registries]) for name in self.holdings.entries(it)}
+
     def is_open(self, registry: str, name: str) -> bool:
         """Whether it may hold the name unknown to us."""
         return bool(self.holdings.hidden_by(registry, name))

@@ -14,6 +14,7 @@ from indexer.configs.tree import Imported, Place, Table, Unknown, Value, childre
 from indexer.configs.uses import ANY_REGISTRY, Answer, Certainty, Fault, Use
 
 _MAX_DEPTH = 40
+_MAX_SHAPES = 20_000
 _PATH = re.compile(r"[^/]*/(?:.*[/.].*)?")
 """Text that cannot be a component's name."""
 
@@ -34,6 +35,13 @@ class Checker:
     def __init__(self, catalogue: Catalogue) -> None:
         self.catalogue = catalogue
         self._sound: set[Hashable] = set()
+        self._sound_events: set[Use | Fault] = set()
+
+    def forget_events(self) -> None:
+        """After an edit, the uses that were found sound may never come again. Their shapes will."""
+        self._sound_events.clear()
+        if len(self._sound) > _MAX_SHAPES:
+            self._sound.clear()
 
     def judge(self, use: Use) -> Verdict:
         """One use, on the assumption that running gets to it."""
@@ -50,7 +58,7 @@ class Checker:
         """Of these uses and of all that they lead to, the faults that are at least likely."""
         found: list[Fault] = []
         for event in events:
-            if event.certainty is Certainty.POSSIBLE or event in self._sound:
+            if event.certainty is Certainty.POSSIBLE or event in self._sound_events:
                 continue
             before = len(found)
             if isinstance(event, Fault):
@@ -64,7 +72,7 @@ class Checker:
                     self._sound.remove(shape)
                     found += (replace(it, certainty=min(it.certainty, event.certainty)) for it in faults)
             if depth == 0 and len(found) == before:
-                self._sound.add(event)
+                self._sound_events.add(event)
         return list(dict.fromkeys(found))
 
     def walk(

@@ -25,6 +25,8 @@ class Section:
     """For each validator that may change anything, the key whose presence stops it, or an empty string."""
     takes_anything: bool = False
     """Its code may also accept something that is not a mapping."""
+    target: str = ""
+    """The config class, if it comes from one."""
 
     @cached_property
     def keys(self) -> dict[str, str]:
@@ -102,6 +104,7 @@ def from_config(index: Hierarchy, target: str, within: str = "") -> Section:
         index.classes[target].doc if target in index.classes else None,
         tuple(unless),
         "" in unless,
+        target,
     )
     setters = (it for it in validators if it.effect == "sets" and it.name != "__post_init__")
     passing = [key for it in setters for key in members.affected_keys(index, target, it) if key not in section.keys]

@@ -48,6 +48,7 @@ class Uses:
         self, zoo: Zoo, loader: Loader, listing: Callable[[str], list[str]], index: Callable[[], Index]
     ) -> None:
         """Config text comes from the loader's reader, and the names in a directory from `listing`."""
+        self.loader = loader
         self.read: Reader = loader.read
         tree = zoo.machine.library.tree
         code, holdings, library = Code(zoo.machine), ZooHoldings(zoo), zoo.machine.library
@@ -96,3 +97,4 @@ class Uses:
         """The text of a config has changed. A change to the zoo's code needs a new zoo."""
         for source in self.sources:
             source.forget(path)
+            source.checker.forget_events()

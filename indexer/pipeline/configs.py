@@ -32,7 +32,7 @@ def make_loader(request: Request, read: Reader = read_disk, variables: Mapping[s
 
 
 def open_uses(request: Request, zoo: "Zoo", inputs: Inputs, variables: Mapping[str, str] | None = None) -> "Uses":
-    """For as long as the zoo's library can parse. To check an editor's buffers, override `inputs.read`."""
+    """For as long as the zoo's library can parse."""
     from indexer.graph.uses import Uses
 
     def index() -> Index:

@@ -9,12 +9,16 @@ from indexer.workspace.tree import Tree
 
 
 class Inputs:
-    def __init__(self, tree: Tree) -> None:
+    def __init__(self, tree: Tree, texts: Mapping[str, bytes] | None = None) -> None:
+        """`texts` stand for the files on disk."""
+        self.texts = dict(texts or {})
         self.seen: dict[str, str] = {}
         """A digest of each file that was read, and with a closing slash, of each directory that was listed."""
         self._tree = tree
 
     def read(self, path: str) -> bytes | None:
+        if path in self.texts:
+            return self.texts[path]
         if path in self._tree.contents and path not in self._tree.problems:
             return self._tree.contents[path]
         self.seen[path] = "unreadable"

@@ -20,7 +20,7 @@ from indexer.workspace.tree import Tree
 
 if TYPE_CHECKING:
     from indexer.graph.assemble import Zoo
-    from indexer.workspace.library import Progress
+    from indexer.workspace.library import Library, Progress
 
 
 @contextmanager
@@ -30,10 +30,11 @@ def read_zoo(
     cache: Cache,
     progress: Progress | None = None,
     meanwhile: Callable[[], object] | None = None,
+    earlier: Library | None = None,
 ) -> Iterator[Zoo]:
     """The zoo, whose library can parse more files for as long as the block lasts.
 
-    `meanwhile` is work that can be done while waiting for the workers.
+    `meanwhile` is work that can be done while waiting for the workers. What `earlier` parsed is not parsed again.
     """
     # Facts live until the end, so looking for garbage among them is wasted time.
     was_collecting = gc.isenabled()
@@ -44,16 +45,20 @@ def read_zoo(
             from indexer.graph.reading import deep_recursion
 
             with deep_recursion():
-                yield _assemble(request, tree, cache, pool, progress)
+                yield _assemble(request, tree, cache, pool, progress, earlier)
     finally:
         if was_collecting:
             gc.enable()
 
 
-def _assemble(request: Request, tree: Tree, cache: Cache, pool: Pool, progress: Progress | None) -> Zoo:
+def _assemble(
+    request: Request, tree: Tree, cache: Cache, pool: Pool, progress: Progress | None, earlier: Library | None
+) -> Zoo:
     from indexer.workspace.library import Library
 
     library = Library(tree, cache, pool, request.environment, thorough=request.thorough, progress=progress)
+    if earlier:
+        library.inherit(earlier)
     library.expect_sketches()  # so that the workers are busy while the rest is imported
 
     from indexer.graph.assemble import assemble

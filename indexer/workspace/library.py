@@ -63,6 +63,14 @@ class Library:
         self._listings: Listings = {}
         self._followed: set[str] = set()
 
+    def inherit(self, earlier: "Library") -> None:
+        """Takes over what was parsed for another reading, of each file that still has the same bytes."""
+        for key, answer in earlier._answers.copy().items():
+            data = earlier.tree.contents.get(path := key[0], earlier.installed.get(path))
+            is_gone = path in earlier.tree.contents and path not in self.tree.contents
+            if answer is not _DIED and not is_gone and path not in earlier.tree.problems and data == self.content(path):
+                self._answers[key] = answer
+
     def exists(self, path: str) -> bool:
         return basename(path) in self.entries.get(dirname(path), ())
 

@@ -65,6 +65,10 @@ class Loader:
     def forget(self, path: str) -> None:
         self._configs = {name: it for name, it in self._configs.items() if name != path and path not in it.bases}
 
+    def heirs(self, path: str) -> list[str]:
+        """Of the configs that are loaded, those that inherit from a file."""
+        return [name for name, config in self._configs.items() if path in config.bases]
+
     def load(self, path: str) -> Config:
         if path not in self._configs:
             bases = self._loading[path] = set()

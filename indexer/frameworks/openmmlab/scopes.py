@@ -224,6 +224,20 @@ class Scopes(Catalogue):
             return self._optimizer(asked, name, program)
         return self.among([it.name for it in asked.chain()], name, program)
 
+    def names(self, registry: str, typed: str, program: Program) -> dict[str, str]:
+        if registry == ANY_REGISTRY or (asked := self.named(registry)) is None:
+            return super().names(registry, typed, program)
+        scope, dot, _ = typed.rpartition(".")
+        if dot and (asked := (self.library(scope) or {}).get(asked.family)) is None:
+            return {}
+        for it in asked.chain():
+            self.library(it.scope)
+        found = self.names_in([it.name for it in asked.chain()], scope + dot)
+        if asked.family == "OPTIMIZERS":
+            members = (name for name in self.code.members("torch.optim") or () if name[0].isupper())
+            found |= {scope + dot + name: asked.chain()[-1].name for name in members}
+        return found
+
     def _guess(self, name: str, program: Program) -> Answer:
         prefix, _, bare = name.rpartition(".")
         scope = prefix or program.scope

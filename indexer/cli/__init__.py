@@ -38,6 +38,7 @@ _JOBS = {
     "Browse and edit": {
         "html": "Write a catalogue to browse, as one page.",
         "graph": "Print the graph of the zoo, or around a name.",
+        "server": "Run the language server, for an editor.",
     },
     "As cszoo spells them": {
         "model": "List and describe models.",

@@ -1,0 +1,131 @@
+"""An editor, as far as the tests need one: pytest-lsp's client, with places given by the text around them."""
+
+import asyncio
+import contextlib
+import os
+import textwrap
+from pathlib import Path
+
+from kit import TOOL
+from lsprotocol import types as lsp
+from pygls.uris import to_fs_path
+from pytest_lsp import ClientServerConfig, client_capabilities
+
+CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
+
+
+def uri(name):
+    return Path(name).absolute().as_uri()
+
+
+@contextlib.asynccontextmanager
+async def editing(*args, encoding="utf-16", root="."):
+    client = await ClientServerConfig([TOOL, "server", *args]).start()
+    client.feature(lsp.CLIENT_REGISTER_CAPABILITY)(lambda params: None)
+    capabilities = client_capabilities("neovim@v0.11.0")
+    capabilities.general.position_encodings = [encoding]
+    try:
+        await client.initialize_session(lsp.InitializeParams(capabilities, root_uri=uri(root)))
+        yield Editor(client, encoding)
+    finally:
+        await client.shutdown_session()
+        await client.stop()
+
+
+class Editor:
+    def __init__(self, client, encoding):
+        self.client, self.texts, self._version = client, {}, 0
+        self._codec, self._unit = CODECS[encoding]
+
+    def type(self, name, text=None):
+        """Opens a file or changes it, and saves nothing."""
+        text = Path(name).read_text() if text is None else textwrap.dedent(text)
+        self._version += 1
+        self.client.diagnostics.pop(uri(name), None)
+        if name in self.texts:
+            document = lsp.VersionedTextDocumentIdentifier(self._version, uri(name))
+            change = lsp.TextDocumentContentChangeWholeDocument(text)
+            self.client.text_document_did_change(lsp.DidChangeTextDocumentParams(document, [change]))
+        else:
+            item = lsp.TextDocumentItem(uri(name), Path(name).suffix[1:], self._version, text)
+            self.client.text_document_did_open(lsp.DidOpenTextDocumentParams(item))
+        self.texts[name] = text
+
+    def replace(self, name, old, new):
+        text = self.text(name)
+        assert old in text
+        self.type(name, text.replace(old, new, 1))
+
+    def save(self, name):
+        Path(name).write_text(self.texts[name])
+        self.client.text_document_did_save(lsp.DidSaveTextDocumentParams(lsp.TextDocumentIdentifier(uri(name))))
+
+    def close(self, name):
+        del self.texts[name]
+        self.client.text_document_did_close(lsp.DidCloseTextDocumentParams(lsp.TextDocumentIdentifier(uri(name))))
+
+    def text(self, name):
+        return self.texts[name] if name in self.texts else Path(name).read_text()
+
+    def at(self, name, around):
+        """The document, and the position of the `|` in a piece of its text."""
+        if name not in self.texts:
+            self.type(name)
+        before = self.texts[name][: self.texts[name].index(around.replace("|", "")) + around.index("|")]
+        units = len(before.rpartition("\n")[2].encode(self._codec)) // self._unit
+        position = lsp.Position(before.count("\n"), units)
+        return {"text_document": lsp.TextDocumentIdentifier(uri(name)), "position": position}
+
+    def offset(self, name, position):
+        lines = self.text(name).split("\n")
+        start = lines[position.line].encode(self._codec)[: position.character * self._unit].decode(self._codec)
+        return sum(len(line) + 1 for line in lines[: position.line]) + len(start)
+
+    def covered(self, name, span):
+        return self.text(name)[self.offset(name, span.start) : self.offset(name, span.end)]
+
+    def shown(self, location):
+        """The file, and the line with a `|` where the place starts."""
+        name = os.path.relpath(to_fs_path(location.uri))
+        text, at = self.text(name), self.offset(name, location.range.start)
+        return name, (text[:at].rpartition("\n")[2] + "|" + text[at:].partition("\n")[0]).strip()
+
+    def apply(self, edit):
+        for address, edits in edit.changes.items():
+            text = self.text(name := os.path.relpath(to_fs_path(address)))
+            spans = [(self.offset(name, it.range.start), self.offset(name, it.range.end), it.new_text) for it in edits]
+            for start, end, new in sorted(spans, reverse=True):
+                text = text[:start] + new + text[end:]
+            self.type(name, text)
+
+    async def finds(self, name, expected):
+        """Waits for a file's findings to be these: each rule, with the text that it underlines."""
+        found = None
+        for _ in range(6000):
+            if (diagnostics := self.client.diagnostics.get(uri(name))) is not None:
+                with contextlib.suppress(IndexError, UnicodeError):  # they are about an earlier text
+                    if (found := [(it.code, self.covered(name, it.range)) for it in diagnostics]) == expected:
+                        return diagnostics
+            await asyncio.sleep(0.01)
+        raise AssertionError((found, self.client.messages))
+
+    async def definition(self, name, around):
+        found = await self.client.text_document_definition_async(lsp.DefinitionParams(**self.at(name, around)))
+        return [self.shown(location) for location in found or ()]
+
+    async def hover(self, name, around):
+        found = await self.client.text_document_hover_async(lsp.HoverParams(**self.at(name, around)))
+        return found and found.contents.value
+
+    async def completions(self, name, around):
+        found = await self.client.text_document_completion_async(lsp.CompletionParams(**self.at(name, around)))
+        return [item.label for item in sorted(found.items, key=lambda item: item.sort_text or item.label)]
+
+    async def fixes(self, name, around):
+        document, position = self.at(name, around).values()
+        params = lsp.CodeActionParams(document, lsp.Range(position, position), lsp.CodeActionContext([]))
+        return await self.client.text_document_code_action_async(params)
+
+    async def symbols(self, query):
+        found = await self.client.workspace_symbol_async(lsp.WorkspaceSymbolParams(query))
+        return [(symbol.name, *self.shown(symbol.location)) for symbol in found]

@@ -1,0 +1,194 @@
+"""`zoo-index server`, driven over its standard input and output."""
+
+import sys
+from pathlib import Path
+
+import pytest
+from configs.test_python_configs import ENGINE, REGISTRY
+from editor import editing, uri
+from kit import write
+from lsprotocol import types as lsp
+
+pytestmark = pytest.mark.asyncio
+
+MODELS = '''
+from fruit.registry import MODELS
+
+@MODELS.register_module()
+class Picker:
+    def __init__(self, stem, label=""):
+        self.stem = MODELS.build(stem)
+
+class Part:
+    def __init__(self, frozen: bool = False): ...
+
+@MODELS.register_module()
+class Stem(Part):
+    """Holds the ```fruit``` up.
+
+    Args:
+        depth: How far down it goes.
+    """
+    def __init__(self, width=1, *, depth: int, **kwargs):
+        super().__init__(**kwargs)
+'''
+CONFIG = """
+default_scope = "fruit"
+model = dict(
+    type="Picker",
+    label="🍎 苹果", stem=dict(type="Stem", depth=18),
+)
+default_hooks = dict(save=dict(type="SaveHook", interval=2))
+"""
+CODE, APPLE = "fruit/models.py", "configs/apple.py"
+PARAMS = "modelzoo/models/gptj/configs/params_gptj_small.yaml"
+
+
+@pytest.fixture
+def orchard():
+    write(ENGINE, "../site")
+    write({"fruit/__init__.py": "", "fruit/registry.py": REGISTRY.format("fruit"), CODE: MODELS, APPLE: CONFIG})
+    write({"pyproject.toml": '[tool.zoo-index]\npython = "../site"\n'})
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-32"])
+async def test_an_unsaved_slip_is_found_and_mended_after_text_that_is_not_ascii(orchard, encoding):
+    async with editing(encoding=encoding) as editor:
+        editor.replace(APPLE, '"Stem"', '"Stemm"')
+        (finding,) = await editor.finds(APPLE, [("unknown-name", "Stemm")])
+        assert "did you mean 'Stem'?" in finding.message
+        (fix,) = await editor.fixes(APPLE, "Ste|mm")
+        editor.apply(fix.edit)
+        assert editor.text(APPLE) == CONFIG
+        await editor.finds(APPLE, [])
+        assert await editor.definition(APPLE, '"|Stem"') == [(CODE, "class |Stem(Part):")]
+        assert await editor.definition(APPLE, '|"Stem"') == []
+
+
+async def test_names_and_keys_lead_to_what_defines_them(orchard):
+    async with editing() as editor:
+        editor.replace(APPLE, "depth=18", "depth=18, frozen=True")
+        assert await editor.definition(APPLE, "Pick|er") == [(CODE, "class |Picker:")]
+        assert await editor.definition(APPLE, "de|pth") == [
+            (CODE, "def __init__(self, width=1, *, |depth: int, **kwargs):")
+        ]
+        assert await editor.definition(APPLE, "fro|zen") == [(CODE, "def __init__(self, |frozen: bool = False): ...")]
+        assert await editor.definition(APPLE, "Save|Hook") == [("../site/mmengine/hooks.py", "class |SaveHook:")]
+
+
+async def test_hover_describes_a_name_or_a_key(orchard):
+    async with editing() as editor:
+        text = await editor.hover(APPLE, '"St|em"')
+        assert text.startswith("````text\nStem  models\n  Holds the ```fruit``` up.") and "frozen: bool = False" in text
+        assert "depth: int (required)\n  How far down it goes.\n" in await editor.hover(APPLE, "de|pth")
+        assert "interval = 1" in await editor.hover(APPLE, "Save|Hook")
+        assert await editor.hover(APPLE, "default_|scope") is None
+
+
+async def test_completion_offers_what_fits_a_half_typed_line(orchard):
+    expected = {
+        'dict(type="|", depth=18),': ["Picker", "Stem"],
+        'dict(type="St|': ["Picker", "Stem"],
+        'dict(type="fruit.|"),': ["fruit.Picker", "fruit.Stem"],
+        'dict(type="Stem", |),': ["depth", "width", "frozen"],
+        'dict(type="Stem", depth=18, fr|': ["width", "frozen"],
+        'dict(type="Stem", wi| depth=18),': ["width", "frozen"],
+        '{"type": "Stem", "|"},': ["depth", "width", "frozen"],
+        'dict(type="Stem", depth=|),': [],
+    }
+    offered = {}
+    async with editing() as editor:
+        for typed in expected:
+            editor.type(APPLE, CONFIG.replace('dict(type="Stem", depth=18),', typed.replace("|", "")))
+            offered[typed] = await editor.completions(APPLE, "stem=" + typed)
+    assert offered == expected
+
+
+async def test_a_half_typed_file_keeps_its_last_good_answers(orchard):
+    async with editing() as editor:
+        editor.replace(APPLE, "interval", "intervall")
+        await editor.finds(APPLE, [("unknown-key", "intervall")])
+        editor.replace(APPLE, "model =", "more = dict(\n\nmodel =")
+        editor.replace(CODE, "class Part", "def (\n\nclass Part")
+        await editor.finds(APPLE, [("unknown-key", "intervall")])
+        assert await editor.definition(APPLE, '"St|em"') == [(CODE, "class |Stem(Part):")]
+
+
+async def test_an_edit_to_code_reaches_configs_that_are_not_open_until_it_is_dropped(orchard):
+    async with editing() as editor:
+        editor.type(CODE)
+        await editor.finds(CODE, [])
+        editor.replace(CODE, "label=", "title=")
+        await editor.finds(APPLE, [("unknown-key", "label")])
+        editor.close(CODE)
+        await editor.finds(APPLE, [])
+
+
+async def test_a_base_is_understood_through_the_configs_that_inherit_it(orchard):
+    base = "configs/_base_/parts.py"
+    write({base: "model = dict(stem=dict(depth=18))\n"})
+    write({APPLE: '_base_ = "_base_/parts.py"\n' + CONFIG.replace(", depth=18", "")})
+    async with editing() as editor:
+        editor.replace(base, "depth=18", "depth=18, widht=2")
+        await editor.finds(base, [("unknown-key", "widht")])
+        assert await editor.completions(base, "wid|ht") == ["width", "frozen"]
+        editor.apply((await editor.fixes(base, "wid|ht"))[0].edit)
+        await editor.finds(base, [])
+        assert "width = 1" in await editor.hover(base, "wid|th")
+
+
+async def test_a_duplicate_is_found_in_a_file_that_was_never_saved(sample):
+    new = "modelzoo/models/vit/twin.py"
+    async with editing() as editor:
+        editor.type(
+            new, 'from modelzoo.common.registry import registry\n@registry.register_model("gptj")\nclass Twin: ...\n'
+        )
+        (finding,) = await editor.finds(new, [("duplicate-registration", "registry.register_model")])
+        assert editor.shown(finding.related_information[0].location)[0] == "modelzoo/models/gptj/model.py"
+    assert not Path(new).exists()
+
+
+async def test_a_params_file_is_checked_and_its_keys_are_known(sample):
+    async with editing() as editor:
+        ((file, line),) = await editor.definition(PARAMS, "num_h|eads")
+        assert (file, line.partition(":")[0]) == ("modelzoo/layers/decoder.py", "|num_heads")
+        assert (await editor.definition(PARAMS, "max_|steps"))[0][0].startswith("modelzoo/trainer/")
+        assert "vocab_size: " in await editor.hover(PARAMS, "vocab|_size")
+        editor.replace(PARAMS, "num_heads: 12", "nu")
+        offered = await editor.completions(PARAMS, "      nu|\n")
+        assert "num_heads" in offered and "num_layers" not in offered
+
+
+async def test_workspace_symbols_are_what_search_finds(orchard):
+    async with editing() as editor:
+        assert await editor.symbols("pickr") == [("Picker", CODE, "class |Picker:")]
+        assert [name for name, *_ in await editor.symbols("")] == ["Picker", "Stem"]
+
+
+async def test_changes_on_disk_and_saved_settings_are_followed(orchard):
+    write({APPLE: CONFIG.replace("Stem", "Twig")})
+    async with editing() as editor:
+        await editor.finds(APPLE, [("unknown-name", "Twig")])
+        write({CODE: MODELS.replace("Stem", "Twig").replace("label=", "title=")})
+        change = lsp.FileEvent(uri(CODE), lsp.FileChangeType.Changed)
+        editor.client.workspace_did_change_watched_files(lsp.DidChangeWatchedFilesParams([change]))
+        await editor.finds(APPLE, [("unknown-key", "label")])
+        editor.replace("pyproject.toml", "python =", 'severity = { unknown-key = "off" }\npython =')
+        editor.save("pyproject.toml")
+        await editor.finds(APPLE, [])
+
+
+async def test_broken_settings_are_shown_and_the_server_recovers(orchard):
+    write({"pyproject.toml": '[tool.zoo-index]\npyton = "../site"\n'})
+    async with editing() as editor:
+        assert await editor.definition(APPLE, "Pick|er") == []
+        assert "pyton" in editor.client.messages[0].message
+        editor.replace("pyproject.toml", "pyton", "python")
+        editor.save("pyproject.toml")
+        assert await editor.definition(APPLE, "Pick|er") == [(CODE, "class |Picker:")]
+
+
+async def test_without_pygls_it_says_what_to_install(cli, monkeypatch):
+    monkeypatch.setitem(sys.modules, "pygls", None)
+    result = cli("server")
+    assert result.status == 2 and "pip install 'zoo-index[server]'" in result.err

@@ -68,11 +68,11 @@ async def compare(label, process, action, rounds, before=None):
             await before(process)
         start, used = time.perf_counter(), cpu(process)
         answer = await action()
-        mine, used, children = time.perf_counter() - start, cpu(process) - used, sum(os.times()[2:4])
+        mine, used = time.perf_counter() - start, cpu(process) - used
         assert getattr(answer, "items", answer), f"{label} gave nothing"
-        rows.append((mine, seconds(CLICK), used, sum(os.times()[2:4]) - children))
-    mine, theirs, used, theirs_used = (statistics.median(column) for column in zip(*rows, strict=True))
-    worst = max(row[0] / row[1] for row in rows)
+        rows.append((mine, used, *seconds(CLICK)))
+    mine, used, theirs, theirs_used = (statistics.median(column) for column in zip(*rows, strict=True))
+    worst = max(row[0] / row[2] for row in rows)
     print(
         f"{label:28}{mine / theirs:6.2f} x import click (worst {worst:.2f}; {mine * 1000:.0f} ms against"
         f" {theirs * 1000:.0f}; CPU {used * 1000:.0f} ms against {theirs_used * 1000:.0f})"

@@ -8,7 +8,7 @@ from posixpath import dirname
 from indexer.configs.lookups.asks import Shelf
 from indexer.configs.lookups.search import Search
 from indexer.graph.assemble import Zoo
-from indexer.interpreter.imports import fixed_names
+from indexer.interpreter.names import fixed_names
 from indexer.plumbing.errors import near
 from indexer.registries.roles import is_test
 from indexer.source import facts as f

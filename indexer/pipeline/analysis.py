@@ -14,6 +14,7 @@ from indexer.checks.uses import find_faults
 from indexer.configs.tree import ConfigError
 from indexer.frameworks.cerebras.params import ParamsChecker
 from indexer.frameworks.openmmlab.files import is_config
+from indexer.graph.assemble import Zoo
 from indexer.lock import file as lockfile
 from indexer.lock.index import Index, with_upstreams
 from indexer.pipeline.buffers import laid_over, would_list
@@ -39,7 +40,7 @@ class Analysis:
         self._inputs, self._cache = Inputs(self.tree, texts), Cache(enabled=request.cache)
         with ExitStack() as stack:
             library = earlier.zoo.machine.library if earlier else None
-            self.zoo = stack.enter_context(read_zoo(request, self.tree, self._cache, earlier=library))
+            self.zoo: Zoo = stack.enter_context(read_zoo(request, self.tree, self._cache, earlier=library))
             self._of_rules = run_rules(self.zoo)
             self.index = with_upstreams(Index(lockfile.dumps([request.record(), *self.zoo.records]), request.lock))
             self.params = ParamsChecker(self.index, None)

@@ -1,7 +1,7 @@
 """Says what may be written at a place, by writing a marker there and asking the checker what it expected."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from indexer.configs.uses import ANY_REGISTRY
@@ -27,7 +27,7 @@ def word_around(line: str, column: int) -> tuple[int, int]:
     return column - len(before[0]), after.end()
 
 
-def choices(analysis: Analysis, lines: list[str], at: Location) -> list[Name] | list[Key]:
+def choices(analysis: Analysis, lines: list[str], at: Location) -> Sequence[Name | Key]:
     """`lines` are the file as the editor has it, and `at` is a place in them."""
     line = lines[at.line - 1]
     start, end = word_around(line, at.column - 1)

@@ -63,7 +63,7 @@ def what_it_builds(sources: Sources, path: str) -> Answer:
         if fault.rule in ("invalid-config", "absent-bases"):
             raise ZooIndexError(f"{relative(fault.place.file)}:{fault.place.line}: {fault.problem}")
     kinds = {(it.registry, it.name): it.kind for it in sources.zoo.reading.entries}
-    rows = {}
+    rows: dict[object, Answer] = {}
     for verdict in list(sources.uses.verdicts(path)) or sources.uses.guesses(path):
         use, answer = verdict.use, verdict.answer
         if use.place:

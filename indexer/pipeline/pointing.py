@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain
+from typing import TypeGuard
 
 from indexer.configs.checker import Checker, Verdict
 from indexer.configs.code import Class, Function
@@ -99,7 +100,7 @@ def _descend(checker: Checker, events: Iterable[Use | Fault], at: Location) -> I
             pending += (inner for inner in verdict.events if _holds(inner, at))
 
 
-def _holds(use: Use | Fault, at: Location) -> bool:
+def _holds(use: Use | Fault, at: Location) -> TypeGuard[Use]:
     def is_inside(value: Value) -> bool:
         if type(value) is Table:
             places: Iterable[Place | None] = value.places.values()

@@ -11,7 +11,7 @@ from indexer.configs.uses import ANY_REGISTRY
 from indexer.graph.assemble import Zoo
 from indexer.graph.usages import verdicts_in
 from indexer.graph.uses import Uses
-from indexer.interpreter.imports import fixed_names
+from indexer.interpreter.names import fixed_names
 from indexer.plumbing.errors import ZooIndexError
 from indexer.plumbing.paths import relative
 from indexer.refactor.references import References, Unfollowed, find_references

@@ -47,7 +47,9 @@ class Session:
             await asyncio.shield(self._reading)
         if is_current and self._complaint:
             raise ZooIndexError(self._complaint)
-        return self._analysis and Texts(self._analysis, self.buffers, self._server.workspace.position_codec)
+        if self._analysis is None:
+            return None
+        return Texts(self._analysis, self.buffers, self._server.workspace.position_codec)
 
     def close(self) -> None:
         if self._analysis:

@@ -6,6 +6,7 @@ import fnmatch
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 
 from indexer.configs.lookups.asks import Ask, Shelf
@@ -137,7 +138,7 @@ class Search:
                     method = self.symbols.attribute(holder, name)
                     if isinstance(method, Definition) and function.definition.parameters[1:] and self.asks_of(method):
                         methods.add(name)
-            names = names | ({cls.definition.name} if isinstance(holder, v.Class) else set())
+            names = names | ({holder.definition.name} if isinstance(holder, v.Class) else set())
             yield from ((name, method) for name in names for method in methods)
 
     def _may_reach(self, path: str, words: set[_Word]) -> bool:
@@ -190,9 +191,7 @@ def _merged(asks: Sequence[Ask]) -> list[Ask]:
         if first is not ask:
             best = max(first, ask, key=lambda it: (it.is_sure, not it.is_soft))
             origin = ask.origin if ask.origin.is_loose else first.origin
-            merged[ask.shelf, ask.origin] = Ask(
-                **vars(best) | {"origin": origin, "builder": first.builder or ask.builder}
-            )
+            merged[ask.shelf, ask.origin] = replace(best, origin=origin, builder=first.builder or ask.builder)
     return list(merged.values())
 
 

@@ -7,8 +7,8 @@ from posixpath import dirname
 from indexer.configs.tree import Value
 from indexer.interpreter import values as v
 from indexer.interpreter.hierarchy import method_of
-from indexer.interpreter.imports import fixed_names
 from indexer.interpreter.known import content_of, is_outside, primary, unwrapped
+from indexer.interpreter.names import fixed_names
 from indexer.registries.ledger import Simulation
 from indexer.source import facts as f
 

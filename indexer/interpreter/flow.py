@@ -135,7 +135,7 @@ class Flow(Expressions):
         return self.join([*ways, self.take_way(lambda: None, (guard.opposite(),))])
 
     def _run_round(self, statement: f.Loop, scope: Scope, loop: _Loop, item: Value) -> None:
-        self.spend()
+        self.spend(1 + 5 * len(loop.doubts))  # each makes every name costlier to read
         own = self.guards_since(loop.start)
         if not loop.is_widened and any(guard.repeats for guard in own):
             loop.is_widened = True

@@ -60,7 +60,8 @@ def cover_every_case(ways: Sequence[Guards]) -> bool:
     if not 1 < len(ways) <= _MAX_WAYS:
         return False
     pivot = ways[0][0]
-    for holding, failing in ((pivot, pivot.opposite()), (pivot.opposite(), pivot)):
+    # The case in which the first way is not taken has fewer ways left, and so is the quicker to fail.
+    for holding, failing in ((pivot.opposite(), pivot), (pivot, pivot.opposite())):
         left = [tuple(guard for guard in way if guard != holding) for way in ways if failing not in way]
         if not left or not cover_every_case(left):
             return False

@@ -24,9 +24,9 @@ def is_left_out(lock: str) -> bool:
 
 
 def must_be_staged(lock: str) -> bool:
-    """Whether a merge has changed the lockfile, so that git could not abort it after an unstaged rewrite.
+    """Whether a merge is under way, whose abort would fail on an unstaged rewrite of the lockfile, or leave it behind.
 
-    Raises where staging would not be safe either, so that the file is left alone.
+    Raises where it would fail and staging is not safe either, so that the file is left alone.
     """
     directory, name = os.path.split(lock)
     if not repository_root(directory) or not os.path.exists(lock):
@@ -36,16 +36,18 @@ def must_be_staged(lock: str) -> bool:
     # While `git merge` runs its own hook there is no mark yet, only a variable for each head.
     if not marks and not any(variable.startswith("GITHEAD_") for variable in os.environ):
         return False
-    if ask(directory, "diff", "--cached", "--quiet", "--no-ext-diff", "--", f":(literal){name}") is not None:
+    is_changed = ask(directory, "diff", "--cached", "--quiet", "--no-ext-diff", "--", f":(literal){name}") is None
+    if not is_changed and not git(directory, "ls-files", "--", f":(literal){name}"):
         return False
     # `git commit -a` drops its index if a hook fails. And pre-commit may be holding back an unstaged edit of the
     # file, which it could not put back over a staged rewrite: it would then restore none of the others.
     has_passing_index = os.environ.get("GIT_INDEX_FILE", "").endswith(".lock")
     was_touched = any(os.stat(lock).st_mtime_ns > os.stat(mark).st_mtime_ns for mark in marks)
-    if has_passing_index or (was_touched and "PRE_COMMIT" in os.environ):
+    is_safe = not has_passing_index and not (was_touched and "PRE_COMMIT" in os.environ)
+    if is_changed and not is_safe:
         problem = f"{relative(lock)} is stale, and rewriting it now would keep git from aborting the merge"
         raise StaleInMergeError(f"{problem}; run `zoo-index build`, add it, and commit again")
-    return True
+    return is_safe
 
 
 def stage(lock: str) -> None:

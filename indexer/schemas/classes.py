@@ -169,8 +169,13 @@ def _is_understood(m: Inspector, cls: Class, name: str) -> bool:
         if validators.marks_of(m, cls, name):
             return True
         is_data = to_json(value) is not ABSENT or isinstance(value, Class | External)
-        return is_data or (isinstance(value, Instance) and not validators.is_mark(value))
+        return is_data or (isinstance(value, Instance) and not _comes_from_a_mark(value))
     return not isinstance(value, Function) or all(map(_is_known_mark, value.decorators))
+
+
+def _comes_from_a_mark(value: Instance) -> bool:
+    """Whether it is a validator's mark, or what calling one gave."""
+    return validators.is_mark(value) or (isinstance(value.of, Instance) and _comes_from_a_mark(value.of))
 
 
 def _is_known_mark(decorator: Value) -> bool:

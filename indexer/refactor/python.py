@@ -83,10 +83,10 @@ class _Finder(cst.CSTVisitor):
                 return
             module = cst.helpers.get_full_name_for_node(statement.module) if statement.module else None
             meanings = ("." * len(statement.relative) + ".".join(filter(None, [module, self._word])),)
-        elif (isinstance(parent, cst.Arg) and parent.keyword is node) or (
-            isinstance(parent, cst.Param) and parent.name is node
-        ):
+        elif isinstance(parent, cst.Arg) and parent.keyword is node:
             return
+        elif isinstance(parent, cst.Param) and parent.name is node:
+            meanings = ()
         elif isinstance(parent, cst.Attribute) and parent.attr is node:
             meanings = self._meanings(parent, _dotted(parent)) or None
         else:

@@ -71,7 +71,7 @@ def plan_rename(zoo: Zoo, uses: Uses, entry: Entry, new: str) -> Rename:
     spellings = Spellings(zoo, uses, new)
     _refuse_capture(zoo, uses, references, spellings, new)
     if references.definition:
-        _refuse_identifier(references, spellings, new)
+        _refuse_identifier(references, Spellings(zoo, uses, entry.name), spellings, new)
     definition = references.definition.target if references.definition else None
     return Rename(entry.name, new, dict(edits), references.unfollowed, references.entries, definition)
 
@@ -114,12 +114,13 @@ def _refuse_capture(zoo: Zoo, uses: Uses, references: References, spellings: Spe
             raise ZooIndexError(f"cannot rename to {new!r}: it would hide the one in {answer.registry} from {where}")
 
 
-def _refuse_identifier(references: References, spellings: Spellings, new: str) -> None:
+def _refuse_identifier(references: References, old: Spellings, spellings: Spellings, new: str) -> None:
     assert references.definition
     lead = f"cannot rename to {new!r}: the name is that of {references.definition.target} itself"
     if not new.isidentifier() or keyword.iskeyword(new) or new in fixed_names("builtins"):
         raise ZooIndexError(f"{lead}, so it must be a Python identifier that is free")
-    for path in sorted({it.place.file for it in references.found if it.how in ("identifier", "registration")}):
+    naming = (it.place for it in references.found if it.how in ("identifier", "registration"))
+    for path in sorted({place.file for place in naming if old.is_variable(place)}):
         for it in spellings.in_python(path) or ():
-            if it.form != "string" and not spellings.places.get(it.place, ("",))[0].endswith("."):
+            if it.form != "string" and spellings.is_variable(it.place):
                 raise ZooIndexError(f"{lead}, and {relative(path)}:{it.place.line} already has a {new}")

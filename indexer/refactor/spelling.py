@@ -69,6 +69,12 @@ class Spellings:
             self._parsed[path] = occurrences(path, self.files[path], self._word) if is_python else []
         return self._parsed[path]
 
+    def is_variable(self, place: Place) -> bool:
+        """Whether an identifier is a name in its file: neither an attribute, nor imported under another name."""
+        before, after = self.places.get(place, ("", ""))
+        is_aliased = after.startswith(" as ") and not before.lstrip().startswith(("with ", "except "))
+        return not before.endswith(".") and not is_aliased
+
     def ending(self, place: Place) -> Place | None:
         """The word at the end of a range, which may hold a scope or a module before it."""
         last = place._replace(line=place.end_line, column=place.end_column - len(self._word))

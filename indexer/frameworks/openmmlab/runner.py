@@ -40,11 +40,11 @@ class Runner:
             holder = self._scopes.nearest_holder(model.get("type"), path, program)
         if "data" in values and not any(key in values for key in _ENGINE_KEYS):
             return list(_first_generation(self._scopes, holder, values, program))
-        if program.scope is None:
+        if program.scope is None and holder:
             # A library's scripts mostly supply the scope that a config leaves out.
-            if holder is None:
-                return list(self._scopes.unfollowed([values.get(key) for key in _SECTIONS], program))
             program = replace(program, scope=holder.scope)
+        if program.scope is None or self._scopes.stands_alone(program.scope):
+            return list(self._scopes.unfollowed([values.get(key) for key in _SECTIONS], program))
         if type(model) is Table and values.get("data_preprocessor") is not None:
             values = values.copy()
             values["model"] = _with(model, data_preprocessor=values["data_preprocessor"])

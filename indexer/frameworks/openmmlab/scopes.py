@@ -106,6 +106,11 @@ class Scopes(Catalogue):
             self._libraries[scope] = found if found or is_here else None
         return self._libraries[scope]
 
+    def stands_alone(self, scope: str) -> bool:
+        """Whether a library has registries, and none under mmengine's, so that the runner is not mmengine's either."""
+        families = self.library(scope) or ()
+        return bool(families) and all("." in family for family in families)
+
     def root(self, family: str) -> Scoped:
         found = (self.library("mmengine") or {}).get(family) or Scoped(f"mmengine.registry.{family}", "mmengine")
         return self._named.setdefault(found.name, found)

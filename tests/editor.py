@@ -126,6 +126,18 @@ class Editor:
         params = lsp.CodeActionParams(document, lsp.Range(position, position), lsp.CodeActionContext([]))
         return await self.client.text_document_code_action_async(params)
 
+    async def references(self, name, around, with_declaration=False):
+        params = lsp.ReferenceParams(lsp.ReferenceContext(with_declaration), **self.at(name, around))
+        return [self.shown(location) for location in await self.client.text_document_references_async(params) or ()]
+
+    async def renamable(self, name, around):
+        span = await self.client.text_document_prepare_rename_async(lsp.PrepareRenameParams(**self.at(name, around)))
+        return span and self.covered(name, span)
+
+    async def rename(self, name, around, new):
+        params = lsp.RenameParams(new_name=new, **self.at(name, around))
+        self.apply(await self.client.text_document_rename_async(params))
+
     async def symbols(self, query):
         found = await self.client.workspace_symbol_async(lsp.WorkspaceSymbolParams(query))
         return [(symbol.name, *self.shown(symbol.location)) for symbol in found]

@@ -91,6 +91,6 @@ def _expected(analysis: Analysis, at: Location, typed: str) -> list[Name] | list
                 break
     if not keys and (found := pointing.section_at(analysis, at)):
         section, given, _ = found
-        usable = (key for key in pointing.fields(analysis.index, section) if key.text not in given)
+        usable = (key for key in pointing.fields(analysis, section) if key.text not in given)
         keys = [key for key in usable if not section.fields[section.keys[key.text]].deprecated]
     return keys

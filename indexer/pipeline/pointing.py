@@ -1,7 +1,7 @@
 """Says what is written at a place in a file: a registered name, or a key of the component that a config names."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 from typing import TypeGuard
 
@@ -16,9 +16,10 @@ from indexer.lock.index import Index, in_force
 from indexer.pipeline.analysis import Analysis
 from indexer.plumbing import codec
 from indexer.plumbing.findings import Location
-from indexer.plumbing.paths import absolute
+from indexer.plumbing.paths import absolute, relative
 from indexer.query import answers
 from indexer.query.docstrings import parameter_docs
+from indexer.registries.ledger import Entry
 from indexer.schemas.describing import describe_class, describe_function
 from indexer.source import yamltree
 from indexer.source.places import find_definition
@@ -72,7 +73,7 @@ def pointed_at(analysis: Analysis, at: Location) -> Name | Key | None:
             return next(key for key in offered(verdict) if key.text == written)
     if found := section_at(analysis, at):
         section, _, written = found
-        return next((key for key in fields(analysis.index, section) if key.text == written), None)
+        return next((key for key in fields(analysis, section) if key.text == written), None)
     return _registered_at(analysis, at)
 
 
@@ -150,7 +151,8 @@ def section_at(analysis: Analysis, at: Location) -> tuple[Section, list[str], st
     return max(found, key=lambda it: sum(key in it[0].keys for key in it[1]), default=None)
 
 
-def fields(index: Index, section: Section) -> Iterator[Key]:
+def fields(analysis: Analysis, section: Section) -> Iterator[Key]:
+    index = analysis.index
     declared = members.fields(index, section.target) if section.target else {}
     for key, name in section.keys.items():
         field = section.fields[name]
@@ -158,7 +160,7 @@ def fields(index: Index, section: Section) -> Iterator[Key]:
             owner = index.classes[declared[name][1]]
             target = owner.target
         else:
-            owner = _class_named(index, section.title)
+            owner = _class_named(analysis, section.title)
             target = f"{owner.target}.__init__"
         default = repr(field.default) if field.default is not codec.ABSENT else field.default_source or "..."
         docs = (owner.doc, *(method.doc for method in owner.methods if method.name == "__init__"))
@@ -166,9 +168,15 @@ def fields(index: Index, section: Section) -> Iterator[Key]:
         yield Key(key, f"{target}.{name}", file, field.type, None if field.required else default, docs, field.doc)
 
 
-def _class_named(index: Index, title: str) -> r.Class:
-    targets = [target for target in index.classes if f".{target}".endswith(f".{title}")]
-    return index.classes[targets[0]] if len(targets) == 1 else r.Class(title)
+def _class_named(analysis: Analysis, title: str) -> r.Class:
+    """The lockfile has only the parameters of the classes that a layout is made of."""
+    machine = analysis.zoo.machine
+    found = {it.target: it for it in machine.trace.classes if f".{it.target}".endswith(f".{title}")}
+    if len(found) != 1:
+        return r.Class(title)
+    (cls,) = found.values()
+    file = relative(cls.scope.module.path or "", analysis.zoo.base)
+    return replace(describe_class(machine, cls, None, [], []), file=file)
 
 
 # Registrations
@@ -188,6 +196,15 @@ def _registered_at(analysis: Analysis, at: Location) -> Name | None:
                 first = site.line or analysis.zoo.machine.library.span(site.path, site.number)[0]
                 found.append((abs(first - at.line), Name(entry.name, entry.registry)))
     return min(found, key=lambda it: it[0])[1] if found else None
+
+
+def entry_at(analysis: Analysis, at: Location) -> Entry | None:
+    """The registration that the name at a place means."""
+    name = pointed_at(analysis, at)
+    if not isinstance(name, Name):
+        return None
+    held = [it for it in analysis.zoo.held_by(name.registry) if it.name == name.text]
+    return max(held, key=lambda it: (it.value is name.target, it.site.path == at.file, not it.shadowed), default=None)
 
 
 def registrations(index: Index, name: Name) -> list[r.Registration]:

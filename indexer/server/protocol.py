@@ -3,6 +3,7 @@
 import os
 import threading
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from lsprotocol import types as lsp
@@ -13,7 +14,7 @@ from indexer import __version__
 from indexer.graph.reading import deep_recursion
 from indexer.pipeline.request import Request
 from indexer.plumbing.errors import ZooIndexError
-from indexer.server import features
+from indexer.server import features, names
 from indexer.server.session import Session
 from indexer.server.texts import Texts, path_of
 
@@ -90,6 +91,13 @@ def _answer_requests(server: LanguageServer, session: Session) -> None:
     answer(lsp.TEXT_DOCUMENT_HOVER, features.hover)
     answer(lsp.TEXT_DOCUMENT_COMPLETION, features.completion, lsp.CompletionOptions(trigger_characters=['"', "'", "."]))
     answer(lsp.TEXT_DOCUMENT_CODE_ACTION, features.code_actions, lsp.CodeActionOptions([lsp.CodeActionKind.QuickFix]))
+
+    def warn(text: str) -> None:
+        server.window_show_message(lsp.ShowMessageParams(lsp.MessageType.Warning, f"zoo-index: {text}"))
+
+    answer(lsp.TEXT_DOCUMENT_REFERENCES, names.references, is_current=True)
+    answer(lsp.TEXT_DOCUMENT_PREPARE_RENAME, names.prepare_rename, is_current=True)
+    answer(lsp.TEXT_DOCUMENT_RENAME, partial(names.rename, warn=warn), is_current=True)
 
     @server.feature(lsp.WORKSPACE_SYMBOL)
     async def symbols(params: lsp.WorkspaceSymbolParams) -> list[lsp.SymbolInformation]:

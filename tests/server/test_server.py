@@ -8,6 +8,7 @@ from configs.test_python_configs import ENGINE, REGISTRY
 from editor import editing, uri
 from kit import write
 from lsprotocol import types as lsp
+from pygls.exceptions import JsonRpcException
 
 pytestmark = pytest.mark.asyncio
 
@@ -143,7 +144,8 @@ async def test_a_duplicate_is_found_in_a_file_that_was_never_saved(sample):
         editor.type(
             new, 'from modelzoo.common.registry import registry\n@registry.register_model("gptj")\nclass Twin: ...\n'
         )
-        (finding,) = await editor.finds(new, [("duplicate-registration", "registry.register_model")])
+        rules = "duplicate-registration", "never-loaded"
+        finding, _ = await editor.finds(new, [(rule, "registry.register_model") for rule in rules])
         assert editor.shown(finding.related_information[0].location)[0] == "modelzoo/models/gptj/model.py"
     assert not Path(new).exists()
 
@@ -157,6 +159,41 @@ async def test_a_params_file_is_checked_and_its_keys_are_known(sample):
         editor.replace(PARAMS, "num_heads: 12", "nu")
         offered = await editor.completions(PARAMS, "      nu|\n")
         assert "num_heads" in offered and "num_layers" not in offered
+
+
+async def test_references_are_the_usages_in_unsaved_text_too(orchard):
+    async with editing() as editor:
+        editor.type(CODE, MODELS + "class Twig(Stem): ...\n")
+        expected = [(APPLE, 'label="🍎 苹果", stem=dict(type="|Stem", depth=18),'), (CODE, "class |Twig(Stem): ...")]
+        assert await editor.references(APPLE, '"St|em"') == expected
+        assert await editor.references(CODE, "class St|em", True) == [(CODE, "class |Stem(Part):"), *expected]
+        assert await editor.references(APPLE, "de|pth") == []
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+async def test_a_rename_edits_open_and_closed_files_and_says_what_it_left(orchard, encoding):
+    pear = "configs/pear.py"
+    write({pear: CONFIG.replace('"Stem"', '"fruit.Stem"'), "run.sh": "train --stem Stem\n"})
+    async with editing(encoding=encoding) as editor:
+        editor.replace(APPLE, "default_scope", "# not saved\ndefault_scope")
+        assert await editor.renamable(pear, '"fr|uit.Stem"') == "Stem"
+        assert await editor.renamable(APPLE, "de|pth") is None
+        await editor.rename(APPLE, '"St|em"', "Twig")
+        assert editor.text(APPLE).endswith("# not saved" + CONFIG.replace('"Stem"', '"Twig"'))
+        assert editor.text(pear) == CONFIG.replace('"Stem"', '"fruit.Twig"')
+        assert editor.text(CODE) == MODELS.replace("class Stem", "class Twig")
+        assert await editor.references(pear, "Tw|ig") != []
+        assert "run.sh:1:14" in editor.client.messages[0].message
+    assert Path(CODE).read_text() == MODELS
+
+
+async def test_a_rename_is_refused_for_a_clash_and_in_a_half_typed_file(orchard):
+    async with editing() as editor:
+        with pytest.raises(JsonRpcException, match="'Picker' is already registered"):
+            await editor.rename(APPLE, '"St|em"', "Picker")
+        editor.type(CODE, MODELS + "def grow(stem=Stem")
+        with pytest.raises(JsonRpcException, match="fruit/models.py does not parse"):
+            await editor.rename(APPLE, '"St|em"', "Twig")
 
 
 async def test_workspace_symbols_are_what_search_finds(orchard):

@@ -103,7 +103,9 @@ class _Question:
         if not path:
             return self._not_imported(entry)
         chain = (*self._steps(path), last)
-        who = self._who(path[0]) if path[0].path or len(path) < 2 else f"{self._who(path[0])}, from {path[1].name},"
+        who = self._who(path[0])
+        if not path[0].path and path[1:] and path[1].name != path[0].name:
+            who += f", from {path[1].name},"
         if is_indirect:
             reason = f"start-up does not load {entry.label}; {who} does"
             loaded = None if self._config else entry.loaded

@@ -286,6 +286,13 @@ def test_a_siblings_name_needs_its_scope(faults):
     assert faults(stem("type='nut.Extra'")) == faults(stem("type='Extra', _scope_='nut'")) == []
 
 
+def test_why_says_that_a_config_asks_the_wrong_registry(cli, faults):
+    faults(stem("type='Matcher'"))
+    answer = cli("why", "Matcher", "--from", "configs/child.py", "--json").json
+    assert (answer["loaded"], answer["cause"]) == (False, "elsewhere")
+    assert "fruit.registry.TASK_UTILS" in answer["reason"]
+
+
 def test_with_mmengine_absent_names_are_open_and_keys_are_still_checked(faults):
     write({"pyproject.toml": "[tool.zoo-index]\n"})
     assert [it for it in faults(stem("type='Stemm'")) if not it.startswith("note")] == []

@@ -87,12 +87,11 @@ def test_a_name_in_another_registry(why):
     more = {
         "orchard/models/trees.py": ORCHARD["orchard/models/trees.py"].replace("import MODELS", "import HOOKS, MODELS")
         + "    HOOKS.register_module('Save', module=Tree)\n",
-        "configs/saving.py": "model = dict(type='Tree', stem=dict(type='Save'))\ndefault_scope = 'orchard'\n",
     }
     write(ORCHARD | more)
-    for answer in (why("Save", "--from", "configs/saving.py"), why("models:Save")):
-        assert (answer["loaded"], answer["cause"]) == (False, "elsewhere")
-        assert "orchard.registry.HOOKS" in answer["reason"]
+    answer = why("models:Save")
+    assert (answer["loaded"], answer["cause"]) == (False, "elsewhere")
+    assert "orchard.registry.HOOKS" in answer["reason"]
 
 
 def test_a_misspelt_name_and_a_class_with_another_name(why):

@@ -192,7 +192,7 @@ async def test_a_rename_is_refused_for_a_clash_and_in_a_half_typed_file(orchard)
         with pytest.raises(JsonRpcException, match="'Picker' is already registered"):
             await editor.rename(APPLE, '"St|em"', "Picker")
         editor.type(CODE, MODELS + "def grow(stem=Stem")
-        with pytest.raises(JsonRpcException, match="fruit/models.py does not parse"):
+        with pytest.raises(JsonRpcException, match=r"models\.py does not parse"):
             await editor.rename(APPLE, '"St|em"', "Twig")
 
 

@@ -280,7 +280,7 @@ def _with_sources(m: Simulation, args: list[Value], keywords: Keywords) -> tuple
 
     def kept(value: Value, source: str) -> Value:
         is_lost = is_unclear(value) and not isinstance(value, Gap | Late) and not dotted_name(value)
-        return Unknown(why(value), source=source) if is_lost else value
+        return Unknown(why(value), getattr(value, "prefix", ""), source=source) if is_lost else value
 
     if m.node is None or m.node.site != m.site.number or len(m.node.args) != len(args):
         return args, keywords

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from typing import Literal
 
@@ -35,6 +35,11 @@ class Program:
     """It imports something that we could not read, which may register any name."""
     foreign: frozenset[str] = frozenset()
     """The tree's packages that it may not mean by their names: a sibling project's, or one of two with one name."""
+    library: str | None = None
+    """The library whose tools run it, if that is not `scope`. A part of a config may switch to another scope."""
+
+    def within(self, scope: str) -> Program:
+        return replace(self, scope=scope, library=self.library or self.scope) if scope != self.scope else self
 
     def sees(self, registry: str) -> bool:
         return registry.partition(".")[0] not in self.foreign

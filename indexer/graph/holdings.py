@@ -156,8 +156,17 @@ class ZooHoldings:
         return self._foreign[directory]
 
     def may_load(self, program: Program, entry: Entry) -> bool:
-        loading, owner = self._zoo.loading, entry.owner
-        libraries = {entry.registry.partition(".")[0], program.scope}
+        libraries = {entry.registry.partition(".")[0], program.scope, program.library}
+        if self._may_import(program, entry.owner, libraries):
+            return True
+        # If we know of no program that imports the registry itself, we don't know the one that asks it.
+        found = self._resolve(entry.site.path, entry.registry)
+        home = (found[0].path if found else None) or ""
+        is_ours = home in self._m.library.names and home != entry.owner.path
+        return is_ours and not self._may_import(program, self._zoo.loading.module_of(home), libraries)
+
+    def _may_import(self, program: Program, owner: Module, libraries: set[str | None]) -> bool:
+        loading = self._zoo.loading
         if owner.is_dependency or (owner in loading.possible and owner.name.partition(".")[0] in libraries):
             return True
         starters = {it.starter for it in self._m.ledger.programs if it.kind == "start-up" and it.name in libraries}

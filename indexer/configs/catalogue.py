@@ -125,6 +125,7 @@ class Catalogue:
         if loaded:
             rivals = [entry for registry, entry in loaded if is_guess or registry == loaded[0][0]]
             rivals = [it for it in rivals if it.forced] or [it for it in rivals if not it.shadowed] or rivals
+            rivals = [it for it in rivals if not rivals[1:] or not self.code.only_raises(it.value)] or rivals
             # An earlier registry that we cannot see all of may have the name too.
             earlier = [] if is_guess else registries[: registries.index(loaded[0][0])]
             is_clear = len({id(it.value) for it in rivals}) == 1 and not any(map(self.is_unread, earlier))

@@ -153,11 +153,32 @@ class Code:
         for decorator in definition.decorators:
             name = f.dotted(decorator.value.function if isinstance(decorator.value, f.Call) else decorator.value)
             is_registrar = function.scope.kind == "module" and _registers(decorator)
-            if not ((name or "").rpartition(".")[2] in _PLAIN_DECORATORS or is_registrar or _new_names(decorator)):
+            is_plain = (name or "").rpartition(".")[2] in _PLAIN_DECORATORS or is_registrar or _new_names(decorator)
+            if not is_plain and not self._passes_on(function, decorator):
                 return None
         if "yield" in definition.words.split() or not function.scope.module.path:
             return None
         return self._m.library.body(function.scope.module.path, definition)
+
+    def _passes_on(self, function: Function, decorator: f.Decorator) -> bool:
+        """Whether a decorator's wrapper does nothing with its arguments but call `function(*args, **kwargs)`."""
+        value = self.reveal(self.lookup(function, decorator.value.id)) if type(decorator.value) is f.Name else None
+        if not isinstance(value, Function) or not (path := value.scope.module.path) or not value.definition.parameters:
+            return False
+        wrappers = [it for it in self._m.library.body(path, value.definition) or () if isinstance(it, f.FunctionDef)]
+        if len(wrappers) != 1 or [it.kind for it in wrappers[0].parameters] != ["*", "**"]:
+            return False
+        nodes = list(f.walk(self._m.library.body(path, wrappers[0])))
+        wrapped, rest = value.definition.parameters[0].name, {it.name for it in wrappers[0].parameters}
+        calls = [it for it in nodes if type(it) is f.Call and f.dotted(it.function) == wrapped]
+        mentions = sum(type(it) is f.Name and it.id in rest for it in nodes)
+        is_bare = all(len(it.args) == 1 and [word.name for word in it.keywords] == [None] for it in calls)
+        return bool(calls) and is_bare and mentions == 2 * len(calls)
+
+    def only_raises(self, value: Value) -> bool:
+        """Whether it is a function that holds a name's place, and says what to install."""
+        body = self.body(value) if isinstance(value, Function) else None
+        return bool(body) and all(isinstance(it, f.Exit) and it.kind == "raise" for it in body or ())
 
     def renamed(self, function: Function, keywords: Table) -> Table:
         """The keywords as the function gets them from a decorator that maps old names to new ones."""

@@ -142,6 +142,8 @@ class Construction(Walker):
             right = self.code.reveal(right)
             if right is None or (isinstance(left, Class | Function) and isinstance(right, Class | Function)):
                 return (left is right) == (sign in ("is", "=="))
+        if sign in ("is", "is not") and isinstance(left, str) and isinstance(right, Class | Function | External):
+            return sign == "is not"
         return op.binary(sign, left, right)
 
     # Calls

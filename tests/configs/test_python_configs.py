@@ -30,7 +30,7 @@ ENGINE = {
     from .registry import Registry
 
     MODELS, HOOKS = Registry("model"), Registry("hook", locations=["mmengine.hooks"])
-    TASK_UTILS = Registry("task util")
+    TASK_UTILS, METRICS, EVALUATOR = Registry("task util"), Registry("metric"), Registry("evaluator")
     """,
     "mmengine/layers.py": """
     from mmengine.registry import MODELS
@@ -169,6 +169,8 @@ def test_a_sound_config_passes(faults, text):
         ("model = dict(train_cfg=dict(matcher=dict(limit=1)))", "Matcher takes no 'limit'"),
         ("custom_hooks = [dict(type='SaveHook', every=1)]", "SaveHook takes no 'every'"),
         ("train_cfg = dict(type='Loop', by_epoch=True)", "both 'type' and 'by_epoch'"),
+        ("train_cfg = dict(max_epochs=1)", "takes no 'max_epochs'; add by_epoch=True"),
+        ("val_evaluator = [dict(type='Nothing')]", "'Nothing' is not in mmengine.registry.root.METRICS"),
         ("custom_imports = dict(imports=['fruit.model'])", "unknown-import: custom_imports names 'fruit.model'"),
         ("custom_imports = dict(imports='fruit/models.py')", "write 'fruit.models'"),
         ("x = _base_.nothing", "invalid-config: _base_ has no key 'nothing'"),
@@ -215,6 +217,77 @@ def test_a_decorator_that_renames_keywords_is_allowed_for(faults):
     """
     assert faults(stem("type='Part', old=1"), code) == []
     assert "takes no 'other'" in faults(stem("type='Part', new=1, other=1"), code)[0]
+
+
+@pytest.mark.parametrize(("first", "count"), [("pass", 1), ("kwargs.pop('odd')", 0)])
+def test_a_decorator_that_only_passes_keywords_on_is_seen_through(faults, first, count):
+    code = f"""
+    def logged(method):
+        def wrapper(*args, **kwargs):
+            {first}
+            return method(*args, **kwargs)
+        return wrapper
+
+    @MODELS.register_module()
+    class Part:
+        @logged
+        def __init__(self): ...
+    """
+    assert len(faults(stem("type='Part', odd=1"), code)) == count
+
+
+def test_names_that_a_loop_makes_leave_open_only_those_that_start_alike(faults):
+    code = (
+        "for name in dir(elsewhere):\n    MODELS.register_module(name=f'their/{name}', module=getattr(elsewhere, name))"
+    )
+    assert faults(stem("type='their/Part'"), code) == []
+    assert "'Stemm' is not in" in faults(stem("type='Stemm'"), code)[0]
+
+
+def test_a_placeholder_for_an_optional_class_does_not_hide_its_keys(faults):
+    code = """
+    def ask_to_install(*args, **kwargs):
+        raise ImportError("install it")
+
+    if elsewhere.is_installed():
+        MODELS.register_module("Part", module=Flat)
+    else:
+        MODELS.register_module("Part", module=ask_to_install)
+    """
+    assert "takes no 'odd'" in faults(stem("type='Part', odd=1"), code)[0]
+
+
+def test_a_name_is_never_the_class_that_it_is_compared_with(faults):
+    code = """
+    @MODELS.register_module()
+    class Part:
+        def __init__(self, parts):
+            plain = []
+            for part in parts:
+                if part["type"] is not Flat:
+                    plain.append(part)
+            self.parts = [MODELS.build(part) for part in plain]
+    """
+    assert "'Stemm' is not in" in faults(stem("type='Part', parts=[dict(type='Stemm')]"), code)[0]
+
+
+def test_a_list_may_hold_evaluators_for_a_loop_of_the_librarys_own(faults):
+    code = "from mmengine.registry import EVALUATOR\n@EVALUATOR.register_module()\nclass Many:\n    def __init__(self, metrics): ..."
+    assert faults("val_evaluator = [dict(type='Many', metrics=[]), dict(type='Many')]", code) == []
+
+
+def test_what_the_library_lends_to_another_scope_is_loaded_there(faults):
+    write({"nut/__init__.py": "", "nut/registry.py": REGISTRY.format("nut"), "nut/models.py": ""})
+    code = "import nut.registry\nnut.registry.MODELS.register_module('Lent', module=Flat)"
+    assert faults(stem("type='Lent', _scope_='nut'"), code) == []
+
+
+def test_nothing_is_unloaded_in_a_vendored_library_that_no_known_program_imports(cli):
+    registry = "from mmcv.utils import Registry\nSTEPS = Registry('step')"
+    step = "from .builder import STEPS\n@STEPS.register_module()\nclass Flip: ..."
+    write({"fruit/vendor/__init__.py": "", "fruit/vendor/builder.py": registry, "fruit/vendor/steps.py": step})
+    write({"fruit/vendor/exp/a.py": "model = dict(type='Theirs')\ndata = dict(train=[dict(type='Flip')])"})
+    assert cli("validate", "fruit/vendor/exp/a.py", "--format", "json").json == []
 
 
 def test_a_builder_of_an_installed_package_is_followed(faults):

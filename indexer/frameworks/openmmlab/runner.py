@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from indexer.configs.code import Class, Function
-from indexer.configs.tree import UNKNOWN, Table, Value
+from indexer.configs.tree import UNKNOWN, Table, Text, Value
 from indexer.configs.uses import NO_REGISTRY, Certainty, Fault, Program, Use
 from indexer.frameworks.openmmlab.scopes import Scoped, Scopes
 
@@ -51,6 +51,8 @@ class Runner:
         found = []
         for key in _SECTIONS:
             if (value := values.get(key)) is not None:
+                if key.endswith("_cfg") and type(value) is Table and not values.get(key[:-3] + "dataloader"):
+                    value = _with(value, "max_iters")  # a config for inference alone may inherit half a loop
                 # Configs share what they inherit, and so share its uses.
                 if (known := (key, id(value), program)) not in self._sections:
                     self._sections[known] = value, list(_Engine(self._scopes, program).section(key, value))
@@ -95,10 +97,8 @@ class _Engine:
         elif part == "dataloader":
             for loader in _each(value):
                 yield from self._dataloader(loader)
-        elif part == "evaluator" and type(value) is Table and "metrics" in value:
-            yield from self._build("EVALUATOR", value, type="Evaluator")
         elif part == "evaluator":
-            yield from self._build("METRICS", value)
+            yield from self._evaluator(value)
         elif key == "optim_wrapper" and type(value) is Table:
             yield from self._optimizer(value)
         elif key == "param_scheduler":
@@ -131,9 +131,26 @@ class _Engine:
             )
             related = (loop.places["type"].location("'type' is set at"),) if "type" in loop.places else ()
             yield Fault("unknown-key", place, "train_cfg.by_epoch", problem, "keep one of them", related)
+        elif "max_epochs" in loop.places and not ("type" in loop or "by_epoch" in loop or loop.is_open):
+            problem = "train_cfg builds IterBasedTrainLoop, which needs 'max_iters' and takes no 'max_epochs'"
+            yield Fault("unknown-key", loop.places["max_epochs"], "train_cfg.max_epochs", problem, "add by_epoch=True")
         elif isinstance(by_epoch := loop.get("by_epoch"), bool | None):
             default = "EpochBasedTrainLoop" if by_epoch else "IterBasedTrainLoop"
             yield from self._build("LOOPS", loop.without("by_epoch"), "runner", "dataloader", type=default)
+
+    def _evaluator(self, value: Value) -> _Events:
+        if type(value) is Table and "metrics" in value:
+            yield from self._build("EVALUATOR", value, type="Evaluator")
+            return
+        for table in _each(value):
+            # A library's own loop may take several evaluators, where mmengine's takes only metrics.
+            is_evaluator = self._holds("EVALUATOR", table.get("type")) and not self._holds("METRICS", table["type"])
+            yield from self._build("EVALUATOR", table, "metrics") if is_evaluator else self._build("METRICS", table)
+
+    def _holds(self, family: str, name: Value) -> bool:
+        registry = self._scopes.switched(self._scopes.root(family), self._program)
+        use = Use(registry.name, name, None, None, self._program)
+        return isinstance(name, str) and self._scopes.find(use).verdict == "found"
 
     def _dataloader(self, loader: Table) -> _Events:
         for dataset in _each(loader.get("dataset")):
@@ -145,7 +162,10 @@ class _Engine:
                 yield from self._scopes.unfollowed(dataset, self._program)
         yield from self._build("DATA_SAMPLERS", loader.get("sampler"), "dataset", "seed")
         yield from self._build("DATA_SAMPLERS", loader.get("batch_sampler"), "sampler", "batch_size")
-        yield from self._scopes.unfollowed([loader.get("collate_fn"), loader.get("worker_init_fn")], self._program)
+        registry = self._scopes.switched(self._scopes.root("FUNCTIONS"), self._program)
+        for function in _each([loader.get("collate_fn"), loader.get("worker_init_fn")]):
+            if isinstance(name := function.get("type"), Text):
+                yield Use(registry.name, name, None, name.place, self._program)
 
     def _optimizer(self, wrapper: Table) -> _Events:
         is_usual = True

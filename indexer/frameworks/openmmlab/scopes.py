@@ -192,7 +192,9 @@ class Scopes(Catalogue):
         name, scope = table.get("type"), table.get("_scope_")
         arguments = table.without("type", "_scope_")
         arguments.place = table.places.get("type") or table.place
-        program = replace(program, scope=str(scope)) if isinstance(scope, str) else program
+        if registry.family == "WEIGHT_INITIALIZERS":
+            arguments.setdefault("checkpoint", UNKNOWN)  # which is often given on the command line
+        program = program.within(str(scope)) if isinstance(scope, str) else program
         if isinstance(name, str) and not isinstance(scope, Unknown):
             if table.places or table.place or hasattr(name, "place"):
                 yield Use(self.switched(registry, program).name, name, arguments, getattr(name, "place", None), program)
@@ -208,7 +210,7 @@ class Scopes(Catalogue):
 
     def unfollowed(self, value: Value, program: Program) -> Iterator[Use]:
         if type(value) is Table and isinstance(scope := value.get("_scope_"), str):
-            value, program = value.without("_scope_"), replace(program, scope=str(scope))
+            value, program = value.without("_scope_"), program.within(str(scope))
         if type(value) is Table and isinstance(value.get("type"), Imported):
             return
         yield from super().unfollowed(value, program)

@@ -47,7 +47,9 @@ def check(zoo: Zoo) -> Iterator[Report]:
     for error in errors:
         home = error.within
         assert isinstance(home, Module)
-        if error.at.owner not in needed or home.is_dependency or _is_in_overlay(zoo, home, per_package[home]):
+        if error.at.owner not in needed or home.is_dependency:
+            continue
+        if _is_in_overlay(zoo, home, error.at.owner, per_package[home]):
             continue
         if error.type == "NameError":
             if _feeds_a_registration(zoo, error):
@@ -101,18 +103,15 @@ def _feeds_a_registration(zoo: Zoo, error: Raised) -> bool:
     return any(_registers_with(zoo, statement, name) for name in names for statement in statements)
 
 
-def _is_in_overlay(zoo: Zoo, package: Module, missing: int) -> bool:
+def _is_in_overlay(zoo: Zoo, package: Module, importer: Module, missing: int) -> bool:
     """Whether a folder holds only some files of a library, to be copied over it, or into another repository."""
     library = zoo.machine.library
     if missing >= _MISSING_FROM_AN_OVERLAY:
         return True
-    project = project_of(library, package.path or "")
-    if (
-        package.path
-        and library.lists(dirname(project))
-        and not (is_packaged(library, project) or package_of(library, project))
-    ):
-        users = (user for user in zoo.loading.other_loaders(package) if is_within(user, project))
+    known = package if package.path else importer  # a folder with no __init__.py has no file to go by
+    project = project_of(library, known.path or "")
+    if library.lists(dirname(project)) and not (is_packaged(library, project) or package_of(library, project)):
+        users = (user for user in zoo.loading.other_loaders(known) if is_within(user, project))
         if not any(user.endswith(".py") for user in users):  # a sub-project with nothing that could run it
             return True
     parts = (package.path or "").removesuffix("/__init__.py").removesuffix(".py").split("/")

@@ -78,9 +78,7 @@ def command(
         known = f"; {len(outcome.findings) - len(findings)} accepted in {relative(accepted)}" if accepted else ""
         known += "; --notes shows the notes" if len(shown) < len(findings) else ""
         if outcome.unread:
-            notice(
-                f"note: names were not compared with those of {', '.join(outcome.unread)}, which is not installed here"
-            )
+            notice(f"note: not installed here, so not checked against: {', '.join(outcome.unread)}")
         configs = f" and {count(outcome.configs, 'config')}" if outcome.configs else ""
         notice(f"checked {count(sum(outcome.counts.values()), 'registration')}{configs}: {tally(findings)}{known}")
         if not accepted and sum(it.rule in CONFIG_RULES and it.severity == "error" for it in findings) >= _MANY:

@@ -49,10 +49,12 @@ def _is_deliberate(zoo: Zoo, entry: Entry) -> bool:
 
 def _is_harmless(first: Entry, second: Entry) -> bool:
     """Whether the second changes nothing, or only does again what a program that we did not run had done."""
-    if first.target != second.target or first.target is None or first.name != second.name:
+    if first.target != second.target or first.name != second.name:
         return False
     if first.site == second.site and first.owner is not second.owner:
         return second.seen_repeat != "raises"
+    if first.target is None:  # to overwrite what is no definition is to set a variable
+        return second.repeat == "overwrites"
     is_same = first.value is second.value or first.by_path or second.by_path
     is_let_by = second.repeat in ("overwrites", "keeps first") or second.seen_repeat == "overwrites"
     return is_same and is_let_by and not second.profile.manifest

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from indexer.interpreter.known import content_of, unwrapped
 from indexer.interpreter.trace import Step, Store
-from indexer.interpreter.values import Class, Dict, Instance, Module, Table, Value
+from indexer.interpreter.values import Class, Dict, Either, Instance, Module, Table, Value
 from indexer.registries.components import Component, calls_at, component_of, has_behaviour, offered, registering_call
 from indexer.registries.ledger import Simulation
 from indexer.source import facts as f
@@ -69,6 +69,7 @@ def find_tables(m: Simulation) -> list[Find]:
 def _filled(m: Simulation, claimed: set[Table]) -> list[Find]:
     asked = {(lookup.table, lookup.key, lookup.at.step) for lookup in m.trace.lookups}
     finds: dict[tuple[Table, Prefix], Find] = {}
+    constants: dict[Table, set[Hashable]] = defaultdict(set)
     for store in m.trace.stores:
         key = split_key(store.key)
         if key is None or store.table in claimed or (store.table, key[0]) in m.ledger.tables:
@@ -76,12 +77,22 @@ def _filled(m: Simulation, claimed: set[Table]) -> list[Find]:
         component = component_of(m.library, store.value, store.at.subject)
         if component is None and has_behaviour(store.value) and _was_given(store):
             component = Component(store.value)
+        if component is None and _is_data(store.value):
+            constants[store.table].add(store.key)
         if component is None or ((store.table, store.key, store.at.step) in asked and _is_memo(m, store, component)):
             continue
         prefix, name = key
         find = finds.setdefault((store.table, prefix), Find(store.table, prefix))
         find.additions.append(Addition(name, store, component))
-    return [find for find in finds.values() if any(map(_is_telling, find.by_calls or find.additions))]
+    # Where constants far outnumber components, the dict is a program's state.
+    found = [find for find in finds.values() if len(constants[find.table]) <= 2 * len(find.additions)]
+    return [find for find in found if any(map(_is_telling, find.by_calls or find.additions))]
+
+
+def _is_data(value: Value) -> bool:
+    if isinstance(value, Either):
+        return any(map(_is_data, value.options))
+    return isinstance(value, str | int | float)
 
 
 def _is_telling(addition: Addition) -> bool:

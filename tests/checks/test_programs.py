@@ -239,3 +239,34 @@ def test_the_example_of_the_cerebras_manual(cli):
     found = {it["rule"]: it["message"] for it in cli("check", "src", "mine.py", "--format", "json").json}
     assert "import it from cerebras.modelzoo.common.registry" in found["broken-import"]
     assert "write datasetprocessor= for dataloaders=" in found["invalid-registration"]
+
+
+def test_a_programs_state_is_no_registry(cli):
+    state = """
+    STATE = {}
+
+    def keep(name, value):
+        STATE[name] = value
+
+    class Settings: ...
+
+    keep("settings", Settings)
+    keep("root", "/data")
+    keep("is_ready", False)
+    keep("is_ready", True)
+    keep("workers", 4)
+    """
+    write({"birds/state.py": state, "birds/__init__.py": "from birds import models, state"})
+    assert cli("check", "--format", "json").json == []
+    cli("build")
+    assert [row["name"] for row in cli("list", "--json").json] == ["robin", "wren"]
+
+
+def test_a_folder_to_be_copied_into_another_repository_may_lack_modules(cli):
+    write({
+        "extras/README.md": "Copy this folder into the detection library.",
+        "extras/custom/__init__.py": "from . import owl\nfrom .runner.steps import Step",
+        "extras/custom/owl.py": bird("owl"),
+        "extras/custom/runner/saving.py": "",
+    })  # fmt: skip
+    assert cli("check", "--format", "json").json == []

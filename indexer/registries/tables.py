@@ -32,7 +32,8 @@ class TableReader:
         stores: dict[_Place, list[Store]] = defaultdict(list)
         for store in m.trace.stores:
             key = split_key(store.key)
-            if (place := (store.table, key[0] if key else ())) in m.ledger.tables:
+            place: _Place = store.table, key[0] if key else ()
+            if place in m.ledger.tables:
                 stores[place].append(store)
         for place in list(m.ledger.tables):
             table, prefix = place

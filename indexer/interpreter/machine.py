@@ -7,7 +7,7 @@ from dataclasses import replace
 import indexer.interpreter.stdlib.everything  # noqa: F401
 from indexer.interpreter.known import primary, settled
 from indexer.interpreter.places import as_value
-from indexer.interpreter.state import HOST_ERRORS, OUT_OF_STEPS, STEPS, ExhaustedError, RaisedError
+from indexer.interpreter.state import HOST_ERRORS, OUT_OF_STEPS, STEPS, STEPS_PER_MODULE, ExhaustedError, RaisedError
 from indexer.interpreter.statements import Statements
 from indexer.interpreter.trace import Step, Trace
 from indexer.interpreter.values import (
@@ -24,7 +24,6 @@ from indexer.interpreter.values import (
 from indexer.source import facts as f
 from indexer.workspace.library import Library
 
-_STEPS_PER_MODULE = 10 * STEPS
 _SPARE_STEPS = 500
 _USUAL_PATH = Gap("the import path is only known at run time")
 
@@ -103,7 +102,7 @@ class Machine(Statements):
     def run_top_level(self, block: f.Block, scope: Scope) -> None:
         """A statement that raises, or takes too long, ends only itself."""
         for statement in block:
-            self.step_limit = self.steps + (STEPS if self.steps < _STEPS_PER_MODULE else _SPARE_STEPS)
+            self.step_limit = self.steps + (STEPS if self.steps < STEPS_PER_MODULE else _SPARE_STEPS)
             self.next_review = 0
             try:
                 self.run([statement], scope)

@@ -24,6 +24,7 @@ from indexer.interpreter.values import (
 
 STEPS = 200_000
 """The most that one top-level statement may take."""
+STEPS_PER_MODULE = 10 * STEPS
 IDLE_STEPS = 30_000
 """The most that a call may take without storing anything that outlives it."""
 DEPENDENCY_STEPS = 10_000
@@ -85,6 +86,7 @@ class State:
         self.step_limit = STEPS
         self.next_review = 0
         self._given_up: Counter[str] = Counter()
+        self._storing_sites: set[Site] = set()
 
     def now(self) -> Moment:
         is_caught = bool(self.attempts) and not all(attempt.only_imports for attempt in self.attempts)
@@ -118,6 +120,12 @@ class State:
         """The running calls have done something that lasts, so they are not idle."""
         for frame in self.frame.stack() if self.frame else ():
             frame.steps = self.steps
+
+    def renew_budget(self) -> None:
+        """A statement that stores from one new place after another is working through a list that is written out."""
+        if self.site not in self._storing_sites and self.steps < STEPS_PER_MODULE:
+            self._storing_sites.add(self.site)
+            self.step_limit = max(self.step_limit, self.steps + IDLE_STEPS)
 
     def enter(self, guards: Guards) -> None:
         """Goes on under more guards. The more there are, the more it costs to read anything."""

@@ -215,7 +215,17 @@ class Tables(State):
             previous = MISSING if isinstance(key, Unknown) else self.read(table, key)
             if self.outlives_call(table):
                 self.trace.stores.append(trace.Store(self.now(), table, key, value, previous))
+                self.renew_budget()
+                if isinstance(value, Dict) and not self.outlives_call(value):
+                    self._keep(value, table)
         self.put(table, item, value)
+
+    def _keep(self, made: Dict, holder: Dict) -> None:
+        """A dict that the running call began empty and has filled turns out to last, and so its stores count."""
+        if made.written and not made.written.items:
+            made.time = holder.time
+            for key, value in made.named().items():
+                self.trace.stores.append(trace.Store(self.now(), made, key, value, MISSING))
 
     def remove(self, table: Dict | Set, item: Value) -> None:
         if isinstance(key := self.key_of(item), Unknown):

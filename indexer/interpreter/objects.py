@@ -21,6 +21,7 @@ from indexer.interpreter.values import (
     Keywords,
     List,
     Native,
+    Part,
     Partial,
     Scope,
     Set,
@@ -53,7 +54,7 @@ class Objects(Attributes):
         self.spend(1 + len(args) // 20)
         if isinstance(callee, Partial):
             return self.call(callee.function, callee.args + args, callee.keywords | keywords)
-        if isinstance(callee, Function | External | Either) and (summary := self.overlay.function(callee)):
+        if isinstance(callee, Function | External | Either | Part) and (summary := self.overlay.function(callee)):
             self.note_progress()
             callee = summary
         if isinstance(callee, Function):

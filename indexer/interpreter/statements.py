@@ -160,6 +160,8 @@ class Statements(Definitions):
             return
         if is_outside(container) and (value is MISSING or isinstance(value, Class | Function)):
             container = self.reveal(container)
+        if is_outside(container) and value is MISSING:
+            self.call(self.find_attribute(container, "__delitem__"), [key])
         method = self.special(settled(container), "__delitem__" if value is MISSING else "__setitem__")
         if not is_unclear(method):
             self.call(method, [key] if value is MISSING else [key, value])

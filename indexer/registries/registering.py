@@ -1,5 +1,6 @@
 """What a call of a registrar does, as its profile describes it and as far as its own source agrees."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import partial
 
@@ -59,6 +60,16 @@ class Recorder:
 
     def __init__(self, m: Simulation) -> None:
         self._m, self._sources = m, Sources(m)
+        self._actions: dict[str, Callable[[Request], Value]] = {
+            "register": self._register,
+            "name": self._name,
+            "entry": self._entry,
+            "aliases": self._aliases,
+            "remove": self._remove,
+            "unregister": self._unregister,
+            "directory": self._directory,
+            "factory": self._factory,
+        }
 
     def hook(self, made: Hook) -> Hook:
         made.run = partial(self.call, made)
@@ -93,9 +104,7 @@ class Recorder:
             problem = f"{hook.word} is used without its brackets, so it registers nothing"
             refusals.note(m, hook, problem, f"write {hook.word}(...)")
             return Unknown()
-        action = getattr(self, f"_{registrar.action}")
-        result: Value = action(Request(hook, option, given, run))
-        return result
+        return self._actions[registrar.action](Request(hook, option, given, run))
 
     def _register(self, request: Request) -> Value:
         m, hook = self._m, request.hook
@@ -136,8 +145,10 @@ class Recorder:
         if request.run.refusal:
             refusals.note_raised(m, request.hook, request.run.refusal)
         place = request.option.registry, request.option.kind
-        if table:
-            m.ledger.tables.setdefault((table, ()), place)
+        if table and (table, ()) not in m.ledger.tables:
+            if place in m.ledger.tables.values():  # only the source can tell which of its dicts a name goes to
+                self._sources.dispute(request.hook)
+            m.ledger.tables[table, ()] = place
         table = table or next((known for (known, _), held in m.ledger.tables.items() if held == place), None)
         for name in names:
             if not (entry := self.add(request, name, value)):
@@ -233,6 +244,12 @@ class Recorder:
 
     def _first_two(self, request: Request) -> list[Value]:
         return [request.get(parameter) for parameter in (*request.option.registrar.signature, "", "")[:2]]
+
+    def _remove(self, request: Request) -> Value:
+        m, option = self._m, request.option
+        if (name := text_of(request.get(option.registrar.name))) is not None:
+            m.ledger.removals.append(Removal(m.now(), (option.registry, option.kind, name)))
+        return Unknown()
 
     def _unregister(self, request: Request) -> None:
         m = self._m

@@ -2,7 +2,7 @@
 
 import fnmatch
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from indexer.interpreter import hierarchy
 from indexer.interpreter.expressions import look_up
@@ -26,6 +26,8 @@ from indexer.registries.ledger import Fault, Simulation
 from indexer.registries.profiles.schema import Profile, Registrar
 from indexer.registries.registering import Recorder, note_unknown
 from indexer.source import facts as f
+
+_REMOVERS = ("pop", "remove", "__delitem__")
 
 
 @dataclass(frozen=True)
@@ -93,6 +95,8 @@ class Registrars(Overlay):
         if isinstance(callee, Either):
             hooks = (option if isinstance(option, Hook) else self.function(option) for option in callee.options)
             return next(filter(None, hooks), None)
+        if isinstance(callee, External | Part) and (removal := self._removal(callee)):
+            return removal
         if not isinstance(callee, Function | External):
             return None
         owner, _, word = (callee.target if isinstance(callee, Function) else callee.name).rpartition(".")
@@ -104,6 +108,28 @@ class Registrars(Overlay):
             return None
         fitting = [fit for fit in _owned_by(owner, candidates) if fit[0].registrar.action != "name"]
         return self._hook(fitting, word, owner, None, callee)
+
+    def _removal(self, callee: External | Part) -> Hook | None:
+        """A method that takes a name out of a registry whose source is not at hand, or out of its dict."""
+        m, word = self._m, callee.name.rpartition(".")[2]
+        if word not in _REMOVERS or m.is_modelled(callee) or m.is_installed(callee):
+            return None
+        receiver = _receiver(callee)
+        for owner in (receiver, _receiver(receiver)):
+            if registering := self._registering_method(owner):
+                option = registering.options[0]
+                if option.registry in m.ledger.registries or m.upstreams.registry(option.registry):
+                    option = replace(option, registrar=Registrar((), action="remove"))
+                    return self.recorder.hook(replace(registering, options=[option], word=word))
+        return None
+
+    def _registering_method(self, owner: Value) -> Hook | None:
+        for word in sorted(self.stems):
+            if isinstance(owner, Instance) and (hook := self.method(owner, word)):
+                return hook
+            if isinstance(owner, External) and (hook := self.function(External(f"{owner.name}.{word}"))):
+                return hook
+        return None
 
     def _outside_function(self, callee: External, candidates: _Fits) -> Hook | None:
         m = self._m
@@ -229,6 +255,13 @@ class Registrars(Overlay):
         if is_lost and (is_distinctive or any(_matches(owner, it.owner) for it, _ in self._for_word(word))):
             problem = f"cannot tell which registry {word} belongs to: {callee.reason}"
             self._m.ledger.unknown.append(Fault(self._m.now(), word, problem, "import the registry by name"))
+
+
+def _receiver(value: Value) -> Value:
+    """What an outside value is an attribute of."""
+    if isinstance(value, External) and "." in value.name:
+        return External(value.name.rpartition(".")[0])
+    return value.owner if isinstance(value, Part) else None
 
 
 def _fill_in(template: str, values: dict[str, str]) -> str:

@@ -13,7 +13,7 @@ class Registrar:
     call: tuple[str, ...]
     kind: str = "{kind}"
     instance_of: tuple[str, ...] = ()
-    action: Literal["register", "name", "entry", "aliases", "unregister", "directory", "factory"] = "register"
+    action: Literal["register", "name", "entry", "aliases", "remove", "unregister", "directory", "factory"] = "register"
     signature: tuple[str, ...] = ("name",)
     name: str = "name"
     target: str = "target"

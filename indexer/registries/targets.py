@@ -2,6 +2,7 @@
 
 from indexer.interpreter.known import dotted_name, primary, unwrapped
 from indexer.interpreter.values import MISSING, Value
+from indexer.registries.components import registering_call
 from indexer.registries.ledger import Entry, Simulation
 
 
@@ -23,8 +24,15 @@ def resolve_paths(m: Simulation) -> None:
         if not entry.owner.is_dependency:
             _resolve(m, entry)
         defined[entry.written_path] = entry.target or ""
+    m.ledger.entries[:] = [entry for entry in m.ledger.entries if not (entry.missing and _may_be_declined(entry))]
     for entry in unresolved:
         entry.pinned = entry.pinned and tuple(defined.get(target, target) for target in entry.pinned)
+
+
+def _may_be_declined(entry: Entry) -> bool:
+    """Whether the registrar has a test of its own that we could not decide. It may ask if the target is there."""
+    call = registering_call(entry.at)
+    return entry.by_path and call is not None and any(guard not in call.guards for guard in entry.guards)
 
 
 def split_path(path: str) -> tuple[str, str]:

@@ -107,7 +107,9 @@ class Settler:
 
     def can_meet(self, one: Entry, other: Entry) -> bool:
         """Whether one run of a program can make both, or will once the one that nothing loads yet is imported."""
-        loading = self._loading
+        loading, compartments = self._loading, self._m.ledger.compartments
+        if len({compartments[it.table] for it in (one, other) if it.table in compartments}) > 1:
+            return False
         if loading.stands_in_for(one, other) or loading.stands_in_for(other, one):
             return False
         if loading.is_alternative(one.owner, other.owner) or loading.is_alternative(other.owner, one.owner):

@@ -1,7 +1,6 @@
 """Tells whether a stored value is a component: a class, a function, a dotted path, or a record that holds one."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 from indexer.interpreter import hierarchy
@@ -27,6 +26,15 @@ class Component:
     def is_read(self) -> bool:
         """Whether we have seen what it is. A name from outside could as well be a constant."""
         return not isinstance(self.value, External)
+
+    @property
+    def is_lambda(self) -> bool:
+        return isinstance(self.value, Function) and self.value.target.endswith("<lambda>")
+
+    @property
+    def may_be_class(self) -> bool:
+        """Whether it is an outside name that reads as that of a class."""
+        return isinstance(self.value, External) and bool(_OUTSIDE_CLASS.fullmatch(self.value.name))
 
     @property
     def is_method(self) -> bool:
@@ -61,7 +69,10 @@ def _components(library: Library, value: Value, depth: int) -> list[Component]:
         return [Component(value)]
     if not depth:
         return []
-    in_parts = [_components(library, part, depth - 1) for part in _parts(value)[:_MAX_PARTS]]
+    parts = _parts(value)[:_MAX_PARTS]
+    if path := _path_in_two_parts(library, parts):
+        return [Component(path=path)]
+    in_parts = [_components(library, part, depth - 1) for part in parts]
     if isinstance(value, List) and all(in_parts):  # a group, such as the listeners to an event, and no record
         return []
     return [component for found in in_parts for component in found]
@@ -76,6 +87,17 @@ def _parts(record: Value) -> list[Value]:
     if isinstance(record, Dict):
         return list(record.named().values())
     return listed(record) or []
+
+
+def _path_in_two_parts(library: Library, parts: list[Value]) -> str:
+    """A record may hold the name of a module of the tree, and apart from it that of a class in there."""
+    texts = [part for part in parts if isinstance(part, str)]
+    for module in texts:
+        if "." in module and module in library.files:
+            for binding in library.sketch(library.files[module]).bindings:
+                if binding.kind == "class" and not binding.owner and binding.name in texts:
+                    return f"{module}.{binding.name}"
+    return ""
 
 
 def _named_by(library: Library, text: str) -> list[Component]:
@@ -115,17 +137,17 @@ def offered(library: Library, moment: Moment) -> Component | None:
     """What the code that was running had been handed to register."""
     if moment.subject is not None:
         return Component(unwrapped(moment.subject))
-    for value in _handed_over(moment):
-        found = component_of(library, value)
-        if found and found.is_read and not isinstance(found.value, Instance):
-            return found
+    for call in calls_at(moment):
+        for value in handed_to(call):
+            found = component_of(library, value)
+            if found and found.is_read and not isinstance(found.value, Instance):
+                return found
     return None
 
 
-def _handed_over(moment: Moment) -> Iterator[Value]:
-    """The arguments of the running calls. A receiver is none, unless it is a class that is being made."""
-    for call in calls_at(moment):
-        has_receiver = call.function.scope.kind == "class" and call.function.binding != "static"
-        is_being_made = call.function.definition.name in ("__init_subclass__", "__init__")
-        yield from call.args[1:] if has_receiver and not is_being_made else call.args
-        yield from call.keywords.values()
+def handed_to(call: Frame) -> list[Value]:
+    """Its arguments. A receiver is none, unless it is a class that is being made."""
+    has_receiver = call.function.scope.kind == "class" and call.function.binding != "static"
+    is_being_made = call.function.definition.name in ("__init_subclass__", "__init__")
+    args = call.args[1:] if has_receiver and not is_being_made else call.args
+    return [*args, *call.keywords.values()]

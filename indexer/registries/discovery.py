@@ -7,13 +7,15 @@ from dataclasses import replace
 
 from indexer.interpreter.values import Class, Instance, Table
 from indexer.lock.kinds import in_words
-from indexer.registries.components import calls_at
+from indexer.registries.components import calls_at, registering_call
 from indexer.registries.finds import Find, find_tables, without_companions
 from indexer.registries.homes import Home, find_homes
 from indexer.registries.ledger import DISCOVERED, Registry, Simulation
-from indexer.registries.lookups import is_looked_up
+from indexer.registries.lookups import is_used
 
 _CLASS_HOOKS = ("__init_subclass__", "__new__", "__init__", "__set_name__")
+_WORD_BREAK = re.compile(r"(?<=[a-z0-9])(?<![a-z]2)(?=[A-Z])")
+"""Where a name in camel case has one. `Seq2Seq` is a single word."""
 _EMPTY_WORDS = frozenset(
     """add all base by call catalog class classes cls collection common content core data deco decorator dict do entries
     entry fn func helpers index init inner item items known lookup map mapping meta mixin module name names new obj
@@ -25,6 +27,7 @@ _EMPTY_WORDS = frozenset(
 
 def discover(m: Simulation) -> None:
     """It can be asked again after more has run, and then adds only what is new."""
+    _note_compartments(m)
     finds = find_tables(m)
     homes = find_homes(m.modules.values(), {find.table for find in finds})
     finds = without_companions([find for find in finds if find.table in homes])
@@ -33,7 +36,7 @@ def discover(m: Simulation) -> None:
     tables_held = Counter(homes[find.table].name for find in finds)
     for find in finds:
         home = homes[find.table]
-        if not find.by_calls and not is_looked_up(m.library, home.last_word, home.module):
+        if find.proof and not is_used(m.library, home.last_word, home.module, find.proof):
             continue
         if find.prefix:
             home = _receiver(find) or replace(home, rest=find.prefix[-1:])
@@ -44,6 +47,15 @@ def discover(m: Simulation) -> None:
         m.ledger.registries.setdefault(name, Registry(DISCOVERED, home.holder, home.module.path, _style(find)))
     for find, main in aliases.items():
         m.ledger.tables[find.table, find.prefix] = m.ledger.tables[main.table, main.prefix]
+
+
+def _note_compartments(m: Simulation) -> None:
+    by_place = defaultdict(list)
+    for (table, _), place in m.ledger.tables.items():
+        if m.ledger.registries[place[0]].profile.registrars:
+            by_place[place].append(table)
+    spread = {table for tables in by_place.values() if len(tables) > 1 for table in tables}
+    m.ledger.compartments = {table: home.rest for table, home in find_homes(m.modules.values(), spread).items()}
 
 
 def _tables_of_aliases(finds: list[Find], homes: dict[Table, Home]) -> dict[Find, Find]:
@@ -82,7 +94,8 @@ def _names(find: Find, home: Home, *, is_alone: bool) -> list[str]:
     variable, inner = home.name.rpartition(".")[2], list(reversed(home.rest))
     names = [variable, *inner] if is_alone and isinstance(home.holder, Instance) else [*inner, variable]
     if find.by_calls:
-        registrar = calls_at(find.by_calls[0].store.at)[-1].function
+        at = find.by_calls[0].store.at
+        registrar = (registering_call(at) or calls_at(at)[-1]).function
         names.append(registrar.target.partition(".<locals>.")[0].rpartition(".")[2])
     package, *modules = home.module.name.split(".")
     return [*names, *reversed(modules or [package])]
@@ -91,7 +104,7 @@ def _names(find: Find, home: Home, *, is_alone: bool) -> list[str]:
 def _kind_from(names: Iterable[str]) -> str:
     """The first of these names that says what is held, as `model` in `register_model` or `NAME_TO_MODEL` does."""
     for name in names:
-        words = re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", name).lower())
+        words = re.findall(r"[^\W_]+", _WORD_BREAK.sub("_", name).lower())
         if "to" in words[:-1]:
             words = words[words.index("to") + 1 :]
         if telling := [word for word in words if word not in _EMPTY_WORDS]:

@@ -7,8 +7,17 @@ from dataclasses import dataclass, field
 from indexer.interpreter.known import content_of, unwrapped
 from indexer.interpreter.trace import Step, Store
 from indexer.interpreter.values import Class, Dict, Either, Instance, Module, Table, Value
-from indexer.registries.components import Component, calls_at, component_of, has_behaviour, offered, registering_call
+from indexer.registries.components import (
+    Component,
+    calls_at,
+    component_of,
+    handed_to,
+    has_behaviour,
+    offered,
+    registering_call,
+)
 from indexer.registries.ledger import Simulation
+from indexer.registries.lookups import Use
 from indexer.source import facts as f
 
 _SAMPLE = 200
@@ -39,6 +48,8 @@ class Find:
     table: Table
     prefix: Prefix = ()
     additions: list[Addition] = field(default_factory=list)
+    proof: Use = Use.NONE
+    """What some function must do with an entry, before a table that no registrar fills counts as a registry."""
 
     @property
     def by_calls(self) -> list[Addition]:
@@ -56,13 +67,16 @@ def find_tables(m: Simulation) -> list[Find]:
     claimed = {store.table for store in m.trace.stores if store.at in m.ledger.explained}
     filled = _without_nesting(m, _filled(m, claimed))
     changed_by_calls = {store.table for store in m.trace.stores if store.at.frame}
-    passed = claimed | {find.table for find in filled} | {table for table, _ in m.ledger.tables}
+    passed = {find.table for find in filled} | {table for table, _ in m.ledger.tables}
     literal = {}
     for module in m.modules.values():
         for table in _dicts_made_in(module):
             is_written = bool(table.written and table.written.items) or table not in changed_by_calls
-            if table not in passed and is_written and _is_full(m, table):
-                literal[table] = Find(table)
+            if table not in passed and is_written and (proof := _proof_needed(m, table)):
+                literal[table] = Find(table, proof=proof)
+    for find in filled:
+        if not find.by_calls:
+            find.proof = Use.RETURNED
     return [*filled, *literal.values()]
 
 
@@ -96,15 +110,19 @@ def _is_data(value: Value) -> bool:
 
 
 def _is_telling(addition: Addition) -> bool:
-    """Methods alone are a decorator's bookkeeping. An outside name that no one registers may be a constant."""
-    return not addition.component.is_method and (addition.component.is_read or _was_given(addition.store))
+    """Methods alone are a decorator's bookkeeping. A lambda or an outside name counts only if someone registers it."""
+    component = addition.component
+    return not component.is_method and ((component.is_read and not component.is_lambda) or _was_given(addition.store))
 
 
 def _was_given(store: Store) -> bool:
-    """Whether what was stored is an argument of the registering call."""
-    call = registering_call(store.at)
-    arguments = [*call.args, *call.keywords.values()] if call else []
-    return any(unwrapped(argument) is unwrapped(store.value) for argument in arguments)
+    """Whether what was stored is an argument of the registering call, or an instance of one."""
+    call, value = registering_call(store.at), unwrapped(store.value)
+    if call is None:
+        return False
+    if isinstance(value, Instance) and any(unwrapped(argument) is value.of for argument in handed_to(call)):
+        return True
+    return any(unwrapped(argument) is value for argument in (*call.args, *call.keywords.values()))
 
 
 def _is_memo(m: Simulation, store: Store, component: Component) -> bool:
@@ -121,12 +139,15 @@ def _is_memo(m: Simulation, store: Store, component: Component) -> bool:
 def _without_nesting(m: Simulation, finds: list[Find]) -> list[Find]:
     """A dict in a dict is either a record, whose keys the registrar spells out, or a table of its own."""
     inner = {find.table: find for find in finds}
+    known = {table for table, _ in m.ledger.tables}
     dropped = set()
     for outer in finds:
         for addition in outer.additions:
             table = content_of(addition.store.value)
             if isinstance(table, Dict) and table in inner:
                 dropped.add(inner[table] if _has_fixed_keys(m, inner[table]) else outer)
+            elif isinstance(table, Dict) and table in known:
+                dropped.add(outer)
     return [find for find in finds if find not in dropped]
 
 
@@ -136,7 +157,11 @@ def _has_fixed_keys(m: Simulation, find: Find) -> bool:
         return False
     function = first.store.at.frame.function
     body = m.library.body(function.scope.module.path or "", function.definition) or []
-    return any(isinstance(node, f.Constant) and node.value == first.name for node in f.walk(body))
+    for node in f.walk(body):
+        match node:
+            case f.Constant(key) | f.Keyword(key) if key == first.name:
+                return True
+    return False
 
 
 def _dicts_made_in(module: Module) -> Iterator[Dict]:
@@ -152,11 +177,20 @@ def _dicts_made_in(module: Module) -> Iterator[Dict]:
             yield value
 
 
-def _is_full(m: Simulation, table: Dict) -> bool:
-    """Whether most of its values are components."""
+def _proof_needed(m: Simulation, table: Dict) -> Use | None:
+    """The less its values look like components, the more their use must show. None if no use would do."""
     values = list(table.named().values())[:_SAMPLE]
     components = [component for value in values if (component := component_of(m.library, value))]
-    return len(components) * 2 > len(values) and any(component.is_read for component in components)
+
+    def are_most(count: int) -> bool:
+        return count * 2 > len(values)
+
+    named = [component for component in components if not component.is_lambda]
+    if are_most(len(components)) and any(component.is_read for component in named):
+        return Use.READ if all(component.path for component in components) else Use.RETURNED
+    if are_most(sum(component.may_be_class for component in components)) or are_most(sum(map(has_behaviour, values))):
+        return Use.CALLED
+    return None
 
 
 def without_companions(finds: list[Find]) -> list[Find]:

@@ -148,6 +148,8 @@ class Ledger:
     registries: dict[str, Registry] = field(default_factory=dict)
     tables: dict[tuple[Table, Hashable], tuple[str, str]] = field(default_factory=dict)
     """The registry and the kind that each dict holds. Where keys are tuples, each start of one is a table."""
+    compartments: dict[Table, tuple[str, ...]] = field(default_factory=dict)
+    """Where a profile's kind is spread over several dicts, the keys that lead to each. Names clash only within one."""
     explained: set[Moment] = field(default_factory=set)
     """What happened inside a profile's registrar, and so is accounted for."""
     unmatched: list[tuple[str, str, list[str]]] = field(default_factory=list)

@@ -1,6 +1,7 @@
-"""Tells whether some function looks names up in a literal table, and calls or returns what it finds."""
+"""Tells what functions do with the entries that they look up in a literal table."""
 
 from collections.abc import Iterator
+from enum import IntEnum
 
 from indexer.interpreter.values import Module
 from indexer.source import facts as f
@@ -9,15 +10,26 @@ from indexer.workspace.library import Library
 _MAX_FILES = 20
 
 
-def is_looked_up(library: Library, name: str, home: Module) -> bool:
+class Use(IntEnum):
+    """Each says more than the one before that the entry is a component."""
+
+    NONE = 0
+    READ = 1
+    RETURNED = 2
+    CALLED = 3
+
+
+def is_used(library: Library, name: str, home: Module, at_least: Use) -> bool:
+    """Whether some function looks a varying key up in the table of that name, and does so much with what it finds."""
     paths = dict.fromkeys([home.path, *library.names] if home.path else library.names)
-    looking = [path for path in paths if f" {name} " in f" {library.sketch(path).looked_up} "]
+    looking = [path for path in paths if name in library.sketch(path).looked_up.split()]
     for path in looking[:_MAX_FILES]:
         facts = library.facts(path)
         for function in _functions(facts.body) if isinstance(facts, f.FileFacts) else ():
-            mentions = any(name in word.split(".") for word in function.words.split())
             # A module's `__getattr__` imports lazily. What it looks up are attributes, not choices.
-            if mentions and function.name != "__getattr__" and _uses(library.body(path, function) or [], name):
+            if function.name == "__getattr__" or not any(name in word.split(".") for word in function.words.split()):
+                continue
+            if _Function(name).use_in(library.body(path, function) or []) >= at_least:
                 return True
     return False
 
@@ -30,37 +42,51 @@ def _functions(block: f.Block) -> Iterator[f.FunctionDef]:
             yield from _functions(statement.body)
 
 
-def _is_lookup(node: object, name: str) -> bool:
-    match node:
-        case f.Subscript(owner, key) | f.Call(f.Attribute(owner, "get"), [key, *_]):
-            if (f.dotted(owner) or "").rpartition(".")[2] == name:
-                return not isinstance(key, f.Constant)
-            return isinstance(node, f.Subscript) and isinstance(key, f.Constant) and _is_lookup(owner, name)
-        case f.Attribute(record):
-            return _is_lookup(record, name)
-    return False
+class _Function:
+    """Follows the entries of one table through the variables of one function."""
 
+    def __init__(self, table: str) -> None:
+        self._table = table
+        self._variables: set[str] = set()
 
-def _uses(body: f.Block, name: str) -> bool:
-    nodes = list(f.walk(body))
-    found = set()
-    for node in nodes:
-        if isinstance(node, f.Assign) and _is_lookup(node.value, name):
-            found.update(f.words(node.targets))
-        elif isinstance(node, f.Walrus) and _is_lookup(node.value, name):
-            found.add(node.name)
+    def use_in(self, body: f.Block) -> Use:
+        nodes = list(f.walk(body))
+        if not any(map(self._is_lookup, nodes)):
+            return Use.NONE
+        use = Use.READ
+        for node in nodes:
+            match node:
+                case f.Assign(targets, value) if self._is_entry(value):
+                    self._variables.update(f.words(targets))
+                case f.Walrus(name, value) if self._is_entry(value):
+                    self._variables.add(name)
+                case f.Call(function) if self._is_entry(function) or _last_name(function) == "import_module":
+                    return Use.CALLED
+                case f.Exit("return", result) if self._is_entry(result):
+                    use = Use.RETURNED
+        return use
 
-    def is_found(node: object) -> bool:
-        return _is_lookup(node, name) or not found.isdisjoint(
-            {f.dotted(node), (f.dotted(node) or "").partition(".")[0]}
-        )
-
-    for node in nodes:
+    def _is_lookup(self, node: object) -> bool:
         match node:
-            case f.Call(function) if is_found(function) and not _is_lookup(node, name):
-                return True
-            case f.Call(f.Attribute(_, "import_module") | f.Name("import_module")) if found:
-                return True
-            case f.Exit("return", result) if is_found(result):
-                return True
-    return False
+            case f.Subscript(owner, key) | f.Call(f.Attribute(owner, "get"), [key, *_]):
+                return _last_name(owner) == self._table and not isinstance(key, f.Constant)
+        return False
+
+    def _is_entry(self, node: object) -> bool:
+        """Whether an expression may give an entry, or a part of one."""
+        if self._is_lookup(node) or f.dotted(node) in self._variables:
+            return True
+        match node:
+            case f.Attribute(record) | f.Subscript(record, f.Constant()) | f.Walrus(_, record):
+                return self._is_entry(record)
+            case f.Conditional(_, first, second):
+                return self._is_entry(first) or self._is_entry(second)
+            case f.Chain(["or", *_], operands):
+                return any(map(self._is_entry, operands))
+            case f.Call(function, args) if _last_name(function) in ("partial", "cast"):
+                return any(map(self._is_entry, args))
+        return False
+
+
+def _last_name(node: f.Expression) -> str:
+    return (f.dotted(node) or "").rpartition(".")[2]

@@ -447,3 +447,104 @@ def test_a_table_declared_with_its_registrar_loses_no_duplicate(findings, cli):
     """)
     assert findings() == [("duplicate-registration", "error")]
     assert cli("build").status == 0 and len(cli("registries", "--json").json) == 1
+
+
+LITERAL_TABLES = {
+    "with a fallback": ('{"saw": Saw}', "maker = KIT.get(name) or Saw; return maker()", "shed.Saw"),
+    "given to partial": ('{"saw": Saw}', "return functools.partial(KIT[name], 1)", "shed.Saw"),
+    "of records with paths": ('{"saw": {"class": "shed:Saw"}}', 'load(KIT[name]["class"])', "shed.Saw"),
+    "of modules and names": ('{"axe": ("shed.axes", "Axe")}', "module, cls = KIT[name]", "shed.axes.Axe"),
+    "of outside classes": ('{"relu": nn.ReLU}', "return KIT[name]()", "torch.nn.ReLU"),
+    "of objects with methods": ('{"drill": Drill()}', "KIT[name].bore()", "shed.Drill"),
+    "of outside names that are never called": ('{"relu": nn.ReLU}', "return KIT[name]", None),
+    "of objects that are only read": ('{"drill": Drill()}', "return KIT[name].size", None),
+    "of lambdas": ('{"double": lambda size: 2 * size}', "return KIT[name](1)", None),
+}
+
+
+@pytest.mark.parametrize(("table", "use", "target"), LITERAL_TABLES.values(), ids=LITERAL_TABLES)
+def test_a_literal_table_counts_by_what_it_holds_and_how_that_is_used(table, use, target, winners):
+    write({"shed/axes.py": "class Axe: ..."})
+    shed(f"""
+        import functools
+        from torch import nn
+        class Drill:
+            def bore(self): ...
+        KIT = {table}
+        def pick(name):
+            {use}
+    """)
+    assert [it[2] for it in winners("shed") if it[0] == "shed.KIT"] == ([target] if target else [])
+
+
+def test_a_registrar_may_store_an_instance_of_the_class_that_it_is_given(winners):
+    shed(
+        beside="",
+        source="""
+        TOOLS = {}
+        def add(cls):
+            TOOLS[cls.name] = cls()
+        class Drill:
+            name = "drill"
+            def bore(self): ...
+        add(Drill)
+        """,
+    )
+    assert winners("shed") == [["shed.TOOLS", "drill", "shed.Drill"]]
+
+
+GROUPED = """
+    TOOLS = {}
+    def register_tool(name, material):
+        def add(cls):
+            group = TOOLS.get(material, {})
+            group[name] = cls
+            TOOLS[material] = group
+            return cls
+        return add
+"""
+
+
+@pytest.mark.parametrize("module", ["registry", "shelves"], ids=["by a profile", "by discovery"])
+@pytest.mark.parametrize(("material", "lines"), [("metal", []), ("wood", [5])])
+def test_a_name_clashes_only_within_its_group(module, material, lines, cli):
+    write(
+        {
+            f"shed/{module}.py": GROUPED,
+            "shed/__init__.py": f"""
+                from shed.{module} import register_tool
+                @register_tool("saw", "wood")
+                class Saw: ...
+                @register_tool("saw", "{material}")
+                class Hacksaw: ...
+            """,
+        }
+    )
+    assert [it["line"] for it in cli("check", "shed", "--format", "json").json] == lines
+
+
+def test_a_long_list_of_costly_registrations_is_followed_to_its_end(names):
+    calls = "".join(f'    add("saw{number}", Saw)\n' for number in range(100))
+    shed(f"def fill():\n{calls}\nfill()", beside=dedent("""
+        TOOLS = {}
+        def add(name, cls):
+            for _ in range(2000):
+                pass
+            TOOLS[name] = cls
+        class Saw: ...
+    """))  # fmt: skip
+    assert len(names("shed")) == 100
+
+
+def test_a_path_that_the_registrar_may_have_declined_is_no_error(findings, names):
+    shed("""
+        import importlib.resources
+        PLUGINS = {}
+        def plug(name):
+            if f"class {name}" in importlib.resources.read_text("shed", "__init__.py"):
+                PLUGINS[name] = f"shed:{name}"
+        plug("Saw")
+        plug("Axe")
+    """)
+    assert findings("shed") == []
+    assert names("shed") == ["Saw", "saw"]

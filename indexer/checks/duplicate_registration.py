@@ -53,7 +53,7 @@ def _is_harmless(first: Entry, second: Entry) -> bool:
         return False
     if first.site == second.site and first.owner is not second.owner:
         return second.seen_repeat != "raises"
-    if first.target is None:  # to overwrite what is no definition is to set a variable
+    if first.target is None and second.at.frame:  # to overwrite what is no definition is to set a variable
         return second.repeat == "overwrites"
     is_same = first.value is second.value or first.by_path or second.by_path
     is_let_by = second.repeat in ("overwrites", "keeps first") or second.seen_repeat == "overwrites"

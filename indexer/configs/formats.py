@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from indexer.configs import tree
-from indexer.configs.tree import ConfigError, Place, Table, Value, text_at
+from indexer.configs.tree import ConfigError, Place, Table, Unknown, Value, text_at
 from indexer.plumbing.storage import decode_text
 
 SUFFIXES = (".yaml", ".yml", ".json", ".toml")
@@ -97,10 +97,12 @@ def _read_yaml(source: _Source, data: bytes) -> Value:
             return table
         if isinstance(node.value, list):
             return [convert(item) for item in node.value]
+        if isinstance(node.value, yamltree.Tagged):
+            return Unknown(node.value.tag)
         return text_at(node.value, place(node)) if isinstance(node.value, str) else node.value
 
     try:
-        return convert(yamltree.read(data).root)
+        return convert(yamltree.read(data, keeps_tags=True).root)
     except yamltree.YamlError as error:
         raise ConfigError(point(source.path, error.line, error.column), error.problem) from None
 

@@ -60,6 +60,13 @@ class Entry:
     node: Node
 
 
+@dataclass(frozen=True, slots=True)
+class Tagged:
+    """Stands for the object that a loader would make. None is ever made."""
+
+    tag: str
+
+
 @dataclass
 class Document:
     root: Node
@@ -67,10 +74,11 @@ class Document:
     """Each key that a mapping gives again, with the earlier one that it replaces."""
 
 
-def read(data: bytes, *, exact: bool = False) -> Document:
+def read(data: bytes, *, exact: bool = False, keeps_tags: bool = False) -> Document:
     """The one document in `data`. Raises YamlError, with a position, on anything else.
 
     With `exact`, it is judged as `yaml.safe_load` judges it, where we would otherwise forgive what is harmless.
+    With `keeps_tags`, a value whose tag is not that of plain data is a `Tagged`.
     """
     if len(data) > MAX_BYTES:
         raise YamlError(f"the file is over the limit of {MAX_BYTES // 2**20} MiB")
@@ -82,16 +90,16 @@ def read(data: bytes, *, exact: bool = False) -> Document:
         line = text.count("\n", 0, stray.start()) + 1
         raise YamlError(f"YAML does not allow the character U+{ord(stray.group()):04X}", line)
     if not exact or len(data) > MAX_EXACT_BYTES:
-        return _compose(text, _Loader(text), exact=exact)
+        return _compose(text, _Loader(text), exact=exact, keeps_tags=keeps_tags)
     if not _UNCOMMON.search(text.replace("\r\n", "\n")):
         with contextlib.suppress(YamlError):
             return _compose(text, _Loader(text), exact=exact)
     return _compose(text, yaml.SafeLoader(text), exact=exact)
 
 
-def _compose(text: str, loader: Any, *, exact: bool) -> Document:
+def _compose(text: str, loader: Any, *, exact: bool, keeps_tags: bool = False) -> Document:
     try:
-        return _Composer(loader, exact=exact).document()
+        return _Composer(loader, exact=exact, keeps_tags=keeps_tags).document()
     except (ValueError, OverflowError):  # the scanner hands an escape, or a version, to chr() or int() unchecked
         mark = loader.get_mark()
         raise YamlError("broken YAML: this number is out of range", mark.line + 1, mark.column + 1) from None
@@ -111,8 +119,8 @@ def _explain(error: yaml.MarkedYAMLError, lines: list[str]) -> YamlError:
 
 
 class _Composer:
-    def __init__(self, loader: Any, *, exact: bool) -> None:
-        self.loader, self.exact = loader, exact
+    def __init__(self, loader: Any, *, exact: bool, keeps_tags: bool) -> None:
+        self.loader, self.exact, self.keeps_tags = loader, exact, keeps_tags
         self.equals_signs: set[Node] = set()
         self.anchors: dict[str, Node | None] = {}
         self.repeats: list[tuple[Node, Node]] = []
@@ -167,7 +175,7 @@ class _Composer:
         if tag in (_TAG + "str", _TAG + "value"):
             return event.value
         if tag not in _SCALARS:
-            raise _refused(tag, place)
+            return self.tagged(tag, place)
         noun = tag.removeprefix(_TAG).replace("timestamp", "date")
         if len(event.value) > 1000 and noun != "binary":
             raise YamlError(f"this {noun} is longer than the limit of 1,000 characters", *place)
@@ -178,8 +186,8 @@ class _Composer:
 
     def fill(self, node: Node, start: Any, depth: int) -> None:
         is_list = isinstance(start, yaml.SequenceStartEvent)
-        if start.tag not in (_LISTS if is_list else _MAPPINGS):
-            raise _refused(start.tag, (node.line, node.column))
+        is_plain = start.tag in (_LISTS if is_list else _MAPPINGS)
+        tagged = None if is_plain else self.tagged(start.tag, (node.line, node.column))
         children = []
         while not isinstance(event := self.loader.get_event(), yaml.CollectionEndEvent):
             children.append(child := self.node(event, depth + 1))
@@ -189,11 +197,17 @@ class _Composer:
                 problem = f"with its aliases expanded, this is over the limit of {MAX_NODES:,} values"
                 raise YamlError(problem, *_place(event))
         self.refuse_key_signs(children if is_list else children[1::2])
-        node.value = children if is_list else self.mapping(children)
+        node.value = tagged or (children if is_list else self.mapping(children))
         if self.exact and start.tag == _TAG + "set":
             node.value = [entry.key for entry in node.value.values()]
         elif self.exact and start.tag in (_TAG + "omap", _TAG + "pairs"):
             node.value = [_pair(child) for child in children]
+
+    def tagged(self, tag: str, place: tuple[int, int]) -> Tagged:
+        tag = tag.replace(_TAG, "!!")
+        if not self.keeps_tags:
+            raise YamlError(f"the tag {tag} is not allowed here; write plain data", *place)
+        return Tagged(tag)
 
     def refuse_key_signs(self, values: list[Node]) -> None:
         for node in values:
@@ -228,7 +242,3 @@ def _pair(item: Node) -> Node:
         raise YamlError("each item of !!omap or !!pairs is a mapping of one key", item.line, item.column)
     (entry,) = item.value.values()
     return Node([entry.key, entry.node], item.line, item.column, item.size, item.height)
-
-
-def _refused(tag: str, place: tuple[int, int]) -> YamlError:
-    return YamlError(f"the tag {tag.replace(_TAG, '!!')} is not allowed here; write plain data", *place)

@@ -67,8 +67,8 @@ def _assemble(
 
     upstreams = Upstreams([_open_upstream(path) for path in request.upstreams])
     own = []
-    if (settings := request.settings).registrars or settings.tables:
-        data = {"name": "settings", "registrars": list(settings.registrars), "tables": list(settings.tables)}
+    if (settings := request.settings).registrars or settings.tables or settings.names:
+        data = {"name": "settings"} | {key: list(getattr(settings, key)) for key in ("registrars", "tables", "names")}
         declared = choose.from_data(data, f"{relative(request.settings_file or '.')}: [tool.zoo-index]")
         own.append(replace(declared, origin=request.settings_file or ""))
     inherited = (registry.profile for registry in upstreams.registries.values())

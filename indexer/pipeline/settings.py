@@ -27,6 +27,7 @@ class Settings:
     configs: bool = True
     registrars: tuple[Json, ...] = ()
     tables: tuple[Json, ...] = ()
+    names: tuple[Json, ...] = ()
     registries: dict[str, str] = field(default_factory=dict)
 
 

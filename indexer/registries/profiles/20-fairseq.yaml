@@ -34,3 +34,10 @@ registrars:
   - {<<: *plain, call: [fairseq.*.register_lr_scheduler], kind: lr_scheduler}
   - {<<: *plain, call: [fairseq.*.register_tokenizer], kind: tokenizer}
   - {<<: *plain, call: [fairseq.*.register_bpe], kind: bpe}
+libraries: [fairseq]
+names:
+  - {at: task._name, kind: task}
+  - {at: model._name, kind: model}
+  - {at: criterion._name, kind: criterion}
+  - {at: optimizer._name, kind: optimizer}
+  - {at: lr_scheduler._name, kind: lr_scheduler}

@@ -27,3 +27,13 @@ ignore:
   - register_with_*
 startup:
   calls: [utils.env.setup_imports]
+libraries: [lavis]
+# LAVIS renames the sections of a config on the way to the code that builds them.
+names:
+  - &run {at: run.task, kind: task, asked_by: [setup_task]}
+  - {<<: *run, at: run.runner, kind: runner}
+  - {<<: *run, at: run.lr_sched, kind: lr_scheduler}
+  - {<<: *run, at: model.arch, kind: model}
+  - {<<: *run, at: "datasets.[]", kind: builder}
+  - {<<: *run, at: datasets.*.*_processor.*.name, kind: processor}
+  - {<<: *run, at: preprocess.*_processor.*.name, kind: processor}

@@ -41,8 +41,11 @@ def from_data(data: codec.Json, origin: str) -> Profile:
 
 
 def _check(profile: Profile) -> None:
-    if not (profile.registrars or profile.tables):
+    if not (profile.registrars or profile.tables or profile.names):
         raise codec.MisfitError("a profile needs at least one registrar or table", "registrars")
+    for number, name in enumerate(profile.names):
+        if not all(name.at.split(".")):
+            raise codec.MisfitError("expected keys with dots between them, as `model.type`", f"names[{number}].at")
     if profile.manifest and not any(registrar.action == "entry" for registrar in profile.registrars):
         raise codec.MisfitError("a manifest needs a registrar whose action is `entry`", "manifest")
     for number, registrar in enumerate(profile.registrars):

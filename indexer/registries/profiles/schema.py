@@ -42,6 +42,17 @@ class Table:
 
 
 @dataclass(frozen=True)
+class Name:
+    """A place in a YAML, JSON or TOML config that holds a name of some kind."""
+
+    at: str
+    kind: str
+    arguments: str = ""
+    supplied: tuple[str, ...] = ()
+    asked_by: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
 class Scan:
     """Start-up imports the files that match `files` under each directory registered as `directory`."""
 
@@ -105,6 +116,8 @@ class Profile:
     registrars: tuple[Registrar, ...] = ()
     tables: tuple[Table, ...] = ()
     lookups: dict[str, str] = field(default_factory=dict)
+    names: tuple[Name, ...] = ()
+    libraries: tuple[str, ...] = ()
     ignore: tuple[str, ...] = ()
     skip: tuple[str, ...] = ()
     same_registry: tuple[str, ...] = ()

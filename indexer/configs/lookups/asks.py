@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from indexer.configs.lookups.symbols import Definition
 from indexer.source import facts as f
 
 EACH, ANY_KEY = "[]", "*"
@@ -28,6 +27,8 @@ class Origin:
     literal: f.Expression | None = field(default=None, compare=False)
     is_loose: bool = field(default=False, compare=False)
     """It is worked out from that value, as by cutting off a tag or adding a suffix."""
+    is_document: bool = field(default=False, compare=False)
+    """The keys start at the top of a YAML, JSON or TOML file that the code has loaded."""
 
     @property
     def identity(self) -> object:
@@ -36,6 +37,29 @@ class Origin:
     @property
     def named_keys(self) -> list[str]:
         return [key for key in self.keys if key not in (EACH, ANY_KEY)]
+
+    def below(self, *keys: str) -> Origin:
+        """What lies inside a value that was worked out, or inside `**kwargs`, has lost its way back."""
+        is_lost = keys and (self.is_loose or self == REST)
+        return Origin(keys=keys) if is_lost else replace(self, keys=(*self.keys, *keys))
+
+
+REST = Origin("**")
+"""A function's own `**kwargs`."""
+
+
+@dataclass(frozen=True)
+class Passing:
+    """How the call of what was found gets its keywords from a mapping."""
+
+    spread: Origin
+    supplied: frozenset[str] = frozenset()
+    """The keywords that the code adds."""
+    taken: frozenset[str] = frozenset()
+    """The keys that the code takes out first."""
+    positional: int = 0
+    is_open: bool = False
+    """The code adds arguments that we cannot name."""
 
 
 @dataclass(eq=False)
@@ -53,5 +77,6 @@ class Ask:
     """The names that the code deals with by itself."""
     call: f.Call | None = None
     """The call of what was found."""
-    builder: tuple[Definition, str] | None = None
-    """The function, with its parameter, that takes the name from a mapping and passes on the rest as keywords."""
+    passing: Passing | None = None
+    askers: tuple[str, ...] = ()
+    """The name of the function, or the class, that makes it. A script that mentions one is taken to make it."""

@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Protocol
 
-from indexer.configs.lookups.asks import ANY_KEY, EACH, Ask, Origin, Shelf
+from indexer.configs.lookups.asks import ANY_KEY, EACH, REST, Ask, Origin, Shelf
+from indexer.configs.lookups.passing import Changes, left_out, passed_by, seen_by_caller
 from indexer.configs.lookups.symbols import Definition, Symbols
 from indexer.configs.tree import Value
 from indexer.source import facts as f
 
 _MAX_OPTIONS, _MAX_KEYS = 40, 6
-_COPIES = {"copy", "deepcopy", "dict", "list", "sorted", "str", "tuple"}
+_COPIES = {"copy", "deepcopy", "dict", "list", "sorted", "str", "to_container", "to_dict", "tuple"}
+_LOADS = re.compile(r"(?i)(?:\w+\.)*\w*(?:yaml|json|toml|omegaconf)\w*\.\w*loads?")
 _TEXT_METHODS = set(
     "casefold lower lstrip partition removeprefix removesuffix replace rpartition rsplit rstrip split strip"
     " upper".split()
@@ -42,30 +45,27 @@ class Flow:
         self._doubted: set[object] = set()
         self._fallbacks: dict[object, Shelf] = {}
         self._exceptions: dict[object, set[str]] = defaultdict(set)
-        self._registers = False
+        self._registers = self._is_caught = False
+        self._changes = Changes()
 
     def function(self, function: Definition, body: f.Block) -> list[Ask]:
         parameters = function.node.parameters
         for parameter in parameters:
-            options = [Origin(parameter.name)] if parameter.kind not in ("*", "**") else [_UNKNOWN]
+            options = [{"*": _UNKNOWN, "**": REST}.get(parameter.kind) or Origin(parameter.name)]
             is_text = isinstance(parameter.default, f.Constant) and isinstance(parameter.default.value, str)
             self._names[parameter.name] = (
                 options + [Origin(keys=(parameter.name,), literal=parameter.default)] * is_text
             )
         if parameters and function.receiver is not None:
             self._names[parameters[0].name] = [function.receiver]
-        asks = self.module(body)
-        for ask in asks:
-            is_spread = ask.call and any(keyword.name is None for keyword in ask.call.keywords)
-            if is_spread and ask.origin.parameter and len(ask.origin.keys) == 1 and function.receiver is None:
-                ask.builder = function, ask.origin.parameter
-        return asks
+        return self.module(body)
 
     def module(self, body: f.Block) -> list[Ask]:
         self._block(body)
         for ask in self._asks:
             origin = ask.origin.identity
             ask.exceptions |= self._exceptions[origin]
+            ask.passing = ask.passing and self._changes.applied_to(ask.passing)
             if self._registers or origin in self._doubted or self._fallbacks.get(origin, ask.shelf) != ask.shelf:
                 ask.is_sure = False
         return self._asks
@@ -83,6 +83,8 @@ class Flow:
                     self._assign(target, _loosened(self._value(target) + self._value(source)))
                 case f.Evaluate(source):
                     self._value(source)
+                case f.Delete(f.Subscript(owner, key)):
+                    self._changes.take(_origins_in(self._value(owner)), key)
                 case f.Assert(test):
                     self._test(test, raises=True)
                 case f.Exit("return", source) if source is not None:
@@ -107,8 +109,10 @@ class Flow:
                     self._names[f.bound_names(node)[0]] = [node]
 
     def _guarded(self, body: f.Block, *, is_caught: bool) -> None:
-        mark = len(self._asks)
+        mark, was_caught = len(self._asks), self._is_caught
+        self._is_caught |= is_caught
         self._block(body)
+        self._is_caught = was_caught
         for ask in self._asks[mark:] if is_caught else ():
             ask.is_sure = False
             self._fallbacks[ask.origin.identity] = ask.shelf
@@ -133,6 +137,7 @@ class Flow:
                 held = self._value(owner)
                 self._registers |= isinstance(target, f.Subscript) and any(map(self._knowledge.shelves, held))
                 self._forget_literals(owner)
+                self._changes.add(_origins_in(held), target.key if isinstance(target, f.Subscript) else None)
 
     def _forget_literals(self, changed: f.Expression) -> None:
         if isinstance(changed, f.Name) and any(getattr(it, "literal", None) for it in self._names.get(changed.id, ())):
@@ -214,6 +219,11 @@ class Flow:
                 return _loosened([it for operand in operands for it in self._value(operand)])
             case f.Formatted(parts):
                 return _loosened([it for part in parts if isinstance(part, f.Slot) for it in self._value(part.value)])
+            case f.Comprehension() if rest := left_out(node):
+                owners = self._value(rest[0])
+                for key in rest[1]:
+                    self._changes.take(_origins_in(owners), key)
+                return owners
             case f.Comprehension(_, element, clauses):
                 for clause in clauses:
                     self._take_each(clause.target, clause.iterable)
@@ -256,7 +266,7 @@ class Flow:
             elif owner.literal is not None:
                 found += (Origin(literal=it) for it in _parts(owner.literal, key))
             elif len(owner.keys) < _MAX_KEYS:
-                found.append(Origin(owner.parameter, (*owner.keys, key)))
+                found.append(owner.below(key))
         return found[:_MAX_OPTIONS] or [_UNKNOWN]
 
     def _ask(self, patterns: Sequence[Ask], given: Options) -> Options:
@@ -286,19 +296,29 @@ class Flow:
             origin = Origin(is_loose=not owners or (bool(definitions) and name == "get"))
             patterns = [Ask(it, origin, "", is_sure=not args[1:], is_returned=bool(owners)) for it in shelves]
             return self._ask(patterns, self._value(args[0]))
+        if name in ("pop", "update", "setdefault"):
+            change = self._changes.take if name == "pop" else self._changes.add
+            change(_origins_in(owners), args[0] if args and name != "update" else None)
         if args and owners and name in ("get", "pop") and not definitions:
             return self._get(owners, node)
         given = [self._value(it) for it in args]
         keywords = {it.name: self._value(it.value) for it in node.keywords}
         for ask in _asks_in(callees):
+            # What is called in two ways, or where a refusal is caught, may take the keywords after all.
+            is_plain = ask.call is None and not self._is_caught
+            ask.passing = passed_by(node, _origins_in(keywords.get(None, []))) if is_plain else None
             ask.is_soft, ask.call = False, node
         if definitions:
             found = [it for callee in definitions for it in self._enter(callee, node, given, keywords)]
             return _asks_in(found) or _loosened(given[0] if given else [])
         if name in ("update", "setdefault", "append") and isinstance(function, f.Attribute):
             self._forget_literals(function.value)
+        if _LOADS.fullmatch(f.dotted(function) or ""):
+            return [Origin(is_document=True)]
         if name == "dict" and not args:
             return [Origin(literal=node)]
+        if name == "dict" and keywords:
+            self._changes.add(_origins_in(given[0]), None)
         if name in _COPIES or name == "keys":
             return given[0] if given else owners or [_UNKNOWN]
         return _loosened(owners) if name in _TEXT_METHODS else [_UNKNOWN]
@@ -320,8 +340,14 @@ class Flow:
         ]
         count = next((at for at, it in enumerate(node.args) if isinstance(it, f.Starred)), len(given))
         passed = dict(zip(names, given[:count], strict=False)) | keywords
-        patterns = (it for it in self._knowledge.asks_of(callee) if it.origin.parameter in passed)
-        return [it for pattern in patterns for it in self._ask([pattern], passed[pattern.origin.parameter])]
+        found: Options = []
+        for pattern in self._knowledge.asks_of(callee):
+            if pattern.origin.parameter in passed:
+                origins = {name: _origins_in(options) for name, options in passed.items()}
+                taken = [it.name for it in callee.node.parameters]
+                passing = pattern.passing and seen_by_caller(pattern.passing, taken, node, origins)
+                found += self._ask([replace(pattern, passing=passing)], passed[pattern.origin.parameter])
+        return found
 
 
 def _parts(literal: f.Expression, key: str) -> Iterator[f.Expression]:
@@ -344,7 +370,7 @@ def _asks_in(options: Options) -> Options:
 
 def _loosened(options: Options) -> Options:
     """A literal that is only a part of a name is no use of one."""
-    kept = [it for it in _origins_in(options) if it.literal is None and it != _UNKNOWN]
+    kept = [it for it in _origins_in(options) if it.literal is None and it not in (_UNKNOWN, REST)]
     return [replace(it, is_loose=True) for it in kept[:_MAX_OPTIONS]] or [_UNKNOWN]
 
 

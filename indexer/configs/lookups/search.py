@@ -161,11 +161,14 @@ class Search:
         top = [it for it in f.statements(facts.body) if isinstance(it, f.Assign | f.Evaluate)]
         if path in self._m.library.names and is_wanted(f.words(top)):
             self._asks[path] = Flow(self, path).module(facts.body)
-        for node, is_method in _functions(facts.body):
+        for node, owner in _functions(facts.body):
             if is_wanted(set(node.words.split())):
                 function = Definition(path, node)
                 before = len(self._summaries.get(function.key, ()))
-                if len(self._read(function)) > before and not is_method:
+                summary = self._read(function)
+                for ask in self._asks[function.key]:
+                    ask.askers = (owner or node.name,)
+                if len(summary) > before and not owner:
                     self._homes[node.name].add(path)
                     yield node.name, ""
 
@@ -191,16 +194,17 @@ def _merged(asks: Sequence[Ask]) -> list[Ask]:
         if first is not ask:
             best = max(first, ask, key=lambda it: (it.is_sure, not it.is_soft))
             origin = ask.origin if ask.origin.is_loose else first.origin
-            merged[ask.shelf, ask.origin] = replace(best, origin=origin, builder=first.builder or ask.builder)
+            merged[ask.shelf, ask.origin] = replace(best, origin=origin, passing=first.passing or ask.passing)
     return list(merged.values())
 
 
-def _functions(block: f.Block, *, is_method: bool = False) -> Iterator[tuple[f.FunctionDef, bool]]:
+def _functions(block: f.Block, owner: str = "") -> Iterator[tuple[f.FunctionDef, str]]:
+    """Each with the name of its class, if it is a method."""
     for statement in f.statements(block):
         if isinstance(statement, f.FunctionDef):
-            yield statement, is_method
+            yield statement, owner
         elif isinstance(statement, f.ClassDef):
-            yield from _functions(statement.body, is_method=True)
+            yield from _functions(statement.body, statement.name)
 
 
 def _pattern(words: set[_Word]) -> re.Pattern[bytes]:

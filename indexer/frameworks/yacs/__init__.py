@@ -1,0 +1,1 @@
+"""The configs of yacs, as detectron2 and many others use it."""

@@ -1,7 +1,8 @@
 """Turns the faults of uses into findings: one for each place, however many configs reach it."""
 
 import re
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from indexer.configs.tree import ConfigError, Reader
@@ -27,8 +28,18 @@ def find_faults(uses: Uses, paths: Iterable[str], *, are_named: bool = False) ->
             first, configs = reached.setdefault(key, (fault, []))
             reached[key] = max(first, fault, key=lambda it: it.certainty), configs
             configs += [] if is_note else [config]
-    findings = (_finding(fault, configs) for fault, configs in reached.values() if not _is_silenced(uses.read, fault))
-    return in_reading_order(findings)
+    spoken = [(fault, configs) for fault, configs in reached.values() if not _is_silenced(uses.read, fault)]
+    return in_reading_order(_finding(fault, configs) for fault, configs in _folded(spoken))
+
+
+def _folded(faults: list[tuple[Fault, list[str]]]) -> Iterator[tuple[Fault, list[str]]]:
+    """Of the faults that have one cause, the first stands for all."""
+    by_cause = defaultdict(list)
+    for fault, configs in sorted(faults, key=lambda it: (-it[0].certainty, it[0].place)):
+        by_cause[fault.rule, fault.cause or id(fault)].append((fault, configs))
+    for (first, configs), *others in by_cause.values():
+        again = (fault.place.location("also at") for fault, _ in others)
+        yield replace(first, related=(*first.related, *again)), configs
 
 
 def _finding(fault: Fault, configs: list[str]) -> Finding:

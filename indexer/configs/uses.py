@@ -91,3 +91,5 @@ class Fault:
     related: tuple[Location, ...] = ()
     certainty: Certainty = Certainty.SURE
     is_misspelling: bool = False
+    cause: str = ""
+    """If it is given, faults that share it are reported as one."""

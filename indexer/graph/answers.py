@@ -15,6 +15,7 @@ from indexer.configs.lookups.search import Search
 from indexer.configs.tree import Place, Value
 from indexer.configs.uses import NO_REGISTRY, Answer, Certainty, Program, Use
 from indexer.graph.assemble import Zoo
+from indexer.graph.dotted import find_dotted
 from indexer.graph.holdings import ZooHoldings
 from indexer.graph.scripts import Scripts
 from indexer.graph.strangers import Strangers
@@ -22,6 +23,7 @@ from indexer.plumbing.errors import did_you_mean
 from indexer.plumbing.findings import Location
 from indexer.plumbing.paths import relative
 from indexer.registries.ledger import Entry
+from indexer.registries.roles import is_test
 
 _WORD = re.compile(r"[\w-]+")
 
@@ -42,7 +44,22 @@ class PlainRegistries(Catalogue):
                 word in text and package.encode() in text for path, text in contents.items() if path.endswith(".py")
             ):
                 self.holdings.load_package(package)
+        if any(path.endswith((".yaml", ".yml")) for path in contents):
+            for package in (package for profile in self.machine.profiles for package in profile.libraries):
+                if self.machine.finder.installed(package) and (modules := self._imported_from(package)):
+                    self.holdings.load_package(package, *modules)
         return Search(self.machine, self._zoo.reading.entries)
+
+    def _imported_from(self, package: str) -> list[str]:
+        """The names under a package that the tree imports, some of which are modules."""
+        library, found = self.machine.library, set[str]()
+        for path in library.names:
+            if package.encode() in library.content(path) and not is_test(library, path):
+                sketch = library.sketch(path)
+                for it in (*sketch.imports, *sketch.script_imports, *sketch.lazy_imports):
+                    if not it.level and it.module.partition(".")[0] == package:
+                        found.update((it.module, f"{it.module}.{it.name}"))
+        return sorted(found)
 
     @cached_property
     def shelves(self) -> Mapping[Shelf, Mapping[str, Sequence[Entry]]]:
@@ -95,7 +112,7 @@ class PlainRegistries(Catalogue):
 
     def find(self, use: Use) -> Answer:
         if use.registry == NO_REGISTRY:
-            return super().find(use)
+            return find_dotted(self.code, self.holdings, self.machine, use)
         key = use.registry, use.kind, str(use.name), use.program
         if key not in self._found:
             shelf = next((it for it in self.shelves if it.registry == use.registry and use.kind in ("", it.kind)), None)
@@ -106,6 +123,14 @@ class PlainRegistries(Catalogue):
             )
             self._found[key] = Answer("open") if is_doubtful else answer
         return self._found[key]
+
+    def is_open(self, registry: str, name: str) -> bool:
+        """A registry that we know only by its profile is closed by an installed library that never spells the name."""
+        hiders, package = self.holdings.hidden_by(registry, name), registry.partition(".")[0]
+        known = self.machine.ledger.registries.get(registry)
+        if hiders == {registry} and package in self.machine.followed and known and not known.is_open:
+            return self.scripts.installed_spells(package, re.split(r"[\W_]", name)[0])
+        return bool(hiders)
 
     def _answer(self, shelf: Shelf, name: str, program: Program) -> Answer:
         held = self.shelves[shelf].get(name, ())
@@ -118,7 +143,7 @@ class PlainRegistries(Catalogue):
         if self.is_open(shelf.registry, name) or self.strangers.may_register(shelf, name, is_held=bool(held)):
             return Answer("open", None, shelf.registry, name)
         if held:
-            scripts = [Location(path, label="asked for by") for path in program.imports]
+            scripts = [Location(path, label="asked for by") for path in program.imports[:1]]
             user = relative(program.imports[0], self._zoo.base) + " never" if scripts else "nothing here"
             problem = f"{name!r} is registered in {shelf.registry}, by a module that {user} imports"
             related = (self.holdings.location(held[0], "registered at"), *scripts)

@@ -1,6 +1,7 @@
 """What one script loads when it is run, and which copy of a package it gets."""
 
 import os
+import re
 from collections.abc import Sequence
 from functools import cache, cached_property
 from posixpath import dirname
@@ -33,6 +34,14 @@ class Scripts:
         graph = self._loading.whole
         starts = {self._loading.module_of(path), *map(self._m.module_at, self._m.finder.lineage(path))}
         return starts.union(*(nx.descendants(graph, it) for it in starts if it in graph))
+
+    def files_loaded(self, script: str) -> list[str]:
+        """Those of the tree that it may import, and itself."""
+        return sorted(it.path for it in self._reach(script) if it.path and it.path in self._library.names)
+
+    def may_import(self, script: str, path: str) -> bool:
+        reach = self._reach(script)
+        return self._loading.module_of(path) in reach or any(map(self._imports_blindly, reach))
 
     def may_load(self, script: str, entry: Entry) -> bool:
         owner, reach, graph = entry.owner, self._reach(script), self._loading.whole
@@ -81,6 +90,11 @@ class Scripts:
             entry.name.encode() in text for text in self._installed_text(installed.directories[0])
         )
         return (users[0], package) if users and not is_there else None
+
+    def installed_spells(self, package: str, start: str) -> bool:
+        """Whether an installed package has a word that starts so, from which it could make a name."""
+        place, word = self._m.finder.installed(package), re.compile(rb"\b" + re.escape(start.encode(errors="replace")))
+        return not (place and place.directories) or any(map(word.search, self._installed_text(place.directories[0])))
 
     def _read_installed(self, directory: str) -> list[bytes]:
         paths = (f"{folder}/{name}" for folder, _, names in os.walk(directory) for name in names)

@@ -34,9 +34,14 @@ class Strangers:
         """Whether some dict of the tree has it for a key, as a table of other names would."""
         return any(self._having(name, r"""["']{}["'] *:[^\n]*\S"""))
 
-    def is_handled(self, key: str) -> bool:
-        """Whether some code of the tree puts this key in a mapping, or takes it out."""
-        return any(self._having(key, r"""(?:pop|setdefault)\(\s*["']{}["']|["']{}["']\] *=[^=]|^ *del .*\b{}\b"""))
+    def takes_out(self, key: str) -> bool:
+        """Whether some code of the tree takes this key out of a mapping."""
+        return any(self._having(key, r"""(?:pop\(|delattr\(.*)\s*["']{}["']|^[ \t]*del .*\b{}\b"""))
+
+    def puts_in(self, key: str) -> bool:
+        """Whether some code of the tree puts this key in a mapping, or may lay one config over another."""
+        puts = r"""setdefault\(\s*["']{}["']|["']{}["']\] *=[^=]|(?<!\bself)\.{} *=[^=]|update\(.*\b{}\b"""
+        return any(self._having(key, puts)) or any(self._having("merge", r"(?i){}\w*\(.*(?:cfg|conf|opt|default)"))
 
     def defining(self, name: str) -> str | None:
         return next(self._having(name, r"^(?:class|def) {}\b"), None)

@@ -16,6 +16,7 @@ from indexer.frameworks.openmmlab.project import PythonConfigs
 from indexer.frameworks.openmmlab.scopes import Scopes
 from indexer.graph.answers import PlainRegistries
 from indexer.graph.assemble import Zoo
+from indexer.graph.data import DataConfigs
 from indexer.graph.holdings import ZooHoldings
 from indexer.lock.index import Index
 from indexer.lock.records import Layout
@@ -58,6 +59,9 @@ class Uses:
         if any(isinstance(record, Layout) for record in zoo.records) or zoo.machine.upstreams.indexes:
             files = [path for path in tree.contents if not path.endswith(".py") and not is_test(library, path)]
             self._configs.append(ParamsFiles(index, files, self.read, checker))
+        others = self._configs[1:]
+        self._data = DataConfigs(zoo, plain, self.read, lambda path: any(it.takes(path) for it in others))
+        self._configs.append(self._data)
         self._code: list[Source] = [Calls(library, plain, checker), ScopedCalls(zoo.machine, scopes, python.checker)]
         self.sources = self._configs + self._code
         self._contents = tree.contents
@@ -75,6 +79,14 @@ class Uses:
         is_code = path.endswith(".py") and not is_config(path, self._contents.get(path, b""))
         found = [source for source in self._code if is_code and source.takes(path)]
         return found or [source for source in self._configs if source.takes(path)][:1]
+
+    def takes(self, path: str) -> bool:
+        """Whether there is a source for a file."""
+        return bool(self._sources_of(path))
+
+    def heirs(self, path: str) -> list[str]:
+        """Of the configs that have been loaded, those that inherit from a file."""
+        return self.loader.heirs(path) + self._data.documents.heirs(path)
 
     def faults(self, path: str) -> list[Fault]:
         return [fault for source in self._sources_of(path) for fault in source.checker.faults(source.events(path))]

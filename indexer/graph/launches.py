@@ -1,0 +1,80 @@
+"""Which scripts are run with which configs, as far as their own text, shell scripts and READMEs tell."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import cache, cached_property
+from posixpath import dirname
+
+from indexer.graph.assemble import Zoo
+from indexer.graph.scripts import Scripts
+from indexer.plumbing.paths import absolute, ancestors
+from indexer.registries.roles import is_test
+
+_FILE = rb"[\w./+-]{1,300}\.(?:ya?ml|json|toml)"
+_LITERAL = re.compile(rb"""["'](%b)["']""" % _FILE)
+_ARGUMENT = re.compile(rb"(?<![\w./+$}-])(%b)\b" % _FILE)
+_SCRIPT = re.compile(rb"(?<![\w./+$}-])([\w./-]{1,300}\.py)\b")
+_COMMENT = re.compile(rb"^[ \t]*#.*", re.MULTILINE)
+_TAKES_CONFIGS = re.compile(rb"(?i)cfg|config|ya?ml|toml|\bopts?\b")
+_TAKES_ARGUMENTS = re.compile(rb"argv|parse_(?:known_)?args|click\.|typer\.|Fire\(")
+_MAX_WRAPPERS = 2
+
+
+class Launches:
+    def __init__(self, zoo: Zoo, scripts: Scripts) -> None:
+        self._loading, self._library, self._scripts = zoo.loading, zoo.machine.library, scripts
+        self.calls = cache(self._calls)
+
+    @cached_property
+    def scripts(self) -> list[str]:
+        """Those that may be given a config."""
+        library, loading = self._library, self._loading
+        paths = (path for path in library.names if _TAKES_CONFIGS.search(library.content(path)))
+        return [path for path in paths if not is_test(library, path) and loading.is_script(loading.module_of(path))]
+
+    def naming(self, config: str) -> list[str]:
+        """The scripts that have the config's path in them, or beside them in a command."""
+        return sorted(self._named.get(config, ()))
+
+    def takes_any(self, script: str) -> bool:
+        """Whether it gets its config from the command line, and nothing says which."""
+        is_paired = any(script in scripts for scripts in self._named.values())
+        return not is_paired and bool(_TAKES_ARGUMENTS.search(self._library.content(script)))
+
+    @cached_property
+    def _named(self) -> dict[str, set[str]]:
+        found = defaultdict(set)
+        for script in filter(self._scripts.is_program, self.scripts):
+            for config in self._meant(script, _LITERAL.findall(_COMMENT.sub(b"", self._library.content(script)))):
+                found[config].add(script)
+        scripts = set(self.scripts)
+        for path, data in self._library.tree.contents.items():
+            for command in re.sub(rb"\\\r?\n", b" ", data).splitlines() if path.endswith((".sh", ".md")) else ():
+                if b".py " in command and len(run := _SCRIPT.findall(command)) == 1:
+                    for config in self._meant(path, _ARGUMENT.findall(command)):
+                        found[config].update(scripts.intersection(self._meant(path, run)))
+        return found
+
+    def _meant(self, origin: str, written: Iterable[bytes]) -> Iterator[str]:
+        """The files that paths mean, from the nearest directory above a file in which they mean one."""
+        for name in written:
+            paths = (absolute(name.decode(), home) for home in ancestors(dirname(origin)))
+            yield from filter(None, [next(filter(self._library.exists, paths), None)])
+
+    def _calls(self, script: str, names: frozenset[str]) -> bool:
+        """Whether a script mentions one of these functions or classes, or one of the tree's that mentions one."""
+        library, wanted = self._library, set(names)
+        others = [path for path in self._scripts.files_loaded(script) if path != script]
+        for _ in range(_MAX_WRAPPERS):
+            words = [name.encode() for name in wanted]
+            mentioning = (path for path in others if any(word in library.content(path) for word in words))
+            bindings = [it for path in mentioning for it in library.sketch(path).bindings if it.kind != "variable"]
+            wanted |= {it.owner or it.name for it in bindings if not wanted.isdisjoint(re.split(r"[ .]", it.words))}
+        return not wanted.isdisjoint(re.findall(r"\w+", _code(library.content(script))))
+
+
+def _code(text: bytes) -> str:
+    """Without comments and imports, which mention a name and do nothing with it."""
+    unused = re.compile(rb"^[ \t]*(?:#.*|from \S+ import (?:\([^)]*\)|.*))", re.MULTILINE)
+    return unused.sub(b"", text).decode(errors="replace")

@@ -71,7 +71,8 @@ def compare(live, rows):
         ours[row["registry"], row["kind"]].setdefault(row["name"], set()).add(row["target"])
     unmatched = set(ours)
     for table, names in live.items():
-        best = max(ours, key=lambda place: (len(ours[place].keys() & names), table.startswith(place[0])), default=None)
+        dotted = table.replace(":", ".")
+        best = max(ours, key=lambda place: (len(ours[place].keys() & names), dotted.startswith(place[0])), default=None)
         read = ours[best] if best and ours[best].keys() & names else {}
         unmatched -= {best} if read else set()
         found = read.keys() & names

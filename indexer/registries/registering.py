@@ -7,7 +7,6 @@ from functools import partial
 from indexer.interpreter import operators
 from indexer.interpreter.known import (
     dotted_name,
-    is_unclear,
     listed,
     possible,
     primary,
@@ -31,12 +30,11 @@ from indexer.interpreter.values import (
     Value,
 )
 from indexer.lock.kinds import in_words
-from indexer.plumbing.codec import ABSENT, Json
+from indexer.plumbing.codec import ABSENT
 from indexer.registries import refusals
+from indexer.registries.arguments import argument, by_name, starts_with_target, with_sources
 from indexer.registries.hooks import Hook, Option, Run, Sources, holds
 from indexer.registries.ledger import Directory, Entry, Fault, Registry, Removal, Simulation
-from indexer.registries.profiles.schema import Registrar
-from indexer.source.printer import show
 
 _LITERALS = "write it as a literal or a constant"
 _FOLLOWED = ("register", "unregister", "factory")
@@ -82,7 +80,7 @@ class Recorder:
         chosen = (option for option in hook.options if not option.registrar.when or option.registrar.when in keywords)
         option = next(chosen, hook.options[0])
         registrar = option.registrar
-        written_args, written_keywords = _with_sources(m, args, keywords)
+        written_args, written_keywords = with_sources(m, args, keywords)
         is_refused = refusals.check_call(m, hook, registrar, args, keywords)
         file = hook.function.scope.module.path if hook.function else None
         m.ledger.registries.setdefault(
@@ -90,15 +88,15 @@ class Recorder:
         )
         run = Run()
         if registrar.action in _FOLLOWED and not is_refused:
-            is_unusual = registrar.action != "register" or (_starts_with_target(args) and not registrar.bare)
+            is_unusual = registrar.action != "register" or (starts_with_target(args) and not registrar.bare)
             run = self._sources.run(hook, hook.source, args, keywords, always=is_unusual)
         else:
             self._sources.pass_over(hook)
         if registrar.action == "register" and "{kind}" in registrar.kind and self._sources.disown(hook, run):
             return run.result
-        given = _by_name(hook, registrar, written_args, written_keywords)
+        given = by_name(hook, registrar, written_args, written_keywords)
         is_bare = (
-            registrar.target in given and _starts_with_target(args) and registrar.signature[:1] != (registrar.target,)
+            registrar.target in given and starts_with_target(args) and registrar.signature[:1] != (registrar.target,)
         )
         if is_bare and not registrar.bare and not run.stores and not refusals.is_lenient(m, hook):
             problem = f"{hook.word} is used without its brackets, so it registers nothing"
@@ -288,49 +286,6 @@ class Recorder:
         return (*made[:position], self.hook(hook), *made[position + 1 :])
 
 
-def _starts_with_target(args: list[Value]) -> bool:
-    return bool(args) and isinstance(primary(args[0]), Class | Function)
-
-
-def _with_sources(m: Simulation, args: list[Value], keywords: Keywords) -> tuple[list[Value], Keywords]:
-    """An argument that could not be worked out keeps its source text."""
-
-    def kept(value: Value, source: str) -> Value:
-        is_lost = is_unclear(value) and not isinstance(value, Gap | Late) and not dotted_name(value)
-        return Unknown(why(value), getattr(value, "prefix", ""), source=source) if is_lost else value
-
-    if m.node is None or m.node.site != m.site.number or len(m.node.args) != len(args):
-        return args, keywords
-    written = {keyword.name: keyword.value for keyword in m.node.keywords}
-    return (
-        [
-            kept(value, show(node)) if is_unclear(value) else value
-            for value, node in zip(args, m.node.args, strict=True)
-        ],
-        {
-            name: kept(value, show(written[name])) if name in written and is_unclear(value) else value
-            for name, value in keywords.items()
-        },
-    )
-
-
-def _by_name(hook: Hook, registrar: Registrar, args: list[Value], keywords: Keywords) -> Keywords:
-    given: Keywords = {}
-    if registrar.action == "register" and _starts_with_target(args) and registrar.signature[:1] != (registrar.target,):
-        given[registrar.target], args = args[0], args[1:]
-    given |= zip(registrar.signature, args, strict=False)
-    given |= {hook.profile.spellings.get(name, name): value for name, value in keywords.items()}
-    if gap := next((arg for arg in args if isinstance(arg, Gap)), None):
-        given["**"] = Unknown(gap.reason)
-    # A keyword may be spelt as this tree's own registry spells it, or as plain `name`.
-    parameters = [parameter.name for parameter in refusals.parameters_of(hook) if parameter.kind == "either"]
-    for theirs, ours in (*zip(parameters, registrar.signature, strict=False), ("name", registrar.name)):
-        if theirs in given and theirs not in registrar.signature and ours not in given:
-            is_target = isinstance(primary(given[theirs]), Class | Function) and ours == registrar.name
-            given[registrar.target if is_target else ours] = given.pop(theirs)
-    return given
-
-
 def note_unknown(m: Simulation, what: str, value: Value, *, is_quiet: bool = False) -> None:
     source = f" from `{value.source}`" if isinstance(value, Unknown) and value.source else ""
     m.ledger.unknown.append(Fault(m.now(), what, f"cannot work out {what}{source}: {why(value)}", _LITERALS, is_quiet))
@@ -354,9 +309,3 @@ def target_name(m: Simulation, value: Value) -> str | None:
         value = value.function
     name = dotted_name(value.of if isinstance(value, Instance) and isinstance(value.of, Class) else value)
     return name and m.upstreams.target(name)
-
-
-def argument(value: Value) -> Json:
-    if (known := to_json(value)) is not ABSENT:
-        return known
-    return dotted_name(value) or {"unknown": (value.source if isinstance(value, Unknown) else "") or why(value)}

@@ -8,10 +8,11 @@ from indexer.interpreter.known import primary, text_of, to_json
 from indexer.interpreter.trace import Frame, Lookup, Moment, Site, Store
 from indexer.interpreter.values import MISSING, Dict, History, Keywords, Module, Table, Unknown, Value, present
 from indexer.plumbing.codec import ABSENT, Json
+from indexer.registries.arguments import argument
 from indexer.registries.components import Component, component_of, offered, registering_call
 from indexer.registries.finds import split_key
 from indexer.registries.ledger import Entry, Removal, Simulation
-from indexer.registries.registering import argument, note_unnamed, target_name
+from indexer.registries.registering import note_unnamed, target_name
 from indexer.source import facts as f
 
 _Place = tuple[Table, Hashable]

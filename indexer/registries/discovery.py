@@ -1,28 +1,17 @@
 """Enters the registries that are found from their own code in the ledger, each with a name and a kind."""
 
-import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable
 from dataclasses import replace
 
 from indexer.interpreter.values import Class, Instance, Table
-from indexer.lock.kinds import in_words
-from indexer.registries.components import calls_at, registering_call
+from indexer.registries.components import calls_at
 from indexer.registries.finds import Find, find_tables, without_companions
 from indexer.registries.homes import Home, find_homes
 from indexer.registries.ledger import DISCOVERED, Registry, Simulation
 from indexer.registries.lookups import is_used
+from indexer.registries.naming import kind_of, kind_of_variant
 
 _CLASS_HOOKS = ("__init_subclass__", "__new__", "__init__", "__set_name__")
-_WORD_BREAK = re.compile(r"(?<=[a-z0-9])(?<![a-z]2)(?=[A-Z])")
-"""Where a name in camel case has one. `Seq2Seq` is a single word."""
-_EMPTY_WORDS = frozenset(
-    """add all base by call catalog class classes cls collection common content core data deco decorator dict do entries
-    entry fn func helpers index init inner item items known lookup map mapping meta mixin module name names new obj
-    objects of reg register registered registration registry resolver set setitem store subclass subclasses table tables
-    the to type types util utils wrap wrapper""".split()
-)
-"""They say how components are kept, and nothing of what they are."""
 
 
 def discover(m: Simulation) -> None:
@@ -40,7 +29,9 @@ def discover(m: Simulation) -> None:
             continue
         if find.prefix:
             home = _receiver(find) or replace(home, rest=find.prefix[-1:])
-        name, kind = home.name, _kind_from(_names(find, home, is_alone=tables_held[home.name] < 2))
+        name, kind = home.name, kind_of(find, home, is_alone=tables_held[home.name] < 2)
+        if not find.by_calls:
+            kind = kind_of_variant(find, kind, [(it, homes[it.table]) for it in finds if it.table.owner is home.module])
         if _is_taken(m, (name, kind), home, homes):
             name = ".".join([name, *home.rest])
         m.ledger.tables[find.table, find.prefix] = name, kind
@@ -87,29 +78,6 @@ def _receiver(find: Find) -> Home | None:
             if isinstance(value, Instance) and value.variable and value.attributes.owner:
                 return Home(value.attributes.owner, value.variable, value)
     return None
-
-
-def _names(find: Find, home: Home, *, is_alone: bool) -> list[str]:
-    """What may tell the kind, the most telling first. `is_alone` if the holder has no other table."""
-    variable, inner = home.name.rpartition(".")[2], list(reversed(home.rest))
-    names = [variable, *inner] if is_alone and isinstance(home.holder, Instance) else [*inner, variable]
-    if find.by_calls:
-        at = find.by_calls[0].store.at
-        registrar = (registering_call(at) or calls_at(at)[-1]).function
-        names.append(registrar.target.partition(".<locals>.")[0].rpartition(".")[2])
-    package, *modules = home.module.name.split(".")
-    return [*names, *reversed(modules or [package])]
-
-
-def _kind_from(names: Iterable[str]) -> str:
-    """The first of these names that says what is held, as `model` in `register_model` or `NAME_TO_MODEL` does."""
-    for name in names:
-        words = re.findall(r"[^\W_]+", _WORD_BREAK.sub("_", name).lower())
-        if "to" in words[:-1]:
-            words = words[words.index("to") + 1 :]
-        if telling := [word for word in words if word not in _EMPTY_WORDS]:
-            return in_words("_".join(telling)).replace(" ", "_")
-    return "component"
 
 
 def _style(find: Find) -> str:

@@ -193,6 +193,12 @@ def _proof_needed(m: Simulation, table: Dict) -> Use | None:
     return None
 
 
+def _may_be_companion(find: Find) -> bool:
+    """A table that is written out stands by itself, even if a loop then adds the same names to it and to another."""
+    added = {addition.name for addition in find.additions}
+    return bool(find.by_calls) or bool(added and added >= find.table.named().keys())
+
+
 def without_companions(finds: list[Find]) -> list[Find]:
     """Several dicts that one call fills under one key are one registry: the fullest, and then the first."""
     calls = {find: {(it.store.at.step, it.name) for it in find.additions} for find in finds}
@@ -203,7 +209,7 @@ def without_companions(finds: list[Find]) -> list[Find]:
 
     kept_by_call: dict[tuple[Step | None, str], list[Find]] = defaultdict(list)
     companions = set()
-    for find in sorted((find for find in finds if find.additions), key=rank, reverse=True):
+    for find in sorted(filter(_may_be_companion, finds), key=rank, reverse=True):
         first = find.additions[0]
         if any(calls[find] <= calls[other] for other in kept_by_call[first.store.at.step, first.name]):
             companions.add(find)

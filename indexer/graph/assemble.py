@@ -76,7 +76,7 @@ class Zoo:
         """The outside packages whose own names we could not compare the tree's with."""
         names = {entry.registry for entry in self.entries}
         outside = (name for name in names if self.machine.ledger.registries[name].is_outside and self.is_open(name))
-        return tuple(sorted({name.partition(".")[0] for name in outside}))
+        return tuple(sorted({name.partition(".")[0] for name in outside} - self.machine.library.namespaces))
 
     def start_dependency(self, package: str, *modules: str) -> None:
         """Reads the registrations that an installed package makes as it starts, and those of more of its modules."""

@@ -156,6 +156,9 @@ class ZooHoldings:
         return self._foreign[directory]
 
     def may_load(self, program: Program, entry: Entry) -> bool:
+        registry = self._m.ledger.registries[entry.registry]
+        if registry.style == "table" and registry.file == entry.owner.path:  # whoever has the table has this entry
+            return True
         libraries = {entry.registry.partition(".")[0], program.scope, program.library}
         if self._may_import(program, entry.owner, libraries):
             return True

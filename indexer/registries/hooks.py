@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from indexer.interpreter.known import is_unclear, primary, unwrapped
 from indexer.interpreter.state import ExhaustedError, RaisedError
-from indexer.interpreter.trace import Raised, Store
+from indexer.interpreter.trace import Moment, Raised, Store
 from indexer.interpreter.values import Function, Gap, Keywords, List, Native, Partial, Table, Unknown, Value
 from indexer.registries.components import component_of, has_behaviour
 from indexer.registries.ledger import Simulation
@@ -46,6 +46,8 @@ class Run:
 
     result: Value = None
     stores: list[Store] = field(default_factory=list)
+    moments: set[Moment] = field(default_factory=set)
+    """Those of all that it did."""
     refusal: Raised | None = None
     """What it surely raised, for no reason that lies in what else is registered."""
     looked: bool = False
@@ -65,13 +67,17 @@ class Sources:
         """The source did something else than the profile says, so the profile cannot stand in for it."""
         self._disputed.add(hook.function)
 
-    def disown(self, hook: Hook, run: Run) -> bool:
-        """Tells whether a call only reads like a registration: it ended by storing plain data, and no component."""
-        library = self._m.library
-        values = [store.value for store in run.stores]
-        if not values or run.result is not None or any(is_unclear(it) or component_of(library, it) for it in values):
+    def disown(self, hook: Hook, run: Run, target: Value) -> bool:
+        """Tells whether a call only reads like a profile's registration, and if so leaves its stores to discovery.
+
+        Such a call is no decorator. It stores plain data, or stores although it is given no class or function.
+        """
+        m, values = self._m, [store.value for store in run.stores]
+        if not values or run.result is not None:
             return False
-        if any(map(has_behaviour, values)):
+        if target is None or isinstance(target, str):
+            m.ledger.explained -= run.moments
+        elif any(is_unclear(it) or component_of(m.library, it) or has_behaviour(it) for it in values):
             return False
         self.dispute(hook)
         return True
@@ -100,7 +106,8 @@ class Sources:
         run.stores = [store for store in trace.stores[stores:] if store.at.owner is m.owner]
         looks = [lookup for lookup in trace.lookups[lookups:] if lookup.at.owner is m.owner]
         errors = [error for error in trace.raised[raised:] if error.at.owner is m.owner]
-        m.ledger.explained.update(event.at for events in (run.stores, looks, errors) for event in events)
+        run.moments = {event.at for events in (run.stores, looks, errors) for event in events}
+        m.ledger.explained |= run.moments
         self._side_tables[hook.function].update(store.table for store in run.stores)
         run.looked = bool(looks)
         if not looks:

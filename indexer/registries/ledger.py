@@ -10,7 +10,7 @@ from indexer.interpreter.values import Module, Table, Value
 from indexer.lock.kinds import in_words
 from indexer.lock.upstreams import Upstreams
 from indexer.plumbing.codec import Json
-from indexer.registries.profiles.schema import Profile, Repeat
+from indexer.registries.profiles.schema import Profile, Refusal, Repeat
 from indexer.schemas.inspector import Inspector
 from indexer.workspace.library import Library
 
@@ -50,6 +50,8 @@ class Entry(Event):
     target: str | None = None
     arguments: dict[str, Json] = field(default_factory=dict)
     references: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    refused_for: tuple[Refusal, ...] = ()
+    """What its registrar would refuse, other than a repeated name."""
     config: Value = None
     forced: bool = False
     """It replaces whatever had the name, on purpose."""

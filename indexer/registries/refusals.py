@@ -6,7 +6,7 @@ from indexer.interpreter import hierarchy, operators
 from indexer.interpreter.known import has_gap, outside_name
 from indexer.interpreter.signatures import bind
 from indexer.interpreter.trace import Raised
-from indexer.interpreter.values import Class, Instance, Keywords, Partial, Value
+from indexer.interpreter.values import Class, Function, Instance, Keywords, Partial, Value
 from indexer.plumbing.errors import did_you_mean
 from indexer.registries.hooks import Hook, Run
 from indexer.registries.ledger import Fault, Simulation
@@ -56,6 +56,16 @@ def check_target(m: Simulation, hook: Hook, registrar: Registrar, target: Value)
     if registrar.signature[:1] == (registrar.target,) and (registrar.exact or hook.function):
         problem = f"{hook.word} is given {target!r} where it takes a class or a function, so it raises"
         note(m, hook, problem, "leave the name out, and call the class or function by it")
+
+
+def check_result(m: Simulation, hook: Hook, registrar: Registrar, run: Run, target: Value) -> None:
+    """A decorator that gives nothing back does harm once the name that it has bound is used."""
+    gives_none = run.result is None and bool(run.stores) if hook.source else registrar.exact == "optional"
+    if gives_none and isinstance(target, Class | Function) and m.now().subject is target and m.frame is None:
+        name = target.definition.name
+        if name in {word.partition(".")[0] for word in m.library.sketch(m.site.path).mentioned.split()}:
+            problem = f"{hook.word} gives nothing back without its brackets, so {name} is None where this file uses it"
+            note(m, hook, problem, f"write {hook.word}()")
 
 
 def is_lenient(m: Simulation, hook: Hook) -> bool:

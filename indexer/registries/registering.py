@@ -82,19 +82,20 @@ class Recorder:
         registrar = option.registrar
         written_args, written_keywords = with_sources(m, args, keywords)
         is_refused = refusals.check_call(m, hook, registrar, args, keywords)
-        file = hook.function.scope.module.path if hook.function else None
-        m.ledger.registries.setdefault(
-            option.registry, Registry(hook.profile, hook.holder, file, is_outside=hook.is_outside)
-        )
         run = Run()
         if registrar.action in _FOLLOWED and not is_refused:
             is_unusual = registrar.action != "register" or (starts_with_target(args) and not registrar.bare)
             run = self._sources.run(hook, hook.source, args, keywords, always=is_unusual)
         else:
             self._sources.pass_over(hook)
-        if registrar.action == "register" and "{kind}" in registrar.kind and self._sources.disown(hook, run):
-            return run.result
         given = by_name(hook, registrar, written_args, written_keywords)
+        is_guess = registrar.action == "register" and ("{kind}" in registrar.kind or "{variable}" in registrar.kind)
+        if is_guess and self._sources.disown(hook, run, given.get(registrar.target)):
+            return run.result
+        file = hook.function.scope.module.path if hook.function else None
+        m.ledger.registries.setdefault(
+            option.registry, Registry(hook.profile, hook.holder, file, is_outside=hook.is_outside)
+        )
         is_bare = (
             registrar.target in given and starts_with_target(args) and registrar.signature[:1] != (registrar.target,)
         )
@@ -126,6 +127,7 @@ class Recorder:
             refusals.check_target(m, hook, registrar, target)
             return None
         self._enter(request, target)
+        refusals.check_result(m, hook, registrar, request.run, target)
         return target
 
     def _enter(self, request: Request, target: Value) -> None:
@@ -186,6 +188,7 @@ class Recorder:
         entry.forced = (
             registrar.force in request.given and operators.truth(m, request.given[registrar.force]) is not False
         )
+        entry.refused_for = registrar.refuses
         entry.config = primary(request.given.get(registrar.config))
         entry.arguments = {
             key: argument(it) for key, it in request.given.items() if key not in (registrar.target, "**")
@@ -297,7 +300,8 @@ def note_unnamed(m: Simulation, registry: str, kind: str, name: Value, value: Va
     subject = dotted_name(value) or ""
     what = f"the {kind} name" + (f" of {subject.rpartition('.')[2]}" if subject else "")
     is_ours = isinstance(unwrapped(value), Class | Function) and "<l" not in subject
-    note_unknown(m, what, name, is_quiet=not (is_ours or value is None))
+    is_written_out = m.ledger.registries[registry].style == "table" and not m.ledger.registries[registry].profile.name
+    note_unknown(m, what, name, is_quiet=is_written_out or not (is_ours or value is None))
     fault = m.ledger.unknown[-1]
     fault.problem, fault.registry = fault.problem.replace(kind, in_words(kind), 1), registry
     fault.prefix = name.prefix if isinstance(name, Unknown) else ""

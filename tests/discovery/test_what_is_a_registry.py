@@ -548,3 +548,35 @@ def test_a_path_that_the_registrar_may_have_declined_is_no_error(findings, names
     """)
     assert findings("shed") == []
     assert names("shed") == ["Saw", "saw"]
+
+
+@pytest.mark.parametrize("call", ["register_defaults()", 'register_tool("saw", "shed.Saw")'])
+def test_a_call_that_only_reads_like_a_profiles_registrar_is_left_to_discovery(call, winners):
+    shed(beside="", source=f"""
+        class Saw: ...
+        class Registry:
+            def __init__(self):
+                self.held = {{}}
+            def register_tool(self, name, path):
+                self.held[name] = path
+            def register_defaults(self):
+                self.register_tool("saw", "shed.Saw")
+        registry = Registry()
+        registry.{call}
+    """)  # fmt: skip
+    assert winners("shed") == [["shed.registry", "saw", "shed.Saw"]]
+
+
+def test_a_table_is_loaded_for_whoever_asks_it_and_a_computed_key_is_only_a_note(findings):
+    source = """
+        import outside
+        class Disk: ...
+        class Client:
+            backends = {"disk": Disk}
+            def __init__(self, backend="disk"):
+                self.client = self.backends[backend]()
+        Client.backends[outside.name] = Disk
+    """
+    shed("")
+    write({"shed/clients.py": source})
+    assert [it for it in findings("shed") if it[1] != "note"] == []

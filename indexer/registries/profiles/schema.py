@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 Repeat = Literal["raises", "overwrites", "keeps first", "allowed", "unknown"]
+Refusal = Literal["repeated class name", "later reference"]
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,7 @@ class Registrar:
     lists: bool = True
     names_in: str = ""
     implies: str = ""
+    refuses: tuple[Refusal, ...] = ()
     returns: int = 0
 
 

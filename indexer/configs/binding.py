@@ -81,6 +81,10 @@ def refusal(
     if key in keywords.leftovers and keywords.place:
         advice = "it is left over from the base's component: add _delete_=True here, and give every key that is needed"
         return [Fault("unknown-key", keywords.place, subject, problem, advice, (place.location("set at"),))]
+    if place == use.place:
+        return [
+            Fault("unknown-key", place, subject, problem, "the code that builds it passes that, so accept it there")
+        ]
     if key == "_delete_":
         return [Fault("unknown-key", place, subject, problem, "no base has a dict here to replace, so remove it")]
     unset = [name for name in offers if name not in (use.arguments or ())]

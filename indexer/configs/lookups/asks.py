@@ -32,7 +32,8 @@ class Origin:
 
     @property
     def identity(self) -> object:
-        return self.parameter, self.keys, id(self.literal)
+        literal = self.literal
+        return self.parameter, self.keys, literal.value if isinstance(literal, f.Constant) else id(literal)
 
     @property
     def named_keys(self) -> list[str]:
@@ -60,6 +61,10 @@ class Passing:
     positional: int = 0
     is_open: bool = False
     """The code adds arguments that we cannot name."""
+    stated: frozenset[str] = frozenset()
+    """Of the keywords that it adds, those that it always does."""
+    drops_none: bool = False
+    """It takes out the keys whose value is None."""
 
 
 @dataclass(eq=False)

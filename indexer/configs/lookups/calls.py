@@ -11,7 +11,8 @@ from typing import Protocol
 
 from indexer.configs.checker import Checker
 from indexer.configs.formats import spelled
-from indexer.configs.lookups.asks import Ask
+from indexer.configs.lookups.asks import Ask, Passing
+from indexer.configs.lookups.passing import written
 from indexer.configs.lookups.search import Search
 from indexer.configs.operations import GAP
 from indexer.configs.tree import UNKNOWN, Place, Table
@@ -99,9 +100,26 @@ class Calls:
             use = self._registries.use(ask, name, place, self._registries.program(path), certainty)
             if ask.call and ask.origin.literal is literal and not ask.origin.keys:
                 use = self._with_arguments(use, ask.call, place)
+            elif ask.passing and ask.passing.spread.literal:
+                use = self._with_passed(use, ask.passing, place)
             other = uses.get((ask.shelf, place))
             uses[ask.shelf, place] = other if other and other.certainty >= use.certainty else use
         return [*uses.values()]
+
+    def _with_passed(self, use: Use, passing: Passing, place: Place) -> Use:
+        """With the keywords that are written for a builder, as that passes them on."""
+        keywords = Table(place)
+        keywords.is_open = passing.is_open
+        for name, value, site in written(passing.spread.literal) or ():
+            may_be_none = value == f.Constant(None) or not isinstance(value, f.Constant)
+            if name is None or (passing.drops_none and may_be_none):
+                keywords.is_open = True
+            elif name not in passing.taken:
+                keywords.put(name, UNKNOWN, place_of(self._library, place.file, site, name))
+        for name in sorted(passing.supplied.difference(keywords)):
+            keywords.put(name, UNKNOWN, place if name in passing.stated else None)
+        positional = (GAP,) if passing.is_open and passing.positional else (UNKNOWN,) * passing.positional
+        return replace(use, arguments=keywords, positional=positional)
 
     def _with_arguments(self, use: Use, call: f.Call, place: Place) -> Use:
         keywords = Table(place)

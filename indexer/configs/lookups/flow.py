@@ -168,6 +168,8 @@ class Flow:
                 self._test(left, raises=raises)
                 for origin in _origins_in(self._value(left)) if isinstance(other, str) else ():
                     self._exceptions[origin.identity].add(str(other))
+            case f.Chain(["in" | "not in"], [f.Constant(str(part)), _]) if not part.strip(":/@#"):
+                pass  # a name with such a sign in it is taken apart, and any other is not
             case f.Call(f.Name("isinstance" | "len" | "callable"), [first, *_]):
                 self._test(first, raises=raises)
             case f.Call(function, args) if not raises and not _asks_in(self._value(test)):
@@ -211,6 +213,8 @@ class Flow:
                 self._test(test, raises=False)
                 return self._value(body) + self._value(otherwise)
             case f.Chain(["or" | "and", *_], operands):
+                for guard in (it for it in operands[:-1] if isinstance(it, f.Chain)):
+                    self._test(guard, raises=False)
                 options = [self._value(operand) for operand in operands]
                 for ask in (ask for earlier in options[:-1] for ask in _asks_in(earlier)):
                     self._settle(ask, raises=False)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -17,6 +17,7 @@ from indexer.configs.uses import NO_REGISTRY, Answer, Certainty, Program, Use
 from indexer.graph.assemble import Zoo
 from indexer.graph.dotted import find_dotted
 from indexer.graph.holdings import ZooHoldings
+from indexer.graph.late import Late
 from indexer.graph.scripts import Scripts
 from indexer.graph.strangers import Strangers
 from indexer.plumbing.errors import did_you_mean
@@ -66,6 +67,14 @@ class PlainRegistries(Catalogue):
         found: dict[Shelf, dict[str, list[Entry]]] = defaultdict(dict)
         for entry in self.lookups.entries:
             found[Shelf(entry.registry, entry.kind)].setdefault(entry.name, []).append(entry)
+        for (
+            profile
+        ) in self.machine.profiles:  # one that a started library is known to have, though nothing fills it yet
+            for it in profile.registrars:
+                if it.registry.partition(".")[0] in self.machine.followed and it.kind in {
+                    n.kind for n in profile.names
+                }:
+                    found.setdefault(Shelf(it.registry, it.kind), {})
         return dict(found)
 
     @cached_property
@@ -93,10 +102,15 @@ class PlainRegistries(Catalogue):
 
     def _may_become_known(self, name: str, shelf: Shelf) -> bool:
         """Whether code that works on a name before it looks it up could make a registered one of it."""
-        if not _WORD.fullmatch(name.partition(".")[0]) or self.strangers.is_a_key(name):
+        known, stem = self.shelves.get(shelf, {}), name.partition(".")[0]
+        signs = set(_WORD.sub("", stem))
+        if not stem or not all(any(sign in it for it in known) for sign in signs) or self.strangers.is_a_key(name):
             return True
-        plain = _plain(name.partition(".")[0])
-        return any(plain in (other := _plain(it)) or other in plain for it in self.shelves.get(shelf, ()))
+        # Code may add a suffix or a prefix, but a namespace is for the user to write.
+        return any(
+            (other := _plain(it)) in _plain(stem) or (_plain(stem) in other and it.count("/") == stem.count("/"))
+            for it in known
+        )
 
     # How a constructor asks
 
@@ -124,11 +138,12 @@ class PlainRegistries(Catalogue):
             self._found[key] = Answer("open") if is_doubtful else answer
         return self._found[key]
 
-    def is_open(self, registry: str, name: str) -> bool:
+    def is_open(self, registry: str, name: str, but_for: Collection[str] = ()) -> bool:
         """A registry that we know only by its profile is closed by an installed library that never spells the name."""
-        hiders, package = self.holdings.hidden_by(registry, name), registry.partition(".")[0]
+        hiders, package = self.holdings.hidden_by(registry, name).difference(but_for), registry.partition(".")[0]
         known = self.machine.ledger.registries.get(registry)
-        if hiders == {registry} and package in self.machine.followed and known and not known.is_open:
+        is_unseen = known is None or (hiders == {registry} and not known.is_open)
+        if is_unseen and hiders <= {registry} and package in self.machine.followed:
             return self.scripts.installed_spells(package, re.split(r"[\W_]", name)[0])
         return bool(hiders)
 
@@ -140,8 +155,14 @@ class PlainRegistries(Catalogue):
             target = self.code.target(rivals[0]) if len({id(it.value) for it in rivals}) == 1 else None
             answer = Answer("found", target, shelf.registry, name)
             return self._hidden(answer, loaded[0], program) if len(held) == 1 else answer
-        if self.is_open(shelf.registry, name) or self.strangers.may_register(shelf, name, is_held=bool(held)):
+        late = self.strangers.late(shelf, name)
+        idle = [it for it in late if it.name and not self._may_run(program, it)]
+        if self.is_open(shelf.registry, name, {it.path for it in idle}) or self.strangers.may_register(
+            shelf, name, is_held=bool(held), late=[it for it in late if it not in idle]
+        ):
             return Answer("open", None, shelf.registry, name)
+        if not held and (meant := [it for it in idle if it.name == name or not it.is_whole]):
+            return self._never_run(shelf, name, meant[0])
         if held:
             scripts = [Location(path, label="asked for by") for path in program.imports[:1]]
             user = relative(program.imports[0], self._zoo.base) + " never" if scripts else "nothing here"
@@ -158,6 +179,33 @@ class PlainRegistries(Catalogue):
             return any(self.scripts.may_load(path, entry) for path in program.imports)
         return entry.loaded is not False or self.holdings.may_load(program, entry)
 
+    def _may_run(self, program: Program, late: Late) -> bool:
+        if not late.function:
+            return not program.imports or late.path in program.imports
+        callers = self.strangers.mentions(late.function)
+        is_hook = (
+            late.function.startswith("__")
+            or f"\ndef {late.function}(".encode() not in b"\n" + self.strangers.texts[late.path]
+        )
+        return is_hook or any(
+            not program.imports or any(self.scripts.may_import(it, path) for it in program.imports) for path in callers
+        )
+
+    def _never_run(self, shelf: Shelf, name: str, late: Late) -> Answer:
+        where = f"by {late.function}(), which is not called" if late.function else "only when its file is the script"
+        advice = "call it first" if late.function else "move that out from under __main__, and import the file"
+        line, column, _ = self.machine.library.span(late.path, late.site)
+        related = (Location(late.path, line, column, "registered at"),)
+        return Answer(
+            "unloaded",
+            None,
+            shelf.registry,
+            name,
+            f"{name!r} is registered in {shelf.registry} {where}",
+            advice,
+            related,
+        )
+
     def _hidden(self, answer: Answer, entry: Entry, program: Program) -> Answer:
         if not (found := self.scripts.hidden_from(program.imports, entry)):
             return answer
@@ -172,7 +220,10 @@ class PlainRegistries(Catalogue):
             return f"it is a {other.kind} in {other.registry}, which is not asked here"
         if path := self.strangers.defining(name):
             return f"{relative(path, self._zoo.base)} defines it, and does not register it"
-        return did_you_mean(name, self.shelves[shelf], 0.7) or "register it, or name another"
+        known = [*self.shelves[shelf], *(it.name for it in self.strangers.all_late(shelf) if it.is_whole)]
+        return (
+            did_you_mean(name, known, 0.6 if any("/" in it for it in known) else 0.7) or "register it, or name another"
+        )
 
 
 def _plain(name: str) -> str:

@@ -30,7 +30,9 @@ class Launches:
     def scripts(self) -> list[str]:
         """Those that may be given a config."""
         library, loading = self._library, self._loading
-        paths = (path for path in library.names if _TAKES_CONFIGS.search(library.content(path)))
+        paths = (
+            it for it in library.names if library.sketch(it).is_script or _TAKES_CONFIGS.search(library.content(it))
+        )
         return [path for path in paths if not is_test(library, path) and loading.is_script(loading.module_of(path))]
 
     def naming(self, config: str) -> list[str]:
@@ -40,7 +42,8 @@ class Launches:
     def takes_any(self, script: str) -> bool:
         """Whether it gets its config from the command line, and nothing says which."""
         is_paired = any(script in scripts for scripts in self._named.values())
-        return not is_paired and bool(_TAKES_ARGUMENTS.search(self._library.content(script)))
+        text = self._library.content(script)
+        return not is_paired and bool(_TAKES_ARGUMENTS.search(text) and _TAKES_CONFIGS.search(text))
 
     @cached_property
     def _named(self) -> dict[str, set[str]]:

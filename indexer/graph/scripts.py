@@ -13,17 +13,23 @@ from indexer.interpreter.values import Module
 from indexer.registries.ledger import Entry
 from indexer.registries.roles import is_test, package_of
 
+_IMPORTERS = re.compile(r"import|pkgutil|runpy|locate|exec_module")
+
 
 class Scripts:
     def __init__(self, zoo: Zoo) -> None:
         self._m, self._loading, self._library = zoo.machine, zoo.loading, zoo.machine.library
+        self._registering = {entry.owner for entry in zoo.entries}
         self._reach = cache(self._find_reach)
+        self._blind_start = cache(self._find_blind_start)
         self._installed_text = cache(self._read_installed)
 
     def is_program(self, path: str) -> bool:
         """Whether a file is only ever run, so that what it imports is all that is loaded."""
         module = self._loading.module_of(path)
-        return self._loading.is_script(module) and not any(it.path for it in self._loading.importers(module))
+        importers = self._loading.importers(module)
+        is_loose = not importers and package_of(self._library, path) is None and module not in self._registering
+        return (is_loose or self._loading.is_script(module)) and not any(it.path for it in importers)
 
     @cached_property
     def paths(self) -> list[str]:
@@ -40,8 +46,8 @@ class Scripts:
         return sorted(it.path for it in self._reach(script) if it.path and it.path in self._library.names)
 
     def may_import(self, script: str, path: str) -> bool:
-        reach = self._reach(script)
-        return self._loading.module_of(path) in reach or any(map(self._imports_blindly, reach))
+        reach, module = self._reach(script), self._loading.module_of(path)
+        return module in reach or any(self._imports_blindly(it, module) for it in reach)
 
     def may_load(self, script: str, entry: Entry) -> bool:
         owner, reach, graph = entry.owner, self._reach(script), self._loading.whole
@@ -49,7 +55,7 @@ class Scripts:
             return True
         if owner in self._loading.possible and owner.name.partition(".")[0] == entry.registry.partition(".")[0]:
             return True
-        if entry.profile.startup.scans or any(map(self._imports_blindly, reach)):
+        if entry.profile.startup.scans or any(self._imports_blindly(it, owner) for it in reach):
             return True
         # A document may tell how to load it as a plug-in.
         importers = nx.ancestors(graph, owner) if owner in graph else ()
@@ -57,11 +63,24 @@ class Scripts:
             it.path is None and self._library.exists(it.name) and not it.name.endswith(".py") for it in importers
         )
 
-    def _imports_blindly(self, module: Module) -> bool:
+    def _imports_blindly(self, module: Module, wanted: Module) -> bool:
+        start = self._blind_start(module)
+        return start is not None and wanted.name.startswith(start)
+
+    def _find_blind_start(self, module: Module) -> str | None:
+        """How the names start that a module may import out of our sight. None if there are none."""
         if module.path not in self._library.names or not module.path:
-            return False
-        sketch = self._library.sketch(module.path)
-        return sketch.imports_by_name or not sketch.is_readable or b"exec(" in self._library.content(module.path)
+            return None
+        sketch, text = self._library.sketch(module.path), self._library.content(module.path)
+        if not sketch.is_readable or b"exec(" in text:
+            return ""
+        if not sketch.imports_by_name:
+            return None
+        is_in_function = any(_IMPORTERS.search(it.words) for it in sketch.bindings if it.kind == "function")
+        if is_in_function or sketch.is_script or module.state != "ran":
+            return ""
+        vague = [it.name for it in self._m.trace.imports if it.is_vague and it.at.owner is module]
+        return None if not vague else vague[0] if len(set(vague)) == 1 else ""
 
     def hidden_from(self, scripts: Sequence[str], entry: Entry) -> tuple[str, str] | None:
         """A script and a package, if all that use the entry's package get an installed copy that lacks the name."""

@@ -1,25 +1,23 @@
 """Tells whether code that we did not run may put a name in a registry, in which case its absence proves nothing."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache, cached_property
 from posixpath import dirname
 
 from indexer.configs.lookups.asks import Shelf
 from indexer.configs.lookups.search import Search
 from indexer.graph.assemble import Zoo
+from indexer.graph.late import Late, find_late
 from indexer.interpreter.names import fixed_names
 from indexer.plumbing.errors import near
 from indexer.registries.roles import is_test
-from indexer.source import facts as f
-
-_CHANGES = r"\.(?:\w*regist\w*|update|setdefault|add\w*)\b|\[[^\n]*\] *=[^=]"
 
 
 class Strangers:
     def __init__(self, zoo: Zoo, lookups: Search) -> None:
         self._m, self._library, self._lookups = zoo.machine, zoo.machine.library, lookups
-        self._has_late_registrations = cache(self._find_late_registrations)
+        self.all_late = cache(lambda shelf: find_late(zoo.machine, lookups, shelf, self._having))
 
     @cached_property
     def texts(self) -> dict[str, bytes]:
@@ -46,15 +44,27 @@ class Strangers:
     def defining(self, name: str) -> str | None:
         return next(self._having(name, r"^(?:class|def) {}\b"), None)
 
-    def may_register(self, shelf: Shelf, name: str, *, is_held: bool) -> bool:
-        tables = self._lookups.tables[shelf]
+    def late(self, shelf: Shelf, name: str) -> list[Late]:
+        """The registrations outside any import that may be of this name."""
+        return [it for it in self.all_late(shelf) if it.may_be(name)]
+
+    def mentions(self, function: str) -> list[str]:
+        """The files that do more with a function's name than define it."""
+        uses = r"^(?![ \t]*(?:async +)?def {}\b|[ \t]*#).*\b{}\b|^[ \t]*@.*\s+(?:async +)?def {}\b"
+        return list(self._having(function, uses))
+
+    def may_register(self, shelf: Shelf, name: str, *, is_held: bool, late: Sequence[Late]) -> bool:
+        """`late` are the registrations outside any import that the program may make."""
+        tables = self._lookups.tables.get(shelf, [])
+        if any(it.name == name if it.is_whole else it.name for it in late):
+            return True
         if any(table.gap or (name in table.entries and not is_held) for table in tables):
             return True
-        entries = [it for it in self._lookups.entries if (it.registry, it.kind) == shelf]
-        if not is_held and near(name, (it.name for it in entries), 0.9) and not self._is_spelled(name):
+        names = [it.name for it in self._lookups.entries if (it.registry, it.kind) == shelf]
+        if not is_held and near(name, [*names, *(it.name for it in late)], 0.9) and not self._is_spelled(name):
             return False  # a slip of the hand is far likelier than a registration out of our sight
         homes = {it.owner.name.partition(".")[0] for it in tables if it.owner and it.owner.is_dependency}
-        return self._has_late_registrations(shelf) or self._has_plug_ins(homes)
+        return bool(late) or self._has_plug_ins(homes)
 
     def _is_spelled(self, name: str) -> bool:
         """Whether the name stands where it could be registered, or differs from others only by a number."""
@@ -63,34 +73,6 @@ class Strangers:
         return is_numbered or any(
             self._having(name, r"""(?:class|def) {}\b|regist\w*\([^)]*["']{}["']|["']{}["']\] *=""")
         )
-
-    def _find_late_registrations(self, shelf: Shelf) -> bool:
-        """Whether a function that no import runs, or the part of a script under `__main__`, registers something."""
-        entries = [it for it in self._lookups.entries if (it.registry, it.kind) == shelf]
-        stacks = [list(it.at.frame.stack()) for it in entries if it.at.frame]
-        ran = {(call.function.scope.module.path, call.function.definition.name) for stack in stacks for call in stack}
-        registrars = {
-            call.function.definition.name for stack in stacks for call in stack if call.function.scope.kind == "module"
-        }
-        for profile in {it.profile.name: it.profile for it in entries}.values():
-            calls = (call for it in profile.registrars if it.kind == shelf.kind for call in it.call)
-            registrars.update(call.rpartition(".")[2] for call in calls if not call.endswith(".register"))
-        variables = self._lookups.variables(shelf)
-        is_shared = sum(it.registry == shelf.registry for it in self._lookups.tables) > 1
-        changes = rf"\.\w*regist\w*_{re.escape(shelf.kind)}\b" if is_shared else _CHANGES
-        searches = [(it, rf"^[ \t]+(?!def |#|>>>)[^\n]*\b{{}}(?:{changes})") for it in variables]
-        searches += [(it, r"^[ \t]+(?:@(?:\w+\.)*{}\b|(?!def |#|>>>)[^\n]*\b{}\()") for it in registrars]
-        for word, pattern in searches:
-            for path in self._having(word, pattern):
-                for name, words in _late_code(self._library.statements(path)):
-                    is_mentioned = any(word in it.split(".") and not it.endswith(".get") for it in words)
-                    if (
-                        is_mentioned
-                        and (path, name) not in ran
-                        and (word in registrars or _may_change(words, word, changes))
-                    ):
-                        return True
-        return False
 
     def _has_plug_ins(self, homes: set[str]) -> bool:
         """Whether the tree imports a package that we have not read, and that may register with the registry."""
@@ -121,18 +103,3 @@ class Strangers:
 
 
 _NEVER_PLUG_INS = {"PIL", "cv2", "matplotlib", "numpy", "pandas", "scipy", "torch", "torchvision", "tqdm", "yaml"}
-
-
-def _may_change(words: set[str], variable: str, changes: str) -> bool:
-    return any(it.endswith(variable) or re.search(re.escape(variable) + f"(?:{changes})", it) for it in words)
-
-
-def _late_code(statements: list[f.Statement]) -> Iterator[tuple[str, set[str]]]:
-    """The name and the words of each piece of a file that importing it does not run by itself."""
-    for statement in statements:
-        if isinstance(statement, f.FunctionDef):
-            yield statement.name, set(statement.words.split())
-        elif isinstance(statement, f.ClassDef):
-            yield from _late_code(list(statement.body))
-        elif isinstance(statement, f.If) and "__name__" in f.words(statement.arms[0].test):
-            yield "", f.words(statement.arms[0].body)

@@ -16,6 +16,7 @@ from indexer.configs.uses import NO_REGISTRY, Certainty, Fault, Program, Use
 from indexer.graph.answers import PlainRegistries
 from indexer.graph.assemble import Zoo
 from indexer.graph.defaults import DeclaredKeys
+from indexer.graph.dotted import NOT_HERE
 from indexer.graph.launches import Launches
 from indexer.graph.named import Named, Names
 from indexer.plumbing.paths import ancestors, is_within
@@ -37,7 +38,7 @@ class DataConfigs:
         self._plain, self._library, self._is_taken = plain, zoo.machine.library, is_taken
         self._launches = Launches(zoo, plain.scripts)
         self._keys = DeclaredKeys(zoo, plain.scripts, self._launches)
-        self._names = Names(plain, lambda: ((it, self.documents.load(it).values) for it in self._candidates))
+        self.names = Names(plain, lambda: ((it, self.documents.load(it).values) for it in self._candidates))
         self._named: dict[str, list[Named]] = {}
         self._fails_always = cache(self._find_failure)
 
@@ -71,7 +72,7 @@ class DataConfigs:
         data = self._text(path)
         return bool(
             INHERITS.search(data)
-            or self._names.slots.may_be_in(data)
+            or self.names.slots.may_be_in(data)
             or self._targets.may_be_in(data)
             or self._keys.may_be_in(path, data)
         )
@@ -141,7 +142,7 @@ class DataConfigs:
     def _names_in(self, path: str) -> list[Named]:
         if path not in self._named:
             values = self.documents.load(path).values
-            self._named[path] = self._names.find(path, values, lambda: bool(self._launches.naming(path)))
+            self._named[path] = self.names.find(path, values, lambda: bool(self._launches.naming(path)))
         return self._named[path]
 
     def _paths_in(self, path: str) -> list[Use]:
@@ -240,6 +241,8 @@ class _DataChecker(Checker):
             has_other_way = any(not it.is_sure or event.name in it.exceptions for it in asks)
             is_sure = event.registry == NO_REGISTRY or not (has_other_way or all(it.is_soft for it in asks))
             return Certainty.SURE if is_sure or self._plain.find(event).verdict == "found" else Certainty.POSSIBLE
+        if event.problem.endswith(NOT_HERE):
+            return Certainty.LIKELY
         key = event.subject.rpartition(".")[2]
         if event.rule == "unknown-key":
             return Certainty.POSSIBLE if strangers.takes_out(key) else Certainty.SURE

@@ -43,12 +43,12 @@ class Names:
             for name in profile.names:
                 # A library's conventions are for the registries that its profile knows.
                 shelves = (it for it in self._plain.shelves if it.kind == name.kind)
-                own = (it for it in shelves if profile.origin or self._profile_of(it) == profile.name)
+                own = (it for it in shelves if profile.origin or self._profile_of(it) in (profile.name, None))
                 found += (slots.declared(name, it, is_loose=it in loose) for it in own)
         return Slots(found)
 
-    def _profile_of(self, shelf: Shelf) -> str:
-        return next(iter(self._plain.shelves[shelf].values()))[0].profile.name
+    def _profile_of(self, shelf: Shelf) -> str | None:
+        return next((entries[0].profile.name for entries in self._plain.shelves[shelf].values()), None)
 
     @cached_property
     def _has_groups(self) -> bool:
@@ -138,7 +138,8 @@ class Names:
             return Certainty.SURE if slot.ask.origin.is_document else Certainty.LIKELY
         if slot.ask.origin.is_document and not is_common:
             return Certainty.LIKELY
-        is_related = is_held or near(match.name, names, 0.8) or self._plain.strangers.defining(match.name)
+        is_defined = (match.name[:1].isupper() or not is_common) and self._plain.strangers.defining(match.name)
+        is_related = is_held or is_defined or near(match.name, names, 0.8)
         return Certainty.LIKELY if is_related else None
 
     def _tally(self, match: Match) -> tuple[int, int]:

@@ -18,6 +18,7 @@ from indexer.graph.answers import PlainRegistries
 from indexer.graph.assemble import Zoo
 from indexer.graph.data import DataConfigs
 from indexer.graph.holdings import ZooHoldings
+from indexer.graph.overrides import Overrides
 from indexer.lock.index import Index
 from indexer.lock.records import Layout
 from indexer.registries.roles import is_test
@@ -63,6 +64,7 @@ class Uses:
         self._data = DataConfigs(zoo, plain, self.read, lambda path: any(it.takes(path) for it in others))
         self._configs.append(self._data)
         self._code: list[Source] = [Calls(library, plain, checker), ScopedCalls(zoo.machine, scopes, python.checker)]
+        self._code.append(Overrides(plain, self._data.names, self._data.checker))
         self.sources = self._configs + self._code
         self._contents = tree.contents
 

@@ -131,7 +131,7 @@ def _absent(place: Place, name: str, path: str, noun: str) -> ConfigError:
     others = os.listdir(dirname(path)) if os.path.isdir(dirname(path)) else []
     written = basename(name)
     choices = [name.removesuffix(written) + (it if "." in written else it.partition(".")[0]) for it in sorted(others)]
-    advice = did_you_mean(name, choices, 0.8) or "add the file, or name another"
+    advice = did_you_mean(name, choices, 0.7) or "add the file, or name another"
     error = ConfigError(place, f"there is no file for the {noun} {str(name)!r}", advice, subject=str(name))
     error.missing = path
     return error

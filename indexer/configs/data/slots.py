@@ -11,7 +11,7 @@ from fnmatch import fnmatchcase
 
 from indexer.configs.lookups.asks import ANY_KEY, EACH, Ask, Origin, Passing, Shelf
 from indexer.configs.operations import GAP
-from indexer.configs.tree import CONTAINERS, UNKNOWN, Table, Text, Value, text_at
+from indexer.configs.tree import CONTAINERS, UNKNOWN, Table, Text, Unknown, Value, text_at
 from indexer.registries.profiles.schema import Name
 
 _HOLDER = re.compile(r"(?i)_*(?:args|cfg|conf|config|hparams|opts?|options|params|settings)")
@@ -52,7 +52,12 @@ class Match:
     def arguments(self) -> tuple[Table, tuple[Value, ...]] | None:
         """The keywords and the positional arguments that the component gets, if the code passes it a mapping."""
         ask, passing = self.slot.ask, self.slot.ask.passing
-        if not passing or passing.spread.parameter != ask.origin.parameter or self.slot.fit is Fit.ANYWHERE:
+        if (
+            not passing
+            or passing.spread.literal
+            or passing.spread.parameter != ask.origin.parameter
+            or self.slot.fit is Fit.ANYWHERE
+        ):
             return None
         shared = 0
         while ask.origin.keys[shared:] and ask.origin.keys[: shared + 1] == passing.spread.keys[: shared + 1]:
@@ -67,8 +72,10 @@ class Match:
         if type(table) is not Table:
             return None
         keywords = settled(table).without(*passing.taken, *(self.keys[-1:] if table is self.holders[-1] else ()))
+        if passing.drops_none:
+            keywords = keywords.without(*(key for key, it in keywords.items() if it is None or isinstance(it, Unknown)))
         keywords.place = self.name.place
-        keywords.is_open = passing.is_open
+        keywords.is_open = passing.is_open or passing.drops_none
         for key in passing.supplied:
             keywords.put(key, UNKNOWN)
         return keywords, (GAP,) if passing.is_open and passing.positional else (UNKNOWN,) * passing.positional
@@ -91,6 +98,8 @@ def followed(ask: Ask) -> Iterator[Slot]:
     starts = [0] if origin.parameter != "self" else [0, 1] if len(origin.named_keys) > 1 else []
     while starts and starts[-1] < len(keys) - 1 and _HOLDER.fullmatch(keys[starts[-1]]):
         starts.append(starts[-1] + 1)
+    if len(origin.named_keys) == 1 and origin.parameter.isidentifier() and not _HOLDER.fullmatch(origin.parameter):
+        yield Slot(ask, (origin.parameter, *keys), Fit.FOLLOWED, is_rooted=False)  # a part is passed by its key
     for start in starts:
         rest = Origin(keys=keys[start:])
         is_named = bool(rest.keys) and rest.keys[0] in rest.named_keys
@@ -115,10 +124,13 @@ class Slots:
         self._rooted: dict[tuple[str, ...], list[Slot]] = defaultdict(list)
         self._floating: dict[str, dict[tuple[str, ...], list[Slot]]] = defaultdict(lambda: defaultdict(list))
         self._words: set[tuple[bytes, ...]] = set()
+        self.clear_ends: set[bytes] = set()
+        """The last keys of the places that surely hold a name."""
         for slot in slots:
             (self._rooted if slot.is_rooted else self._floating[slot.keys[0]])[slot.keys].append(slot)
             words = [key.encode(errors="replace") for key in slot.keys if key != EACH and ANY_KEY not in key]
             self._words.add(tuple(words[-1:]))
+            self.clear_ends.update(words[-1:] if slot.fit >= Fit.DECLARED else ())
 
     def __bool__(self) -> bool:
         return bool(self._words)

@@ -33,6 +33,8 @@ class Declaration:
     """The one that must be called for it, if any."""
     is_node: bool
     """It makes a mapping that takes no keys but those that are declared in turn."""
+    is_from_top: bool = False
+    """The variable is known to be the whole config."""
 
 
 @dataclass(frozen=True)
@@ -60,7 +62,11 @@ class Defaults:
         self._has_top = any(re.search(rf"^\w+ *= *{_NODE.pattern}$", it, re.MULTILINE) for it in self._texts.values())
 
     def _of(self, keys: tuple[str, ...]) -> list[Declaration]:
-        return [it for it in self._declarations.get(keys[-1], ()) if keys[-len(it.keys) :] == it.keys]
+        return [
+            it
+            for it in self._declarations.get(keys[-1], ())
+            if keys[0 if it.is_from_top else -len(it.keys) :] == it.keys
+        ]
 
     def strays(self, values: Table, is_run: Callable[[Declaration], bool]) -> list[Stray]:
         """The outermost keys that are not declared. A file that has more of those than of others is no such config."""
@@ -108,6 +114,10 @@ class Defaults:
 def _declarations(path: str, text: str) -> Iterator[Declaration]:
     heads = list(_FUNCTION.finditer(text))
     starts, line, counted = [it.start() for it in heads], 1, 0
+    made = (
+        re.findall(rf"^(\w+) *= *{_NODE.pattern}$", text, re.MULTILINE) if "CN(" in text or "CfgNode(" in text else []
+    )
+    tops = {it for it in made if it == "_C" and not re.search(r"\.\w+ *= *_C\b(?!\.[A-Z])", text)}
     for match in _ASSIGNMENT.finditer(text):
         indent, variable, steps, value = match.groups()
         keys = tuple(re.findall(r"\w+", steps))
@@ -116,4 +126,5 @@ def _declarations(path: str, text: str) -> Iterator[Declaration]:
         if keys:
             head = bisect_left(starts, match.start()) - 1
             function = (heads[head][1] or "") if indent and head >= 0 else ""
-            yield Declaration(keys, Place(path, line, len(indent) + 1), function, bool(_NODE.fullmatch(value)))
+            place = Place(path, line, len(indent) + 1)
+            yield Declaration(keys, place, function, bool(_NODE.fullmatch(value)), variable in tops)

@@ -1,0 +1,56 @@
+"""`check` on the names that code asks for. Each verdict is held against running the project."""
+
+from small_zoos import GYMNASIUM, HOME_GROWN, TIMM, cases, judge
+
+
+def code(text):
+    return "train.py", "    pass\n", f"    {text}\n"
+
+
+@cases(
+    (None, code("create('barn', doors=1); build(dict(type='barn', doors=1)); MODELS['hayloft']()")),
+    (None, code("MODELS.get('shed')")),
+    (None, code("'shed' in MODELS and MODELS['shed']")),
+    ("error: 'shed' is not in", code("create('shed')")),
+    ("error: 'shed' is not in", code("MODELS['shed']")),
+    ("error: 'shed' is not in", code("MODELS.get('shed')()")),
+    ("error: 'shed' is not in", code("build(dict(type='shed'))")),
+    ("error: 'shed' is not in", code("make({'name': 'shed'})")),
+    ("takes no 'bails'", code("MODELS['hayloft'](bails=1)")),
+    ("takes no 'bails'", code("create('hayloft', bails=1)")),
+    ("takes no 'bails'", code("build(dict(type='hayloft', bails=1))")),
+    ("takes no 'bails'", code("make({'name': 'hayloft', 'args': {'bails': 1}})")),
+    ("needs 'doors'", code("create('barn')")),
+    ("needs 'doors'", code("build({'type': 'barn'})")),
+)
+def test_a_registry_of_the_projects_own(cli, monkeypatch, expected, edits):
+    judge(cli, monkeypatch, HOME_GROWN, edits, expected)
+
+
+@cases(
+    (None,),
+    ("error: 'fern_tinny' is not in", ("train.py", '"fern_tiny"', '"fern_tinny"')),
+    ("'stone_smal", ("train.py", "stone_small", "stone_smal")),
+    ("'boulder_large", ("train.py", "stone_small", "boulder_large")),
+    ("warning: 'fern_huge' is not in", ("train.py", "'fern_tiny'", "'fern_huge'")),
+    ("train.py never imports", ("train.py", "import nets\n", "")),
+    ("does not register it", ("nets.py", "@register_model\n", "")),
+    ("takes no 'classes'", ("train.py", "num_classes=2", "classes=2")),
+    ("takes no 'drop_rate'", ("train.py", "num_classes=3", "drop_rate=0.1")),
+    (None, ("train.py", "num_classes=2", "drop_rate=None")),
+    ("takes no 'pretrained_cfg'", ("nets.py", "pretrained_cfg=None, ", "")),
+)
+def test_timm(cli, monkeypatch, expected, edits):
+    judge(cli, monkeypatch, TIMM, edits, expected)
+
+
+@cases(
+    (None,),
+    ("did you mean 'burrow/Maze-v1'", ("train.py", "Maze-v1", "Maze-v0")),
+    ("did you mean 'burrow/Maze-v1'", ("train.py", "burrow/Maze", "Maze")),
+    ("did you mean 'Swing-v2'", ("train.py", "Swing-v2", "Swing-v1")),
+    ("train.py never imports", ("train.py", "import burrow\n", "")),
+    (None, ("train.py", "import burrow\n", ""), ("train.py", '"burrow/', '"burrow:burrow/')),
+)
+def test_gymnasium(cli, monkeypatch, expected, edits):
+    judge(cli, monkeypatch, GYMNASIUM, edits, expected)

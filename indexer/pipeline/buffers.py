@@ -9,6 +9,7 @@ from indexer.configs import formats
 from indexer.configs.tree import ConfigError
 from indexer.frameworks.openmmlab.source import Source
 from indexer.plumbing.paths import is_within
+from indexer.workspace.contents import Contents
 from indexer.workspace.tree import MAX_FILE_BYTES, Tree
 
 SUFFIXES = (".py", *formats.SUFFIXES)
@@ -32,7 +33,7 @@ def would_list(tree: Tree, path: str) -> bool:
 
 def laid_over(tree: Tree, texts: Mapping[str, bytes]) -> Tree:
     own = {path: data for path, data in texts.items() if would_list(tree, path) and len(data) <= MAX_FILE_BYTES}
-    contents = dict(sorted((tree.contents | own).items()))
+    contents = Contents(dict(sorted({**tree.contents, **own}.items())))
     problems = {path: problem for path, problem in tree.problems.items() if path not in own}
     return replace(tree, paths=tuple(sorted({*tree.paths, *own})), contents=contents, problems=problems)
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import gc
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -24,43 +24,44 @@ if TYPE_CHECKING:
 
 
 @contextmanager
-def read_zoo(
-    request: Request,
-    tree: Tree,
-    cache: Cache,
-    progress: Progress | None = None,
-    meanwhile: Callable[[], object] | None = None,
-    earlier: Library | None = None,
-) -> Iterator[Zoo]:
-    """The zoo, whose library can parse more files for as long as the block lasts.
-
-    `meanwhile` is work that can be done while waiting for the workers. What `earlier` parsed is not parsed again.
-    """
+def open_library(request: Request, tree: Tree, cache: Cache, progress: Progress | None = None) -> Iterator[Library]:
+    """It can parse files for as long as the block lasts."""
     # Facts live until the end, so looking for garbage among them is wasted time.
     was_collecting = gc.isenabled()
     gc.disable()
     try:
-        with closing(Pool(request.jobs, meanwhile)) as pool:
+        with closing(Pool(request.jobs)) as pool:
             pool.add_worker()
-            from indexer.graph.reading import deep_recursion
+            from indexer.workspace.library import Library
 
-            with deep_recursion():
-                yield _assemble(request, tree, cache, pool, progress, earlier)
+            yield Library(tree, cache, pool, request.environment, thorough=request.thorough, progress=progress)
     finally:
         if was_collecting:
             gc.enable()
 
 
-def _assemble(
-    request: Request, tree: Tree, cache: Cache, pool: Pool, progress: Progress | None, earlier: Library | None
-) -> Zoo:
-    from indexer.workspace.library import Library
+@contextmanager
+def read_zoo(
+    request: Request, tree: Tree, cache: Cache, progress: Progress | None = None, earlier: Library | None = None
+) -> Iterator[Zoo]:
+    """What `earlier` parsed is not parsed again."""
+    with open_library(request, tree, cache, progress) as library:
+        if earlier:
+            library.inherit(earlier)
+        with zoo_in(library, request) as zoo:
+            yield zoo
 
-    library = Library(tree, cache, pool, request.environment, thorough=request.thorough, progress=progress)
-    if earlier:
-        library.inherit(earlier)
+
+@contextmanager
+def zoo_in(library: Library, request: Request) -> Iterator[Zoo]:
     library.expect_sketches()  # so that the workers are busy while the rest is imported
+    from indexer.graph.reading import deep_recursion
 
+    with deep_recursion():
+        yield _assemble(request, library)
+
+
+def _assemble(request: Request, library: Library) -> Zoo:
     from indexer.graph.assemble import assemble
     from indexer.lock.upstreams import Upstreams
     from indexer.registries.profiles import choose
@@ -72,7 +73,7 @@ def _assemble(
         declared = choose.from_data(data, f"{relative(request.settings_file or '.')}: [tool.zoo-index]")
         own.append(replace(declared, origin=request.settings_file or ""))
     inherited = (registry.profile for registry in upstreams.registries.values())
-    profiles = choose.choose(request.profiles, own, tree.contents, inherited)
+    profiles = choose.choose(request.profiles, own, library.tree.contents, inherited)
     return assemble(library, profiles, upstreams, request.includes, settings.registries)
 
 
@@ -81,10 +82,6 @@ def _open_upstream(path: str) -> Index:
         advice = f"make it with `zoo-index build --package NAME --lock {relative(path)}`"
         raise ZooIndexError(f"the upstream lockfile {relative(path)} does not exist; {advice}")
     return Index.open(path)
-
-
-def import_graph_library() -> None:
-    import indexer.lock.network  # noqa: F401
 
 
 def lock_text(request: Request, zoo: Zoo) -> str:

@@ -21,6 +21,7 @@ from indexer.workspace.tree import Tree, read_installed, snapshot
 
 if TYPE_CHECKING:
     from indexer.graph.assemble import Zoo
+    from indexer.workspace.library import Library
 
 
 @dataclass(frozen=True)
@@ -56,14 +57,15 @@ def run(request: Request, *, wants_lock: bool, progress: Callable[[int, int], No
     tree = take_snapshot(request)
     cache = Cache(enabled=request.cache)
     request = replace(request, settings=replace(request.settings, configs=request.settings.configs and not wants_lock))
-    key = _digest(request, tree)
-    kept, text = cache.get(key), cache.get(key + b"lock") if wants_lock else b""
-    known = None if kept is None else codec.decode(Outcome, json.loads(kept))
-    known = known if known and are_unchanged(known.inputs) else None
-    if known and text is not None and _is_installed_as_before(request, known.installed):
-        outcome = replace(known, lock_text=text.decode())
-    else:
-        outcome = _afresh(request, tree, cache, key, wants_lock, progress)
+    setting = _digest_without_python(request, tree)
+    key = digest(setting, *(tree.contents.digest(path) for path in tree.contents))
+    outcome = _kept(request, cache, key, wants_lock)
+    if outcome is None:
+        from indexer.pipeline.reading import open_library
+
+        with open_library(request, tree, cache, progress) as library:
+            outcome = _after_edits(request, library, cache, setting, key, wants_lock)
+        cache.trim()
     outcome = replace(outcome, findings=tuple(with_severities(outcome.findings, request.settings.severity)))
     # A remembered name may have gone since, and must not stop a commit. One that was just typed is a mistake.
     for name in outcome.unfound.keys() & request.asked:
@@ -78,17 +80,44 @@ def is_empty(request: Request, outcome: Outcome) -> bool:
     return not outcome.counts and outcome.unfound.keys() >= set(request.includes)
 
 
-def _afresh(
-    request: Request,
-    tree: Tree,
-    cache: Cache,
-    key: bytes,
-    wants_lock: bool,
-    progress: Callable[[int, int], None] | None,
-) -> Outcome:
-    from indexer.pipeline.reading import import_graph_library, lock_text, read_zoo
+def _kept(request: Request, cache: Cache, key: bytes, wants_lock: bool) -> Outcome | None:
+    kept, text = cache.get(key), cache.get(key + b"lock") if wants_lock else b""
+    if kept is None or text is None:
+        return None
+    known = codec.decode(Outcome, json.loads(kept))
+    is_current = are_unchanged(known.inputs) and _is_installed_as_before(request, known.installed)
+    return replace(known, lock_text=text.decode()) if is_current else None
 
-    with read_zoo(request, tree, cache, progress, import_graph_library if wants_lock else None) as zoo:
+
+def _after_edits(
+    request: Request, library: "Library", cache: Cache, setting: bytes, key: bytes, wants_lock: bool
+) -> Outcome:
+    """The last outcome if no edit has touched what it was made from, and otherwise a new one."""
+    from indexer.workspace.footprint import Footprint, digests_of, footprint_of, is_untouched
+
+    last = setting + (b"last build" if wants_lock else b"last check")
+    outcome = None
+    if (last_key := cache.get(last)) and (kept := cache.get(last + last_key)):
+        footprint = Footprint(**json.loads(kept))
+        outcome = _kept(request, cache, last_key, wants_lock) if is_untouched(footprint, library) else None
+    if outcome:
+        footprint = replace(footprint, digests=digests_of(library))
+    else:
+        outcome = _afresh(request, library, wants_lock)
+        footprint = footprint_of(library)
+    if not library.cut_short:
+        cache.put(key, json.dumps(codec.encode(replace(outcome, lock_text=""))).encode())
+        if wants_lock:
+            cache.put(key + b"lock", outcome.lock_text.encode())
+        cache.put(last + key, json.dumps(vars(footprint)).encode())
+        cache.put(last, key)
+    return outcome
+
+
+def _afresh(request: Request, library: "Library", wants_lock: bool) -> Outcome:
+    from indexer.pipeline.reading import lock_text, zoo_in
+
+    with zoo_in(library, request) as zoo:
         from indexer.checks.run import run_rules
 
         counts = Counter(kind for _, kind, _ in {entry.key for entry in zoo.entries})
@@ -98,16 +127,9 @@ def _afresh(
         if request.named or request.settings.configs:
             outcome = _with_uses(outcome, request, zoo)
         text = lock_text(request, zoo) if wants_lock else ""
-        library = zoo.machine.library
         installed = {path: digest(data).hex() for path, data in library.installed.items()}
         installed |= {name: repr(found) for name, found in library.located.items() if request.environment}
-        outcome = replace(outcome, unread=zoo.unread_packages(), installed=installed)
-        if not zoo.machine.library.cut_short:
-            cache.put(key, json.dumps(codec.encode(outcome)).encode())
-            if wants_lock:
-                cache.put(key + b"lock", text.encode())
-        cache.trim()
-    return replace(outcome, lock_text=text)
+        return replace(outcome, lock_text=text, unread=zoo.unread_packages(), installed=installed)
 
 
 def _is_installed_as_before(request: Request, installed: dict[str, str]) -> bool:
@@ -131,7 +153,7 @@ def _with_uses(outcome: Outcome, request: Request, zoo: "Zoo") -> Outcome:
     return replace(outcome, findings=tuple(findings), configs=len(request.named or uses.configs), inputs=inputs.seen)
 
 
-def _digest(request: Request, tree: Tree) -> bytes:
+def _digest_without_python(request: Request, tree: Tree) -> bytes:
     others = []
     for path in (*request.upstreams, *(name for name in request.profiles if os.path.isabs(name))):
         with contextlib.suppress(OSError), open(path, "rb") as file:
@@ -139,7 +161,8 @@ def _digest(request: Request, tree: Tree) -> bytes:
     # The lockfile may lie inside the tree, and is no input.
     paths = [path for path in tree.paths if path != request.lock]
     described = ascii((replace(request, jobs=None, asked=()), paths, tree.problems, tree.packages_above))
-    return digest(described.encode(), *others, *tree.contents.values())
+    others += [tree.contents.digest(path) for path in tree.contents if not path.endswith(".py")]
+    return digest(described.encode(), *others)
 
 
 def _nothing_found(request: Request, outcome: Outcome) -> ZooIndexError:

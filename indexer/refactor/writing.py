@@ -20,6 +20,7 @@ from indexer.plumbing.paths import relative
 from indexer.refactor.python import rewritten
 from indexer.refactor.rename import Edit, Rename
 from indexer.workspace.cache import Cache
+from indexer.workspace.contents import Contents
 
 _BOM = "\ufeff"
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
@@ -61,7 +62,7 @@ def _confirm(sources: Sources, rename: Rename, changes: Mapping[str, Change]) ->
 
     tree = sources.zoo.machine.library.tree
     contents = {path: changes[path].after if path in changes else data for path, data in tree.contents.items()}
-    with read_zoo(sources.request, replace(tree, contents=contents), Cache()) as zoo:
+    with read_zoo(sources.request, replace(tree, contents=Contents(contents)), Cache()) as zoo:
         before, after = names(sources.zoo), names(zoo)
     renamed = {(entry.kind, entry.name) for entry in rename.entries if not entry.missing}
     wanted = {(kind, rename.new) for kind, _ in renamed}

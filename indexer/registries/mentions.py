@@ -23,7 +23,11 @@ class Mention(NamedTuple):
 
 
 def find_mentions(library: Library) -> Iterator[Mention]:
-    for path, data in library.tree.contents.items():
+    contents = library.tree.contents
+    for path in contents:
+        if path.endswith(".py") and not path.endswith(_PACKAGING) and not contents.holds(path, "imports"):
+            continue
+        data = contents[path]
         names: list[bytes] = []
         if path.endswith((*_PACKAGING, ".yaml", ".yml")):
             names = _DOTTED_NAME.findall(data)

@@ -109,11 +109,11 @@ def _start_package(m: Simulation, top: str) -> None:
                 m.import_file(files[name])
         for call in profile.startup.calls:
             module, _, name = f"{package}.{call}".rpartition(".")
-            if module in files and name.encode() in library.content(files[module]):
+            if module in files and library.tree.contents.holds(files[module], name):
                 _call(m, m.import_file(files[module]), name)
         if keyword := profile.startup.locations:
             for path in files.values():
-                if f"{keyword}=".encode() in library.content(path) and _names_modules(m, path, keyword):
+                if library.tree.contents.holds(path, f"{keyword}=") and _names_modules(m, path, keyword):
                     _import_locations(m, m.import_file(path), keyword)
 
 

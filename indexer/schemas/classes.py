@@ -3,7 +3,6 @@
 Everything here is a list of what we know. A class that holds anything else is taken to be able to accept anything.
 """
 
-import re
 from collections.abc import Iterator
 
 from indexer.interpreter import hierarchy
@@ -33,7 +32,7 @@ _PYDANTIC_DECORATORS = ("pydantic.dataclasses.dataclass", "pydantic.with_config"
 _HARMLESS_HOMES = ("builtins.", "abc.", "typing.", "functools.", "contextlib.", "warnings.", "dataclasses.")
 _HARMLESS_MARKS = {"computed_field", "field_serializer", "model_serializer", "PrivateAttr", "validate_call"}
 _CLASS_HOOKS = ("__init_subclass__", "__pydantic_init_subclass__", "__pydantic_on_complete__")
-_REBUILD = re.compile(rb"model_rebuild\(\s*force")
+_REBUILD = r"model_rebuild\(\s*force"
 _RESHAPING = {
     "model_rebuild", "create_model", "rebuild_dataclass", "make_dataclass", "model_fields", "model_config",
     "__pydantic_fields__", "__pydantic_validator__", "__annotations__", "__dataclass_fields__", "setattr",
@@ -113,8 +112,8 @@ def _unmodelled_parts(m: Inspector, cls: Class) -> Iterator[str]:
             yield f"the option {key}"
     if not all(_is_harmless_decorator(m, node, callee) for node, callee in _decorators(m, cls)):
         yield "a decorator"
-    source = m.library.tree.contents.get(cls.scope.module.path or "", b"")
-    if _REBUILD.search(source):
+    contents, path = m.library.tree.contents, cls.scope.module.path or ""
+    if path in contents and contents.find(path, _REBUILD):
         yield "a forced rebuild in its module"
     lineage = [base for base in hierarchy.resolution_order(cls) if isinstance(base, Class)]
     if any(_reshapes(m, member(base.scope, hook)) for base in lineage[1:] for hook in _CLASS_HOOKS):
@@ -126,7 +125,7 @@ def _unmodelled_parts(m: Inspector, cls: Class) -> Iterator[str]:
     for part in [cls, *(base for base in lineage[1:] if not is_config(m, base))]:
         if not has_plain_body(part):
             yield "a statement in its body"
-        if _is_model(cls) or options or b"pydantic" in source:
+        if _is_model(cls) or options or (path in contents and contents.holds(path, "pydantic")):
             yield from (name for name in members(part.scope) if not _is_understood(m, part, name))
 
 

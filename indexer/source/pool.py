@@ -7,7 +7,7 @@ import signal
 import subprocess
 import sys
 import threading
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Hashable, Iterator
 
 from indexer.plumbing.errors import ZooIndexError
 from indexer.source.worker import receive, send
@@ -21,9 +21,7 @@ _Job = tuple[Hashable, bytes]
 class Pool:
     """Workers start as the queue grows long enough to pay for them."""
 
-    def __init__(self, limit: int | None, meanwhile: Callable[[], object] | None = None) -> None:
-        """`meanwhile` is called once, the first time that there is nothing to do but wait."""
-        self._meanwhile = meanwhile
+    def __init__(self, limit: int | None) -> None:
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
         self.pending = 0
         self._limit = limit or min(cores, _MAX_WORKERS)
@@ -47,9 +45,6 @@ class Pool:
 
     def take(self) -> tuple[Hashable, bytes | None]:
         """The next finished job, with None for an answer if its worker ran out of time or memory, or was killed."""
-        if self._meanwhile and self._results.empty():
-            work, self._meanwhile = self._meanwhile, None
-            work()
         result = self._results.get()
         if isinstance(result, Exception):
             raise result

@@ -6,6 +6,7 @@ import hashlib
 import importlib.util
 import os
 import sys
+import zlib
 
 from indexer.plumbing import storage
 
@@ -20,6 +21,10 @@ def digest(*parts: bytes) -> bytes:
         state.update(len(part).to_bytes(8, "big"))
         state.update(part)
     return state.digest()[:_DIGEST_SIZE]
+
+
+def _seal(key: bytes, data: bytes) -> bytes:
+    return b"%d %d" % (len(data), zlib.crc32(data, zlib.crc32(key)))
 
 
 @functools.cache
@@ -52,7 +57,7 @@ class Cache:
                 seal, data = file.readline().strip(), file.read()
         except OSError:
             return None
-        return data if seal == digest(key, data).hex().encode() else None
+        return data if seal == _seal(key, data) else None
 
     def put(self, key: bytes, data: bytes) -> None:
         if self._directory is None:
@@ -65,7 +70,7 @@ class Cache:
                 if not os.path.exists(f"{shard}/.gitignore"):
                     storage.replace(f"{shard}/.gitignore", b"*\n", durable=False)
             with open(path, "wb") as file:  # whoever reads it half written finds that its seal does not fit
-                file.write(digest(key, data).hex().encode() + b"\n" + data)
+                file.write(_seal(key, data) + b"\n" + data)
         except OSError:
             pass
 

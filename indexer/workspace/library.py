@@ -62,6 +62,7 @@ class Library:
         self._asked: dict[_Key, bytes] = {}
         self._listings: Listings = {}
         self._followed: set[str] = set()
+        self._sought: set[str] = set()
 
     def inherit(self, earlier: "Library") -> None:
         """Takes over what was parsed for another reading, of each file that still has the same bytes."""
@@ -97,6 +98,18 @@ class Library:
     def sketch(self, path: str) -> Sketch:
         found = self._get((path, SKETCH, False))
         return found if isinstance(found, Sketch) else Sketch()
+
+    def kept_sketch(self, file_digest: bytes) -> Sketch | None:
+        """That of some earlier text, if the cache still has it."""
+        kept = self._cache.get(JOB.pack(SKETCH, False, False) + file_digest)
+        return found if kept and isinstance(found := wire.loads(kept), Sketch) else None
+
+    def parsed_functions(self) -> list[tuple[str, int]]:
+        """The file and the number of each function of the tree that was parsed by itself."""
+        return [(path, view) for path, view, _ in self._asked if f.OUTLINE < view < f.WHOLE and path in self.names]
+
+    def function_digest(self, path: str, number: int) -> bytes:
+        return digest(self._cut((path, number, False)).encode(errors="surrogatepass"))
 
     def expect_sketches(self) -> None:
         for path in self.names:
@@ -156,8 +169,15 @@ class Library:
     def _imported_files(self, path: str) -> list[str]:
         modules = [self.names[path]]
         modules += [f"{self.absolute_module(path, it)}.{it.name}" for it in self.sketch(path).imports]
-        chain = (".".join(parts[: n + 1]) for parts in (m.split(".") for m in modules) for n in range(len(parts)))
-        return [self.files[name] for name in dict.fromkeys(chain) if name in self.files]
+        found: list[str] = []
+        for name in modules:
+            start = len(found)
+            while name and name not in self._sought:
+                self._sought.add(name)
+                if name in self.files:
+                    found.insert(start, self.files[name])
+                name = name.rpartition(".")[0]
+        return found
 
     def _ask(self, key: _Key) -> bool:
         """Starts on an answer, and tells whether it is already there."""
@@ -176,16 +196,21 @@ class Library:
             return ""
         if view == f.OUTLINE:
             return sketch.outline
-        return prepass.one_function(decode_source(self.content(path)), sketch.functions[view - 1], keep_lines=False)
+        return prepass.one_function(decode_source(self._unnoted(path)), sketch.functions[view - 1], keep_lines=False)
+
+    def _unnoted(self, path: str) -> bytes:
+        return self.tree.contents.unnoted(path) if path in self.tree.contents else self.content(path)
 
     def _start(self, key: _Key, cut: str = "") -> None:
         path, view, positions = key
-        job = JOB.pack(view, positions, bool(cut)) + (cut.encode(errors="surrogatepass") or self.content(path))
-        self._asked[key] = content_key = digest(job)
-        if (kept := self._cache.get(content_key)) is not None:
+        head = JOB.pack(view, positions, bool(cut))
+        data = cut.encode(errors="surrogatepass") or (self._unnoted(path) if view == SKETCH else self.content(path))
+        is_digested = not cut and path in self.tree.contents
+        self._asked[key] = head + (self.tree.contents.digest(path) if is_digested else digest(data))
+        if (kept := self._cache.get(self._asked[key])) is not None:
             self._accept(key, wire.loads(kept))
         else:
-            self._pool.submit(key, job)
+            self._pool.submit(key, head + data)
 
     def _accept(self, key: _Key, answer: f.Answer | Sketch) -> None:
         if isinstance(answer, f.Unreadable) and answer.problem == f.NEEDS_THE_FILE:

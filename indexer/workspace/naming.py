@@ -1,6 +1,5 @@
 """Gives each Python file the dotted name by which it is imported."""
 
-import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 from posixpath import basename, dirname
@@ -8,7 +7,7 @@ from posixpath import basename, dirname
 from indexer.plumbing.paths import ancestors, is_within
 from indexer.workspace.tree import Tree
 
-_IMPORT = re.compile(rb"\n[ \t]*(?:from|import)[ \t]+([A-Za-z_][\w.]*)")
+_IMPORT = r"(?:\A(?:\xef\xbb\xbf)?|[\r\n])[ \t]*(?:from|import)[ \t]+([A-Za-z_][\w.]*)"
 _SAMPLE = 60
 
 
@@ -56,8 +55,7 @@ def _import_root(tree: Tree, root: str) -> str:
 
 def _imports(tree: Tree, files: list[str]) -> Counter[str]:
     sample = files[:: max(1, len(files) // _SAMPLE)]
-    texts = (b"\n" + tree.contents[path].removeprefix(b"\xef\xbb\xbf").replace(b"\r", b"\n") for path in sample)
-    return Counter(name.decode() for text in texts for name in _IMPORT.findall(text))
+    return Counter(name.decode() for path in sample for name in tree.contents.find(path, _IMPORT))
 
 
 def _votes(top: str, imports: Counter[str], stems: set[str]) -> Counter[str]:

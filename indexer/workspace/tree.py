@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 from indexer.plumbing.errors import ZooIndexError
 from indexer.plumbing.paths import absolute, ancestors, is_within, relative, repository_root
+from indexer.workspace.contents import Contents
 from indexer.workspace.git import LINK, SUBMODULE, NoRepositoryError, ask, git, names, read_blobs
 
 MAX_FILE_BYTES = 2 * 2**20
@@ -26,8 +27,8 @@ class Tree:
     home: str
     """The directory that stored paths start from."""
     paths: tuple[str, ...]
-    contents: dict[str, bytes]
-    """The bytes of each Python and YAML file."""
+    contents: Contents
+    """The bytes of each file that has one of the `READ_SUFFIXES`."""
     problems: dict[str, str]
     """Why a file's bytes are missing or cut short."""
     packages_above: tuple[str, ...]
@@ -72,7 +73,7 @@ def snapshot(
         except OSError as error:
             contents[path], problems[path] = b"", error.strerror or "it cannot be opened"
     above = sorted({package for root in roots for package in _packages_above(root)})
-    return Tree(tuple(roots), home, tuple(sorted(paths)), contents, problems, tuple(above), tracked)
+    return Tree(tuple(roots), home, tuple(sorted(paths)), Contents(contents), problems, tuple(above), tracked)
 
 
 def _read(path: str, roots: Sequence[str], real_roots: Sequence[str]) -> bytes:

@@ -10,6 +10,7 @@ from indexer.interpreter.expressions import look_up
 from indexer.interpreter.known import dotted_name
 from indexer.interpreter.names import fixed_names
 from indexer.source import facts as f
+from indexer.workspace.contents import Contents
 from indexer.workspace.tree import Tree
 
 
@@ -41,7 +42,7 @@ result = [
 ]
 """
     contents = {"C:/work/zoo/__init__.py": main, "C:/work/zoo/models/a.py": b"name = 'A'\n"}
-    machine = machine_for(Tree(("C:/work/zoo",), "C:/work", tuple(contents), contents, {}, ()))
+    machine = machine_for(Tree(("C:/work/zoo",), "C:/work", tuple(contents), Contents(contents), {}, ()))
     with machine.program("start-up"):
         zoo = machine.import_file("C:/work/zoo/__init__.py")
     assert result_of(machine, zoo) == [["a.py"], True, ["a"], ["a.py"], ["A"]]

@@ -1,6 +1,5 @@
 """Turns a profile's description of a params file into a shape, from the signatures that the tree defines."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -12,8 +11,8 @@ from indexer.registries.ledger import Simulation
 from indexer.registries.profiles.schema import Section
 from indexer.schemas.shapes import ANY, Shaper, union
 from indexer.source.printer import show_optional
+from indexer.source.sketch import Sketch
 
-_BASES = re.compile(rb"class \w+\(([^)]{0,500})\)")
 _UNCHECKED = r.Shape("unchecked")
 
 
@@ -36,7 +35,7 @@ def read_layouts(m: Simulation, configs: list[Value]) -> Iterator[r.Layout]:
 class _Reader:
     def __init__(self, m: Simulation, packages: list[str], configs: list[Value]) -> None:
         self._m, self._packages, self._configs = m, packages, configs
-        self._bases: dict[str, set[bytes]] | None = None
+        self._bases: dict[str, set[str]] | None = None
 
     def read(self, section: Section) -> r.Shape:
         shape = self._one(section)
@@ -108,10 +107,7 @@ class _Reader:
         """Every subclass in the tree, found by reading the files that name a known one as a base."""
         library = self._m.library
         if self._bases is None:
-            self._bases = {
-                path: set(re.findall(rb"\w+", b" ".join(_BASES.findall(library.tree.contents[path]))))
-                for path in library.names
-            }
+            self._bases = {path: _base_names(sketch) for path, sketch in library.sketch_all().items()}
         read: set[str] = set()
         while True:
             found = [
@@ -119,7 +115,7 @@ class _Reader:
                 for cls in self._m.trace.classes
                 if base in hierarchy.resolution_order(cls) and "<" not in cls.target
             ]
-            names = {cls.definition.name.encode() for cls in found}
+            names = {cls.definition.name for cls in found}
             fresh = sorted(
                 path for path, bases in self._bases.items() if path not in read and not names.isdisjoint(bases)
             )
@@ -129,3 +125,8 @@ class _Reader:
             library.preload(fresh)
             for path in fresh:
                 self._m.find(library.names[path])
+
+
+def _base_names(sketch: Sketch) -> set[str]:
+    bases = (word for binding in sketch.bindings if binding.kind == "class" for word in binding.words.split())
+    return {word.rpartition(".")[2] for word in bases}

@@ -27,13 +27,13 @@ class Listing:
 
 def read_listings(m: Simulation) -> Iterator[Listing]:
     for profile in m.profiles:
-        for path, data in m.library.tree.contents.items():
+        for path in m.library.tree.contents:
             if not profile.manifest or not path.endswith(f"/{profile.manifest.file}"):
                 continue
             try:
                 if path in m.library.tree.problems:
                     raise yamltree.YamlError(m.library.tree.problems[path])
-                document = yamltree.read(data)
+                document = yamltree.read(m.library.content(path))
                 items = document.root.get(profile.manifest.key)
                 if items is None or not isinstance(items.value, list):
                     raise yamltree.YamlError(f"it has no list under `{profile.manifest.key}`", document.root.line)

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from indexer.plumbing import codec
@@ -11,6 +11,7 @@ from indexer.plumbing.paths import relative
 from indexer.plumbing.storage import read_text
 from indexer.registries.profiles.schema import Profile
 from indexer.source import yamltree
+from indexer.workspace.contents import Contents
 
 _HOME = os.path.dirname(__file__)
 _PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
@@ -69,7 +70,7 @@ def _check(profile: Profile) -> None:
 
 
 def choose(
-    asked: Sequence[str], own: Sequence[Profile], contents: Mapping[str, bytes], inherited: Iterable[str] = ()
+    asked: Sequence[str], own: Sequence[Profile], contents: Contents, inherited: Iterable[str] = ()
 ) -> list[Profile]:
     """The team's `own` profiles, then those `asked` for by name or file, or else those whose marks the tree bears."""
     known = {profile.name: profile for profile in built_in()}
@@ -92,10 +93,9 @@ def is_file_name(name: str) -> bool:
     return name.endswith((".yaml", ".yml"))
 
 
-def _is_seen(profile: Profile, contents: Mapping[str, bytes]) -> bool:
-    sources = [data for path, data in contents.items() if path.endswith(".py")]
-    if profile.manifest:
-        sources += [data for path, data in contents.items() if path.endswith(profile.manifest.file)]
+def _is_seen(profile: Profile, contents: Contents) -> bool:
+    endings = (".py", profile.manifest.file) if profile.manifest else ".py"
+    sources = [path for path in contents if path.endswith(endings)]
     if any(path.endswith(profile.detect) for path in contents):
         return True
-    return any(mark.encode() in data for mark in profile.detect for data in sources)
+    return any(contents.holds(path, mark) for path in sources for mark in profile.detect)

@@ -2,7 +2,6 @@
 
 import ast
 import re
-import sys
 import warnings
 from importlib.util import decode_source
 
@@ -10,18 +9,13 @@ import libcst as cst
 from libcst.metadata import CodeRange, MetadataWrapper, PositionProvider
 
 from indexer.source import facts as f
-from indexer.source import prepass, sketching
+from indexer.source import prepass
+from indexer.source.compiling import compile_fault, refusal_of
 from indexer.source.expressions import TooDeepError
 from indexer.source.plain import PlainSource
-from indexer.source.sketch import Sketch
 from indexer.source.visitor import FactCollector
 
-COMPILED_WHOLE = 8192
-"""In a longer file the function bodies are only parsed: compiling them too would add a quarter to the work."""
-
 _PAST_LIMITS = re.compile("too many nested|too many levels|too complex|null bytes")
-_ALLOWED_LATER = re.compile("statically nested" + ("|asynchronous comprehension" if sys.version_info < (3, 11) else ""))
-"""What our Python may refuse to compile, and a newer one takes."""
 _TOO_LONG = f.Unreadable("an expression is too long or too deeply nested to parse")
 _REJECTED = f.Unreadable("it is valid Python, but LibCST cannot parse it")
 _NOWHERE = CodeRange((1, 0), (1, 0))
@@ -45,33 +39,11 @@ def answer_cut(data: bytes, view: int) -> f.Answer:
     return _collect(data.decode(errors="surrogatepass"), view, positions=False) or f.Unreadable(f.NEEDS_THE_FILE)
 
 
-def sketch(data: bytes) -> Sketch:
-    try:
-        text = decode_source(data)
-    except (SyntaxError, LookupError, ValueError):
-        return Sketch()
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            return _sketch(text, ast.parse(text))
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        facts = answer(data, f.WHOLE)
-    return sketching.from_facts(text, facts) if isinstance(facts, f.FileFacts) else Sketch()
-
-
-def _sketch(text: str, tree: ast.Module) -> Sketch:
-    found = sketching.from_tree(text, tree)
-    outline = prepass.outline(text, tree, keep_lines=False)
-    prepass.scan.cache_clear()
-    extents = [prepass.extent(function) for function in prepass.functions(tree)]
-    return found if _compile_fault(text, tree) else found._replace(outline=outline, functions=extents)
-
-
 def _parse(text: str, view: int, positions: bool) -> f.Answer:
     try:
         tree = ast.parse(text)
     except (SyntaxError, ValueError) as error:
-        refusal = _refusal(error)
+        refusal = refusal_of(error)
         if _PAST_LIMITS.search(refusal.problem):
             return refusal
         # This may be syntax newer than our Python, which LibCST can still read.
@@ -79,14 +51,9 @@ def _parse(text: str, view: int, positions: bool) -> f.Answer:
     except (RecursionError, MemoryError):
         return _TOO_LONG
     shortened = _shorten(text, tree, view, positions)
-    if view in (f.OUTLINE, f.WHOLE) and not positions and (fault := _compile_fault(text, tree)):
+    if view in (f.OUTLINE, f.WHOLE) and not positions and (fault := compile_fault(text, tree)):
         return fault
     return _collect(shortened, view, positions) or _collect_respelt(text, view, positions)
-
-
-def _refusal(error: SyntaxError | ValueError) -> f.Unreadable:
-    line, column = getattr(error, "lineno", None) or 1, getattr(error, "offset", None) or 1
-    return f.Unreadable(getattr(error, "msg", str(error)), line, max(column, 1))
 
 
 def _shorten(text: str, tree: ast.Module, view: int, positions: bool) -> str:
@@ -95,19 +62,6 @@ def _shorten(text: str, tree: ast.Module, view: int, positions: bool) -> str:
     if view == f.WHOLE:
         return text
     return prepass.one_function(text, prepass.extent(prepass.functions(tree)[view - 1]), keep_lines=positions)
-
-
-def _compile_fault(text: str, tree: ast.Module) -> f.Unreadable | None:
-    """What Python parses and still refuses, such as a repeated keyword. This uses the tree up."""
-    for function in prepass.functions(tree) if len(text) > COMPILED_WHOLE else ():
-        function.body = [ast.copy_location(ast.Pass(), function)]
-    try:
-        compile(tree, "", "exec", dont_inherit=True, optimize=0)
-    except SyntaxError as error:
-        return None if _ALLOWED_LATER.search(error.msg) else _refusal(error)
-    except RecursionError:
-        pass
-    return None
 
 
 def _collect(text: str, view: int, positions: bool, plain: PlainSource | None = None) -> f.Answer | None:

@@ -2,11 +2,14 @@
 
 import ast
 import re
+import warnings
 from collections.abc import Iterable
+from importlib.util import decode_source
 from typing import Literal
 
 from indexer.source import facts as f
 from indexer.source import prepass, stores
+from indexer.source.compiling import compile_fault
 from indexer.source.sketch import Binding, Sketch
 
 _MAIN_TEST = re.compile(r"""__name__\s*(==|!=|in)[\s(\[{]*['"]__main__|__main__['"]\s*[=!]=\s*__name__""")
@@ -15,14 +18,38 @@ _QUOTED_NAME = re.compile(r"""['"]([^\W\d]\w*)['"{%]""")
 _Function = ast.FunctionDef | ast.AsyncFunctionDef
 
 
-def from_tree(text: str, tree: ast.Module) -> Sketch:
+def of_file(data: bytes) -> Sketch:
+    try:
+        text = decode_source(data)
+    except (SyntaxError, LookupError, ValueError):
+        return Sketch()
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            return _sketch(text, ast.parse(text))
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        from indexer.source.parse import answer  # LibCST, which most sketches do without
+
+        facts = answer(data, f.WHOLE)
+    return _from_facts(text, facts) if isinstance(facts, f.FileFacts) else Sketch()
+
+
+def _sketch(text: str, tree: ast.Module) -> Sketch:
+    found = _from_tree(text, tree)
+    outline = prepass.outline(text, tree, keep_lines=False)
+    prepass.scan.cache_clear()
+    extents = [prepass.extent(function) for function in prepass.functions(tree)]
+    return found if compile_fault(text, tree) else found._replace(outline=outline, functions=extents)
+
+
+def _from_tree(text: str, tree: ast.Module) -> Sketch:
     reader = _Reader(text.split("\n"))
     reader.read(tree.body, "", reader.imports)
     return reader.sketch(text)
 
 
-def from_facts(text: str, facts: f.FileFacts) -> Sketch:
-    """Far coarser than `from_tree`: everything in the file is taken to store, and every word to be looked up."""
+def _from_facts(text: str, facts: f.FileFacts) -> Sketch:
+    """Far coarser than `_from_tree`: everything in the file is taken to store, and every word to be looked up."""
     reader = _Reader([])
     reader.imports = [it for it in f.statements(facts.body) if isinstance(it, f.Import)]
     reader.lazy = [it for it in f.walk(facts.body) if isinstance(it, f.Import) and it not in reader.imports]

@@ -1,7 +1,9 @@
 """The process that parses. It reads batches of jobs from its input, and ends when that closes."""
 
 import contextlib
+import functools
 import gc
+import importlib.util
 import os
 import signal
 import struct
@@ -15,6 +17,8 @@ JOB = struct.Struct("!I??")
 """What precedes the source in a job: the view, whether positions are wanted, and whether it is cut already."""
 
 _LENGTH = struct.Struct("!I")
+_TRIED_WITHOUT_CHECKS = ("1.10.",)
+"""The versions of LibCST that gave the same facts with the checks of their nodes switched off."""
 
 
 def send(stream: IO[bytes], *messages: bytes) -> None:
@@ -34,13 +38,10 @@ def receive(stream: IO[bytes]) -> bytes:
 
 def serve() -> None:
     gc.disable()
-    import libcst
+    import indexer.source.sketching  # noqa: F401
 
-    import indexer.source.parse  # noqa: F401
-
-    # Each node checks itself as it is made, for the sake of code that builds trees. That is a quarter of a parse.
-    libcst.CSTNode.__post_init__ = lambda self: None  # type: ignore[method-assign]
-
+    if importlib.util.find_spec("libcst") is None:
+        return
     _limit_resources()
     sys.setrecursionlimit(10_000)
     gc.freeze()
@@ -54,17 +55,34 @@ def serve() -> None:
                 _limit_cpu_time(0)
                 send(sys.stdout.buffer, result)
                 gc.collect(0)  # once a file, when little but garbage is left of what it made
+            _load_libcst()
     os._exit(0)
 
 
+@functools.cache
+def _load_libcst() -> None:
+    """That takes a while, and a sketch of the edited file may be all that is asked, so it waits for the first batch."""
+    import libcst
+
+    import indexer.source.parse  # noqa: F401
+
+    # Each node checks itself as it is made, for the sake of code that builds trees. That is a quarter of a parse.
+    if libcst.LIBCST_VERSION.startswith(_TRIED_WITHOUT_CHECKS):
+        libcst.CSTNode.__post_init__ = lambda self: None  # type: ignore[method-assign]
+    gc.freeze()
+
+
 def _work(job: bytes) -> bytes:
-    from indexer.source import parse, wire
+    from indexer.source import sketching, wire
     from indexer.source.sketch import SKETCH
 
     view, positions, is_cut = JOB.unpack_from(job)
     data = job[JOB.size :]
     if view == SKETCH:
-        return wire.dumps(parse.sketch(data))
+        return wire.dumps(sketching.of_file(data))
+    _load_libcst()
+    from indexer.source import parse
+
     return wire.dumps(parse.answer_cut(data, view) if is_cut else parse.answer(data, view, positions=positions))
 
 

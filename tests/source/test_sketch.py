@@ -2,11 +2,11 @@
 
 from textwrap import dedent
 
-from indexer.source import parse, wire
+from indexer.source import sketching, wire
 
 
 def sketch(source):
-    return wire.loads(wire.dumps(parse.sketch(dedent(source).encode())))
+    return wire.loads(wire.dumps(sketching.of_file(dedent(source).encode())))
 
 
 def modules(imports):

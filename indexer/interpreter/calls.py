@@ -141,7 +141,7 @@ class Calls(Handlers):
             if error.frame is not frame:
                 raise
             self.frame = frame.caller
-            self.give_up(set(frame.function.definition.words.split()), scope)
+            self.give_up(f.words(body), scope)
             for argument in frame.args:
                 self.distrust(argument, OUT_OF_STEPS)
                 if isinstance(argument, Instance):

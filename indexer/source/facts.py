@@ -256,7 +256,10 @@ class FunctionDef(NamedTuple):
     doc: str | None
     is_async: bool
     words: str
-    """The dotted names in its body, and `import` and `yield` if it has them, joined by spaces."""
+    """The dotted names in its body, and `import` and `yield` if it has them, joined by spaces.
+
+    Those of its own local variables may be left out.
+    """
     body: Block | None
     """None if the pre-pass cut it. The view of the file that has this `number` then holds it."""
     number: int

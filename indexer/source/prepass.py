@@ -4,13 +4,14 @@ Only whole lines are moved, by the ranges that `ast` gives, and a line in any do
 """
 
 import ast
+import builtins
 import functools
 import keyword
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from itertools import pairwise
 
-MARKER = "__zoo_index_cut__"
+MARKER = "__zoo_index_cut__ "
 
 _Function = ast.FunctionDef | ast.AsyncFunctionDef
 _SIMPLE = (ast.Assign, ast.AnnAssign, ast.Expr, ast.Import, ast.ImportFrom)
@@ -26,13 +27,15 @@ _NAME = re.compile(r"[^\W\d]\w*(?:\.[^\W\d]\w*)*")
 _NEEDS_ITS_LINES = re.compile("[#;\0\\\\]|'''|\"\"\"")
 _KEYWORDS = frozenset(keyword.kwlist)
 _NOISE = {"", *_KEYWORDS} - {"import", "yield"}
+_EVERYWHERE = {*dir(builtins), "import", "yield"}
 _SHORT = 30
 _GONE = "\0"  # which no source can hold
 
 
-def outline(text: str, tree: ast.Module, *, keep_lines: bool) -> str:
+def outline(text: str, tree: ast.Module, *, keep_lines: bool, bound: Set[str] | None = None) -> str:
     """`text` with each function body replaced by the names that it mentions.
 
+    Given the names `bound` in the file, local variables are left out, so that more edits leave the outline as it was.
     LibCST also makes nodes of every comment and line break, so unless `keep_lines`, most of those go too.
     """
     lines = text.split("\n")
@@ -43,7 +46,7 @@ def outline(text: str, tree: ast.Module, *, keep_lines: bool) -> str:
             if isinstance(node, _Function) and not (
                 (node.name in called and block is tree.body) or _likely_needed(node)
             ):
-                _cut_body(lines, node)
+                _cut_body(lines, node, bound)
         if not keep_lines:
             _compact(lines, block, is_top=block is tree.body)
     kept = [line.replace(_GONE, "") for line in lines] if keep_lines else [line for line in lines if line != _GONE]
@@ -87,14 +90,20 @@ def _own_line(lines: list[str], node: ast.stmt) -> int | None:
     return first if is_alone and not (first and lines[first - 1].endswith("\\")) else None
 
 
-def _cut_body(lines: list[str], function: _Function) -> None:
+def _cut_body(lines: list[str], function: _Function, bound: Set[str] | None) -> None:
     has_docstring = isinstance(head := function.body[0], ast.Expr) and isinstance(getattr(head.value, "value", 0), str)
     body, last = function.body[has_docstring:], function.end_lineno or 0
     if body and (first := _own_line(lines, body[0])) is not None and not lines[last - 1].endswith("\\"):
-        mentioned = " ".join(sorted(scan("\n".join(lines[first:last]))[0]))
-        lines[first:last] = [f"{lines[first][: body[0].col_offset]}{MARKER}={mentioned!r}"] + [_GONE] * (
-            last - first - 1
-        )
+        words = scan("\n".join(lines[first:last]))[0]
+        if bound is not None:
+            unbound = words - bound - _EVERYWHERE - _parameters(function.args)
+            words -= {word for word in unbound if "." not in word and not word.startswith("__")}
+        mentioned = MARKER + " ".join(sorted(words))
+        lines[first:last] = [f"{lines[first][: body[0].col_offset]}return{mentioned!r}"] + [_GONE] * (last - first - 1)
+
+
+def _parameters(given: ast.arguments) -> set[str]:
+    return {it.arg for it in (*given.posonlyargs, *given.args, *given.kwonlyargs, given.vararg, given.kwarg) if it}
 
 
 def _compact(lines: list[str], block: list[ast.stmt], *, is_top: bool) -> None:

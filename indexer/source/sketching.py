@@ -13,6 +13,7 @@ from indexer.source.compiling import compile_fault
 from indexer.source.sketch import Binding, Sketch
 
 _MAIN_TEST = re.compile(r"""__name__\s*(==|!=|in)[\s(\[{]*['"]__main__|__main__['"]\s*[=!]=\s*__name__""")
+_GLOBAL = re.compile(r"global ([\w ,]+)")
 _IMPORTERS = ("import_module", "__import__", "spec_from_file_location")
 _QUOTED_NAME = re.compile(r"""['"]([^\W\d]\w*)['"{%]""")
 _Function = ast.FunctionDef | ast.AsyncFunctionDef
@@ -35,21 +36,19 @@ def of_file(data: bytes) -> Sketch:
 
 
 def _sketch(text: str, tree: ast.Module) -> Sketch:
-    found = _from_tree(text, tree)
-    outline = prepass.outline(text, tree, keep_lines=False)
+    reader = _Reader(text.split("\n"))
+    reader.read(tree.body, "", reader.imports)
+    found, bound = reader.sketch(text), reader.bound()
+    bound.update(" ".join(_GLOBAL.findall(text)).replace(",", " ").split())
+    has_unseen_names = "*" in bound or "globals(" in text
+    outline = prepass.outline(text, tree, keep_lines=False, bound=None if has_unseen_names else bound)
     prepass.scan.cache_clear()
     extents = [prepass.extent(function) for function in prepass.functions(tree)]
     return found if compile_fault(text, tree) else found._replace(outline=outline, functions=extents)
 
 
-def _from_tree(text: str, tree: ast.Module) -> Sketch:
-    reader = _Reader(text.split("\n"))
-    reader.read(tree.body, "", reader.imports)
-    return reader.sketch(text)
-
-
 def _from_facts(text: str, facts: f.FileFacts) -> Sketch:
-    """Far coarser than `_from_tree`: everything in the file is taken to store, and every word to be looked up."""
+    """Far coarser than one from a tree: everything in the file is taken to store, and every word to be looked up."""
     reader = _Reader([])
     reader.imports = [it for it in f.statements(facts.body) if isinstance(it, f.Import)]
     reader.lazy = [it for it in f.walk(facts.body) if isinstance(it, f.Import) and it not in reader.imports]
@@ -81,10 +80,13 @@ class _Reader:
         self.filled: set[str] = set()
         self.stores = False
 
-    def sketch(self, text: str) -> Sketch:
+    def bound(self) -> set[str]:
         imports = [*self.imports, *self.lazy, *self.script]
-        bound = {it.alias or it.name or it.module.partition(".")[0] for it in imports}
-        bound.update(it.name for it in self.bindings)
+        imported = {it.alias or it.name or it.module.partition(".")[0] for it in imports}
+        return imported | {it.name for it in self.bindings}
+
+    def sketch(self, text: str) -> Sketch:
+        imports, bound = [*self.imports, *self.lazy, *self.script], self.bound()
         takes_path = any(it.module == "sys" and (it.name == "path" or it.alias) for it in imports)
         if "getattr" in self.mentioned:
             self.called.update(f".{name}" for name in _QUOTED_NAME.findall(text))

@@ -211,8 +211,8 @@ class FactCollector(cst.CSTVisitor):
         self._in_function = was_nested
         body: f.Block | None = block
         match block:
-            case [f.Assign([f.Name(name)], f.Constant(str(words)))] if name == MARKER and self.reader.view == f.OUTLINE:
-                body = None
+            case [f.Exit("return", f.Constant(str(text)))] if text.startswith(MARKER) and self.reader.view == f.OUTLINE:
+                body, words = None, text.removeprefix(MARKER)
             case _:
                 words = " ".join(sorted(f.words(block)))
         returns, is_async = self.reader.annotation(node.returns), node.asynchronous is not None

@@ -6,9 +6,6 @@ from collections.abc import Iterator, Mapping
 
 from indexer.workspace.cache import digest
 
-Findings = dict[str, dict[str, str]]
-"""For each thing that was searched for, what was found in each file that had any."""
-
 
 class Contents(Mapping[str, bytes]):
     """A result is kept over an edit to a file that was only searched, so prefer `holds` and `find` to its bytes."""
@@ -18,8 +15,9 @@ class Contents(Mapping[str, bytes]):
         self._digests: dict[str, bytes] = {}
         self.read: set[str] = set()
         """The files whose bytes have been handed out."""
-        self.held: Findings = defaultdict(dict)
-        self.found: Findings = defaultdict(dict)
+        self.held: dict[str, dict[str, bool]] = defaultdict(dict)
+        self.found: dict[str, dict[str, str]] = defaultdict(dict)
+        """For each file, what `holds` answered, and a digest of what `find` did."""
 
     def __getitem__(self, path: str) -> bytes:
         data = self._files[path]
@@ -45,23 +43,18 @@ class Contents(Mapping[str, bytes]):
         return self._digests[path]
 
     def holds(self, path: str, text: str) -> bool:
-        holders = self.held[text]
-        if is_held := text.encode() in self._files[path]:
-            holders[path] = "yes"
+        is_held = self.held[path][text] = text.encode() in self._files[path]
         return is_held
 
     def find(self, path: str, pattern: str) -> list[bytes]:
         """Each match of a regular expression that has at most one group."""
-        results = self.found[pattern]
-        if matches := re.findall(pattern.encode(), self._files[path]):
-            results[path] = digest(repr(matches).encode()).hex()
+        matches = re.findall(pattern.encode(), self._files[path])
+        self.found[path][pattern] = digest(*matches).hex()
         return matches
 
-    def is_found_alike(self, path: str, held: Findings, found: Findings) -> bool:
-        """Whether each search of another reading gives in this file what it gave there."""
-        for text in held:
-            self.holds(path, text)
+    def gives_the_same(self, path: str, held: Mapping[str, bool], found: Mapping[str, str]) -> bool:
+        """Whether the searches that another reading made of a file have the results that they had."""
         for pattern in found:
             self.find(path, pattern)
-        pairs = ((held, self.held), (found, self.found))
-        return all(before[key].get(path) == now[key].get(path) for before, now in pairs for key in before)
+        is_held_alike = all(self.holds(path, text) == was_held for text, was_held in held.items())
+        return is_held_alike and found.items() <= self.found[path].items()

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-from indexer.workspace.contents import Findings
 from indexer.workspace.library import Library
 
 _MAX_EDITED = 32
@@ -15,8 +14,8 @@ class Footprint:
     """The files of which any byte may have mattered. Of the others, only the sketch and what follows did."""
     bodies: dict[str, dict[str, str]]
     """A digest of each function that was parsed, by its file and number."""
-    held: Findings
-    found: Findings
+    held: dict[str, dict[str, bool]]
+    found: dict[str, dict[str, str]]
 
 
 def digests_of(library: Library) -> dict[str, str]:
@@ -42,7 +41,8 @@ def is_untouched(footprint: Footprint, library: Library) -> bool:
 
 def _looks_the_same(path: str, footprint: Footprint, library: Library) -> bool:
     before = library.kept_sketch(bytes.fromhex(footprint.digests.get(path, "")))
-    if not (before and before.outline and library.tree.contents.is_found_alike(path, footprint.held, footprint.found)):
+    searches = footprint.held.get(path, {}), footprint.found.get(path, {})
+    if not (before and before.outline and library.tree.contents.gives_the_same(path, *searches)):
         return False
     now = library.sketch(path)
     if before._replace(functions=now.functions) != now:  # where the functions lie may change

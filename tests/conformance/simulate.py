@@ -19,7 +19,7 @@ UNKNOWN = object()
 @functools.cache
 def _pool():
     """One worker serves every program, since starting it costs more than reading them."""
-    pool = Pool(1, None)
+    pool = Pool(1)
     atexit.register(pool.close)
     return pool
 

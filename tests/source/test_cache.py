@@ -1,5 +1,6 @@
 """The cache saves time, and never changes an answer."""
 
+import ast
 import os
 import random
 import shutil
@@ -7,9 +8,10 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from kit import IMPORT, commit, git, model, process, python, seeds, zoo
+from kit import IMPORT, commit, git, model, process, python, seeds, write, zoo
 
 import indexer
+from indexer.pipeline import reading
 from indexer.pipeline.request import make_request
 from indexer.pipeline.run import run
 from indexer.workspace import cache
@@ -50,6 +52,76 @@ def test_after_any_edit_the_cached_build_equals_a_cold_and_unfiltered_one(seed, 
         seen.add(cached.lock_text)
         random_edit(rng)
     assert len(seen) > 1
+
+
+REGISTRY = """
+TOOLS = {}
+def tool(cls):
+    TOOLS[cls.__name__.lower()] = cls
+    return cls
+@tool
+class Axe: ...
+"""
+SAW = """
+from shop.registry import tool
+@tool
+class Saw:
+    def cut(self, depth):
+        rest = depth - 1
+        return rest
+"""
+
+
+@pytest.fixture
+def readings(monkeypatch):
+    """Counts how often the tree is interpreted."""
+    write({"shop/__init__.py": "from . import saw", "shop/registry.py": REGISTRY, "shop/saw.py": SAW})
+    seen, real = [], reading.zoo_in
+    monkeypatch.setattr(reading, "zoo_in", lambda *args: seen.append(args) or real(*args))
+    return seen
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "is_read_again"),
+    [
+        ("saw", "depth - 1", "depth - 2", False),
+        ("saw", "return rest", "twice = rest * 2  # a remark\n        return twice", False),
+        ("saw", "return rest", "return tool(rest)", True),
+        ("saw", "return rest", "return rest rest", True),
+        ("saw", "rest = depth - 1", "rest = max(a=1, a=2)", True),
+        ("saw", "depth - 1", "depth - 1  # from fairseq", True),
+        ("saw", "depth):", "depth=1):", True),
+        ("registry", "lower", "upper", True),
+        ("registry", ".lower()", ".lower()[1:]", True),
+    ],
+)
+def test_an_edit_that_nothing_looked_at_keeps_the_result(file, old, new, is_read_again, own_cache, readings):
+    request, path = make_request(["shop"]), Path(f"shop/{file}.py")
+    run(request, wants_lock=True)
+    path.write_text(path.read_text().replace(old, new))
+    cached = run(request, wants_lock=True)
+    assert len(readings) == 1 + is_read_again
+    assert cached == run(replace(request, cache=False), wants_lock=True)
+
+
+@pytest.mark.parametrize("seed", seeds(2))
+def test_after_edits_inside_functions_the_cached_result_equals_a_cold_one(seed, sample, own_cache):
+    rng, request = random.Random(seed), make_request()
+    statements = ["extra = 1", "pass", "return", "raise ValueError", "import modelzoo.absent", "setattr(a, 'b', 1)"]
+    for _ in range(5):
+        for wants_lock in (True, False):
+            assert run(request, wants_lock=wants_lock) == run(replace(request, cache=False), wants_lock=wants_lock)
+        trees = {path: ast.parse(path.read_text()) for path in sorted(Path("modelzoo").rglob("*.py"))}
+        places = [
+            (path, it.body[-1])
+            for path, tree in trees.items()
+            for it in ast.walk(tree)
+            if isinstance(it, ast.FunctionDef) and it.body[-1].lineno > it.lineno
+        ]
+        path, last = rng.choice(places)
+        lines = path.read_text().split("\n")
+        lines.insert(last.lineno - 1, " " * last.col_offset + rng.choice(statements))
+        path.write_text("\n".join(lines))
 
 
 def test_filters_and_pre_passes_change_nothing(sample):

@@ -124,8 +124,12 @@ class Table:
 
     def named(self) -> dict[str, Value]:
         """Its entries that have text for a key."""
-        pairs = ((key, self.get(key, MISSING)) for key in self.entries)
-        return {key: value for key, value in pairs if isinstance(key, str) and value is not MISSING}
+        found = {}
+        for key, held in self.entries.items():
+            value = self.get(key, MISSING) if isinstance(held, History) else held
+            if isinstance(key, str) and value is not MISSING:
+                found[key] = value
+        return found
 
     def __contains__(self, key: Hashable) -> bool:
         return self.get(key, MISSING) is not MISSING

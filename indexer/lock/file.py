@@ -44,8 +44,13 @@ def dumps(records: Iterable["Record"], *, mark_end: bool = False) -> str:
         wholeness.mark_end(encoded)
     lines = {encode(row) for row in encoded}
     lines = {line if line.isascii() else re.sub(_RAW_BYTES, _as_utf8, line) for line in lines}
-    text = "\n".join([encode({"record": _HEADER, "format": FORMAT}), *sorted(lines)]) + "\n"
-    return re.sub(_UNSAFE, lambda match: f"\\u{ord(match.group()):04x}", text)
+    return "\n".join([encode({"record": _HEADER, "format": FORMAT}), *map(_escaped, sorted(lines))]) + "\n"
+
+
+def _escaped(line: str) -> str:
+    if line.isascii() and "\x7f" not in line:
+        return line
+    return re.sub(_UNSAFE, lambda match: f"\\u{ord(match.group()):04x}", line)
 
 
 def _as_utf8(match: re.Match[str]) -> str:

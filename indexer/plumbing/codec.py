@@ -12,6 +12,7 @@ from indexer.plumbing.errors import did_you_mean, sentence
 T = TypeVar("T")
 Json = Any
 _Decoder = Callable[[Json, bool], Any]
+_SCALARS = (str, int, float, type(None))
 _NOUNS: dict[object, str] = {str: "text", int: "a whole number", bool: "true or false"}
 
 
@@ -40,17 +41,19 @@ class MisfitError(Exception):
 
 def encode(value: object) -> Json:
     """JSON data for a record. Fields that hold their default are left out."""
-    if value is None or isinstance(value, str | int | float):
+    if isinstance(value, _SCALARS):
         return value
-    if isinstance(value, tuple | list):
+    if isinstance(value, (tuple, list)):
         return [encode(item) for item in value]
     if isinstance(value, dict):
         return {key: encode(item) for key, item in value.items()}
-    return {
-        name: encode(held)
-        for name, default in _defaults(cast(Any, type(value))).items()
-        if not ((held := getattr(value, name)) == default and type(held) is type(default))
-    }
+    kind: Any = type(value)
+    encoded = {}
+    for name, default in _defaults(kind).items():
+        held = getattr(value, name)
+        if held is not default and not (type(held) is type(default) and held == default):
+            encoded[name] = held if type(held) is str else encode(held)
+    return encoded
 
 
 def decode(cls: type[T], data: Json, *, strict: bool = False) -> T:

@@ -68,6 +68,7 @@ class Registrars(Overlay):
                     self.stems.add(word.partition("{")[0])
                     self.stems.update(other for other, meant in profile.spellings.items() if meant == word)
         self._by_word: dict[str, _Fits] = {}
+        self._receivers: dict[str, list[str]] = {}
         self.prefixes = tuple(self.stems)
         self._ignored = [glob for profile in m.profiles for glob in profile.ignore]
         self._skipped = [glob for profile in m.profiles for glob in profile.skip]
@@ -155,11 +156,10 @@ class Registrars(Overlay):
 
     def _is_wrapper(self, function: Function) -> bool:
         """A function that hands on to a registry's method is followed, whatever it is called."""
-        for word in function.definition.words.split():
-            head, _, last = word.rpartition(".")
-            if head and self._for_word(last) and self.is_registry(look_up(word.partition(".")[0], function.scope)):
-                return True
-        return False
+        if (words := function.definition.words) not in self._receivers:
+            chains = (word.split(".") for word in words.split() if "." in word)
+            self._receivers[words] = [chain[0] for chain in chains if chain[0] and self._for_word(chain[-1])]
+        return any(self.is_registry(look_up(name, function.scope)) for name in self._receivers[words])
 
     def method(self, owner: Class | Instance, name: str) -> Hook | None:
         if not (candidates := self._for_word(name)) or self._m.muted is self._m.owner:

@@ -30,9 +30,10 @@ def _unwrapped(m: Inspector, annotation: Value) -> tuple[Value, list[Value]]:
     annotation = m.final(annotation)
     notes: list[Value] = []
     for _ in range(_MAX_WRAPPING):
-        if isinstance(annotation, Generic) and dotted_name(annotation) == "typing.Annotated" and annotation.args:
-            notes = [*map(m.final, annotation.args[1:]), *notes]
-            annotation = m.final(annotation.args[0])
+        if not (isinstance(annotation, Generic) and dotted_name(annotation) == "typing.Annotated" and annotation.args):
+            break
+        notes = [*map(m.final, annotation.args[1:]), *notes]
+        annotation = m.final(annotation.args[0])
     return annotation, notes
 
 

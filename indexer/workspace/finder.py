@@ -29,10 +29,15 @@ class Finder:
             self._packages[name].append(top)
         self._with_code = {place for path in library.names for place in ancestors(dirname(path))}
         self._roots_above: dict[str, list[str]] = {}
+        self._files: dict[str, Place] = {}
+        self._libraries: dict[str, Place | None] = {}
         self._tops: dict[tuple[str, ...], Place | None] = {}
 
     def of_file(self, path: str) -> Place:
-        return Place(self._library.names[path], path, (dirname(path),) if path.endswith("/__init__.py") else ())
+        if path not in self._files:
+            directories = (dirname(path),) if path.endswith("/__init__.py") else ()
+            self._files[path] = Place(self._library.names[path], path, directories)
+        return self._files[path]
 
     def _of_directory(self, directory: str, name: str) -> Place:
         path = f"{directory}/__init__.py"
@@ -90,8 +95,8 @@ class Finder:
                 return place
         if (place := self.library_package(name)) and place.path:
             return place
-        inside = (home for home in directories if self._is_in_tree(home))
-        folders = tuple(folder for home in inside if (folder := f"{home}/{name}") in self._with_code)
+        homes = (home for home in directories if f"{home}/{name}" in self._with_code)
+        folders = tuple(f"{home}/{name}" for home in homes if self._is_in_tree(home))
         if folders and not (place is None and (installed := self.installed(name)) and installed.path):
             return Place(name, None, folders)
         return place
@@ -115,6 +120,11 @@ class Finder:
 
     def library_package(self, name: str) -> Place | None:
         """A package that the whole tree can import, as it is what the tree was named for or would install."""
+        if name not in self._libraries:
+            self._libraries[name] = self._library_package(name)
+        return self._libraries[name]
+
+    def _library_package(self, name: str) -> Place | None:
         for top in self._packages.get(name, ()):
             if self._is_library(top, name):
                 return self._of_directory(top, name)

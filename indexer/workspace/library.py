@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Iterable
 from importlib.util import decode_source
-from posixpath import basename, dirname
+from posixpath import basename, dirname, split
 from typing import cast
 
-from indexer.plumbing.paths import ancestors, is_within
+from indexer.plumbing.paths import is_within
 from indexer.source import facts as f
 from indexer.source import prepass, wire
 from indexer.source.pool import Pool
@@ -51,11 +51,11 @@ class Library:
         self.entries: dict[str, set[str]] = {}
         """The names in each directory."""
         for path in tree.paths:
-            for place in ancestors(path):
-                known = dirname(place) in self.entries
-                self.entries.setdefault(dirname(place), set()).add(basename(place))
-                if known:
-                    break
+            is_known = False
+            while not is_known:
+                path, name = split(path)
+                is_known = path in self.entries
+                self.entries.setdefault(path, set()).add(name)
         self._cache, self._pool, self._progress = cache, pool, progress
         self._view = f.WHOLE if thorough else f.OUTLINE
         self._answers: dict[_Key, f.Answer | Sketch] = {}

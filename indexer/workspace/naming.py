@@ -7,7 +7,8 @@ from posixpath import basename, dirname
 from indexer.plumbing.paths import ancestors, is_within
 from indexer.workspace.tree import Tree
 
-_IMPORT = r"(?:\A(?:\xef\xbb\xbf)?|[\r\n])[ \t]*(?:from|import)[ \t]+([A-Za-z_][\w.]*)"
+_IMPORT = r"[ \t]*(?:from|import)[ \t]+([A-Za-z_][\w.]*)"
+_LINE_STARTS = (r"\A(?:\xef\xbb\xbf)?", r"[\r\n]")
 _SAMPLE = 60
 
 
@@ -55,7 +56,8 @@ def _import_root(tree: Tree, root: str) -> str:
 
 def _imports(tree: Tree, files: list[str]) -> Counter[str]:
     sample = files[:: max(1, len(files) // _SAMPLE)]
-    return Counter(name.decode() for path in sample for name in tree.contents.find(path, _IMPORT))
+    found = (tree.contents.find(path, start + _IMPORT) for path in sample for start in _LINE_STARTS)
+    return Counter(name.decode() for names in found for name in names)
 
 
 def _votes(top: str, imports: Counter[str], stems: set[str]) -> Counter[str]:

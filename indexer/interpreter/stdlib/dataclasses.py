@@ -59,8 +59,10 @@ def _options(written: Value, inherited: _Field | None) -> Keywords:
     return {"default": written}
 
 
-def _field_values(context: Context, cls: Class, args: tuple[Value, ...], keywords: Keywords) -> Keywords:
-    fields = {name: field.options for name, field in _fields(context, cls).items()}
+def _field_values(
+    context: Context, cls: Class, declared: dict[str, _Field], args: tuple[Value, ...], keywords: Keywords
+) -> Keywords:
+    fields = {name: field.options for name, field in declared.items()}
     positional = [name for name, options in fields.items() if options.get("init", True) and not options["kw_only"]]
     is_vague = has_gap(args) or "**" in keywords or (bool(args) and not is_fully_read(cls))
     given = keywords if is_vague else keywords | dict(zip(positional, args, strict=False))
@@ -82,9 +84,11 @@ def _generate(context: Context, cls: Class, name: str, method: Callable[..., Val
     cls.generated[name] = Native(partial(Model(name, partial(method, cls)).run, context), binding=binding)
 
 
-def _start(cls: Class, context: Context, instance: Instance, /, *args: Value, **keywords: Value) -> Value:
-    fields, passed_on = _fields(context, cls), []
-    for name, value in _field_values(context, cls, args, keywords).items():
+def _start(
+    fields: dict[str, _Field], cls: Class, context: Context, instance: Instance, /, *args: Value, **keywords: Value
+) -> Value:
+    passed_on = []
+    for name, value in _field_values(context, cls, fields, args, keywords).items():
         if fields[name].is_init_only:
             passed_on.append(value)
         else:
@@ -120,7 +124,7 @@ def _dataclass(context: Context, cls: Value = None, /, **options: Value) -> Valu
         if options.get("frozen"):
             cls.generated[FROZEN] = True
         if options.get("init", True):
-            _generate(context, cls, "__init__", _start)
+            _generate(context, cls, "__init__", partial(_start, _fields(context, cls)))
         if options.get("eq", True):
             _generate(context, cls, "__eq__", _same)
     return cls
@@ -166,7 +170,7 @@ def _as_dict(context: Context, obj: Instance) -> Value:
 
 
 def _new_tuple(cls: Class, context: Context, subclass: Value, /, *args: Value, **keywords: Value) -> Value:
-    values = _field_values(context, cls, args, keywords)
+    values = _field_values(context, cls, _fields(context, cls), args, keywords)
     made = Instance(subclass, list(args), keywords, context.new_dict(is_namespace=True), content=tuple(values.values()))
     made.attributes.entries.update(values.items())
     return made

@@ -21,6 +21,7 @@ _ARITHMETIC = {
     "+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv, "//": operator.floordiv,
     "%": operator.mod, "**": operator.pow, "&": operator.and_, "|": operator.or_, ">>": operator.rshift,
     "==": operator.eq, "!=": operator.ne, "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge,
+    "<<": operator.lshift,
 }  # fmt: skip
 _PURE: dict[str, Callable[..., Any]] = {
     **{it.__name__: it for it in (abs, all, any, bool, float, int, max, min, range, round, sorted, str, sum)},
@@ -125,7 +126,7 @@ def binary(sign: str, left: Value, right: Value) -> Value:
         return _attempt(operator.mul, left, right) if len(left) * right <= MAX_ITEMS else UNKNOWN
     if sign not in _ARITHMETIC or not is_plain(left) or not is_plain(right):
         return UNKNOWN
-    if sign == "**" and isinstance(right, int) and right > 1024:
+    if sign in ("**", "<<") and isinstance(right, int) and right > 1024:
         return UNKNOWN
     if sign == "%" and isinstance(left, str) and _WIDE_FORMAT.search(left):
         return UNKNOWN

@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cache
+from functools import cache, cached_property
 from posixpath import dirname
 
 import networkx as nx
@@ -12,21 +12,25 @@ from indexer.configs.catalogue import Importing
 from indexer.configs.tree import Value
 from indexer.configs.uses import Program
 from indexer.graph.assemble import Zoo
+from indexer.graph.scripts import Scripts
 from indexer.interpreter.names import fixed_names
 from indexer.interpreter.trace import Site
 from indexer.interpreter.values import External, Module
-from indexer.plumbing.errors import did_you_mean
+from indexer.plumbing.errors import did_you_mean, near
 from indexer.plumbing.findings import Location
+from indexer.plumbing.paths import relative
 from indexer.registries.ledger import Entry
 from indexer.registries.startup import run_script
 from indexer.workspace.finder import Place
 
 _INDENTED_REGISTRATION = re.compile(rb"^[ \t]+@?[\w.]+\.register(?:_module)?\(", re.MULTILINE)
+_RUNS_ENGINE = re.compile(rb"from mmengine\b.*\bRunner\.from_cfg\(", re.DOTALL)
+_SETS_SCOPE = re.compile(rb"default_scope|DefaultScope|register_all_modules")
 
 
 class ZooHoldings:
     def __init__(self, zoo: Zoo) -> None:
-        self._zoo, self._m = zoo, zoo.machine
+        self._zoo, self._m, self._scripts = zoo, zoo.machine, Scripts(zoo)
         self._indexed: list[Entry] | None = None
         self._held: dict[str, dict[str, list[Entry]]] = {}
         self._holders: dict[int, str] = {}
@@ -126,12 +130,13 @@ class ZooHoldings:
         if name.partition(".")[0] in fixed_names("standard_library"):
             return Importing()
         if (found := self._resolve(path, name)) is None:
-            return Importing(is_absent=True)
+            return self._absent(path, name)
         place, missing = found
         if missing:
             names = (other for it in place.directories for other in self._m.library.entries.get(it, ()))
             choices = [name.removesuffix(missing) + it.removesuffix(".py") for it in names if name.endswith(missing)]
-            advice = f"write {name[:-3]!r}" if missing == "py" else did_you_mean(name, choices, 0.9)
+            is_member = not place.directories and name == f"{place.name}.{missing}"
+            advice = f"write {place.name!r}" if missing == "py" or is_member else did_you_mean(name, choices, 0.9)
             # A namespace package may have more parts elsewhere, and a package may extend its own path.
             is_closed = bool(advice) or bool(place.path and b"__path__" not in self._m.library.content(place.path))
             return (
@@ -145,6 +150,36 @@ class ZooHoldings:
             return Importing()
         above = (self._resolve(path, ".".join(name.split(".")[:length])) for length in range(1, name.count(".") + 2))
         return Importing(tuple(it[0].path for it in above if it and it[0].path))
+
+    def _absent(self, path: str, name: str) -> Importing:
+        """A package that is nowhere may be installed where the program runs, unless it is a letter off one of ours."""
+        head, dot, rest = name.partition(".")
+        ours = {it.removesuffix(".py") for it in self._m.library.entries.get(self._zoo.base, ())}
+        for other in near(head, ours - {head}, 0.88) if self._m.library.environment else ():
+            if (found := self._resolve(path, other + dot + rest)) and found[0].path and not found[1]:
+                return Importing((), f"there is no module {head!r}", f"did you mean '{other}{dot}{rest}'?", True)
+        return Importing(is_absent=True)
+
+    @cached_property
+    def _launchers(self) -> list[str]:
+        """The scripts that load a Python config."""
+        return [path for path in self._scripts.paths if b".fromfile(" in self._m.library.content(path)]
+
+    def script_without_scope(self) -> str | None:
+        """One that hands its config to the runner, if nothing that any such script imports could set a scope."""
+        content = self._m.library.content
+        runners = [path for path in self._launchers if _RUNS_ENGINE.search(content(path))]
+        loaded = (path for script in runners for path in self._scripts.files_loaded(script))
+        return runners[0] if runners and not any(_SETS_SCOPE.search(content(path)) for path in loaded) else None
+
+    def installed_instead(self, entry: Entry) -> tuple[str, Location] | None:
+        """What to say if the scripts get an installed copy of the entry's package, and that copy lacks it."""
+        if entry.owner.is_dependency or not self._m.library.locate(entry.owner.name.partition(".")[0]):
+            return None
+        if not (self._launchers and (found := self._scripts.hidden_from(self._launchers, entry, all_use=True))):
+            return None
+        problem = f"{relative(found[0], self._zoo.base)} imports the installed {found[1]}, which has no {entry.name!r}"
+        return problem, Location(found[0], label="asked for by")
 
     def foreign_packages(self, path: str) -> frozenset[str]:
         """The packages with registries that a file cannot import, or that the tree has twice."""

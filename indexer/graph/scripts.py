@@ -82,14 +82,14 @@ class Scripts:
         vague = [it.name for it in self._m.trace.imports if it.is_vague and it.at.owner is module]
         return None if not vague else vague[0] if len(set(vague)) == 1 else ""
 
-    def hidden_from(self, scripts: Sequence[str], entry: Entry) -> tuple[str, str] | None:
+    def hidden_from(self, scripts: Sequence[str], entry: Entry, *, all_use: bool = False) -> tuple[str, str] | None:
         """A script and a package, if all that use the entry's package get an installed copy that lacks the name."""
         top = package_of(self._library, entry.owner.path or "") if entry.owner.path in self._library.names else None
         package = self._library.packages[top] if top else ""
         installed = self._m.finder.installed(package) if package else None
         if not (top and installed and installed.is_dependency and installed.path and installed.directories):
             return None
-        users = [path for path in scripts or self.paths if entry.owner in self._reach(path)]
+        users = [path for path in scripts or self.paths if all_use or entry.owner in self._reach(path)]
         for path in users:
             # One with relative imports is run with `-m`, which finds the tree's copy.
             sketch = self._library.sketch(path)

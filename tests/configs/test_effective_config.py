@@ -60,6 +60,7 @@ def test_a_change_to_the_base_does_not_reach_other_configs(cli):
     [
         "x = [i * 2 for i in range(5) if i % 2]",
         "x = {f'layer.{i:02d}': dict(rate=0.5**i) for i in range(2)}",
+        "x = [1 << 30, 12 >> 2]",
         "a = dict(b=1)\nx = dict(a, **{'c': [*a.values(), 2][::-1]})",
         "import os.path as osp\nx = osp.join('a', 'b%d' % 3, '{}.txt'.format('c'))",
         "x = []\nfor n, (a, b) in enumerate(zip('ab', (1, 2))):\n    if n == 0:\n        continue\n    x += [a * b]",

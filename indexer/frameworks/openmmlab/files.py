@@ -2,6 +2,7 @@
 
 import os
 import re
+from codecs import BOM_UTF8
 from collections.abc import Callable, Iterator
 from posixpath import basename, dirname
 
@@ -13,7 +14,7 @@ SHIPPED = ".mim/configs"
 """Where an installed package keeps its configs."""
 
 _INHERITS = re.compile(rb"^(?:\xef\xbb\xbf)?(?:_base_\s*=|with read_base\(\))", re.MULTILINE)
-_HAS_MODEL = re.compile(rb"^(?:\xef\xbb\xbf)?model\s*=\s*(?:dict\(|\{)", re.MULTILINE)
+_HAS_SECTION = re.compile(rb"^(?:\xef\xbb\xbf)?(?:model|train_dataloader)\s*=\s*(?:dict\(|\{)", re.MULTILINE)
 _IS_PROGRAM = re.compile(rb"^(?:def |class |if __name__)", re.MULTILINE)
 _TESTS = {"test", "tests", "testing"}
 
@@ -23,9 +24,9 @@ def is_config(path: str, data: bytes) -> bool:
         return False
     if (b"_base_" in data or b"read_base" in data) and _INHERITS.search(data):
         return True
-    is_marked = "/_base_/" in path or (
-        b"type" in data and b"\nmodel" in b"\n" + data.lstrip(b"\xef\xbb\xbf") and bool(_HAS_MODEL.search(data))
-    )
+    lines = b"\n" + data.removeprefix(BOM_UTF8)
+    may_have_section = b"type" in data and (b"\nmodel" in lines or b"\ntrain_dataloader" in lines)
+    is_marked = "/_base_/" in path or (may_have_section and bool(_HAS_SECTION.search(data)))
     return is_marked and not _IS_PROGRAM.search(data)
 
 

@@ -3,6 +3,7 @@
 import ast
 import os
 import re
+import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
@@ -45,6 +46,8 @@ class Config:
     bases: frozenset[str]
     """Every file that it inherits from, however remotely, or looked for in vain."""
     uses_read_base: bool = False
+    lazy_import: Place | None = None
+    """An import of its own by which mmengine, but not mmcv 1.x, takes it for a config in the style of `read_base`."""
 
 
 class Loader:
@@ -73,8 +76,8 @@ class Loader:
         if path not in self._configs:
             bases = self._loading[path] = set()
             try:
-                values, uses_read_base = self._values(path)
-                self._configs[path] = Config(path, values, None, frozenset(bases), uses_read_base)
+                values, uses_read_base, lazy_import = self._values(path)
+                self._configs[path] = Config(path, values, None, frozenset(bases), uses_read_base, lazy_import)
             except (ConfigError, RecursionError) as error:
                 cause = error if isinstance(error, ConfigError) else ConfigError(Place(path), formats.TOO_LARGE)
                 self._configs[path] = Config(path, Table(), cause, frozenset(bases))
@@ -82,14 +85,14 @@ class Loader:
                 del self._loading[path]
         return self._configs[path]
 
-    def _values(self, path: str) -> tuple[Table, bool]:
+    def _values(self, path: str) -> tuple[Table, bool, Place | None]:
         if (data := self.read(path)) is None:
             raise ConfigError(Place(path), "the file does not exist")
         if not path.endswith(".py"):
             if type(own := formats.read(path, data)) is not Table:
                 raise ConfigError(Place(path), "a config must be a mapping")
             base = self._join(path, own.get("_base_", []), own.places.get("_base_", Place(path)))
-            return merge(base, own.without("_base_")), False
+            return merge(base, own.without("_base_")), False, None
         source = Source(path, data, self._variables)
         evaluation = Evaluation(source, lambda node: self._import(source, node))
         namings = [node for node in source.body if isinstance(node, ast.Assign) and _is_base(node.targets[0])]
@@ -110,7 +113,7 @@ class Loader:
             own = _with_base_values(own, base)
             if not is_within_limits(own):
                 raise ConfigError(Place(path), formats.TOO_LARGE)
-        return merge(base, own), "read_base" in own
+        return merge(base, own), "read_base" in own, _lazy_import(source)
 
     def _join(self, path: str, names: Value, place: Place) -> Table:
         joined = Table(Place(path))
@@ -195,6 +198,19 @@ class Loader:
 
 def _is_base(target: ast.expr) -> bool:
     return isinstance(target, ast.Name) and target.id == "_base_"
+
+
+def _lazy_import(source: Source) -> Place | None:
+    for node in source.body:
+        if isinstance(node, ast.Assign) and _is_base(node.targets[0]):
+            break
+        names = [alias.name for alias in node.names] if isinstance(node, ast.Import) else []
+        if isinstance(node, ast.ImportFrom) and (node.module, node.names[0].name) != ("mmengine", "Config"):
+            names = ["." * node.level + (node.module or "")]
+        for name in names:
+            if name.partition(".")[0] not in sys.stdlib_module_names and not name.startswith("mmengine.config"):
+                return source.place(node)
+    return None
 
 
 def _anything() -> Table:

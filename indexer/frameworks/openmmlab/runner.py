@@ -1,13 +1,14 @@
 """What OpenMMLab's runners build from a config's top-level keys. Any other variable is never looked at."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from indexer.configs.code import Class, Function
 from indexer.configs.tree import UNKNOWN, Table, Text, Value
 from indexer.configs.uses import NO_REGISTRY, Certainty, Fault, Program, Use
 from indexer.frameworks.openmmlab.scopes import Scoped, Scopes
+from indexer.plumbing.findings import Location
 
 _Events = Iterator[Use | Fault]
 _STAGES = ("train", "val", "test")
@@ -18,12 +19,19 @@ _SECTIONS = (
 ).split()
 
 
-def is_whole(path: str, values: Table) -> bool:
+def is_for_engine(values: Table) -> bool:
+    """Whether it has keys that only mmengine's runner reads, and not those of the libraries on mmcv 1.x."""
+    return any(key in values for key in _ENGINE_KEYS)
+
+
+def is_whole(path: str, values: Table, is_inherited: Callable[[str], bool]) -> bool:
     """Whether a runner could be given it. A fragment lacks its scope, and keys that its heirs will add."""
     model = values.get("model")
     has_model = type(model) is Table and ("type" in model or model.is_open)
-    is_complete = has_model and any(key in values for key in (*_ENGINE_KEYS, "data"))
-    return (is_complete or values.is_open) and os.path.basename(os.path.dirname(path)) != "_base_"
+    if values.is_open or (has_model and (is_for_engine(values) or "data" in values)):
+        return os.path.basename(os.path.dirname(path)) != "_base_"
+    is_usable = has_model or (model is None and "default_scope" in values)
+    return is_usable and "/_base_" not in path and not is_inherited(path)
 
 
 class Runner:
@@ -38,17 +46,18 @@ class Runner:
         holder = None
         if program.scope is None and type(model) is Table:
             holder = self._scopes.nearest_holder(model.get("type"), path, program)
-        if "data" in values and not any(key in values for key in _ENGINE_KEYS):
+        if not is_for_engine(values) and ("data" in values or (holder and "." in holder.family)):
             return list(_first_generation(self._scopes, holder, values, program))
+        found: list[Use | Fault] = []
         if program.scope is None and holder:
+            found += self._unscoped(values, holder, program)
             # A library's scripts mostly supply the scope that a config leaves out.
             program = replace(program, scope=holder.scope)
         if program.scope is None or self._scopes.stands_alone(program.scope):
-            return list(self._scopes.unfollowed([values.get(key) for key in _SECTIONS], program))
+            return [*found, *self._scopes.unfollowed([values.get(key) for key in _SECTIONS], program)]
         if type(model) is Table and values.get("data_preprocessor") is not None:
             values = values.copy()
             values["model"] = _with(model, data_preprocessor=values["data_preprocessor"])
-        found = []
         for key in _SECTIONS:
             if (value := values.get(key)) is not None:
                 if key.endswith("_cfg") and type(value) is Table and not values.get(key[:-3] + "dataloader"):
@@ -59,6 +68,18 @@ class Runner:
                 found += self._sections[known][1]
         # A runner of the project's own may do anything, but mostly does the same.
         return _lowered(found) if "runner_type" in values else found
+
+    def _unscoped(self, values: Table, holder: Scoped, program: Program) -> Iterator[Fault]:
+        """With no scope the runner asks only mmengine's own registry."""
+        model, root = values["model"], self._scopes.root(holder.family)
+        if values.is_open or "default_scope" in values or "_scope_" in model or not isinstance(model["type"], Text):
+            return
+        name, script = model["type"], self._scopes.holdings.script_without_scope()
+        if script and self._scopes.find(Use(root.name, name, None, None, program)).verdict == "unknown":
+            problem = f"{name!r} is in the scope {holder.scope}, and the config sets no default_scope"
+            related = (Location(script, label="asked for by"),)
+            advice = f"add default_scope = {holder.scope!r}"
+            yield Fault("unknown-name", name.place, name, problem, advice, related, Certainty.LIKELY)
 
 
 def _lowered(events: list[Use | Fault]) -> list[Use | Fault]:

@@ -114,6 +114,8 @@ class Settler:
             return False
         if loading.is_alternative(one.owner, other.owner) or loading.is_alternative(other.owner, one.owner):
             return False
+        if one.owner is not other.owner and not (one.loaded or other.loaded) and self._declines(one, other):
+            return False
         if any(mine.excludes(guard) for mine in one.guards for guard in other.guards):
             return False
         if any(entry.owner.path and cannot_be_imported(self._m.library, entry.owner.path) for entry in (one, other)):
@@ -123,6 +125,15 @@ class Settler:
         if programs := self.common_programs(one, other):
             return any(self._can_meet_in(program, one, other) for program in programs)
         return self._would_meet(one, other) or self._would_meet(other, one)
+
+    def _declines(self, *entries: Entry) -> bool:
+        """Whether a module first raises ImportError under a test of its own, as one for other hardware does."""
+        return any(
+            error.is_explicit and error.type == "ImportError" and error.at.guards and error.at.frame is None
+            for entry in entries
+            for error in self._m.trace.raised
+            if error.at.owner is entry.owner and error.at.time < entry.at.time
+        )
 
     def common_programs(self, one: Entry, other: Entry) -> list[Program]:
         """Those that load both. Of them, the files that we alone import count only if there is no other."""

@@ -64,7 +64,8 @@ class Find:
 
 def find_tables(m: Simulation) -> list[Find]:
     """Those that the ledger does not know yet."""
-    claimed = {store.table for store in m.trace.stores if store.at in m.ledger.explained}
+    explained = (store for store in m.trace.stores if store.at in m.ledger.explained)
+    claimed = {(store.table, key[0]) for store in explained if (key := split_key(store.key))}
     filled = _without_nesting(m, _filled(m, claimed))
     changed_by_calls = {store.table for store in m.trace.stores if store.at.frame}
     passed = {find.table for find in filled} | {table for table, _ in m.ledger.tables}
@@ -80,13 +81,13 @@ def find_tables(m: Simulation) -> list[Find]:
     return [*filled, *literal.values()]
 
 
-def _filled(m: Simulation, claimed: set[Table]) -> list[Find]:
+def _filled(m: Simulation, claimed: set[tuple[Table, Prefix]]) -> list[Find]:
     asked = {(lookup.table, lookup.key, lookup.at.step) for lookup in m.trace.lookups}
     finds: dict[tuple[Table, Prefix], Find] = {}
     constants: dict[Table, set[Hashable]] = defaultdict(set)
     for store in m.trace.stores:
         key = split_key(store.key)
-        if key is None or store.table in claimed or (store.table, key[0]) in m.ledger.tables:
+        if key is None or (store.table, key[0]) in claimed or (store.table, key[0]) in m.ledger.tables:
             continue
         component = component_of(m.library, store.value, store.at.subject)
         if component is None and has_behaviour(store.value) and _was_given(store):

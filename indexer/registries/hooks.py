@@ -8,7 +8,7 @@ from indexer.interpreter.known import is_unclear, primary, unwrapped
 from indexer.interpreter.state import ExhaustedError, RaisedError
 from indexer.interpreter.trace import Moment, Raised, Store
 from indexer.interpreter.values import Function, Gap, Keywords, List, Native, Partial, Table, Unknown, Value
-from indexer.registries.components import component_of, has_behaviour
+from indexer.registries.components import Component, component_of, has_behaviour
 from indexer.registries.ledger import Simulation
 from indexer.registries.profiles.schema import Profile, Registrar
 
@@ -127,7 +127,16 @@ class Sources:
             public.items += [Gap()] if not public.items or not isinstance(public.items[-1], Gap) else []
 
 
-def holds(stored: Value, target: Value) -> bool:
+def stores_of(m: Simulation, run: Run, target: Value) -> list[Store]:
+    """Those that put the target under a name, or failing that a record that holds it."""
+    named = [store for store in run.stores if isinstance(store.key, str)]
+    whole = Component(unwrapped(target))
+    return [store for store in named if _holds(store.value, target)] or [
+        store for store in named if component_of(m.library, store.value, target) == whole
+    ]
+
+
+def _holds(stored: Value, target: Value) -> bool:
     """Whether what a registrar stored is the target itself, or a wrapper of it."""
     stored = unwrapped(stored)
     return stored == unwrapped(target) or (isinstance(stored, Partial) and stored.function is primary(target))

@@ -15,7 +15,7 @@ _WORD_BREAK = re.compile(r"(?<=[a-z0-9])(?<![A-Za-z]2)(?=[A-Z])")
 _EMPTY_WORDS = frozenset(
     """add all available base builtin builtins by call catalog class classes cls collection common content core create
     data deco decorator default dict do entries entry factory fn fns func funcs get global helpers id index inner item
-    items key known list lookup make map mapping meta mixin module name names new obj objects of pool reg register
+    items key known list lookup make map mapping meta mixin module name names new obj objects of reg register
     registered registration registries registry resolver set store str string subclass subclasses supported table
     tables the to type types util utils wrap wrapper""".split()
 )

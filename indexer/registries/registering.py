@@ -8,6 +8,7 @@ from indexer.interpreter import operators
 from indexer.interpreter.known import (
     dotted_name,
     listed,
+    may_be_missing,
     possible,
     primary,
     text_of,
@@ -17,7 +18,6 @@ from indexer.interpreter.known import (
 )
 from indexer.interpreter.places import in_snapshot
 from indexer.interpreter.values import (
-    MISSING,
     Class,
     Function,
     Gap,
@@ -33,8 +33,8 @@ from indexer.lock.kinds import in_words
 from indexer.plumbing.codec import ABSENT
 from indexer.registries import refusals
 from indexer.registries.arguments import argument, by_name, starts_with_target, with_sources
-from indexer.registries.hooks import Hook, Option, Run, Sources, holds
-from indexer.registries.ledger import Directory, Entry, Fault, Registry, Removal, Simulation
+from indexer.registries.hooks import Hook, Option, Run, Sources, stores_of
+from indexer.registries.ledger import DISCOVERED, Directory, Entry, Fault, Registry, Removal, Simulation
 
 _LITERALS = "write it as a literal or a constant"
 _FOLLOWED = ("register", "unregister", "factory")
@@ -119,7 +119,8 @@ class Recorder:
 
         registrar = request.option.registrar
         target = request.given.get(registrar.target)
-        if isinstance(request.run.result, Function | Partial) and not request.run.stores and isinstance(target, str):
+        is_name = isinstance(target, str) or listed(target) is not None
+        if isinstance(request.run.result, Function | Partial) and not request.run.stores and is_name:
             request.given[registrar.name], target = request.given.pop(registrar.target), None  # its source takes a name
         if target is None:
             return Native(decorate)
@@ -132,7 +133,7 @@ class Recorder:
 
     def _enter(self, request: Request, target: Value) -> None:
         m, registrar, value = self._m, request.option.registrar, primary(target)
-        stores = [store for store in request.run.stores if holds(store.value, target) and isinstance(store.key, str)]
+        stores = stores_of(m, request.run, target)
         table = stores[0].table if stores else None
         names = self._names(request, value)
         stored: list[Value] = [str(store.key) for store in stores if store.table is table]
@@ -154,7 +155,9 @@ class Recorder:
             if not (entry := self.add(request, name, value)):
                 continue
             entry.table = table
-            if any(store.key == name and store.previous is not MISSING and not store.is_kept_out for store in stores):
+            if any(
+                store.key == name and not may_be_missing(store.previous) and not store.is_kept_out for store in stores
+            ):
                 entry.seen_repeat = "overwrites"
             if table and not request.run.was_followed:
                 m.write(table, entry.name, target)
@@ -300,8 +303,8 @@ def note_unnamed(m: Simulation, registry: str, kind: str, name: Value, value: Va
     subject = dotted_name(value) or ""
     what = f"the {kind} name" + (f" of {subject.rpartition('.')[2]}" if subject else "")
     is_ours = isinstance(unwrapped(value), Class | Function) and "<l" not in subject
-    is_written_out = m.ledger.registries[registry].style == "table" and not m.ledger.registries[registry].profile.name
-    note_unknown(m, what, name, is_quiet=is_written_out or not (is_ours or value is None))
+    is_discovered = m.ledger.registries[registry].profile is DISCOVERED  # nobody has said that its names are literals
+    note_unknown(m, what, name, is_quiet=is_discovered or not (is_ours or value is None))
     fault = m.ledger.unknown[-1]
     fault.problem, fault.registry = fault.problem.replace(kind, in_words(kind), 1), registry
     fault.prefix = name.prefix if isinstance(name, Unknown) else ""

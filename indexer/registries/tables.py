@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from dataclasses import replace
 
-from indexer.interpreter.known import primary, text_of, to_json
+from indexer.interpreter.known import may_be_missing, primary, text_of, to_json
 from indexer.interpreter.trace import Frame, Lookup, Moment, Site, Store
 from indexer.interpreter.values import MISSING, Dict, History, Keywords, Module, Table, Unknown, Value, present
 from indexer.plumbing.codec import ABSENT, Json
@@ -109,7 +109,7 @@ class TableReader:
                 note_unnamed(m, *m.ledger.tables[place], name, component.value if component else Unknown())
         elif entry := self._add(place, key[1], store.value, store.at):
             entry.forced = any(entry.arguments.get(flag) is True for flag in _OVERRIDING_FLAGS)
-            if store.previous is MISSING:
+            if store.previous is MISSING or (store.at.frame and may_be_missing(store.previous)):
                 return
             entry.seen_repeat = "keeps first" if store.is_kept_out else "overwrites"
             if store.at.frame is None:  # to assign to a key in so many words is to mean it

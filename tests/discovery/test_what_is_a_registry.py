@@ -580,3 +580,59 @@ def test_a_table_is_loaded_for_whoever_asks_it_and_a_computed_key_is_only_a_note
     shed("")
     write({"shed/clients.py": source})
     assert [it for it in findings("shed") if it[1] != "note"] == []
+
+
+@pytest.mark.parametrize(("test", "clashes"), [("if not device.is_there(): raise ImportError", False), ("", True)])
+def test_of_two_optional_modules_one_may_be_for_other_hardware(test, clashes, findings):
+    shed("""
+        try:
+            from . import metal
+        except ImportError:
+            pass
+        try:
+            from . import stone
+        except ImportError:
+            pass
+    """)
+    source = "import device\nfrom shed import tool\n{}\n@tool('drill')\nclass Drill: ..."
+    write({"shed/metal.py": source.format(""), "shed/stone.py": source.format(test)})
+    assert (("duplicate-registration", "error") in findings("shed")) is clashes
+
+
+def test_a_profiles_registrar_may_take_its_name_from_a_record(winners, findings):
+    registry = """
+        TOOLS = {}
+        class About:
+            def __init__(self, name):
+                self.name = name
+        def register_tool(about):
+            def add(cls):
+                about.maker = cls
+                TOOLS[about.name] = about
+                return cls
+            return add
+    """
+    write({"shed/registry.py": registry})
+    shed(beside="", source="""
+        from shed.registry import About, register_tool
+        @register_tool(About("saw"))
+        class Saw: ...
+    """)  # fmt: skip
+    assert winners("shed") == [["shed.registry", "saw", "shed.Saw"]]
+    assert findings("shed") == []
+
+
+def test_a_registry_that_looks_like_fvcores_may_take_a_list_of_names(names):
+    shed(beside="", source="""
+        class Registry(dict):
+            def register(self, names):
+                def add(cls):
+                    for name in names:
+                        self[name] = cls
+                    return cls
+                return add
+        TOOL_REGISTRY = Registry()
+        @TOOL_REGISTRY.register(["saw", "rip"])
+        class Saw: ...
+    """)  # fmt: skip
+    assert names("shed") == ["rip", "saw"]

@@ -21,6 +21,8 @@ ignore:
   - register_all_modules
   # These say how something is registered, and not what it is. Their own code tells the rest.
   - register_name
+  - register_class
+  - register_function
   - register_as_*
   - register_by_*
   - register_from_*

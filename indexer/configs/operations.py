@@ -133,6 +133,19 @@ def binary(sign: str, left: Value, right: Value) -> Value:
     return UNKNOWN if sign == "|" and type(left) is Table else _attempt(_ARITHMETIC[sign], left, right)
 
 
+def augmented(sign: str, left: Value, right: Value) -> Value:
+    """What `+=` and its like assign. A list or a table is changed in place."""
+    if type(left) is Table and sign == "|":
+        update(left, right)
+    elif type(left) is list and sign == "+":
+        call_method(left, "extend", [right], Table())
+    elif type(left) is list:
+        left[:] = result if type(result := binary(sign, left, right)) is list else [GAP]
+    else:
+        return binary(sign, left, right)
+    return left
+
+
 def formatted(value: Value, conversion: str, spec: Value) -> Value:
     """One field of an f-string."""
     if not isinstance(spec, str):

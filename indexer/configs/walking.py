@@ -115,11 +115,8 @@ class Walker(Branching):
                 return self._loop(node, frame)
             case f.Augment(target, sign, source):
                 before, change = self.value(target, frame), self.value(source, frame)
-                if type(before) is list and sign == "+":
-                    self.touch(before)
-                    op.call_method(before, "extend", [change], Table())
-                else:
-                    self.assign(target, op.binary(sign, before, change), frame)
+                self.touch(before)
+                self.assign(target, op.augmented(sign, before, change), frame)
             case f.With(manager, target, body):
                 value = self.value(manager, frame)
                 if target:

@@ -63,11 +63,7 @@ class Evaluation:
             case ast.AnnAssign(target, _, source) if source:
                 self._assign(target, self.value(source))
             case ast.AugAssign(target, sign, source):
-                before, change = self.value(target), self.value(source)
-                if type(before) is list and isinstance(sign, ast.Add):
-                    op.call_method(before, "extend", [change], Table())
-                else:
-                    self._assign(target, op.binary(_SIGNS.get(type(sign), ""), before, change))
+                self._assign(target, op.augmented(_SIGNS.get(type(sign), ""), self.value(target), self.value(source)))
             case ast.Expr(source):
                 self.value(source)
             case ast.Delete(targets):
@@ -304,6 +300,7 @@ class Evaluation:
             if callee is _DEFINITION:
                 for definition in self._definitions:
                     self._forget(definition)
+                op.forget([*args, *keywords.values()])
         if name.endswith((".ConfigDict", ".OrderedDict")):
             name = "dict"
         if name in op.FUNCTIONS and op.GAP not in args:

@@ -1,18 +1,24 @@
 """Turns a profile's description of a params file into a shape, from the signatures that the tree defines."""
 
+import os
+import re
 from collections.abc import Iterator
 from dataclasses import replace
+from posixpath import dirname
 
 from indexer.interpreter import hierarchy
-from indexer.interpreter.known import to_json
-from indexer.interpreter.values import Class, Deferred, Function, Value
+from indexer.interpreter.known import primary, to_json
+from indexer.interpreter.values import Class, Deferred, External, Function, Value
 from indexer.lock import records as r
 from indexer.registries.ledger import Simulation
 from indexer.registries.profiles.schema import Section
 from indexer.schemas.shapes import ANY, Shaper, union
+from indexer.source import facts as f
 from indexer.source.printer import show_optional
 from indexer.source.sketch import Sketch
 
+_CLASSES = re.compile(rb"^class (\w+)\(([^)]{0,500})\)", re.MULTILINE)
+_PLAIN = Section()
 _UNCHECKED = r.Shape("unchecked")
 
 
@@ -48,14 +54,14 @@ class _Reader:
             return r.Shape(section.holds, values=section.name or ("name",), fields=tuple(map(r.Field, section.moved)))
         if section.holds != "keys" and section.holds != "subclass":
             return ANY if section.holds == "anything" else _UNCHECKED
+        if section.installed:
+            return self._installed(section)
         cls = self._find(section.of)
         if section.holds == "subclass":
             options = (
-                (r.Field(sub.definition.name, shape=self._signature(sub)) for sub in self._subclasses(cls))
-                if cls
-                else None
+                [r.Field(it.definition.name, shape=self._signature(it)) for it in self._subclasses(cls)] if cls else []
             )
-            return r.Shape("named", fields=tuple(options)) if options else _UNCHECKED
+            return r.Shape("named", fields=tuple(options)) if cls else _UNCHECKED
         if section.of and cls is None and not section.keys:
             return _UNCHECKED
         shape = self._signature(cls) if cls else r.Shape("keys", strict=not (section.open or section.of))
@@ -71,21 +77,65 @@ class _Reader:
                 )
         return replace(shape, fields=tuple(fields.values()))
 
+    def _installed(self, section: Section) -> r.Shape:
+        """A section whose classes lie outside the tree."""
+        bases = [cls for name in section.installed if (cls := self._reveal(name))]
+        if len(bases) < len(section.installed):
+            return _UNCHECKED
+        if section.holds != "subclass":
+            return self._signature(bases[0], section)
+        options = {cls.definition.name: self._signature(cls, section) for it in bases for cls in self._neighbours(it)}
+        # The zoo's own subclasses are known only by name.
+        known = {name.encode() for name in (*options, *(it.definition.name for it in bases))}
+        for path in self._m.library.names:
+            for name, written in _CLASSES.findall(self._m.library.content(path)):
+                if not known.isdisjoint(re.findall(rb"\w+", written)):
+                    options.setdefault(name.decode(), ANY)
+        fields = tuple(r.Field(name, shape=shape) for name, shape in sorted(options.items()))
+        return r.Shape("named", name=bases[0].scope.module.name.rpartition(".")[0], values=section.name, fields=fields)
+
+    def _reveal(self, dotted: str) -> Class | None:
+        if not self._m.library.locate(dotted.rpartition(".")[0]):
+            return None
+        with self._m.aside():
+            found = primary(self._m.reveal(External(dotted)))
+        return found if isinstance(found, Class) else None
+
+    def _neighbours(self, base: Class) -> Iterator[Class]:
+        """The subclasses of an installed class in its own directory."""
+        module = base.scope.module
+        folder, package = dirname(module.path or ""), module.name.rpartition(".")[0]
+        files = sorted(name for name in os.listdir(folder) if name.endswith(".py"))
+        written = [
+            (file, *it) for file in files for it in _CLASSES.findall(self._m.library.content(f"{folder}/{file}"))
+        ]
+        known = {base.definition.name.encode()}
+        while fresh := [it for it in written if it[1] not in known and known & set(re.findall(rb"\w+", it[2]))]:
+            known.update(name for _, name, _ in fresh)
+            yield from filter(None, (self._reveal(f"{package}.{file[:-3]}.{name.decode()}") for file, name, _ in fresh))
+
     def _find(self, names: tuple[str, ...]) -> Class | None:
         found = (self._m.find(f"{package}.{name}") for package in self._packages for name in names)
         return next((cls for cls in found if isinstance(cls, Class)), None)
 
-    def _signature(self, cls: Class) -> r.Shape:
+    def _signature(self, cls: Class, section: Section = _PLAIN) -> r.Shape:
         """The keys that a class's constructor takes. It is `strict` if it takes no others."""
         function = hierarchy.method_of(cls, "__init__")
-        ancestors = hierarchy.resolution_order(cls)
-        if any(isinstance(base, Class) and base.is_dataclass for base in ancestors):
-            return r.Shape("keys", name=cls.definition.name)
+        ancestors = [base for base in hierarchy.resolution_order(cls) if isinstance(base, Class)]
+        if any(base.is_dataclass for base in ancestors):
+            annotated = (
+                it for base in ancestors for it in base.definition.body if type(it) is f.Assign and it.annotation
+            )
+            keys = tuple(r.Field(name) for it in annotated for name in f.words(it.targets) if section.installed)
+            is_strict = bool(keys) and hierarchy.is_fully_read(cls) and "__init__" not in cls.scope.definitions
+            return r.Shape("keys", name=cls.definition.name, strict=is_strict, fields=keys)
         if not isinstance(function, Function):
             return r.Shape("keys", name=cls.definition.name, strict=hierarchy.is_fully_read(cls))
-        fields = []
+        fields = [r.Field(name) for name in section.moved]
         for parameter in function.definition.parameters[1:]:
-            if parameter.kind in ("either", "keyword"):
+            if parameter.name in section.nests:
+                fields.append(r.Field(parameter.name, shape=r.Shape("list", (r.Shape("named"),)), required=True))
+            elif parameter.kind in ("either", "keyword") and parameter.name not in section.moved:
                 annotation, default = parameter.annotation, parameter.default
                 shaper = Shaper(self._m, function.scope, self._configs)
                 field = r.Field(
@@ -100,7 +150,7 @@ class _Reader:
                     if default is None
                     else replace(field, default=to_json(self._m.final(Deferred(default, function.scope))))
                 )
-        is_strict = all(parameter.kind != "**" for parameter in function.definition.parameters)
+        is_strict = not section.open and all(parameter.kind != "**" for parameter in function.definition.parameters)
         return r.Shape("keys", name=cls.definition.name, strict=is_strict, fields=tuple(fields))
 
     def _subclasses(self, base: Class) -> list[Class]:

@@ -71,6 +71,8 @@ class ParamsChecker:
         """Whether the file just checked names its model, or lies in the run path of one."""
         self._model: r.Registration | None = None
         self._model_issues: list[Issue] = []
+        self._enclosing = r.Shape("named")
+        """The last choice of classes. One that lists none is nested in it, and has the same."""
 
     @property
     def refuses_repeats(self) -> bool:
@@ -172,8 +174,9 @@ class ParamsChecker:
     def _special(self, entry: Entry, shape: r.Shape) -> list[Issue]:
         value = entry.node.value
         if shape.kind == "unchecked":
-            self.unchecked.add(str(entry.key.value))
-            return []
+            return self._by_whole_config(entry)
+        if shape.kind == "named" and shape.values:
+            return self._named_within(entry, shape)
         if shape.kind == "many":
             items = [Entry(item, item) for item in value] if isinstance(value, list) else [entry]
             return [issue for item in items for issue in self.checker.check(item, shape.of[0])]
@@ -181,6 +184,19 @@ class ParamsChecker:
             return self.checker.check(entry, r.Shape("dict"))
         check = {"keys": self._keys, "named": self._named, "model": self._model_section, "processor": self._processor}
         return check[shape.kind](entry, shape) if shape.kind in check else []
+
+    def _by_whole_config(self, entry: Entry) -> list[Issue]:
+        """A model's config may describe the whole file. The command line gives some of what that requires."""
+        config = self._model.config if self._model else None
+        is_whole = (
+            config in self._index.classes and members.section_config(self._index, config or "", "model") != config
+        )
+        field = self.checker.section(config).fields.get(str(entry.key.value)) if config and is_whole else None
+        if field is None or not isinstance(entry.node.value, dict) or len(own := members.configs_in(field.shape)) != 1:
+            self.unchecked.add(str(entry.key.value))
+            return []
+        issues = self.checker.mapping(entry, self.checker.section(own[0]))
+        return [it for it in issues if it.rule != "missing-key"]
 
     def _keys(self, entry: Entry, shape: r.Shape) -> list[Issue]:
         only = shape.fields[0] if shape.name and len(shape.fields) == 1 else None
@@ -195,19 +211,27 @@ class ParamsChecker:
             )
             return [Issue("wrong-type", "error", entry.key, problem, "indent the arguments under the name")]
         (inner,) = entry.node.value.values()
-        name = str(inner.key.value)
-        if inner.node.value is None:  # which switches it off
-            return []
+        self._enclosing = shape if shape.fields else self._enclosing
+        # No value switches it off.
+        return [] if inner.node.value is None else self._one_of(inner, inner, str(inner.key.value), self._enclosing)
+
+    def _named_within(self, entry: Entry, shape: r.Shape) -> list[Issue]:
+        """A mapping in which one key names the class, and may be left out."""
+        naming = entry.node.value.get(shape.values[0]) if isinstance(entry.node.value, dict) else None
+        return self._one_of(entry, naming, str(naming.node.value), shape) if naming else []
+
+    def _one_of(self, arguments: Entry, inner: Entry, name: str, shape: r.Shape) -> list[Issue]:
         if options := tuple(field.shape for field in shape.fields if field.name.lower() == name.lower()):
-            return self.checker.check(inner, r.Shape("union", options))
-        near = did_you_mean(name, (field.name for field in shape.fields), 0.85)
+            return self.checker.check(arguments, r.Shape("union", options))
+        names = [field.name.lower() if name.islower() else field.name for field in shape.fields]
+        near = did_you_mean(name, names, 0.85)
         advice = near or "it is fine if the program that runs this file defines it"
         return [
             Issue(
                 "unknown-name",
                 "error" if near else "warning",
                 inner.key,
-                f"the tree has no class {name!r} for this list",
+                f"{shape.name or 'the tree'} has no class {name!r} for this {'section' if shape.name else 'list'}",
                 advice,
             )
         ]

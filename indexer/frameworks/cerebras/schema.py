@@ -250,7 +250,7 @@ class _Writer:
                 only = shape.fields[0].shape if shape.name and len(shape.fields) == 1 else r.Shape()
                 schema = self.section(sections.from_signature(shape))
                 return {"anyOf": [schema, self.shape(only)]} if only.kind == "config" else schema
-            case "named":
+            case "named" if shape.fields and not shape.values:
                 classes = {}
                 for field in shape.fields:
                     namesakes = [self.shape(it.shape) for it in shape.fields if it.name.lower() == field.name.lower()]

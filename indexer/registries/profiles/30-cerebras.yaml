@@ -115,10 +115,30 @@ layouts:
             required: [model]
             keys:
               model: &model {holds: model, name: [name, model_name]}
-              backend: &unchecked {holds: unchecked}
-              optimizer: *unchecked
-              schedulers: *unchecked
-              sparsity: *unchecked
+              backend:
+                open: true
+                keys: {cluster_config: {installed: [cerebras.pytorch.distributed.ClusterConfig]}}
+              # The zoo only warns of a key that an optimizer does not take.
+              optimizer:
+                holds: subclass
+                installed: [cerebras.pytorch.optim.optimizer.Optimizer]
+                moved: [params, lr, learning_rate, adjust_learning_rate]
+                open: true
+              schedulers:
+                holds: subclass
+                installed:
+                  - cerebras.pytorch.optim.lr_scheduler.LRScheduler
+                  - cerebras.pytorch.optim.weight_decay_scheduler.WeightDecayScheduler
+                moved: [optimizer, milestones, scheduler]
+                nests: [schedulers]
+                many: always
+              sparsity:
+                holds: subclass
+                installed: [cerebras.pytorch.sparse.base.SparsityAlgorithm]
+                name: [algorithm]
+                moved: [sparsity, schedule, update]
+                many: optionally
+                open: true
               precision: {of: [trainer.callbacks.MixedPrecision]}
               loop: {of: [trainer.callbacks.TrainingLoop]}
               checkpoint: {of: [trainer.callbacks.Checkpoint]}
@@ -144,6 +164,6 @@ layouts:
       model: {<<: *model, moved: [mixed_precision, fp16_type, lora_params, compression, selective_grad]}
       train_input: &input {<<: *processor, moved: [micro_batch_size]}
       eval_input: *input
-      optimizer: *unchecked
+      optimizer: &unchecked {holds: unchecked}
       runconfig: *unchecked
       sparsity: *unchecked

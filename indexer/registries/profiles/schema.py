@@ -109,6 +109,8 @@ class Section:
     open: bool = False
     name: tuple[str, ...] = ()
     moved: tuple[str, ...] = ()
+    installed: tuple[str, ...] = ()
+    nests: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -26,7 +26,8 @@ _JOBS = {
         "converters": "List checkpoint converters, or chain them.",
     },
     "Write configs": {
-        "validate": "Check params files against the config classes.",
+        "validate": "Check configs against the classes that they name.",
+        "new": "Print a config to start from, for a name.",
         "config": "Print a config with its bases merged.",
         "schema": "Print a JSON Schema for params files.",
     },

@@ -139,6 +139,10 @@ class DataConfigs:
                 events += self._keys.faults(document.values, script)
         return events
 
+    def load_faults(self, path: str) -> list[Fault]:
+        error = self.documents.load(path).error if path.endswith(SUFFIXES) else None
+        return [_load_fault(error)] if error else []
+
     def _names_in(self, path: str) -> list[Named]:
         if path not in self._named:
             values = self.documents.load(path).values

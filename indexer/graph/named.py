@@ -1,8 +1,9 @@
 """Which registry each name in a YAML, JSON or TOML config goes to, and how sure that is."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from fnmatch import fnmatchcase
 from functools import cached_property
 from posixpath import basename, dirname
 
@@ -92,6 +93,20 @@ class Names:
                 found.append(Named(self._use(match, same or [match], certainty), match, _askers(match, same, clear)))
         return found
 
+    def usual_place(self, shelf: Shelf, name: str) -> tuple[tuple[str, ...], Ask] | None:
+        """The keys under which the tree's configs have this name, or else its like; or under which they would."""
+        found = [it.match for path, values in self._everything() for it in self.find(path, values, lambda: False)]
+        found = [it for it in found if it.slot.ask.shelf == shelf]
+        places = Counter(it.keys for it in [it for it in found if it.name == name] or found)
+        options = [it for it in self.slots.all if it.ask.shelf == shelf and it.fit > Fit.ANYWHERE]
+        if places:
+            ((keys, _),) = places.most_common(1)
+            options = [it for it in options if _ends_with(keys, it.keys)] or [
+                it.slot for it in found if it.keys == keys
+            ]
+        best = max(options, key=lambda it: (bool(it.ask.passing), it.is_rooted, it.fit), default=None)
+        return best and (keys if places else best.keys, best.ask)
+
     def _is_held(self, match: Match) -> bool:
         return match.name in self._plain.shelves[match.slot.ask.shelf]
 
@@ -155,6 +170,11 @@ class Names:
             for match in self._matches(path, values):
                 found[match.slot, match.keys[-2:]].add(str(match.name))
         return found
+
+
+def _ends_with(keys: Sequence[str], patterns: Sequence[str]) -> bool:
+    ends = zip(reversed(keys), reversed(patterns), strict=False)
+    return len(keys) >= len(patterns) and all(key == it or fnmatchcase(key, it) for key, it in ends)
 
 
 def _askers(match: Match, same: Sequence[Match], clear: Sequence[Match]) -> frozenset[str]:

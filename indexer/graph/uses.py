@@ -61,10 +61,10 @@ class Uses:
             files = [path for path in tree.contents if not path.endswith(".py") and not is_test(library, path)]
             self._configs.append(ParamsFiles(index, files, self.read, checker))
         others = self._configs[1:]
-        self._data = DataConfigs(zoo, plain, self.read, lambda path: any(it.takes(path) for it in others))
-        self._configs.append(self._data)
+        self.data = DataConfigs(zoo, plain, self.read, lambda path: any(it.takes(path) for it in others))
+        self._configs.append(self.data)
         self._code: list[Source] = [Calls(library, plain, checker), ScopedCalls(zoo.machine, scopes, python.checker)]
-        self._code.append(Overrides(plain, self._data.names, self._data.checker))
+        self._code.append(Overrides(plain, self.data.names, self.data.checker))
         self.sources = self._configs + self._code
         self._contents = tree.contents
 
@@ -88,7 +88,7 @@ class Uses:
 
     def heirs(self, path: str) -> list[str]:
         """Of the configs that have been loaded, those that inherit from a file."""
-        return self.loader.heirs(path) + self._data.documents.heirs(path)
+        return self.loader.heirs(path) + self.data.documents.heirs(path)
 
     def faults(self, path: str) -> list[Fault]:
         return [fault for source in self._sources_of(path) for fault in source.checker.faults(source.events(path))]

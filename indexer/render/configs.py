@@ -26,11 +26,8 @@ class _Writer:
         return f"{relative(place.file)}:{place.line}" if place and self.explains else ""
 
     def unsaid(self, table: Table) -> Iterator[tuple[str, str]]:
-        return (
-            (key, text)
-            for key, text in self.defaults.get(table.places.get("type", table.place), {}).items()
-            if key not in table
-        )
+        found = self.defaults.get(table.places.get("type", table.place)) or self.defaults.get(table.place, {})
+        return ((key, text) for key, text in found.items() if key not in table)
 
     def python(self, lead: str, value: Value, tail: str, origin: str, indent: str) -> Iterator[_Line]:
         inner = indent + "    "
@@ -56,12 +53,12 @@ class _Writer:
     def yaml(self, lead: str, value: Value, origin: str, indent: str) -> Iterator[_Line]:
         inner = indent + "  " if lead else indent
         if not _is_nested(value):
-            yield f"{indent}{lead} {_flow(value)}" if lead else _flow(value), origin
+            yield f"{indent}{lead} {flow(value)}" if lead else flow(value), origin
             return
         yield from [(indent + lead, origin)] if lead else []
         if type(value) is Table:
             for key, item in value.items():
-                yield from self.yaml(f"{_flow(key)}:", item, self.origin(value, key), inner)
+                yield from self.yaml(f"{flow(key)}:", item, self.origin(value, key), inner)
             yield from ((f"{inner}# {key}: {text}", "default") for key, text in self.unsaid(value))
         else:
             for item in value:
@@ -79,7 +76,7 @@ def _literal(value: Value) -> str:
     return str(to_json(value)) if isinstance(value, Unknown | Imported) else repr(value)
 
 
-def _flow(value: Value) -> str:
+def flow(value: Value) -> str:
     import yaml
 
     text = yaml.safe_dump([to_json(value)], default_flow_style=True, allow_unicode=True, width=2**30).strip()[1:-1]

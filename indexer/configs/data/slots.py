@@ -126,7 +126,8 @@ class Slots:
         self._words: set[tuple[bytes, ...]] = set()
         self.clear_ends: set[bytes] = set()
         """The last keys of the places that surely hold a name."""
-        for slot in slots:
+        self.all = list(slots)
+        for slot in self.all:
             (self._rooted if slot.is_rooted else self._floating[slot.keys[0]])[slot.keys].append(slot)
             words = [key.encode(errors="replace") for key in slot.keys if key != EACH and ANY_KEY not in key]
             self._words.add(tuple(words[-1:]))

@@ -1,0 +1,44 @@
+"""Finds how a zoo's configs name a component, and makes a new one for it."""
+
+import os
+from collections import Counter
+
+from indexer.configs.lookups.asks import ANY_KEY, EACH, Shelf
+from indexer.frameworks.cerebras import starters as cerebras
+from indexer.lock import records as r
+from indexer.lock.index import with_upstreams
+from indexer.pipeline.names import Sources
+from indexer.plumbing.errors import ZooIndexError
+from indexer.query.names import find
+from indexer.query.starters import Key, joined, keys_of, nested
+
+
+def starter(sources: Sources, name: str) -> tuple[list[Key], str]:
+    """The keys, and the suffix of the zoo's format."""
+    index = with_upstreams(sources.index)
+    entry = find(index, name)
+    if not isinstance(entry, r.Registration):
+        raise ZooIndexError(f"{name} is not registered, so no config can name it")
+    if entry.kind in cerebras.KINDS and index.all(r.Layout):
+        return cerebras.params_file(index, entry), ".yaml"
+    if any(it.profile.scope for it in sources.zoo.entries if it.registry == entry.registry):
+        variable = entry.kind if entry.kind.isidentifier() else "component"
+        return nested([variable], [Key("type", entry.name), *keys_of(index, entry)]), ".py"
+    suffixes = Counter(os.path.splitext(it)[1] for it in sources.uses.data.paths)
+    suffix = max(sorted(suffixes, reverse=True), key=suffixes.__getitem__, default=".yaml")
+    found = sources.uses.data.names.usual_place(Shelf(entry.registry, entry.kind), entry.name)
+    if found is None:
+        return nested([entry.kind], [Key("name", entry.name), *keys_of(index, entry)]), suffix
+    path, ask = [it.replace(ANY_KEY, "").strip("_") or entry.kind if ANY_KEY in it else it for it in found[0]], found[1]
+    if path[-1] == EACH:  # the name is itself a key
+        return nested([*path[:-1], entry.name], []), suffix
+    path = [it for it in path if it != EACH]
+    keys = nested(path[:-1], [Key(path[-1], entry.name)])
+    if (passing := ask.passing) and passing.spread.parameter == ask.origin.parameter:
+        shared = len(os.path.commonprefix([passing.spread.keys, ask.origin.keys]))  # noqa: RUF071
+        above = path[: len(path) - len(ask.origin.keys) + shared]
+        arguments = keys_of(index, entry, supplied=sorted(passing.supplied), positional=passing.positional)
+        keys += nested([*above, *passing.spread.keys[shared:]], arguments)
+    elif entry.config:
+        keys += nested(path[:-1], keys_of(index, entry))
+    return joined(keys), suffix

@@ -18,6 +18,8 @@ def find_faults(uses: Uses, paths: Iterable[str], *, are_named: bool = False) ->
     reached: dict[object, tuple[Fault, list[str]]] = {}
     for path in paths:
         faults = [(path, fault) for fault in uses.faults(path)]
+        if are_named and not uses.takes(path):
+            faults += [(path, fault) for fault in uses.data.load_faults(path)]
         for heir in uses.reached_through(path) if are_named else ():
             faults += [(heir, fault) for fault in uses.faults(heir) if fault.place.file == path]
         for config, fault in faults:

@@ -1,6 +1,7 @@
 """`zoo-index validate`"""
 
 import os
+import re
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -10,6 +11,7 @@ from indexer.cli import options
 from indexer.cli.output import notice, progress
 from indexer.cli.reporting import report, tally
 from indexer.configs import RULES
+from indexer.configs.tree import read_disk
 from indexer.frameworks.openmmlab.files import named_configs
 from indexer.pipeline.settings import beside, find_settings
 from indexer.plumbing.errors import ZooIndexError, count
@@ -17,6 +19,8 @@ from indexer.plumbing.findings import Finding, with_severities
 
 if TYPE_CHECKING:
     from indexer.frameworks.cerebras.files import Verdict
+
+_PARAMS = re.compile(rb"\b(?:train_dataloader|train_input|eval_input|runconfig):|\btrainer:\s+init:")
 
 
 @click.command("validate")
@@ -43,7 +47,7 @@ def command(
     tracked: bool,
     lock: str | None,
 ) -> int:
-    """Check configs against the classes that they name: YAML params files, and OpenMMLab's Python configs."""
+    """Check configs against the classes that they name: YAML, JSON, TOML, and OpenMMLab's Python configs."""
     for path in paths:
         if not os.path.exists(path):
             raise ZooIndexError(f"{path} does not exist")
@@ -51,7 +55,9 @@ def command(
     # A directory of Python configs is not searched for params files as well.
     others = [path for path in paths if not path.endswith(".py") and not (configs and os.path.isdir(path))]
     findings: list[Finding] = []
-    checked, skipped, unchecked = len(configs), 0, []
+    checked, skipped, unchecked = 0, 0, []
+    if others and not (model or params_only or from_sources) and (data := _data_configs(others, lock)):
+        configs, others = configs + data, []
     if others:
         if python is not None and not from_sources:
             raise click.UsageError("--python needs --from-sources")
@@ -64,9 +70,12 @@ def command(
 
         request = replace(make_request(lock=lock, python=python), tracked=tracked, named=tuple(configs))
         with progress() as reporter:
-            findings += run(request, wants_lock=False, progress=reporter).findings
-    if not checked and not params_only:
-        raise ZooIndexError(f"found no params file in {', '.join(paths)}")
+            outcome = run(request, wants_lock=False, progress=reporter)
+        findings += outcome.findings
+        checked, skipped = checked + outcome.configs, skipped + len(configs) - outcome.configs
+    if not (checked or findings or params_only):
+        what = "config that names a component" if configs else "params file"
+        raise ZooIndexError(f"found no {what} in {', '.join(paths)}")
     settings, origin = find_settings()
     findings = with_severities(findings, settings.severity)
     if settings.baseline and os.path.exists(accepted := beside(origin, settings.baseline)):
@@ -80,6 +89,22 @@ def command(
     if unchecked:
         notice(f"not checked, since the index has no class for them: {', '.join(unchecked)}")
     return status
+
+
+def _data_configs(paths: list[str], lock: str | None) -> list[str]:
+    """The files that paths stand for, unless the zoo has params files. Those are checked against its lockfile."""
+    from indexer.configs.formats import SUFFIXES
+    from indexer.frameworks.cerebras.files import files_in
+    from indexer.lock import file as lockfile
+    from indexer.lock.index import Index, with_upstreams
+    from indexer.lock.records import Layout
+
+    files = [file for path in paths for file in files_in(path, SUFFIXES)]
+    if lock or lockfile.locate(None):
+        has_params = bool(with_upstreams(Index.open(lock)).rows(Layout))
+    else:
+        has_params = any(_PARAMS.search(read_disk(file) or b"") for file in files)
+    return [] if has_params else files
 
 
 def _validate_params(

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from indexer.configs import formats
+from indexer.configs.data.documents import Documents
 from indexer.configs.tree import ConfigError, Imported, Reader, Table, Value, read_disk
 from indexer.frameworks.openmmlab.loading import Loader
 from indexer.lock import file as lockfile
@@ -54,10 +55,11 @@ def effective(loader: Loader, path: str) -> Value | ConfigError:
     """The file's values with its bases merged, or why it does not load."""
     if not path.endswith(".py"):
         try:
-            values = formats.read(path, read_disk(path) or b"")
+            own = formats.read(path, read_disk(path) or b"")
         except ConfigError as error:
             return error
-        if type(values) is not Table or "_base_" not in values:
-            return values
+        if type(own) is not Table or "_base_" not in own:  # which is OpenMMLab's key
+            document = Documents(read_disk).load(path)
+            return document.error or document.values
     config = loader.load(path)
     return config.error or config.values.without(*(k for k, it in config.values.items() if isinstance(it, Imported)))

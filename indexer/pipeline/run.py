@@ -150,7 +150,8 @@ def _with_uses(outcome: Outcome, request: Request, zoo: "Zoo") -> Outcome:
     uses = open_uses(request, zoo, inputs)
     paths = request.named or uses.paths
     findings = in_reading_order([*outcome.findings, *find_faults(uses, paths, are_named=bool(request.named))])
-    return replace(outcome, findings=tuple(findings), configs=len(request.named or uses.configs), inputs=inputs.seen)
+    checked = [it for it in request.named if it.endswith(".py") or uses.takes(it)] if request.named else uses.configs
+    return replace(outcome, findings=tuple(findings), configs=len(checked), inputs=inputs.seen)
 
 
 def _digest_without_python(request: Request, tree: Tree) -> bytes:

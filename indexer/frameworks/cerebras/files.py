@@ -31,20 +31,22 @@ def validate(index: Index, paths: Sequence[str], model: r.Registration | None, *
         raise ZooIndexError(
             "this index has no layout of params files to check against; only some profiles describe one"
         )
-    files = {file: file == absolute(path) and not params_only for path in paths for file in _files(path)}
+    files = {
+        file: file == absolute(path) and not params_only for path in paths for file in files_in(path, (".yaml", ".yml"))
+    }
     results = [_validate_file(checker, file, is_named) for file, is_named in files.items()]
     findings = in_reading_order(finding for result in results for finding in result or ())
     return Verdict(findings, len(results) - results.count(None), results.count(None), sorted(checker.unchecked))
 
 
-def _files(path: str) -> Iterator[str]:
+def files_in(path: str, suffixes: tuple[str, ...]) -> Iterator[str]:
     if not os.path.exists(path):
         raise ZooIndexError(f"{path} does not exist")
     if not os.path.isdir(path):
         yield absolute(path)
     for directory, folders, names in os.walk(path):
         folders[:] = [it for it in folders if it[0] != "." and not os.path.exists(f"{directory}/{it}/pyvenv.cfg")]
-        found = (absolute(name, directory) for name in names if name.endswith((".yaml", ".yml")))
+        found = (absolute(name, directory) for name in names if name.endswith(suffixes))
         yield from filter(os.path.isfile, found)
 
 

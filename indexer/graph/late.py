@@ -37,7 +37,7 @@ def find_late(m: Simulation, lookups: Search, shelf: Shelf, having: Callable[[st
     for function in (it for it in called if it.scope.kind == "function" and it.scope.module.path):
         # The function that made a decorator has returned by the time that it registers.
         path = function.scope.module.path or ""
-        makers = {it.name for it in _pieces(m.library.statements(path)) if function.definition.name in it.words.split()}
+        makers = set(re.findall(r"(\w+)\.<locals>", function.scope.prefix))
         ran.update((path, name) for name in makers)
         registrars.update(
             it.name for it in m.library.statements(path) if type(it) is f.FunctionDef and it.name in makers
@@ -53,7 +53,7 @@ def find_late(m: Simulation, lookups: Search, shelf: Shelf, having: Callable[[st
     searches += [(it, rf"^[ \t]+@(?:\w+\.)*{{}}\b|{lead}\(") for it in registrars]
     ways = [rf"{re.escape(it)}\.(?:{changes})" for it in variables] + [re.escape(it) for it in registrars]
     finder = _Finder(re.compile(rf"(?:.*\.)?(?:{'|'.join(ways)})"), set() if is_shared else variables)
-    found = []
+    found: list[Late] = []
     for path in sorted({path for word, pattern in searches for path in having(word, pattern)}):
         for piece in _pieces(m.library.statements(path)):
             if (path, piece.name) not in ran and not (variables | registrars).isdisjoint(re.split("[ .]", piece.words)):

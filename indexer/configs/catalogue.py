@@ -142,8 +142,8 @@ class Catalogue:
         if held:
             registry, entry = held[0]
             problem = f"{name!r} is registered in {registry}, by a module that nothing here imports"
-            related = (self.holdings.location(entry, "registered at"),)
-            return Answer("unloaded", None, registry, name, problem, self.how_to_load(entry), related)
+            location = self.holdings.location(entry, "registered at")
+            return Answer("unloaded", None, registry, name, problem, self.how_to_load(entry), (location,))
         problem = f"{name!r} is not in {registries[0]}"
         return Answer("unknown", None, registries[0], name, problem, self.advice(registries, name, program))
 

@@ -105,7 +105,7 @@ class Names:
                 it.slot for it in found if it.keys == keys
             ]
         best = max(options, key=lambda it: (bool(it.ask.passing), it.is_rooted, it.fit), default=None)
-        return best and (keys if places else best.keys, best.ask)
+        return (keys if places else best.keys, best.ask) if best else None
 
     def _is_held(self, match: Match) -> bool:
         return match.name in self._plain.shelves[match.slot.ask.shelf]

@@ -6,7 +6,7 @@ from collections import Counter
 from indexer.configs.lookups.asks import ANY_KEY, EACH, Shelf
 from indexer.frameworks.cerebras import starters as cerebras
 from indexer.lock import records as r
-from indexer.lock.index import with_upstreams
+from indexer.lock.index import Index, with_upstreams
 from indexer.pipeline.names import Sources
 from indexer.plumbing.errors import ZooIndexError
 from indexer.query.names import find
@@ -20,7 +20,7 @@ def starter(sources: Sources, name: str) -> tuple[list[Key], str]:
     if not isinstance(entry, r.Registration):
         raise ZooIndexError(f"{name} is not registered, so no config can name it")
     if entry.kind in cerebras.KINDS and index.all(r.Layout):
-        return cerebras.params_file(index, entry), ".yaml"
+        return _params_file(index, entry), ".yaml"
     if any(it.profile.scope for it in sources.zoo.entries if it.registry == entry.registry):
         variable = entry.kind if entry.kind.isidentifier() else "component"
         return nested([variable], [Key("type", entry.name), *keys_of(index, entry)]), ".py"
@@ -42,3 +42,12 @@ def starter(sources: Sources, name: str) -> tuple[list[Key], str]:
     elif entry.config:
         keys += nested(path[:-1], keys_of(index, entry))
     return joined(keys), suffix
+
+
+def _params_file(index: Index, entry: r.Registration) -> list[Key]:
+    found = []
+    for part in cerebras.parts_of_file(index, entry):
+        name = [Key(part.naming, part.entry.name)] if part.naming else []
+        keys = keys_of(index, part.entry, supplied=part.supplied) if part.entry.config else []
+        found += nested(part.path, [*name, *keys])
+    return joined(found)

@@ -157,7 +157,7 @@ BROKEN = {
         "imported-twice", "make this import relative", {"recipes/song/use.py": "from .lark import Bird"},
     ),
     "a name from the environment": (
-        {"birds/models/wren.py": "import os\n" + bird("wren").replace("'wren'", "os.environ['A']")}, "dynamic-registration", "literal",
+        {"birds/models/wren.py": "import os\n" + bird("wren").replace("'wren'", "os.environ['A']")}, "dynamic-registration", "from the environment",
         {"birds/models/wren.py": bird("wren")},
     ),
     "a syntax error": ({"birds/models/wren.py": bird("wren") + "("}, "unreadable-file", "mend it", {"birds/models/wren.py": bird("wren")}),

@@ -300,6 +300,7 @@ def test_a_fragment_is_validated_through_its_heirs(cli):
 
 def test_a_folder_of_bases_that_is_not_here_is_one_note(cli):
     write({f"configs/{name}.py": f"_base_ = '../vendor/configs/their_{name}.py'\n" for name in "ab"})
+    os.mkdir("vendor")  # as git leaves a submodule that was not fetched
     assert [(it["rule"], it["severity"]) for it in cli("check", "--format", "json").json] == [("absent-bases", "note")]
     assert "the base ../vendor/configs/their_a.py does not exist" in cli("validate", "configs/a.py").out
 

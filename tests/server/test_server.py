@@ -4,10 +4,10 @@ import sys
 from pathlib import Path
 
 import pytest
-from configs.test_python_configs import ENGINE, REGISTRY
 from editor import editing, uri
 from kit import write
 from lsprotocol import types as lsp
+from orchard import ENGINE, REGISTRY
 from pygls.exceptions import JsonRpcException
 
 pytestmark = pytest.mark.asyncio

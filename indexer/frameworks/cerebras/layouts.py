@@ -106,9 +106,10 @@ class _Reader:
         module = base.scope.module
         folder, package = dirname(module.path or ""), module.name.rpartition(".")[0]
         files = sorted(name for name in os.listdir(folder) if name.endswith(".py"))
-        written = [
-            (file, *it) for file in files for it in _CLASSES.findall(self._m.library.content(f"{folder}/{file}"))
-        ]
+        written: list[tuple[str, bytes, bytes]] = []
+        for file in files:
+            for name, bases in _CLASSES.findall(self._m.library.content(f"{folder}/{file}")):
+                written.append((file, name, bases))
         known = {base.definition.name.encode()}
         while fresh := [it for it in written if it[1] not in known and known & set(re.findall(rb"\w+", it[2]))]:
             known.update(name for _, name, _ in fresh)

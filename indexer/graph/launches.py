@@ -24,7 +24,7 @@ _MAX_WRAPPERS = 2
 class Launches:
     def __init__(self, zoo: Zoo, scripts: Scripts) -> None:
         self._loading, self._library, self._scripts = zoo.loading, zoo.machine.library, scripts
-        self.calls = cache(self._calls)
+        self.calls, self._defined = cache(self._calls), cache(self._find_defined)
 
     @cached_property
     def scripts(self) -> list[str]:
@@ -67,14 +67,16 @@ class Launches:
 
     def _calls(self, script: str, names: frozenset[str]) -> bool:
         """Whether a script mentions one of these functions or classes, or one of the tree's that mentions one."""
-        library, wanted = self._library, set(names)
+        wanted = set(names)
         others = [path for path in self._scripts.files_loaded(script) if path != script]
         for _ in range(_MAX_WRAPPERS):
-            words = [name.encode() for name in wanted]
-            mentioning = (path for path in others if any(word in library.content(path) for word in words))
-            bindings = [it for path in mentioning for it in library.sketch(path).bindings if it.kind != "variable"]
-            wanted |= {it.owner or it.name for it in bindings if not wanted.isdisjoint(re.split(r"[ .]", it.words))}
-        return not wanted.isdisjoint(re.findall(r"\w+", _code(library.content(script))))
+            wanted |= {name for path in others for name, words in self._defined(path) if not wanted.isdisjoint(words)}
+        return not wanted.isdisjoint(re.findall(r"\w+", _code(self._library.content(script))))
+
+    def _find_defined(self, path: str) -> list[tuple[str, set[str]]]:
+        """The functions and classes of a file, each with the words in it."""
+        bindings = (it for it in self._library.sketch(path).bindings if it.kind != "variable")
+        return [(it.owner or it.name, set(it.words.replace(".", " ").split())) for it in bindings]
 
 
 def _code(text: bytes) -> str:

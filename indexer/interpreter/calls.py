@@ -137,6 +137,7 @@ class Calls(Handlers):
             if frame.caller and len(self.guards) > _MAX_DOUBTS and len(undecided(self.guards)) > _MAX_DOUBTS:
                 raise ExhaustedError(frame)
             left = self.run(body, scope)
+            self.note_cost(frame)
         except ExhaustedError as error:
             if error.frame is not frame:
                 raise

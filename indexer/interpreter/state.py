@@ -32,6 +32,7 @@ DEPENDENCY_STEPS = 10_000
 COSTLY_STEPS = 1_000
 """The same, for a function that has been given up several times."""
 _TRIES = 3
+_RENEWALS = 100
 OUT_OF_STEPS = "working it out takes more than the limit of steps"
 HOST_ERRORS = (RecursionError, ArithmeticError, AttributeError, LookupError, TypeError, ValueError)
 """What a slip in one of our own models could raise. It ends the statement that was being followed, and no more."""
@@ -86,7 +87,7 @@ class State:
         self.step_limit = STEPS
         self.next_review = 0
         self._given_up: Counter[str] = Counter()
-        self._storing_sites: set[Site] = set()
+        self._stores_from: Counter[Site] = Counter()
 
     def now(self) -> Moment:
         is_caught = bool(self.attempts) and not all(attempt.only_imports for attempt in self.attempts)
@@ -111,6 +112,11 @@ class State:
                 self._given_up[frame.function.target] += 1
                 raise ExhaustedError(frame)
 
+    def note_cost(self, frame: Frame) -> None:
+        """A call that ends, after many steps and with nothing stored, counts as one that was given up."""
+        if self.steps - frame.steps > DEPENDENCY_STEPS and frame.stores == len(self.trace.stores):
+            self._given_up[frame.function.target] += 1
+
     def _allowance(self, function: Function) -> int:
         if self._given_up[function.target] >= _TRIES:
             return COSTLY_STEPS
@@ -122,9 +128,9 @@ class State:
             frame.steps = self.steps
 
     def renew_budget(self) -> None:
-        """A statement that stores from one new place after another is working through a list that is written out."""
-        if self.site not in self._storing_sites and self.steps < STEPS_PER_MODULE:
-            self._storing_sites.add(self.site)
+        """A statement that stores, and not too often from one place, is working through a list that is written out."""
+        self._stores_from[self.site] += 1
+        if self._stores_from[self.site] <= _RENEWALS and self.steps < STEPS_PER_MODULE:
             self.step_limit = max(self.step_limit, self.steps + IDLE_STEPS)
 
     def enter(self, guards: Guards) -> None:

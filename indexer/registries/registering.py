@@ -184,6 +184,7 @@ class Recorder:
             note_unnamed(m, option.registry, option.kind, name, value)
             return None
         refusals.check_name(m, hook, registrar, text)
+        m.renew_budget()
         entry = Entry(m.now(), hook.profile, option.registry, option.kind, text, registrar.repeat)
         if entry.repeat == "unknown" and refusals.keeps_no_names(m, hook, request.run):
             entry.repeat = "allowed"

@@ -39,7 +39,11 @@ def _usual_effect(m: Simulation, entries: list[Entry]) -> Repeat:
     """The plainest definitions are tried: they pass no flag, and make a new object, which no registry lets by."""
     followed = [entry for entry in entries if entry.table and entry.at.step]
     followed.sort(key=lambda entry: (entry.forced, entry.at.subject is None, len(entry.arguments)))
-    shown = {_effect(m, entry) for entry in followed[:_TRIES]} | {entry.seen_repeat for entry in followed}
+    tried: dict[int, Entry] = {}
+    for entry in followed:
+        if len(tried) < _TRIES:
+            tried.setdefault(id(entry.at.step), entry)
+    shown = {_effect(m, entry) for entry in tried.values()} | {entry.seen_repeat for entry in followed}
     return next((repeat for repeat in _STRICTEST_FIRST if repeat in shown), "unknown")
 
 

@@ -536,6 +536,18 @@ def test_a_long_list_of_costly_registrations_is_followed_to_its_end(names):
     assert len(names("shed")) == 100
 
 
+def test_a_loop_of_registrations_with_costly_metadata_is_followed_to_its_end(names):
+    shed("""
+        def metadata():
+            return [size * 2 for size in range(4000)]
+        if __name__.startswith("shed"):
+            for number in range(30):
+                metadata()
+                tool(f"saw{number}")(Saw)
+    """)
+    assert len(names("shed")) == 31
+
+
 def test_a_path_that_the_registrar_may_have_declined_is_no_error(findings, names):
     shed("""
         import importlib.resources

@@ -1,7 +1,8 @@
 """Runs the examples in the README and the docs.
 
-Each `##` section starts in a fresh copy of the sample. A fenced block with `title="PATH"` is written to that file,
-a `console` block is run and its output compared, and a `pycon` block is a doctest. `...` stands for any text.
+Each `##` section starts in a fresh copy of the sample, less its settings if the section brings the package `shed`.
+A fenced block with `title="PATH"` is written to that file, a `console` block is run and its output compared,
+and a `pycon` block is a doctest. `...` stands for any text.
 """
 
 import doctest
@@ -30,6 +31,8 @@ def run(command):
 
 @pytest.mark.parametrize("section", SECTIONS)
 def test_the_examples_do_what_they_show(section, sample):
+    if 'title="shed/' in section:
+        (sample / "pyproject.toml").unlink()
     commit()
     for language, title, body in BLOCK.findall(section):
         if title:
@@ -55,5 +58,5 @@ def test_every_rule_is_documented():
 
 
 def test_links_lead_somewhere():
-    links = [(page, link) for page in PAGES for link in re.findall(r"\]\(([^)#:]+)[)#]", page.read_text())]
+    links = [(page, link) for page in PAGES for link in re.findall(r"\]\(([^)#:*]+)[)#]", page.read_text())]
     assert links and [link for page, link in links if not (page.parent / link).exists()] == []

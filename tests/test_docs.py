@@ -6,6 +6,7 @@ and a `pycon` block is a doctest. `...` stands for any text.
 """
 
 import doctest
+import os
 import re
 import subprocess
 
@@ -32,7 +33,7 @@ def run(command):
 @pytest.mark.parametrize("section", SECTIONS)
 def test_the_examples_do_what_they_show(section, sample):
     if 'title="shed/' in section:
-        (sample / "pyproject.toml").unlink()
+        os.remove("pyproject.toml")
     commit()
     for language, title, body in BLOCK.findall(section):
         if title:

@@ -129,11 +129,11 @@ def _may_be_there(zoo: Zoo, package: Module, name: str) -> bool:
     source = library.content(package.path) if package.path else b""
     if re.search(rf"\bglobal [\w, ]*\b{re.escape(name)}\b".encode(), source):
         return True
+    if b"__path__" in source or b"meta_path" in source:
+        return True
     if not package.directories:
         return False
     folder = package.directories[0]
-    if b"__path__" in source or b"meta_path" in source:
-        return True
     stem = re.sub(r"_pb2(_grpc)?$", "", name)
     if any(entry.partition(".")[0] == stem for entry in library.entries.get(folder, ())) or not library.lists(folder):
         return True

@@ -71,6 +71,10 @@ SOUND = {
         "two/train.py": script("import more"), "two/more/__init__.py": bird("new"),
     },
     "tests that take a name": {"tests/test_a.py": bird("wren"), "birds/models/wren_test.py": bird("wren") + "def test_it(): ..."},
+    "a module that serves submodules by a hook": {
+        "birds/__init__.py": "from birds.compat.moves import queue\nfrom birds import models",
+        "birds/compat.py": "import sys, hooks\n__path__ = []\nsys.meta_path.append(hooks.Finder())",
+    },
     "a module that setup.py writes": {
         "birds/__init__.py": "from birds import models\nfrom ._version import VERSION",
         "setup.py": "open('birds/_version.py', 'w')",

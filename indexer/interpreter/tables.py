@@ -42,6 +42,11 @@ def _is_outside_name(key: object) -> bool:
     return isinstance(key, External) and not is_standard_class(key)
 
 
+def _after(guards: Guards, start: Guards) -> Guards:
+    """Guards mostly begin with the earlier ones, which need not be compared one by one."""
+    return guards[len(start) :] if guards[: len(start)] == start else guards
+
+
 class Tables(State):
     def __init__(self) -> None:
         super().__init__()
@@ -53,7 +58,8 @@ class Tables(State):
         return self.guards is start or not self._doubts(self.guards, start)
 
     def _doubts(self, guards: Guards, start: Guards) -> Guards:
-        return tuple(guard for guard in guards if (guard is UNORDERED or not guard.is_certain) and guard not in start)
+        later = _after(guards, start)
+        return tuple(guard for guard in later if (guard is UNORDERED or not guard.is_certain) and guard not in start)
 
     def as_item(self, item: Value, start: Guards) -> Value:
         """An item that is collected now, by code that began under the guards `start`."""
@@ -63,7 +69,7 @@ class Tables(State):
         """The open guards that were not yet there when something was made."""
         if not self.guards or self.guards is born:
             return ()
-        return tuple(guard for guard in self.guards if not guard.is_certain and guard not in born)
+        return tuple(guard for guard in _after(self.guards, born) if not guard.is_certain and guard not in born)
 
     def uncertain(self, item: Value, guards: Guards) -> Value:
         """An item of a collection that is there only under these guards."""

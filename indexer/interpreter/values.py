@@ -364,7 +364,8 @@ Consumer: TypeAlias = Callable[[Value], None]
 def either(options: list[Value], key: Hashable = None) -> Value:
     distinct: list[Value] = []
     for value in _flattened(options):
-        if not any(_same(value, other) for other in distinct):
+        has_room = len(distinct) <= _MAX_OPTIONS or value is MISSING
+        if has_room and not any(_same(value, other) for other in distinct):
             distinct.append(value)
     if len(distinct) > _MAX_OPTIONS:
         dropped = distinct[_MAX_OPTIONS:]

@@ -235,8 +235,8 @@ def test_a_config_is_not_held_to_a_sibling_projects_copy_of_its_library(cli):
         def __init__(self, size): ...
     """
     config = "model = dict(type='Old', sizes=1)\ndata = dict()"
-    write({"one/work/old/__init__.py": library, "one/work/configs/a.py": config, "two/configs/b.py": config})
-    assert {it["file"] for it in cli("check", "--format", "json").json} == {"one/work/configs/a.py"}
+    write({"one/copy/old/__init__.py": library, "one/copy/configs/a.py": config, "two/configs/b.py": config})
+    assert {it["file"] for it in cli("check", "--format", "json").json} == {"one/copy/configs/a.py"}
 
 
 def test_a_name_needs_its_module_in_custom_imports(faults):

@@ -41,10 +41,10 @@ result = [
     [importlib.import_module("zoo.models." + module.name).name for module in pkgutil.iter_modules([models])],
 ]
 """
-    contents = {"C:/work/zoo/__init__.py": main, "C:/work/zoo/models/a.py": b"name = 'A'\n"}
-    machine = machine_for(Tree(("C:/work/zoo",), "C:/work", tuple(contents), Contents(contents), {}, ()))
+    contents = {"C:/code/zoo/__init__.py": main, "C:/code/zoo/models/a.py": b"name = 'A'\n"}
+    machine = machine_for(Tree(("C:/code/zoo",), "C:/code", tuple(contents), Contents(contents), {}, ()))
     with machine.program("start-up"):
-        zoo = machine.import_file("C:/work/zoo/__init__.py")
+        zoo = machine.import_file("C:/code/zoo/__init__.py")
     assert result_of(machine, zoo) == [["a.py"], True, ["a"], ["a.py"], ["A"]]
 
 

@@ -33,7 +33,7 @@ def read_listings(m: Simulation) -> Iterator[Listing]:
             try:
                 if path in m.library.tree.problems:
                     raise yamltree.YamlError(m.library.tree.problems[path])
-                document = yamltree.read(m.library.content(path))
+                document = yamltree.read(m.library.content(path), exact=True)
                 items = document.root.get(profile.manifest.key)
                 if items is None or not isinstance(items.value, list):
                     raise yamltree.YamlError(f"it has no list under `{profile.manifest.key}`", document.root.line)

@@ -24,12 +24,12 @@ def is_used(library: Library, name: str, home: Module, at_least: Use) -> bool:
     paths = dict.fromkeys([home.path, *library.names] if home.path else library.names)
     looking = [path for path in paths if name in library.sketch(path).looked_up.split()]
     for path in looking[:_MAX_FILES]:
-        facts = library.facts(path)
+        facts, names = library.facts(path), library.sketch(path).spellings(name)
         for function in _functions(facts.body) if isinstance(facts, f.FileFacts) else ():
             # A module's `__getattr__` imports lazily. What it looks up are attributes, not choices.
-            if function.name == "__getattr__" or not any(name in word.split(".") for word in function.words.split()):
+            if function.name == "__getattr__" or names.isdisjoint(function.words.replace(".", " ").split()):
                 continue
-            if _Function(name).use_in(library.body(path, function) or []) >= at_least:
+            if _Function(names).use_in(library.body(path, function) or []) >= at_least:
                 return True
     return False
 
@@ -45,8 +45,8 @@ def _functions(block: f.Block) -> Iterator[f.FunctionDef]:
 class _Function:
     """Follows the entries of one table through the variables of one function."""
 
-    def __init__(self, table: str) -> None:
-        self._table = table
+    def __init__(self, names: set[str]) -> None:
+        self._names = names
         self._variables: set[str] = set()
 
     def use_in(self, body: f.Block) -> Use:
@@ -69,7 +69,7 @@ class _Function:
     def _is_lookup(self, node: object) -> bool:
         match node:
             case f.Subscript(owner, key) | f.Call(f.Attribute(owner, "get"), [key, *_]):
-                return _last_name(owner) == self._table and not isinstance(key, f.Constant)
+                return _last_name(owner) in self._names and not isinstance(key, f.Constant)
         return False
 
     def _is_entry(self, node: object) -> bool:

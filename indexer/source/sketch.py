@@ -54,3 +54,8 @@ class Sketch(NamedTuple):
     """The file with its function bodies cut, ready for LibCST. Empty where the file itself must be parsed."""
     functions: Sequence[Sequence[int]] = ()
     """The first line, last line and column of each function that is not inside another."""
+
+    def spellings(self, name: str) -> set[str]:
+        """A name, and those that the file imports it as."""
+        imports = (*self.imports, *self.lazy_imports, *self.script_imports)
+        return {name, *(it.alias for it in imports if it.name == name and it.alias)}

@@ -90,6 +90,8 @@ class _Reader:
         takes_path = any(it.module == "sys" and (it.name == "path" or it.alias) for it in imports)
         if "getattr" in self.mentioned:
             self.called.update(f".{name}" for name in _QUOTED_NAME.findall(text))
+        looked_up = {word.rpartition(".")[2] for word in _not_local(self.looked_up, bound).split()}
+        looked_up.update(it.name for it in imports if it.name and it.alias in self.looked_up)
         # The standard library's own tables, such as `os.environ`, hold no components.
         self.filled -= {"os", "sys", "globals", "locals"}
         return Sketch(
@@ -105,7 +107,7 @@ class _Reader:
             called=_not_local(self.called, bound),
             offered=_not_local(self.offered, bound),
             stores=self.stores or bool(self.filled),
-            looked_up=" ".join(sorted({word.rpartition(".")[2] for word in _not_local(self.looked_up, bound).split()})),
+            looked_up=" ".join(sorted(looked_up)),
         )
 
     def read(self, block: list[ast.stmt], owner: str, imports: list[f.Import]) -> None:

@@ -157,6 +157,9 @@ class Search:
         facts = self._m.library.facts(path)
         if not isinstance(facts, f.FileFacts):
             return
+        if path in self._m.library.names:
+            spellings = self._m.library.sketch(path).spellings
+            words = {(spelling, method) for name, method in words for spelling in spellings(name)}
         is_wanted = _test_for(words)
         top = [it for it in f.statements(facts.body) if isinstance(it, f.Assign | f.Evaluate)]
         if path in self._m.library.names and is_wanted(f.words(top)):
@@ -209,7 +212,8 @@ def _functions(block: f.Block, owner: str = "") -> Iterator[tuple[f.FunctionDef,
 
 def _pattern(words: set[_Word]) -> re.Pattern[bytes]:
     ends = {"": r"\(", "[": r"\["}
-    return re.compile("|".join(re.escape(name) + ends.get(it, rf"\.{re.escape(it)}\(") for name, it in words).encode())
+    uses = [re.escape(name) + ends.get(it, rf"\.{re.escape(it)}\(") for name, it in words]
+    return re.compile("|".join([*uses, *{f"{re.escape(name)} as " for name, _ in words}]).encode())
 
 
 def _mentions(text: bytes, names: set[bytes], pattern: re.Pattern[bytes]) -> bool:

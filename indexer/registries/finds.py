@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from indexer.interpreter.known import content_of, unwrapped
 from indexer.interpreter.trace import Step, Store
-from indexer.interpreter.values import Class, Dict, Either, Instance, Module, Table, Value
+from indexer.interpreter.values import Class, Dict, Either, Function, Instance, Module, Table, Value
 from indexer.registries.components import (
     Component,
     calls_at,
@@ -85,6 +85,7 @@ def _filled(m: Simulation, claimed: set[tuple[Table, Prefix]]) -> list[Find]:
     asked = {(lookup.table, lookup.key, lookup.at.step) for lookup in m.trace.lookups}
     finds: dict[tuple[Table, Prefix], Find] = {}
     constants: dict[Table, set[Hashable]] = defaultdict(set)
+    states: set[Table] = set()
     for store in m.trace.stores:
         key = split_key(store.key)
         if key is None or (store.table, key[0]) in claimed or (store.table, key[0]) in m.ledger.tables:
@@ -97,11 +98,22 @@ def _filled(m: Simulation, claimed: set[tuple[Table, Prefix]]) -> list[Find]:
         if component is None or ((store.table, store.key, store.at.step) in asked and _is_memo(m, store, component)):
             continue
         prefix, name = key
+        if _announces_itself(m, store, name):
+            states.add(store.table)
         find = finds.setdefault((store.table, prefix), Find(store.table, prefix))
         find.additions.append(Addition(name, store, component))
-    # Where constants far outnumber components, the dict is a program's state.
+    # Where constants far outnumber components, the dict is a program's state too.
     found = [find for find in finds.values() if len(constants[find.table]) <= 2 * len(find.additions)]
+    found = [find for find in found if find.table not in states]
     return [find for find in found if any(map(_is_telling, find.by_calls or find.additions))]
+
+
+def _announces_itself(m: Simulation, store: Store, name: str) -> bool:
+    """Whether an object puts itself under a name that its own method spells out, as the current one of its kind."""
+    value = unwrapped(store.value)
+    calls = calls_at(store.at) if isinstance(value, Instance) else ()
+    own = (call.function for call in calls if call.args and call.args[0] is value and call.function.scope.made)
+    return any(_spells(m, method, name) for method in own)
 
 
 def _is_data(value: Value) -> bool:
@@ -154,13 +166,14 @@ def _without_nesting(m: Simulation, finds: list[Find]) -> list[Find]:
 
 def _has_fixed_keys(m: Simulation, find: Find) -> bool:
     first = find.additions[0]
-    if first.store.at.frame is None:
-        return False
-    function = first.store.at.frame.function
+    return first.store.at.frame is not None and _spells(m, first.store.at.frame.function, first.name)
+
+
+def _spells(m: Simulation, function: Function, name: str) -> bool:
     body = m.library.body(function.scope.module.path or "", function.definition) or []
     for node in f.walk(body):
         match node:
-            case f.Constant(key) | f.Keyword(key) if key == first.name:
+            case f.Constant(key) | f.Keyword(key) if key == name:
                 return True
     return False
 

@@ -35,6 +35,15 @@ def registries(index, cli):
 
 
 LOOKALIKES = {
+    "a program's state": """
+        STATE = {}
+        def keep(name, value):
+            STATE[name] = value
+        class Settings:
+            def __init__(self):
+                keep("settings", self)
+        Settings()
+    """,
     "a cache of classes": """
         _made = {}
         def sized(size):
@@ -648,3 +657,9 @@ def test_a_registry_that_looks_like_fvcores_may_take_a_list_of_names(names):
         class Saw: ...
     """)  # fmt: skip
     assert names("shed") == ["rip", "saw"]
+
+
+def test_a_table_may_be_asked_under_another_name(names):
+    shed(beside="", source="class Saw: ...\nTOOLS = {}\nTOOLS['saw'] = Saw")
+    write({"shed/use.py": "from shed import TOOLS as known\ndef make(name):\n    return known[name]()"})
+    assert names("shed") == ["saw"]

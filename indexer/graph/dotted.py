@@ -62,7 +62,7 @@ def _outside(code: Code, m: Simulation, dotted: str) -> Answer:
         place = m.finder.installed(module) if answer is _OPEN else None
         # A package that never spells a name, and brings in no others wholesale, does not have it.
         text = m.library.content(place.path) if place and place.path and place.path.endswith(".py") else None
-        if text is None or name.encode() in text or _DYNAMIC.search(text) or m.library.locate(dotted):
+        if text is None or name.encode(errors="replace") in text or _DYNAMIC.search(text) or m.library.locate(dotted):
             return answer
         return _refused(dotted, f"{module} has no {name!r}", did_you_mean(name, _words(text), 0.8))
     imports = re.compile(rb"^\s*(?:import|from) +%b\b" % top.encode(), re.MULTILINE)
@@ -80,7 +80,7 @@ def _words(text: bytes) -> set[str]:
 def _moved(m: Simulation, dotted: str) -> Answer:
     """A module that is not here may be installed elsewhere, unless the tree has that very file under another path."""
     *_, file, name = dotted.split(".")
-    defines = re.compile(rb"^(?:class|def) %b\b" % re.escape(name.encode()), re.MULTILINE)
+    defines = re.compile(rb"^(?:class|def) %b\b" % re.escape(name.encode(errors="replace")), re.MULTILINE)
     for path in m.library.names if dotted.count(".") > 1 else ():
         if path.endswith(f"/{file}.py") and defines.search(m.library.content(path)):
             right = relative(path, m.library.tree.home).removesuffix(".py").replace("/", ".") + f".{name}"

@@ -65,7 +65,8 @@ class ZooHoldings:
         m = self._m
         vague = [it for it in m.ledger.unknown if it.registry in (registry, "") and name.startswith(it.prefix)]
         found = {it.owner.name.partition(".")[0] for it in vague if it.registry or not it.owner.is_dependency}
-        found.update(m.library.names.get(it, it) for it in m.unreadable if name.encode() in m.library.content(it))
+        spelling = name.encode(errors="replace")
+        found.update(m.library.names.get(it, it) for it in m.unreadable if spelling in m.library.content(it))
         found.update(self._late_registrars(name))
         known = m.ledger.registries.get(registry)
         is_explained = any(it.registry == registry for it in m.ledger.unknown)
@@ -75,10 +76,11 @@ class ZooHoldings:
 
     def _find_late_registrars(self, name: str) -> list[str]:
         """The files that mention a name, and register something in a function, which start-up need not call."""
-        word = re.compile(rb"\b%s\b" % re.escape(name.encode()))
+        spelling = name.encode(errors="replace")
+        word = re.compile(rb"\b%s\b" % re.escape(spelling))
         explained = {it.site.path for held in self._index().values() for it in held.get(name, ())}
         sources = ((path, self._m.library.content(path)) for path in self._m.library.names if path not in explained)
-        mentioning = ((path, data) for path, data in sources if name.encode() in data and word.search(data))
+        mentioning = ((path, data) for path, data in sources if spelling in data and word.search(data))
         return [path for path, data in mentioning if _INDENTED_REGISTRATION.search(data)]
 
     def load_package(self, name: str, *modules: str) -> bool:

@@ -298,6 +298,11 @@ def test_a_fragment_is_validated_through_its_heirs(cli):
     assert "'SaveHok'" in cli("validate", "configs/_base_/hooks.py").out
 
 
+def test_a_name_that_is_no_text_is_unknown(faults):
+    (fault,) = faults(stem(r"type='\ud800'"))
+    assert fault.startswith("error unknown-name")
+
+
 def test_a_folder_of_bases_that_is_not_here_is_one_note(cli):
     write({f"configs/{name}.py": f"_base_ = '../vendor/configs/their_{name}.py'\n" for name in "ab"})
     os.mkdir("vendor")  # as git leaves a submodule that was not fetched

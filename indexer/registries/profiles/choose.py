@@ -62,7 +62,7 @@ def _check(profile: Profile) -> None:
                 problem = "this key is required" if placeholder == "kind" else f"{{{placeholder}}} stands for nothing"
                 raise codec.MisfitError(problem, f"{key}.{part}")
     for key, layout in profile.layouts.items():
-        if key not in layout.keys or layout.holds != "keys" or layout.many != "no":
+        if key not in layout.keys or layout.holds != "keys" or layout.many != "no" or layout.installed:
             raise codec.MisfitError("a layout is a mapping that has its own name among its keys", f"layouts.{key}")
     for number, table in enumerate(profile.tables):
         if not re.fullmatch(r"[\w.*]+\.\w+", table.variable):

@@ -13,6 +13,8 @@ from indexer.configs.lookups.asks import Ask, Shelf
 from indexer.configs.tree import Place, Table, Value
 from indexer.configs.uses import Certainty, Program, Use
 from indexer.graph.answers import PlainRegistries
+from indexer.interpreter.hierarchy import resolution_order
+from indexer.interpreter.values import Class, Function
 from indexer.plumbing.errors import near
 from indexer.plumbing.paths import is_within
 from indexer.registries.roles import project_of
@@ -144,6 +146,8 @@ class Names:
             is_slip = is_apt and not is_held and near(match.name, names, 0.8) and self._tally(match)[0]
             return Certainty.LIKELY if is_slip else Certainty.POSSIBLE if is_held and is_apt else None
         if slot.fit is not Fit.DECLARED and not is_held:
+            if self._is_for_another(match) and not near(match.name, names, 0.85):
+                return None
             known, strange = self._tally(match)
             if strange >= _MANY_STRANGE and strange > known:  # the key means something else in these files
                 return None
@@ -156,6 +160,22 @@ class Names:
         is_defined = (match.name[:1].isupper() or not is_common) and self._plain.strangers.defining(match.name)
         is_related = is_held or is_defined or near(match.name, names, 0.8)
         return Certainty.LIKELY if is_related else None
+
+    def _is_for_another(self, match: Match) -> bool:
+        """Whether the code that asks is that of a registered component, which this config does not choose."""
+        ask = match.slot.ask
+        names = set().union(*(self._names_of.get((ask.path, asker), ()) for asker in ask.askers))
+        return bool(names) and names.isdisjoint(_texts(match.holders[0]))
+
+    @cached_property
+    def _names_of(self) -> dict[tuple[str | None, str], set[str]]:
+        """By its file and its own name, the registered names of each definition and of its subclasses."""
+        found: dict[tuple[str | None, str], set[str]] = defaultdict(set)
+        for entry in self._plain.lookups.entries:
+            for it in resolution_order(entry.value) if isinstance(entry.value, Class) else [entry.value]:
+                if isinstance(it, Class | Function):
+                    found[it.scope.module.path, it.definition.name].add(entry.name)
+        return found
 
     def _tally(self, match: Match) -> tuple[int, int]:
         """Of the names that the tree's configs have at such a place, how many are registered and how many are not."""
@@ -170,6 +190,14 @@ class Names:
             for match in self._matches(path, values):
                 found[match.slot, match.keys[-2:]].add(str(match.name))
         return found
+
+
+def _texts(value: Value) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, Table | list):
+        for item in [*value, *value.values()] if isinstance(value, Table) else value:
+            yield from _texts(item)
 
 
 def _ends_with(keys: Sequence[str], patterns: Sequence[str]) -> bool:

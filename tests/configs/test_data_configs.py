@@ -167,6 +167,20 @@ def test_lightning(cli, monkeypatch, expected, edits):
     ("takes no 'bails'", ("configs/barn.yaml", "bales", "bails")),
     ("needs 'doors'", ("configs/barn.yaml", "    doors: 2\n", "")),
     ("'barn' is registered", ("farm/models/__init__.py", "")),
+    (
+        None,
+        (
+            "farm/models/barn.py",
+            "class Loft:",
+            "class Loft:\n    def roof(self, cfg):\n        return ROOFS[cfg['model']['roof']['shape']]()\n",
+        ),
+        (
+            "farm/models/barn.py",
+            "import make, register",
+            "import make, register\nclass Flat: ...\nROOFS = {'flat': Flat}",
+        ),
+        ("configs/barn.toml", "[model.args]", "roof.shape = 'dome'\n[model.args]"),
+    ),
     (None, ("other/ci.yaml", "name: build\njobs: {test: {name: barns}}\n"), ("labels.json", '{"name": "cat"}')),
 )
 def test_a_registry_of_the_projects_own(cli, monkeypatch, expected, edits):

@@ -60,8 +60,15 @@ def _is_harmless(first: Entry, second: Entry) -> bool:
     return is_same and is_let_by and not second.profile.manifest
 
 
+def _makes_room(zoo: Zoo, old: Entry, new: Entry) -> bool:
+    """Whether a module takes one out of the registry, and makes or imports the other."""
+    return any(new.owner is it or new.owner in zoo.loading.reach(it) for it in old.removed_in)
+
+
 def _clash(zoo: Zoo, first: Entry, second: Entry) -> bool:
-    if (first.implied and second.implied) or second.owner in first.removed_in or _is_harmless(first, second):
+    if (first.implied and second.implied) or _is_harmless(first, second):
+        return False
+    if _makes_room(zoo, first, second) or _makes_room(zoo, second, first):
         return False
     settler = zoo.reading.settler
     if _is_deliberate(zoo, second) or is_silenced(zoo, first.site, _RULE) or not settler.can_meet(first, second):

@@ -35,6 +35,7 @@ def _forgotten(zoo: Zoo, entry: Entry) -> tuple[str, str] | None:
     if zoo.machine.ledger.registries[entry.registry].style == "table":
         return None
     peers = [other for other in zoo.entries if other.registry == entry.registry]
+    peers = [other for other in peers if other.owner is entry.owner or not zoo.loading.is_script(other.owner)]
     files = {other.owner.path: _is_loaded(zoo, other) for other in peers if other.owner.path}
     for unit in ancestors(path):
         if not library.lists(folder := dirname(unit)) or project_of(library, path) == unit:

@@ -176,7 +176,11 @@ class PlainRegistries(Catalogue):
 
     def _may_load(self, program: Program, entry: Entry) -> bool:
         if program.imports:
-            return any(self.scripts.may_load(path, entry) for path in program.imports)
+            # A script that never gets to the registry does not ask it, whatever it does with the same config.
+            home = entry.table.owner.path if entry.table and entry.table.owner else None
+            is_in_tree = home is not None and home in self.machine.library.names
+            asking = [it for it in program.imports if not (home and is_in_tree) or self.scripts.may_import(it, home)]
+            return not asking or any(self.scripts.may_load(path, entry) for path in asking)
         return entry.loaded is not False or self.holdings.may_load(program, entry)
 
     def _may_run(self, program: Program, late: Late) -> bool:

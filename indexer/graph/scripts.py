@@ -9,9 +9,10 @@ from posixpath import dirname
 import networkx as nx
 
 from indexer.graph.assemble import Zoo
-from indexer.interpreter.values import Module
+from indexer.interpreter.values import External, Module
 from indexer.registries.ledger import Entry
 from indexer.registries.roles import is_test, package_of
+from indexer.source import facts as f
 
 _IMPORTERS = re.compile(r"import|pkgutil|runpy|locate|exec_module")
 
@@ -75,12 +76,26 @@ class Scripts:
         if not sketch.is_readable or b"exec(" in text:
             return ""
         if not sketch.imports_by_name:
-            return None
+            return f"{module.name}." if self._hands_itself_out(module) else None
         is_in_function = any(_IMPORTERS.search(it.words) for it in sketch.bindings if it.kind == "function")
         if is_in_function or sketch.is_script or module.state != "ran":
             return ""
         vague = [it.name for it in self._m.trace.imports if it.is_vague and it.at.owner is module]
         return None if not vague else vague[0] if len(set(vague)) == 1 else ""
+
+    def _hands_itself_out(self, package: Module) -> bool:
+        """Whether a package gives its own name or place to outside code, which may import what is in it."""
+        if not (package.path and package.directories and package.state == "ran"):
+            return False
+        own = {"__name__", "__package__", "__path__", "__file__"}
+        for statement in self._library.statements(package.path):
+            if isinstance(statement, f.Evaluate) and isinstance(call := statement.value, f.Call):
+                callee = package.scope.names.get((f.dotted(call.function) or "").partition(".")[0])
+                is_unread = isinstance(callee, External) and not self._m.is_modelled(callee)
+                is_named = any(isinstance(it, f.Constant) and it.value == package.name for it in call.args)
+                if is_unread and (is_named or not own.isdisjoint(f.words(call))):
+                    return True
+        return False
 
     def hidden_from(self, scripts: Sequence[str], entry: Entry, *, all_use: bool = False) -> tuple[str, str] | None:
         """A script and a package, if all that use the entry's package get an installed copy that lacks the name."""

@@ -6,6 +6,7 @@ from itertools import combinations
 from posixpath import dirname
 
 from indexer.graph.loading import Loading
+from indexer.interpreter.values import Module
 from indexer.registries.ledger import Entry, Program, Simulation
 from indexer.registries.roles import cannot_be_imported, is_test, package_of, project_of
 from indexer.registries.startup import run_script
@@ -25,11 +26,15 @@ class Settler:
         for entry in m.ledger.entries:
             if entry.repeat != "allowed" and not entry.owner.is_dependency:
                 owners[entry.key].add(entry.owner)
-        shared = {frozenset(group) for group in owners.values() if len(group) > 1 and not group <= self._loading.sure}
+        shared = {frozenset(group) for group in owners.values() if len(group) > 1 and not self._start_together(group)}
         scripts = {script.path for group in shared for script in self._loading.scripts_importing(group) if script.path}
         for path in sorted(scripts := scripts | self._scripts_with_other_names()):
             run_script(m, path)
         return bool(scripts)
+
+    def _start_together(self, modules: set[Module]) -> bool:
+        packages = {package_of(self._m.library, module.path or "") for module in modules}
+        return modules <= self._loading.sure and len(packages) == 1
 
     def _scripts_with_other_names(self) -> set[str]:
         """Those that edit `sys.path`, and then import a part of a registering file's name as if it were the whole."""
@@ -116,6 +121,8 @@ class Settler:
             return False
         if one.owner is not other.owner and not (one.loaded or other.loaded) and self._declines(one, other):
             return False
+        if self._may_do_without(one, other) or self._may_do_without(other, one):
+            return False
         if any(mine.excludes(guard) for mine in one.guards for guard in other.guards):
             return False
         if any(entry.owner.path and cannot_be_imported(self._m.library, entry.owner.path) for entry in (one, other)):
@@ -134,6 +141,14 @@ class Settler:
             for error in self._m.trace.raised
             if error.at.owner is entry.owner and error.at.time < entry.at.time
         )
+
+    def _may_do_without(self, stub: Entry, other: Entry) -> bool:
+        """Whether one is made under a condition, after a try at importing what the other's module cannot lack."""
+        if stub.owner is other.owner or not stub.guards:
+            return False
+        outside = [it for it in self._m.trace.imports if it.module is None and it.missing]
+        tried = {it.missing for it in outside if it.at.owner is stub.owner and any(g.is_try for g in it.at.guards)}
+        return any(it.at.owner is other.owner and not it.at.guards and it.missing in tried for it in outside)
 
     def common_programs(self, one: Entry, other: Entry) -> list[Program]:
         """Those that load both. Of them, the files that we alone import count only if there is no other."""

@@ -71,6 +71,35 @@ SOUND = {
         "two/train.py": script("import more"), "two/more/__init__.py": bird("new"),
     },
     "tests that take a name": {"tests/test_a.py": bird("wren"), "birds/models/wren_test.py": bird("wren") + "def test_it(): ..."},
+    "a stub for where a package is missing": {
+        "birds/models/__init__.py": """
+            from birds.registry import register
+            from . import robin
+            try:
+                import song
+                can_sing = True
+            except ImportError:
+                can_sing = False
+            if not can_sing:
+                register("wren")(type("Mute", (), {}))
+        """,
+        "birds/models/wren.py": "import song\n" + bird("wren"),
+        "train.py": script("import birds.models.wren"),
+    },
+    "a script that empties the registry for a package of its own": {
+        "rare/__init__.py": bird("wren"),
+        "train.py": script("import birds", "birds.registry.MODELS.clear()", "import rare"),
+    },
+    "a script that reads a config, and never the table": {
+        "birds/feed.py": "class Seed: ...\nFOOD = {'seed': Seed}\ndef feed(cfg):\n    return FOOD[cfg['bird']['food']]()",
+        "tools/count.py": script("import sys, yaml", "feed = yaml.safe_load(open(sys.argv[1]))"),
+        "configs/a.yaml": "bird: {food: seed}",
+    },
+    "a package that outside code goes through": {
+        "birds/models/__init__.py": "from gatherer import gather\ngather(__name__)",
+        "train.py": script("from birds.registry import MODELS", "MODELS['wren']()"),
+    },
+    "a notebook among scripts": {"examples/a.py": script(bird("a")), "examples/b.py": script(bird("b")), "examples/c.py": bird("c")},
     "a module that serves submodules by a hook": {
         "birds/__init__.py": "from birds.compat.moves import queue\nfrom birds import models",
         "birds/compat.py": "import sys, hooks\n__path__ = []\nsys.meta_path.append(hooks.Finder())",

@@ -66,7 +66,10 @@ def test_a_sound_config_passes(faults, text):
         ("model = dict(train_cfg=dict(matcher=dict(limit=1)))", "Matcher takes no 'limit'"),
         ("custom_hooks = [dict(type='SaveHook', every=1)]", "SaveHook takes no 'every'"),
         ("train_cfg = dict(type='Loop', by_epoch=True)", "both 'type' and 'by_epoch'"),
-        ("train_cfg = dict(max_epochs=1)", "takes no 'max_epochs'; add by_epoch=True"),
+        (
+            "train_cfg = dict(max_epochs=1)",
+            "neither 'type' nor 'by_epoch', so training cannot start; add by_epoch=True",
+        ),
         ("val_evaluator = [dict(type='Nothing')]", "'Nothing' is not in mmengine.registry.root.METRICS"),
         ("custom_imports = dict(imports=['fruit.model'])", "unknown-import: custom_imports names 'fruit.model'"),
         ("custom_imports = dict(imports='fruit/models.py')", "write 'fruit.models'"),
@@ -296,6 +299,16 @@ def test_a_fragment_is_validated_through_its_heirs(cli):
     assert cli("validate", "configs/_base_/hooks.py").status == 0
     write({"configs/child.py": "_base_ = ['base.py', '_base_/hooks.py']\n"})
     assert "'SaveHok'" in cli("validate", "configs/_base_/hooks.py").out
+
+
+def test_a_name_may_be_registered_by_the_registrys_inner_method(faults):
+    code = """
+        def adopt(cls):
+            MODELS._register_module(module=lambda **kwargs: cls(), module_name=cls.__name__)
+        @adopt
+        class Wild: ...
+    """
+    assert faults(stem("type='Wild'"), code) == []
 
 
 def test_a_name_that_is_no_text_is_unknown(faults):

@@ -153,7 +153,7 @@ class _Engine:
             related = (loop.places["type"].location("'type' is set at"),) if "type" in loop.places else ()
             yield Fault("unknown-key", place, "train_cfg.by_epoch", problem, "keep one of them", related)
         elif "max_epochs" in loop.places and not ("type" in loop or "by_epoch" in loop or loop.is_open):
-            problem = "train_cfg builds IterBasedTrainLoop, which needs 'max_iters' and takes no 'max_epochs'"
+            problem = "train_cfg has 'max_epochs' with neither 'type' nor 'by_epoch', so training cannot start"
             yield Fault("unknown-key", loop.places["max_epochs"], "train_cfg.max_epochs", problem, "add by_epoch=True")
         elif isinstance(by_epoch := loop.get("by_epoch"), bool | None):
             default = "EpochBasedTrainLoop" if by_epoch else "IterBasedTrainLoop"

@@ -2,7 +2,8 @@
 name: openmmlab
 detect: [.register_module, default_scope, "_base_ ="]
 registrars:
-  - call: ["*.register_module"]
+  - &register
+    call: ["*.register_module"]
     instance_of: ["*Registry*"]
     kind: "{variable}"
     signature: [name, force, module]
@@ -10,6 +11,11 @@ registrars:
     repeat: raises
     bare: false
     bare_in: [mmcv]
+  - <<: *register
+    call: ["*._register_module"]
+    signature: [module, module_name, force]
+    name: module_name
+    bare: true
 scope: scope
 outside: "{package}.registry.{variable}"
 startup:

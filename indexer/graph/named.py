@@ -133,6 +133,8 @@ class Names:
             return use
         keywords, positional = ways[0]
         keywords.is_open |= any(other.is_open or other.keys() != keywords.keys() for other, _ in ways)
+        if any(len(other) != len(positional) for _, other in ways):
+            positional, keywords.is_open = min((other for _, other in ways), key=len), True
         return replace(use, arguments=keywords, positional=positional)
 
     def _certainty(self, match: Match, is_config: Callable[[], bool]) -> Certainty | None:

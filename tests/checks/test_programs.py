@@ -99,6 +99,18 @@ SOUND = {
         "birds/models/__init__.py": "from gatherer import gather\ngather(__name__)",
         "train.py": script("from birds.registry import MODELS", "MODELS['wren']()"),
     },
+    "two ways to build from one section": {
+        "birds/feed.py": """
+            class Seed:
+                def __init__(self, size): ...
+            FOOD = {"seed": Seed}
+            def feed(cfg, is_old):
+                if is_old:
+                    return FOOD[cfg["bird"]["food"]](is_old, **cfg["bird"]["portion"])
+                return FOOD[cfg["bird"]["food"]](**cfg["bird"]["portion"])
+        """,
+        "configs/a.yaml": "bird: {food: seed, portion: {size: 1}}",
+    },
     "a notebook among scripts": {"examples/a.py": script(bird("a")), "examples/b.py": script(bird("b")), "examples/c.py": bird("c")},
     "a module that serves submodules by a hook": {
         "birds/__init__.py": "from birds.compat.moves import queue\nfrom birds import models",

@@ -17,6 +17,7 @@ def code(text):
     ("error: 'shed' is not in", code("build(dict(type='shed'))")),
     ("error: 'shed' is not in", code("make({'name': 'shed'})")),
     ("error: 'shed' is not in", code("KNOWN['shed']"), ("train.py", "import MODELS,", "import MODELS as KNOWN,")),
+    ("warning: 'shed' is not in", code("MODELS[config.get('kind', 'shed')]")),
     ("takes no 'bails'", code("MODELS['hayloft'](bails=1)")),
     ("takes no 'bails'", code("create('hayloft', bails=1)")),
     ("takes no 'bails'", code("build(dict(type='hayloft', bails=1))")),

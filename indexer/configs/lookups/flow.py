@@ -332,7 +332,8 @@ class Flow:
         defaults = [it for default in node.args[1:] if default != f.Constant(None) for it in self._value(default)]
         for ask in _asks_in(found) if defaults else ():
             self._settle(ask, raises=False)
-        return found + [it for it in defaults if isinstance(getattr(it, "literal", None), f.Constant)]
+        literals = (it.literal for it in _origins_in(defaults) if isinstance(it.literal, f.Constant))
+        return found + [Origin(keys=(ANY_KEY,), literal=it) for it in literals]
 
     def _enter(
         self, callee: Definition, node: f.Call, given: list[Options], keywords: dict[str | None, Options]

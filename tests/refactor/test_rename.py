@@ -174,7 +174,7 @@ def test_a_name_that_a_class_or_a_constant_holds(renamed, names):
     ("old", "new", "cause"),
     [
         ("Stem", "long", "already registered at orchard/models/stems.py:11"),
-        ("Stem", "LongStem", "orchard/models/__init__.py:1 already has a LongStem"),
+        ("Stem", "LongStem", "orchard/extra/thorns.py:5 already has a LongStem"),
         ("Stem", "a-b", "must be a Python identifier"),
         ("long", "a'b", "use only letters"),
         ("long", "long", "has that name already"),

@@ -122,7 +122,7 @@ add("a")
     ("code", "said"),
     [
         ("x = dict(a=1, a=2)", "keyword argument repeated"),
-        ("def f(a, a): pass", "duplicate argument"),
+        ("def f(a, a): pass", "'a' in function definition"),
         ("return", "'return' outside function"),
         ("from __future__ import annotations", "beginning of the file"),
     ],

@@ -250,7 +250,7 @@ ACCEPTED = {
     "a metaclass": ("{}", """
         class Optionals(type(BaseModel)):
             def __new__(maker, name, bases, names):
-                return super().__new__(maker, name, bases, names | dict.fromkeys(names["__annotations__"]))
+                return super().__new__(maker, name, bases, names | {"x": None})
         class Config(BaseModel, metaclass=Optionals):
             x: int
     """),

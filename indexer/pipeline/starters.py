@@ -2,6 +2,7 @@
 
 import os
 from collections import Counter
+from itertools import takewhile
 
 from indexer.configs.lookups.asks import ANY_KEY, EACH, Shelf
 from indexer.frameworks.cerebras import starters as cerebras
@@ -35,7 +36,8 @@ def starter(sources: Sources, name: str) -> tuple[list[Key], str]:
     path = [it for it in path if it != EACH]
     keys = nested(path[:-1], [Key(path[-1], entry.name)])
     if (passing := ask.passing) and passing.spread.parameter == ask.origin.parameter:
-        shared = len(os.path.commonprefix([passing.spread.keys, ask.origin.keys]))  # noqa: RUF071
+        pairs = zip(passing.spread.keys, ask.origin.keys, strict=False)
+        shared = len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))
         above = path[: len(path) - len(ask.origin.keys) + shared]
         arguments = keys_of(index, entry, supplied=sorted(passing.supplied), positional=passing.positional)
         keys += nested([*above, *passing.spread.keys[shared:]], arguments)

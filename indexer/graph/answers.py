@@ -40,10 +40,8 @@ class PlainRegistries(Catalogue):
         """The installed libraries that a profile knows, and that the tree asks for names, are started first."""
         contents = self.machine.library.tree.contents
         for call in (call for profile in self.machine.profiles for call in profile.lookups):
-            package, word = call.partition(".")[0], call.rpartition(".")[2].encode() + b"("
-            if any(
-                word in text and package.encode() in text for path, text in contents.items() if path.endswith(".py")
-            ):
+            package, word = call.partition(".")[0], call.rpartition(".")[2] + "("
+            if any(contents.holds(it, word) and contents.holds(it, package) for it in contents if it.endswith(".py")):
                 self.holdings.load_package(package)
         if any(path.endswith((".yaml", ".yml")) for path in contents):
             for package in (package for profile in self.machine.profiles for package in profile.libraries):
@@ -55,7 +53,7 @@ class PlainRegistries(Catalogue):
         """The names under a package that the tree imports, some of which are modules."""
         library, found = self.machine.library, set[str]()
         for path in library.names:
-            if package.encode() in library.content(path) and not is_test(library, path):
+            if library.holds(path, package) and not is_test(library, path):
                 sketch = library.sketch(path)
                 for it in (*sketch.imports, *sketch.script_imports, *sketch.lazy_imports):
                     if not it.level and it.module.partition(".")[0] == package:
@@ -187,10 +185,8 @@ class PlainRegistries(Catalogue):
         if not late.function:
             return not program.imports or late.path in program.imports
         callers = self.strangers.mentions(late.function)
-        is_hook = (
-            late.function.startswith("__")
-            or f"\ndef {late.function}(".encode() not in b"\n" + self.strangers.texts[late.path]
-        )
+        is_top_level = f"\ndef {late.function}(".encode() in b"\n" + self.machine.library.content(late.path)
+        is_hook = late.function.startswith("__") or not is_top_level
         return is_hook or any(
             not program.imports or any(self.scripts.may_import(it, path) for it in program.imports) for path in callers
         )

@@ -46,7 +46,7 @@ class DataConfigs:
 
     @cached_property
     def _targets(self) -> Targets:
-        return Targets(self._plain.strangers.texts.values())
+        return Targets(self._plain.strangers.texts_with)
 
     @cached_property
     def _candidates(self) -> list[str]:
@@ -106,11 +106,8 @@ class DataConfigs:
 
     @cached_property
     def _has_hydra(self) -> bool:
-        return any(
-            re.search(rb"^\s*(?:import|from) hydra\b", it, re.M)
-            for it in self._plain.strangers.texts.values()
-            if b"hydra" in it
-        )
+        texts = self._plain.strangers.texts_with("hydra")
+        return any(re.search(rb"^\s*(?:import|from) hydra\b", it, re.M) for it in texts)
 
     def _heirs(self, path: str) -> list[str]:
         return [other for other in self._candidates if path in self.documents.load(other).bases]
@@ -165,9 +162,9 @@ class DataConfigs:
         return replace(use, certainty=Certainty.POSSIBLE) if is_replaced else use
 
     def _option_faults(self, document: Document) -> Iterator[Fault]:
-        texts = self._plain.strangers.texts.values()
-        if document.absent_options and self._has_hydra and not any(b"SearchPath" in it for it in texts):
-            is_stored = any(b"ConfigStore" in it or b"hydra_zen" in it for it in texts)
+        holding = self._plain.strangers.holding
+        if document.absent_options and self._has_hydra and not holding("SearchPath"):
+            is_stored = bool(holding("ConfigStore", "hydra_zen"))
             has_other_folders = any(b"searchpath" in self._text(it) for it in self._candidates)
             yield from (_load_fault(it) for it in document.absent_options if not (is_stored or has_other_folders))
 

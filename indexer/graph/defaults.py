@@ -28,7 +28,7 @@ class DeclaredKeys:
     @cached_property
     def _mergers(self) -> list[str]:
         library = self._library
-        return [path for path in library.names if MERGES in library.content(path) and not is_test(library, path)]
+        return [path for path in library.names if library.holds(path, MERGES) and not is_test(library, path)]
 
     @cached_property
     def _outside(self) -> dict[str, set[str]]:
@@ -100,7 +100,7 @@ class DeclaredKeys:
         call = re.compile(
             rb"^(?![ \t]*(?:#|def %b\b|from |import )).*?\b%b\b(?![\"'])" % ((function.encode(),) * 2), re.M
         )
-        before, *after = self._library.content(script).split(MERGES)
+        before, *after = self._library.content(script).split(MERGES.encode())
         if len(after) == 1 and not call.search(before) and call.search(re.split(rb"\n(?:def|class) ", after[0])[0]):
             return f"def {function}".encode() in before
         texts = map(self._library.content, self._scripts.files_loaded(script))

@@ -79,8 +79,9 @@ class ZooHoldings:
         spelling = name.encode(errors="replace")
         word = re.compile(rb"\b%s\b" % re.escape(spelling))
         explained = {it.site.path for held in self._index().values() for it in held.get(name, ())}
-        sources = ((path, self._m.library.content(path)) for path in self._m.library.names if path not in explained)
-        mentioning = ((path, data) for path, data in sources if spelling in data and word.search(data))
+        library = self._m.library
+        sources = ((it, library.content(it)) for it in library.names if it not in explained and library.holds(it, name))
+        mentioning = ((path, data) for path, data in sources if word.search(data))
         return [path for path, data in mentioning if _INDENTED_REGISTRATION.search(data)]
 
     def load_package(self, name: str, *modules: str) -> bool:

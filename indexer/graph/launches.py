@@ -30,10 +30,8 @@ class Launches:
     def scripts(self) -> list[str]:
         """Those that may be given a config."""
         library, loading = self._library, self._loading
-        paths = (
-            it for it in library.names if library.sketch(it).is_script or _TAKES_CONFIGS.search(library.content(it))
-        )
-        return [path for path in paths if not is_test(library, path) and loading.is_script(loading.module_of(path))]
+        paths = (it for it in library.names if not is_test(library, it) and loading.is_script(loading.module_of(it)))
+        return [it for it in paths if library.sketch(it).is_script or _TAKES_CONFIGS.search(library.content(it))]
 
     def naming(self, config: str) -> list[str]:
         """The scripts that have the config's path in them, or beside them in a command."""
@@ -52,8 +50,9 @@ class Launches:
             for config in self._meant(script, _LITERAL.findall(_COMMENT.sub(b"", self._library.content(script)))):
                 found[config].add(script)
         scripts = set(self.scripts)
-        for path, data in self._library.tree.contents.items():
-            for command in re.sub(rb"\\\r?\n", b" ", data).splitlines() if path.endswith((".sh", ".md")) else ():
+        contents = self._library.tree.contents
+        for path in (it for it in contents if it.endswith((".sh", ".md"))):
+            for command in re.sub(rb"\\\r?\n", b" ", contents[path]).splitlines():
                 if b".py " in command and len(run := _SCRIPT.findall(command)) == 1:
                     for config in self._meant(path, _ARGUMENT.findall(command)):
                         found[config].update(scripts.intersection(self._meant(path, run)))

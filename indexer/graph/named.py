@@ -55,7 +55,7 @@ class Names:
 
     @cached_property
     def _has_groups(self) -> bool:
-        return any(b"hydra" in text for text in self._plain.strangers.texts.values())
+        return bool(self._plain.strangers.holding("hydra"))
 
     def _matches(self, path: str, values: Value) -> Iterator[Match]:
         found = list(self.slots.matches(values))

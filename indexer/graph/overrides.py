@@ -13,7 +13,7 @@ from indexer.graph.answers import PlainRegistries
 from indexer.graph.named import Names
 from indexer.source import facts as f
 
-_SETS_TEXT = re.compile(rb"""\.(\w+) *= *[(\[]?\s*["']""")
+_SETS_TEXT = r"""\.(\w+) *= *[(\[]?\s*["']"""
 
 
 class Overrides:
@@ -24,11 +24,10 @@ class Overrides:
     def _uses(self) -> dict[str, list[Use]]:
         plain, ends = self._plain, self._names.slots.clear_ends
         found = {}
-        for path, text in plain.strangers.texts.items() if ends else ():
-            if any(b".%b" % it in text for it in ends) and (keys := ends.intersection(_SETS_TEXT.findall(text))):
-                found[path] = (
-                    list(self._find(path, {it.decode() for it in keys})) if plain.scripts.is_program(path) else []
-                )
+        for path in plain.strangers.holding(*(f".{it.decode()}" for it in sorted(ends))):
+            keys = ends.intersection(self._library.tree.contents.find(path, _SETS_TEXT))
+            if keys and plain.scripts.is_program(path):
+                found[path] = list(self._find(path, {it.decode() for it in keys}))
         return {path: uses for path, uses in found.items() if uses}
 
     def _find(self, path: str, ends: set[str]) -> Iterator[Use]:

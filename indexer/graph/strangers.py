@@ -20,13 +20,20 @@ class Strangers:
         self.all_late = cache(lambda shelf: find_late(zoo.machine, lookups, shelf, self._having))
 
     @cached_property
-    def texts(self) -> dict[str, bytes]:
-        return {path: self._library.content(path) for path in self._library.names if not is_test(self._library, path)}
+    def _paths(self) -> list[str]:
+        return [path for path in self._library.names if not is_test(self._library, path)]
+
+    def holding(self, *texts: str) -> list[str]:
+        """The Python files, other than tests, that have one of these in them."""
+        return [path for path in self._paths if any(self._library.holds(path, text) for text in texts)]
+
+    def texts_with(self, *texts: str) -> list[bytes]:
+        return [self._library.content(path) for path in self.holding(*texts)]
 
     def _having(self, word: str, pattern: str) -> Iterator[str]:
         """The files that match a pattern, in which `{}` stands for the word."""
-        needle, whole = word.encode(errors="replace"), pattern.replace("{}", re.escape(word)).encode(errors="replace")
-        return (path for path, text in self.texts.items() if needle in text and re.search(whole, text, re.MULTILINE))
+        whole, contents = "(?m)" + pattern.replace("{}", re.escape(word)), self._library.tree.contents
+        return (path for path in self._paths if contents.holds(path, word) and contents.find(path, whole))
 
     def is_a_key(self, name: str) -> bool:
         """Whether some dict of the tree has it for a key, as a table of other names would."""
@@ -90,14 +97,15 @@ class Strangers:
     def outside_imports(self) -> dict[str, bool]:
         """The packages that scripts import, and whether that is for the sake of what importing does."""
         found: dict[str, bool] = {}
-        for path, text in self.texts.items():
+        for path in self._paths:
             sketch = self._library.sketch(path)
             for statement in (*sketch.imports, *sketch.script_imports) if sketch.is_script else ():
                 package = statement.module.partition(".")[0]
                 if statement.level or package in fixed_names("standard_library") or package in _NEVER_PLUG_INS:
                     continue
                 if not self._m.finder.top(package, path, [dirname(path)]):
-                    is_unused = statement.name is None and text.count((statement.alias or package).encode()) == 1
+                    times = self._library.content(path).count((statement.alias or package).encode())
+                    is_unused = statement.name is None and times == 1
                     found[package] = found.get(package, False) or is_unused
         return found
 

@@ -10,7 +10,7 @@ from indexer.configs.tree import Reader
 from indexer.configs.uses import Fault, Use
 from indexer.frameworks.cerebras.uses import ParamsFiles
 from indexer.frameworks.openmmlab.calls import ScopedCalls
-from indexer.frameworks.openmmlab.files import find_configs, is_config
+from indexer.frameworks.openmmlab.files import find_configs, is_config_in
 from indexer.frameworks.openmmlab.loading import Loader
 from indexer.frameworks.openmmlab.project import PythonConfigs
 from indexer.frameworks.openmmlab.scopes import Scopes
@@ -78,7 +78,7 @@ class Uses:
         return sorted({path for source in self.sources for path in source.paths})
 
     def _sources_of(self, path: str) -> list[Source]:
-        is_code = path.endswith(".py") and not is_config(path, self._contents.get(path, b""))
+        is_code = path.endswith(".py") and not is_config_in(self._contents, path)
         found = [source for source in self._code if is_code and source.takes(path)]
         return found or [source for source in self._configs if source.takes(path)][:1]
 

@@ -43,12 +43,12 @@ class Contents(Mapping[str, bytes]):
         return self._digests[path]
 
     def holds(self, path: str, text: str) -> bool:
-        is_held = self.held[path][text] = text.encode() in self._files[path]
+        is_held = self.held[path][text] = text.encode(errors="replace") in self._files[path]
         return is_held
 
     def find(self, path: str, pattern: str) -> list[bytes]:
         """Each match of a regular expression that has at most one group."""
-        matches = re.findall(pattern.encode(), self._files[path])
+        matches = re.findall(pattern.encode(errors="replace"), self._files[path])
         self.found[path][pattern] = digest(*matches).hex()
         return matches
 

@@ -92,6 +92,12 @@ class Library:
             self.installed[path] = read_installed(path)
         return self.installed[path]
 
+    def holds(self, path: str, text: str) -> bool:
+        """To be preferred to `content`, as a result is kept over an edit that leaves the answer as it was."""
+        if path in self.tree.contents:
+            return self.tree.contents.holds(path, text)
+        return text.encode(errors="replace") in self.content(path)
+
     def facts(self, path: str) -> f.FileFacts | f.Unreadable:
         return cast(f.FileFacts | f.Unreadable, self._get((path, self._view, False)))
 

@@ -104,6 +104,20 @@ def test_an_edit_that_nothing_looked_at_keeps_the_result(file, old, new, is_read
     assert cached == run(replace(request, cache=False), wants_lock=True)
 
 
+@pytest.mark.parametrize(
+    ("new", "is_read_again", "rules"),
+    [("depth - 2", False, []), ("registry.TOOLS['sow']", True, ["unknown-name"])],
+)
+def test_check_keeps_its_result_too_unless_a_use_may_have_changed(new, is_read_again, rules, own_cache, readings):
+    write({"shop/saw.py": f"from shop import registry\n{SAW}", "shop/a.yaml": "tool: {name: saw}"})
+    write({"shop/make.py": "from shop.registry import TOOLS\ndef make(cfg):\n    return TOOLS[cfg['tool']['name']]()"})
+    request, path = make_request(["shop"]), Path("shop/saw.py")
+    assert run(request, wants_lock=False).configs == 1
+    path.write_text(path.read_text().replace("depth - 1", new))
+    assert [it.rule for it in run(request, wants_lock=False).findings] == rules
+    assert len(readings) == 1 + is_read_again
+
+
 @pytest.mark.parametrize("seed", seeds(2))
 def test_after_edits_inside_functions_the_cached_result_equals_a_cold_one(seed, sample, own_cache):
     rng, request = random.Random(seed), make_request()

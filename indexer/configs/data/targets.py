@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 
 from indexer.configs.data.slots import settled
@@ -22,15 +22,15 @@ _INSTANTIATES = re.compile(rb"instantiate\w*\(\s*((?:[^,()]|\([^()]*\))*)(,\s*[^
 
 
 class Targets:
-    def __init__(self, sources: Iterable[bytes]) -> None:
-        """`sources` are the texts of the tree's Python files."""
-        self._sources = list(sources)
+    def __init__(self, texts_with: Callable[[str], list[bytes]]) -> None:
+        """`texts_with` gives those of the tree's Python files that have some text in them."""
+        self._texts_with = texts_with
 
     @cached_property
     def _own_keys(self) -> dict[str, str]:
         """The keys that a loader of the tree's own takes a path from, each with the key of the arguments or a dot."""
         found = {}
-        for text in self._sources:
+        for text in (text for word in ("locate(", ".rsplit(", ".rpartition(") for text in self._texts_with(word)):
             if b"getattr" in text or b"locate(" in text:
                 for key in _PATH_KEYS if _SPLITS.search(text) and _IMPORTS.search(text) else ():
                     if re.search(rb"""(?:\[|\.get\(|\.pop\()["']%b["']""" % key.encode(), text):
@@ -45,7 +45,7 @@ class Targets:
     @cached_property
     def _calls(self) -> list[tuple[set[str], bool]]:
         """For each call of `instantiate`: the keys by which it gets its config, and whether it adds arguments."""
-        texts = (text for text in self._sources if b"instantiate" in text)
+        texts = self._texts_with("instantiate")
         calls = (it for text in texts for it in _INSTANTIATES.finditer(text) if text[: it.start()][-4:] != b"def ")
         return [(set(re.findall(r"\w+", it[1].decode(errors="replace"))[1:]), bool(it[2])) for it in calls]
 
@@ -53,7 +53,7 @@ class Targets:
     def _is_called_by_hand(self) -> bool:
         """Whether some code takes the class out of a `_target_`, to call it in a way of its own."""
         pattern = re.compile(rb"get_(?:class|method|object)\([^)]*_target_")
-        return any(b"_target_" in text and pattern.search(text) for text in self._sources)
+        return any(map(pattern.search, self._texts_with("_target_")))
 
     def may_be_in(self, data: bytes) -> bool:
         keys = (_HYDRA, _LIGHTNING, *self._own_keys)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import fnmatch
-import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
@@ -117,11 +116,8 @@ class Search:
         for _ in range(_MAX_ROUNDS):
             if not words:
                 break
-            pattern = _pattern(words)
-            names = {name.encode() for name, _ in words}
-            files = [
-                it for it in paths if _mentions(library.content(it), names, pattern) and self._may_reach(it, words)
-            ]
+            phrases = _phrases(words)
+            files = [it for it in paths if self._mentions(it, phrases) and self._may_reach(it, words)]
             library.expect(files)
             words = {word for path in files for word in self._read_file(path, words)}
         return [ask for asks in self._asks.values() for ask in asks]
@@ -141,16 +137,20 @@ class Search:
             names = names | ({holder.definition.name} if isinstance(holder, v.Class) else set())
             yield from ((name, method) for name in names for method in methods)
 
+    def _mentions(self, path: str, phrases: dict[str, set[str]]) -> bool:
+        holds = self._m.library.holds
+        return any(holds(path, phrase) for name in phrases if holds(path, name) for phrase in phrases[name])
+
     def _may_reach(self, path: str, words: set[_Word]) -> bool:
         """A function of a common name, such as `main`, is not ours in a file that merely has one of its own."""
         library = self._m.library
         if path not in library.names or any(
-            self._homes[name] & {path} or method for name, method in words if name.encode() in library.content(path)
+            self._homes[name] & {path} or method for name, method in words if library.holds(path, name)
         ):
             return True
-        sketch, text = library.sketch(path), library.content(path)
+        sketch = library.sketch(path)
         imported = {it.name for it in (*sketch.imports, *sketch.lazy_imports, *sketch.script_imports)}
-        return any(name in imported or "*" in imported or f".{name}(".encode() in text for name, _ in words)
+        return any(name in imported or "*" in imported or library.holds(path, f".{name}(") for name, _ in words)
 
     def _read_file(self, path: str, words: set[_Word]) -> Iterator[_Word]:
         """Reads the code that mentions one of the words, and gives those of the functions that prove to be asking."""
@@ -210,14 +210,12 @@ def _functions(block: f.Block, owner: str = "") -> Iterator[tuple[f.FunctionDef,
             yield from _functions(statement.body, statement.name)
 
 
-def _pattern(words: set[_Word]) -> re.Pattern[bytes]:
-    ends = {"": r"\(", "[": r"\["}
-    uses = [re.escape(name) + ends.get(it, rf"\.{re.escape(it)}\(") for name, it in words]
-    return re.compile("|".join([*uses, *{f"{re.escape(name)} as " for name, _ in words}]).encode())
-
-
-def _mentions(text: bytes, names: set[bytes], pattern: re.Pattern[bytes]) -> bool:
-    return any(name in text for name in names) and bool(pattern.search(text))
+def _phrases(words: set[_Word]) -> dict[str, set[str]]:
+    """For each name, the texts of which a file that uses it has one."""
+    found: dict[str, set[str]] = defaultdict(set)
+    for name, method in words:
+        found[name] |= {name + {"": "(", "[": "["}.get(method, f".{method}("), f"{name} as "}
+    return found
 
 
 def _test_for(words: set[_Word]) -> Callable[[set[str]], bool]:

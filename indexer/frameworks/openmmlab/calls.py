@@ -15,8 +15,8 @@ from indexer.registries.ledger import Simulation
 from indexer.registries.roles import is_test
 from indexer.source import facts as f
 
-_CALL = re.compile(rb"""^[^>#\n]*S\.(?:build\(\s*(?:dict\(|\{)|get\(\s*["'])""", re.MULTILINE)
-_HINT = re.compile(rb"""S\.(?:build\(\s*(?:dict\(|\{)|get\(\s*["'])""")
+_HINT = r"""S\.(?:build\(\s*(?:dict\(|\{)|get\(\s*["'])"""
+_CALL = rf"(?m)^[^>#\n]*{_HINT}"
 """Quicker than `_CALL`, which also passes over comments and examples. The registries' names end in S."""
 
 
@@ -33,8 +33,8 @@ class ScopedCalls:
     def takes(self, path: str) -> bool:
         if not self._applies or path not in self._library.names:
             return False
-        text = self._library.content(path)
-        return bool(_HINT.search(text) and _CALL.search(text)) and not is_test(self._library, path)
+        find = self._library.tree.contents.find
+        return bool(find(path, _HINT) and find(path, _CALL)) and not is_test(self._library, path)
 
     def reached_through(self, path: str) -> list[str]:
         return []

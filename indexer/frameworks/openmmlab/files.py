@@ -8,6 +8,7 @@ from posixpath import basename, dirname
 
 from indexer.configs.tree import read_disk
 from indexer.plumbing.paths import absolute, is_within, relative
+from indexer.workspace.contents import Contents
 from indexer.workspace.tree import Tree
 
 SHIPPED = ".mim/configs"
@@ -16,6 +17,8 @@ SHIPPED = ".mim/configs"
 _INHERITS = re.compile(rb"^(?:\xef\xbb\xbf)?(?:_base_\s*=|with read_base\(\))", re.MULTILINE)
 _HAS_SECTION = re.compile(rb"^(?:\xef\xbb\xbf)?(?:model|train_dataloader)\s*=\s*(?:dict\(|\{)", re.MULTILINE)
 _IS_PROGRAM = re.compile(rb"^(?:def |class |if __name__)", re.MULTILINE)
+_HINTS = ("_base_", "read_base", "\nmodel", "\ntrain_dataloader")
+_AT_START = r"\A\W{0,3}(?:model|train_dataloader)"
 _TESTS = {"test", "tests", "testing"}
 
 
@@ -30,11 +33,19 @@ def is_config(path: str, data: bytes) -> bool:
     return is_marked and not _IS_PROGRAM.search(data)
 
 
+def is_config_in(contents: Contents, path: str) -> bool:
+    """The same, for a file of the tree. Most are ruled out without being read."""
+    if path not in contents or not path.endswith(".py"):
+        return is_config(path, b"")
+    is_hinted = "/_base_/" in path or any(contents.holds(path, it) for it in _HINTS) or contents.find(path, _AT_START)
+    return bool(is_hinted) and is_config(path, contents[path])
+
+
 def find_configs(tree: Tree, listing: Callable[[str], list[str]]) -> list[str]:
     """Those of the tests are left out, as many are wrong on purpose. `listing` gives the names in a directory."""
     found = []
-    for path, data in tree.contents.items():
-        if is_config(path, data):
+    for path in tree.contents:
+        if is_config_in(tree.contents, path):
             root = next((root for root in tree.roots if is_within(path, root)), tree.home)
             found += [] if _TESTS.intersection(relative(dirname(path), root).split("/")) else [path]
     packages = {dirname(path) for path in tree.contents if basename(path) == "__init__.py"}

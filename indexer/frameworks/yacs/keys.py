@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from indexer.configs.tree import Place, Table
 from indexer.plumbing.errors import near
 
-MERGES = b"merge_from_file("
+MERGES = "merge_from_file("
 _STEP = r"""(?:\.\w+|\[["']\w+["']\])"""
 _ASSIGNMENT = re.compile(rf"^([ \t]*)(\w+)({_STEP}+) *(?::[^=\n]+)?=(?!=) *([^\n#]*)", re.MULTILINE)
 _NODE = re.compile(r"(?:\w+\.)*(?:CN|CfgNode)\((?:new_allowed=False)?\)\s*")

@@ -118,15 +118,16 @@ def measure_zoo(source, name, subject, rounds, previous):
     subject = subject or f"{rows[-1]['kind']}:{rows[-1]['name']}"
     edited = Path(json.loads(subprocess.check_output([TOOL, "describe", subject, "--json"]))["file"])
 
-    def check_and_edit():
+    def check_and_edit(edit):
         seconds(check)
-        edit_module(edited)
+        edit(edited)
 
     works = {
         "cold build": (build, forget_cache),
         "build, one function edited": (build, lambda: edit_function(edited)),
         "build, one module edited": (build, lambda: edit_module(edited)),
-        "check, one module edited": (check, check_and_edit),
+        "check, one function edited": (check, lambda: check_and_edit(edit_function)),
+        "check, one module edited": (check, lambda: check_and_edit(edit_module)),
     }
     compare_several(works, "griffe dump", griffe, rounds)
     quick = {"check, nothing changed": (check, None), f"describe {subject}": ([TOOL, "describe", subject], None)}

@@ -18,7 +18,7 @@ LOAD = """
 import contextlib, pathlib, sys
 from mmengine.config import Config
 for path in pathlib.Path(sys.argv[1]).rglob("*.py"):
-    with contextlib.suppress(FileNotFoundError):
+    with contextlib.suppress(FileNotFoundError, ImportError):
         Config.fromfile(path, import_custom_modules=False)
 """
 

@@ -135,6 +135,7 @@ class Library:
         """The function's statements, from a second parse if they were cut."""
         if function.body is not None:
             return function.body
+        self.sketch(path)  # which tells where the function lies, so that the rest of the file is not parsed again
         found = f.walk(self._get((path, function.number, False)))
         return next((node.body for node in found if isinstance(node, f.FunctionDef)), None)
 

@@ -15,6 +15,7 @@ from indexer.configs.tree import Value
 from indexer.interpreter import values as v
 from indexer.interpreter.hierarchy import resolution_order
 from indexer.interpreter.known import content_of
+from indexer.interpreter.names import fixed_names
 from indexer.registries.homes import find_homes
 from indexer.registries.ledger import Entry, Simulation
 from indexer.registries.roles import is_test
@@ -160,7 +161,7 @@ class Search:
         if path in self._m.library.names:
             spellings = self._m.library.sketch(path).spellings
             words = {(spelling, method) for name, method in words for spelling in spellings(name)}
-        is_wanted = _test_for(words)
+        is_wanted = self._test_for(path, words)
         top = [it for it in f.statements(facts.body) if isinstance(it, f.Assign | f.Evaluate)]
         if path in self._m.library.names and is_wanted(f.words(top)):
             self._asks[path] = Flow(self, path).module(facts.body)
@@ -174,6 +175,26 @@ class Search:
                 if len(summary) > before and not owner:
                     self._homes[node.name].add(path)
                     yield node.name, ""
+
+    def _test_for(self, path: str, words: set[_Word]) -> Callable[[set[str]], bool]:
+        """Tells by the dotted names in some code whether it may use one of the words."""
+        functions = {name for name, method in words if not method}
+        ends = tuple(f".{name}" if method == "[" else f".{name}.{method}" for name, method in words if method)
+
+        def is_wanted(mentioned: set[str]) -> bool:
+            calls = (word for word in sorted(mentioned) if word.rpartition(".")[2] in functions)
+            return any(f".{word}".endswith(ends) for word in mentioned) or any(
+                "import" in mentioned or self._may_be_function(path, word) for word in calls
+            )
+
+        return is_wanted
+
+    def _may_be_function(self, path: str, word: str) -> bool:
+        """`options.get` and `json.load` are not the `get` and the `load` of a registry's package."""
+        head, dot, _ = word.partition(".")
+        owner = self.symbols.name(path, head) if dot else None
+        is_standard = isinstance(owner, v.External) and owner.name.partition(".")[0] in fixed_names("standard_library")
+        return not dot or (owner is not None and not is_standard)
 
     def _read(self, function: Definition) -> list[Ask]:
         body = self._m.library.body(function.path, function.node) or []
@@ -216,8 +237,3 @@ def _phrases(words: set[_Word]) -> dict[str, set[str]]:
     for name, method in words:
         found[name] |= {name + {"": "(", "[": "["}.get(method, f".{method}("), f"{name} as "}
     return found
-
-
-def _test_for(words: set[_Word]) -> Callable[[set[str]], bool]:
-    ends = tuple(f".{name}.{method}" if method not in ("", "[") else f".{name}" for name, method in words)
-    return lambda mentioned: any(f".{word}".endswith(ends) for word in mentioned)

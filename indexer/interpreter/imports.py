@@ -179,6 +179,8 @@ class Importer(Objects):
             if not module.is_dependency:
                 self.unreadable[module.path or ""] = facts
             return
+        if module.is_dependency:
+            self._expect_imports(module, facts.body)
         module.doc = facts.doc
         module.scope.names.entries.update(self._first_names(module).items())
         paths = list(self.search_path.items)
@@ -197,6 +199,12 @@ class Importer(Objects):
         if (entry := self.module_table.get(module.name)) is not module:
             module.replacement = entry
             module.scope.names.gap = Gap(f"{module.name} replaces itself")
+
+    def _expect_imports(self, module: Module, block: f.Block) -> None:
+        """Has the workers start on what an installed module is about to import."""
+        imports = (it for it in block if isinstance(it, f.Import))
+        names = dict.fromkeys(absolute_name(module.name, bool(module.directories), it) for it in imports)
+        self.library.expect(place.path for place in map(self.followed_dependency, names) if place and place.path)
 
     def _first_names(self, module: Module) -> Keywords:
         is_package = bool(module.directories) or module.path is None

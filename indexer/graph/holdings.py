@@ -23,7 +23,7 @@ from indexer.registries.ledger import Entry
 from indexer.registries.startup import run_script
 from indexer.workspace.finder import Place
 
-_INDENTED_REGISTRATION = re.compile(rb"^[ \t]+@?[\w.]+\.register(?:_module)?\(", re.MULTILINE)
+_INDENTED_REGISTRATION = r"(?m)^[ \t]+@?[\w.]+\.register(?:_module)?\("
 _RUNS_ENGINE = re.compile(rb"from mmengine\b.*\bRunner\.from_cfg\(", re.DOTALL)
 _SETS_SCOPE = re.compile(rb"default_scope|DefaultScope|register_all_modules")
 
@@ -76,13 +76,10 @@ class ZooHoldings:
 
     def _find_late_registrars(self, name: str) -> list[str]:
         """The files that mention a name, and register something in a function, which start-up need not call."""
-        spelling = name.encode(errors="replace")
-        word = re.compile(rb"\b%s\b" % re.escape(spelling))
         explained = {it.site.path for held in self._index().values() for it in held.get(name, ())}
-        library = self._m.library
-        sources = ((it, library.content(it)) for it in library.names if it not in explained and library.holds(it, name))
-        mentioning = ((path, data) for path, data in sources if word.search(data))
-        return [path for path, data in mentioning if _INDENTED_REGISTRATION.search(data)]
+        contents, word = self._m.library.tree.contents, rf"\b{re.escape(name)}\b"
+        paths = (it for it in self._m.library.names if it not in explained and contents.holds(it, name))
+        return [path for path in paths if contents.find(path, word) and contents.find(path, _INDENTED_REGISTRATION)]
 
     def load_package(self, name: str, *modules: str) -> bool:
         """Starts an installed package, with those of the modules that it has. Tells whether the package is here."""

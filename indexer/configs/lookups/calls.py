@@ -56,9 +56,9 @@ class Calls:
 
     def _defaults(self, path: str, attribute: str) -> Iterator[tuple[f.Constant, Certainty]]:
         """Those of the file's argparse options that end up in this attribute."""
-        text = self._library.content(path)
-        if b"add_argument" not in text:
+        if not self._library.holds(path, "add_argument"):
             return
+        text = self._library.content(path)
         is_replaced = re.search(rb"\.%s *=[^=]|set_defaults\(" % re.escape(attribute.encode()), text)
         statements = self._library.statements(path)
         blocks: list[object] = [[it for it in statements if isinstance(it, f.Evaluate)]]

@@ -17,8 +17,8 @@ SHIPPED = ".mim/configs"
 _INHERITS = re.compile(rb"^(?:\xef\xbb\xbf)?(?:_base_\s*=|with read_base\(\))", re.MULTILINE)
 _HAS_SECTION = re.compile(rb"^(?:\xef\xbb\xbf)?(?:model|train_dataloader)\s*=\s*(?:dict\(|\{)", re.MULTILINE)
 _IS_PROGRAM = re.compile(rb"^(?:def |class |if __name__)", re.MULTILINE)
-_HINTS = ("_base_", "read_base", "\nmodel", "\ntrain_dataloader")
-_AT_START = r"\A\W{0,3}(?:model|train_dataloader)"
+_HINT = r"\n(?:_base_|with read_base|(?:model|train_dataloader)\s*=\s*(?:dict\(|\{))"
+_AT_START = r"\A\W{0,3}(?:_base_|with read_base|model|train_dataloader)"
 _TESTS = {"test", "tests", "testing"}
 
 
@@ -37,7 +37,7 @@ def is_config_in(contents: Contents, path: str) -> bool:
     """The same, for a file of the tree. Most are ruled out without being read."""
     if path not in contents or not path.endswith(".py"):
         return is_config(path, b"")
-    is_hinted = "/_base_/" in path or any(contents.holds(path, it) for it in _HINTS) or contents.find(path, _AT_START)
+    is_hinted = "/_base_/" in path or contents.find(path, _HINT) or contents.find(path, _AT_START)
     return bool(is_hinted) and is_config(path, contents[path])
 
 

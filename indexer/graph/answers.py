@@ -65,13 +65,11 @@ class PlainRegistries(Catalogue):
         found: dict[Shelf, dict[str, list[Entry]]] = defaultdict(dict)
         for entry in self.lookups.entries:
             found[Shelf(entry.registry, entry.kind)].setdefault(entry.name, []).append(entry)
-        for (
-            profile
-        ) in self.machine.profiles:  # one that a started library is known to have, though nothing fills it yet
+        # A started library is known to have some that nothing fills yet.
+        for profile in self.machine.profiles:
+            named = {it.kind for it in profile.names}
             for it in profile.registrars:
-                if it.registry.partition(".")[0] in self.machine.followed and it.kind in {
-                    n.kind for n in profile.names
-                }:
+                if it.registry.partition(".")[0] in self.machine.followed and it.kind in named:
                     found.setdefault(Shelf(it.registry, it.kind), {})
         return dict(found)
 
@@ -125,10 +123,11 @@ class PlainRegistries(Catalogue):
     def find(self, use: Use) -> Answer:
         if use.registry == NO_REGISTRY:
             return find_dotted(self.code, self.holdings, self.machine, use)
-        key = use.registry, use.kind, str(use.name), use.program
+        asker = use.place.file if use.place and use.place.file in self.machine.library.names else None
+        key = use.registry, use.kind, str(use.name), use.program, asker
         if key not in self._found:
             shelf = next((it for it in self.shelves if it.registry == use.registry and use.kind in ("", it.kind)), None)
-            answer = self._answer(shelf, str(use.name), use.program) if shelf else Answer("open")
+            answer = self._answer(shelf, str(use.name), use.program, asker) if shelf else Answer("open")
             # A constructor's lookup comes without an ask, which would tell whether the name is taken as it is.
             is_doubtful = (
                 shelf and not use.kind and answer.verdict == "unknown" and self._may_become_known(use.name, shelf)
@@ -145,9 +144,10 @@ class PlainRegistries(Catalogue):
             return self.scripts.installed_spells(package, re.split(r"[\W_]", name)[0])
         return bool(hiders)
 
-    def _answer(self, shelf: Shelf, name: str, program: Program) -> Answer:
+    def _answer(self, shelf: Shelf, name: str, program: Program, asker: str | None) -> Answer:
+        """`asker` is the file that writes the name, if that is code."""
         held = self.shelves[shelf].get(name, ())
-        loaded = [entry for entry in held if self._may_load(program, entry)]
+        loaded = [entry for entry in held if self._may_load(program, entry) or self._comes_with(asker, entry)]
         if loaded:
             rivals = [it for it in loaded if it.forced] or [it for it in loaded if not it.shadowed] or loaded
             target = self.code.target(rivals[0]) if len({id(it.value) for it in rivals}) == 1 else None
@@ -180,6 +180,13 @@ class PlainRegistries(Catalogue):
             asking = [it for it in program.imports if not (home and is_in_tree) or self.scripts.may_import(it, home)]
             return not asking or any(self.scripts.may_load(path, entry) for path in asking)
         return entry.loaded is not False or self.holdings.may_load(program, entry)
+
+    def _comes_with(self, asker: str | None, entry: Entry) -> bool:
+        """Whoever runs the asking code has imported its file and the registry's, and all that those import."""
+        home = entry.table.owner.path if entry.table and entry.table.owner else None
+        if asker is None or entry.owner.path not in self.machine.library.names or not entry.owner.path:
+            return False
+        return home == entry.owner.path or self.scripts.may_import(asker, entry.owner.path)
 
     def _may_run(self, program: Program, late: Late) -> bool:
         if not late.function:

@@ -1,5 +1,7 @@
 """`check` on the names that code asks for. Each verdict is held against running the project."""
 
+import pytest
+from kit import write
 from small_zoos import GYMNASIUM, HOME_GROWN, TIMM, cases, judge
 
 
@@ -56,3 +58,27 @@ def test_timm(cli, monkeypatch, expected, edits):
 )
 def test_gymnasium(cli, monkeypatch, expected, edits):
     judge(cli, monkeypatch, GYMNASIUM, edits, expected)
+
+
+TOOLS = "TOOLS = {}\ndef tool(cls):\n    TOOLS[cls.__name__.lower()] = cls\n    return cls\n"
+SAW = "@tool\nclass Saw: ...\n"
+ASKS = "def cut():\n    return TOOLS['saw']()\n"
+TAKES = "from shed.tools import TOOLS, tool\n"
+
+
+@pytest.mark.parametrize(
+    ("files", "is_reported"),
+    [
+        ({"tools": TOOLS + SAW + ASKS}, False),
+        ({"tools": TOOLS + SAW, "work": TAKES + ASKS}, False),
+        ({"tools": TOOLS, "saw": TAKES + SAW + ASKS}, False),
+        ({"tools": TOOLS, "saw": TAKES + SAW, "work": f"import shed.saw\n{TAKES}{ASKS}"}, False),
+        ({"tools": TOOLS, "saw": TAKES + SAW, "work": TAKES + ASKS}, True),
+    ],
+)
+def test_a_module_that_nothing_imports_still_has_what_it_imports_itself(files, is_reported, cli):
+    start = "from shed.tools import tool\n" * ("saw" in files) + "from shed import other\n"
+    other = TOOLS.replace("TOOLS", "OTHERS") + SAW if "saw" not in files else TAKES + SAW.replace("Saw", "Axe")
+    write({"shed/__init__.py": start, "shed/other.py": other} | {f"shed/{k}.py": v for k, v in files.items()})
+    rules = [it["rule"] for it in cli("check", "shed", "--format", "json").json]
+    assert ("unloaded-name" in rules) == is_reported

@@ -1,11 +1,12 @@
 """All that the checker of uses asks of the interpreter: what a name means, a class's members, a function's body."""
 
 import builtins
+from collections.abc import Iterable
 from functools import cache
 
 from indexer.configs.tree import CONTAINERS, UNKNOWN, Table, Unknown, Value
 from indexer.interpreter import values as v
-from indexer.interpreter.hierarchy import bases_of, standard_name
+from indexer.interpreter.hierarchy import bases_of, resolution_order, standard_name
 from indexer.interpreter.known import dotted_name, primary, settled
 from indexer.interpreter.linearize import linearize
 from indexer.interpreter.machine import Machine
@@ -46,6 +47,14 @@ class Code:
 
     def target(self, entry: Entry) -> Value:
         return self.reveal(_ours(entry.value)) if entry.value is not None else None
+
+    def expect_constructors(self, entries: Iterable[Entry]) -> None:
+        """Has the workers start on those that the tree defines."""
+        classes = (entry.value for entry in entries if isinstance(entry.value, Class))
+        for base in dict.fromkeys(base for cls in classes for base in resolution_order(cls)):
+            function = base.scope.definitions.get("__init__") if isinstance(base, Class) else None
+            if function and (path := function.scope.module.path) and path in self._m.library.names:
+                self._m.library.expect_body(path, function.definition)
 
     def variables(self, module: str) -> list[Value]:
         found = self.find(module)

@@ -67,6 +67,7 @@ class Uses:
         self._code.append(Overrides(plain, self.data.names, self.data.checker))
         self.sources = self._configs + self._code
         self._contents = tree.contents
+        self._python, self._expect_constructors = python, lambda: code.expect_constructors(zoo.entries)
 
     @property
     def configs(self) -> list[str]:
@@ -75,6 +76,8 @@ class Uses:
     @property
     def paths(self) -> list[str]:
         """The configs, and the code that names something."""
+        if self._python.paths:  # such configs build most of what is registered
+            self._expect_constructors()
         return sorted({path for source in self.sources for path in source.paths})
 
     def _sources_of(self, path: str) -> list[Source]:

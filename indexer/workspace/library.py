@@ -135,7 +135,7 @@ class Library:
         """The function's statements, from a second parse if they were cut."""
         if function.body is not None:
             return function.body
-        self.sketch(path)  # which tells where the function lies, so that the rest of the file is not parsed again
+        self.expect_body(path, function)
         found = f.walk(self._get((path, function.number, False)))
         return next((node.body for node in found if isinstance(node, f.FunctionDef)), None)
 
@@ -143,6 +143,11 @@ class Library:
         """Has the workers start on files, without what those import."""
         for path in paths:
             self._ask((path, self._view, False))
+
+    def expect_body(self, path: str, function: f.FunctionDef) -> None:
+        if function.body is None:
+            self.sketch(path)  # which tells where the function lies, so that the rest of the file is not parsed again
+            self._ask((path, function.number, False))
 
     def expect_positions(self, sites: Iterable[tuple[str, int]]) -> None:
         for path, site in sites:

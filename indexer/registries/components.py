@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from indexer.interpreter import hierarchy
 from indexer.interpreter.known import content_of, listed, unwrapped
 from indexer.interpreter.trace import Frame, Moment
-from indexer.interpreter.values import Class, Dict, External, Function, Instance, List, Member, Partial, Value
+from indexer.interpreter.values import Class, Dict, External, Function, Instance, List, Member, Partial, Table, Value
 from indexer.workspace.library import Library
 
 _PATH = re.compile(r"[^\W\d][\w.]*[.:][^\W\d][\w.]*")
@@ -87,6 +87,14 @@ def _parts(record: Value) -> list[Value]:
     if isinstance(record, Dict):
         return list(record.named().values())
     return listed(record) or []
+
+
+def holds(record: Value, wanted: Value, depth: int = _RECORD_DEPTH + 1) -> bool:
+    """Whether a value has come to lie in a record, under whatever key."""
+    record = content_of(record)
+    table = record.attributes if isinstance(record, Instance) else record
+    parts = [table.get(key) for key in table.entries] if isinstance(table, Table) else listed(record) or []
+    return any(unwrapped(part) is wanted or (depth > 1 and holds(part, wanted, depth - 1)) for part in parts)
 
 
 def _path_in_two_parts(library: Library, parts: list[Value]) -> str:

@@ -82,6 +82,15 @@ class Sources:
         self.dispute(hook)
         return True
 
+    def disown_compound(self, hook: Hook, run: Run, target: Value) -> bool:
+        """The same, for a call that stores its target only under a key of several parts, and so under no one name."""
+        keys = [store.key for store in run.stores if _holds(store.value, target)]
+        if not keys or not all(isinstance(key, tuple) for key in keys):
+            return False
+        self._m.ledger.explained -= run.moments
+        self.dispute(hook)
+        return True
+
     def run(self, hook: Hook, callee: Value, args: list[Value], keywords: Keywords, *, always: bool = False) -> Run:
         m = self._m
         if callee is None or isinstance(callee, Unknown):

@@ -35,6 +35,7 @@ from indexer.registries import refusals
 from indexer.registries.arguments import argument, by_name, starts_with_target, with_sources
 from indexer.registries.hooks import Hook, Option, Run, Sources, stores_of
 from indexer.registries.ledger import DISCOVERED, Directory, Entry, Fault, Registry, Removal, Simulation
+from indexer.registries.profiles.schema import Registrar
 
 _LITERALS = "write it as a literal or a constant"
 _FOLLOWED = ("register", "unregister", "factory")
@@ -89,8 +90,7 @@ class Recorder:
         else:
             self._sources.pass_over(hook)
         given = by_name(hook, registrar, written_args, written_keywords)
-        is_guess = registrar.action == "register" and ("{kind}" in registrar.kind or "{variable}" in registrar.kind)
-        if is_guess and self._sources.disown(hook, run, given.get(registrar.target)):
+        if _is_guess(registrar) and self._sources.disown(hook, run, given.get(registrar.target)):
             return run.result
         file = hook.function.scope.module.path if hook.function else None
         m.ledger.registries.setdefault(
@@ -133,6 +133,8 @@ class Recorder:
 
     def _enter(self, request: Request, target: Value) -> None:
         m, registrar, value = self._m, request.option.registrar, primary(target)
+        if _is_guess(registrar) and self._sources.disown_compound(request.hook, request.run, target):
+            return
         stores = stores_of(m, request.run, target)
         table = stores[0].table if stores else None
         names = self._names(request, value)
@@ -309,6 +311,11 @@ def note_unnamed(m: Simulation, registry: str, kind: str, name: Value, value: Va
     fault = m.ledger.unknown[-1]
     fault.problem, fault.registry = fault.problem.replace(kind, in_words(kind), 1), registry
     fault.prefix = name.prefix if isinstance(name, Unknown) else ""
+
+
+def _is_guess(registrar: Registrar) -> bool:
+    """Whether its profile knows it only by the form of its name."""
+    return registrar.action == "register" and ("{kind}" in registrar.kind or "{variable}" in registrar.kind)
 
 
 def target_name(m: Simulation, value: Value) -> str | None:

@@ -9,7 +9,7 @@ from indexer.interpreter.trace import Frame, Lookup, Moment, Site, Store
 from indexer.interpreter.values import MISSING, Dict, History, Keywords, Module, Table, Unknown, Value, present
 from indexer.plumbing.codec import ABSENT, Json
 from indexer.registries.arguments import argument
-from indexer.registries.components import Component, component_of, offered, registering_call
+from indexer.registries.components import Component, component_of, holds, offered, registering_call
 from indexer.registries.finds import split_key
 from indexer.registries.ledger import Entry, Removal, Simulation
 from indexer.registries.registering import note_unnamed, target_name
@@ -138,6 +138,7 @@ class TableReader:
                 continue
             has_raised = (lookup.at.step, lookup.at.site) in raised
             is_other = given != component_of(m.library, present(lookup.found), given.value)
+            is_other &= not holds(present(lookup.found), given.value)  # as an overload joins the first
             # One that goes on to store another name has only consulted this one, as it might a base.
             is_dropped = is_other and (lookup.table, lookup.at.step) not in storing_steps
             if not (has_raised or is_dropped) or not self._is_new(attempt):

@@ -663,3 +663,53 @@ def test_a_table_may_be_asked_under_another_name(names):
     shed(beside="", source="class Saw: ...\nTOOLS = {}\nTOOLS['saw'] = Saw")
     write({"shed/use.py": "from shed import TOOLS as known\ndef make(name):\n    return known[name]()"})
     assert names("shed") == ["saw"]
+
+
+SOUND_REPEATS = {
+    "overloads that one entry collects": """
+        OVERLOADS = {}
+        class Overloads:
+            def __init__(self):
+                self.by_type = {}
+            def __call__(self, value):
+                return self.by_type[type(value),](value)
+        def overload(*types):
+            def add(function):
+                if function.__name__ not in OVERLOADS:
+                    OVERLOADS[function.__name__] = Overloads()
+                OVERLOADS[function.__name__].by_type[types] = function
+                return function
+            return add
+        @overload(int)
+        def show(value): ...
+        @overload(str)
+        def show(value): ...
+    """,
+    "a key of several parts": """
+        from elsewhere import ONE, OTHER
+        from shed.registry import register_rule
+        @register_rule(ONE.uid, "wood")
+        class Straight: ...
+        @register_rule(OTHER.uid, "wood")
+        class Bent: ...
+        @register_rule("round", "wood")
+        class Turned: ...
+        @register_rule("round", "steel")
+        class Cast: ...
+    """,
+}
+RULES = """
+RULES = {}
+def register_rule(shape, material, size=None):
+    def add(cls):
+        RULES[shape, material, size] = cls
+        return cls
+    return add
+"""
+
+
+@pytest.mark.parametrize("source", SOUND_REPEATS.values(), ids=SOUND_REPEATS)
+def test_a_repeat_that_loses_nothing_is_no_duplicate(source, findings):
+    shed(source)
+    write({"shed/registry.py": RULES})
+    assert [it for it in findings("shed") if it[1] != "note"] == []

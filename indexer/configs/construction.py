@@ -61,6 +61,8 @@ class Construction(Walker):
         args, keywords = list(deep_copy(self._use.positional)), deep_copy(self._use.arguments)
         with contextlib.suppress(GiveUpError, RaisedError):
             if isinstance(target, Function):
+                if target.scope.kind == "class" and target.binding != "static":
+                    return False  # the entry may or may not be bound to a receiver
                 return self._enter(target, args, keywords) is not NotImplemented
             constructor = self.code.constructor(target) if isinstance(target, Class) else UNKNOWN
             if constructor is UNKNOWN:

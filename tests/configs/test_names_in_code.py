@@ -82,3 +82,13 @@ def test_a_module_that_nothing_imports_still_has_what_it_imports_itself(files, i
     write({"shed/__init__.py": start, "shed/other.py": other} | {f"shed/{k}.py": v for k, v in files.items()})
     rules = [it["rule"] for it in cli("check", "shed", "--format", "json").json]
     assert ("unloaded-name" in rules) == is_reported
+
+
+@pytest.mark.parametrize("entry", ["Saw().cut", "Saw.make", "Saw.cut", "cut"])
+def test_a_method_in_a_table_is_not_held_to_its_receiver(entry, findings):
+    saw = "class Saw:\n    def cut(self, depth): ...\n    @classmethod\n    def make(cls, depth): ...\n"
+    table = f"def cut(depth): ...\ndef sand(): ...\nWAYS = {{'cut': {entry}, 'sand': sand}}\n"
+    given = "Saw(), 1" if entry == "Saw.cut" else "1"
+    asks = f"def work(name):\n    return WAYS[name]\ndef main():\n    WAYS['cut']({given})\n"
+    write({"shed/__init__.py": saw + table + asks})
+    assert findings("shed") == []

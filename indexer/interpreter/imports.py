@@ -296,6 +296,6 @@ class Importer(Objects):
         if module.state != "ran" and module is not self.owner:
             return Late(module, name)
         is_standard = name == "__class__" or may_define("types.ModuleType", name) or may_define("builtins.object", name)
-        if names.gap or name in names.entries or is_standard:
+        if names.gap or name in names.entries or is_standard or "__class__" in names.entries:
             return either([Unknown(names.gap.reason if names.gap else "it is set from elsewhere"), MISSING])
         return from_stars(module, name) or MISSING

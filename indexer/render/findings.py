@@ -2,8 +2,8 @@
 
 import json
 import os
-from collections.abc import Sequence
-from itertools import groupby
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 
 import click
 
@@ -34,14 +34,28 @@ def _related(finding: Finding, start: str = ".") -> list[str]:
     return lines
 
 
+def _by_cause(findings: Sequence[Finding]) -> Iterable[list[Finding]]:
+    """Those of several files that say the very same; and those of one file that one piece of advice mends."""
+    files = defaultdict(set)
+    for it in findings:
+        files[it.rule, it.problem, it.advice].add(it.file)
+    groups = defaultdict(list)
+    for it in findings:
+        is_shared = len(files[it.rule, it.problem, it.advice]) > 1
+        groups[it.problem if is_shared else it.file, it.rule, it.severity, it.related, it.advice or id(it)].append(it)
+    return groups.values()
+
+
 def as_text(findings: Sequence[Finding]) -> str:
-    """Findings of one file that one piece of advice mends are shown together."""
     lines = []
-    for _, group in groupby(findings, lambda it: (it.file, it.rule, it.severity, it.related, it.advice or id(it))):
-        first, *others = group
+    for first, *others in _by_cause(findings):
         severity = click.style(first.severity, fg=_COLOURS[first.severity], bold=True)
         lines.append(f"{bold(_place(first))}: {severity}: {printable(first.problem)} {dim(f'[{first.rule}]')}")
-        lines += [f"  also line {other.line}: {printable(other.problem)}" for other in others[:_MOST_ALIKE]]
+        for other in others[:_MOST_ALIKE]:
+            is_near = other.file == first.file
+            lines.append(
+                f"  also line {other.line}: {printable(other.problem)}" if is_near else f"  also at {_place(other)}"
+            )
         lines += [f"  and {len(others) - _MOST_ALIKE} more"] if len(others) > _MOST_ALIKE else []
         lines += [f"  {text}" for text in _related(first)]
         lines += [f"  {printable(first.advice)}"] if first.advice else []

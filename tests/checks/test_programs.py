@@ -234,6 +234,20 @@ def test_the_other_programs_that_load_a_name(index):
     assert rows == {"finch": (False, ["train.py"]), "robin": (True, []), "wren": (True, [])}
 
 
+def test_a_module_with_a_class_of_its_own_may_have_any_name(findings):
+    lazy = "import sys, types\nclass Lazy(types.ModuleType):\n    def __getattr__(self, name): ...\n"
+    write({"birds/songs.py": f"{lazy}sys.modules[__name__].__class__ = Lazy"})
+    write({"birds/models/wren.py": f"from birds.songs import trill\n{bird('wren')}"})
+    assert findings() == []
+
+
+def test_a_module_that_many_files_miss_is_named_once(cli):
+    write({f"birds/models/{name}.py": f"import birds.gone\n{bird(name)}" for name in ("robin", "wren")})
+    first, second, _ = cli("check").out.splitlines()
+    assert first.startswith("birds/models/robin.py:1:8: error: cannot import gone")
+    assert second == "  also at birds/models/wren.py:1:8"
+
+
 def test_findings_of_one_cause_are_shown_together(cli):
     write({"birds/models/finch.py": bird("finch") + bird("siskin")})
     assert cli("check").out.splitlines() == [

@@ -1,6 +1,7 @@
 """Every use of a name in a zoo, file by file. It can be kept in memory, and told of each config that changes."""
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
+from functools import partial
 from typing import Protocol
 
 from indexer.configs.checker import Checker, Verdict
@@ -66,8 +67,8 @@ class Uses:
         self._code: list[Source] = [Calls(library, plain, checker), ScopedCalls(zoo.machine, scopes, python.checker)]
         self._code.append(Overrides(plain, self.data.names, self.data.checker))
         self.sources = self._configs + self._code
-        self._contents = tree.contents
-        self._python, self._expect_constructors = python, lambda: code.expect_constructors(zoo.entries)
+        self._contents, self._python = tree.contents, python
+        self._expect_constructors = partial(code.expect_constructors, zoo.entries)
 
     @property
     def configs(self) -> list[str]:

@@ -75,7 +75,7 @@ class PlainRegistries(Catalogue):
 
     @cached_property
     def strangers(self) -> Strangers:
-        return Strangers(self._zoo, self.lookups)
+        return Strangers(self._zoo, self.lookups, self.scripts)
 
     def program(self, path: str) -> Program:
         """What is loaded when the code of a file runs."""

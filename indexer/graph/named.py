@@ -1,5 +1,6 @@
 """Which registry each name in a YAML, JSON or TOML config goes to, and how sure that is."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -142,6 +143,8 @@ class Names:
         slot, is_held = match.slot, self._is_held(match)
         names = self._plain.shelves[slot.ask.shelf]
         is_common = match.keys[-1].lower() in _COMMON_KEYS
+        if not is_held and self._is_a_default(match):
+            return None
         if slot.fit is Fit.ANYWHERE:
             stem = slot.ask.shelf.kind.partition("_")[0]
             is_apt = match.keys[-1].lower() != "name" or any(stem in key.lower() for key in match.keys[:-1])
@@ -162,6 +165,15 @@ class Names:
         is_defined = (match.name[:1].isupper() or not is_common) and self._plain.strangers.defining(match.name)
         is_related = is_held or is_defined or near(match.name, names, 0.8)
         return Certainty.LIKELY if is_related else None
+
+    def _is_a_default(self, match: Match) -> bool:
+        """Whether a component of that registry names the file. It has been chosen by the time that the file is read."""
+        config = match.name.place.file
+        end = f"{basename(dirname(config))}/{basename(config)}"
+        homes = {it.site.path for held in self._plain.shelves[match.slot.ask.shelf].values() for it in held}
+        as_text = rf"""{re.escape(end)}["']"""
+        contents = self._library.tree.contents
+        return any(it in contents and contents.holds(it, end) and contents.find(it, as_text) for it in sorted(homes))
 
     def _is_for_another(self, match: Match) -> bool:
         """Whether the code that asks is that of a registered component, which this config does not choose."""

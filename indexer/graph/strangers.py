@@ -9,14 +9,16 @@ from indexer.configs.lookups.asks import Shelf
 from indexer.configs.lookups.search import Search
 from indexer.graph.assemble import Zoo
 from indexer.graph.late import Late, find_late
+from indexer.graph.scripts import Scripts
 from indexer.interpreter.names import fixed_names
+from indexer.interpreter.values import Module
 from indexer.plumbing.errors import near
 from indexer.registries.roles import is_test
 
 
 class Strangers:
-    def __init__(self, zoo: Zoo, lookups: Search) -> None:
-        self._m, self._library, self._lookups = zoo.machine, zoo.machine.library, lookups
+    def __init__(self, zoo: Zoo, lookups: Search, scripts: Scripts) -> None:
+        self._m, self._library, self._lookups, self._scripts = zoo.machine, zoo.machine.library, lookups, scripts
         self.all_late = cache(lambda shelf: find_late(zoo.machine, lookups, shelf, self._having))
 
     @cached_property
@@ -70,8 +72,7 @@ class Strangers:
         names = [it.name for it in self._lookups.entries if (it.registry, it.kind) == shelf]
         if not is_held and near(name, [*names, *(it.name for it in late)], 0.9) and not self._is_spelled(name):
             return False  # a slip of the hand is far likelier than a registration out of our sight
-        homes = {it.owner.name.partition(".")[0] for it in tables if it.owner and it.owner.is_dependency}
-        return bool(late) or self._has_plug_ins(homes)
+        return bool(late) or self._has_plug_ins([it.owner for it in tables if it.owner])
 
     def _is_spelled(self, name: str) -> bool:
         """Whether the name stands where it could be registered, or differs from others only by a number."""
@@ -81,11 +82,14 @@ class Strangers:
             self._having(name, r"""(?:class|def) {}\b|regist\w*\([^)]*["']{}["']|["']{}["']\] *=""")
         )
 
-    def _has_plug_ins(self, homes: set[str]) -> bool:
-        """Whether the tree imports a package that we have not read, and that may register with the registry."""
-        for package, is_for_effect in self.outside_imports.items():
+    def _has_plug_ins(self, owners: Sequence[Module]) -> bool:
+        """Whether the tree imports a package that we have not read, and that may register with these modules."""
+        homes = {it.name.partition(".")[0] for it in owners if it.is_dependency}
+        own = [it.path for it in owners if it.path and not it.is_dependency]
+        for package, scripts in self.outside_imports.items():
             if package in self._m.followed or package in homes:
                 continue
+            is_for_effect = any(all(self._scripts.may_import(script, path) for path in own) for script in scripts)
             place = self._m.finder.installed(package)
             text = self._library.content(place.path) if place and place.path else b""
             is_absent = self._library.locate(package) is None
@@ -94,9 +98,9 @@ class Strangers:
         return False
 
     @cached_property
-    def outside_imports(self) -> dict[str, bool]:
-        """The packages that scripts import, and whether that is for the sake of what importing does."""
-        found: dict[str, bool] = {}
+    def outside_imports(self) -> dict[str, list[str]]:
+        """The packages that scripts import, each with the scripts that do so only for what importing does."""
+        found: dict[str, list[str]] = {}
         for path in self._paths:
             sketch = self._library.sketch(path)
             for statement in (*sketch.imports, *sketch.script_imports) if sketch.is_script else ():
@@ -106,7 +110,7 @@ class Strangers:
                 if not self._m.finder.top(package, path, [dirname(path)]):
                     times = self._library.content(path).count((statement.alias or package).encode())
                     is_unused = statement.name is None and times == 1
-                    found[package] = found.get(package, False) or is_unused
+                    found.setdefault(package, []).extend([path] * is_unused)
         return found
 
 

@@ -99,6 +99,8 @@ def test_basicsr(cli, monkeypatch, expected, edits):
     ("'talker' is registered", ("chat/models/__init__.py", "from chat.models.talker import Talker\n", "")),
     ("'captions' is registered", ("chat/builders/__init__.py", "")),
     ("error: 'talk' is not in", ("train.py", '"talker"', '"talk"')),
+    (None, ("chat/models/talker.py", "base.yaml", "own/base.yaml"), ("chat/own/base.yaml", "model: {arch: base}")),
+    ("'speaker' is not in", (FIRST, "talker", "speaker"), ("plot.py", "import seaborn\nif __name__ == '__main__': 1")),
 )
 def test_lavis(cli, monkeypatch, expected, edits):
     judge(cli, monkeypatch, LAVIS, edits, expected)

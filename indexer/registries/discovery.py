@@ -18,7 +18,7 @@ def discover(m: Simulation) -> None:
     """It can be asked again after more has run, and then adds only what is new."""
     _note_compartments(m)
     finds = find_tables(m)
-    homes = find_homes(m.modules.values(), {find.table for find in finds})
+    homes = find_homes(m.modules.values(), [find.table for find in finds])
     finds = without_companions([find for find in finds if find.table in homes])
     aliases = _tables_of_aliases(finds, homes)
     finds = [find for find in finds if find not in aliases]
@@ -45,7 +45,7 @@ def _note_compartments(m: Simulation) -> None:
     for (table, _), place in m.ledger.tables.items():
         if m.ledger.registries[place[0]].profile.registrars:
             by_place[place].append(table)
-    spread = {table for tables in by_place.values() if len(tables) > 1 for table in tables}
+    spread = [table for tables in by_place.values() if len(tables) > 1 for table in tables]
     m.ledger.compartments = {table: home.rest for table, home in find_homes(m.modules.values(), spread).items()}
 
 

@@ -1,7 +1,7 @@
 """Finds the name by which users reach a dict: its own, or that of the object or class that holds it."""
 
 from collections import deque
-from collections.abc import Collection, Hashable, Iterable, Iterator
+from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from indexer.interpreter.known import content_of
@@ -25,8 +25,9 @@ class Home:
         return self.rest[-1] if self.rest else self.name.rpartition(".")[2]
 
 
-def find_homes(modules: Iterable[Module], wanted: Collection[Table]) -> dict[Table, Home]:
-    """The shortest way to each dict, from the module that made it if there is one from there."""
+def find_homes(modules: Iterable[Module], tables: Sequence[Table]) -> dict[Table, Home]:
+    """The shortest way to each dict, from the module that made it if there is one. The order settles a tie."""
+    wanted = dict.fromkeys(tables)
     found: dict[Table, Home] = {}
     _search(dict.fromkeys(table.owner for table in wanted if table.owner), wanted, found)
     _search(modules, wanted, found)
@@ -61,7 +62,7 @@ def _own_home(value: _Holder, module: Module) -> Home | None:
         is_beside = instance.rpartition(".")[0] == value.scope.module.name
         return Home(value.scope.module, instance if is_beside else value.target, value)
     if isinstance(value, Instance) and value.variable:
-        return Home(module, value.variable, value)
+        return Home(value.attributes.owner or module, value.variable, value)
     return None
 
 

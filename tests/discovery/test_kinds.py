@@ -70,3 +70,18 @@ def test_registries_that_share_their_code_are_named_apart(index):
     """
     write({"shed/__init__.py": source})
     assert [(row["kind"], row["name"]) for row in index("shed")] == [("axe", "Hatchet"), ("saw", "Rip")]
+
+
+def test_a_registry_is_named_after_its_own_module_and_not_after_one_that_imports_it(index):
+    box = """
+        class Registry:
+            def __init__(self):
+                self.data = {}
+            def register(self, cls):
+                self.data[cls.__name__] = cls
+                return cls
+    """
+    own = "from .box import Registry\nregistry = Registry()\n@registry.register\nclass {}: ...\n"
+    write({"shed/__init__.py": "from . import files", "shed/box.py": box, "shed/saws.py": own.format("Rip")})
+    write({"shed/files.py": own.format("Big") + "from .saws import registry as others\n"})
+    assert {row["name"]: row["kind"] for row in index("shed")} == {"Rip": "saw", "Big": "file"}

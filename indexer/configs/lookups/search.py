@@ -49,7 +49,7 @@ class Search:
         for shelf, table in dict.fromkeys((Shelf(it.registry, it.kind), it.table) for it in self.entries):
             self.tables[shelf] += [table] if table else []
             self._shelves[id(table)] += [shelf] if table else []
-        homes = find_homes(self._m.modules.values(), {it for tables in self.tables.values() for it in tables})
+        homes = find_homes(self._m.modules.values(), [it for tables in self.tables.values() for it in tables])
         for shelf, tables in self.tables.items():
             registry = known[shelf.registry]
             held = [

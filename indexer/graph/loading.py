@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from posixpath import basename, dirname
@@ -34,6 +35,7 @@ class Loading:
         self._closures: dict[tuple[Module, bool], set[Module]] = {}
         self._importers: dict[Module, set[Module]] = {}
         self._loaders: dict[Module, list[str]] = {}
+        self._conditions: dict[Module, dict[Module, set[Guard]]] = {}
         self.sure: set[Module] = set()
         self.possible: set[Module] = set()
         """The modules that a library's own start-up surely loads, and those that it may."""
@@ -50,7 +52,7 @@ class Loading:
         self._followed.add_edges_from(edge[:2] for edge in seen)
         self._sure.add_edges_from(edge[:2] for edge in seen if not edge[2])
         self._read = len(m.trace.imports)
-        for known in (self._closures, self._importers, self._loaders):
+        for known in (self._closures, self._importers, self._loaders, self._conditions):
             known.clear()
         starters = [program.starter for program in m.ledger.programs if program.kind in ("start-up", "dependency")]
         self.sure = set().union(*(self.reach(starter, sure=True) for starter in starters))
@@ -89,19 +91,22 @@ class Loading:
 
     def guards(self, event: Event, program: Program) -> set[Guard]:
         """The conditions that hold on every way by which a program gets to an event."""
-        if event.owner in self.reach(program.starter, sure=True):
-            return set(event.guards)
-        ways = self.graph.subgraph(
-            self.reach(program.starter) & {event.owner, *nx.ancestors(self._followed, event.owner)}
-        )
-        edges = [(one, other, data["guards"]) for one, other, data in ways.edges(data=True) if "guards" in data]
-        found = set(event.guards)
-        for guard in {guard for _, _, guards in edges for guard in guards}:
-            without: nx.DiGraph[Module] = nx.DiGraph(edge[:2] for edge in edges if guard not in edge[2])
-            without.add_nodes_from((program.starter, event.owner))
-            if not nx.has_path(without, program.starter, event.owner):
-                found.add(guard)
-        return found
+        if program.starter not in self._conditions:
+            self._conditions[program.starter] = self._conditions_from(program.starter)
+        return self._conditions[program.starter].get(event.owner, set()).union(event.guards)
+
+    def _conditions_from(self, starter: Module) -> dict[Module, set[Guard]]:
+        """For each module, what all the ways to it have in common. Each new way can only make that less."""
+        common: dict[Module, set[Guard]] = {starter: set()}
+        pending = deque([starter] if starter in self.graph else [])
+        while pending:
+            for importer, imported, data in self.graph.out_edges(pending.popleft(), data=True):
+                if data["relation"] == IMPORTS:
+                    way = common[importer].union(data["guards"])
+                    if imported not in common or not common[imported] <= way:
+                        common[imported] = common.get(imported, way) & way
+                        pending.append(imported)
+        return common
 
     def stands_in_for(self, fallback: Event, real: Event) -> bool:
         """Whether one is made in the branch opposite to an import of the other, as a stub for a missing package is."""

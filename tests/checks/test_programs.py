@@ -66,6 +66,11 @@ SOUND = {
         "train.py": script("import os", "if os.environ['BIG']:", "    import big", "else:", "    import small"),
         "big.py": bird("new"), "small.py": bird("new"),
     },
+    "a script that chooses between two ways in": {
+        "train.py": script("import os", "if os.environ['BIG']:", "    import tall, wide", "else:", "    import short"),
+        "tall.py": "import big", "wide.py": "import big", "short.py": "import small",
+        "big.py": bird("new"), "small.py": bird("new"),
+    },
     "sibling packages of one name": {
         "one/train.py": script("import more"), "one/more/__init__.py": bird("new"),
         "two/train.py": script("import more"), "two/more/__init__.py": bird("new"),
@@ -160,6 +165,14 @@ BROKEN = {
     ),
     "a script that loads two": (
         {"train.py": script("import big, small"), "big.py": bird("new"), "small.py": bird("new")},
+        "duplicate-registration", "raises", {"small.py": bird("small")},
+    ),
+    "a choice that a longer way gets around": (
+        {
+            "train.py": script("import os", "if os.environ['BIG']:", "    import tall", "else:", "    import small", "import far"),
+            "far.py": "import near", "near.py": "import tall", "tall.py": "import big",
+            "big.py": bird("new"), "small.py": bird("new"),
+        },
         "duplicate-registration", "raises", {"small.py": bird("small")},
     ),
     "a plug-in that takes a name of the library": (

@@ -69,8 +69,16 @@ class Loading:
 
     def imported_with(self, module: Module) -> set[Module]:
         """What importing a module by its name surely runs, with the packages above it."""
+        return set().union(*(self.reach(it, sure=True) for it in self.with_packages(module)))
+
+    def with_packages(self, module: Module) -> list[Module]:
         places = self._m.finder.lineage(module.path) if module.path in self._m.library.names and module.path else []
-        return self.reach(module, sure=True).union(*(self.reach(self._m.module_at(it), sure=True) for it in places))
+        return [module, *map(self._m.module_at, places)]
+
+    def surely_running(self, modules: set[Module]) -> set[Module]:
+        """The modules that surely run one of these, with these themselves."""
+        starts = [module for module in modules if module in self._sure]
+        return modules.union(*nx.bfs_layers(self._sure.reverse(copy=False), starts))
 
     def _hidden_imports(self) -> set[Module]:
         m = self._m

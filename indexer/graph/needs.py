@@ -10,16 +10,15 @@ from indexer.registries.ledger import Simulation
 class Needs:
     def __init__(self, m: Simulation, loading: Loading) -> None:
         self._loading = loading
-        self._direct: dict[Module, set[str]] = defaultdict(set)
-        self._all: dict[Module, set[str]] = {}
+        importers: dict[str, set[Module]] = defaultdict(set)
         own = tuple(f"{package}." for package in m.library.packages.values())
         for event in m.trace.imports:
             is_from_tree = not event.at.owner.is_dependency
             if event.missing and is_from_tree and not event.at.guards and not event.missing.startswith(own):
-                self._direct[event.at.owner].add(event.missing)
+                importers[event.missing].add(event.at.owner)
+        # One search for each package: one for each model would take time in the square of the zoo's size.
+        self._needed_by = {package: loading.surely_running(modules) for package, modules in importers.items()}
 
     def of(self, module: Module) -> set[str]:
-        if module not in self._all:
-            importers = self._loading.imported_with(module) & self._direct.keys()
-            self._all[module] = {package for importer in importers for package in self._direct[importer]}
-        return self._all[module]
+        imported = self._loading.with_packages(module)
+        return {package for package, modules in self._needed_by.items() if not modules.isdisjoint(imported)}

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from indexer.interpreter import hierarchy
 from indexer.interpreter.known import dotted_name, to_json
-from indexer.interpreter.values import Class, Deferred, Dict, External, Function, Instance, Value
+from indexer.interpreter.values import Class, Deferred, Dict, External, Function, Instance, Partial, Value
 from indexer.lock.members import PYDANTIC_BASES
 from indexer.lock.records import Validator
 from indexer.plumbing.codec import ABSENT, Json
@@ -62,10 +62,12 @@ def _written_options(m: Inspector, cls: Class) -> dict[str, Value]:
         if dotted_name(callee) in _PYDANTIC_DECORATORS:
             given.setdefault("extra", "ignore")
             call = _value_of(m, cls, node)
-            if isinstance(call, Instance):
+            if isinstance(call, Instance | Partial):
                 config = call.args[0] if call.args else call.keywords.get("config")
                 given |= {key: value for key, value in call.keywords.items() if key in (*_OPTIONS, "**")}
                 given |= {} if config is None else _as_options(config)
+            elif isinstance(node, f.Call):
+                given["**"] = True
     if _is_model(cls):
         given |= {key: value for key, value in cls.keywords.items() if key in _OPTIONS}
         if any(keyword.name is None for keyword in cls.definition.keywords):

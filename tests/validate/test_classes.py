@@ -261,6 +261,13 @@ ACCEPTED = {
         class Config(BaseModel):
             x: Inner
     """),
+    "a dataclass whose options cannot be read": ("{x: {a: 1}}", """
+        @pydantic.dataclasses.dataclass(**eval("{'config': {'populate_by_name': True}}"))
+        class Inner:
+            a: int = Field(alias="b")
+        class Config(BaseModel):
+            x: Inner
+    """),
     "a dataclass with a validator": ("{x: {a: auto}}", """
         @dataclasses.dataclass
         class Inner:
@@ -391,3 +398,23 @@ def test_what_we_do_not_model_refuses_nothing(name, verdicts, cli):
 def test_what_we_model_is_enforced(field, value, said, verdicts):
     is_valid, (error,) = verdicts(f"class Config(BaseModel):\n    x: {field}\n", f"{{x: {value}}}")
     assert not is_valid and said in error
+
+
+@pytest.mark.parametrize(
+    "decorators",
+    [
+        "@pydantic.dataclasses.dataclass(config=OPTIONS)",
+        "@pydantic.dataclasses.dataclass(kw_only=True, **{'config': OPTIONS})",
+        "@pydantic.with_config(OPTIONS)\n@dataclasses.dataclass",
+        "@pydantic.with_config(**OPTIONS)\n@dataclasses.dataclass",
+    ],
+)
+@pytest.mark.parametrize(("inner", "is_right"), [("{size: 1}", True), ("{n: 1, stray: 2}", False)])
+def test_a_dataclass_has_the_options_that_its_decorator_is_given(decorators, inner, is_right, verdicts):
+    source = (
+        "OPTIONS = ConfigDict(populate_by_name=True, extra='forbid')\n"
+        f"{decorators}\nclass Inner:\n    size: int = Field(alias='n')\n"
+        "class Config(BaseModel):\n    x: Inner\n"
+    )
+    is_valid, errors = verdicts(source, f"{{x: {inner}}}")
+    assert (is_valid, not errors) == (is_right, is_right)

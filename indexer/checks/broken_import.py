@@ -7,15 +7,15 @@ from collections.abc import Iterator
 from posixpath import basename, dirname
 
 from indexer.checks.report import Report
-from indexer.graph.assemble import Zoo
 from indexer.interpreter.trace import Raised
 from indexer.interpreter.values import Module
 from indexer.plumbing.errors import did_you_mean, sentence
 from indexer.plumbing.paths import ancestors, is_within, repository_root
 from indexer.registries.phrases import called_by
-from indexer.registries.roles import is_packaged, package_of, project_of
 from indexer.source import facts as f
 from indexer.workspace.git import ask
+from indexer.workspace.roles import is_packaged, package_of, project_of
+from indexer.zoo.assemble import Zoo
 
 _BUILD_FILES = ("setup.py", "pyproject.toml", "setup.cfg", "Makefile", "CMakeLists.txt", ".gitignore")
 _COMPILED = (".pyx", ".c", ".cc", ".cpp", ".cu", ".rs", ".proto")

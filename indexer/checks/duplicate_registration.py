@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from typing import cast
 
 from indexer.checks.report import Report, is_silenced
-from indexer.graph.assemble import Zoo
 from indexer.graph.settling import MAX_SITES
 from indexer.interpreter.trace import Site
 from indexer.interpreter.values import Value
 from indexer.lock.upstreams import Upstreams
 from indexer.plumbing.findings import Severity
 from indexer.registries.ledger import Entry
+from indexer.zoo.assemble import Zoo
 
 _RULE = "duplicate-registration"
 _EFFECTS = {

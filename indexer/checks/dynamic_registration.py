@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from indexer.checks.broken_import import broken
 from indexer.checks.report import Report
-from indexer.graph.assemble import Zoo
 from indexer.interpreter.state import OUT_OF_STEPS
+from indexer.zoo.assemble import Zoo
 
 
 def check(zoo: Zoo) -> Iterator[Report]:

@@ -7,12 +7,12 @@ from posixpath import basename
 import networkx as nx
 
 from indexer.checks.report import Report
-from indexer.graph.assemble import Zoo
 from indexer.interpreter.trace import Import, Site
 from indexer.interpreter.values import Module
 from indexer.plumbing.paths import is_within, relative
 from indexer.registries.ledger import Entry
 from indexer.source import facts as f
+from indexer.zoo.assemble import Zoo
 
 
 def check(zoo: Zoo) -> Iterator[Report]:

@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from indexer.checks.report import Report
-from indexer.graph.assemble import Zoo
 from indexer.interpreter.values import Class
 from indexer.lock.kinds import in_words
 from indexer.registries.ledger import Entry
+from indexer.zoo.assemble import Zoo
 
 
 def check(zoo: Zoo) -> Iterator[Report]:

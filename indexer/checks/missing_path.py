@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from posixpath import split
 
 from indexer.checks.report import Report
-from indexer.graph.assemble import Zoo
 from indexer.plumbing.errors import did_you_mean
 from indexer.plumbing.paths import is_within, relative
+from indexer.zoo.assemble import Zoo
 
 
 def check(zoo: Zoo) -> Iterator[Report]:

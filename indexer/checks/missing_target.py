@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from indexer.checks.report import Report
-from indexer.graph.assemble import Zoo
 from indexer.plumbing.errors import did_you_mean
 from indexer.registries.ledger import Entry
 from indexer.registries.targets import split_path
+from indexer.zoo.assemble import Zoo
 
 
 def check(zoo: Zoo) -> Iterator[Report]:

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from indexer.checks.report import Report
-from indexer.graph.assemble import Zoo
 from indexer.lock import members
+from indexer.zoo.assemble import Zoo
 
 
 def check(zoo: Zoo) -> Iterator[Report]:

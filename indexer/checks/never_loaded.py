@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from posixpath import basename, dirname
 
 from indexer.checks.report import Report
-from indexer.graph.assemble import Zoo
 from indexer.interpreter.values import Module
 from indexer.plumbing.paths import ancestors, is_within, relative
 from indexer.registries.ledger import Entry
-from indexer.registries.roles import cannot_be_imported, project_of
+from indexer.workspace.roles import cannot_be_imported, project_of
+from indexer.zoo.assemble import Zoo
 
 
 def check(zoo: Zoo) -> Iterator[Report]:

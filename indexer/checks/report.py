@@ -3,9 +3,9 @@
 import re
 from dataclasses import dataclass
 
-from indexer.graph.assemble import Zoo
 from indexer.interpreter.trace import Site
 from indexer.plumbing.findings import Finding, Location, Severity
+from indexer.zoo.assemble import Zoo
 
 _IGNORE = re.compile(rb"#.*zoo-index:\s*ignore\[([^\]]*)\]")
 

@@ -4,8 +4,8 @@ from importlib import import_module
 
 from indexer.checks import RULES
 from indexer.checks.report import Report, is_silenced, to_finding
-from indexer.graph.assemble import Zoo
 from indexer.plumbing.findings import Finding, in_reading_order
+from indexer.zoo.assemble import Zoo
 
 
 def run_rules(zoo: Zoo) -> list[Finding]:

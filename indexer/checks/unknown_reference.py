@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from indexer.checks.report import Report
-from indexer.graph.assemble import Zoo
 from indexer.lock.records import Registration
 from indexer.plumbing.errors import did_you_mean
 from indexer.plumbing.findings import Severity
 from indexer.registries.ledger import Entry
+from indexer.zoo.assemble import Zoo
 
 
 def check(zoo: Zoo) -> Iterator[Report]:

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from indexer.checks.report import Report
-from indexer.graph.assemble import Zoo
 from indexer.plumbing.errors import did_you_mean
+from indexer.zoo.assemble import Zoo
 
 
 def check(zoo: Zoo) -> Iterator[Report]:

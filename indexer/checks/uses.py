@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from indexer.configs.tree import ConfigError, Reader
-from indexer.configs.uses import Certainty, Fault
-from indexer.graph.uses import Uses
+from indexer.constructors.uses import Certainty, Fault
 from indexer.plumbing.findings import REACHED, Finding, Location, Severity, in_reading_order
+from indexer.uses.gathering import Uses
 
 _IGNORE = re.compile(rb"#.*zoo-index:\s*ignore\[([^\]]*)\]")
 

@@ -33,7 +33,7 @@ def command(files: tuple[str, ...], as_json: bool, explain: bool, python: str | 
     loader = make_loader(request, variables=os.environ)
     unsaid = {}
     if explain:
-        from indexer.pipeline.defaults import unsaid_defaults
+        from indexer.explain.defaults import unsaid_defaults
 
         unsaid = unsaid_defaults(request, paths)
     status = 0

@@ -16,7 +16,7 @@ from indexer.query.names import find
 from indexer.render.describe import describe
 
 if TYPE_CHECKING:
-    from indexer.pipeline.names import Sources
+    from indexer.explain.names import Sources
 
 _CONFIGS = (".py", ".yaml", ".yml", ".json", ".toml")
 
@@ -64,7 +64,7 @@ def command(
 
 
 def _read_sources(stack: ExitStack, lock: str | None, python: str | None, compares: bool) -> "Sources":
-    from indexer.pipeline.names import read_sources, staleness
+    from indexer.explain.names import read_sources, staleness
     from indexer.pipeline.request import make_request
 
     if compares and (stale := staleness(lock, python)):
@@ -77,6 +77,6 @@ def _answer(name: str, index: Index | None, sources: "Sources | None", locate: b
     answer = answers.describe(index, find(index, name)) if index else {}
     if sources is None or (answer and not locate):
         return answer
-    from indexer.pipeline.explaining import located, what_it_builds
+    from indexer.explain.answers import located, what_it_builds
 
     return located(sources, answer) if answer else what_it_builds(sources, absolute(name))

@@ -20,7 +20,7 @@ def command(changes: tuple[str, ...], since: str | None, as_json: bool, python: 
 
     It reads the sources that the lockfile was built from.
     """
-    from indexer.pipeline.impact import impact
+    from indexer.explain.impact import impact
 
     if not changes and since is None:
         raise click.UsageError("name a file, a directory or a registration, or give --since REF")

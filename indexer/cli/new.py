@@ -4,9 +4,9 @@ import click
 
 from indexer.cli import options
 from indexer.cli.output import progress, show
-from indexer.pipeline.names import read_sources
+from indexer.explain.names import read_sources
+from indexer.explain.starters import starter
 from indexer.pipeline.request import make_request
-from indexer.pipeline.starters import starter
 from indexer.render.starters import as_text
 
 

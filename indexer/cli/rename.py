@@ -23,7 +23,7 @@ def command(old: str, new: str, paths: tuple[str, ...], write: bool, python: str
     It prints a diff, and lists the places that it could not follow. A name that is a class's own is changed by
     renaming the class.
     """
-    from indexer.pipeline.names import read_sources
+    from indexer.explain.names import read_sources
     from indexer.pipeline.request import make_request
     from indexer.refactor.references import unread_spellings
     from indexer.refactor.rename import plan_rename

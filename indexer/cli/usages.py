@@ -23,7 +23,7 @@ def command(name: str, paths: tuple[str, ...], as_json: bool, python: str | None
 
     It reads PATH, or else the sources that the lockfile was built from.
     """
-    from indexer.pipeline.names import read_sources
+    from indexer.explain.names import read_sources
     from indexer.pipeline.request import make_request
     from indexer.refactor.references import find_usages, unread_spellings
 

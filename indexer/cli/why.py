@@ -28,8 +28,8 @@ def command(
 
     It reads PATH, or else the sources that the lockfile was built from.
     """
-    from indexer.pipeline.explaining import why
-    from indexer.pipeline.names import read_sources, staleness
+    from indexer.explain.answers import why
+    from indexer.explain.names import read_sources, staleness
     from indexer.pipeline.request import make_request
 
     with progress() as report, read_sources(make_request(paths, lock=lock, python=python), report) as sources:

@@ -1,1 +1,1 @@
-"""The graph of a zoo: how it is assembled, and what can be learnt by walking or comparing it."""
+"""The import graph: what loads, and which registrations can clash."""

@@ -15,9 +15,9 @@ from indexer.interpreter.values import Module
 from indexer.plumbing.paths import is_within
 from indexer.registries.ledger import Event, Program, Simulation
 from indexer.registries.mentions import Mention, find_mentions
-from indexer.registries.roles import is_test, package_of
 from indexer.source import facts as f
 from indexer.workspace.finder import Place
+from indexer.workspace.roles import is_test, package_of
 
 IMPORTS, MAY_IMPORT = "imports", "may import"
 

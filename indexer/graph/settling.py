@@ -8,8 +8,8 @@ from posixpath import dirname
 from indexer.graph.loading import Loading
 from indexer.interpreter.values import Module
 from indexer.registries.ledger import Entry, Program, Simulation
-from indexer.registries.roles import cannot_be_imported, is_test, package_of, project_of
 from indexer.registries.startup import run_script
+from indexer.workspace.roles import cannot_be_imported, is_test, package_of, project_of
 
 MAX_SITES = 50
 _MAX_PROGRAMS = 5

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from indexer.configs import formats
-from indexer.configs.data.documents import Documents
+from indexer.configs.documents import Documents
 from indexer.configs.tree import ConfigError, Imported, Reader, Table, Value, read_disk
 from indexer.frameworks.openmmlab.loading import Loader
 from indexer.lock import file as lockfile
@@ -16,8 +16,8 @@ from indexer.plumbing.errors import ZooIndexError
 from indexer.plumbing.paths import relative
 
 if TYPE_CHECKING:
-    from indexer.graph.assemble import Zoo
-    from indexer.graph.uses import Uses
+    from indexer.uses.gathering import Uses
+    from indexer.zoo.assemble import Zoo
 
 
 def make_loader(request: Request, read: Reader = read_disk, variables: Mapping[str, str] | None = None) -> Loader:
@@ -34,7 +34,7 @@ def make_loader(request: Request, read: Reader = read_disk, variables: Mapping[s
 
 def open_uses(request: Request, zoo: "Zoo", inputs: Inputs, variables: Mapping[str, str] | None = None) -> "Uses":
     """For as long as the zoo's library can parse."""
-    from indexer.graph.uses import Uses
+    from indexer.uses.gathering import Uses
 
     def index() -> Index:
         return with_upstreams(Index(lockfile.dumps([request.record(), *zoo.records]), request.lock))

@@ -19,8 +19,8 @@ from indexer.workspace.cache import Cache
 from indexer.workspace.tree import Tree
 
 if TYPE_CHECKING:
-    from indexer.graph.assemble import Zoo
     from indexer.workspace.library import Library, Progress
+    from indexer.zoo.assemble import Zoo
 
 
 @contextmanager
@@ -55,16 +55,16 @@ def read_zoo(
 @contextmanager
 def zoo_in(library: Library, request: Request) -> Iterator[Zoo]:
     library.expect_sketches()  # so that the workers are busy while the rest is imported
-    from indexer.graph.reading import deep_recursion
+    from indexer.zoo.reading import deep_recursion
 
     with deep_recursion():
         yield _assemble(request, library)
 
 
 def _assemble(request: Request, library: Library) -> Zoo:
-    from indexer.graph.assemble import assemble
     from indexer.lock.upstreams import Upstreams
     from indexer.registries.profiles import choose
+    from indexer.zoo.assemble import assemble
 
     upstreams = Upstreams([_open_upstream(path) for path in request.upstreams])
     own = []

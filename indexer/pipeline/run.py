@@ -20,8 +20,8 @@ from indexer.workspace.environment import Listings
 from indexer.workspace.tree import Tree, read_installed, snapshot
 
 if TYPE_CHECKING:
-    from indexer.graph.assemble import Zoo
     from indexer.workspace.library import Library
+    from indexer.zoo.assemble import Zoo
 
 
 @dataclass(frozen=True)

@@ -5,17 +5,17 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
-from indexer.configs.checker import Verdict
 from indexer.configs.tree import Place
-from indexer.configs.uses import ANY_REGISTRY, NO_REGISTRY
+from indexer.constructors.checker import Verdict
+from indexer.constructors.uses import ANY_REGISTRY, NO_REGISTRY
+from indexer.explain.usages import files_spelling, subclasses, verdicts_in
 from indexer.frameworks.openmmlab.files import is_config
-from indexer.graph.assemble import Zoo
-from indexer.graph.usages import files_spelling, subclasses, verdicts_in
-from indexer.graph.uses import Uses
 from indexer.interpreter.values import Class, External, Function, Module
 from indexer.refactor.python import Occurrence
 from indexer.refactor.spelling import Spellings, looks_like_a_name, places_of
 from indexer.registries.ledger import Entry
+from indexer.uses.gathering import Uses
+from indexer.zoo.assemble import Zoo
 
 How = Literal["registration", "config", "code", "listed", "config class", "identifier", "path", "subclass"]
 """`listed` is in another registration's arguments. An `identifier` or a `path` names the class or function itself."""

@@ -7,16 +7,16 @@ from dataclasses import dataclass
 
 from indexer.configs import formats
 from indexer.configs.tree import ConfigError, Place
-from indexer.configs.uses import ANY_REGISTRY
-from indexer.graph.assemble import Zoo
-from indexer.graph.usages import verdicts_in
-from indexer.graph.uses import Uses
+from indexer.constructors.uses import ANY_REGISTRY
+from indexer.explain.usages import verdicts_in
 from indexer.interpreter.names import fixed_names
 from indexer.plumbing.errors import ZooIndexError
 from indexer.plumbing.paths import relative
 from indexer.refactor.references import References, Unfollowed, find_references
 from indexer.refactor.spelling import Spellings
 from indexer.registries.ledger import Entry
+from indexer.uses.gathering import Uses
+from indexer.zoo.assemble import Zoo
 
 _PLAIN_NAME = re.compile(r"\w[\w.+/-]*")
 

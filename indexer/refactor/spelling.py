@@ -6,12 +6,12 @@ from collections.abc import Iterator, Mapping
 from importlib.util import decode_source
 
 from indexer.configs.tree import Place
-from indexer.graph.assemble import Zoo
-from indexer.graph.usages import files_spelling
-from indexer.graph.uses import Uses
+from indexer.explain.usages import files_spelling
 from indexer.interpreter.known import primary, unwrapped
 from indexer.interpreter.values import Module, Value
 from indexer.refactor.python import Occurrence, occurrences
+from indexer.uses.gathering import Uses
+from indexer.zoo.assemble import Zoo
 
 _PATH_BEFORE = re.compile(r"(?<![\w./-])[A-Za-z_]\w*(?:\.\w+)*[.:]$")
 _QUOTE_BEFORE = re.compile(r"""(["'])(?:[\w.-]+[.:/])?$""")

@@ -11,9 +11,8 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from indexer.configs.tree import read_disk
+from indexer.explain.names import Sources
 from indexer.frameworks.openmmlab.files import is_config
-from indexer.graph.assemble import Zoo
-from indexer.pipeline.names import Sources
 from indexer.pipeline.reading import read_zoo
 from indexer.plumbing.errors import ZooIndexError
 from indexer.plumbing.paths import relative
@@ -21,6 +20,7 @@ from indexer.refactor.python import rewritten
 from indexer.refactor.rename import Edit, Rename
 from indexer.workspace.cache import Cache
 from indexer.workspace.contents import Contents
+from indexer.zoo.assemble import Zoo
 
 _BOM = "\ufeff"
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")

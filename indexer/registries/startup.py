@@ -10,8 +10,8 @@ from indexer.interpreter.known import listed, text_of
 from indexer.interpreter.values import External, Function, Instance, Module, tick
 from indexer.plumbing.paths import is_within
 from indexer.registries.ledger import Directory, Program, ProgramKind, Simulation
-from indexer.registries.roles import is_link, is_test
 from indexer.source import facts as f
+from indexer.workspace.roles import is_link, is_test
 
 
 @contextmanager

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from lsprotocol import types as lsp
 
-from indexer.pipeline.fixes import extent, near_names
+from indexer.editor.fixes import extent, near_names
 from indexer.plumbing.findings import Finding, Location
 from indexer.server.texts import Texts
 

@@ -2,8 +2,8 @@
 
 from lsprotocol import types as lsp
 
-from indexer.pipeline import completing, pointing
-from indexer.pipeline.pointing import Key, Name
+from indexer.editor import completing, pointing
+from indexer.editor.pointing import Key, Name
 from indexer.query.search import search
 from indexer.render import hover as hovers
 from indexer.server.diagnostics import quick_fixes

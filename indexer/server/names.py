@@ -5,8 +5,8 @@ from collections.abc import Callable
 from lsprotocol import types as lsp
 
 from indexer.configs.tree import Place
-from indexer.pipeline import completing, pointing
-from indexer.pipeline.names import Sources
+from indexer.editor import completing, pointing
+from indexer.explain.names import Sources
 from indexer.plumbing.errors import ZooIndexError
 from indexer.plumbing.paths import relative
 from indexer.refactor.references import find_usages

@@ -11,12 +11,12 @@ from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
 
 from indexer import __version__
-from indexer.graph.reading import deep_recursion
 from indexer.pipeline.request import Request
 from indexer.plumbing.errors import ZooIndexError
 from indexer.server import features, names
 from indexer.server.session import Session
 from indexer.server.texts import Texts, path_of
+from indexer.zoo.reading import deep_recursion
 
 _STACK_BYTES = 64 * 2**20
 """The interpreter recurses deeply, and some systems give a thread half a megabyte."""

@@ -11,8 +11,8 @@ from lsprotocol import types as lsp
 from pygls.lsp.server import LanguageServer
 
 from indexer.configs.tree import ConfigError, read_disk
-from indexer.pipeline.analysis import Analysis
-from indexer.pipeline.buffers import syntax_error
+from indexer.editor.analysis import Analysis
+from indexer.editor.buffers import syntax_error
 from indexer.pipeline.request import Request
 from indexer.plumbing.errors import ZooIndexError
 from indexer.plumbing.findings import Finding

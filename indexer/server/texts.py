@@ -8,8 +8,8 @@ from lsprotocol import types as lsp
 from pygls.uris import from_fs_path, to_fs_path
 from pygls.workspace import PositionCodec
 
-from indexer.pipeline.analysis import Analysis
-from indexer.pipeline.buffers import SUFFIXES, follow
+from indexer.editor.analysis import Analysis
+from indexer.editor.buffers import SUFFIXES, follow
 from indexer.plumbing.findings import Location
 from indexer.plumbing.paths import absolute
 

@@ -7,7 +7,7 @@ import pytest
 import yaml
 from kit import seeds, write
 
-from indexer.configs import patterns
+from indexer.frameworks.cerebras import patterns
 from indexer.source import yamltree
 
 PIECES = [

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from indexer.configs.values import Issue
 from indexer.frameworks.cerebras.params import ParamsChecker
+from indexer.frameworks.cerebras.values import Issue
 from indexer.lock import records as r
 from indexer.lock.index import Index
 from indexer.plumbing.errors import ZooIndexError

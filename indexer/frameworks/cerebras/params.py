@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
-from indexer.configs import sections
-from indexer.configs.sections import Section
-from indexer.configs.values import MAX_ADVISED, Checker, Issue, as_warnings, one_of
+from indexer.frameworks.cerebras import sections
+from indexer.frameworks.cerebras.sections import Section
+from indexer.frameworks.cerebras.values import MAX_ADVISED, Checker, Issue, as_warnings, one_of
 from indexer.lock import members
 from indexer.lock import records as r
 from indexer.lock.index import Index, in_force

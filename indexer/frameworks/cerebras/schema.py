@@ -4,8 +4,7 @@ import functools
 import re
 from dataclasses import replace
 
-from indexer.configs import scalars, sections
-from indexer.configs.sections import Section
+from indexer.frameworks.cerebras import scalars, sections
 from indexer.frameworks.cerebras.params import (
     handled_elsewhere,
     is_enforced,
@@ -14,6 +13,7 @@ from indexer.frameworks.cerebras.params import (
     model_section,
     registered,
 )
+from indexer.frameworks.cerebras.sections import Section
 from indexer.lock import records as r
 from indexer.lock.index import Index
 from indexer.lock.records import PROCESSOR

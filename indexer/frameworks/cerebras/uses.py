@@ -3,10 +3,10 @@
 from collections.abc import Callable, Sequence
 from functools import cached_property
 
-from indexer.configs.checker import Checker
 from indexer.configs.formats import point, spelled
 from indexer.configs.tree import Reader
-from indexer.configs.uses import Certainty, Fault, Program, Use
+from indexer.constructors.checker import Checker
+from indexer.constructors.uses import Certainty, Fault, Program, Use
 from indexer.frameworks.cerebras.files import check_text
 from indexer.frameworks.cerebras.params import ParamsChecker
 from indexer.lock.index import Index

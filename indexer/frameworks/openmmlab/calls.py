@@ -5,15 +5,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 
-from indexer.configs.checker import Checker
-from indexer.configs.lookups.calls import place_of
-from indexer.configs.lookups.symbols import Symbols
 from indexer.configs.tree import UNKNOWN, Table, Value, text_at
-from indexer.configs.uses import Certainty, Fault, Program, Use
+from indexer.constructors.checker import Checker
+from indexer.constructors.uses import Certainty, Fault, Program, Use
 from indexer.frameworks.openmmlab.scopes import Scopes
+from indexer.lookups.calls import place_of
+from indexer.lookups.symbols import Symbols
 from indexer.registries.ledger import Simulation
-from indexer.registries.roles import is_test
 from indexer.source import facts as f
+from indexer.workspace.roles import is_test
 
 _HINT = r"""S\.(?:build\(\s*(?:dict\(|\{)|get\(\s*["'])"""
 _CALL = rf"(?m)^[^>#\n]*{_HINT}"

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from posixpath import basename, dirname
 
-from indexer.configs.checker import Checker
 from indexer.configs.tree import ConfigError, Table, Text
-from indexer.configs.uses import Certainty, Fault, Program, Use
+from indexer.constructors.checker import Checker
+from indexer.constructors.uses import Certainty, Fault, Program, Use
 from indexer.frameworks.openmmlab.loading import Config, Loader
 from indexer.frameworks.openmmlab.runner import Runner, is_for_engine, is_whole
 from indexer.frameworks.openmmlab.scopes import LIBRARIES, Scopes

@@ -4,9 +4,9 @@ import os
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
-from indexer.configs.code import Class, Function
 from indexer.configs.tree import UNKNOWN, Table, Text, Value
-from indexer.configs.uses import NO_REGISTRY, Certainty, Fault, Program, Use
+from indexer.constructors.code import Class, Function
+from indexer.constructors.uses import NO_REGISTRY, Certainty, Fault, Program, Use
 from indexer.frameworks.openmmlab.scopes import Scoped, Scopes
 from indexer.plumbing.findings import Location
 

@@ -6,10 +6,10 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from indexer.configs.catalogue import Catalogue, Holdings, Registry
-from indexer.configs.code import Class, Code, External, Function, Instance
 from indexer.configs.tree import UNKNOWN, Imported, Table, Unknown, Value
-from indexer.configs.uses import ANY_REGISTRY, NO_REGISTRY, Answer, Fault, Program, Use
+from indexer.constructors.catalogue import Catalogue, Holdings, Registry
+from indexer.constructors.code import Class, Code, External, Function, Instance
+from indexer.constructors.uses import ANY_REGISTRY, NO_REGISTRY, Answer, Fault, Program, Use
 from indexer.plumbing.errors import did_you_mean, near
 from indexer.plumbing.paths import ancestors, is_within
 from indexer.registries.ledger import Entry

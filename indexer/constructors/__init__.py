@@ -1,0 +1,1 @@
+"""Tells whether a class takes the keys that a config gives it."""

@@ -1,0 +1,1 @@
+"""Answers why, usages, impact, defaults and new from the sources."""

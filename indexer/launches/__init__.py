@@ -1,0 +1,1 @@
+"""Tells which script runs with which arguments."""

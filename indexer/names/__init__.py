@@ -1,0 +1,1 @@
+"""Tells whether a name is registered, for one program."""

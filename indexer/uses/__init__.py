@@ -1,0 +1,1 @@
+"""Gathers the uses of names from every kind of file."""

@@ -1,0 +1,265 @@
+"""The YAML, JSON and TOML configs of a tree, as a source of uses and faults."""
+
+import os
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import cache, cached_property
+from posixpath import basename, dirname
+
+from indexer.configs.documents import INHERITS, STRICT_BASE, Document, Documents
+from indexer.configs.formats import SUFFIXES
+from indexer.configs.tree import ConfigError, Reader, Table
+from indexer.constructors.checker import Checker, Verdict
+from indexer.constructors.uses import NO_REGISTRY, Certainty, Fault, Program, Use
+from indexer.frameworks.hydra.targets import Targets
+from indexer.frameworks.yacs.defaults import DeclaredKeys
+from indexer.launches.pairing import Launches
+from indexer.names.answers import PlainRegistries
+from indexer.names.dotted import NOT_HERE
+from indexer.names.named import Named, Names
+from indexer.plumbing.paths import ancestors, is_within
+from indexer.workspace.roles import is_test, project_of
+from indexer.zoo.assemble import Zoo
+
+MAX_JSON_BYTES = 256 * 2**10
+"""A larger JSON file is taken for data, unless it is named."""
+_OTHER_TOOLS = re.compile(
+    r"(?:pyproject|Cargo)\.toml|(?:package(?:-lock)?|tsconfig)\.json"
+    r"|(?:\..*|environment.*|conda.*|meta|mkdocs|(?:docker-)?compose.*)\.ya?ml"
+)
+
+
+class DataConfigs:
+    def __init__(self, zoo: Zoo, plain: PlainRegistries, read: Reader, is_taken: Callable[[str], bool]) -> None:
+        """`is_taken` tells of a file that is another source's."""
+        self.checker: Checker = _DataChecker(plain)
+        self.documents = Documents(read)
+        self._plain, self._library, self._is_taken = plain, zoo.machine.library, is_taken
+        self._launches = Launches(zoo, plain.scripts)
+        self._keys = DeclaredKeys(zoo, plain.scripts, self._launches)
+        self.names = Names(plain, lambda: ((it, self.documents.load(it).values) for it in self._candidates))
+        self._named: dict[str, list[Named]] = {}
+        self._fails_always = cache(self._find_failure)
+
+    # Which files
+
+    @cached_property
+    def _targets(self) -> Targets:
+        return Targets(self._plain.strangers.texts_with)
+
+    @cached_property
+    def _candidates(self) -> list[str]:
+        """Those that a look at their text does not rule out."""
+        library = self._library
+        # A folder of that name with no code in it has the configs for testing a model.
+        with_tests = {place for it in library.names if is_test(library, it) for place in ancestors(dirname(it))}
+        found = []
+        for path in library.tree.paths:
+            if path.endswith(SUFFIXES) and not _OTHER_TOOLS.fullmatch(basename(path)):
+                folders = (it for it in ancestors(dirname(path)) if is_test(library, f"{it}/_"))
+                if with_tests.isdisjoint(folders) and _is_small(path) and not self._is_taken(path):
+                    found += [path] if self._may_be_config(path) else []
+        return found
+
+    def _text(self, path: str) -> bytes:
+        try:
+            return self.documents.read(path) or b""
+        except ConfigError:
+            return b""
+
+    def _may_be_config(self, path: str) -> bool:
+        data = self._text(path)
+        return bool(
+            INHERITS.search(data)
+            or self.names.slots.may_be_in(data)
+            or self._targets.may_be_in(data)
+            or self._keys.may_be_in(path, data)
+        )
+
+    @cached_property
+    def paths(self) -> Sequence[str]:
+        return [path for path in self._candidates if self.takes(path)]
+
+    def takes(self, path: str) -> bool:
+        """Whether there is anything in it to check."""
+        if not path.endswith(SUFFIXES) or self._is_taken(path) or not self._may_be_config(path):
+            return False
+        document = self.documents.load(path)
+        if document.error:
+            return self._is_meant_to_load(path, document.error)
+        is_inheriting = bool(document.bases) and (not document.is_composed or self._has_hydra)
+        return is_inheriting or self._has_keys(path) or bool(self._names_in(path) or self._paths_in(path))
+
+    def _is_meant_to_load(self, path: str, error: ConfigError) -> bool:
+        """A file that is no plain YAML may be a template, or have several documents."""
+        text = self._text(path)
+        is_about_bases = bool(error.missing or error.subject or "bases" in error.problem)
+        return (
+            is_about_bases or STRICT_BASE.encode() in text or (b"{{" not in text and bool(self._launches.naming(path)))
+        )
+
+    def _has_keys(self, path: str) -> bool:
+        document = self.documents.load(path)
+        files = (path, *sorted(document.bases))
+        return type(document.values) is Table and any(self._keys.may_be_in(path, self._text(it)) for it in files)
+
+    @cached_property
+    def _has_hydra(self) -> bool:
+        texts = self._plain.strangers.texts_with("hydra")
+        return any(re.search(rb"^\s*(?:import|from) hydra\b", it, re.M) for it in texts)
+
+    def _heirs(self, path: str) -> list[str]:
+        return [other for other in self._candidates if path in self.documents.load(other).bases]
+
+    def reached_through(self, path: str) -> list[str]:
+        return self._heirs(path)
+
+    def forget(self, path: str) -> None:
+        self.documents.forget(path)
+        self._named.clear()
+        self._fails_always.cache_clear()
+
+    # What is in them
+
+    def events(self, path: str) -> list[Use | Fault]:
+        document = self.documents.load(path)
+        if document.error:
+            return [_load_fault(document.error)]
+        heirs = self._heirs(path)
+        uses = [*self._paths_in(path), *(use for it in self._names_in(path) for use in self._in_programs(path, it))]
+        events: list[Use | Fault] = [self._allowing_for(use, path, document, heirs) for use in uses]
+        events += self._option_faults(document)
+        if self._has_keys(path):
+            events += self._keys.faults(document.values)
+            for script in filter(self._keys.merges, self._scripts_given(path, self._lacks_keys)):
+                events += self._keys.faults(document.values, script)
+        return events
+
+    def load_faults(self, path: str) -> list[Fault]:
+        error = self.documents.load(path).error if path.endswith(SUFFIXES) else None
+        return [_load_fault(error)] if error else []
+
+    def _names_in(self, path: str) -> list[Named]:
+        if path not in self._named:
+            values = self.documents.load(path).values
+            self._named[path] = self.names.find(path, values, lambda: bool(self._launches.naming(path)))
+        return self._named[path]
+
+    def _paths_in(self, path: str) -> list[Use]:
+        values = self.documents.load(path).values
+        if not isinstance(values, Table | list):
+            return []
+        return list(self._targets.uses(values, (basename(dirname(path)),), is_whole=True))
+
+    def _allowing_for(self, use: Use, path: str, document: Document, heirs: Sequence[str]) -> Use:
+        """A base is checked through its heirs, which may replace what it sets and add what it lacks."""
+        if use.arguments is not None and (heirs or document.is_partial):
+            use = replace(use, arguments=(keywords := use.arguments.copy()))
+            keywords.is_open = True
+        is_fragment = heirs and not any(self.documents.load(it).is_composed for it in heirs)
+        is_replaced = is_fragment and not self._launches.naming(path)
+        return replace(use, certainty=Certainty.POSSIBLE) if is_replaced else use
+
+    def _option_faults(self, document: Document) -> Iterator[Fault]:
+        holding = self._plain.strangers.holding
+        if document.absent_options and self._has_hydra and not holding("SearchPath"):
+            is_stored = bool(holding("ConfigStore", "hydra_zen"))
+            has_other_folders = any(b"searchpath" in self._text(it) for it in self._candidates)
+            yield from (_load_fault(it) for it in document.absent_options if not (is_stored or has_other_folders))
+
+    # For which programs
+
+    def _in_programs(self, path: str, named: Named) -> list[Use]:
+        """The use, for each script that is known to make it. Failing those, for whichever script may."""
+        launches, use = self._launches, named.use
+        if use.certainty is Certainty.POSSIBLE:
+            return [use]
+        given = [it for it in self._scripts_given(path, self._lacks_names) if self._asks(it, named)]
+        if given:
+            return [replace(use, program=Program((it,))) for it in given if not self._replaces(it, named)]
+        first = next((it for it in launches.scripts if self._asks(it, named)), None)
+        scripts = [first, *(it for it in launches.scripts if it != first)] if first else []
+        return [replace(use, program=Program(tuple(scripts)))]
+
+    def _asks(self, script: str, named: Named) -> bool:
+        return script == named.match.slot.ask.path or self._launches.calls(script, named.askers)
+
+    def _replaces(self, script: str, named: Named) -> bool:
+        """Whether a script sets that part of the config itself."""
+        keys = [re.escape(key) for key in named.match.keys if key.isidentifier()][-2:]
+        pattern = r"^[^#\n]*[.\"']" + r"[\].\[\"']+".join(keys) + r"""(?:["']\])? *=[^=]"""
+        return bool(re.search(pattern.encode(), self._library.content(script), re.MULTILINE))
+
+    def _scripts_given(self, path: str, lacks: Callable[[str, str], bool | None]) -> list[str]:
+        """Those that name a config; and for the first config of a project, its scripts that fail with every one."""
+        return self._launches.naming(path) + [it for it, first in self._fails_always(lacks).items() if first == path]
+
+    def _find_failure(self, lacks: Callable[[str, str], bool | None]) -> dict[str, str]:
+        found = {}
+        for script in filter(self._launches.takes_any, self._launches.scripts):
+            home, first = project_of(self._library, script), ""
+            for config in (it for it in self.paths if is_within(it, home) and not self.documents.load(it).error):
+                if (verdict := lacks(script, config)) is False:
+                    break
+                first = first or (config if verdict and not self._heirs(config) else "")
+            else:
+                found[script] = first
+        return found
+
+    def _lacks_names(self, script: str, config: str) -> bool | None:
+        """None if it would make nothing of the config."""
+        uses = [it.use for it in self._names_in(config) if it.use.certainty and self._asks(script, it)]
+        answers = [self._plain.find(replace(use, program=Program((script,)))) for use in uses]
+        return any(it.verdict == "unloaded" for it in answers) if answers else None
+
+    def _lacks_keys(self, script: str, config: str) -> bool | None:
+        if not self._keys.merges(script):
+            return False
+        return bool(self._keys.faults(self.documents.load(config).values, script)) if self._has_keys(config) else None
+
+
+class _DataChecker(Checker):
+    """Allows for what code may do to a config between loading it and building from it."""
+
+    def __init__(self, plain: PlainRegistries) -> None:
+        super().__init__(plain)
+        self._plain = plain
+
+    def judge(self, use: Use) -> Verdict:
+        verdict = super().judge(use)
+        events = (replace(it, certainty=min(it.certainty, self._ceiling(it))) for it in verdict.events)
+        return replace(verdict, events=tuple(events))
+
+    def faults(self, events: Iterable[Use | Fault], depth: int = 0) -> list[Fault]:
+        """Such configs are copied more often than inherited, and a fault with them."""
+        return [replace(it, cause=it.problem.rpartition(": ")[2]) for it in super().faults(events, depth)]
+
+    def _ceiling(self, event: Use | Fault) -> Certainty:
+        strangers = self._plain.strangers
+        if isinstance(event, Use):
+            asks = [it for it in self._plain.lookups.asks if it.shelf.registry == event.registry]
+            has_other_way = any(not it.is_sure or event.name in it.exceptions for it in asks)
+            is_sure = event.registry == NO_REGISTRY or not (has_other_way or all(it.is_soft for it in asks))
+            return Certainty.SURE if is_sure or self._plain.find(event).verdict == "found" else Certainty.POSSIBLE
+        if event.problem.endswith(NOT_HERE):
+            return Certainty.LIKELY
+        key = event.subject.rpartition(".")[2]
+        if event.rule == "unknown-key":
+            return Certainty.POSSIBLE if strangers.takes_out(key) else Certainty.SURE
+        if event.rule == "missing-key":  # the command line may add it
+            return Certainty.POSSIBLE if strangers.puts_in(key) else Certainty.LIKELY
+        return Certainty.SURE
+
+
+def _is_small(path: str) -> bool:
+    return not path.endswith(".json") or (os.path.isfile(path) and os.path.getsize(path) <= MAX_JSON_BYTES)
+
+
+def _load_fault(error: ConfigError) -> Fault:
+    """A whole folder of bases may be a submodule's, or that of the library over which this project is copied."""
+    folder = dirname(error.missing)
+    if error.missing and not (os.path.isdir(folder) and os.listdir(folder)):
+        problem = f"configs that inherit from {basename(folder)}/ are not checked, as that folder is not here"
+        return Fault("absent-bases", error.place, basename(folder), problem, f"{error.problem}; fetch it to check them")
+    return Fault("invalid-config", error.place, error.subject or error.problem, error.problem, error.advice)

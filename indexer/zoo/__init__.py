@@ -1,0 +1,1 @@
+"""Builds the zoo: its registrations, its scripts and its records."""

@@ -237,4 +237,8 @@ def _filter(context: Context, function: Value, iterable: Value) -> Value:
 
 @model("builtins.slice")
 def _slice(context: Context, first: Value, stop: Value = MISSING, step: Value = None) -> Value:
-    return slice(first) if stop is MISSING else slice(first, stop, step)
+    # As plain objects, since mypy takes a minute to try each kind of value for each of the three bounds.
+    bounds: list[object] = [first, stop, step]
+    if stop is MISSING:
+        return slice(bounds[0])
+    return slice(*bounds)

@@ -16,7 +16,7 @@ from indexer.plumbing.paths import is_within
 from indexer.registries.ledger import Event, Program, Simulation
 from indexer.registries.mentions import Mention, find_mentions
 from indexer.source import facts as f
-from indexer.workspace.finder import Place
+from indexer.workspace.finder import ModuleSpec
 from indexer.workspace.roles import is_test, package_of
 
 IMPORTS, MAY_IMPORT = "imports", "may import"
@@ -152,7 +152,7 @@ class Loading:
                 self._add_possible(module, self._resolve(path, sketch.lazy_imports), is_lazy=True)
         for mention in self.mentions:
             if mention.module:
-                wanted: Iterable[Place] = self._resolve(
+                wanted: Iterable[ModuleSpec] = self._resolve(
                     mention.file, [f.Import(mention.module, 0, None, None)], guess=False
                 )
             else:
@@ -171,22 +171,22 @@ class Loading:
         return [it for it in find_mentions(self._m.library) if it.folder not in libraries]
 
     def _mentioner(self, path: str) -> Module:
-        return self._m.module_at(Place(path, None))
+        return self._m.module_at(ModuleSpec(path, None))
 
     def module_of(self, path: str) -> Module:
         return self._m.module_at(self._m.finder.of_file(path))
 
-    def _add_possible(self, importer: Module, places: Iterable[Place], *, is_lazy: bool) -> None:
+    def _add_possible(self, importer: Module, places: Iterable[ModuleSpec], *, is_lazy: bool) -> None:
         self.graph.add_node(importer)
         for module in {self._m.module_at(place) for place in places if place.path}:
             if module is not importer and not self._followed.has_edge(importer, module):
                 self.graph.add_edge(importer, module, relation=MAY_IMPORT, is_lazy=is_lazy)
 
-    def _resolve(self, path: str, statements: Iterable[f.Import], *, guess: bool = True) -> Iterator[Place]:
+    def _resolve(self, path: str, statements: Iterable[f.Import], *, guess: bool = True) -> Iterator[ModuleSpec]:
         finder = self._m.finder
         for statement in statements:
             parts = [part for part in (*statement.module.split("."), statement.name or "") if part]
-            place: Place | None
+            place: ModuleSpec | None
             if statement.level:
                 place = finder.package_above(path, statement.level)
             elif not parts or parts[0] in fixed_names("standard_library"):
@@ -209,7 +209,7 @@ class Loading:
             if place:
                 yield place
 
-    def _listed_children(self, package: Place) -> Iterator[Place]:
+    def _listed_children(self, package: ModuleSpec) -> Iterator[ModuleSpec]:
         """`import *` also imports the submodules that `__all__` names."""
         library = self._m.library
         text = library.content(package.path) if package.path and package.directories else b""
@@ -221,9 +221,9 @@ class Loading:
                 )
 
     @cached_property
-    def _by_last_name(self) -> dict[str, Place | None]:
+    def _by_last_name(self) -> dict[str, ModuleSpec | None]:
         """What an import may mean after an edit of `sys.path`, where only one thing has the name."""
-        found: dict[str, Place | None] = {}
+        found: dict[str, ModuleSpec | None] = {}
         for path in (
             self._m.library.names if any(self._m.library.sketch(it).edits_path for it in self._m.library.names) else ()
         ):

@@ -20,7 +20,7 @@ from indexer.interpreter.values import (
     Value,
 )
 from indexer.source import facts as f
-from indexer.workspace.finder import Place
+from indexer.workspace.finder import ModuleSpec
 from indexer.workspace.library import Library
 
 _Seen = set[tuple[str, ...]]
@@ -53,7 +53,7 @@ class Dependencies(Importer):
         package = outside_name(value).partition(".")[0]
         return bool(package) and not self.is_modelled(value) and self.library.locate(package) is not None
 
-    def followed_dependency(self, name: str) -> Place | None:
+    def followed_dependency(self, name: str) -> ModuleSpec | None:
         return self.finder.installed(name) if name.partition(".")[0] in self.followed else None
 
     def follow(self, package: str) -> None:
@@ -140,7 +140,7 @@ class Dependencies(Importer):
                     self._bindings[path][bound].append(statement)
         return self._bindings[path].get(name, [])
 
-    def _bound(self, place: Place, parts: list[str], seen: _Seen) -> Value:
+    def _bound(self, place: ModuleSpec, parts: list[str], seen: _Seen) -> Value:
         """What a module's own statements bind the first name to, and what the others lead to from there."""
         name, *rest = parts
         bindings = self._statements_binding(place.path or "", name) or self._statements_binding(place.path or "", "*")
@@ -160,7 +160,7 @@ class Dependencies(Importer):
                 return found
         return MISSING
 
-    def _run_alone(self, place: Place) -> Module:
+    def _run_alone(self, place: ModuleSpec) -> Module:
         if (module := self.module_at(place)).state == "found":
             self.run_module(module)
         return module

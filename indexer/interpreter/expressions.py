@@ -240,7 +240,7 @@ class Expressions(Dependencies):
     def _formatted(self, node: f.Formatted, scope: Scope) -> Value:
         pieces: list[Value] = []
         for part in node.parts:
-            if isinstance(part, f.Slot):
+            if isinstance(part, f.FormattedValue):
                 spec = self._formatted(part.spec, scope) if part.spec else ""
                 pieces.append(formatted(self, self.evaluate(part.value, scope), part.conversion, spec))
             else:

@@ -25,7 +25,7 @@ from indexer.interpreter.values import (
     present,
 )
 from indexer.source import facts as f
-from indexer.workspace.finder import Finder, Place
+from indexer.workspace.finder import Finder, ModuleSpec
 from indexer.workspace.library import Library
 
 # Python's own stack gives out sooner. A module past this depth still runs, when its turn comes.
@@ -63,10 +63,10 @@ class Importer(Objects):
     def run_top_level(self, block: f.Block, scope: Scope) -> None: ...
 
     @abstractmethod
-    def followed_dependency(self, name: str) -> Place | None:
+    def followed_dependency(self, name: str) -> ModuleSpec | None:
         """Where an installed module is, if importing it is followed as the tree's own imports are."""
 
-    def module_at(self, place: Place) -> Module:
+    def module_at(self, place: ModuleSpec) -> Module:
         key = place.path or f"{place.name} {place.directories}"
         if key not in self.modules:
             module = self.modules[key] = Module(place.name, place.path, is_dependency=place.is_dependency)
@@ -84,7 +84,9 @@ class Importer(Objects):
     def import_module(self, name: str) -> Value:
         head, *rest = name.split(".")
         if isinstance(alias := self.read(self.module_table, name), Module) and alias.name != name:
-            return self.load(Place(alias.name, alias.path, alias.directories, alias.is_dependency), alias.name, None)
+            return self.load(
+                ModuleSpec(alias.name, alias.path, alias.directories, alias.is_dependency), alias.name, None
+            )
         place = self._find_top(head)
         if place is None:
             return self._outside(name, head)
@@ -97,7 +99,7 @@ class Importer(Objects):
             place = place and self.finder.child(place.name, place.directories, part, is_namespace=not place.path)
         return True if place or name in fixed_names("standard_library") else None
 
-    def _find_top(self, name: str) -> Place | None:
+    def _find_top(self, name: str) -> ModuleSpec | None:
         if name in fixed_names("standard_library"):
             return None
         importer = self.scope.module
@@ -115,7 +117,7 @@ class Importer(Objects):
             module = self.load(place, name, module)
         return module
 
-    def _find_child(self, package: Module, part: str) -> Place | None:
+    def _find_child(self, package: Module, part: str) -> ModuleSpec | None:
         if package.is_dependency:
             return self.followed_dependency(f"{package.name}.{part}")
         directories = package.directories
@@ -141,7 +143,7 @@ class Importer(Objects):
             self.trace.imports.append(trace.Import(self.now(), name, None, missing=missing))
         return External(name)
 
-    def load(self, place: Place, asked: str, parent: Module | None) -> Module:
+    def load(self, place: ModuleSpec, asked: str, parent: Module | None) -> Module:
         module = self.module_at(place)
         if module is not self.owner:
             self.trace.imports.append(trace.Import(self.now(), asked, module))

@@ -222,7 +222,9 @@ class Flow:
             case f.Chain(_, operands):
                 return _loosened([it for operand in operands for it in self._value(operand)])
             case f.Formatted(parts):
-                return _loosened([it for part in parts if isinstance(part, f.Slot) for it in self._value(part.value)])
+                return _loosened(
+                    [it for part in parts if isinstance(part, f.FormattedValue) for it in self._value(part.value)]
+                )
             case f.Comprehension() if rest := left_out(node):
                 owners = self._value(rest[0])
                 for key in rest[1]:

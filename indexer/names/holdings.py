@@ -19,7 +19,7 @@ from indexer.plumbing.findings import Location
 from indexer.plumbing.paths import relative
 from indexer.registries.ledger import Entry
 from indexer.registries.startup import run_script
-from indexer.workspace.finder import Place
+from indexer.workspace.finder import ModuleSpec
 from indexer.zoo.assemble import Zoo
 from indexer.zoo.scripts import Scripts
 
@@ -103,7 +103,7 @@ class ZooHoldings:
         found = self._resolve(self._zoo.base + "/", name)
         return None if found is None else found[1] == ""
 
-    def _resolve(self, path: str, name: str) -> tuple[Place, str] | None:
+    def _resolve(self, path: str, name: str) -> tuple[ModuleSpec, str] | None:
         """The last module of a dotted name that is there, and the part after it that is not."""
         finder, (head, *rest) = self._m.finder, name.split(".")
         place = finder.top(head, path, [self._zoo.base]) or finder.installed(head)

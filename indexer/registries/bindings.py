@@ -8,17 +8,17 @@ from typing import NamedTuple
 
 from indexer.interpreter.names import fixed_names
 from indexer.source import facts as f
-from indexer.source.sketch import Binding
+from indexer.source.sketch import BoundName
 from indexer.workspace.library import Library
 
 
 class Bound(NamedTuple):
     path: str
-    binding: Binding
+    binding: BoundName
 
 
 class _File(NamedTuple):
-    bindings: dict[str, list[Binding]]
+    bindings: dict[str, list[BoundName]]
     imports: dict[str, list[f.Import]]
     members: dict[str, dict[str, list[Bound]]]
 

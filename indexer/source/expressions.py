@@ -145,7 +145,7 @@ class ExpressionReader:
             pieces.append(self.read(node.left))
             node = node.right
         pieces.append(self.read(node))
-        parts: list[str | f.Slot] = []
+        parts: list[str | f.FormattedValue] = []
         for piece in pieces:
             if not isinstance(piece, f.Constant | f.Formatted):
                 return f.Opaque(" ".join(map(show, pieces)))
@@ -154,7 +154,7 @@ class ExpressionReader:
         return f.Constant("".join(texts), self.site(whole)) if len(texts) == len(parts) else f.Formatted(parts)
 
     def _formatted(self, contents: Sequence[cst.CSTNode], string: cst.FormattedString) -> f.Formatted:
-        parts: list[str | f.Slot] = []
+        parts: list[str | f.FormattedValue] = []
         for content in contents:
             if isinstance(content, cst.FormattedStringText):
                 text = content.value.replace("{{", "{").replace("}}", "}")
@@ -165,7 +165,7 @@ class ExpressionReader:
                 value = self.read(content.expression)
                 spec = self._formatted(content.format_spec, string) if content.format_spec else None
                 shown = f.Opaque(show(value) + "=") if content.equal else value
-                parts.append(f.Slot(shown, content.conversion or "", spec))
+                parts.append(f.FormattedValue(shown, content.conversion or "", spec))
         return f.Formatted(parts)
 
     def _yield(self, node: cst.Yield) -> f.Expression:
@@ -190,7 +190,7 @@ class ExpressionReader:
     def _dict(self, node: cst.Dict) -> f.Expression:
         return f.DictDisplay(
             [
-                f.Item(self.optional(getattr(item, "key", None)), self.read(item.value), self.site(item))
+                f.DictItem(self.optional(getattr(item, "key", None)), self.read(item.value), self.site(item))
                 for item in node.elements
             ]
         )

@@ -70,24 +70,24 @@ class Display(NamedTuple):
     items: Sequence[Expression]
 
 
-class Item(NamedTuple):
+class DictItem(NamedTuple):
     key: Expression | None
     value: Expression
     site: int
 
 
 class DictDisplay(NamedTuple):
-    items: Sequence[Item]
+    items: Sequence[DictItem]
 
 
-class Slot(NamedTuple):
+class FormattedValue(NamedTuple):
     value: Expression
     conversion: str
     spec: Formatted | None
 
 
 class Formatted(NamedTuple):
-    parts: Sequence[str | Slot]
+    parts: Sequence[str | FormattedValue]
 
 
 class Chain(NamedTuple):
@@ -305,7 +305,7 @@ class Positions(NamedTuple):
 Answer = FileFacts | Unreadable | Positions
 
 
-_PARTS = (Keyword, Item, Slot, Parameter, Clause, Arm, Decorator)
+_PARTS = (Keyword, DictItem, FormattedValue, Parameter, Clause, Arm, Decorator)
 RECORDS: tuple[type, ...] = (*get_args(Expression), *get_args(Statement), *get_args(Answer), *_PARTS)
 
 # As plain tuples, `Name("k")` and `Opaque("k")` would be equal.

@@ -13,7 +13,7 @@ SKETCH = f.WHOLE + 1
 """Stands in a worker's job where a view would."""
 
 
-class Binding(NamedTuple):
+class BoundName(NamedTuple):
     """A name that a module or a class binds, other than by importing it."""
 
     name: str
@@ -39,7 +39,7 @@ class Sketch(NamedTuple):
     is_script: bool = False
     edits_path: bool = False
     imports_by_name: bool = False
-    bindings: Sequence[Binding] = ()
+    bindings: Sequence[BoundName] = ()
     mentioned: str = ""
     """Every word of the code that importing runs."""
     called: str = ""

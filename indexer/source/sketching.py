@@ -10,7 +10,7 @@ from typing import Literal
 from indexer.source import facts as f
 from indexer.source import prepass, stores
 from indexer.source.compiling import compile_fault
-from indexer.source.sketch import Binding, Sketch
+from indexer.source.sketch import BoundName, Sketch
 
 _MAIN_TEST = re.compile(r"""__name__\s*(==|!=|in)[\s(\[{]*['"]__main__|__main__['"]\s*[=!]=\s*__name__""")
 _GLOBAL = re.compile(r"global ([\w ,]+)")
@@ -59,10 +59,10 @@ def _from_facts(text: str, facts: f.FileFacts) -> Sketch:
         owner, block = pending.pop()
         for it in f.statements(block):
             if isinstance(it, f.FunctionDef | f.ClassDef):
-                reader.bindings.append(Binding(it.name, owner, "function", "", stores=True))
+                reader.bindings.append(BoundName(it.name, owner, "function", "", stores=True))
                 pending += [(it.name, it.body)] if isinstance(it, f.ClassDef) else []
             elif isinstance(it, f.Assign):
-                reader.bindings += [Binding(name, owner, "table", "", stores=True) for name in f.words(it.targets)]
+                reader.bindings += [BoundName(name, owner, "table", "", stores=True) for name in f.words(it.targets)]
     return reader.sketch(text)
 
 
@@ -72,7 +72,7 @@ class _Reader:
         self.imports: list[f.Import] = []
         self.lazy: list[f.Import] = []
         self.script: list[f.Import] = []
-        self.bindings: list[Binding] = []
+        self.bindings: list[BoundName] = []
         self.mentioned: set[str] = set()
         self.called: set[str] = set()
         self.offered: set[str] = set()
@@ -146,7 +146,7 @@ class _Reader:
             if "getattr" in inside:
                 words.update(f".{name}" for name in _QUOTED_NAME.findall(code))
         self.bindings.append(
-            Binding(node.name, owner, "function", " ".join(words), stores.function_stores(node, self._lines))
+            BoundName(node.name, owner, "function", " ".join(words), stores.function_stores(node, self._lines))
         )
 
     def _class(self, node: ast.ClassDef, owner: str) -> None:
@@ -154,7 +154,7 @@ class _Reader:
         bases = " ".join(self._words(it.value if isinstance(it, ast.Subscript) else it for it in node.bases))
         metaclass = " ".join(sorted(self._words(it.value for it in node.keywords if it.arg in ("metaclass", None))))
         self._words(it.value for it in node.keywords)
-        self.bindings.append(Binding(node.name, owner, "class", bases, metaclass=metaclass))
+        self.bindings.append(BoundName(node.name, owner, "class", bases, metaclass=metaclass))
 
     def _decorators(self, nodes: list[ast.expr], *, is_offer: bool) -> set[str]:
         words = self._words(nodes)
@@ -182,7 +182,7 @@ class _Reader:
             targets += getattr(target, "elts", ())
             if isinstance(target, ast.Name | ast.Attribute):
                 holder = owner if isinstance(target, ast.Name) else stores.last_name(target.value) or "?"
-                self.bindings.append(Binding(stores.last_name(target), holder, kind, " ".join(words), is_storing))
+                self.bindings.append(BoundName(stores.last_name(target), holder, kind, " ".join(words), is_storing))
 
     def _words(self, expressions: Iterable[ast.AST | None]) -> set[str]:
         """Those of code that importing runs."""

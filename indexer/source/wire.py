@@ -4,10 +4,10 @@ import json
 from typing import Any
 
 from indexer.source import facts as f
-from indexer.source.sketch import Binding, Sketch
+from indexer.source.sketch import BoundName, Sketch
 
 _RECORDS = {record.__name__: record for record in f.RECORDS}
-_SKETCH_ROWS = {"imports": f.Import, "lazy_imports": f.Import, "script_imports": f.Import, "bindings": Binding}
+_SKETCH_ROWS = {"imports": f.Import, "lazy_imports": f.Import, "script_imports": f.Import, "bindings": BoundName}
 _encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 

@@ -55,7 +55,7 @@ class Node:
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class MappingEntry:
     key: Node
     node: Node
 
@@ -68,13 +68,13 @@ class Tagged:
 
 
 @dataclass
-class Document:
+class YamlDocument:
     root: Node
     repeats: list[tuple[Node, Node]] = field(default_factory=list)
     """Each key that a mapping gives again, with the earlier one that it replaces."""
 
 
-def read(data: bytes, *, exact: bool = False, keeps_tags: bool = False) -> Document:
+def read(data: bytes, *, exact: bool = False, keeps_tags: bool = False) -> YamlDocument:
     """The one document in `data`. Raises YamlError, with a position, on anything else.
 
     With `exact`, it is judged as `yaml.safe_load` judges it, where we would otherwise forgive what is harmless.
@@ -97,7 +97,7 @@ def read(data: bytes, *, exact: bool = False, keeps_tags: bool = False) -> Docum
     return _compose(text, yaml.SafeLoader(text), exact=exact)
 
 
-def _compose(text: str, loader: Any, *, exact: bool, keeps_tags: bool = False) -> Document:
+def _compose(text: str, loader: Any, *, exact: bool, keeps_tags: bool = False) -> YamlDocument:
     try:
         return _Composer(loader, exact=exact, keeps_tags=keeps_tags).document()
     except (ValueError, OverflowError):  # the scanner hands an escape, or a version, to chr() or int() unchecked
@@ -125,7 +125,7 @@ class _Composer:
         self.anchors: dict[str, Node | None] = {}
         self.repeats: list[tuple[Node, Node]] = []
 
-    def document(self) -> Document:
+    def document(self) -> YamlDocument:
         root, documents = None, 0
         while not isinstance(event := self.loader.get_event(), yaml.StreamEndEvent):
             if isinstance(event, yaml.DocumentStartEvent):
@@ -139,7 +139,7 @@ class _Composer:
         if root is None:
             raise YamlError("the file is empty")
         self.refuse_key_signs([root])
-        return Document(root, self.repeats)
+        return YamlDocument(root, self.repeats)
 
     def node(self, event: Any, depth: int) -> Node:
         place = _place(event)
@@ -215,9 +215,9 @@ class _Composer:
                 sign = "<<" if node.value is _MERGE else "="
                 raise YamlError(f"{sign} can only be a key; quote it if it is text", node.line, node.column)
 
-    def mapping(self, children: list[Node]) -> dict[object, Entry]:
-        merged: dict[object, Entry] = {}
-        own: dict[object, Entry] = {}
+    def mapping(self, children: list[Node]) -> dict[object, MappingEntry]:
+        merged: dict[object, MappingEntry] = {}
+        own: dict[object, MappingEntry] = {}
         for key, value in zip(children[::2], children[1::2], strict=True):
             if key.value is _MERGE:
                 for source in reversed(value.value) if isinstance(value.value, list) else [value]:
@@ -229,7 +229,7 @@ class _Composer:
             else:
                 if key.value in own:
                     self.repeats.append((key, own[key.value].key))
-                own[key.value] = Entry(key, value)
+                own[key.value] = MappingEntry(key, value)
         return merged | own
 
 

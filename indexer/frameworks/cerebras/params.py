@@ -13,7 +13,7 @@ from indexer.lock.records import PROCESSOR
 from indexer.plumbing.errors import did_you_mean, sentence
 from indexer.plumbing.findings import Severity
 from indexer.plumbing.paths import is_within
-from indexer.source.yamltree import Entry, Node
+from indexer.source.yamltree import MappingEntry, Node
 
 
 def layouts_of(index: Index) -> list[r.Layout]:
@@ -104,12 +104,12 @@ class ParamsChecker:
         issues = []
         for node, layout in self.runs(root):
             self._choose_model(node, layout, path, is_named)
-            issues += self.checker.check(Entry(node, node), layout.shape)
+            issues += self.checker.check(MappingEntry(node, node), layout.shape)
         return [*map(self._with_right_section, issues[:MAX_ADVISED]), *issues[MAX_ADVISED:]]
 
     def _choose_model(self, node: Node, layout: r.Layout, path: str, is_named: bool) -> None:
         keys, shape = model_route(layout.shape) or ([], r.Shape())
-        entry: Entry | None = Entry(node, node)
+        entry: MappingEntry | None = MappingEntry(node, node)
         for key in keys:
             entry = entry.node.value.get(key) if entry and isinstance(entry.node.value, dict) else None
         self._model, self._model_issues = self._default_model or self._model_at(path), []
@@ -135,7 +135,7 @@ class ParamsChecker:
             problem, advice = "cannot tell which model this is for", "pass --model, or move it into a model's run path"
             self._model_issues = [Issue("unknown-name", "error" if is_named else "warning", entry.key, problem, advice)]
 
-    def _name_issues(self, model: r.Registration | None, names: list[Entry], proper: str) -> Iterator[Issue]:
+    def _name_issues(self, model: r.Registration | None, names: list[MappingEntry], proper: str) -> Iterator[Issue]:
         at, name = names[0].key, names[0].node.value
         if model is None:
             known = {it.name for it in self._index.registrations if it.kind == "model"}
@@ -171,21 +171,21 @@ class ParamsChecker:
         ]
         return homes[max(inside)[2]][1] if inside else None
 
-    def _special(self, entry: Entry, shape: r.Shape) -> list[Issue]:
+    def _special(self, entry: MappingEntry, shape: r.Shape) -> list[Issue]:
         value = entry.node.value
         if shape.kind == "unchecked":
             return self._by_whole_config(entry)
         if shape.kind == "named" and shape.values:
             return self._named_within(entry, shape)
         if shape.kind == "many":
-            items = [Entry(item, item) for item in value] if isinstance(value, list) else [entry]
+            items = [MappingEntry(item, item) for item in value] if isinstance(value, list) else [entry]
             return [issue for item in items for issue in self.checker.check(item, shape.of[0])]
         if not isinstance(value, dict):
             return self.checker.check(entry, r.Shape("dict"))
         check = {"keys": self._keys, "named": self._named, "model": self._model_section, "processor": self._processor}
         return check[shape.kind](entry, shape) if shape.kind in check else []
 
-    def _by_whole_config(self, entry: Entry) -> list[Issue]:
+    def _by_whole_config(self, entry: MappingEntry) -> list[Issue]:
         """A model's config may describe the whole file. The command line gives some of what that requires."""
         config = self._model.config if self._model else None
         is_whole = (
@@ -198,13 +198,13 @@ class ParamsChecker:
         issues = self.checker.mapping(entry, self.checker.section(own[0]))
         return [it for it in issues if it.rule != "missing-key"]
 
-    def _keys(self, entry: Entry, shape: r.Shape) -> list[Issue]:
+    def _keys(self, entry: MappingEntry, shape: r.Shape) -> list[Issue]:
         only = shape.fields[0] if shape.name and len(shape.fields) == 1 else None
         if only and only.shape.kind == "config" and list(entry.node.value) != [only.name]:
             return self.checker.check(entry, only.shape)  # a constructor of one config takes that config's keys
         return self.checker.mapping(entry, sections.from_signature(shape))
 
-    def _named(self, entry: Entry, shape: r.Shape) -> list[Issue]:
+    def _named(self, entry: MappingEntry, shape: r.Shape) -> list[Issue]:
         if len(entry.node.value) != 1:
             problem = (
                 f"each item is a mapping of one class name to its arguments, but this has {len(entry.node.value)} keys"
@@ -215,12 +215,12 @@ class ParamsChecker:
         # No value switches it off.
         return [] if inner.node.value is None else self._one_of(inner, inner, str(inner.key.value), self._enclosing)
 
-    def _named_within(self, entry: Entry, shape: r.Shape) -> list[Issue]:
+    def _named_within(self, entry: MappingEntry, shape: r.Shape) -> list[Issue]:
         """A mapping in which one key names the class, and may be left out."""
         naming = entry.node.value.get(shape.values[0]) if isinstance(entry.node.value, dict) else None
         return self._one_of(entry, naming, str(naming.node.value), shape) if naming else []
 
-    def _one_of(self, arguments: Entry, inner: Entry, name: str, shape: r.Shape) -> list[Issue]:
+    def _one_of(self, arguments: MappingEntry, inner: MappingEntry, name: str, shape: r.Shape) -> list[Issue]:
         if options := tuple(field.shape for field in shape.fields if field.name.lower() == name.lower()):
             return self.checker.check(arguments, r.Shape("union", options))
         names = [field.name.lower() if name.islower() else field.name for field in shape.fields]
@@ -236,7 +236,7 @@ class ParamsChecker:
             )
         ]
 
-    def _model_section(self, entry: Entry, shape: r.Shape) -> list[Issue]:
+    def _model_section(self, entry: MappingEntry, shape: r.Shape) -> list[Issue]:
         if self._model is None or self._model.config not in self._index.classes:
             self.unchecked.add(str(entry.key.value))
             return self._model_issues
@@ -244,7 +244,7 @@ class ParamsChecker:
         known = handled_elsewhere(self._index, self._model, shape)
         return self._model_issues + self.checker.mapping(entry, section, known)
 
-    def _processor(self, entry: Entry, shape: r.Shape) -> list[Issue]:
+    def _processor(self, entry: MappingEntry, shape: r.Shape) -> list[Issue]:
         key = str(shape.values[0]) if shape.values else ""
         named = entry.node.value.get(key)
         listed = self._model.references.get(PROCESSOR, ()) if self._model else ()
@@ -279,7 +279,7 @@ class ParamsChecker:
         # Before the table, the zoo only logs what a processor's config refuses, and the run goes on.
         return issues if is_closed or is_enforced(self._index, processor) else as_warnings(issues)
 
-    def _unknown_processor(self, named: Entry, listed: tuple[str, ...], is_closed: bool) -> Issue:
+    def _unknown_processor(self, named: MappingEntry, listed: tuple[str, ...], is_closed: bool) -> Issue:
         name = named.node.value
         if self._model and registered(self._index, PROCESSOR, name):
             problem = f"the model {self._model.name!r} does not support the data processor {name!r}"

@@ -10,7 +10,7 @@ from indexer.lock.hierarchy import Hierarchy
 from indexer.lock.records import Shape
 from indexer.plumbing.errors import did_you_mean
 from indexer.plumbing.findings import Severity
-from indexer.source.yamltree import Entry, Node
+from indexer.source.yamltree import MappingEntry, Node
 
 _NOUNS = {
     "none": "null", "bool": "true or false", "int": "a whole number", "float": "a number", "str": "text",
@@ -61,18 +61,18 @@ def one_of(choices: tuple[object, ...] | list[str]) -> str:
     return listed if len(choices) == 1 else f"one of {listed}"
 
 
-def _name(entry: Entry) -> str:
+def _name(entry: MappingEntry) -> str:
     return "this item" if entry.key is entry.node else str(entry.key.value)
 
 
 class Checker:
     """`special` checks the kinds of shape that only layouts have."""
 
-    def __init__(self, index: Hierarchy, special: Callable[[Entry, Shape], list[Issue]]) -> None:
+    def __init__(self, index: Hierarchy, special: Callable[[MappingEntry, Shape], list[Issue]]) -> None:
         self._index, self._special = index, special
         self._sections: dict[tuple[str, str], Section] = {}
-        self._done: dict[tuple[Entry, str, str], list[Issue]] = {}
-        self.visited: list[tuple[Entry, Section]] = []
+        self._done: dict[tuple[MappingEntry, str, str], list[Issue]] = {}
+        self.visited: list[tuple[MappingEntry, Section]] = []
 
     def start_file(self) -> None:
         self._done.clear()
@@ -84,7 +84,7 @@ class Checker:
             self._sections[key] = sections.from_config(self._index, *key)
         return self._sections[key]
 
-    def check(self, entry: Entry, shape: Shape) -> list[Issue]:
+    def check(self, entry: MappingEntry, shape: Shape) -> list[Issue]:
         value, kind = entry.node.value, shape.kind
         if kind == "any" or not {"any", scalars.kind_of(value)}.isdisjoint(shape.rewrites):
             return []
@@ -106,7 +106,7 @@ class Checker:
             return [self._refusal(entry, shape)] if coerced is scalars.REFUSED else self._bounds(entry, coerced, shape)
         return self._special(entry, shape)
 
-    def _refusal(self, entry: Entry, shape: Shape) -> Issue:
+    def _refusal(self, entry: MappingEntry, shape: Shape) -> Issue:
         value, choices = entry.node.value, members.choices(shape)
         problem = f"{_name(entry)} must be {_expected(shape)}, not {_show(value)}"
         if choices and not isinstance(value, list | dict):
@@ -115,26 +115,26 @@ class Checker:
         wants_text = "text" in _expected(shape) and value is not None and not isinstance(value, list | dict)
         return Issue("wrong-type", "error", entry.key, problem, "put it in quotes" * wants_text)
 
-    def _bounds(self, entry: Entry, value: object, shape: Shape) -> list[Issue]:
+    def _bounds(self, entry: MappingEntry, value: object, shape: Shape) -> list[Issue]:
         if not (limit := scalars.broken_rule(value, shape)):
             return []
         given = len(value) if isinstance(value, list | dict) else _show(entry.node.value)
         return [Issue("out-of-bounds", "error", entry.key, f"{_name(entry)} must be {limit}, not {given}")]
 
-    def _items(self, entry: Entry, shape: Shape) -> Iterator[Issue]:
+    def _items(self, entry: MappingEntry, shape: Shape) -> Iterator[Issue]:
         value = entry.node.value
         if shape.kind == "dict":
             for inner in value.values() if len(shape.of) == 2 else ():
-                yield from self.check(Entry(inner.key, inner.key), shape.of[0]) or self.check(inner, shape.of[1])
+                yield from self.check(MappingEntry(inner.key, inner.key), shape.of[0]) or self.check(inner, shape.of[1])
         elif shape.kind == "tuple" and shape.of and len(value) != len(shape.of):
             yield Issue(
                 "wrong-type", "error", entry.key, f"{_name(entry)} must have {len(shape.of)} items, not {len(value)}"
             )
         elif shape.of:
             for number, item in enumerate(value):
-                yield from self.check(Entry(item, item), shape.of[number if shape.kind == "tuple" else 0])
+                yield from self.check(MappingEntry(item, item), shape.of[number if shape.kind == "tuple" else 0])
 
-    def _union(self, entry: Entry, shape: Shape) -> list[Issue]:
+    def _union(self, entry: MappingEntry, shape: Shape) -> list[Issue]:
         value = entry.node.value
         options = [
             replace(option, bounds=option.bounds | shape.bounds) if shape.bounds else option for option in shape.of
@@ -160,7 +160,7 @@ class Checker:
             min(fitting, key=lambda issues: (errors(issues), len(issues))) if fitting else [self._refusal(entry, shape)]
         )
 
-    def _discriminated(self, entry: Entry, shape: Shape) -> list[Issue] | None:
+    def _discriminated(self, entry: MappingEntry, shape: Shape) -> list[Issue] | None:
         key, tags = shape.discriminator, {}
         for option in shape.of:
             if option.kind == "none":
@@ -177,7 +177,7 @@ class Checker:
             return self.check(entry, tags[tag.node.value])
         return self.check(tag, Shape("literal", values=tuple(tags)))
 
-    def mapping(self, entry: Entry, section: Section, known: tuple[str, ...] = ()) -> list[Issue]:
+    def mapping(self, entry: MappingEntry, section: Section, known: tuple[str, ...] = ()) -> list[Issue]:
         """`known` are keys that were dealt with already, if the section has no field for them."""
         given = entry.node.value
         if not isinstance(given, dict):
@@ -210,7 +210,7 @@ class Checker:
         return issues
 
 
-def _second_name(entry: Entry, section: Section, filled: dict[str, str], *, is_spared: bool) -> Issue:
+def _second_name(entry: MappingEntry, section: Section, filled: dict[str, str], *, is_spared: bool) -> Issue:
     """A key whose field another key has filled. Pydantic counts it as an extra one."""
     name = section.keys[entry.key.value]
     is_refused = section.extra == "forbid" and not is_spared and "any" not in section.fields[name].shape.rewrites
@@ -218,7 +218,7 @@ def _second_name(entry: Entry, section: Section, filled: dict[str, str], *, is_s
     return Issue("repeated-key", "error" if is_refused else "warning", entry.key, problem, "keep one of them")
 
 
-def _stray(entry: Entry, section: Section, is_rewritten: bool, advises: bool) -> list[Issue]:
+def _stray(entry: MappingEntry, section: Section, is_rewritten: bool, advises: bool) -> list[Issue]:
     key, title = str(entry.key.value), section.title or "this section"
     is_refused = section.extra == "forbid" and not is_rewritten
     usable = [name for name, field in section.keys.items() if advises and not section.fields[field].deprecated]

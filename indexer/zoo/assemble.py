@@ -85,19 +85,6 @@ class Zoo:
         if len(self.machine.trace.imports) > known:
             self.reading.take_in()
 
-    def loaded_with(self, imports: Sequence[str], near: str) -> set[Module]:
-        """The modules that a program may load by these imports, as written in the file `near`."""
-        m = self.machine
-        known = len(m.ledger.entries), len(m.trace.stores)
-        with startup.running(m, "mention", near) as program:
-            m.site = m.site._replace(path=near)
-            for name in imports:
-                m.import_module(name)
-        if (len(m.ledger.entries), len(m.trace.stores)) != known:
-            self.reading.take_in()
-        self.loading.update()
-        return self.loading.reach(program.starter)
-
 
 def assemble(
     library: Library, profiles: list[Profile], upstreams: Upstreams, includes: Sequence[str], choices: Mapping[str, str]

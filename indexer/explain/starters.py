@@ -8,7 +8,7 @@ from indexer.explain.names import Sources
 from indexer.frameworks.cerebras import starters as cerebras
 from indexer.lock import records as r
 from indexer.lock.index import Index, with_upstreams
-from indexer.lookups.asks import ANY_KEY, EACH, Shelf
+from indexer.lookups.records import ANY_KEY, EACH, RegistryKey
 from indexer.plumbing.errors import ZooIndexError
 from indexer.query.names import find
 from indexer.query.starters import Key, joined, keys_of, nested
@@ -27,18 +27,19 @@ def starter(sources: Sources, name: str) -> tuple[list[Key], str]:
         return nested([variable], [Key("type", entry.name), *keys_of(index, entry)]), ".py"
     suffixes = Counter(os.path.splitext(it)[1] for it in sources.uses.data.paths)
     suffix = max(sorted(suffixes, reverse=True), key=suffixes.__getitem__, default=".yaml")
-    found = sources.uses.data.names.usual_place(Shelf(entry.registry, entry.kind), entry.name)
+    found = sources.uses.data.names.usual_place(RegistryKey(entry.registry, entry.kind), entry.name)
     if found is None:
         return nested([entry.kind], [Key("name", entry.name), *keys_of(index, entry)]), suffix
-    path, ask = [it.replace(ANY_KEY, "").strip("_") or entry.kind if ANY_KEY in it else it for it in found[0]], found[1]
+    patterns, lookup = found
+    path = [key.replace(ANY_KEY, "").strip("_") or entry.kind if ANY_KEY in key else key for key in patterns]
     if path[-1] == EACH:  # the name is itself a key
         return nested([*path[:-1], entry.name], []), suffix
     path = [it for it in path if it != EACH]
     keys = nested(path[:-1], [Key(path[-1], entry.name)])
-    if (passing := ask.passing) and passing.spread.parameter == ask.origin.parameter:
-        pairs = zip(passing.spread.keys, ask.origin.keys, strict=False)
+    if (passing := lookup.passing) and passing.spread.parameter == lookup.origin.parameter:
+        pairs = zip(passing.spread.keys, lookup.origin.keys, strict=False)
         shared = len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))
-        above = path[: len(path) - len(ask.origin.keys) + shared]
+        above = path[: len(path) - len(lookup.origin.keys) + shared]
         arguments = keys_of(index, entry, supplied=sorted(passing.supplied), positional=passing.positional)
         keys += nested([*above, *passing.spread.keys[shared:]], arguments)
     elif entry.config:

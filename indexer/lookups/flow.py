@@ -9,8 +9,8 @@ from dataclasses import replace
 from typing import Protocol
 
 from indexer.configs.tree import Value
-from indexer.lookups.asks import ANY_KEY, EACH, REST, Ask, Origin, Shelf
 from indexer.lookups.passing import Changes, left_out, passed_by, seen_by_caller
+from indexer.lookups.records import ANY_KEY, EACH, REST, NameLookup, Origin, RegistryKey
 from indexer.lookups.symbols import Definition, Symbols
 from indexer.source import facts as f
 
@@ -32,23 +32,23 @@ class Knowledge(Protocol):
 
     symbols: Symbols
 
-    def shelves(self, symbol: Value) -> Sequence[Shelf]: ...
-    def asks_of(self, function: Definition) -> Sequence[Ask]: ...
-    def unread_call(self, owner: Value, method: str) -> Sequence[Shelf]: ...
+    def shelves(self, symbol: Value) -> Sequence[RegistryKey]: ...
+    def asks_of(self, function: Definition) -> Sequence[NameLookup]: ...
+    def unread_call(self, owner: Value, method: str) -> Sequence[RegistryKey]: ...
 
 
-class Flow:
+class LookupFlow:
     def __init__(self, knowledge: Knowledge, path: str) -> None:
         self._knowledge, self._symbols, self._path = knowledge, knowledge.symbols, path
-        self._asks: list[Ask] = []
+        self._asks: list[NameLookup] = []
         self._names: dict[str, Options] = {}
         self._doubted: set[object] = set()
-        self._fallbacks: dict[object, Shelf] = {}
+        self._fallbacks: dict[object, RegistryKey] = {}
         self._exceptions: dict[object, set[str]] = defaultdict(set)
         self._registers = self._is_caught = False
         self._changes = Changes()
 
-    def function(self, function: Definition, body: f.Block) -> list[Ask]:
+    def function(self, function: Definition, body: f.Block) -> list[NameLookup]:
         parameters = function.node.parameters
         for parameter in parameters:
             options = [{"*": _UNKNOWN, "**": REST}.get(parameter.kind) or Origin(parameter.name)]
@@ -60,14 +60,18 @@ class Flow:
             self._names[parameters[0].name] = [function.receiver]
         return self.module(body)
 
-    def module(self, body: f.Block) -> list[Ask]:
+    def module(self, body: f.Block) -> list[NameLookup]:
         self._block(body)
-        for ask in self._asks:
-            origin = ask.origin.identity
-            ask.exceptions |= self._exceptions[origin]
-            ask.passing = ask.passing and self._changes.applied_to(ask.passing)
-            if self._registers or origin in self._doubted or self._fallbacks.get(origin, ask.shelf) != ask.shelf:
-                ask.is_sure = False
+        for lookup in self._asks:
+            origin = lookup.origin.identity
+            lookup.exceptions |= self._exceptions[origin]
+            lookup.passing = lookup.passing and self._changes.applied_to(lookup.passing)
+            if (
+                self._registers
+                or origin in self._doubted
+                or self._fallbacks.get(origin, lookup.registry_key) != lookup.registry_key
+            ):
+                lookup.is_sure = False
         return self._asks
 
     # Statements
@@ -88,8 +92,8 @@ class Flow:
                 case f.Assert(test):
                     self._test(test, raises=True)
                 case f.Exit("return", source) if source is not None:
-                    for ask in _asks_in(self._value(source)):
-                        ask.is_returned = True
+                    for lookup in _asks_in(self._value(source)):
+                        lookup.is_returned = True
                 case f.If(arms, otherwise):
                     is_only_way = len(arms) == 1 and _raises(otherwise or block[position + 1 : position + 2])
                     for arm in arms:
@@ -113,9 +117,9 @@ class Flow:
         self._is_caught |= is_caught
         self._block(body)
         self._is_caught = was_caught
-        for ask in self._asks[mark:] if is_caught else ():
-            ask.is_sure = False
-            self._fallbacks[ask.origin.identity] = ask.shelf
+        for lookup in self._asks[mark:] if is_caught else ():
+            lookup.is_sure = False
+            self._fallbacks[lookup.origin.identity] = lookup.registry_key
 
     def _either(self, ways: Sequence[f.Block]) -> None:
         before, after = self._names, defaultdict[str, dict[int, Value]](dict)
@@ -179,18 +183,19 @@ class Flow:
                 self._doubted.update(it.identity for node in operands for it in _origins_in(self._value(node)))
             case _:
                 options = self._value(test)
-                for ask in self._asks if _asks_in(options) else ():
+                for lookup in self._asks if _asks_in(options) else ():
                     if any(
-                        ask.origin.identity == it.origin.identity and ask.shelf == it.shelf for it in _asks_in(options)
+                        lookup.origin.identity == it.origin.identity and lookup.registry_key == it.registry_key
+                        for it in _asks_in(options)
                     ):
-                        self._settle(ask, raises=raises)
+                        self._settle(lookup, raises=raises)
 
-    def _settle(self, ask: Ask, *, raises: bool) -> None:
+    def _settle(self, lookup: NameLookup, *, raises: bool) -> None:
         if raises:
-            ask.is_soft = False
+            lookup.is_soft = False
         else:
-            ask.is_sure = False
-            self._fallbacks[ask.origin.identity] = ask.shelf
+            lookup.is_sure = False
+            self._fallbacks[lookup.origin.identity] = lookup.registry_key
 
     # Expressions
 
@@ -216,8 +221,8 @@ class Flow:
                 for guard in (it for it in operands[:-1] if isinstance(it, f.Chain)):
                     self._test(guard, raises=False)
                 options = [self._value(operand) for operand in operands]
-                for ask in (ask for earlier in options[:-1] for ask in _asks_in(earlier)):
-                    self._settle(ask, raises=False)
+                for lookup in (lookup for earlier in options[:-1] for lookup in _asks_in(earlier)):
+                    self._settle(lookup, raises=False)
                 return [it for each in options for it in each]
             case f.Chain(_, operands):
                 return _loosened([it for operand in operands for it in self._value(operand)])
@@ -248,15 +253,15 @@ class Flow:
         return Origin(literal=option) if isinstance(option, f.Constant) else _UNKNOWN if option is None else option
 
     def _attribute(self, owners: Options, name: str) -> Options:
-        for ask in _asks_in(owners):
-            ask.is_soft = False
-        symbols = (self._symbols.attribute(it, name) for it in owners if not isinstance(it, Origin | Ask))
+        for lookup in _asks_in(owners):
+            lookup.is_soft = False
+        symbols = (self._symbols.attribute(it, name) for it in owners if not isinstance(it, Origin | NameLookup))
         return [it for it in symbols if it is not None] or self._inside(owners, name)
 
     def _item(self, owners: Options, key: f.Expression, *, is_soft: bool = False) -> Options:
         keys = self._value(key)
-        if shelves := [shelf for owner in owners for shelf in self._knowledge.shelves(owner)]:
-            return self._ask([Ask(it, Origin(), "", is_soft=is_soft, is_returned=True) for it in shelves], keys)
+        if shelves := [registry_key for owner in owners for registry_key in self._knowledge.shelves(owner)]:
+            return self._ask([NameLookup(it, Origin(), "", is_soft=is_soft, is_returned=True) for it in shelves], keys)
         if _asks_in(owners):  # a record that holds the component
             return list(_asks_in(owners))
         if isinstance(key, f.Constant) and isinstance(key.value, str):
@@ -275,7 +280,7 @@ class Flow:
                 found.append(owner.below(key))
         return found[:_MAX_OPTIONS] or [_UNKNOWN]
 
-    def _ask(self, patterns: Sequence[Ask], given: Options) -> Options:
+    def _ask(self, patterns: Sequence[NameLookup], given: Options) -> Options:
         """Makes the asks that a callee makes of its parameter, for the values that it is given."""
         made = []
         for pattern in patterns:
@@ -285,10 +290,10 @@ class Flow:
             for origin in _origins_in(options):
                 if origin.parameter or origin.keys or isinstance(origin.literal, f.Constant):
                     origin = replace(origin, is_loose=origin.is_loose or pattern.origin.is_loose)
-                    ask = replace(pattern, origin=origin, path=self._path, is_returned=False, call=None)
-                    ask.is_sure &= pattern.is_returned or not pattern.is_soft
-                    self._asks.append(ask)
-                    made += [ask] if pattern.is_returned else []
+                    lookup = replace(pattern, origin=origin, path=self._path, is_returned=False, call=None)
+                    lookup.is_sure &= pattern.is_returned or not pattern.is_soft
+                    self._asks.append(lookup)
+                    made += [lookup] if pattern.is_returned else []
         return made or [_UNKNOWN]
 
     def _call(self, node: f.Call) -> Options:
@@ -298,9 +303,11 @@ class Flow:
         callees = self._attribute(owners, name) if owners else self._value(function)
         definitions = [it for it in callees if isinstance(it, Definition)]
         subjects, method = (owners, name) if owners else (callees, "")
-        if args and (shelves := [shelf for it in subjects for shelf in self._knowledge.unread_call(it, method)]):
+        if args and (
+            shelves := [registry_key for it in subjects for registry_key in self._knowledge.unread_call(it, method)]
+        ):
             origin = Origin(is_loose=not owners or (bool(definitions) and name == "get"))
-            patterns = [Ask(it, origin, "", is_sure=not args[1:], is_returned=bool(owners)) for it in shelves]
+            patterns = [NameLookup(it, origin, "", is_sure=not args[1:], is_returned=bool(owners)) for it in shelves]
             return self._ask(patterns, self._value(args[0]))
         if name in ("pop", "update", "setdefault"):
             change = self._changes.take if name == "pop" else self._changes.add
@@ -309,11 +316,11 @@ class Flow:
             return self._get(owners, node)
         given = [self._value(it) for it in args]
         keywords = {it.name: self._value(it.value) for it in node.keywords}
-        for ask in _asks_in(callees):
+        for lookup in _asks_in(callees):
             # What is called in two ways, or where a refusal is caught, may take the keywords after all.
-            is_plain = ask.call is None and not self._is_caught
-            ask.passing = passed_by(node, _origins_in(keywords.get(None, []))) if is_plain else None
-            ask.is_soft, ask.call = False, node
+            is_plain = lookup.call is None and not self._is_caught
+            lookup.passing = passed_by(node, _origins_in(keywords.get(None, []))) if is_plain else None
+            lookup.is_soft, lookup.call = False, node
         if definitions:
             found = [it for callee in definitions for it in self._enter(callee, node, given, keywords)]
             return _asks_in(found) or _loosened(given[0] if given else [])
@@ -332,8 +339,8 @@ class Flow:
     def _get(self, owners: Options, node: f.Call) -> Options:
         found = self._item(owners, node.args[0], is_soft=True)
         defaults = [it for default in node.args[1:] if default != f.Constant(None) for it in self._value(default)]
-        for ask in _asks_in(found) if defaults else ():
-            self._settle(ask, raises=False)
+        for lookup in _asks_in(found) if defaults else ():
+            self._settle(lookup, raises=False)
         literals = (it.literal for it in _origins_in(defaults) if isinstance(it.literal, f.Constant))
         return found + [Origin(keys=(ANY_KEY,), literal=it) for it in literals]
 
@@ -372,7 +379,7 @@ def _origins_in(options: Options) -> list[Origin]:
 
 
 def _asks_in(options: Options) -> Options:
-    return [it for it in options if isinstance(it, Ask)]
+    return [it for it in options if isinstance(it, NameLookup)]
 
 
 def _loosened(options: Options) -> Options:

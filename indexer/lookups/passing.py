@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from indexer.lookups.asks import REST, Origin, Passing
+from indexer.lookups.records import REST, Origin, Passing
 from indexer.source import facts as f
 
 _ANY = "*"

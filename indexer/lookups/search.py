@@ -13,8 +13,8 @@ from indexer.interpreter import values as v
 from indexer.interpreter.hierarchy import resolution_order
 from indexer.interpreter.known import content_of
 from indexer.interpreter.names import fixed_names
-from indexer.lookups.asks import Ask, Shelf
-from indexer.lookups.flow import Flow
+from indexer.lookups.flow import LookupFlow
+from indexer.lookups.records import NameLookup, RegistryKey
 from indexer.lookups.symbols import Definition, Symbols
 from indexer.registries.homes import find_homes
 from indexer.registries.ledger import Entry, Simulation
@@ -26,65 +26,65 @@ _Word = tuple[str, str]
 """A variable and its method, `[` for a subscript. A function has no method."""
 
 
-class Search:
+class LookupSearch:
     def __init__(self, m: Simulation, entries: Sequence[Entry]) -> None:
         """Registries with scopes are left out. Their lookups follow rules of their own."""
         self._m = m
         self.entries = [entry for entry in entries if not entry.profile.scope]
-        self.tables: dict[Shelf, list[v.Table]] = defaultdict(list)
-        self._shelves: dict[int, list[Shelf]] = defaultdict(list)
-        self._unread: dict[object, list[Shelf]] = defaultdict(list)
+        self.tables: dict[RegistryKey, list[v.Table]] = defaultdict(list)
+        self._shelves: dict[int, list[RegistryKey]] = defaultdict(list)
+        self._unread: dict[object, list[RegistryKey]] = defaultdict(list)
         self._holders: dict[int, tuple[Value, set[str]]] = {}
-        self._variables: dict[Shelf, set[str]] = defaultdict(set)
+        self._variables: dict[RegistryKey, set[str]] = defaultdict(set)
         self._homes: dict[str, set[str]] = defaultdict(set)
         """The files that define an asking function of each name."""
-        self._asks: dict[object, list[Ask]] = {}
-        self._summaries: dict[object, list[Ask]] = {}
+        self._asks: dict[object, list[NameLookup]] = {}
+        self._summaries: dict[object, list[NameLookup]] = {}
         self.packages = {it.owner.name.partition(".")[0] for it in self.entries if it.owner.is_dependency}
         self._note_registries()
         self.symbols = Symbols(m, self.packages)
 
     def _note_registries(self) -> None:
         known = self._m.ledger.registries
-        for shelf, table in dict.fromkeys((Shelf(it.registry, it.kind), it.table) for it in self.entries):
-            self.tables[shelf] += [table] if table else []
-            self._shelves[id(table)] += [shelf] if table else []
+        for registry_key, table in dict.fromkeys((RegistryKey(it.registry, it.kind), it.table) for it in self.entries):
+            self.tables[registry_key] += [table] if table else []
+            self._shelves[id(table)] += [registry_key] if table else []
         homes = find_homes(self._m.modules.values(), [it for tables in self.tables.values() for it in tables])
-        for shelf, tables in self.tables.items():
-            registry = known[shelf.registry]
+        for registry_key, tables in self.tables.items():
+            registry = known[registry_key.registry]
             held = [
-                (registry.holder, shelf.registry),
+                (registry.holder, registry_key.registry),
                 *((homes[it].holder, homes[it].name) for it in tables if it in homes),
             ]
             for holder, name in held:
                 holder = v.External(name) if holder is None else holder
                 self._holders.setdefault(id(holder), (holder, set()))[1].add(name.rpartition(".")[2])
-                self._variables[shelf].add(name.rpartition(".")[2])
+                self._variables[registry_key].add(name.rpartition(".")[2])
                 if not tables:
-                    self._unread[holder].append(shelf)
+                    self._unread[holder].append(registry_key)
             self.packages.update(
                 it.owner.name.partition(".")[0] for it in tables if it.owner and it.owner.is_dependency
             )
 
-    def variables(self, shelf: Shelf) -> set[str]:
+    def variables(self, registry_key: RegistryKey) -> set[str]:
         """The names by which code knows a registry."""
-        return self._variables[shelf]
+        return self._variables[registry_key]
 
     # What a flow asks
 
-    def shelves(self, symbol: Value) -> Sequence[Shelf]:
+    def shelves(self, symbol: Value) -> Sequence[RegistryKey]:
         """Those that a dict holds. One whose keys are tuples, or that kinds share, is not asked for a plain name."""
         found = self._shelves.get(id(content_of(symbol)), ()) if isinstance(symbol, v.Dict | v.Instance) else ()
         return found if len(found) == 1 else ()
 
-    def unread_call(self, owner: Value, method: str) -> Sequence[Shelf]:
+    def unread_call(self, owner: Value, method: str) -> Sequence[RegistryKey]:
         """Those that a call asks by convention, where we could not see which dict the registry fills."""
         if not isinstance(owner, v.External | v.Instance | v.Class):
             return ()
         if not method:
             name = owner.name if isinstance(owner, v.External) else ""
             asked = {it for pattern, it in self._stand_ins.items() if fnmatch.fnmatchcase(name, pattern)}
-            return [shelf for shelf in self.tables if shelf.registry in asked]
+            return [registry_key for registry_key in self.tables if registry_key.registry in asked]
         shelves = self._unread.get(owner) or self._unread.get(getattr(owner, "of", None), [])
         is_plain = method == "get" and len(shelves) == 1 and _is_named_for(shelves[0])
         return [it for it in shelves if is_plain or method == f"get_{it.kind}_class"]
@@ -93,7 +93,7 @@ class Search:
     def _stand_ins(self) -> dict[str, str]:
         return {call: registry for profile in self._m.profiles for call, registry in profile.lookups.items()}
 
-    def asks_of(self, function: Definition) -> Sequence[Ask]:
+    def asks_of(self, function: Definition) -> Sequence[NameLookup]:
         """Those that it makes of its parameters. A registry's own methods are read when they are met."""
         if function.key not in self._summaries and self._is_holder(function.receiver):
             self._summaries[function.key] = []
@@ -106,7 +106,7 @@ class Search:
     # The search
 
     @cached_property
-    def asks(self) -> list[Ask]:
+    def lookups(self) -> list[NameLookup]:
         library = self._m.library
         installed = (
             it for it in self._m.modules.values() if it.is_dependency and it.name.partition(".")[0] in self.packages
@@ -121,7 +121,7 @@ class Search:
             files = [it for it in paths if self._mentions(it, phrases) and self._may_reach(it, words)]
             library.expect(files)
             words = {word for path in files for word in self._read_file(path, words)}
-        return [ask for asks in self._asks.values() for ask in asks]
+        return [lookup for lookups in self._asks.values() for lookup in lookups]
 
     def _first_words(self) -> Iterator[_Word]:
         yield from ((call.rpartition(".")[2], "") for call in self._stand_ins)
@@ -164,14 +164,14 @@ class Search:
         is_wanted = self._test_for(path, words)
         top = [it for it in f.statements(facts.body) if isinstance(it, f.Assign | f.Evaluate)]
         if path in self._m.library.names and is_wanted(f.words(top)):
-            self._asks[path] = Flow(self, path).module(facts.body)
+            self._asks[path] = LookupFlow(self, path).module(facts.body)
         for node, owner in _functions(facts.body):
             if is_wanted(set(node.words.split())):
                 function = Definition(path, node)
                 before = len(self._summaries.get(function.key, ()))
                 summary = self._read(function)
-                for ask in self._asks[function.key]:
-                    ask.askers = (owner or node.name,)
+                for lookup in self._asks[function.key]:
+                    lookup.callers = (owner or node.name,)
                 if len(summary) > before and not owner:
                     self._homes[node.name].add(path)
                     yield node.name, ""
@@ -196,29 +196,31 @@ class Search:
         is_standard = isinstance(owner, v.External) and owner.name.partition(".")[0] in fixed_names("standard_library")
         return not dot or (owner is not None and not is_standard)
 
-    def _read(self, function: Definition) -> list[Ask]:
+    def _read(self, function: Definition) -> list[NameLookup]:
         body = self._m.library.body(function.path, function.node) or []
-        asks = self._asks[function.key] = Flow(self, function.path).function(function, body)
+        lookups = self._asks[function.key] = LookupFlow(self, function.path).function(function, body)
         # Two keys tell well enough where in a config a name is.
-        kept = [it for it in asks if it.origin.parameter and len(it.origin.named_keys) < 2]
+        kept = [it for it in lookups if it.origin.parameter and len(it.origin.named_keys) < 2]
         self._summaries[function.key] = _merged(kept)
         return self._summaries[function.key]
 
 
-def _is_named_for(shelf: Shelf) -> bool:
+def _is_named_for(registry_key: RegistryKey) -> bool:
     """Whether the registry is for this kind alone, rather than one with a method for each kind."""
-    return shelf.registry.rpartition(".")[2] != "registry"
+    return registry_key.registry.rpartition(".")[2] != "registry"
 
 
-def _merged(asks: Sequence[Ask]) -> list[Ask]:
+def _merged(lookups: Sequence[NameLookup]) -> list[NameLookup]:
     """One for each name and registry, however many times it is looked up there."""
-    merged: dict[object, Ask] = {}
-    for ask in asks:
-        first = merged.setdefault((ask.shelf, ask.origin), ask)
-        if first is not ask:
-            best = max(first, ask, key=lambda it: (it.is_sure, not it.is_soft))
-            origin = ask.origin if ask.origin.is_loose else first.origin
-            merged[ask.shelf, ask.origin] = replace(best, origin=origin, passing=first.passing or ask.passing)
+    merged: dict[object, NameLookup] = {}
+    for lookup in lookups:
+        first = merged.setdefault((lookup.registry_key, lookup.origin), lookup)
+        if first is not lookup:
+            best = max(first, lookup, key=lambda it: (it.is_sure, not it.is_soft))
+            origin = lookup.origin if lookup.origin.is_loose else first.origin
+            merged[lookup.registry_key, lookup.origin] = replace(
+                best, origin=origin, passing=first.passing or lookup.passing
+            )
     return list(merged.values())
 
 

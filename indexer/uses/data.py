@@ -15,9 +15,9 @@ from indexer.constructors.uses import NO_REGISTRY, Certainty, Fault, Program, Us
 from indexer.frameworks.hydra.targets import Targets
 from indexer.frameworks.yacs.defaults import DeclaredKeys
 from indexer.launches.pairing import Launches
-from indexer.names.answers import PlainRegistries
+from indexer.names.config_names import ConfigName, ConfigNames
 from indexer.names.dotted import NOT_HERE
-from indexer.names.named import Named, Names
+from indexer.names.resolver import NameResolver
 from indexer.plumbing.paths import ancestors, is_within
 from indexer.workspace.roles import is_test, project_of
 from indexer.zoo.assemble import Zoo
@@ -31,22 +31,22 @@ _OTHER_TOOLS = re.compile(
 
 
 class DataConfigs:
-    def __init__(self, zoo: Zoo, plain: PlainRegistries, read: Reader, is_taken: Callable[[str], bool]) -> None:
+    def __init__(self, zoo: Zoo, plain: NameResolver, read: Reader, is_taken: Callable[[str], bool]) -> None:
         """`is_taken` tells of a file that is another source's."""
         self.checker: Checker = _DataChecker(plain)
         self.documents = Documents(read)
         self._plain, self._library, self._is_taken = plain, zoo.machine.library, is_taken
         self._launches = Launches(zoo, plain.scripts)
         self._keys = DeclaredKeys(zoo, plain.scripts, self._launches)
-        self.names = Names(plain, lambda: ((it, self.documents.load(it).values) for it in self._candidates))
-        self._named: dict[str, list[Named]] = {}
+        self.names = ConfigNames(plain, lambda: ((it, self.documents.load(it).values) for it in self._candidates))
+        self._named: dict[str, list[ConfigName]] = {}
         self._fails_always = cache(self._find_failure)
 
     # Which files
 
     @cached_property
     def _targets(self) -> Targets:
-        return Targets(self._plain.strangers.texts_with)
+        return Targets(self._plain.unseen.texts_with)
 
     @cached_property
     def _candidates(self) -> list[str]:
@@ -72,7 +72,7 @@ class DataConfigs:
         data = self._text(path)
         return bool(
             INHERITS.search(data)
-            or self.names.slots.may_be_in(data)
+            or self.names.patterns.may_be_in(data)
             or self._targets.may_be_in(data)
             or self._keys.may_be_in(path, data)
         )
@@ -106,7 +106,7 @@ class DataConfigs:
 
     @cached_property
     def _has_hydra(self) -> bool:
-        texts = self._plain.strangers.texts_with("hydra")
+        texts = self._plain.unseen.texts_with("hydra")
         return any(re.search(rb"^\s*(?:import|from) hydra\b", it, re.M) for it in texts)
 
     def _heirs(self, path: str) -> list[str]:
@@ -140,7 +140,7 @@ class DataConfigs:
         error = self.documents.load(path).error if path.endswith(SUFFIXES) else None
         return [_load_fault(error)] if error else []
 
-    def _names_in(self, path: str) -> list[Named]:
+    def _names_in(self, path: str) -> list[ConfigName]:
         if path not in self._named:
             values = self.documents.load(path).values
             self._named[path] = self.names.find(path, values, lambda: bool(self._launches.naming(path)))
@@ -162,7 +162,7 @@ class DataConfigs:
         return replace(use, certainty=Certainty.POSSIBLE) if is_replaced else use
 
     def _option_faults(self, document: Document) -> Iterator[Fault]:
-        holding = self._plain.strangers.holding
+        holding = self._plain.unseen.holding
         if document.absent_options and self._has_hydra and not holding("SearchPath"):
             is_stored = bool(holding("ConfigStore", "hydra_zen"))
             has_other_folders = any(b"searchpath" in self._text(it) for it in self._candidates)
@@ -170,7 +170,7 @@ class DataConfigs:
 
     # For which programs
 
-    def _in_programs(self, path: str, named: Named) -> list[Use]:
+    def _in_programs(self, path: str, named: ConfigName) -> list[Use]:
         """The use, for each script that is known to make it. Failing those, for whichever script may."""
         launches, use = self._launches, named.use
         if use.certainty is Certainty.POSSIBLE:
@@ -182,10 +182,10 @@ class DataConfigs:
         scripts = [first, *(it for it in launches.scripts if it != first)] if first else []
         return [replace(use, program=Program(tuple(scripts)))]
 
-    def _asks(self, script: str, named: Named) -> bool:
-        return script == named.match.slot.ask.path or self._launches.calls(script, named.askers)
+    def _asks(self, script: str, named: ConfigName) -> bool:
+        return script == named.match.pattern.lookup.path or self._launches.calls(script, named.callers)
 
-    def _replaces(self, script: str, named: Named) -> bool:
+    def _replaces(self, script: str, named: ConfigName) -> bool:
         """Whether a script sets that part of the config itself."""
         keys = [re.escape(key) for key in named.match.keys if key.isidentifier()][-2:]
         pattern = r"^[^#\n]*[.\"']" + r"[\].\[\"']+".join(keys) + r"""(?:["']\])? *=[^=]"""
@@ -222,7 +222,7 @@ class DataConfigs:
 class _DataChecker(Checker):
     """Allows for what code may do to a config between loading it and building from it."""
 
-    def __init__(self, plain: PlainRegistries) -> None:
+    def __init__(self, plain: NameResolver) -> None:
         super().__init__(plain)
         self._plain = plain
 
@@ -236,19 +236,19 @@ class _DataChecker(Checker):
         return [replace(it, cause=it.problem.rpartition(": ")[2]) for it in super().faults(events, depth)]
 
     def _ceiling(self, event: Use | Fault) -> Certainty:
-        strangers = self._plain.strangers
+        unseen = self._plain.unseen
         if isinstance(event, Use):
-            asks = [it for it in self._plain.lookups.asks if it.shelf.registry == event.registry]
-            has_other_way = any(not it.is_sure or event.name in it.exceptions for it in asks)
-            is_sure = event.registry == NO_REGISTRY or not (has_other_way or all(it.is_soft for it in asks))
+            lookups = [it for it in self._plain.lookup_search.lookups if it.registry_key.registry == event.registry]
+            has_other_way = any(not it.is_sure or event.name in it.exceptions for it in lookups)
+            is_sure = event.registry == NO_REGISTRY or not (has_other_way or all(it.is_soft for it in lookups))
             return Certainty.SURE if is_sure or self._plain.find(event).verdict == "found" else Certainty.POSSIBLE
         if event.problem.endswith(NOT_HERE):
             return Certainty.LIKELY
         key = event.subject.rpartition(".")[2]
         if event.rule == "unknown-key":
-            return Certainty.POSSIBLE if strangers.takes_out(key) else Certainty.SURE
+            return Certainty.POSSIBLE if unseen.takes_out(key) else Certainty.SURE
         if event.rule == "missing-key":  # the command line may add it
-            return Certainty.POSSIBLE if strangers.puts_in(key) else Certainty.LIKELY
+            return Certainty.POSSIBLE if unseen.puts_in(key) else Certainty.LIKELY
         return Certainty.SURE
 
 

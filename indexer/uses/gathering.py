@@ -16,9 +16,9 @@ from indexer.frameworks.openmmlab.project import PythonConfigs
 from indexer.frameworks.openmmlab.scopes import Scopes
 from indexer.lock.index import Index
 from indexer.lock.records import Layout
-from indexer.lookups.calls import Calls
-from indexer.names.answers import PlainRegistries
-from indexer.names.holdings import ZooHoldings
+from indexer.lookups.literals import LiteralNames
+from indexer.names.registrations import ZooRegistrations
+from indexer.names.resolver import NameResolver
 from indexer.uses.data import DataConfigs
 from indexer.uses.overrides import Overrides
 from indexer.workspace.roles import is_test
@@ -54,8 +54,8 @@ class Uses:
         self.loader = loader
         self.read: Reader = loader.read
         tree = zoo.machine.library.tree
-        code, holdings, library = Code(zoo.machine), ZooHoldings(zoo), zoo.machine.library
-        scopes, plain = Scopes(code, holdings), PlainRegistries(zoo, code, holdings)
+        code, holdings, library = Code(zoo.machine), ZooRegistrations(zoo), zoo.machine.library
+        scopes, plain = Scopes(code, holdings), NameResolver(zoo, code, holdings)
         python, checker = PythonConfigs(loader, scopes, lambda: find_configs(tree, listing)), Checker(plain)
         self._configs: list[Source] = [python]
         if any(isinstance(record, Layout) for record in zoo.records) or zoo.machine.upstreams.indexes:
@@ -64,7 +64,8 @@ class Uses:
         others = self._configs[1:]
         self.data = DataConfigs(zoo, plain, self.read, lambda path: any(it.takes(path) for it in others))
         self._configs.append(self.data)
-        self._code: list[Source] = [Calls(library, plain, checker), ScopedCalls(zoo.machine, scopes, python.checker)]
+        self._code: list[Source] = [LiteralNames(library, plain, checker)]
+        self._code.append(ScopedCalls(zoo.machine, scopes, python.checker))
         self._code.append(Overrides(plain, self.data.names, self.data.checker))
         self.sources = self._configs + self._code
         self._contents, self._python = tree.contents, python

@@ -7,24 +7,24 @@ from functools import cached_property
 from indexer.configs.tree import Table, Value, text_at
 from indexer.constructors.checker import Checker
 from indexer.constructors.uses import Certainty, Fault, Use
-from indexer.lookups.calls import place_of
-from indexer.lookups.slots import Fit
-from indexer.names.answers import PlainRegistries
-from indexer.names.named import Names
+from indexer.lookups.literals import place_of
+from indexer.lookups.patterns import MatchStrength
+from indexer.names.config_names import ConfigNames
+from indexer.names.resolver import NameResolver
 from indexer.source import facts as f
 
 _SETS_TEXT = r"""\.(\w+) *= *[(\[]?\s*["']"""
 
 
 class Overrides:
-    def __init__(self, plain: PlainRegistries, names: Names, checker: Checker) -> None:
+    def __init__(self, plain: NameResolver, names: ConfigNames, checker: Checker) -> None:
         self._plain, self._names, self.checker, self._library = plain, names, checker, plain.machine.library
 
     @cached_property
     def _uses(self) -> dict[str, list[Use]]:
-        plain, ends = self._plain, self._names.slots.clear_ends
+        plain, ends = self._plain, self._names.patterns.clear_ends
         found = {}
-        for path in plain.strangers.holding(*(f".{it.decode()}" for it in sorted(ends))):
+        for path in plain.unseen.holding(*(f".{it.decode()}" for it in sorted(ends))):
             keys = ends.intersection(self._library.tree.contents.find(path, _SETS_TEXT))
             if keys and plain.scripts.is_program(path):
                 found[path] = list(self._find(path, {it.decode() for it in keys}))
@@ -45,8 +45,10 @@ class Overrides:
                     value[key] = inner
                 for named in self._names.find(path, value, lambda: True):
                     match = named.match
-                    if match.slot.fit >= Fit.DECLARED:  # a later merge may replace it
-                        yield self._plain.use(match.slot.ask, match.name, match.name.place, program, Certainty.LIKELY)
+                    if match.pattern.strength >= MatchStrength.DECLARED:  # a later merge may replace it
+                        yield self._plain.use(
+                            match.pattern.lookup, match.name, match.name.place, program, Certainty.LIKELY
+                        )
 
     def _texts(self, path: str, node: f.Expression | None) -> Value:
         match node:

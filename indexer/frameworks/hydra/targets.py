@@ -9,7 +9,7 @@ from functools import cached_property
 from indexer.configs.operations import GAP
 from indexer.configs.tree import CONTAINERS, UNKNOWN, Table, Text, Value
 from indexer.constructors.uses import NO_REGISTRY, Program, Use
-from indexer.lookups.slots import settled
+from indexer.lookups.patterns import settled
 
 _HYDRA, _LIGHTNING = "_target_", "class_path"
 _HYDRAS_OWN = (_HYDRA, "_args_", "_convert_", "_partial_", "_recursive_")

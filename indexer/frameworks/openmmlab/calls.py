@@ -9,7 +9,7 @@ from indexer.configs.tree import UNKNOWN, Table, Value, text_at
 from indexer.constructors.checker import Checker
 from indexer.constructors.uses import Certainty, Fault, Program, Use
 from indexer.frameworks.openmmlab.scopes import Scopes
-from indexer.lookups.calls import place_of
+from indexer.lookups.literals import place_of
 from indexer.lookups.symbols import Symbols
 from indexer.registries.ledger import Simulation
 from indexer.source import facts as f

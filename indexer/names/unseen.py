@@ -7,19 +7,19 @@ from posixpath import dirname
 
 from indexer.interpreter.names import fixed_names
 from indexer.interpreter.values import Module
-from indexer.lookups.asks import Shelf
-from indexer.lookups.search import Search
-from indexer.names.late import Late, find_late
+from indexer.lookups.records import RegistryKey
+from indexer.lookups.search import LookupSearch
+from indexer.names.deferred import DeferredRegistration, find_late
 from indexer.plumbing.errors import near
 from indexer.workspace.roles import is_test
 from indexer.zoo.assemble import Zoo
 from indexer.zoo.scripts import Scripts
 
 
-class Strangers:
-    def __init__(self, zoo: Zoo, lookups: Search, scripts: Scripts) -> None:
-        self._m, self._library, self._lookups, self._scripts = zoo.machine, zoo.machine.library, lookups, scripts
-        self.all_late = cache(lambda shelf: find_late(zoo.machine, lookups, shelf, self._having))
+class UnseenRegistrations:
+    def __init__(self, zoo: Zoo, search: LookupSearch, scripts: Scripts) -> None:
+        self._m, self._library, self._lookups, self._scripts = zoo.machine, zoo.machine.library, search, scripts
+        self.all_late = cache(lambda registry_key: find_late(zoo.machine, search, registry_key, self._having))
 
     @cached_property
     def _paths(self) -> list[str]:
@@ -53,23 +53,25 @@ class Strangers:
     def defining(self, name: str) -> str | None:
         return next(self._having(name, r"^(?:class|def) {}\b"), None)
 
-    def late(self, shelf: Shelf, name: str) -> list[Late]:
+    def late(self, registry_key: RegistryKey, name: str) -> list[DeferredRegistration]:
         """The registrations outside any import that may be of this name."""
-        return [it for it in self.all_late(shelf) if it.may_be(name)]
+        return [it for it in self.all_late(registry_key) if it.may_be(name)]
 
     def mentions(self, function: str) -> list[str]:
         """The files that do more with a function's name than define it."""
         uses = r"^(?![ \t]*(?:async +)?def {}\b|[ \t]*#).*\b{}\b|^[ \t]*@.*\s+(?:async +)?def {}\b"
         return list(self._having(function, uses))
 
-    def may_register(self, shelf: Shelf, name: str, *, is_held: bool, late: Sequence[Late]) -> bool:
+    def may_register(
+        self, registry_key: RegistryKey, name: str, *, is_held: bool, late: Sequence[DeferredRegistration]
+    ) -> bool:
         """`late` are the registrations outside any import that the program may make."""
-        tables = self._lookups.tables.get(shelf, [])
+        tables = self._lookups.tables.get(registry_key, [])
         if any(it.name == name if it.is_whole else it.name for it in late):
             return True
         if any(table.gap or (name in table.entries and not is_held) for table in tables):
             return True
-        names = [it.name for it in self._lookups.entries if (it.registry, it.kind) == shelf]
+        names = [it.name for it in self._lookups.entries if (it.registry, it.kind) == registry_key]
         if not is_held and near(name, [*names, *(it.name for it in late)], 0.9) and not self._is_spelled(name):
             return False  # a slip of the hand is far likelier than a registration out of our sight
         return bool(late) or self._has_plug_ins([it.owner for it in tables if it.owner])

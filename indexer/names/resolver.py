@@ -12,12 +12,12 @@ from indexer.configs.tree import Place, Value
 from indexer.constructors.catalogue import Catalogue, Registry
 from indexer.constructors.code import Code
 from indexer.constructors.uses import NO_REGISTRY, Answer, Certainty, Program, Use
-from indexer.lookups.asks import Ask, Shelf
-from indexer.lookups.search import Search
+from indexer.lookups.records import NameLookup, RegistryKey
+from indexer.lookups.search import LookupSearch
+from indexer.names.deferred import DeferredRegistration
 from indexer.names.dotted import find_dotted
-from indexer.names.holdings import ZooHoldings
-from indexer.names.late import Late
-from indexer.names.strangers import Strangers
+from indexer.names.registrations import ZooRegistrations
+from indexer.names.unseen import UnseenRegistrations
 from indexer.plumbing.errors import did_you_mean
 from indexer.plumbing.findings import Location
 from indexer.plumbing.paths import relative
@@ -29,14 +29,14 @@ from indexer.zoo.scripts import Scripts
 _WORD = re.compile(r"[\w-]+")
 
 
-class PlainRegistries(Catalogue):
-    def __init__(self, zoo: Zoo, code: Code, holdings: ZooHoldings) -> None:
+class NameResolver(Catalogue):
+    def __init__(self, zoo: Zoo, code: Code, holdings: ZooRegistrations) -> None:
         super().__init__(code, holdings)
         self._zoo, self.machine, self.scripts = zoo, zoo.machine, Scripts(zoo)
         self._found: dict[object, Answer] = {}
 
     @cached_property
-    def lookups(self) -> Search:
+    def lookup_search(self) -> LookupSearch:
         """The installed libraries that a profile knows, and that the tree asks for names, are started first."""
         contents = self.machine.library.tree.contents
         for call in (call for profile in self.machine.profiles for call in profile.lookups):
@@ -47,7 +47,7 @@ class PlainRegistries(Catalogue):
             for package in (package for profile in self.machine.profiles for package in profile.libraries):
                 if self.machine.finder.installed(package) and (modules := self._imported_from(package)):
                     self.holdings.load_package(package, *modules)
-        return Search(self.machine, self._zoo.reading.entries)
+        return LookupSearch(self.machine, self._zoo.reading.entries)
 
     def _imported_from(self, package: str) -> list[str]:
         """The names under a package that the tree imports, some of which are modules."""
@@ -61,46 +61,48 @@ class PlainRegistries(Catalogue):
         return sorted(found)
 
     @cached_property
-    def shelves(self) -> Mapping[Shelf, Mapping[str, Sequence[Entry]]]:
-        found: dict[Shelf, dict[str, list[Entry]]] = defaultdict(dict)
-        for entry in self.lookups.entries:
-            found[Shelf(entry.registry, entry.kind)].setdefault(entry.name, []).append(entry)
+    def shelves(self) -> Mapping[RegistryKey, Mapping[str, Sequence[Entry]]]:
+        found: dict[RegistryKey, dict[str, list[Entry]]] = defaultdict(dict)
+        for entry in self.lookup_search.entries:
+            found[RegistryKey(entry.registry, entry.kind)].setdefault(entry.name, []).append(entry)
         # A started library is known to have some that nothing fills yet.
         for profile in self.machine.profiles:
             named = {it.kind for it in profile.names}
             for it in profile.registrars:
                 if it.registry.partition(".")[0] in self.machine.followed and it.kind in named:
-                    found.setdefault(Shelf(it.registry, it.kind), {})
+                    found.setdefault(RegistryKey(it.registry, it.kind), {})
         return dict(found)
 
     @cached_property
-    def strangers(self) -> Strangers:
-        return Strangers(self._zoo, self.lookups, self.scripts)
+    def unseen(self) -> UnseenRegistrations:
+        return UnseenRegistrations(self._zoo, self.lookup_search, self.scripts)
 
     def program(self, path: str) -> Program:
         """What is loaded when the code of a file runs."""
         return Program((path,)) if self.scripts.is_program(path) else Program()
 
-    def use(self, ask: Ask, name: str, place: Place, program: Program, certainty: Certainty) -> Use:
+    def use(self, lookup: NameLookup, name: str, place: Place, program: Program, certainty: Certainty) -> Use:
         """The use that a name makes by way of an ask."""
-        known = self.shelves.get(ask.shelf, {})
-        if name not in known and ask.origin.is_loose:
+        known = self.shelves.get(lookup.registry_key, {})
+        if name not in known and lookup.origin.is_loose:
             if (stem := name.partition(".")[0]) in known:
                 name, place = (
                     stem,
                     place._replace(end_column=max(place.column, place.end_column - len(name) + len(stem))),
                 )
-            elif self._may_become_known(name, ask.shelf):
+            elif self._may_become_known(name, lookup.registry_key):
                 certainty = Certainty.POSSIBLE
-        if not ask.is_sure or ask.is_soft or name in ask.exceptions or not name:
+        if not lookup.is_sure or lookup.is_soft or name in lookup.exceptions or not name:
             certainty = Certainty.POSSIBLE
-        return Use(ask.shelf.registry, name, None, place, program, certainty=certainty, kind=ask.shelf.kind)
+        return Use(
+            lookup.registry_key.registry, name, None, place, program, certainty=certainty, kind=lookup.registry_key.kind
+        )
 
-    def _may_become_known(self, name: str, shelf: Shelf) -> bool:
+    def _may_become_known(self, name: str, registry_key: RegistryKey) -> bool:
         """Whether code that works on a name before it looks it up could make a registered one of it."""
-        known, stem = self.shelves.get(shelf, {}), name.partition(".")[0]
+        known, stem = self.shelves.get(registry_key, {}), name.partition(".")[0]
         signs = set(_WORD.sub("", stem))
-        if not stem or not all(any(sign in it for it in known) for sign in signs) or self.strangers.is_a_key(name):
+        if not stem or not all(any(sign in it for it in known) for sign in signs) or self.unseen.is_a_key(name):
             return True
         # Code may add a suffix or a prefix, but a namespace is for the user to write.
         return any(
@@ -126,11 +128,16 @@ class PlainRegistries(Catalogue):
         asker = use.place.file if use.place and use.place.file in self.machine.library.names else None
         key = use.registry, use.kind, str(use.name), use.program, asker
         if key not in self._found:
-            shelf = next((it for it in self.shelves if it.registry == use.registry and use.kind in ("", it.kind)), None)
-            answer = self._answer(shelf, str(use.name), use.program, asker) if shelf else Answer("open")
+            registry_key = next(
+                (it for it in self.shelves if it.registry == use.registry and use.kind in ("", it.kind)), None
+            )
+            answer = self._answer(registry_key, str(use.name), use.program, asker) if registry_key else Answer("open")
             # A constructor's lookup comes without an ask, which would tell whether the name is taken as it is.
             is_doubtful = (
-                shelf and not use.kind and answer.verdict == "unknown" and self._may_become_known(use.name, shelf)
+                registry_key
+                and not use.kind
+                and answer.verdict == "unknown"
+                and self._may_become_known(use.name, registry_key)
             )
             self._found[key] = Answer("open") if is_doubtful else answer
         return self._found[key]
@@ -144,33 +151,40 @@ class PlainRegistries(Catalogue):
             return self.scripts.installed_spells(package, re.split(r"[\W_]", name)[0])
         return bool(hiders)
 
-    def _answer(self, shelf: Shelf, name: str, program: Program, asker: str | None) -> Answer:
+    def _answer(self, registry_key: RegistryKey, name: str, program: Program, asker: str | None) -> Answer:
         """`asker` is the file that writes the name, if that is code."""
-        held = self.shelves[shelf].get(name, ())
+        held = self.shelves[registry_key].get(name, ())
         loaded = [entry for entry in held if self._may_load(program, entry) or self._comes_with(asker, entry)]
         if loaded:
             rivals = [it for it in loaded if it.forced] or [it for it in loaded if not it.shadowed] or loaded
             target = self.code.target(rivals[0]) if len({id(it.value) for it in rivals}) == 1 else None
-            answer = Answer("found", target, shelf.registry, name)
+            answer = Answer("found", target, registry_key.registry, name)
             return self._hidden(answer, loaded[0], program) if len(held) == 1 else answer
-        late = self.strangers.late(shelf, name)
+        late = self.unseen.late(registry_key, name)
         idle = [it for it in late if it.name and not self._may_run(program, it)]
-        if self.is_open(shelf.registry, name, {it.path for it in idle}) or self.strangers.may_register(
-            shelf, name, is_held=bool(held), late=[it for it in late if it not in idle]
+        if self.is_open(registry_key.registry, name, {it.path for it in idle}) or self.unseen.may_register(
+            registry_key, name, is_held=bool(held), late=[it for it in late if it not in idle]
         ):
-            return Answer("open", None, shelf.registry, name)
+            return Answer("open", None, registry_key.registry, name)
         if not held and (meant := [it for it in idle if it.name == name or not it.is_whole]):
-            return self._never_run(shelf, name, meant[0])
+            return self._never_run(registry_key, name, meant[0])
         if held:
             scripts = [Location(path, label="asked for by") for path in program.imports[:1]]
             user = relative(program.imports[0], self._zoo.base) + " never" if scripts else "nothing here"
-            problem = f"{name!r} is registered in {shelf.registry}, by a module that {user} imports"
+            problem = f"{name!r} is registered in {registry_key.registry}, by a module that {user} imports"
             related = (self.holdings.location(held[0], "registered at"), *scripts)
-            return Answer("unloaded", None, shelf.registry, name, problem, self.how_to_load(held[0]), related)
-        where = shelf.registry
+            return Answer("unloaded", None, registry_key.registry, name, problem, self.how_to_load(held[0]), related)
+        where = registry_key.registry
         if sum(it.registry == where for it in self.shelves) > 1:
-            where = f"{where} as a {shelf.kind}"
-        return Answer("unknown", None, shelf.registry, name, f"{name!r} is not in {where}", self._advice(shelf, name))
+            where = f"{where} as a {registry_key.kind}"
+        return Answer(
+            "unknown",
+            None,
+            registry_key.registry,
+            name,
+            f"{name!r} is not in {where}",
+            self._advice(registry_key, name),
+        )
 
     def _may_load(self, program: Program, entry: Entry) -> bool:
         if program.imports:
@@ -188,17 +202,17 @@ class PlainRegistries(Catalogue):
             return False
         return home == entry.owner.path or self.scripts.may_import(asker, entry.owner.path)
 
-    def _may_run(self, program: Program, late: Late) -> bool:
+    def _may_run(self, program: Program, late: DeferredRegistration) -> bool:
         if not late.function:
             return not program.imports or late.path in program.imports
-        callers = self.strangers.mentions(late.function)
+        callers = self.unseen.mentions(late.function)
         is_top_level = f"\ndef {late.function}(".encode() in b"\n" + self.machine.library.content(late.path)
         is_hook = late.function.startswith("__") or not is_top_level
         return is_hook or any(
             not program.imports or any(self.scripts.may_import(it, path) for it in program.imports) for path in callers
         )
 
-    def _never_run(self, shelf: Shelf, name: str, late: Late) -> Answer:
+    def _never_run(self, registry_key: RegistryKey, name: str, late: DeferredRegistration) -> Answer:
         where = f"by {late.function}(), which is not called" if late.function else "only when its file is the script"
         advice = "call it first" if late.function else "move that out from under __main__, and import the file"
         line, column, _ = self.machine.library.span(late.path, late.site)
@@ -206,9 +220,9 @@ class PlainRegistries(Catalogue):
         return Answer(
             "unloaded",
             None,
-            shelf.registry,
+            registry_key.registry,
             name,
-            f"{name!r} is registered in {shelf.registry} {where}",
+            f"{name!r} is registered in {registry_key.registry} {where}",
             advice,
             related,
         )
@@ -222,12 +236,12 @@ class PlainRegistries(Catalogue):
         related = self.holdings.location(entry, "registered at"), Location(script, label="asked for by")
         return replace(answer, verdict="unloaded", problem=problem, advice=advice, related=related)
 
-    def _advice(self, shelf: Shelf, name: str) -> str:
+    def _advice(self, registry_key: RegistryKey, name: str) -> str:
         if other := next((it for it, names in self.shelves.items() if name in names), None):
             return f"it is a {other.kind} in {other.registry}, which is not asked here"
-        if path := self.strangers.defining(name):
+        if path := self.unseen.defining(name):
             return f"{relative(path, self._zoo.base)} defines it, and does not register it"
-        known = [*self.shelves[shelf], *(it.name for it in self.strangers.all_late(shelf) if it.is_whole)]
+        known = [*self.shelves[registry_key], *(it.name for it in self.unseen.all_late(registry_key) if it.is_whole)]
         return (
             did_you_mean(name, known, 0.6 if any("/" in it for it in known) else 0.7) or "register it, or name another"
         )

@@ -14,9 +14,9 @@ from indexer.configs.operations import GAP
 from indexer.configs.tree import UNKNOWN, Place, Table
 from indexer.constructors.checker import Checker
 from indexer.constructors.uses import Certainty, Fault, Program, Use
-from indexer.lookups.asks import Ask, Passing
 from indexer.lookups.passing import written
-from indexer.lookups.search import Search
+from indexer.lookups.records import NameLookup, Passing
+from indexer.lookups.search import LookupSearch
 from indexer.source import facts as f
 from indexer.workspace.library import Library
 
@@ -25,8 +25,8 @@ class Registries(Protocol):
     """`graph/answers.py` explains each method."""
 
     @property
-    def lookups(self) -> Search: ...
-    def use(self, ask: Ask, name: str, place: Place, program: Program, certainty: Certainty) -> Use: ...
+    def lookup_search(self) -> LookupSearch: ...
+    def use(self, lookup: NameLookup, name: str, place: Place, program: Program, certainty: Certainty) -> Use: ...
     def program(self, path: str) -> Program: ...
 
 
@@ -35,22 +35,22 @@ def place_of(library: Library, path: str, site: int, text: str) -> Place:
     return spelled(path, library.content(path), line, column, text)
 
 
-class Calls:
+class LiteralNames:
     def __init__(self, library: Library, registries: Registries, checker: Checker) -> None:
         self._library, self._registries, self.checker = library, registries, checker
 
     @cached_property
-    def _names(self) -> dict[str, list[tuple[Ask, f.Constant, Certainty]]]:
+    def _names(self) -> dict[str, list[tuple[NameLookup, f.Constant, Certainty]]]:
         found = defaultdict(list)
-        for ask in self._registries.lookups.asks:
-            literal, keys = ask.origin.literal, ask.origin.keys
-            if ask.path not in self._library.names:
+        for lookup in self._registries.lookup_search.lookups:
+            literal, keys = lookup.origin.literal, lookup.origin.keys
+            if lookup.path not in self._library.names:
                 continue
             # A default may be a placeholder that every run replaces.
             if isinstance(literal, f.Constant) and isinstance(literal.value, str):
-                found[ask.path].append((ask, literal, Certainty.LIKELY if keys else Certainty.SURE))
-            elif len(keys) == 1 and ask.origin.parameter not in ("self", "cls"):
-                found[ask.path] += ((ask, *it) for it in self._defaults(ask.path, keys[0]))
+                found[lookup.path].append((lookup, literal, Certainty.LIKELY if keys else Certainty.SURE))
+            elif len(keys) == 1 and lookup.origin.parameter not in ("self", "cls"):
+                found[lookup.path] += ((lookup, *it) for it in self._defaults(lookup.path, keys[0]))
         self._library.expect_positions((path, it[1].site) for path, names in found.items() for it in names)
         return {path: names for path, names in found.items() if names}
 
@@ -94,16 +94,16 @@ class Calls:
 
     def events(self, path: str) -> list[Use | Fault]:
         uses: dict[object, Use] = {}
-        for ask, literal, certainty in self._names[path]:
+        for lookup, literal, certainty in self._names[path]:
             name = str(literal.value)
             place = place_of(self._library, path, literal.site, name)
-            use = self._registries.use(ask, name, place, self._registries.program(path), certainty)
-            if ask.call and ask.origin.literal is literal and not ask.origin.keys:
-                use = self._with_arguments(use, ask.call, place)
-            elif ask.passing and ask.passing.spread.literal:
-                use = self._with_passed(use, ask.passing, place)
-            other = uses.get((ask.shelf, place))
-            uses[ask.shelf, place] = other if other and other.certainty >= use.certainty else use
+            use = self._registries.use(lookup, name, place, self._registries.program(path), certainty)
+            if lookup.call and lookup.origin.literal is literal and not lookup.origin.keys:
+                use = self._with_arguments(use, lookup.call, place)
+            elif lookup.passing and lookup.passing.spread.literal:
+                use = self._with_passed(use, lookup.passing, place)
+            other = uses.get((lookup.registry_key, place))
+            uses[lookup.registry_key, place] = other if other and other.certainty >= use.certainty else use
         return [*uses.values()]
 
     def _with_passed(self, use: Use, passing: Passing, place: Place) -> Use:

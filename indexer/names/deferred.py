@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
-from indexer.lookups.asks import Shelf
-from indexer.lookups.search import Search
+from indexer.lookups.records import RegistryKey
+from indexer.lookups.search import LookupSearch
 from indexer.registries.ledger import Simulation
 from indexer.source import facts as f
 
@@ -14,7 +14,7 @@ _NAME_KEYWORDS = ("id", "key", "name")
 
 
 @dataclass(frozen=True)
-class Late:
+class DeferredRegistration:
     path: str
     function: str
     """Empty under `__main__`."""
@@ -28,9 +28,11 @@ class Late:
         return self.name.casefold() in name.casefold()
 
 
-def find_late(m: Simulation, lookups: Search, shelf: Shelf, having: Callable[[str, str], Iterator[str]]) -> list[Late]:
+def find_late(
+    m: Simulation, search: LookupSearch, registry_key: RegistryKey, having: Callable[[str, str], Iterator[str]]
+) -> list[DeferredRegistration]:
     """`having` gives the files that match a pattern, in which `{}` stands for a word."""
-    entries = [it for it in lookups.entries if (it.registry, it.kind) == shelf]
+    entries = [it for it in search.entries if (it.registry, it.kind) == registry_key]
     called = {call.function for it in entries if it.at.frame for call in it.at.frame.stack()}
     ran = {(it.scope.module.path, it.definition.name) for it in called}
     registrars = {it.definition.name for it in called if it.scope.kind == "module"}
@@ -42,23 +44,23 @@ def find_late(m: Simulation, lookups: Search, shelf: Shelf, having: Callable[[st
         registrars.update(
             it.name for it in m.library.statements(path) if type(it) is f.FunctionDef and it.name in makers
         )
-    variables = set(lookups.variables(shelf)) or {shelf.registry.rpartition(".")[2]}
+    variables = set(search.variables(registry_key)) or {registry_key.registry.rpartition(".")[2]}
     for profile in {it.profile.name: it.profile for it in entries}.values() if entries else m.profiles:
-        calls = (call for it in profile.registrars if it.kind == shelf.kind for call in it.call)
+        calls = (call for it in profile.registrars if it.kind == registry_key.kind for call in it.call)
         registrars.update(call.rpartition(".")[2] for call in calls if not call.endswith(".register"))
-    is_shared = sum(it.registry == shelf.registry for it in lookups.tables) > 1
-    changes = rf"\w*regist\w*_{re.escape(shelf.kind)}" if is_shared else _CHANGES
+    is_shared = sum(it.registry == registry_key.registry for it in search.tables) > 1
+    changes = rf"\w*regist\w*_{re.escape(registry_key.kind)}" if is_shared else _CHANGES
     lead = r"^[ \t]+(?!def |#|>>>)[^\n]*\b{}"
     searches = [(it, rf"{lead}(?:\.(?:{changes})\b|\[[^\n]*\] *=[^=])") for it in variables]
     searches += [(it, rf"^[ \t]+@(?:\w+\.)*{{}}\b|{lead}\(") for it in registrars]
     ways = [rf"{re.escape(it)}\.(?:{changes})" for it in variables] + [re.escape(it) for it in registrars]
     finder = _Finder(re.compile(rf"(?:.*\.)?(?:{'|'.join(ways)})"), set() if is_shared else variables)
-    found: list[Late] = []
+    found: list[DeferredRegistration] = []
     for path in sorted({path for word, pattern in searches for path in having(word, pattern)}):
         for piece in _pieces(m.library.statements(path)):
             if (path, piece.name) not in ran and not (variables | registrars).isdisjoint(re.split("[ .]", piece.words)):
                 body = (m.library.body(path, piece) if piece.name else piece.body) or []
-                found += (Late(path, piece.name, *it) for it in finder.registrations(body))
+                found += (DeferredRegistration(path, piece.name, *it) for it in finder.registrations(body))
     return found
 
 

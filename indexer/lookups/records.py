@@ -11,7 +11,7 @@ EACH, ANY_KEY = "[]", "*"
 """In place of a key: what a loop over the value meets, and the value under whichever key."""
 
 
-class Shelf(NamedTuple):
+class RegistryKey(NamedTuple):
     """One registry may keep several kinds apart."""
 
     registry: str
@@ -68,8 +68,8 @@ class Passing:
 
 
 @dataclass(eq=False)
-class Ask:
-    shelf: Shelf
+class NameLookup:
+    registry_key: RegistryKey
     origin: Origin
     path: str
     """The file in which the origin is."""
@@ -83,5 +83,5 @@ class Ask:
     call: f.Call | None = None
     """The call of what was found."""
     passing: Passing | None = None
-    askers: tuple[str, ...] = ()
+    callers: tuple[str, ...] = ()
     """The name of the function, or the class, that makes it. A script that mentions one is taken to make it."""

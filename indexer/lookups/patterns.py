@@ -11,7 +11,7 @@ from fnmatch import fnmatchcase
 
 from indexer.configs.operations import GAP
 from indexer.configs.tree import CONTAINERS, UNKNOWN, Table, Text, Unknown, Value, text_at
-from indexer.lookups.asks import ANY_KEY, EACH, Ask, Origin, Passing, Shelf
+from indexer.lookups.records import ANY_KEY, EACH, NameLookup, Origin, Passing, RegistryKey
 from indexer.registries.profiles.schema import Name
 
 _HOLDER = re.compile(r"(?i)_*(?:args|cfg|conf|config|hparams|opts?|options|params|settings)")
@@ -19,7 +19,7 @@ _QUOTED = re.compile(r"""(["'])([^"'\\]+)\1""")
 _PLACEHOLDER = re.compile(r"[$%{}<>]|\?\?\?")
 
 
-class Fit(IntEnum):
+class MatchStrength(IntEnum):
     """How well the keys of an ask tell that a place is meant."""
 
     ANYWHERE = 0
@@ -33,16 +33,16 @@ class Fit(IntEnum):
 
 
 @dataclass(frozen=True, eq=False)
-class Slot:
-    ask: Ask
+class KeyPattern:
+    lookup: NameLookup
     keys: tuple[str, ...]
-    fit: Fit
+    strength: MatchStrength
     is_rooted: bool
 
 
 @dataclass(frozen=True)
-class Match:
-    slot: Slot
+class KeyMatch:
+    pattern: KeyPattern
     name: Text
     keys: tuple[str, ...]
     """Those from the top of the config to the name."""
@@ -51,18 +51,18 @@ class Match:
 
     def arguments(self) -> tuple[Table, tuple[Value, ...]] | None:
         """The keywords and the positional arguments that the component gets, if the code passes it a mapping."""
-        ask, passing = self.slot.ask, self.slot.ask.passing
+        lookup, passing = self.pattern.lookup, self.pattern.lookup.passing
         if (
             not passing
             or passing.spread.literal
-            or passing.spread.parameter != ask.origin.parameter
-            or self.slot.fit is Fit.ANYWHERE
+            or passing.spread.parameter != lookup.origin.parameter
+            or self.pattern.strength is MatchStrength.ANYWHERE
         ):
             return None
         shared = 0
-        while ask.origin.keys[shared:] and ask.origin.keys[: shared + 1] == passing.spread.keys[: shared + 1]:
+        while lookup.origin.keys[shared:] and lookup.origin.keys[: shared + 1] == passing.spread.keys[: shared + 1]:
             shared += 1
-        if not 0 < (up := len(ask.origin.keys) - shared) <= len(self.slot.keys):
+        if not 0 < (up := len(lookup.origin.keys) - shared) <= len(self.pattern.keys):
             return None
         table = self.holders[-up]
         for key in passing.spread.keys[shared:]:
@@ -92,46 +92,48 @@ def settled(value: Value) -> Value:
     return UNKNOWN if isinstance(value, str) and _PLACEHOLDER.search(value) else value
 
 
-def followed(ask: Ask) -> Iterator[Slot]:
+def followed(lookup: NameLookup) -> Iterator[KeyPattern]:
     """The code may keep the config in an attribute, and may be handed only a part of it."""
-    origin, keys = ask.origin, ask.origin.keys
+    origin, keys = lookup.origin, lookup.origin.keys
     starts = [0] if origin.parameter != "self" else [0, 1] if len(origin.named_keys) > 1 else []
     while starts and starts[-1] < len(keys) - 1 and _HOLDER.fullmatch(keys[starts[-1]]):
         starts.append(starts[-1] + 1)
     if len(origin.named_keys) == 1 and origin.parameter.isidentifier() and not _HOLDER.fullmatch(origin.parameter):
-        yield Slot(ask, (origin.parameter, *keys), Fit.FOLLOWED, is_rooted=False)  # a part is passed by its key
+        yield KeyPattern(
+            lookup, (origin.parameter, *keys), MatchStrength.FOLLOWED, is_rooted=False
+        )  # a part is passed by its key
     for start in starts:
         rest = Origin(keys=keys[start:])
         is_named = bool(rest.keys) and rest.keys[0] in rest.named_keys
         if len(rest.named_keys) > 1:
-            yield Slot(ask, rest.keys, Fit.FOLLOWED, is_rooted=origin.is_document or not is_named)
+            yield KeyPattern(lookup, rest.keys, MatchStrength.FOLLOWED, is_rooted=origin.is_document or not is_named)
         elif rest.named_keys:
-            yield Slot(ask, rest.keys, Fit.AT_TOP, is_rooted=True)
+            yield KeyPattern(lookup, rest.keys, MatchStrength.AT_TOP, is_rooted=True)
             if is_named and not origin.is_document:
-                yield Slot(ask, rest.keys, Fit.ANYWHERE, is_rooted=False)
+                yield KeyPattern(lookup, rest.keys, MatchStrength.ANYWHERE, is_rooted=False)
 
 
-def declared(name: Name, shelf: Shelf, *, is_loose: bool) -> Slot:
+def declared(name: Name, registry_key: RegistryKey, *, is_loose: bool) -> KeyPattern:
     keys = tuple(name.at.split("."))
     spread = Origin(keys=(*keys[:-1], *filter(None, name.arguments.split("."))))
     passing = Passing(spread, frozenset(name.supplied)) if name.arguments else None
-    ask = Ask(shelf, Origin(keys=keys, is_loose=is_loose), "", passing=passing, askers=name.asked_by)
-    return Slot(ask, keys, Fit.DECLARED, is_rooted=True)
+    lookup = NameLookup(registry_key, Origin(keys=keys, is_loose=is_loose), "", passing=passing, callers=name.asked_by)
+    return KeyPattern(lookup, keys, MatchStrength.DECLARED, is_rooted=True)
 
 
-class Slots:
-    def __init__(self, slots: Iterable[Slot]) -> None:
-        self._rooted: dict[tuple[str, ...], list[Slot]] = defaultdict(list)
-        self._floating: dict[str, dict[tuple[str, ...], list[Slot]]] = defaultdict(lambda: defaultdict(list))
+class KeyPatterns:
+    def __init__(self, patterns: Iterable[KeyPattern]) -> None:
+        self._rooted: dict[tuple[str, ...], list[KeyPattern]] = defaultdict(list)
+        self._floating: dict[str, dict[tuple[str, ...], list[KeyPattern]]] = defaultdict(lambda: defaultdict(list))
         self._words: set[tuple[bytes, ...]] = set()
         self.clear_ends: set[bytes] = set()
         """The last keys of the places that surely hold a name."""
-        self.all = list(slots)
-        for slot in self.all:
-            (self._rooted if slot.is_rooted else self._floating[slot.keys[0]])[slot.keys].append(slot)
-            words = [key.encode(errors="replace") for key in slot.keys if key != EACH and ANY_KEY not in key]
+        self.all = list(patterns)
+        for pattern in self.all:
+            (self._rooted if pattern.is_rooted else self._floating[pattern.keys[0]])[pattern.keys].append(pattern)
+            words = [key.encode(errors="replace") for key in pattern.keys if key != EACH and ANY_KEY not in key]
             self._words.add(tuple(words[-1:]))
-            self.clear_ends.update(words[-1:] if slot.fit >= Fit.DECLARED else ())
+            self.clear_ends.update(words[-1:] if pattern.strength >= MatchStrength.DECLARED else ())
 
     def __bool__(self) -> bool:
         return bool(self._words)
@@ -139,16 +141,16 @@ class Slots:
     def may_be_in(self, data: bytes) -> bool:
         return any(all(word in data for word in words) for words in self._words)
 
-    def matches(self, values: Value) -> Iterator[Match]:
-        for keys, slots in self._rooted.items():
-            yield from _matches(slots, values, keys, (), ())
+    def matches(self, values: Value) -> Iterator[KeyMatch]:
+        for keys, patterns in self._rooted.items():
+            yield from _matches(patterns, values, keys, (), ())
         if self._floating:
             yield from self._below(values, (), ())
 
-    def _below(self, value: Value, trail: tuple[str, ...], holders: tuple[Value, ...]) -> Iterator[Match]:
+    def _below(self, value: Value, trail: tuple[str, ...], holders: tuple[Value, ...]) -> Iterator[KeyMatch]:
         for key, item in _entries(value):
-            for keys, slots in self._floating[key].items() if key in self._floating else ():
-                yield from _matches(slots, value, keys, trail, holders)
+            for keys, patterns in self._floating[key].items() if key in self._floating else ():
+                yield from _matches(patterns, value, keys, trail, holders)
             if type(item) in CONTAINERS:
                 yield from self._below(item, (*trail, key), (*holders, value))
 
@@ -160,14 +162,18 @@ def _entries(value: Value) -> Iterable[tuple[str, Value]]:
 
 
 def _matches(
-    slots: Sequence[Slot], value: Value, keys: Sequence[str], trail: tuple[str, ...], holders: tuple[Value, ...]
-) -> Iterator[Match]:
+    patterns: Sequence[KeyPattern],
+    value: Value,
+    keys: Sequence[str],
+    trail: tuple[str, ...],
+    holders: tuple[Value, ...],
+) -> Iterator[KeyMatch]:
     if not keys:
         if isinstance(value, Text) and not _PLACEHOLDER.search(value):
-            yield from (Match(slot, value, trail, holders) for slot in slots)
+            yield from (KeyMatch(pattern, value, trail, holders) for pattern in patterns)
         return
     for key, item in _under(value, keys[0]):
-        yield from _matches(slots, item, keys[1:], (*trail, key), (*holders, value))
+        yield from _matches(patterns, item, keys[1:], (*trail, key), (*holders, value))
 
 
 def _under(value: Value, key: str) -> Iterable[tuple[str, Value]]:

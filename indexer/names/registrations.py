@@ -28,7 +28,7 @@ _RUNS_ENGINE = re.compile(rb"from mmengine\b.*\bRunner\.from_cfg\(", re.DOTALL)
 _SETS_SCOPE = re.compile(rb"default_scope|DefaultScope|register_all_modules")
 
 
-class ZooHoldings:
+class ZooRegistrations:
     def __init__(self, zoo: Zoo) -> None:
         self._zoo, self._m, self._scripts = zoo, zoo.machine, Scripts(zoo)
         self._indexed: list[Entry] | None = None

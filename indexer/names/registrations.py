@@ -14,6 +14,7 @@ from indexer.constructors.uses import Program
 from indexer.interpreter.names import fixed_names
 from indexer.interpreter.trace import Site
 from indexer.interpreter.values import External, Module
+from indexer.lookups.queries import CodeQueries
 from indexer.plumbing.errors import did_you_mean, near
 from indexer.plumbing.findings import Location
 from indexer.plumbing.paths import relative
@@ -31,6 +32,7 @@ _SETS_SCOPE = re.compile(rb"default_scope|DefaultScope|register_all_modules")
 class ZooRegistrations:
     def __init__(self, zoo: Zoo) -> None:
         self._zoo, self._m, self._scripts = zoo, zoo.machine, Scripts(zoo)
+        self.queries = CodeQueries(zoo.machine)
         self._indexed: list[Entry] | None = None
         self._held: dict[str, dict[str, list[Entry]]] = {}
         self._holders: dict[int, str] = {}

@@ -33,6 +33,7 @@ class NameResolver(Catalogue):
     def __init__(self, zoo: Zoo, code: Code, holdings: ZooRegistrations) -> None:
         super().__init__(code, holdings)
         self._zoo, self.machine, self.scripts = zoo, zoo.machine, Scripts(zoo)
+        self.queries = holdings.queries
         self._found: dict[object, Answer] = {}
 
     @cached_property

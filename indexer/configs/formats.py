@@ -4,7 +4,7 @@ import json
 import re
 import sys
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from indexer.configs import tree
@@ -63,6 +63,14 @@ def read(path: str, data: bytes) -> Value:
     return value
 
 
+def read_strict_yaml(path: str, data: bytes, scalar_rule: Callable[[str, str], str]) -> Value:
+    """Return the values for a library that types unquoted scalars by its own rule, and refuses a repeated key.
+
+    An empty file gives None. Raises ConfigError.
+    """
+    return _read_yaml(_Source(path, decode(path, data)), data, scalar_rule)
+
+
 class _Source:
     def __init__(self, path: str, text: str) -> None:
         self.path, self.text = path, text
@@ -77,7 +85,7 @@ class _Source:
         return self.place(token.start() + quotes, token.end() - quotes)
 
 
-def _read_yaml(source: _Source, data: bytes) -> Value:
+def _read_yaml(source: _Source, data: bytes, strict_rule: Callable[[str, str], str] | None = None) -> Value:
     from indexer.source import yamltree
 
     def place(node: yamltree.Node) -> Place:
@@ -102,9 +110,17 @@ def _read_yaml(source: _Source, data: bytes) -> Value:
         return text_at(node.value, place(node)) if isinstance(node.value, str) else node.value
 
     try:
-        return convert(yamltree.read(data, keeps_tags=True).root)
+        document = yamltree.read(data, keeps_tags=True, scalar_rule=strict_rule)
     except yamltree.YamlError as error:
+        if strict_rule and isinstance(error, yamltree.EmptyYamlError):
+            return None
         raise ConfigError(point(source.path, error.line, error.column), error.problem) from None
+    for again, first in document.repeats if strict_rule else ():
+        if isinstance(again.value, str):
+            problem = f"{again.value!r} is given twice"
+            earlier = place(first).location("first given at")
+            raise ConfigError(place(again), problem, "remove one of them", earlier, subject=again.value)
+    return convert(document.root)
 
 
 _YAML_LEAD = re.compile(r"""(?:[&!]\S*\s+)*["']?""")

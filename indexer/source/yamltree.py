@@ -2,6 +2,7 @@
 
 import contextlib
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -27,11 +28,18 @@ _UNCOMMON = re.compile(r"^(?! *#)[^\n]*?[?%!|>\\]|[^ -~\n]", re.MULTILINE)
 """In text without these, what libyaml accepts is what PyYAML's own scanner accepts."""
 _Loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
+ScalarRule = Callable[[str, str], str]
+"""Given an unquoted scalar and its type in YAML 1.1, such as `str` or `float`, gives its type in some library."""
+
 
 class YamlError(Exception):
     def __init__(self, problem: str, line: int = 1, column: int = 1) -> None:
         super().__init__(problem)
         self.problem, self.line, self.column = problem, line, column
+
+
+class EmptyYamlError(YamlError):
+    """There is no value in the file. To some libraries that is an empty config."""
 
 
 @dataclass(eq=False, slots=True)
@@ -74,7 +82,9 @@ class YamlDocument:
     """Each key that a mapping gives again, with the earlier one that it replaces."""
 
 
-def read(data: bytes, *, exact: bool = False, keeps_tags: bool = False) -> YamlDocument:
+def read(
+    data: bytes, *, exact: bool = False, keeps_tags: bool = False, scalar_rule: ScalarRule | None = None
+) -> YamlDocument:
     """The one document in `data`. Raises YamlError, with a position, on anything else.
 
     With `exact`, it is judged as `yaml.safe_load` judges it, where we would otherwise forgive what is harmless.
@@ -90,16 +100,18 @@ def read(data: bytes, *, exact: bool = False, keeps_tags: bool = False) -> YamlD
         line = text.count("\n", 0, stray.start()) + 1
         raise YamlError(f"YAML does not allow the character U+{ord(stray.group()):04X}", line)
     if not exact or len(data) > MAX_EXACT_BYTES:
-        return _compose(text, _Loader(text), exact=exact, keeps_tags=keeps_tags)
+        return _compose(text, _Loader(text), exact=exact, keeps_tags=keeps_tags, scalar_rule=scalar_rule)
     if not _UNCOMMON.search(text.replace("\r\n", "\n")):
         with contextlib.suppress(YamlError):
             return _compose(text, _Loader(text), exact=exact)
     return _compose(text, yaml.SafeLoader(text), exact=exact)
 
 
-def _compose(text: str, loader: Any, *, exact: bool, keeps_tags: bool = False) -> YamlDocument:
+def _compose(
+    text: str, loader: Any, *, exact: bool, keeps_tags: bool = False, scalar_rule: ScalarRule | None = None
+) -> YamlDocument:
     try:
-        return _Composer(loader, exact=exact, keeps_tags=keeps_tags).document()
+        return _Composer(loader, exact=exact, keeps_tags=keeps_tags, scalar_rule=scalar_rule).document()
     except (ValueError, OverflowError):  # the scanner hands an escape, or a version, to chr() or int() unchecked
         mark = loader.get_mark()
         raise YamlError("broken YAML: this number is out of range", mark.line + 1, mark.column + 1) from None
@@ -119,8 +131,9 @@ def _explain(error: yaml.MarkedYAMLError, lines: list[str]) -> YamlError:
 
 
 class _Composer:
-    def __init__(self, loader: Any, *, exact: bool, keeps_tags: bool) -> None:
+    def __init__(self, loader: Any, *, exact: bool, keeps_tags: bool, scalar_rule: ScalarRule | None) -> None:
         self.loader, self.exact, self.keeps_tags = loader, exact, keeps_tags
+        self.scalar_rule = scalar_rule
         self.equals_signs: set[Node] = set()
         self.anchors: dict[str, Node | None] = {}
         self.repeats: list[tuple[Node, Node]] = []
@@ -137,7 +150,7 @@ class _Composer:
                     raise YamlError(_SECOND, node.line, node.column)
                 root = node
         if root is None:
-            raise YamlError("the file is empty")
+            raise EmptyYamlError("the file is empty")
         self.refuse_key_signs([root])
         return YamlDocument(root, self.repeats)
 
@@ -168,6 +181,8 @@ class _Composer:
         tag, place = event.tag, (node.line, node.column)
         if tag in (None, "!"):
             tag = self.loader.resolve(yaml.ScalarNode, event.value, event.implicit)
+            if self.scalar_rule and not event.style:
+                tag = _TAG + self.scalar_rule(event.value, tag.removeprefix(_TAG))
         if tag == _TAG + "merge":
             return _MERGE
         if tag == _TAG + "value" and self.exact:

@@ -75,5 +75,10 @@ def winners(index):
 
 @pytest.fixture
 def findings(cli):
-    """The rule and the severity of each finding of `check`."""
-    return lambda *args: [(it["rule"], it["severity"]) for it in cli("check", *args, "--format", "json").json]
+    """The rule and the severity of each finding of `check`, without the notes on what it did not check."""
+
+    def call(*args):
+        rows = cli("check", *args, "--format", "json").json
+        return [(row["rule"], row["severity"]) for row in rows if row["rule"] != "unchecked"]
+
+    return call

@@ -1,44 +1,60 @@
-"""What a rule yields, and how it becomes a finding with a line and a column."""
+"""What a rule yields, and how that becomes a finding with a line and a column."""
 
-import re
 from dataclasses import dataclass
 
+from indexer.checks.ignoring import is_ignored, may_have_ignores
 from indexer.interpreter.trace import Site
-from indexer.plumbing.findings import Finding, Location, Severity
+from indexer.plumbing.findings import Finding, Location, Severity, Suggestion
 from indexer.zoo.assemble import Zoo
-
-_IGNORE = re.compile(rb"#.*zoo-index:\s*ignore\[([^\]]*)\]")
 
 
 @dataclass(frozen=True)
 class Report:
+    """A finding that knows only its site. Lines are slow to compute, so they are asked for all reports at once."""
+
     severity: Severity
     site: Site
     subject: str
     problem: str
     advice: str
     related: tuple[tuple[str, Site], ...] = ()
+    """Other sites, each after its label."""
+    suggestion: Suggestion | None = None
 
 
-def _span(zoo: Zoo, site: Site) -> tuple[int, int, int]:
-    return (site.line, site.column, site.line) if site.line else zoo.machine.library.span(site.path, site.number)
+def location_of(zoo: Zoo, site: Site, label: str = "") -> Location:
+    """Return where a site starts. A rule needs this only for the place of a `Doubt`."""
+    line, column, _ = _span(zoo, site)
+    return Location(site.path, line, column, label)
 
 
 def is_silenced(zoo: Zoo, site: Site, rule: str) -> bool:
-    """Whether an ignore comment stands on one of the site's lines, or alone on the line above."""
+    """Tell whether an ignore comment silences a rule at a site."""
     data = zoo.machine.library.tree.contents.get(site.path, b"")
-    if b"zoo-index" not in data:
+    if not may_have_ignores(data):
         return False
-    first, _, last = _span(zoo, site)
-    lines = data.splitlines()
-    above = [line for line in lines[max(first - 2, 0) : first - 1] if line.lstrip().startswith(b"#")]
-    comments = (_IGNORE.search(line) for line in above + lines[first - 1 : last])
-    return any(rule.encode() in comment.group(1).replace(b",", b" ").split() for comment in comments if comment)
+    first_line, _, last_line = _span(zoo, site)
+    return is_ignored(data, rule, first_line, last_line)
 
 
 def to_finding(zoo: Zoo, rule: str, report: Report) -> Finding:
-    line, column, _ = _span(zoo, report.site)
-    related = tuple(Location(site.path, *_span(zoo, site)[:2], label) for label, site in report.related)
+    place = location_of(zoo, report.site)
     return Finding(
-        rule, report.severity, report.site.path, line, column, report.problem, report.advice, related, report.subject
+        rule=rule,
+        severity=report.severity,
+        file=place.file,
+        line=place.line,
+        column=place.column,
+        problem=report.problem,
+        advice=report.advice,
+        related=tuple(location_of(zoo, site, label) for label, site in report.related),
+        subject=report.subject,
+        suggestion=report.suggestion,
     )
+
+
+def _span(zoo: Zoo, site: Site) -> tuple[int, int, int]:
+    """Return a site's first line, its column, and its last line."""
+    if site.line:
+        return site.line, site.column, site.line
+    return zoo.machine.library.span(site.path, site.number)

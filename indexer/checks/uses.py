@@ -1,65 +1,107 @@
 """Turns the faults of uses into findings: one for each place, however many configs reach it."""
 
-import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from collections.abc import Hashable, Iterable, Iterator
+from dataclasses import dataclass, field, replace
 
+from indexer.checks.ignoring import is_ignored
 from indexer.configs.tree import ConfigError, Reader
+from indexer.constructors.checker import Review
 from indexer.constructors.uses import Certainty, Fault
+from indexer.plumbing.doubts import Doubt, Results, in_order
 from indexer.plumbing.findings import REACHED, Finding, Location, Severity, in_reading_order
 from indexer.uses.gathering import Uses
 
-_IGNORE = re.compile(rb"#.*zoo-index:\s*ignore\[([^\]]*)\]")
+
+@dataclass
+class _ReachedFault:
+    """A fault, and the configs whose check came upon it."""
+
+    fault: Fault
+    configs: set[str] = field(default_factory=set)
 
 
-def find_faults(uses: Uses, paths: Iterable[str], *, are_named: bool = False) -> list[Finding]:
-    """The findings of these files. A fragment that is named is checked through the configs that inherit it."""
-    reached: dict[object, tuple[Fault, list[str]]] = {}
+def check_uses(uses: Uses, paths: Iterable[str], *, are_named: bool = False) -> Results:
+    """Return the findings and the doubts of some files. `are_named` says that the user asked for these very files."""
+    by_place: dict[Hashable, _ReachedFault] = {}
+    doubts: set[Doubt] = set()
     for path in paths:
-        faults = [(path, fault) for fault in uses.faults(path)]
-        if are_named and not uses.takes(path):
-            faults += [(path, fault) for fault in uses.data.load_faults(path)]
-        for heir in uses.reached_through(path) if are_named else ():
-            faults += [(heir, fault) for fault in uses.faults(heir) if fault.place.file == path]
-        for config, fault in faults:
-            is_note = fault.rule == "absent-bases" and not are_named
-            if fault.rule == "absent-bases" and are_named:
-                fault = replace(fault, rule="invalid-config", problem=fault.advice.partition("; ")[0], advice="")
-            key = (fault.rule, fault.subject, None if is_note else fault.place)
-            first, configs = reached.setdefault(key, (fault, []))
-            reached[key] = max(first, fault, key=lambda it: it.certainty), configs
-            configs += [] if is_note else [config]
-    spoken = [(fault, configs) for fault, configs in reached.values() if not _is_silenced(uses.read, fault)]
-    return in_reading_order(_finding(fault, configs) for fault, configs in _folded(spoken))
+        reviews = _reviews_of_named(uses, path) if are_named else [(path, uses.review(path))]
+        for config, review in reviews:
+            doubts.update(review.doubts)
+            for fault in review.faults:
+                _record(by_place, fault, config, is_named=are_named)
+
+    reported = [reached for reached in by_place.values() if not _is_silenced(uses.read, reached.fault)]
+    findings = in_reading_order(map(_to_finding, _one_for_each_cause(reported)))
+    return Results(tuple(findings), in_order(doubts))
 
 
-def _folded(faults: list[tuple[Fault, list[str]]]) -> Iterator[tuple[Fault, list[str]]]:
-    """Of the faults that have one cause, the first stands for all."""
-    by_cause = defaultdict(list)
-    for fault, configs in sorted(faults, key=lambda it: (-it[0].certainty, it[0].place)):
-        by_cause[fault.rule, fault.cause or id(fault)].append((fault, configs))
-    for (first, configs), *others in by_cause.values():
-        again = (fault.place.location("also at") for fault, _ in others)
-        yield replace(first, related=(*first.related, *again)), configs
+def _reviews_of_named(uses: Uses, path: str) -> Iterator[tuple[str, Review]]:
+    """Yield the review of a file, and for a fragment, what each config that inherits it shows of it."""
+    if uses.takes(path):
+        yield path, uses.review(path)
+    else:
+        yield path, Review(uses.data.load_faults(path))
+    for heir in uses.reached_through(path):
+        review = uses.review(heir)
+        faults = [fault for fault in review.faults if fault.place.file == path]
+        doubts = [doubt for doubt in review.doubts if doubt.place.file == path]
+        yield heir, Review(faults, doubts)
 
 
-def _finding(fault: Fault, configs: list[str]) -> Finding:
-    severity: Severity = "error" if fault.certainty is Certainty.SURE else "warning"
-    severity = "note" if fault.rule == "absent-bases" else severity
-    file, line, column, *_ = fault.place
-    through = [Location(config, label=REACHED) for config in sorted(set(configs) - {file})]
-    related = (*fault.related, *through)
-    return Finding(fault.rule, severity, file, line, column, fault.problem, fault.advice, related, str(fault.subject))
+def _record(by_place: dict[Hashable, _ReachedFault], fault: Fault, config: str, *, is_named: bool) -> None:
+    """Keep the surest version of a fault, and note the config that reached it."""
+    if fault.rule == "absent-bases":
+        if not is_named:  # one note for each folder, however many configs need it
+            by_place.setdefault((fault.rule, fault.subject), _ReachedFault(fault))
+            return
+        fault = replace(fault, rule="invalid-config", problem=fault.advice.partition("; ")[0], advice="")
+    reached = by_place.setdefault((fault.rule, fault.subject, fault.place), _ReachedFault(fault))
+    if fault.certainty > reached.fault.certainty:
+        reached.fault = fault
+    reached.configs.add(config)
+
+
+def _one_for_each_cause(faults: list[_ReachedFault]) -> Iterator[_ReachedFault]:
+    """Yield the first of the faults that share a cause, with the places of the others beside it."""
+    by_cause: dict[Hashable, list[_ReachedFault]] = defaultdict(list)
+    for reached in sorted(faults, key=lambda reached: (-reached.fault.certainty, reached.fault.place)):
+        if reached.fault.cause:
+            by_cause[reached.fault.rule, reached.fault.cause].append(reached)
+        else:
+            yield reached
+    for first, *others in by_cause.values():
+        other_places = [other.fault.place.location("also at") for other in others]
+        yield replace(first, fault=replace(first.fault, related=(*first.fault.related, *other_places)))
+
+
+def _to_finding(reached: _ReachedFault) -> Finding:
+    fault = reached.fault
+    heirs = [Location(config, label=REACHED) for config in sorted(reached.configs - {fault.place.file})]
+    return Finding(
+        rule=fault.rule,
+        severity=_severity(fault),
+        file=fault.place.file,
+        line=fault.place.line,
+        column=fault.place.column,
+        problem=fault.problem,
+        advice=fault.advice,
+        related=(*fault.related, *heirs),
+        subject=str(fault.subject),
+        suggestion=fault.suggestion,
+    )
+
+
+def _severity(fault: Fault) -> Severity:
+    if fault.rule == "absent-bases":
+        return "note"
+    return "error" if fault.certainty is Certainty.SURE else "warning"
 
 
 def _is_silenced(read: Reader, fault: Fault) -> bool:
-    """Whether an ignore comment stands on the line, or alone on the line above."""
     try:
-        lines = (read(fault.place.file) or b"").splitlines()
+        data = read(fault.place.file) or b""
     except ConfigError:
         return False
-    at = fault.place.line - 1
-    above = [line for line in lines[max(at - 1, 0) : at] if line.lstrip().startswith(b"#")]
-    comments = (_IGNORE.search(line) for line in above + lines[at : at + 1])
-    return any(fault.rule.encode() in comment[1].replace(b",", b" ").split() for comment in comments if comment)
+    return is_ignored(data, fault.rule, fault.place.line, fault.place.line)

@@ -4,10 +4,9 @@ from dataclasses import replace
 
 import click
 
-from indexer.checks import RULES
 from indexer.cli import options
 from indexer.cli.output import notice, progress
-from indexer.cli.reporting import report, tally
+from indexer.cli.reporting import doubts_to_print, mention_doubts, print_findings, tally
 from indexer.configs import RULES as CONFIG_RULES
 from indexer.pipeline.request import make_request
 from indexer.pipeline.run import run
@@ -73,7 +72,8 @@ def command(
         findings = baselines.subtract(accepted, findings)
     is_brief = style == "text" and not notes
     shown = [finding for finding in findings if not (is_brief and finding.severity == "note")]
-    status = report(shown, style, RULES | CONFIG_RULES)
+    listed = doubts_to_print(outcome.doubts, request.settings.severity, style, wants_notes=notes)
+    status = print_findings(shown + listed, style)
     if style == "text":
         known = f"; {len(outcome.findings) - len(findings)} accepted in {relative(accepted)}" if accepted else ""
         known += "; --notes shows the notes" if len(shown) < len(findings) else ""
@@ -81,6 +81,7 @@ def command(
             notice(f"note: not installed here, so not checked against: {', '.join(outcome.unread)}")
         configs = f" and {count(outcome.configs, 'config')}" if outcome.configs else ""
         notice(f"checked {count(sum(outcome.counts.values()), 'registration')}{configs}: {tally(findings)}{known}")
+        mention_doubts(outcome.doubts, "" if notes else "--notes lists them")
         if not accepted and sum(it.rule in CONFIG_RULES and it.severity == "error" for it in findings) >= _MANY:
             notice(_ADOPTION)
     return status

@@ -1,22 +1,69 @@
-"""Prints findings, for `check` and `validate` alike."""
+"""Prints findings and doubts, for every command that has them."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
-from indexer.cli.output import show
+from indexer.checks import RULES
+from indexer.cli.output import notice, show
+from indexer.configs import RULES as CONFIG_RULES
+from indexer.plumbing import doubts as doubting
+from indexer.plumbing.doubts import Doubt, Reason
 from indexer.plumbing.errors import count
-from indexer.plumbing.findings import Finding
+from indexer.plumbing.findings import Finding, Grade, in_reading_order, with_severities
 from indexer.render import findings as render
 from indexer.render.sarif import as_sarif
 
+_MOST_CAUSES = 3
+"""How many causes of doubt one line has room for."""
+
 
 def tally(findings: Sequence[Finding]) -> str:
+    """Return words such as "1 error, 2 warnings"."""
     counts = Counter(finding.severity for finding in findings)
     return ", ".join(count(number, severity) for severity, number in sorted(counts.items())) or "no findings"
 
 
-def report(findings: Sequence[Finding], style: str, rules: Mapping[str, str]) -> int:
-    """Prints them, and gives the exit status."""
-    writers = {"text": render.as_text, "json": render.as_json, "github": render.as_github}
-    show(as_sarif(findings, rules) if style == "sarif" else writers[style](findings))
+def doubts_to_print(
+    doubts: Sequence[Doubt], severities: Mapping[str, Grade], style: str, *, wants_notes: bool
+) -> list[Finding]:
+    """Return the doubts that are listed one by one, as findings.
+
+    JSON has them all, as it has every note. As annotations they would bury the faults, so there they must be asked for.
+    """
+    is_raised = severities.get(doubting.RULE) in ("error", "warning")
+    if not (wants_notes or style == "json" or is_raised):
+        return []
+    return with_severities((doubt.as_note() for doubt in doubts), severities)
+
+
+def print_findings(findings: Sequence[Finding], style: str) -> int:
+    """Print findings in one of the formats, and return the exit status."""
+    findings = in_reading_order(findings)
+    if style == "sarif":
+        show(as_sarif(findings, RULES | CONFIG_RULES))
+    else:
+        writers = {"text": render.as_text, "json": render.as_json, "github": render.as_github}
+        show(writers[style](findings))
     return int(any(finding.severity == "error" for finding in findings))
+
+
+def mention_doubts(doubts: Sequence[Doubt], ending: str = "") -> None:
+    """Say in one line what was not checked, and what would help. Reasons come in the order of their enum."""
+    if not doubts:
+        return
+    counts = Counter((doubt.reason, doubt.explanation) for doubt in doubts)
+    reasons = list(Reason)
+    causes = sorted(counts, key=lambda cause: (reasons.index(cause[0]), -counts[cause], cause[1]))
+    clauses = []
+    remedied = set()
+    for reason, explanation in causes[:_MOST_CAUSES]:
+        clause = f"{count(counts[reason, explanation], 'place')}, as {explanation}"
+        if reason.remedy and reason not in remedied:
+            remedied.add(reason)
+            clause += f" ({reason.remedy})"
+        clauses.append(clause)
+    if others := sum(counts[cause] for cause in causes[_MOST_CAUSES:]):
+        clauses.append(f"{others} more")
+    if ending:
+        clauses.append(ending)
+    notice(f"not checked: {'; '.join(clauses)}")

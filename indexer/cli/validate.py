@@ -9,11 +9,11 @@ import click
 
 from indexer.cli import options
 from indexer.cli.output import notice, progress
-from indexer.cli.reporting import report, tally
-from indexer.configs import RULES
+from indexer.cli.reporting import doubts_to_print, mention_doubts, print_findings, tally
 from indexer.configs.tree import read_disk
 from indexer.frameworks.openmmlab.files import named_configs
 from indexer.pipeline.settings import beside, find_settings
+from indexer.plumbing.doubts import Doubt
 from indexer.plumbing.errors import ZooIndexError, count
 from indexer.plumbing.findings import Finding, with_severities
 
@@ -34,6 +34,7 @@ _PARAMS = re.compile(rb"\b(?:train_dataloader|train_input|eval_input|runconfig):
 @options.findings_format
 @click.option("--from-sources", is_flag=True, help="Go by the sources as they are now, not by the lockfile.")
 @click.option("--params-only", is_flag=True, help="Pass over named files that are not params files.")
+@click.option("--notes", is_flag=True, help="Also list each place that could not be checked.")
 @options.python
 @options.tracked
 @options.lock
@@ -43,6 +44,7 @@ def command(
     style: str,
     from_sources: bool,
     params_only: bool,
+    notes: bool,
     python: str | None,
     tracked: bool,
     lock: str | None,
@@ -55,6 +57,7 @@ def command(
     # A directory of Python configs is not searched for params files as well.
     others = [path for path in paths if not path.endswith(".py") and not (configs and os.path.isdir(path))]
     findings: list[Finding] = []
+    doubts: list[Doubt] = []
     checked, skipped, unchecked = 0, 0, []
     if others and not (model or params_only or from_sources) and (data := _data_configs(others, lock)):
         configs, others = configs + data, []
@@ -72,6 +75,7 @@ def command(
         with progress() as reporter:
             outcome = run(request, wants_lock=False, progress=reporter)
         findings += outcome.findings
+        doubts += outcome.doubts
         checked, skipped = checked + outcome.configs, skipped + len(configs) - outcome.configs
     if not (checked or findings or params_only):
         what = "config that names a component" if configs else "params file"
@@ -82,10 +86,11 @@ def command(
         from indexer.checks import baseline
 
         findings = baseline.subtract(accepted, findings)
-    status = report(findings, style, RULES)
+    status = print_findings(findings + doubts_to_print(doubts, settings.severity, style, wants_notes=notes), style)
     if style == "text":
         passed = f"; passed over {count(skipped, 'other YAML file')}" if skipped else ""
         notice(f"checked {count(checked, 'file')}: {tally(findings)}{passed}")
+        mention_doubts(doubts, "" if notes else "--notes lists them")
     if unchecked:
         notice(f"not checked, since the index has no class for them: {', '.join(unchecked)}")
     return status

@@ -16,5 +16,6 @@ RULES = {
     "unknown-import": "A config asks for the import of a module that is not there.",
     "invalid-config": "A config does not load.",
     "absent-bases": "Configs inherit from a folder that is not here.",
+    "unchecked": "Something could not be checked.",
     "unsupported-processor": "A model does not take this data processor.",
 }

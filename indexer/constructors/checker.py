@@ -2,51 +2,71 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Hashable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 
-from indexer.configs.operations import GAP
-from indexer.configs.tree import Imported, Place, Table, Unknown, Value, children
+from indexer.configs.tree import Imported, Place, Table, Value, children
+from indexer.constructors import fingerprints
 from indexer.constructors.binding import Offer
 from indexer.constructors.catalogue import Catalogue
 from indexer.constructors.construction import Construction
-from indexer.constructors.uses import ANY_REGISTRY, Answer, Certainty, Fault, Use
+from indexer.constructors.uses import ANY_REGISTRY, NO_REGISTRY, Answer, Certainty, Fault, Use, UseEvent
+from indexer.plumbing.doubts import Doubt, Reason
 
 _MAX_DEPTH = 40
+"""How deep components may lie inside components. A constructor can build ever larger ones."""
 _MAX_SHAPES = 20_000
-_PATH = re.compile(r"[^/]*/(?:.*[/.].*)?")
-"""Text that cannot be a component's name."""
+"""How many sound shapes a language server keeps between edits."""
 
 
 @dataclass(frozen=True, eq=False)
 class Verdict:
+    """What one use comes to."""
+
     use: Use
     answer: Answer
-    events: tuple[Use | Fault, ...]
-    """Its own faults, and the uses that its constructor makes in turn."""
+    events: tuple[UseEvent, ...]
+    """Its own faults and doubts, and the uses that its constructor makes in turn."""
     offers: Mapping[str, Offer]
     """The parameters that its keys can set, in the order that `**kwargs` reach them."""
 
 
+@dataclass(frozen=True)
+class Review:
+    """What some uses come to, along with all that they build."""
+
+    faults: list[Fault] = field(default_factory=list)
+    """Those that are at least likely."""
+    doubts: list[Doubt] = field(default_factory=list)
+
+    def add(self, other: Review) -> None:
+        self.faults.extend(other.faults)
+        self.doubts.extend(other.doubts)
+
+
 class Checker:
-    """Remembers which shapes of use are sound, so what configs share is followed once, and later only an edit."""
+    """Checks uses against a catalogue.
+
+    It remembers which shapes of use are sound, so what configs share is followed once, and later only what is edited.
+    """
 
     def __init__(self, catalogue: Catalogue) -> None:
         self.catalogue = catalogue
-        self._sound: set[Hashable] = set()
-        self._sound_events: set[Use | Fault] = set()
+        self._sound_shapes: dict[Hashable, tuple[Use, list[Doubt]]] = {}
+        """For each shape without a fault, the first use that had it and that use's doubts."""
+        self._sound_uses: dict[Use, list[Doubt]] = {}
+        """The outermost uses without a fault. Configs get the very same ones from a shared base."""
 
     def forget_events(self) -> None:
-        """After an edit, the uses that were found sound may never come again. Their shapes will."""
-        self._sound_events.clear()
-        if len(self._sound) > _MAX_SHAPES:
-            self._sound.clear()
+        """Let go of the uses that were found sound, which after an edit may never come again. Their shapes will."""
+        self._sound_uses.clear()
+        if len(self._sound_shapes) > _MAX_SHAPES:
+            self._sound_shapes.clear()
 
     def judge(self, use: Use) -> Verdict:
-        """One use, on the assumption that running gets to it."""
+        """Return the verdict on one use, on the assumption that running gets to it."""
         answer = Answer("found", use.target, name=use.name) if use.target else self.catalogue.find(use)
-        events: list[Use | Fault] = [*_name_faults(use, answer)]
+        events = _events_of_name(use, answer)
         if use.arguments is None:
             return Verdict(use, answer, tuple(events), {})
         construction = Construction(self.catalogue, use)
@@ -54,91 +74,124 @@ class Checker:
             events += self.catalogue.unfollowed([*use.positional, *use.arguments.values()], use.program)
         return Verdict(use, answer, (*events, *construction.events), construction.offers)
 
-    def faults(self, events: Iterable[Use | Fault], depth: int = 0) -> list[Fault]:
-        """Of these uses and of all that they lead to, the faults that are at least likely."""
-        found: list[Fault] = []
+    def faults(self, events: Iterable[UseEvent]) -> list[Fault]:
+        return self.review(events).faults
+
+    def review(self, events: Iterable[UseEvent]) -> Review:
+        """Return the faults and the doubts among some events, and those of all that their uses lead to."""
+        return self._review_all(events, depth=0)
+
+    def _review_all(self, events: Iterable[UseEvent], depth: int) -> Review:
+        review = Review()
         for event in events:
-            if event.certainty is Certainty.POSSIBLE or event in self._sound_events:
+            if isinstance(event, Doubt):
+                review.doubts.append(event)
+            elif event.certainty is Certainty.POSSIBLE:
                 continue
-            before = len(found)
-            if isinstance(event, Fault):
-                found.append(event)
-            elif depth < _MAX_DEPTH and (shape := _key(event, _shape)) not in self._sound:
-                self._sound.add(shape)  # for now, in case it builds itself
-                faults = self.faults(self.judge(event).events, depth + 1)
-                if event.registry == ANY_REGISTRY:
-                    faults = [replace(it, certainty=Certainty.LIKELY) for it in faults if _stands_unfollowed(it)]
-                if faults:
-                    self._sound.remove(shape)
-                    found += (replace(it, certainty=min(it.certainty, event.certainty)) for it in faults)
-            if depth == 0 and len(found) == before:
-                self._sound_events.add(event)
-        return list(dict.fromkeys(found))
+            elif isinstance(event, Fault):
+                review.faults.append(event)
+            elif event in self._sound_uses:
+                review.doubts.extend(self._sound_uses[event])
+            elif depth < _MAX_DEPTH:
+                of_use = self._review_use(event, depth)
+                review.add(of_use)
+                if depth == 0 and not of_use.faults:
+                    self._sound_uses[event] = of_use.doubts
+        return Review(list(dict.fromkeys(review.faults)), list(dict.fromkeys(review.doubts)))
+
+    def _review_use(self, use: Use, depth: int) -> Review:
+        shape = fingerprints.shape(use)
+        if shape in self._sound_shapes:
+            first_use, doubts = self._sound_shapes[shape]
+            return Review([], fingerprints.move_doubts(doubts, first_use, use))
+
+        self._sound_shapes[shape] = use, []  # for now, in case it builds itself
+        inner = self._review_all(self.judge(use).events, depth + 1)
+        faults = inner.faults
+        if use.registry == ANY_REGISTRY:
+            faults = [replace(fault, certainty=Certainty.LIKELY) for fault in faults if _stands_unfollowed(fault)]
+        if faults:
+            del self._sound_shapes[shape]
+        else:
+            self._sound_shapes[shape] = use, inner.doubts
+        faults = [replace(fault, certainty=min(fault.certainty, use.certainty)) for fault in faults]
+        return Review(faults, inner.doubts)
 
     def walk(
-        self, events: Iterable[Use | Fault], seen: set[Hashable] | None = None, words: tuple[str, ...] = ()
+        self, events: Iterable[UseEvent], seen: set[Hashable] | None = None, words: tuple[str, ...] = ()
     ) -> Iterator[Verdict]:
-        """The verdict on each use, and on each use that it leads to, but for those `seen` in earlier walks.
+        """Yield the verdict on each use, and on each use that it leads to, but for those `seen` in earlier walks.
 
         With `words`, only the uses are followed whose name or arguments have a text that ends in one of them.
         """
-        seen = set() if seen is None else seen
-        pending = [(event, 0) for event in events][::-1]
+        if seen is None:
+            seen = set()
+        pending = [(event, 0) for event in reversed(list(events))]
         while pending:
             use, depth = pending.pop()
-            if words and isinstance(use, Use) and not _has_word([use.name, use.arguments, use.positional], words):
+            if not isinstance(use, Use) or depth >= _MAX_DEPTH:
                 continue
-            if isinstance(use, Use) and depth < _MAX_DEPTH and (key := _key(use, _exact)) not in seen:
-                seen.add(key)
-                yield (verdict := self.judge(use))
-                pending += ((event, depth + 1) for event in reversed(verdict.events))
+            if words and not _has_word([use.name, use.arguments, use.positional], words):
+                continue
+            identity = fingerprints.identity(use)
+            if identity not in seen:
+                seen.add(identity)
+                verdict = self.judge(use)
+                yield verdict
+                pending.extend((event, depth + 1) for event in reversed(verdict.events))
 
 
-def _has_word(value: Value, words: tuple[str, ...]) -> bool:
-    if isinstance(value, str | Imported):
-        return (value if isinstance(value, str) else value.name).endswith(words)
-    is_key = type(value) is Table and any(word in value for word in words)
-    return is_key or any(_has_word(item, words) for item in children(value))
+def _events_of_name(use: Use, answer: Answer) -> list[UseEvent]:
+    """Return the fault or the doubt that a registry's answer makes, if the user wrote the name."""
+    if not use.place or answer.verdict == "found":
+        return []
+    if answer.verdict == "open":
+        return [_doubt_of_name(use, use.place, answer)]
+    # What is loaded depends on how the program is launched.
+    certainty = answer.certainty if answer.verdict == "unknown" else Certainty.LIKELY
+    fault = Fault(
+        rule=f"{answer.verdict}-name",
+        place=use.place,
+        subject=use.name,
+        problem=answer.problem,
+        advice=answer.advice,
+        related=answer.related,
+        certainty=certainty,
+        cause=answer.cause,
+        suggestion=answer.suggestion,
+    )
+    return [fault]
 
 
-def _name_faults(use: Use, answer: Answer) -> Iterator[Fault]:
-    if use.place and answer.verdict in ("unknown", "unloaded"):
-        # What is loaded depends on how the program is launched.
-        certainty = Certainty.SURE if answer.verdict == "unknown" else Certainty.LIKELY
-        rule = f"{answer.verdict}-name"
-        yield Fault(rule, use.place, use.name, answer.problem, answer.advice, answer.related, certainty)
+def _doubt_of_name(use: Use, place: Place, answer: Answer) -> Doubt:
+    registry = answer.registry or use.registry
+    if answer.reason:
+        reason, cause = answer.reason, answer.cause
+    elif registry == NO_REGISTRY:
+        reason, cause = Reason.NOT_FOLLOWED, "what it names"
+    elif registry == ANY_REGISTRY:
+        reason, cause = Reason.NOT_FOLLOWED, "its registry"
+    else:
+        reason, cause = Reason.OPEN_REGISTRY, registry
+    return Doubt(reason, place.location(), repr(str(use.name)), cause)
 
 
 def _stands_unfollowed(fault: Fault) -> bool:
-    """Code that we could not follow may add and remove keys, but hardly one that is a letter off a parameter."""
-    return fault.rule != "missing-key" and (fault.rule != "unknown-key" or fault.is_misspelling)
+    """Tell whether a fault holds even though code that we could not follow has had the keys.
+
+    Such code may add and remove keys, but hardly one that is a letter off a parameter.
+    """
+    if fault.rule == "unknown-key":
+        return fault.is_misspelling
+    return fault.rule != "missing-key"
 
 
-def _key(use: Use, mark: Callable[[Value], object]) -> Hashable:
-    name = use.name, mark(use.place), use.registry, use.kind, use.program, use.target
-    return name, mark(use.arguments), tuple(map(mark, use.positional))
-
-
-def _shape(value: Value) -> object:
-    """A value without its places, paths and magnitudes, which have no bearing on whether names and keys fit."""
-    kind = type(value)
-    if kind is Table:
-        return value.is_open, not value.place, frozenset(value.places), *value, *map(_shape, value.values())
-    if kind is list or kind is tuple:
-        return kind, *map(_shape, value)
+def _has_word(value: Value, words: tuple[str, ...]) -> bool:
+    """Tell whether a value has one of the words as a key, or a text that ends in one."""
     if isinstance(value, str):
-        return str if "/" in value and _PATH.fullmatch(value) else (kind, value)
-    if kind is int or kind is float or kind is Place:
-        return kind, bool(value)
-    return _exact(value)
-
-
-def _exact(value: Value) -> object:
-    kind = type(value)
-    if kind is Table:
-        return value.is_open, value.place, *value.places.items(), *value, *map(_exact, value.values())
-    if kind is list or kind is tuple:
-        return kind, *map(_exact, value)
-    if isinstance(value, Unknown):
-        return Unknown, value is GAP
-    return (value, getattr(value, "place", None)) if isinstance(value, Hashable) else kind
+        return value.endswith(words)
+    if isinstance(value, Imported):
+        return value.name.endswith(words)
+    if type(value) is Table and any(word in value for word in words):
+        return True
+    return any(_has_word(child, words) for child in children(value))

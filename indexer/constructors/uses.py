@@ -1,4 +1,12 @@
-"""A use is a place that asks a registry for a name, with the arguments that it will pass."""
+"""The records that the check of uses is made of.
+
+A `Use` is a place that asks a registry for a name, with the arguments that it will pass:
+
+    model = dict(type="ResNet", depth=50)
+
+The registry gives an `Answer`. Where the name or the arguments are wrong that leads to a `Fault`, and where we cannot
+tell, to a `Doubt`.
+"""
 
 from __future__ import annotations
 
@@ -7,12 +15,13 @@ from enum import IntEnum
 from typing import Literal
 
 from indexer.configs.tree import Place, Table, Value
-from indexer.plumbing.findings import Location
+from indexer.plumbing.doubts import Doubt, Reason
+from indexer.plumbing.findings import Location, Suggestion
 
 ANY_REGISTRY = "*"
-"""For a component whose way to a registry could not be followed."""
+"""The registry of a component whose way to a real one could not be followed."""
 NO_REGISTRY = ""
-"""For a class or function that is named directly: by its dotted path, or in code."""
+"""The registry of a class or function that is named directly: by its dotted path, or in code."""
 
 
 class Certainty(IntEnum):
@@ -39,14 +48,21 @@ class Program:
     """The library whose tools run it, if that is not `scope`. A part of a config may switch to another scope."""
 
     def within(self, scope: str) -> Program:
-        return replace(self, scope=scope, library=self.library or self.scope) if scope != self.scope else self
+        """Return the same program, for a part of a config that switches to a scope."""
+        if scope == self.scope:
+            return self
+        return replace(self, scope=scope, library=self.library or self.scope)
 
     def sees(self, registry: str) -> bool:
-        return registry.partition(".")[0] not in self.foreign
+        """Tell whether the program means the tree's own registry when it uses that registry's dotted name."""
+        package = registry.partition(".")[0]
+        return package not in self.foreign
 
 
 @dataclass(frozen=True, eq=False)
 class Use:
+    """A place that asks a registry for a name."""
+
     registry: str
     """As the lockfile names it, or `ANY_REGISTRY`, or `NO_REGISTRY`."""
     name: str
@@ -68,7 +84,7 @@ class Answer:
     """What a registry says to a name."""
 
     verdict: Literal["found", "unknown", "unloaded", "open"]
-    """`open` means that we cannot tell."""
+    """`open` means that we cannot tell. The checker makes a doubt of it, from `reason` and `cause`."""
     target: Value = None
     registry: str = ""
     """The registry that holds the name, or for an unknown one, the one that was asked."""
@@ -77,6 +93,18 @@ class Answer:
     problem: str = ""
     advice: str = ""
     related: tuple[Location, ...] = ()
+    suggestion: Suggestion | None = None
+    reason: Reason | None = None
+    """Why it is open. Without one, the registry is said to have names that its source does not show."""
+    cause: str = ""
+    """What is to blame, as for a `Doubt`. The faults of unknown names that share a cause are reported as one."""
+    certainty: Certainty = Certainty.SURE
+    """How sure it is that an unknown name fails where the program runs, and not only here."""
+
+    @staticmethod
+    def open(reason: Reason, cause: str, registry: str = "", name: str = "") -> Answer:
+        """Return the answer "we cannot tell", as in `Answer.open(Reason.NOT_INSTALLED, "mmcv")`."""
+        return Answer("open", registry=registry, name=name, reason=reason, cause=cause)
 
 
 @dataclass(frozen=True)
@@ -91,5 +119,11 @@ class Fault:
     related: tuple[Location, ...] = ()
     certainty: Certainty = Certainty.SURE
     is_misspelling: bool = False
+    """Its key is so near a parameter's name that no code can be meant to take it out."""
     cause: str = ""
     """If it is given, faults that share it are reported as one."""
+    suggestion: Suggestion | None = None
+
+
+UseEvent = Use | Fault | Doubt
+"""What reading a file or following a constructor comes upon."""

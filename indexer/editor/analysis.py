@@ -10,7 +10,7 @@ from dataclasses import replace
 
 from indexer.checks import baseline
 from indexer.checks.run import run_rules
-from indexer.checks.uses import find_faults
+from indexer.checks.uses import check_uses
 from indexer.configs.tree import ConfigError
 from indexer.editor.buffers import laid_over, would_list
 from indexer.frameworks.cerebras.params import ParamsChecker
@@ -41,7 +41,7 @@ class Analysis:
         with ExitStack() as stack:
             library = earlier.zoo.machine.library if earlier else None
             self.zoo: Zoo = stack.enter_context(read_zoo(request, self.tree, self._cache, earlier=library))
-            self._of_rules = run_rules(self.zoo)
+            self._of_rules = run_rules(self.zoo).findings
             self.index = with_upstreams(Index(lockfile.dumps([request.record(), *self.zoo.records]), request.lock))
             self.params = ParamsChecker(self.index, None)
             self.uses = open_uses(request, self.zoo, self._inputs)
@@ -144,7 +144,7 @@ class Analysis:
         del self.unchecked[path := next(iter(self.unchecked))]
         found = []
         if (self.is_config(path) or path in self._configs) and (path in self._inputs.texts or os.path.exists(path)):
-            found = find_faults(self.uses, [path])
+            found = list(check_uses(self.uses, [path]).findings)
         self._keep(path, found)
 
     def _keep(self, path: str, findings: list[Finding]) -> None:

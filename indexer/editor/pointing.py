@@ -8,7 +8,7 @@ from typing import TypeGuard
 from indexer.configs.tree import Place, Table, Value, children, tables
 from indexer.constructors.checker import Checker, Verdict
 from indexer.constructors.code import Class, Function
-from indexer.constructors.uses import Fault, Program, Use
+from indexer.constructors.uses import Program, Use, UseEvent
 from indexer.editor.analysis import Analysis
 from indexer.frameworks.cerebras.sections import Section
 from indexer.lock import members
@@ -93,7 +93,7 @@ def verdicts_at(analysis: Analysis, at: Location) -> Iterator[tuple[Checker, Ver
                 yield from _descend(source.checker, chain.from_iterable(guesses), at)
 
 
-def _descend(checker: Checker, events: Iterable[Use | Fault], at: Location) -> Iterator[tuple[Checker, Verdict]]:
+def _descend(checker: Checker, events: Iterable[UseEvent], at: Location) -> Iterator[tuple[Checker, Verdict]]:
     pending = [use for use in events if _holds(use, at)]
     for use in pending:  # which grows meanwhile
         yield checker, (verdict := checker.judge(use))
@@ -101,7 +101,7 @@ def _descend(checker: Checker, events: Iterable[Use | Fault], at: Location) -> I
             pending += (inner for inner in verdict.events if _holds(inner, at))
 
 
-def _holds(use: Use | Fault, at: Location) -> TypeGuard[Use]:
+def _holds(use: UseEvent, at: Location) -> TypeGuard[Use]:
     def is_inside(value: Value) -> bool:
         if type(value) is Table:
             places: Iterable[Place | None] = value.places.values()

@@ -12,6 +12,7 @@ from indexer.lock import file as lockfile
 from indexer.pipeline.inputs import Inputs, are_unchanged
 from indexer.pipeline.request import Request
 from indexer.plumbing import codec, storage
+from indexer.plumbing.doubts import Doubt, Results
 from indexer.plumbing.errors import ZooIndexError
 from indexer.plumbing.findings import Finding, in_reading_order, with_severities
 from indexer.plumbing.paths import absolute, relative
@@ -40,6 +41,8 @@ class Outcome:
     """How many were checked."""
     inputs: dict[str, str] = field(default_factory=dict)
     """What was read for them outside the tree's snapshot."""
+    doubts: tuple[Doubt, ...] = ()
+    """What could not be checked."""
 
 
 def take_snapshot(request: Request) -> Tree:
@@ -122,8 +125,10 @@ def _afresh(request: Request, library: "Library", wants_lock: bool) -> Outcome:
 
         counts = Counter(kind for _, kind, _ in {entry.key for entry in zoo.entries})
         profiles = sorted({entry.profile.name for entry in zoo.entries} - {""})
-        findings = () if request.named else tuple(run_rules(zoo))
-        outcome = Outcome(findings, dict(sorted(counts.items())), tuple(profiles), zoo.unfound)
+        results = Results() if request.named else run_rules(zoo)
+        outcome = Outcome(
+            results.findings, dict(sorted(counts.items())), tuple(profiles), zoo.unfound, doubts=results.doubts
+        )
         if request.named or request.settings.configs:
             outcome = _with_uses(outcome, request, zoo)
         text = lock_text(request, zoo) if wants_lock else ""
@@ -143,15 +148,17 @@ def _is_installed_as_before(request: Request, installed: dict[str, str]) -> bool
 
 
 def _with_uses(outcome: Outcome, request: Request, zoo: "Zoo") -> Outcome:
-    from indexer.checks.uses import find_faults
+    from indexer.checks.uses import check_uses
     from indexer.pipeline.configs import open_uses
 
     inputs = Inputs(zoo.machine.library.tree)
     uses = open_uses(request, zoo, inputs)
     paths = request.named or uses.paths
-    findings = in_reading_order([*outcome.findings, *find_faults(uses, paths, are_named=bool(request.named))])
+    results = check_uses(uses, paths, are_named=bool(request.named))
+    findings = tuple(in_reading_order(outcome.findings + results.findings))
+    doubts = outcome.doubts + results.doubts
     checked = [it for it in request.named if it.endswith(".py") or uses.takes(it)] if request.named else uses.configs
-    return replace(outcome, findings=tuple(findings), configs=len(checked), inputs=inputs.seen)
+    return replace(outcome, findings=findings, doubts=doubts, configs=len(checked), inputs=inputs.seen)
 
 
 def _digest_without_python(request: Request, tree: Tree) -> bytes:

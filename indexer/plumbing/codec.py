@@ -47,6 +47,8 @@ def encode(value: object) -> Json:
         return [encode(item) for item in value]
     if isinstance(value, dict):
         return {key: encode(item) for key, item in value.items()}
+    if isinstance(value, enum.Enum):
+        return value.name
     kind: Any = type(value)
     encoded = {}
     for name, default in _defaults(kind).items():
@@ -92,6 +94,9 @@ def _decoder(hint: Any) -> _Decoder:
         return functools.partial(_sequence, _decoder(args[0]))
     if origin is dict:
         return functools.partial(_mapping, _decoder(args[1]))
+    if isinstance(hint, enum.EnumMeta):
+        members: dict[str, enum.Enum] = dict(hint.__members__)
+        return lambda data, strict: members[_choice(tuple(members), data, strict)]
     return functools.partial(_scalar if hint in _NOUNS else _record, hint)
 
 

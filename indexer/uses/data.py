@@ -10,14 +10,15 @@ from posixpath import basename, dirname
 from indexer.configs.documents import INHERITS, STRICT_BASE, Document, Documents
 from indexer.configs.formats import SUFFIXES
 from indexer.configs.tree import ConfigError, Reader, Table
-from indexer.constructors.checker import Checker, Verdict
-from indexer.constructors.uses import NO_REGISTRY, Certainty, Fault, Program, Use
+from indexer.constructors.checker import Checker, Review, Verdict
+from indexer.constructors.uses import NO_REGISTRY, Certainty, Fault, Program, Use, UseEvent
 from indexer.frameworks.hydra.targets import Targets
 from indexer.frameworks.yacs.defaults import DeclaredKeys
 from indexer.launches.pairing import Launches
 from indexer.names.config_names import ConfigName, ConfigNames
 from indexer.names.dotted import NOT_HERE
 from indexer.names.resolver import NameResolver
+from indexer.plumbing.doubts import Doubt
 from indexer.plumbing.paths import ancestors, is_within
 from indexer.workspace.roles import is_test, project_of
 from indexer.zoo.assemble import Zoo
@@ -228,12 +229,18 @@ class _DataChecker(Checker):
 
     def judge(self, use: Use) -> Verdict:
         verdict = super().judge(use)
-        events = (replace(it, certainty=min(it.certainty, self._ceiling(it))) for it in verdict.events)
-        return replace(verdict, events=tuple(events))
+        return replace(verdict, events=tuple(map(self._allowing_for_code, verdict.events)))
 
-    def faults(self, events: Iterable[Use | Fault], depth: int = 0) -> list[Fault]:
+    def _allowing_for_code(self, event: UseEvent) -> UseEvent:
+        if isinstance(event, Doubt):
+            return event
+        return replace(event, certainty=min(event.certainty, self._ceiling(event)))
+
+    def review(self, events: Iterable[UseEvent]) -> Review:
         """Such configs are copied more often than inherited, and a fault with them."""
-        return [replace(it, cause=it.problem.rpartition(": ")[2]) for it in super().faults(events, depth)]
+        review = super().review(events)
+        faults = [replace(fault, cause=fault.problem.rpartition(": ")[2]) for fault in review.faults]
+        return Review(faults, review.doubts)
 
     def _ceiling(self, event: Use | Fault) -> Certainty:
         unseen = self._plain.unseen

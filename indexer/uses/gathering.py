@@ -5,9 +5,9 @@ from functools import partial
 from typing import Protocol
 
 from indexer.configs.tree import Reader
-from indexer.constructors.checker import Checker, Verdict
+from indexer.constructors.checker import Checker, Review, Verdict
 from indexer.constructors.code import Code
-from indexer.constructors.uses import Fault, Use
+from indexer.constructors.uses import Fault, UseEvent
 from indexer.frameworks.cerebras.uses import ParamsFiles
 from indexer.frameworks.openmmlab.calls import ScopedCalls
 from indexer.frameworks.openmmlab.files import find_configs, is_config_in
@@ -37,8 +37,8 @@ class Source(Protocol):
     def takes(self, path: str) -> bool:
         """Whether a file that was named is of this kind."""
 
-    def events(self, path: str) -> list[Use | Fault]:
-        """The file's outermost uses, and the faults that need no checker."""
+    def events(self, path: str) -> Sequence[UseEvent]:
+        """The file's outermost uses, and the faults and doubts that need no checker."""
 
     def reached_through(self, path: str) -> list[str]:
         """The files through which a fragment is checked."""
@@ -96,7 +96,14 @@ class Uses:
         return self.loader.heirs(path) + self.data.documents.heirs(path)
 
     def faults(self, path: str) -> list[Fault]:
-        return [fault for source in self._sources_of(path) for fault in source.checker.faults(source.events(path))]
+        return self.review(path).faults
+
+    def review(self, path: str) -> Review:
+        """Return the faults and the doubts of all that a file leads to."""
+        review = Review()
+        for source in self._sources_of(path):
+            review.add(source.checker.review(source.events(path)))
+        return review
 
     def verdicts(self, path: str, seen: set[Hashable] | None = None, words: tuple[str, ...] = ()) -> Iterator[Verdict]:
         """Each use that the file leads to, with what it names. Share `seen` to get what files share only once."""

@@ -1,0 +1,86 @@
+"""Tells when two uses are alike, so that the checker follows a constructor once for both.
+
+These two have one *shape*, since neither magnitudes nor paths have a bearing on whether names and keys fit:
+
+    dict(type="Loader", batch_size=8, root="data/train.txt")
+    dict(type="Loader", batch_size=2, root="data/val.txt")
+"""
+
+import re
+from collections.abc import Callable, Hashable, Iterator
+from dataclasses import replace
+
+from indexer.configs.operations import GAP
+from indexer.configs.tree import Place, Table, Unknown, Value, children
+from indexer.constructors.uses import Use
+from indexer.plumbing.doubts import Doubt
+
+_PATH = re.compile(r"[^/]*/(?:.*[/.].*)?")
+"""Text that cannot be a component's name."""
+
+
+def shape(use: Use) -> Hashable:
+    """Return what a use shares with every other that has the same faults, wherever it is written."""
+    return _fingerprint(use, _shape_of)
+
+
+def identity(use: Use) -> Hashable:
+    """Return what a use shares only with one that has the same values at the same places."""
+    return _fingerprint(use, _identity_of)
+
+
+def move_doubts(doubts: list[Doubt], origin: Use, destination: Use) -> list[Doubt]:
+    """Return the doubts of one use, at the matching places of another use that has its shape."""
+    if not doubts:
+        return []
+    moves = {}
+    for old, new in zip(_places_of(origin), _places_of(destination), strict=False):
+        if old and new and old != new:
+            moves[old.location()] = new.location()
+    return [replace(doubt, place=moves[doubt.place]) if doubt.place in moves else doubt for doubt in doubts]
+
+
+def _fingerprint(use: Use, mark: Callable[[Value], object]) -> Hashable:
+    lookup = use.name, mark(use.place), use.registry, use.kind, use.program, use.target
+    return lookup, mark(use.arguments), tuple(map(mark, use.positional))
+
+
+def _shape_of(value: Value) -> object:
+    kind = type(value)
+    if kind is Table:
+        return value.is_open, not value.place, frozenset(value.places), *value, *map(_shape_of, value.values())
+    if kind is list or kind is tuple:
+        return kind, *map(_shape_of, value)
+    if isinstance(value, str):
+        is_path = "/" in value and _PATH.fullmatch(value)
+        return str if is_path else (kind, value)
+    if kind is int or kind is float or kind is Place:
+        return kind, bool(value)
+    return _identity_of(value)
+
+
+def _identity_of(value: Value) -> object:
+    kind = type(value)
+    if kind is Table:
+        return value.is_open, value.place, *value.places.items(), *value, *map(_identity_of, value.values())
+    if kind is list or kind is tuple:
+        return kind, *map(_identity_of, value)
+    if isinstance(value, Unknown):
+        return Unknown, value is GAP
+    if isinstance(value, Hashable):
+        return value, getattr(value, "place", None)
+    return kind
+
+
+def _places_of(use: Use) -> Iterator[Place | None]:
+    """Yield the places of a use's name, keys and texts, in an order that depends only on its shape."""
+    yield use.place
+    pending: list[Value] = [use.arguments, use.positional]
+    while pending:
+        value = pending.pop()
+        if isinstance(value, str):
+            yield getattr(value, "place", None)
+        elif type(value) is Table:
+            yield value.place
+            yield from map(value.places.get, value)
+        pending.extend(children(value))

@@ -62,6 +62,8 @@ def by_name(hook: Hook, registrar: Registrar, args: list[Value], keywords: Keywo
     parameters = [parameter.name for parameter in refusals.parameters_of(hook) if parameter.kind == "either"]
     for theirs, ours in (*zip(parameters, registrar.signature, strict=False), ("name", registrar.name)):
         if theirs in given and theirs not in registrar.signature and ours not in given:
+            if ours == registrar.name and isinstance(given[theirs], bool):
+                continue
             is_target = isinstance(primary(given[theirs]), Class | Function) and ours == registrar.name
             given[registrar.target if is_target else ours] = given.pop(theirs)
     return given

@@ -4,13 +4,14 @@ from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from indexer.interpreter.known import is_unclear, primary, unwrapped
+from indexer.interpreter.known import is_unclear
 from indexer.interpreter.state import ExhaustedError, RaisedError
 from indexer.interpreter.trace import Moment, Raised, Store
-from indexer.interpreter.values import Function, Gap, Keywords, List, Native, Partial, Table, Unknown, Value
-from indexer.registries.components import Component, component_of, has_behaviour
+from indexer.interpreter.values import Function, Gap, Keywords, List, Native, Table, Unknown, Value, tick
+from indexer.registries.components import component_of, has_behaviour
 from indexer.registries.ledger import Simulation
 from indexer.registries.profiles.schema import Profile, Registrar
+from indexer.registries.stored_names import is_same_component, only_fills_lists
 
 _ALLOWANCE = 10_000
 """The steps after which a registrar whose source has agreed with its profile is no longer followed."""
@@ -52,6 +53,9 @@ class Run:
     """What it surely raised, for no reason that lies in what else is registered."""
     looked: bool = False
     was_followed: bool = False
+    groups: list[Value] = field(default_factory=list)
+    """The lists that it may have added to, if it touched no other kind of entry."""
+    began: int = field(default_factory=tick)
 
 
 class Sources:
@@ -84,7 +88,7 @@ class Sources:
 
     def disown_compound(self, hook: Hook, run: Run, target: Value) -> bool:
         """The same, for a call that stores its target only under a key of several parts, and so under no one name."""
-        keys = [store.key for store in run.stores if _holds(store.value, target)]
+        keys = [store.key for store in run.stores if is_same_component(store.value, target)]
         if not keys or not all(isinstance(key, tuple) for key in keys):
             return False
         self._m.ledger.explained -= run.moments
@@ -119,6 +123,9 @@ class Sources:
         m.ledger.explained |= run.moments
         self._side_tables[hook.function].update(store.table for store in run.stores)
         run.looked = bool(looks)
+        if only_fills_lists(run.stores, looks):
+            run.groups = [store.previous if store.is_kept_out else store.value for store in run.stores]
+            run.groups += [lookup.found for lookup in looks]
         if not looks:
             run.refusal = next((error for error in errors if error.is_explicit and not error.at.guards), None)
         return run
@@ -134,18 +141,3 @@ class Sources:
             m.owner.scope.names.gap = Gap(f"{hook.word} may set it")
         if "__all__" in words and isinstance(public := m.owner.scope.names.get("__all__"), List):
             public.items += [Gap()] if not public.items or not isinstance(public.items[-1], Gap) else []
-
-
-def stores_of(m: Simulation, run: Run, target: Value) -> list[Store]:
-    """Those that put the target under a name, or failing that a record that holds it."""
-    named = [store for store in run.stores if isinstance(store.key, str)]
-    whole = Component(unwrapped(target))
-    return [store for store in named if _holds(store.value, target)] or [
-        store for store in named if component_of(m.library, store.value, target) == whole
-    ]
-
-
-def _holds(stored: Value, target: Value) -> bool:
-    """Whether what a registrar stored is the target itself, or a wrapper of it."""
-    stored = unwrapped(stored)
-    return stored == unwrapped(target) or (isinstance(stored, Partial) and stored.function is primary(target))

@@ -33,9 +33,10 @@ from indexer.lock.kinds import in_words
 from indexer.plumbing.codec import ABSENT
 from indexer.registries import refusals
 from indexer.registries.arguments import argument, by_name, starts_with_target, with_sources
-from indexer.registries.hooks import Hook, Option, Run, Sources, stores_of
+from indexer.registries.hooks import Hook, Option, Run, Sources
 from indexer.registries.ledger import DISCOVERED, Directory, Entry, Fault, Registry, Removal, Simulation
 from indexer.registries.profiles.schema import Registrar
+from indexer.registries.stored_names import names_in_new_records, naming_stores
 
 _LITERALS = "write it as a literal or a constant"
 _FOLLOWED = ("register", "unregister", "factory")
@@ -135,10 +136,13 @@ class Recorder:
         m, registrar, value = self._m, request.option.registrar, primary(target)
         if _is_guess(registrar) and self._sources.disown_compound(request.hook, request.run, target):
             return
-        stores = stores_of(m, request.run, target)
-        table = stores[0].table if stores else None
         names = self._names(request, value)
+        stores = naming_stores(m.library, request.run.stores, target, names)
+        table = stores[0].table if stores else None
         stored: list[Value] = [str(store.key) for store in stores if store.table is table]
+        if request.run.groups and not stores:
+            stored = names_in_new_records(request.run.groups, request.run.began, registrar.name)
+            self._sources.dispute(request.hook)
         if stored and stored != names:
             names = stored
             self._sources.dispute(request.hook)
@@ -157,6 +161,8 @@ class Recorder:
             if not (entry := self.add(request, name, value)):
                 continue
             entry.table = table
+            if request.run.groups and not stores and entry.repeat == "unknown":
+                entry.repeat = "allowed"
             if any(
                 store.key == name and not may_be_missing(store.previous) and not store.is_kept_out for store in stores
             ):

@@ -61,6 +61,8 @@ class Registration:
     upstream: str | None = None
     copy: str = ""
     """Its file, where a sibling project has a module of the same name that registers the same."""
+    yaml_configs_of_others: tuple[str, ...] = ()
+    """The `yaml_configs` that lie in its folder but name another model."""
 
     @property
     def id(self) -> str:

@@ -86,6 +86,7 @@ def _registration(index: Index, entry: r.Registration) -> Answer:
             "datasets": list(entry.references.get("dataset", ())),
             "losses": list(entry.losses),
             "yaml_configs": list(entry.yaml_configs),
+            "yaml_configs_of_others": list(entry.yaml_configs_of_others),
             "dependencies": list(entry.dependencies),
             "converters": [converters.row(it) for it in converters.of_model(index, entry.name)],
         }

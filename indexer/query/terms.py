@@ -36,7 +36,8 @@ def searchables(index: Index) -> list[Searchable]:
     fields: dict[str, list[Term]] = {}
     found = []
     for entry in entries:
-        terms = [Term("name", entry.name, NAME), *(Term("yaml", name, NEAR) for name in entry.yaml_configs)]
+        own_configs = [name for name in entry.yaml_configs if name not in entry.yaml_configs_of_others]
+        terms = [Term("name", entry.name, NAME), *(Term("yaml", name, NEAR) for name in own_configs)]
         terms += _of_definition(index, entry.target or "")
         config = entry.config or (entry.target if members.style(index, entry.target or "") else None)
         if config:

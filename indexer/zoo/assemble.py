@@ -26,6 +26,7 @@ from indexer.workspace.library import Library
 from indexer.zoo.cerebras.converters import read_converters
 from indexer.zoo.cerebras.layouts import read_layouts
 from indexer.zoo.cerebras.links import Linker
+from indexer.zoo.cerebras.params_files import ParamsFiles
 from indexer.zoo.reading import Reading
 
 
@@ -115,7 +116,8 @@ class _Assembly:
         records += [record for name in includes for record in self._included(name)]
         settled = [entry for entry in self._reading.entries if not entry.owner.is_dependency]
         linker = Linker(m, settled)
-        entries = {entry: self._registration(entry, linker) for entry in settled}
+        params = ParamsFiles(m.library, {entry: linker.run_path(entry) for entry in settled})
+        entries = {entry: self._registration(entry, linker, params) for entry in settled}
         exports = describing.exported_names(m)
         records += _one_for_each_target(entries)
         records += self._registries({entry.registry for entry in entries}, exports)
@@ -144,7 +146,7 @@ class _Assembly:
                 self._unfound[name] = sentence(problem, did_you_mean(name, choices, 0.9))
             self._needed.append(value)
 
-    def _registration(self, entry: Entry, linker: Linker) -> r.Registration:
+    def _registration(self, entry: Entry, linker: Linker, params: ParamsFiles) -> r.Registration:
         config, run_path = linker.config(entry), linker.run_path(entry)
         definition = entry.value.of if isinstance(entry.value, Instance) else entry.value
         self._needed += [External(entry.target or "") if definition is None else definition, config]
@@ -168,9 +170,10 @@ class _Assembly:
             entry.pinned,
             linker.losses(entry),
             self._stored(run_path),
-            linker.yaml_configs(entry, run_path),
+            params.in_folder(entry),
             tuple(sorted(needs)),
             tuple(self._stored(path) or "" for path in entry.loaded_by),
+            yaml_configs_of_others=params.of_others(entry),
         )
 
     def _registries(self, used: set[str], exports: dict[int, list[str]]) -> Iterator[r.Registry]:

@@ -1,14 +1,12 @@
 """Ties a registration to its config, losses, run path and YAML configs, as a profile's `links` say."""
 
-import fnmatch
 from collections import defaultdict
-from posixpath import basename, dirname, normpath
+from posixpath import dirname, normpath
 
 from indexer.interpreter import expressions, hierarchy
 from indexer.interpreter.known import dotted_name, primary
 from indexer.interpreter.values import Class, Deferred, Dict, External, Generic, Module, Scope, Value
 from indexer.lock import records as r
-from indexer.plumbing.paths import is_within
 from indexer.registries.ledger import Entry, Simulation
 from indexer.schemas.shapes import is_config
 from indexer.source import facts as f
@@ -21,7 +19,6 @@ class Linker:
         self._losses: dict[str, set[str]] = defaultdict(set)
         self._used: dict[Class, set[str]] = {}
         self._upstream: dict[str, r.Registration] = {}
-        self._yaml = [path for path in m.library.tree.paths if path.endswith((".yaml", ".yml"))]
         for entry in entries:
             self._by_name[entry.kind, entry.name].append(entry)
             if entry.kind == "loss" and entry.target:
@@ -120,13 +117,3 @@ class Linker:
         return next(
             (path for home in homes if (path := normpath(f"{home}/{entry.name}")) in self._m.library.entries), None
         )
-
-    def yaml_configs(self, entry: Entry, run_path: str | None) -> tuple[str, ...]:
-        links = entry.profile.links
-        inside = (path for path in self._yaml if run_path and is_within(path, run_path))
-        found = (
-            path
-            for path in inside
-            if fnmatch.fnmatchcase("/".join(path.split("/")[-1 - links.yaml_configs.count("/") :]), links.yaml_configs)
-        )
-        return tuple(sorted(basename(path).rpartition(".")[0].removeprefix(links.yaml_prefix) for path in found))

@@ -31,6 +31,8 @@ def check(zoo: Zoo) -> Iterator[Report]:
 def _fault(
     zoo: Zoo, entry: Entry, kind: str, name: str, known: dict[str, list[Registration]]
 ) -> tuple[Severity, str, str] | None:
+    if kind in entry.unregistrable_kinds:
+        return None
     same = [record for record in known.get(name, []) if record.kind == kind]
     if entry.by_path or any(record.loaded is not False or entry.loaded is False for record in same):
         return None

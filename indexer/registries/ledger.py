@@ -50,6 +50,8 @@ class Entry(Event):
     target: str | None = None
     arguments: dict[str, Json] = field(default_factory=dict)
     references: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    unregistrable_kinds: tuple[str, ...] = ()
+    """The kinds among its `references` that its registry has no means to hold, so that none is looked for there."""
     refused_for: tuple[Refusal, ...] = ()
     """What its registrar would refuse, other than a repeated name."""
     config: Value = None

@@ -81,6 +81,15 @@ def keeps_no_names(m: Simulation, hook: Hook, run: Run) -> bool:
     return has_work and run.was_followed and not run.stores and not run.looked
 
 
+def lacks_kind(hook: Hook, kind: str) -> bool:
+    """Tell whether the registry's class is at hand, and has none of the methods that register this kind."""
+    cls = hook.holder.of if isinstance(hook.holder, Instance) else hook.holder
+    if not isinstance(cls, Class) or not hierarchy.is_fully_read(cls) or hierarchy.defining(cls, "__getattr__"):
+        return False
+    calls = [call for registrar in hook.profile.registrars if registrar.kind == kind for call in registrar.call]
+    return bool(calls) and not any(hierarchy.defining(cls, call.rpartition(".")[2]) for call in calls)
+
+
 def _check_method_exists(m: Simulation, hook: Hook) -> None:
     cls = hook.holder.of if isinstance(hook.holder, Instance) else hook.holder
     if hook.source is not None or not isinstance(cls, Class) or not hierarchy.is_fully_read(cls):

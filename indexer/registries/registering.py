@@ -200,6 +200,9 @@ class Recorder:
         entry.forced = (
             registrar.force in request.given and operators.truth(m, request.given[registrar.force]) is not False
         )
+        entry.unregistrable_kinds = tuple(
+            kind for kind in registrar.references.values() if refusals.lacks_kind(hook, kind)
+        )
         entry.refused_for = registrar.refuses
         entry.config = primary(request.given.get(registrar.config))
         entry.arguments = {

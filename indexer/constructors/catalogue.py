@@ -39,9 +39,6 @@ class Holdings(Protocol):
     def import_from(self, path: str, name: str) -> Importing: ...
     def foreign_packages(self, path: str) -> frozenset[str]: ...
     def may_load(self, program: Program, entry: Entry) -> bool: ...
-    def second_name(self, path: str, name: str) -> tuple[str, Location] | None: ...
-    def script_without_scope(self) -> str | None: ...
-    def installed_instead(self, entry: Entry) -> tuple[str, Location] | None: ...
     def module_name(self, entry: Entry) -> str: ...
     def location(self, entry: Entry, label: str) -> Location: ...
 
@@ -128,7 +125,7 @@ class Catalogue:
             rivals = [entry for registry, entry in loaded if is_guess or registry == loaded[0][0]]
             rivals = [it for it in rivals if it.forced] or [it for it in rivals if not it.shadowed] or rivals
             rivals = [it for it in rivals if not rivals[1:] or not self.code.only_raises(it.value)] or rivals
-            if len(held) == 1 and (hiding := self.holdings.installed_instead(rivals[0])):
+            if len(held) == 1 and (hiding := self.installed_instead(rivals[0])):
                 advice = "install this copy in its place, or put its directory on the import path"
                 related = self.holdings.location(rivals[0], "registered at"), hiding[1]
                 return Answer("unloaded", self.code.target(rivals[0]), held[0][0], name, hiding[0], advice, related)
@@ -146,6 +143,10 @@ class Catalogue:
             return Answer("unloaded", None, registry, name, problem, self.how_to_load(entry), (location,))
         problem = f"{name!r} is not in {registries[0]}"
         return Answer("unknown", None, registries[0], name, problem, self.advice(registries, name, program))
+
+    def installed_instead(self, entry: Entry) -> tuple[str, Location] | None:
+        """Return the problem and the script, if a framework's scripts get an installed copy that lacks the entry."""
+        return None
 
     def is_unread(self, registry: str) -> bool:
         """Whether it belongs to a library that is not installed."""

@@ -60,11 +60,19 @@ class CodeBlock:
             return self.function.parameters[0].name
         return None
 
+    @cached_property
+    def names_used(self) -> set[str]:
+        """The global variables and the attributes that the code uses. To import a name is not to use it."""
+        if self.function:
+            return set(self.function.words.replace(".", " ").split())
+        variables = {node.id for node in self.nodes if isinstance(node, facts.Name)}
+        return variables | {node.name for node in self.nodes if isinstance(node, facts.Attribute)}
+
     def may_mention(self, names: set[str]) -> bool:
         """Tell, without parsing a body, whether the code may use one of these as a variable or an attribute."""
         if self.function is None:
             return True
-        return not names.isdisjoint(self.function.words.replace(".", " ").split())
+        return not names.isdisjoint(self.names_used)
 
 
 def code_blocks(library: Library, path: str) -> list[CodeBlock]:

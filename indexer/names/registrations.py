@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cache, cached_property
+from functools import cache
 from posixpath import dirname
 
 import networkx as nx
@@ -17,21 +17,16 @@ from indexer.interpreter.values import External, Module
 from indexer.lookups.queries import CodeQueries
 from indexer.plumbing.errors import did_you_mean, near
 from indexer.plumbing.findings import Location
-from indexer.plumbing.paths import relative
 from indexer.registries.ledger import Entry
-from indexer.registries.startup import run_script
 from indexer.workspace.finder import ModuleSpec
 from indexer.zoo.assemble import Zoo
-from indexer.zoo.scripts import Scripts
 
 _INDENTED_REGISTRATION = r"(?m)^[ \t]+@?[\w.]+\.register(?:_module)?\("
-_RUNS_ENGINE = re.compile(rb"from mmengine\b.*\bRunner\.from_cfg\(", re.DOTALL)
-_SETS_SCOPE = re.compile(rb"default_scope|DefaultScope|register_all_modules")
 
 
 class ZooRegistrations:
     def __init__(self, zoo: Zoo) -> None:
-        self._zoo, self._m, self._scripts = zoo, zoo.machine, Scripts(zoo)
+        self.zoo, self._m = zoo, zoo.machine
         self.queries = CodeQueries(zoo.machine)
         self._indexed: list[Entry] | None = None
         self._held: dict[str, dict[str, list[Entry]]] = {}
@@ -40,11 +35,10 @@ class ZooRegistrations:
         self._started: set[str] = set()
         self._late_registrars = cache(self._find_late_registrars)
         self._importers = cache(self._find_importers)
-        self._second_names: dict[tuple[str, str], tuple[str, Location] | None] = {}
 
     def _index(self) -> dict[str, dict[str, list[Entry]]]:
-        if self._indexed is not self._zoo.reading.entries:
-            self._indexed, self._held = self._zoo.reading.entries, {}
+        if self._indexed is not self.zoo.reading.entries:
+            self._indexed, self._held = self.zoo.reading.entries, {}
             for entry in self._indexed:
                 self._held.setdefault(entry.registry, defaultdict(list))[entry.name].append(entry)
             known = self._m.ledger.registries.items()
@@ -72,7 +66,7 @@ class ZooRegistrations:
         found.update(self._late_registrars(name))
         known = m.ledger.registries.get(registry)
         is_explained = any(it.registry == registry for it in m.ledger.unknown)
-        if known and self._zoo.is_open(registry) and (known.is_outside or not is_explained):
+        if known and self.zoo.is_open(registry) and (known.is_outside or not is_explained):
             found.add(registry)
         return found
 
@@ -91,7 +85,7 @@ class ZooRegistrations:
             return False
         if waiting := [it for it in (name, *modules) if it not in self._started and self._m.library.locate(it)]:
             self._started.update(waiting)
-            self._zoo.start_dependency(name, *waiting)
+            self.zoo.start_dependency(name, *waiting)
         return True
 
     def lacks(self, package: str) -> bool:
@@ -102,13 +96,13 @@ class ZooRegistrations:
 
     def has_module(self, name: str) -> bool | None:
         """None if not even its package is here."""
-        found = self._resolve(self._zoo.base + "/", name)
+        found = self._resolve(self.zoo.base + "/", name)
         return None if found is None else found[1] == ""
 
     def _resolve(self, path: str, name: str) -> tuple[ModuleSpec, str] | None:
         """The last module of a dotted name that is there, and the part after it that is not."""
         finder, (head, *rest) = self._m.finder, name.split(".")
-        place = finder.top(head, path, [self._zoo.base]) or finder.installed(head)
+        place = finder.top(head, path, [self.zoo.base]) or finder.installed(head)
         for part in rest:
             if place is None:
                 break
@@ -156,39 +150,18 @@ class ZooRegistrations:
     def _absent(self, path: str, name: str) -> Importing:
         """A package that is nowhere may be installed where the program runs, unless it is a letter off one of ours."""
         head, dot, rest = name.partition(".")
-        ours = {it.removesuffix(".py") for it in self._m.library.entries.get(self._zoo.base, ())}
+        ours = {it.removesuffix(".py") for it in self._m.library.entries.get(self.zoo.base, ())}
         for other in near(head, ours - {head}, 0.88) if self._m.library.environment else ():
             if (found := self._resolve(path, other + dot + rest)) and found[0].path and not found[1]:
                 return Importing((), f"there is no module {head!r}", f"did you mean '{other}{dot}{rest}'?", True)
         return Importing(is_absent=True)
-
-    @cached_property
-    def _launchers(self) -> list[str]:
-        """The scripts that load a Python config."""
-        return [path for path in self._scripts.paths if b".fromfile(" in self._m.library.content(path)]
-
-    def script_without_scope(self) -> str | None:
-        """One that hands its config to the runner, if nothing that any such script imports could set a scope."""
-        content = self._m.library.content
-        runners = [path for path in self._launchers if _RUNS_ENGINE.search(content(path))]
-        loaded = (path for script in runners for path in self._scripts.files_loaded(script))
-        return runners[0] if runners and not any(_SETS_SCOPE.search(content(path)) for path in loaded) else None
-
-    def installed_instead(self, entry: Entry) -> tuple[str, Location] | None:
-        """What to say if the scripts get an installed copy of the entry's package, and that copy lacks it."""
-        if entry.owner.is_dependency or not self._m.library.locate(entry.owner.name.partition(".")[0]):
-            return None
-        if not (self._launchers and (found := self._scripts.hidden_from(self._launchers, entry, all_use=True))):
-            return None
-        problem = f"{relative(found[0], self._zoo.base)} imports the installed {found[1]}, which has no {entry.name!r}"
-        return problem, Location(found[0], label="asked for by")
 
     def foreign_packages(self, path: str) -> frozenset[str]:
         """The packages with registries that a file cannot import, or that the tree has twice."""
         if (directory := dirname(path)) not in self._foreign:
             owners = {registry.partition(".")[0] for registry in self._m.ledger.registries}
             copies = Counter(name for name in self._m.library.packages.values() if name in owners)
-            reached = {name for name in copies if self._m.finder.top(name, path, [self._zoo.base])}
+            reached = {name for name in copies if self._m.finder.top(name, path, [self.zoo.base])}
             self._foreign[directory] = frozenset(name for name in copies if copies[name] > 1 or name not in reached)
         return self._foreign[directory]
 
@@ -203,10 +176,10 @@ class ZooRegistrations:
         found = self._resolve(entry.site.path, entry.registry)
         home = (found[0].path if found else None) or ""
         is_ours = home in self._m.library.names and home != entry.owner.path
-        return is_ours and not self._may_import(program, self._zoo.loading.module_of(home), libraries)
+        return is_ours and not self._may_import(program, self.zoo.loading.module_of(home), libraries)
 
     def _may_import(self, program: Program, owner: Module, libraries: set[str | None]) -> bool:
-        loading = self._zoo.loading
+        loading = self.zoo.loading
         if owner.is_dependency or (owner in loading.possible and owner.name.partition(".")[0] in libraries):
             return True
         starters = {it.starter for it in self._m.ledger.programs if it.kind == "start-up" and it.name in libraries}
@@ -224,36 +197,12 @@ class ZooRegistrations:
 
     def _find_importers(self, module: Module) -> set[Module]:
         """It, and everything that may import it, however remotely."""
-        graph = self._zoo.loading.whole
+        graph = self.zoo.loading.whole
         return {module} | (nx.ancestors(graph, module) if module in graph else set())
-
-    def second_name(self, path: str, name: str) -> tuple[str, Location] | None:
-        if (path, name) not in self._second_names:
-            self._second_names[path, name] = self._second_name(path, name)
-        return self._second_names[path, name]
-
-    def _second_name(self, path: str, name: str) -> tuple[str, Location] | None:
-        """Where a script imports, under another name, a registering file that a config imports as `name`."""
-        m, module = self._m, self._zoo.loading.module_of(path)
-        if not any(it.owner is module and it.repeat == "raises" and not it.forced for it in self._zoo.entries):
-            return None
-        for script in self._importers(module):
-            is_script = script is not module and self._zoo.loading.is_script(script)
-            if script.path and is_script and b".fromfile(" in m.library.content(script.path):
-                run_script(m, script.path)
-                for event in m.trace.imports:
-                    if (
-                        event.module is module
-                        and event.at.owner is script
-                        and event.name != name
-                        and not event.at.guards
-                    ):
-                        return event.name, self._location(event.at.site, f"imported as {event.name} at")
-        return None
 
     def module_name(self, entry: Entry) -> str:
         """The name by which the module that makes a registration is imported from the top of the project."""
-        path, base = entry.owner.path or "", self._zoo.base + "/"
+        path, base = entry.owner.path or "", self.zoo.base + "/"
         parts = path.removeprefix(base).removesuffix(".py").removesuffix("/__init__").split("/")
         is_found = self.has_module(entry.owner.name) or not path.startswith(base)
         return entry.owner.name if is_found or not all(map(str.isidentifier, parts)) else ".".join(parts)

@@ -118,10 +118,12 @@ class PythonConfigs:
                 certainty = Certainty.LIKELY if found.is_absent else Certainty.SURE
                 faults.append(Fault("unknown-import", place, name, problem, found.advice or "remove it", (), certainty))
                 is_open = True  # what it was to register is the same fault
-            if found.files and place and (other := self._scopes.holdings.second_name(found.files[-1], name)):
-                problem = f"{name} is also imported as {other[0]}, so it runs, and registers, twice"
+            if found.files and place and (other := self._scopes.scripts.second_import(found.files[-1], name)):
+                problem = f"{name} is also imported as {other.name}, so it runs, and registers, twice"
                 advice = f"import it as {name} there too"
-                faults.append(Fault("imported-twice", place, name, problem, advice, other[1:], Certainty.LIKELY))
+                faults.append(
+                    Fault("imported-twice", place, name, problem, advice, (other.location,), Certainty.LIKELY)
+                )
         # The scripts of many projects import the folder that such a key names.
         for key, folder in values.items():
             if "plugin" in str(key) and isinstance(folder, str):

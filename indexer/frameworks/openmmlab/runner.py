@@ -74,7 +74,7 @@ class Runner:
         model, root = values["model"], self._scopes.root(holder.family)
         if values.is_open or "default_scope" in values or "_scope_" in model or not isinstance(model["type"], Text):
             return
-        name, script = model["type"], self._scopes.holdings.script_without_scope()
+        name, script = model["type"], self._scopes.scripts.runner_without_scope
         if script and self._scopes.find(Use(root.name, name, None, None, program)).verdict == "unknown":
             problem = f"{name!r} is in the scope {holder.scope}, and the config sets no default_scope"
             related = (Location(script, label="asked for by"),)

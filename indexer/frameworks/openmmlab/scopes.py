@@ -7,11 +7,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from indexer.configs.tree import UNKNOWN, Imported, Table, Unknown, Value
-from indexer.constructors.catalogue import Catalogue, Holdings, Registry
+from indexer.constructors.catalogue import Catalogue, Registry
 from indexer.constructors.code import Class, Code, External, Function, Instance
 from indexer.constructors.uses import ANY_REGISTRY, NO_REGISTRY, Answer, Fault, Program, Use
+from indexer.frameworks.openmmlab.launching import ConfigScripts
+from indexer.names.registrations import ZooRegistrations
 from indexer.plumbing.errors import did_you_mean, near
-from indexer.plumbing.paths import ancestors, is_within
+from indexer.plumbing.findings import Location
+from indexer.plumbing.paths import ancestors, is_within, relative
 from indexer.registries.ledger import Entry
 
 LIBRARIES = set(
@@ -44,8 +47,10 @@ class Scoped(Registry):
 
 
 class Scopes(Catalogue):
-    def __init__(self, code: Code, holdings: Holdings) -> None:
+    def __init__(self, code: Code, holdings: ZooRegistrations) -> None:
         super().__init__(code, holdings)
+        self._home = holdings.zoo.base
+        self.scripts = ConfigScripts(holdings.zoo, holdings.queries)
         self._of_value: dict[Value, Scoped | None] = {}
         self._named: dict[str, Scoped] = {}
         self._libraries: dict[str, dict[str, Scoped] | None] = {}
@@ -290,6 +295,13 @@ class Scopes(Catalogue):
             if answer.verdict == "unknown"
             else answer
         )
+
+    def installed_instead(self, entry: Entry) -> tuple[str, Location] | None:
+        if (found := self.scripts.getting_installed_copy(entry)) is None:
+            return None
+        script, package = found
+        problem = f"{relative(script, self._home)} imports the installed {package}, which has no {entry.name!r}"
+        return problem, Location(script, label="asked for by")
 
     def how_to_load(self, entry: Entry) -> str:
         return f"add {self.holdings.module_name(entry)!r} to custom_imports"

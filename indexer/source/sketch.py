@@ -39,6 +39,10 @@ class Sketch(NamedTuple):
     is_script: bool = False
     edits_path: bool = False
     imports_by_name: bool = False
+    imports_by_name_later: bool = False
+    """It does so in a function or under the main test, where importing the file does not show what is imported."""
+    runs_text: bool = False
+    """It uses `exec`."""
     bindings: Sequence[BoundName] = ()
     mentioned: str = ""
     """Every word of the code that importing runs."""

@@ -7,14 +7,12 @@ from collections.abc import Iterable
 from importlib.util import decode_source
 from typing import Literal
 
+from indexer.source import abilities, prepass, stores
 from indexer.source import facts as f
-from indexer.source import prepass, stores
 from indexer.source.compiling import compile_fault
 from indexer.source.sketch import BoundName, Sketch
 
-_MAIN_TEST = re.compile(r"""__name__\s*(==|!=|in)[\s(\[{]*['"]__main__|__main__['"]\s*[=!]=\s*__name__""")
 _GLOBAL = re.compile(r"global ([\w ,]+)")
-_IMPORTERS = ("import_module", "__import__", "spec_from_file_location")
 _QUOTED_NAME = re.compile(r"""['"]([^\W\d]\w*)['"{%]""")
 _Function = ast.FunctionDef | ast.AsyncFunctionDef
 
@@ -54,6 +52,8 @@ def _from_facts(text: str, facts: f.FileFacts) -> Sketch:
     reader.lazy = [it for it in f.walk(facts.body) if isinstance(it, f.Import) and it not in reader.imports]
     reader.looked_up |= prepass.scan(text)[1]
     reader.stores = True
+    reader.is_script = abilities.has_main_test(facts.body)
+    reader.in_functions = f.words(facts.body)
     pending = [("", facts.body)]
     while pending:
         owner, block = pending.pop()
@@ -79,6 +79,9 @@ class _Reader:
         self.looked_up: set[str] = set()
         self.filled: set[str] = set()
         self.stores = False
+        self.is_script = False
+        self.in_functions: set[str] = set()
+        """The words of the code that importing does not run: that in functions, and under the main test."""
 
     def bound(self) -> set[str]:
         imports = [*self.imports, *self.lazy, *self.script]
@@ -87,21 +90,24 @@ class _Reader:
 
     def sketch(self, text: str) -> Sketch:
         imports, bound = [*self.imports, *self.lazy, *self.script], self.bound()
-        takes_path = any(it.module == "sys" and (it.name == "path" or it.alias) for it in imports)
         if "getattr" in self.mentioned:
             self.called.update(f".{name}" for name in _QUOTED_NAME.findall(text))
         looked_up = {word.rpartition(".")[2] for word in _not_local(self.looked_up, bound).split()}
         looked_up.update(it.name for it in imports if it.name and it.alias in self.looked_up)
         # The standard library's own tables, such as `os.environ`, hold no components.
         self.filled -= {"os", "sys", "globals", "locals"}
+        run_later = abilities.full_names(self.in_functions, imports)
+        used = run_later | abilities.full_names(self.mentioned, imports)
         return Sketch(
             is_readable=True,
             imports=list(dict.fromkeys(self.imports)),
             lazy_imports=list(dict.fromkeys(self.lazy)),
             script_imports=list(dict.fromkeys(self.script)),
-            is_script="__main__" in text and bool(_MAIN_TEST.search(text)),
-            edits_path=takes_path or "sys.path" in text,
-            imports_by_name=any(word in text for word in _IMPORTERS),
+            is_script=self.is_script,
+            edits_path=abilities.uses_import_path(used),
+            imports_by_name=abilities.imports_by_name(used),
+            imports_by_name_later=abilities.imports_by_name(run_later),
+            runs_text="exec" in used,
             bindings=[it._replace(words=_not_local(it.words.split(), bound)) for it in self.bindings],
             mentioned=" ".join(sorted(self.mentioned)),
             called=_not_local(self.called, bound),
@@ -123,6 +129,8 @@ class _Reader:
             elif isinstance(node, ast.If) and stores.last_name(node.test) == "TYPE_CHECKING":
                 self.read(node.orelse, owner, imports)
             elif isinstance(node, ast.If) and _is_main_test(node.test):
+                self.is_script = True
+                self.in_functions |= _words_in(node.body)
                 _collect_imports(node.body, self.script)
                 self.read([it for it in node.body if hasattr(it, "decorator_list")], owner, self.script)
                 self.read(node.orelse, owner, imports)
@@ -140,6 +148,7 @@ class _Reader:
             code = "\n".join(self._lines[first - 1 : node.end_lineno])
             inside, looked_up = prepass.scan(code)
             words |= inside
+            self.in_functions |= inside
             self.looked_up |= looked_up
             if "import" in inside:
                 _collect_imports(body, self.lazy)
@@ -203,6 +212,8 @@ class _Reader:
                 is_in_call = True
                 if any(map(_may_be_definition, [*node.args, *(it.value for it in node.keywords)])):
                     self.offered.add(_callee(node))
+            elif isinstance(node, ast.Compare):
+                self.is_script |= _compares_name_with_main(node)
             elif isinstance(node, ast.Lambda):
                 self.looked_up |= prepass.scan("\n".join(self._lines[node.lineno - 1 : node.end_lineno]))[1]
             pending += [(child, is_in_call) for child in ast.iter_child_nodes(node)]
@@ -251,6 +262,19 @@ def _collect_imports(block: list[ast.stmt], found: list[f.Import]) -> None:
             found += _imports(node)
         for inner in stores.blocks(node):
             _collect_imports(inner, found)
+
+
+def _words_in(block: list[ast.stmt]) -> set[str]:
+    """Return every dotted name in some statements."""
+    nodes = (node for statement in block for node in ast.walk(statement))
+    return {_dotted(node)[0] for node in nodes if isinstance(node, ast.Name | ast.Attribute)}
+
+
+def _compares_name_with_main(test: ast.Compare) -> bool:
+    """Tell whether a comparison of any form, such as `__name__ in ("__main__", "run")`, asks if this is the script."""
+    if not any(isinstance(side, ast.Name) and side.id == "__name__" for side in (test.left, *test.comparators)):
+        return False
+    return any(isinstance(node, ast.Constant) and node.value == "__main__" for node in ast.walk(test))
 
 
 def _is_main_test(test: ast.expr) -> bool:

@@ -14,8 +14,6 @@ from indexer.source import facts as f
 from indexer.workspace.roles import is_test, package_of
 from indexer.zoo.assemble import Zoo
 
-_IMPORTERS = re.compile(r"import|pkgutil|runpy|locate|exec_module")
-
 
 class Scripts:
     def __init__(self, zoo: Zoo) -> None:
@@ -72,13 +70,12 @@ class Scripts:
         """How the names start that a module may import out of our sight. None if there are none."""
         if module.path not in self._library.names or not module.path:
             return None
-        sketch, text = self._library.sketch(module.path), self._library.content(module.path)
-        if not sketch.is_readable or b"exec(" in text:
+        sketch = self._library.sketch(module.path)
+        if not sketch.is_readable or sketch.runs_text:
             return ""
         if not sketch.imports_by_name:
             return f"{module.name}." if self._hands_itself_out(module) else None
-        is_in_function = any(_IMPORTERS.search(it.words) for it in sketch.bindings if it.kind == "function")
-        if is_in_function or sketch.is_script or module.state != "ran":
+        if sketch.imports_by_name_later or sketch.is_script or module.state != "ran":
             return ""
         vague = [it.name for it in self._m.trace.imports if it.is_vague and it.at.owner is module]
         return None if not vague else vague[0] if len(set(vague)) == 1 else ""

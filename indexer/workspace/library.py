@@ -1,5 +1,6 @@
 """The indexed tree as the resolver sees it: modules by name, and their facts on demand."""
 
+import os
 from collections.abc import Callable, Iterable
 from importlib.util import decode_source
 from posixpath import basename, dirname, split
@@ -61,6 +62,7 @@ class Library:
         self._answers: dict[_Key, f.Answer | Sketch] = {}
         self._asked: dict[_Key, bytes] = {}
         self._listings: Listings = {}
+        self._listed_installed: set[str] = set()
         self._followed: set[str] = set()
         self._sought: set[str] = set()
 
@@ -78,6 +80,29 @@ class Library:
     def lists(self, path: str) -> bool:
         """Whether we know which files there are at a path."""
         return any(is_within(path, root) for root in self.tree.roots)
+
+    def list_installed(self, directory: str) -> None:
+        """Add the files below a directory to `entries`, if it lies in an installed package.
+
+        A library may import whatever it finds in a folder of its own, as in `for name in os.listdir(here): ...`.
+        """
+        packages = (home for found in self.located.values() if found for home in found.directories)
+        if self.knows_files_at(directory) or not any(is_within(directory, home) for home in packages):
+            return
+        self._listed_installed.add(directory)
+        pending = [directory]
+        while pending:
+            folder = pending.pop()
+            for name in filter(None, os.fsdecode(self.content(f"{folder}/")).split("\0")):
+                self.entries.setdefault(folder, set()).add(name.removesuffix("/"))
+                if name.endswith("/"):
+                    pending.append(f"{folder}/{name[:-1]}")
+        if directory in self.entries:
+            self.entries.setdefault(dirname(directory), set()).add(basename(directory))
+
+    def knows_files_at(self, path: str) -> bool:
+        """Tell whether `entries` is complete at a path: in the tree, or where `list_installed` has been."""
+        return self.lists(path) or any(is_within(path, directory) for directory in self._listed_installed)
 
     def locate(self, module: str) -> Located | None:
         if module not in self.located:

@@ -200,8 +200,21 @@ def _is_foreign(directory: str) -> bool:
         return pointer.read(4096).strip().split(b"/")[-2:-1] == [b"worktrees"]
 
 
+def list_installed(directory: str) -> list[str]:
+    """Return the names in a directory of the environment. Those of directories end with a slash."""
+    with contextlib.suppress(OSError), os.scandir(directory) as entries:
+        names = (f"{entry.name}/" if entry.is_dir(follow_symlinks=False) else entry.name for entry in entries)
+        return sorted(name for name in names if name != "__pycache__/")
+    return []
+
+
 def read_installed(path: str) -> bytes:
-    """One that is too large, or cannot be opened, reads as a syntax error: what it defines is then unknown."""
+    """One that is too large, or cannot be opened, reads as a syntax error: what it defines is then unknown.
+
+    A path that ends with a slash reads as its listing, so that a kept result is dropped when that changes too.
+    """
+    if path.endswith("/"):
+        return os.fsencode("\0".join(list_installed(path)))
     with contextlib.suppress(OSError), open(path, "rb") as file:
         if len(data := file.read(MAX_FILE_BYTES + 1)) <= MAX_FILE_BYTES:
             return data

@@ -1,4 +1,4 @@
-"""Paths and directory listings, answered from the snapshot of the tree and never from the disk."""
+"""Paths and directory listings, answered from the library's snapshot of the tree and of installed packages."""
 
 import fnmatch
 import posixpath
@@ -73,11 +73,15 @@ def _never_the_same(context: Context, *args: Value) -> Value:
 def inside(context: Context, value: Value) -> str | None:
     """The path in the snapshot that a value stands for, if it lies where we have listed the files."""
     path = in_snapshot(context.library, value)
-    return path if path and context.library.lists(path) else None
+    if path is None:
+        return None
+    context.library.list_installed(path)
+    return path if context.library.knows_files_at(path) else None
 
 
 def _test(test: str, context: Context, path: Value) -> Value:
-    if (place := inside(context, path)) is None:
+    place = in_snapshot(context.library, path)  # one test is not worth listing an installed package for
+    if place is None or not context.library.knows_files_at(place):
         return context.unknown(path, via=test)
     if test == "exists" or not context.library.exists(place):
         return context.library.exists(place)

@@ -18,7 +18,7 @@ from indexer.plumbing.errors import ZooIndexError, count
 from indexer.plumbing.findings import Finding, with_severities
 
 if TYPE_CHECKING:
-    from indexer.frameworks.cerebras.files import Verdict
+    from indexer.frameworks.cerebras.files import Validation
 
 _PARAMS = re.compile(rb"\b(?:train_dataloader|train_input|eval_input|runconfig):|\btrainer:\s+init:")
 
@@ -120,7 +120,7 @@ def _validate_params(
     python: str | None,
     tracked: bool,
     lock: str | None,
-) -> "Verdict":
+) -> "Validation":
     from indexer.frameworks.cerebras.files import validate
     from indexer.lock.index import with_upstreams
     from indexer.query.names import find_model

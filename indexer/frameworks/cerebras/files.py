@@ -1,14 +1,15 @@
-"""Validates files and directories of YAML, and turns what is found into findings."""
+"""Reads params files, has each checked, and turns the issues into findings."""
 
 import os
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from indexer.frameworks.cerebras.issues import Issue
+from indexer.frameworks.cerebras.layout import looks_like_params, runs_in, telling_keys
 from indexer.frameworks.cerebras.params import ParamsChecker
-from indexer.frameworks.cerebras.values import Issue
-from indexer.lock import records as r
 from indexer.lock.index import Index
+from indexer.lock.records import Layout, Registration
 from indexer.plumbing.errors import ZooIndexError
 from indexer.plumbing.findings import Finding, Location, Severity, in_reading_order
 from indexer.plumbing.paths import absolute
@@ -16,41 +17,59 @@ from indexer.source import yamltree
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Validation:
+    """What `validate` found in some params files."""
+
     findings: list[Finding]
     checked: int
     skipped: int
+    """How many YAML files were no params files."""
     unchecked: list[str]
     """The sections that no class in the index describes."""
 
 
-def validate(index: Index, paths: Sequence[str], model: r.Registration | None, *, params_only: bool = False) -> Verdict:
-    """Files that are not params files are passed over if `params_only`, or if a directory brought them."""
+def validate(
+    index: Index, paths: Sequence[str], model: Registration | None, *, params_only: bool = False
+) -> Validation:
+    """Check files and directories. What is no params file is passed over if `params_only`, or if it was not named."""
     checker = ParamsChecker(index, model)
     if not checker.layouts and not params_only:
-        raise ZooIndexError(
-            "this index has no layout of params files to check against; only some profiles describe one"
-        )
-    files = {
-        file: file == absolute(path) and not params_only for path in paths for file in files_in(path, (".yaml", ".yml"))
-    }
-    results = [_validate_file(checker, file, is_named) for file, is_named in files.items()]
-    findings = in_reading_order(finding for result in results for finding in result or ())
-    return Verdict(findings, len(results) - results.count(None), results.count(None), sorted(checker.unchecked))
+        problem = "this index has no layout of params files to check against"
+        raise ZooIndexError(f"{problem}; only some profiles describe one")
+    is_named = {}
+    for path in paths:
+        for file in files_in(path, (".yaml", ".yml")):
+            is_named[file] = file == absolute(path) and not params_only
+    findings = []
+    skipped = 0
+    for file in is_named:
+        file_findings = _check_file(checker, file, is_named[file])
+        if file_findings is None:
+            skipped += 1
+        else:
+            findings += file_findings
+    return Validation(in_reading_order(findings), len(is_named) - skipped, skipped, sorted(checker.unchecked))
 
 
 def files_in(path: str, suffixes: tuple[str, ...]) -> Iterator[str]:
+    """Yield a file itself, or those below a directory that have a suffix. Hidden folders and venvs are left out."""
     if not os.path.exists(path):
         raise ZooIndexError(f"{path} does not exist")
     if not os.path.isdir(path):
         yield absolute(path)
     for directory, folders, names in os.walk(path):
-        folders[:] = [it for it in folders if it[0] != "." and not os.path.exists(f"{directory}/{it}/pyvenv.cfg")]
-        found = (absolute(name, directory) for name in names if name.endswith(suffixes))
-        yield from filter(os.path.isfile, found)
+        folders[:] = [folder for folder in folders if _is_searched(directory, folder)]
+        for name in names:
+            file = absolute(name, directory)
+            if name.lower().endswith(suffixes) and os.path.isfile(file):
+                yield file
 
 
-def _validate_file(checker: ParamsChecker, path: str, is_named: bool) -> list[Finding] | None:
+def _is_searched(directory: str, folder: str) -> bool:
+    return not folder.startswith(".") and not os.path.exists(f"{directory}/{folder}/pyvenv.cfg")
+
+
+def _check_file(checker: ParamsChecker, path: str, is_named: bool) -> list[Finding] | None:
     try:
         with open(path, "rb") as file:
             data = file.read(yamltree.MAX_BYTES + 1)
@@ -60,57 +79,76 @@ def _validate_file(checker: ParamsChecker, path: str, is_named: bool) -> list[Fi
 
 
 def check_text(checker: ParamsChecker, path: str, data: bytes, *, is_named: bool) -> list[Finding] | None:
-    """None for a file that was not named, and is no params file."""
-    checker.named, checker.has_model = {}, True
-    findings = _check_text(checker, path, data, is_named)
-    return findings and [replace(it, subject=it.problem) for it in findings]
+    """Return the findings of one file's bytes, or None for a file that was not named and is no params file."""
+    checker.start_file()
+    findings = _findings_in(checker, path, data, is_named)
+    if findings is None:
+        return None
+    # A baseline knows these findings by their problem, which names the key and the section.
+    return [replace(finding, subject=finding.problem) for finding in findings]
 
 
-def _check_text(checker: ParamsChecker, path: str, data: bytes, is_named: bool) -> list[Finding] | None:
+def _findings_in(checker: ParamsChecker, path: str, data: bytes, is_named: bool) -> list[Finding] | None:
+    ascii_text = data.replace(b"\0", b"")  # so that keys are found in UTF-16 too
+    if not is_named and not any(layout.key.encode() in ascii_text for layout in checker.layouts):
+        return None
     try:
-        if not is_named and not any(layout.key.encode() in data.replace(b"\0", b"") for layout in checker.layouts):
-            return None
         document = yamltree.read(data, exact=True)
     except yamltree.YamlError as error:
-        is_ours = is_named or _mentions_layout(checker, data)
-        return [Finding("invalid-yaml", "error", path, error.line, error.column, error.problem)] if is_ours else None
+        if not is_named and not _has_keys_of_params(checker.layouts, ascii_text):
+            return None
+        return [Finding("invalid-yaml", "error", path, error.line, error.column, error.problem)]
     root = document.root
-    if not is_named and not checker.looks_like_params(root):
+    if not is_named and not looks_like_params(root, checker.layouts):
         return None
-    if not any(checker.runs(root)):
+    if not any(runs_in(root, checker.layouts)):
         keys = " or ".join(repr(layout.key) for layout in checker.layouts)
-        return [
-            Finding(
-                "not-params",
-                "error",
-                path,
-                root.line,
-                root.column,
-                f"this is not a params file: it has no top-level {keys}",
-            )
-        ]
-    issues: dict[object, Issue] = {}
-    for issue in sorted(checker.check(root, path, is_named=is_named), key=lambda it: it.severity != "error"):
-        issues.setdefault((issue.within or issue.at, issue.rule, issue.key), issue)
-    findings = [
-        Finding(it.rule, it.severity, path, it.at.line, it.at.column, it.problem, it.advice) for it in issues.values()
-    ]
-    severity: Severity = "error" if checker.refuses_repeats else "warning"
+        problem = f"this is not a params file: it has no top-level {keys}"
+        return [Finding("not-params", "error", path, root.line, root.column, problem)]
+    issues = _once_each(checker.check(root, path, is_named=is_named))
+    findings = [_as_finding(issue, path) for issue in issues]
     for again, first in document.repeats:
-        earlier = (Location(path, first.line, first.column, "first given at"),)
-        problem = f"{again.value!r} is given twice" + ("" if checker.refuses_repeats else ", and the last one counts")
-        findings.append(
-            Finding("repeated-key", severity, path, again.line, again.column, problem, "keep one of them", earlier)
-        )
+        findings.append(_repeated_key(path, again, first, is_refused=checker.refuses_repeats))
     return findings
 
 
-def _mentions_layout(checker: ParamsChecker, data: bytes) -> bool:
-    """Whether a broken file seems meant as a params file, by the keys that its lines start with."""
-    keys = {key.decode() for key in re.findall(rb"(\w{1,40}):", data.replace(b"\0", b""))}
-    for layout in checker.layouts:
-        inner = [it.name for field in layout.shape.fields for it in field.shape.fields if field.name == layout.key]
-        others = {*inner, *(field.name for field in layout.shape.fields)} - {layout.key, "optimizer"}
-        if layout.key in keys and others & keys:
+def _has_keys_of_params(layouts: Sequence[Layout], text: bytes) -> bool:
+    """Tell whether a file that does not parse seems meant as a params file, by the words before its colons."""
+    keys = {key.decode() for key in re.findall(rb"(\w{1,40}):", text)}
+    for layout in layouts:
+        beside, under = telling_keys(layout)
+        if layout.key in keys and not keys.isdisjoint([*beside, *under]):
             return True
     return False
+
+
+def _once_each(issues: list[Issue]) -> list[Issue]:
+    """Return one issue for each node, which an anchor may have brought to several sections. An error prevails."""
+    errors_first = sorted(issues, key=lambda issue: issue.severity != "error")
+    distinct: dict[object, Issue] = {}
+    for issue in errors_first:
+        distinct.setdefault((issue.within or issue.at, issue.rule, issue.key), issue)
+    return list(distinct.values())
+
+
+def _as_finding(issue: Issue, path: str) -> Finding:
+    return Finding(
+        rule=issue.rule,
+        severity=issue.severity,
+        file=path,
+        line=issue.at.line,
+        column=issue.at.column,
+        problem=issue.problem,
+        advice=issue.advice,
+        suggestion=issue.suggestion,
+    )
+
+
+def _repeated_key(path: str, again: yamltree.Node, first: yamltree.Node, *, is_refused: bool) -> Finding:
+    problem = f"{again.value!r} is given twice"
+    severity: Severity = "error"
+    if not is_refused:
+        problem += ", and the last one counts"
+        severity = "warning"
+    earlier = Location(path, first.line, first.column, "first given at")
+    return Finding("repeated-key", severity, path, again.line, again.column, problem, "keep one of them", (earlier,))

@@ -1,320 +1,242 @@
-"""Checks one params file: finds its layout, its model and its data processors."""
+"""Checks one params file against its layout: the trainer's own keys, the model's section and the data sections."""
 
-from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from indexer.frameworks.cerebras import sections
-from indexer.frameworks.cerebras.sections import Section
-from indexer.frameworks.cerebras.values import MAX_ADVISED, Checker, Issue, as_warnings, one_of
+from indexer.frameworks.cerebras.issues import MAX_ADVISED, Issue, as_warnings
+from indexer.frameworks.cerebras.layout import handled_elsewhere, is_enforced, layouts_of, model_section, runs_in
+from indexer.frameworks.cerebras.model_choice import ModelChoice, choose_model
+from indexer.frameworks.cerebras.processors import ProcessorChoices
+from indexer.frameworks.cerebras.values import ShapeChecker
 from indexer.lock import members
-from indexer.lock import records as r
-from indexer.lock.index import Index, in_force
-from indexer.lock.records import PROCESSOR
-from indexer.plumbing.errors import did_you_mean, sentence
-from indexer.plumbing.findings import Severity
-from indexer.plumbing.paths import is_within
+from indexer.lock.index import Index
+from indexer.lock.records import Registration, Shape
+from indexer.plumbing.errors import sentence
+from indexer.plumbing.findings import Severity, suggest
 from indexer.source.yamltree import MappingEntry, Node
 
-
-def layouts_of(index: Index) -> list[r.Layout]:
-    """The more deeply nested first: a file that has a trainer is a trainer's, whatever else it has."""
-    return sorted(index.all(r.Layout), key=lambda layout: any(it.shape.kind == "model" for it in layout.shape.fields))
-
-
-def registered(index: Index, kind: str, name: object) -> r.Registration | None:
-    return next(iter(in_force(index.named(name, kind))), None) if isinstance(name, str) else None
-
-
-def is_enforced(index: Index, entry: r.Registration) -> bool:
-    """Whether a run is refused when its section does not fit. A zoo of dataclasses and decorators is laxer."""
-    return entry.pinned is not None or members.style(index, entry.config or "") == "pydantic"
-
-
-def model_route(shape: r.Shape) -> tuple[list[str], r.Shape] | None:
-    """The keys that lead from a layout to its model section, and that section's shape."""
-    if shape.kind == "model":
-        return [], shape
-    inner = [(field.name, field.shape) for field in shape.fields] if shape.kind == "keys" else []
-    return next((([name, *found[0]], found[1]) for name, part in inner if (found := model_route(part))), None)
-
-
-def model_section(index: Index, config: str, section_of: Callable[[str], Section]) -> Section:
-    """What a model's config takes under `model`. The config may be that of a whole file."""
-    own = members.section_config(index, config, "model")
-    if (
-        own != config and "any" in section_of(config).fields["model"].shape.rewrites
-    ):  # it builds the section its own way
-        return replace(section_of(own), rewritten_unless=("",))
-    return section_of(own)
-
-
-def handled_elsewhere(index: Index, model: r.Registration | None, shape: r.Shape) -> tuple[str, ...]:
-    """The keys of a section that are taken out or filled in before its own config sees it."""
-    keys = [*shape.values, *(field.name for field in shape.fields)]
-    if model and model.pinned is None and (config := model.config):
-        keys += [key for it in members.validators(index, config) if it.effect == "nested" for key in it.keys]
-        for field, _ in members.fields(index, config).values() if shape.kind == "processor" else ():
-            wrappers = (members.fields(index, target) for target in members.configs_in(field.shape))
-            keys += [name for names in wrappers if keys[0] in names for name in names]
-    return tuple(keys)
+_MAX_HOMES_NAMED = 3
 
 
 class ParamsChecker:
-    def __init__(self, index: Index, default_model: r.Registration | None) -> None:
-        self._index, self._default_model = index, default_model
+    """Checks the params files of one zoo, one after another."""
+
+    def __init__(self, index: Index, given_model: Registration | None) -> None:
+        """`given_model` is that of `--model`, for files that name none."""
         self.layouts = layouts_of(index)
-        self.checker = Checker(index, self._special)
+        self.checker = ShapeChecker(index, self._check_layout_part)
         self.unchecked: set[str] = set()
-        self.named: dict[Node, r.Registration] = {}
-        """The names of models and data processors that were met, with what they name."""
-        self.has_model = True
-        """Whether the file just checked names its model, or lies in the run path of one."""
-        self._model: r.Registration | None = None
-        self._model_issues: list[Issue] = []
-        self._enclosing = r.Shape("named")
-        """The last choice of classes. One that lists none is nested in it, and has the same."""
+        """The keys of the sections that no class in the index describes, in all files so far."""
+        self.named: dict[Node, Registration] = {}
+        """The names of models and data processors in the last file, with what they name."""
+        self._choice: ModelChoice | None = None
+        self._index = index
+        self._given_model = given_model
+        self._enclosing_classes = Shape("named")
+        """The last choice of classes. A choice that lists none is nested in it, and has the same."""
+
+    def start_file(self) -> None:
+        """Forget what was learnt of the last file."""
+        self.checker.start_file()
+        self.named = {}
+        self._choice = None
+
+    @property
+    def has_model(self) -> bool:
+        """False if the last file describes a run, and neither its text nor its place says for which model."""
+        return self._choice is None or self._choice.is_told
+
+    @property
+    def _model(self) -> Registration | None:
+        return self._choice.model if self._choice else None
 
     @property
     def refuses_repeats(self) -> bool:
-        """Whether the zoo of the file just checked loads it with a loader that refuses a repeated key."""
-        return self._index.has_table or (self._model is not None and is_enforced(self._index, self._model))
-
-    def runs(self, root: Node) -> Iterator[tuple[Node, r.Layout]]:
-        """Each run that a file describes. Several are a list, at the top or under the layout's key."""
-        first = root.value[0] if isinstance(root.value, list) and root.value else root
-        for layout in self.layouts:
-            if (inner := first.get(layout.key)) is not None:
-                listed = next((node.value for node in (root, inner) if isinstance(node.value, list)), [root])
-                yield from ((node, layout) for node in listed)
-                return
-
-    def looks_like_params(self, root: Node) -> bool:
-        """Other tools' files may have a `model` or a `trainer` too, so a second key of the layout must be there."""
-        for node, layout in self.runs(root):
-            fields = {field.name: field.shape for field in layout.shape.fields}
-            inner = node.get(layout.key)
-            if any(node.get(name) for name in fields if name not in (layout.key, "optimizer")):
-                return True
-            if inner and any(inner.get(field.name) for field in fields[layout.key].fields):
-                return True
-        return False
+        """Whether the zoo loads the last file with a YAML loader that refuses a repeated key."""
+        model = self._model
+        return self._index.has_table or (model is not None and is_enforced(self._index, model))
 
     def check(self, root: Node, path: str, *, is_named: bool) -> list[Issue]:
-        self.checker.start_file()
+        """Return the issues of every run in a file. `is_named` means that the user asked for this very file."""
+        self.start_file()
         issues = []
-        for node, layout in self.runs(root):
-            self._choose_model(node, layout, path, is_named)
-            issues += self.checker.check(MappingEntry(node, node), layout.shape)
-        return [*map(self._with_right_section, issues[:MAX_ADVISED]), *issues[MAX_ADVISED:]]
+        for run, layout in runs_in(root, self.layouts):
+            self._choice = choose_model(self._index, run, layout, path, self._given_model, is_named=is_named)
+            self.named.update(self._choice.names)
+            issues += self.checker.check(MappingEntry(run, run), layout.shape)
+        advised = [self._with_right_section(issue) for issue in issues[:MAX_ADVISED]]
+        return advised + issues[MAX_ADVISED:]
 
-    def _choose_model(self, node: Node, layout: r.Layout, path: str, is_named: bool) -> None:
-        keys, shape = model_route(layout.shape) or ([], r.Shape())
-        entry: MappingEntry | None = MappingEntry(node, node)
-        for key in keys:
-            entry = entry.node.value.get(key) if entry and isinstance(entry.node.value, dict) else None
-        self._model, self._model_issues = self._default_model or self._model_at(path), []
-        self.has_model = self._model is not None
-        if entry is None or not isinstance(given := entry.node.value, dict):
-            return
-        names = [given[key] for key in shape.values if key in given]
-        self.has_model |= bool(names) and self._index.has_table
-        # Without a table, a zoo chooses the model by its run script, and a name in the file means something else.
-        if self._model and not is_enforced(self._index, self._model):
-            self.named.update((it.node, self._model) for it in names if it.node.value == self._model.name)
-            return
-        has_table = self._index.has_table
-        named = registered(self._index, "model", names[0].node.value) if names else None
-        self.named.update((it.node, named) for it in names if named and it.node.value == named.name)
-        self.has_model |= named is not None
-        if names and (has_table or named or is_named):
-            self._model, self._model_issues = named, list(self._name_issues(named, names, str(shape.values[0])))
-        elif has_table and len(keys) > 1 and not self._default_model:
-            problem = f"the model section needs the key {shape.values[0]!r}"
-            self._model_issues = [Issue("missing-key", "error", entry.key, problem, "add it, with the model's name")]
-        elif self._model is None:
-            problem, advice = "cannot tell which model this is for", "pass --model, or move it into a model's run path"
-            self._model_issues = [Issue("unknown-name", "error" if is_named else "warning", entry.key, problem, advice)]
+    # The parts of a layout
 
-    def _name_issues(self, model: r.Registration | None, names: list[MappingEntry], proper: str) -> Iterator[Issue]:
-        at, name = names[0].key, names[0].node.value
-        if model is None:
-            known = {it.name for it in self._index.registrations if it.kind == "model"}
-            advice = did_you_mean(str(name), known) or "`zoo-index list model` shows those that are"
-            yield Issue("unknown-name", "error", at, f"no model named {name!r} is registered", advice)
-        elif model.missing:
-            yield Issue(
-                "unknown-name", "error", at, f"the class of the model {name!r} is missing", "see `zoo-index check`"
-            )
-        for other in names:
-            if other.node.value != name:
-                yield Issue(
-                    "repeated-key",
-                    "error",
-                    other.key,
-                    f"{other.key.value} and {at.value} name different models",
-                    f"keep {proper!r}",
-                )
-            elif other.key.value != proper and (model is None or is_enforced(self._index, model)):
-                yield Issue(
-                    "deprecated-key", "warning", other.key, f"{other.key.value!r} is deprecated", f"write {proper!r}"
-                )
-
-    def _model_at(self, path: str) -> r.Registration | None:
-        """The model in whose run path the file lies; of several, the deepest, and then the one named for it."""
-        homes = [
-            (self._index.location(it.run_path, it.upstream) or "", it)
-            for it in self._index.registrations
-            if it.run_path
-        ]
-        inside = [
-            (len(home), home.endswith(f"/{it.name}"), n) for n, (home, it) in enumerate(homes) if is_within(path, home)
-        ]
-        return homes[max(inside)[2]][1] if inside else None
-
-    def _special(self, entry: MappingEntry, shape: r.Shape) -> list[Issue]:
-        value = entry.node.value
+    def _check_layout_part(self, entry: MappingEntry, shape: Shape) -> list[Issue]:
         if shape.kind == "unchecked":
-            return self._by_whole_config(entry)
+            return self._by_config_of_whole_file(entry)
         if shape.kind == "named" and shape.values:
-            return self._named_within(entry, shape)
+            return self._class_named_by_key(entry, shape)
         if shape.kind == "many":
-            items = [MappingEntry(item, item) for item in value] if isinstance(value, list) else [entry]
-            return [issue for item in items for issue in self.checker.check(item, shape.of[0])]
-        if not isinstance(value, dict):
-            return self.checker.check(entry, r.Shape("dict"))
-        check = {"keys": self._keys, "named": self._named, "model": self._model_section, "processor": self._processor}
-        return check[shape.kind](entry, shape) if shape.kind in check else []
+            return self._one_or_many(entry, shape.of[0])
+        if not isinstance(entry.node.value, dict):
+            return self.checker.check(entry, Shape("dict"))
+        match shape.kind:
+            case "keys":
+                return self._constructor_keys(entry, shape)
+            case "named":
+                return self._class_with_arguments(entry, shape)
+            case "model":
+                return self._model_section(entry, shape)
+            case "processor":
+                return self._data_section(entry, shape)
+        return []
 
-    def _by_whole_config(self, entry: MappingEntry) -> list[Issue]:
-        """A model's config may describe the whole file. The command line gives some of what that requires."""
-        config = self._model.config if self._model else None
-        is_whole = (
-            config in self._index.classes and members.section_config(self._index, config or "", "model") != config
-        )
-        field = self.checker.section(config).fields.get(str(entry.key.value)) if config and is_whole else None
-        if field is None or not isinstance(entry.node.value, dict) or len(own := members.configs_in(field.shape)) != 1:
-            self.unchecked.add(str(entry.key.value))
+    def _one_or_many(self, entry: MappingEntry, item_shape: Shape) -> list[Issue]:
+        if not isinstance(entry.node.value, list):
+            return self.checker.check(entry, item_shape)
+        issues = []
+        for item in entry.node.value:
+            issues += self.checker.check(MappingEntry(item, item), item_shape)
+        return issues
+
+    def _by_config_of_whole_file(self, entry: MappingEntry) -> list[Issue]:
+        """Check a section that the layout leaves open, such as `runconfig`, if the model's config describes it."""
+        key = str(entry.key.value)
+        configs = self._configs_for_top_level_key(key)
+        if len(configs) != 1 or not isinstance(entry.node.value, dict):
+            self.unchecked.add(key)
             return []
-        issues = self.checker.mapping(entry, self.checker.section(own[0]))
-        return [it for it in issues if it.rule != "missing-key"]
+        issues = self.checker.mapping(entry, self.checker.section(configs[0]))
+        # The command line gives some of what that config requires.
+        return [issue for issue in issues if issue.rule != "missing-key"]
 
-    def _keys(self, entry: MappingEntry, shape: r.Shape) -> list[Issue]:
-        only = shape.fields[0] if shape.name and len(shape.fields) == 1 else None
-        if only and only.shape.kind == "config" and list(entry.node.value) != [only.name]:
-            return self.checker.check(entry, only.shape)  # a constructor of one config takes that config's keys
+    def _configs_for_top_level_key(self, key: str) -> list[str]:
+        config = self._model_config()
+        if config is None or members.section_config(self._index, config, "model") == config:
+            return []
+        field = self.checker.section(config).fields.get(key)
+        if field is None:
+            return []
+        return members.configs_in(field.shape)
+
+    def _constructor_keys(self, entry: MappingEntry, shape: Shape) -> list[Issue]:
+        if shape.name and len(shape.fields) == 1:
+            # A constructor whose one parameter is a config also takes that config's keys directly.
+            parameter = shape.fields[0]
+            if parameter.shape.kind == "config" and list(entry.node.value) != [parameter.name]:
+                return self.checker.check(entry, parameter.shape)
         return self.checker.mapping(entry, sections.from_signature(shape))
 
-    def _named(self, entry: MappingEntry, shape: r.Shape) -> list[Issue]:
-        if len(entry.node.value) != 1:
-            problem = (
-                f"each item is a mapping of one class name to its arguments, but this has {len(entry.node.value)} keys"
-            )
+    def _class_with_arguments(self, entry: MappingEntry, shape: Shape) -> list[Issue]:
+        """Check a mapping such as `{CheckLoss: {threshold: 3}}`, whose one key names a class."""
+        key_count = len(entry.node.value)
+        if key_count != 1:
+            problem = f"each item is a mapping of one class name to its arguments, but this has {key_count} keys"
             return [Issue("wrong-type", "error", entry.key, problem, "indent the arguments under the name")]
-        (inner,) = entry.node.value.values()
-        self._enclosing = shape if shape.fields else self._enclosing
-        # No value switches it off.
-        return [] if inner.node.value is None else self._one_of(inner, inner, str(inner.key.value), self._enclosing)
-
-    def _named_within(self, entry: MappingEntry, shape: r.Shape) -> list[Issue]:
-        """A mapping in which one key names the class, and may be left out."""
-        naming = entry.node.value.get(shape.values[0]) if isinstance(entry.node.value, dict) else None
-        return self._one_of(entry, naming, str(naming.node.value), shape) if naming else []
-
-    def _one_of(self, arguments: MappingEntry, inner: MappingEntry, name: str, shape: r.Shape) -> list[Issue]:
-        if options := tuple(field.shape for field in shape.fields if field.name.lower() == name.lower()):
-            return self.checker.check(arguments, r.Shape("union", options))
-        names = [field.name.lower() if name.islower() else field.name for field in shape.fields]
-        near = did_you_mean(name, names, 0.85)
-        advice = near or "it is fine if the program that runs this file defines it"
-        return [
-            Issue(
-                "unknown-name",
-                "error" if near else "warning",
-                inner.key,
-                f"{shape.name or 'the tree'} has no class {name!r} for this {'section' if shape.name else 'list'}",
-                advice,
-            )
-        ]
-
-    def _model_section(self, entry: MappingEntry, shape: r.Shape) -> list[Issue]:
-        if self._model is None or self._model.config not in self._index.classes:
-            self.unchecked.add(str(entry.key.value))
-            return self._model_issues
-        section = model_section(self._index, self._model.config or "", self.checker.section)
-        known = handled_elsewhere(self._index, self._model, shape)
-        return self._model_issues + self.checker.mapping(entry, section, known)
-
-    def _processor(self, entry: MappingEntry, shape: r.Shape) -> list[Issue]:
-        key = str(shape.values[0]) if shape.values else ""
-        named = entry.node.value.get(key)
-        listed = self._model.references.get(PROCESSOR, ()) if self._model else ()
-        is_closed = self._model is not None and self._model.pinned is not None
-        is_only = is_closed and len(listed) == 1
-        if named is None and self._model is None:
+        (arguments,) = entry.node.value.values()
+        if shape.fields:
+            self._enclosing_classes = shape
+        if arguments.node.value is None:  # which switches the class off
             return []
-        if named is None and not is_only:
-            advice = f"it is {one_of(listed)}" if listed else "add it"
-            severity: Severity = "error" if is_closed else "warning"
-            return [
-                Issue(
-                    "missing-key", severity, entry.key, f"a data section needs the key {key!r}", advice, key, entry.node
-                )
-            ]
-        name = named.node.value if named else listed[0]
-        if self._model and is_closed:
-            chosen = listed[0] if is_only and (name in listed or not registered(self._index, PROCESSOR, name)) else name
-            found = self._index.referenced(self._model, PROCESSOR, chosen) if chosen in listed else []
-            processor = next(iter(found), None)
+        return self._call_of(str(arguments.key.value), arguments.key, arguments, self._enclosing_classes)
+
+    def _class_named_by_key(self, entry: MappingEntry, shape: Shape) -> list[Issue]:
+        """Check a mapping such as `{optimizer_type: Adam, eps: 0.1}`. The key that names the class may be left out."""
+        if not isinstance(entry.node.value, dict):
+            return []
+        name_entry = entry.node.value.get(shape.values[0])
+        if name_entry is None:
+            return []
+        return self._call_of(str(name_entry.node.value), name_entry.key, entry, shape)
+
+    def _call_of(self, name: str, at: Node, arguments: MappingEntry, classes: Shape) -> list[Issue]:
+        """Check arguments against the class of a name, which the zoo looks up without regard to case."""
+        options = tuple(field.shape for field in classes.fields if field.name.lower() == name.lower())
+        if options:
+            return self.checker.check(arguments, Shape("union", options))
+        names = [field.name for field in classes.fields]
+        if name.islower():
+            names = [known.lower() for known in names]
+        problem = f"the tree has no class {name!r} for this list"
+        if classes.name:
+            problem = f"{classes.name} has no class {name!r} for this section"
+        # The zoo finds any subclass that is loaded, so only a slip of the hand is an error.
+        suggestion = suggest(name, names, 0.85)
+        severity: Severity = "error" if suggestion.replacements else "warning"
+        advice = suggestion.question or "it is fine if the program that runs this file defines it"
+        return [Issue("unknown-name", severity, at, problem, advice, suggestion=suggestion)]
+
+    def _model_config(self) -> str | None:
+        """Return the config class of the run's model, if the index describes it."""
+        model = self._model
+        if model and model.config in self._index.classes:
+            return model.config
+        return None
+
+    def _model_section(self, entry: MappingEntry, shape: Shape) -> list[Issue]:
+        name_issues = self._choice.issues if self._choice else []
+        config = self._model_config()
+        if config is None:
+            self.unchecked.add(str(entry.key.value))
+            return name_issues
+        section = model_section(self._index, config, self.checker.section)
+        handled = handled_elsewhere(self._index, self._model, shape)
+        return name_issues + self.checker.mapping(entry, section, handled)
+
+    def _data_section(self, entry: MappingEntry, shape: Shape) -> list[Issue]:
+        model = self._model
+        choices = ProcessorChoices(self._index, model)
+        naming_key = str(shape.values[0]) if shape.values else ""
+        name_entry = entry.node.value.get(naming_key)
+        if name_entry:
+            processor = choices.find(name_entry.node.value)
+        elif choices.only_name:
+            processor = choices.find(choices.only_name)
+        elif model:
+            return [choices.unnamed(entry, naming_key)]
         else:
-            processor = registered(self._index, PROCESSOR, name)
+            return []
         if processor is None:
-            return [self._unknown_processor(named or entry, listed, is_closed)]
-        if named and named.node.value == processor.name:
-            self.named[named.node] = processor
-        if processor.config not in self._index.classes:
+            return [choices.unknown(name_entry or entry)]
+        if name_entry and name_entry.node.value == processor.name:
+            self.named[name_entry.node] = processor
+        if processor.config is None or processor.config not in self._index.classes:
             self.unchecked.add(str(entry.key.value))
             return []
-        known = handled_elsewhere(self._index, self._model, shape)
-        issues = self.checker.mapping(entry, self.checker.section(processor.config or ""), known)
+        handled = handled_elsewhere(self._index, model, shape)
+        issues = self.checker.mapping(entry, self.checker.section(processor.config), handled)
+        if choices.are_closed or is_enforced(self._index, processor):
+            return issues
         # Before the table, the zoo only logs what a processor's config refuses, and the run goes on.
-        return issues if is_closed or is_enforced(self._index, processor) else as_warnings(issues)
+        return as_warnings(issues)
 
-    def _unknown_processor(self, named: MappingEntry, listed: tuple[str, ...], is_closed: bool) -> Issue:
-        name = named.node.value
-        if self._model and registered(self._index, PROCESSOR, name):
-            problem = f"the model {self._model.name!r} does not support the data processor {name!r}"
-            return Issue("unsupported-processor", "error", named.key, problem, f"it takes {one_of(listed)}")
-        known = listed if is_closed else [it.name for it in self._index.registrations if it.kind == PROCESSOR]
-        near = did_you_mean(str(name), known, 0.6 if is_closed else 0.9)
-        advice = near or (f"the model takes {one_of(listed)}" if is_closed else "so this section is not checked")
-        return Issue(
-            "unknown-name",
-            "error" if near or (self._model and is_enforced(self._index, self._model)) else "warning",
-            named.key,
-            f"no data processor named {name!r} is registered",
-            advice,
-        )
+    # Advice
 
     def _with_right_section(self, issue: Issue) -> Issue:
-        """Says where a stray key belongs, if another section of the file, or one nested in it, takes it."""
+        """Add to the issue of an unknown key where that key belongs, if another section of the file takes it."""
         if issue.rule not in ("unknown-key", "ignored-key"):
             return issue
+        homes = self._sections_that_take(issue.key)
+        where = ""
+        if homes:
+            where = "it belongs under " + " or ".join(homes[:_MAX_HOMES_NAMED])
+        return replace(issue, advice=sentence(where, issue.advice) or "remove it")
+
+    def _sections_that_take(self, key: str) -> list[str]:
+        """Return the names of the file's sections that take a key, and of those that could be added inside them."""
         homes = []
         for entry, section in self.checker.visited:
-            if issue.key in section.keys and entry.key is not entry.node:
+            has_name = entry.key is not entry.node
+            if has_name and key in section.keys:
                 homes.append(str(entry.key.value))
             for name, field in section.fields.items():
-                nested = [
-                    self.checker.section(target).keys
-                    for target in members.configs_in(field.shape)[:1]
-                    if len(members.configs_in(field.shape)) == 1
-                ]
-                nested += [
-                    {it.name: it.name for it in part.fields}
-                    for part in (field.shape, *field.shape.of)
-                    if part.kind == "keys"
-                ]
-                if any(issue.key in keys for keys in nested):
+                if self._takes_key(field.shape, key):
                     homes.append(name)
-        where = "it belongs under " + " or ".join(list(dict.fromkeys(homes))[:3]) if homes else ""
-        return replace(issue, advice=sentence(where, issue.advice) or "remove it")
+        return list(dict.fromkeys(homes))
+
+    def _takes_key(self, shape: Shape, key: str) -> bool:
+        configs = members.configs_in(shape)
+        if len(configs) == 1 and key in self.checker.section(configs[0]).keys:
+            return True
+        for part in (shape, *shape.of):
+            if part.kind == "keys" and any(field.name == key for field in part.fields):
+                return True
+        return False

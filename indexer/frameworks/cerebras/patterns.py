@@ -1,6 +1,7 @@
-"""Judges text against a `pattern`, in time that no pattern can blow up, as pydantic's own engine does.
+"""Judges text against a field's `pattern`, in time that no pattern can blow up, as pydantic's own engine does.
 
-Python's engine backtracks, so it only parses here. We follow every way at once, as a set of positions.
+Python's engine backtracks, so here it only parses the pattern. The matcher then follows every way at once, by keeping
+the set of positions in the text that a match can have reached.
 """
 
 import functools
@@ -11,29 +12,35 @@ import warnings
 from typing import Any
 
 MAX_STEPS = 200_000
+_MAX_PATTERN_LENGTH = 1000
 _PARSER = "re._parser" if sys.version_info >= (3, 11) else "sre_parse"
 _DIALECT = re.compile(r"\(\?[^:P]|\[[^]]*\[|&&|--|~~|\\[<>]|\{(?!\d+(,\d*)?\})")
 """Syntax that Python and Rust read differently: flags, nested classes, set operations, word edges, loose braces."""
 _CATEGORIES = {"DIGIT": r"\d", "NOT_DIGIT": r"\D", "SPACE": r"\s", "NOT_SPACE": r"\S", "WORD": r"\w", "NOT_WORD": r"\W"}
 
+_Parsed = Any
+"""A part of the tree that Python's parser of patterns makes, which has no public types."""
+
 
 class _UnjudgedError(Exception):
-    pass
+    """The pattern uses a feature that is not followed, or takes too many steps."""
 
 
 def fails(pattern: str, text: str) -> bool:
-    """Whether the text surely has no match. Only printable ASCII is judged, on which all engines agree."""
-    if (parsed := _parse(pattern)) is None or not (text.isascii() and text.isprintable()):
+    """Tell whether the text surely has no match. Only printable ASCII is judged, on which all engines agree."""
+    parts = _parse(pattern)
+    if parts is None or not (text.isascii() and text.isprintable()):
         return False
+    every_position = set(range(len(text) + 1))
     try:
-        return not _Matcher(text).ends(parsed, set(range(len(text) + 1)))
+        return not _PatternMatcher(text).ends(parts, every_position)
     except (_UnjudgedError, RecursionError):
         return False
 
 
 @functools.cache
-def _parse(pattern: str) -> Any:
-    if len(pattern) > 1000 or _DIALECT.search(pattern):
+def _parse(pattern: str) -> _Parsed | None:
+    if len(pattern) > _MAX_PATTERN_LENGTH or _DIALECT.search(pattern):
         return None
     try:
         with warnings.catch_warnings():
@@ -43,55 +50,76 @@ def _parse(pattern: str) -> Any:
         return None
 
 
-class _Matcher:
-    def __init__(self, text: str) -> None:
-        self._text, self._steps = text, 0
+class _PatternMatcher:
+    """Matches the parts of a pattern against one text."""
 
-    def ends(self, parts: Any, places: set[int]) -> set[int]:
-        """Where a match of these parts can end, if it starts at one of these places."""
+    def __init__(self, text: str) -> None:
+        self._text = text
+        self._steps = 0
+
+    def ends(self, parts: _Parsed, positions: set[int]) -> set[int]:
+        """Return where a match of these parts can end, if it starts at one of these positions."""
         self._spend(1)
         for operation, argument in parts:
-            self._spend(len(places) + 1)
-            places = self._step(operation.name, argument, places)
-        return places
+            self._spend(len(positions) + 1)
+            positions = self._step(operation.name, argument, positions)
+        return positions
 
     def _spend(self, steps: int) -> None:
         self._steps += steps
         if self._steps > MAX_STEPS:
             raise _UnjudgedError
 
-    def _step(self, operation: str, argument: Any, places: set[int]) -> set[int]:
+    def _step(self, operation: str, argument: _Parsed, positions: set[int]) -> set[int]:
         match operation:
             case "SUBPATTERN":
-                return self.ends(argument[-1], places)
+                return self.ends(argument[-1], positions)
             case "BRANCH":
-                return {end for option in argument[1] for end in self.ends(option, places)}
-            case "AT" if argument.name.startswith(("AT_BEGINNING", "AT_END")):
-                return places & {len(self._text) if argument.name.startswith("AT_END") else 0}
+                reached = set()
+                for option in argument[1]:
+                    reached |= self.ends(option, positions)
+                return reached
+            case "AT" if argument.name.startswith("AT_BEGINNING"):
+                return positions & {0}
+            case "AT" if argument.name.startswith("AT_END"):
+                return positions & {len(self._text)}
             case "MAX_REPEAT" | "MIN_REPEAT":
-                return self._repeat(argument[0], argument[1], argument[2], places)
+                least, most, parts = argument
+                return self._repeat(least, most, parts, positions)
             case "ANY" | "LITERAL" | "NOT_LITERAL" | "IN":
-                return {at + 1 for at in places if at < len(self._text) and _takes(operation, argument, self._text[at])}
+                inside = positions - {len(self._text)}
+                return {position + 1 for position in inside if _takes(operation, argument, self._text[position])}
         raise _UnjudgedError
 
-    def _repeat(self, least: int, most: int, parts: Any, places: set[int]) -> set[int]:
+    def _repeat(self, least: int, most: int, parts: _Parsed, positions: set[int]) -> set[int]:
         for _ in range(least):
-            places = self.ends(parts, places)
-        reached = set(places)
+            positions = self.ends(parts, positions)
+        reached = set(positions)
         for _ in range(min(most - least, len(self._text))):
-            if not (places := self.ends(parts, places) - reached):
+            positions = self.ends(parts, positions) - reached
+            if not positions:
                 break
-            reached |= places
+            reached |= positions
         return reached
 
 
-def _takes(operation: str, argument: Any, character: str) -> bool:
+def _takes(operation: str, argument: _Parsed, character: str) -> bool:
+    """Tell whether a part that stands for one character, such as `a`, `.` or `[^0-9]`, matches this one."""
     match operation:
+        case "ANY":
+            return True
+        case "LITERAL":
+            return bool(ord(character) == argument)
+        case "IN" if argument[0][0].name == "NEGATE":
+            return not _takes_any(argument[1:], character)
         case "IN":
-            is_negated = bool(argument[0][0].name == "NEGATE")
-            return is_negated != any(_takes(name.name, inner, character) for name, inner in argument[is_negated:])
+            return _takes_any(argument, character)
         case "RANGE":
             return bool(argument[0] <= ord(character) <= argument[1])
         case "CATEGORY":
             return bool(re.match(_CATEGORIES[argument.name.removeprefix("CATEGORY_")], character))
-    return operation == "ANY" or bool(ord(character) == argument) == (operation == "LITERAL")
+    return bool(ord(character) != argument)
+
+
+def _takes_any(members: _Parsed, character: str) -> bool:
+    return any(_takes(operation.name, argument, character) for operation, argument in members)

@@ -10,68 +10,116 @@ from indexer.frameworks.cerebras import patterns
 from indexer.lock.records import Shape
 
 REFUSED = object()
-TRUE_WORDS, FALSE_WORDS = ("1", "on", "t", "true", "y", "yes"), ("0", "off", "f", "false", "n", "no")
+"""What `coerce` returns for a value that pydantic would not convert."""
+TRUE_WORDS = ("1", "on", "t", "true", "y", "yes")
+FALSE_WORDS = ("0", "off", "f", "false", "n", "no")
 
 _INTEGER = re.compile(r"\s*([-+]?[0-9_]+)(?:\.0*)?\s*")
+
+
+def _is_multiple(value: float, step: float) -> bool:
+    # Pydantic allows for rounding in the same way, so that 0.3 is a multiple of 0.1.
+    is_off = abs(math.remainder(value, step)) > 1e-9 * max(1, abs(value))
+    return not is_off
+
+
 _BOUNDS: dict[str, tuple[str, Callable[[Any, Any], bool]]] = {
     "gt": ("greater than {}", operator.gt),
     "ge": ("at least {}", operator.ge),
     "lt": ("less than {}", operator.lt),
     "le": ("at most {}", operator.le),
-    "multiple_of": (
-        "a multiple of {}",
-        lambda value, step: not abs(math.remainder(value, step)) > 1e-9 * max(1, abs(value)),
-    ),
+    "multiple_of": ("a multiple of {}", _is_multiple),
     "min_length": ("of a length of at least {}", lambda value, limit: len(value) >= limit),
     "max_length": ("of a length of at most {}", lambda value, limit: len(value) <= limit),
 }
+"""For each bound that a field can set: its words, and the test that a value must pass."""
 
 
 def kind_of(value: object) -> str:
-    return "none" if value is None else type(value).__name__
+    """Return the type of a value as shapes name it: `none`, `int`, `str` and so on."""
+    if value is None:
+        return "none"
+    return type(value).__name__
 
 
-def coerce(value: Any, kind: str, *, strict: bool = False) -> Any:
-    """The value as that kind of scalar, or REFUSED."""
-    if kind_of(value) == kind or (kind, kind_of(value)) == ("float", "int"):
+def coerce(value: object, kind: str, *, strict: bool = False) -> object:
+    """Return the value as pydantic would convert it to that kind of scalar, or REFUSED."""
+    given_kind = kind_of(value)
+    if given_kind == kind or (kind == "float" and given_kind == "int"):
         return value
-    if strict or not isinstance(value, str | bytes | int | float):
+    if strict:
         return REFUSED
-    text = value.decode(errors="replace") if isinstance(value, bytes) else value
+    if isinstance(value, bytes):
+        value = value.decode(errors="replace")
+    if not isinstance(value, str | int | float):
+        return REFUSED
     try:
-        if kind == "float" and (not isinstance(text, str) or text.strip().isascii()):
-            return float(text.replace("_", "") if isinstance(text, str) else text)
-        if kind == "int" and isinstance(text, str):
-            return int(match.group(1).replace("_", "")) if (match := _INTEGER.fullmatch(text)) else REFUSED
+        if kind == "float":
+            return _to_float(value)
         if kind == "int":
-            return int(text) if text == int(text) else REFUSED
+            return _to_int(value)
     except (ValueError, OverflowError):
         return REFUSED
     if kind == "bool":
-        word = text.lower() if isinstance(text, str) else "1" if text == 1 else "0" if text == 0 else ""
-        return word in TRUE_WORDS if word in (*TRUE_WORDS, *FALSE_WORDS) else REFUSED
-    return text if kind == "str" and isinstance(text, str) else REFUSED
+        return _to_bool(value)
+    if kind == "str" and isinstance(value, str):
+        return value
+    return REFUSED
+
+
+def _to_float(value: str | float) -> object:
+    if not isinstance(value, str):
+        return float(value)
+    if not value.strip().isascii():  # Python reads the digits of every script, and pydantic does not
+        return REFUSED
+    return float(value.replace("_", ""))
+
+
+def _to_int(value: str | float) -> object:
+    if isinstance(value, str):
+        match = _INTEGER.fullmatch(value)
+        if match:
+            return int(match.group(1).replace("_", ""))
+    elif value == int(value):
+        return int(value)
+    return REFUSED
+
+
+def _to_bool(value: str | float) -> object:
+    if isinstance(value, str):
+        if value.lower() in (*TRUE_WORDS, *FALSE_WORDS):
+            return value.lower() in TRUE_WORDS
+    elif value in (0, 1):
+        return value == 1
+    return REFUSED
 
 
 def is_choice(value: object, shape: Shape) -> bool:
-    """An enum, which has a name, converts its input first; a `Literal` does not."""
-    return any(
-        value == choice or (bool(shape.name) and coerce(value, kind_of(choice)) == choice) for choice in shape.values
-    )
+    """Tell whether a value is one of a `Literal`'s or an enum's. An enum converts its input first."""
+    is_enum = bool(shape.name)
+    for choice in shape.values:
+        if value == choice:
+            return True
+        if is_enum and coerce(value, kind_of(choice)) == choice:
+            return True
+    return False
 
 
 def broken_rule(value: object, shape: Shape) -> str | None:
-    """What a value of the right type must also be, if it is not."""
+    """Return the first rule that a value of the right type breaks, in words such as "at least 1"."""
     if shape.finite and isinstance(value, float) and not math.isfinite(value):
         return "a finite number"
     if shape.pattern and isinstance(value, str) and patterns.fails(shape.pattern, value):
         return f"text that matches {shape.pattern!r}"
     for name, limit in shape.bounds.items():
-        if shape.kind == "set" and name != "min_length":  # its repeats do not count
+        if name not in _BOUNDS:
             continue
+        if shape.kind == "set" and name != "min_length":  # a set drops its repeats before it is measured
+            continue
+        words, holds = _BOUNDS[name]
         try:
-            if name in _BOUNDS and not _BOUNDS[name][1](value, limit):
-                return _BOUNDS[name][0].format(limit)
-        except (TypeError, ValueError, OverflowError):
+            if not holds(value, limit):
+                return words.format(limit)
+        except (TypeError, ValueError, OverflowError):  # the bound is for another member of a union
             continue
     return None

@@ -1,48 +1,56 @@
-"""A new params file for a model, with its first data processor; or the section for one data processor."""
+"""Chooses the sections of a new params file: a model with its first data processor, or one data processor alone."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from indexer.frameworks.cerebras.params import handled_elsewhere, layouts_of
+from indexer.frameworks.cerebras.layout import handled_elsewhere, layouts_of, routes_to
 from indexer.lock import members
-from indexer.lock import records as r
 from indexer.lock.index import Index
-from indexer.lock.records import PROCESSOR
+from indexer.lock.records import PROCESSOR, Registration
 
 KINDS = {"model": "model", PROCESSOR: "processor"}
 """The kinds that a params file has a section for, each with the kind of that section's shape."""
 
 
-class Part(NamedTuple):
+class NewSection(NamedTuple):
+    """One section of a new params file."""
+
     path: list[str]
-    entry: r.Registration
+    """The keys that lead to it."""
+    entry: Registration
     naming: str | None
     """The key that holds its name, if the file gives that."""
     supplied: Sequence[str]
+    """The keys that the zoo fills in, so that the file need not."""
 
 
-def parts_of_file(index: Index, entry: r.Registration) -> Iterator[Part]:
-    # A zoo with no table is older than the trainer.
-    layout = layouts_of(index)[0 if index.has_table else -1]
-    names = entry.references.get(PROCESSOR, ())
-    listed = [it for name in names for it in index.referenced(entry, PROCESSOR, name) if _answers_to_name(index, it)]
-    for part in [entry, *listed][:2]:
-        path, shape = next(_routes(layout.shape, KINDS[part.kind]))
-        naming = str(shape.values[0]) if index.has_table or part.kind == PROCESSOR else None
-        yield Part(path, part, naming, handled_elsewhere(index, entry, shape))
+def parts_of_file(index: Index, subject: Registration) -> Iterator[NewSection]:
+    """Yield the sections of a new file for a model or a data processor."""
+    layouts = layouts_of(index)
+    # A zoo with no table is older than the trainer's layout.
+    layout = layouts[0] if index.has_table else layouts[-1]
+    for component in (subject, *_usable_processors(index, subject)[:1]):
+        path, shape = next(routes_to(layout.shape, KINDS[component.kind]))
+        naming_key = None
+        if index.has_table or component.kind == PROCESSOR:
+            naming_key = str(shape.values[0])
+        yield NewSection(path, component, naming_key, handled_elsewhere(index, subject, shape))
 
 
-def _answers_to_name(index: Index, entry: r.Registration) -> bool:
-    """One that borrows another's config class cannot be named in a file."""
-    fields = members.fields(index, entry.config or "").values()
-    fixed = [it for field, _ in fields if field.required and len(it := members.choices(field.shape)) == 1]
-    return not fixed or [entry.name] in fixed
+def _usable_processors(index: Index, model: Registration) -> list[Registration]:
+    processors = []
+    for name in model.references.get(PROCESSOR, ()):
+        for processor in index.referenced(model, PROCESSOR, name):
+            if _answers_to_its_name(index, processor):
+                processors.append(processor)
+    return processors
 
 
-def _routes(shape: r.Shape, kind: str) -> Iterator[tuple[list[str], r.Shape]]:
-    if shape.kind == kind:
-        yield [], shape
-    for part in shape.of:
-        yield from _routes(part, kind)
-    for field in shape.fields if shape.kind == "keys" else ():
-        yield from (([field.name, *path], inner) for path, inner in _routes(field.shape, kind))
+def _answers_to_its_name(index: Index, processor: Registration) -> bool:
+    """Tell whether a file can name a processor. It cannot if the config, borrowed from another, demands that name."""
+    demanded = []
+    for field, _ in members.fields(index, processor.config or "").values():
+        choices = members.choices(field.shape)
+        if field.required and len(choices) == 1:
+            demanded += choices
+    return not demanded or processor.name in demanded

@@ -7,8 +7,9 @@ import click
 from indexer.cli import options
 from indexer.cli.output import complain, notice, show, show_json
 from indexer.configs.tree import ConfigError
-from indexer.pipeline.configs import effective, make_loader, require_config
+from indexer.pipeline.configs import ConfigFiles, file_access, require_config
 from indexer.pipeline.request import make_request
+from indexer.plumbing.doubts import Reason
 from indexer.plumbing.errors import sentence
 from indexer.plumbing.paths import absolute, relative
 from indexer.render import configs as render
@@ -30,15 +31,18 @@ def command(files: tuple[str, ...], as_json: bool, explain: bool, python: str | 
     for path in paths:
         require_config(path)
     request = make_request(lock=lock, python=python)
-    loader = make_loader(request, variables=os.environ)
+    configs = ConfigFiles(file_access(request, variables=os.environ))
     unsaid = {}
     if explain:
         from indexer.explain.defaults import unsaid_defaults
 
         unsaid = unsaid_defaults(request, paths)
     status = 0
+    absent_packages: set[str] = set()
     for path in paths:
-        values = effective(loader, path)
+        config = configs.load(path)
+        values = config.error or config.values
+        absent_packages.update(doubt.cause for doubt in config.doubts if doubt.reason is Reason.NOT_INSTALLED)
         defaults: render.Defaults | None = unsaid.get(path)
         if isinstance(values, ConfigError):
             place = values.place
@@ -49,6 +53,6 @@ def command(files: tuple[str, ...], as_json: bool, explain: bool, python: str | 
         elif values is not None:
             heading = [f"# {printable(relative(path))}"] if len(paths) > 1 else []
             show(heading + render.as_text(path, values, defaults))
-    for package in sorted(loader.absent_packages):
+    for package in sorted(absent_packages):
         notice(f"note: the configs of {package} are not installed here, so what they set is left out")
     return status

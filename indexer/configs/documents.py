@@ -1,148 +1,133 @@
-"""Loads a YAML, JSON or TOML config over the files that it inherits from, by a key for bases or by Hydra's defaults."""
+"""Loads a YAML, JSON or TOML config that names its bases under a key, as many zoos' own loaders let it."""
 
-import os
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from posixpath import basename, dirname
+from posixpath import dirname
 
 from indexer.configs import formats, hydra
-from indexer.configs.tree import ConfigError, Place, Reader, Table, Text, Value, is_within_limits
-from indexer.plumbing.errors import did_you_mean
+from indexer.configs.loading import BaseReference, ConfigLoader, FileAccess, LoadedConfig
+from indexer.configs.tree import ConfigError, Place, Table, Text, Value, is_within_limits
+from indexer.plumbing.findings import suggest
 from indexer.plumbing.paths import absolute
 
-MAX_BASES_DEEP = 50
 STRICT_BASE = "_BASE_"
 """Its path starts at the file's own directory. Each zoo that has one of the other keys has its own rule."""
-_BASE_KEYS = (STRICT_BASE, "BASE", "_base_")
+_REPLACING_BASE = "_base_"
+"""Only the loaders that have this key let a section replace its base's, by `_delete_` or `_inherited_`."""
+_BASE_KEYS = (STRICT_BASE, "BASE", _REPLACING_BASE)
 INHERITS = re.compile(rb"""^\W{0,8}(?:_BASE_|BASE|_base_|defaults)["']?[ \t]*[:=]""", re.MULTILINE)
+"""Finds the files that are worth parsing for their bases."""
 _OTHER_WAYS = re.compile(r"(?i)_*(?:includes?|imports?|extends?|inherits?|inherit_from|parent|base|base_config)_*")
+"""Keys by which a project's own loader may bring in more, in a way that we do not know."""
 
 
 @dataclass
-class Document:
-    values: Value = None
-    error: ConfigError | None = None
-    bases: set[str] = field(default_factory=set)
-    """Every file that it is made from, and any that was looked for in vain."""
-    is_partial: bool = False
-    """It inherits from something that we have not read."""
+class Document(LoadedConfig):
+    may_replace: bool = False
+    """Its sections may say that they replace those of its bases."""
     is_composed: bool = False
     """Its bases are Hydra's defaults, each of which is a whole in itself."""
     absent_options: list[ConfigError] = field(default_factory=list)
     """The defaults that have no file. Code may have stored them."""
 
 
-class Documents:
-    """Each file is read once, until `forget` is told of a change."""
+class Documents(ConfigLoader[Document]):
+    cycle_subject = "cycle"
 
-    def __init__(self, read: Reader) -> None:
-        self.read = read
-        self._documents: dict[str, Document] = {}
-        self._chain: list[str] = []
+    def __init__(self, files: FileAccess) -> None:
+        super().__init__(files, Document)
 
-    def forget(self, path: str) -> None:
-        self._documents = {name: it for name, it in self._documents.items() if name != path and path not in it.bases}
-
-    def heirs(self, path: str) -> list[str]:
-        """Of the configs that are loaded, those that inherit from a file."""
-        return [name for name, document in self._documents.items() if path in document.bases]
-
-    def load(self, path: str) -> Document:
-        if path not in self._documents:
-            document = Document()
-            self._chain.append(path)
-            try:
-                document.values = self._merged(path, document)
-            except ConfigError as error:
-                document.error = error
-            finally:
-                self._chain.pop()
-            if document.error and self._chain:
-                return document  # how deep it lies, and where a cycle closes, depends on who asks
-            self._documents[path] = document
-        return self._documents[path]
-
-    def _merged(self, path: str, document: Document) -> Value:
-        own = formats.read(path, self.read(path) or b"")
-        if type(own) is not Table:
-            return own
-        document.is_partial = any(_OTHER_WAYS.fullmatch(str(key)) for key in own)
-        values = Table(own.place)
+    def bases_of(self, config: Document, own: Table) -> tuple[Sequence[BaseReference], Table]:
+        config.is_partial = any(_OTHER_WAYS.fullmatch(str(key)) for key in own)
+        config.may_replace = _REPLACING_BASE in own
+        references = []
         for key in _BASE_KEYS:
-            names: list[Value] = own[key] if isinstance(own.get(key), list) else [own.get(key)]
-            if key in own and all(_is_file_name(it) or (key == STRICT_BASE and isinstance(it, Text)) for it in names):
-                own = own.without(key)
-                for name in names:
-                    values = merge(values, self._named_base(path, name, document, is_strict=key == STRICT_BASE))
-        if (defaults := hydra.defaults(path, own, self.read)) is None:
-            return merge(values, own) if values else own
-        document.is_composed = True
+            names = _named_files(own, key)
+            if names is None:
+                continue
+            own = own.without(key)
+            for name in names:
+                reference = BaseReference(absolute(name.replace("\0", ""), dirname(config.path)), name, name.place)
+                if self.exists(reference.path) or _must_exist(key, name):
+                    references.append(reference)
+                else:
+                    config.bases.add(reference.path)
+                    config.is_partial = True
+        return references, own
+
+    def merge(self, config: Document, base: Table, child: Table) -> Table:
+        return merge(base, child, may_replace=config.may_replace)
+
+    def values_of(self, config: Document) -> Value:
+        own = super().values_of(config)
+        defaults = hydra.defaults(config.path, own, self.files.read) if type(own) is Table else None
+        return own if defaults is None else self._composed(config, own, defaults)
+
+    def _composed(self, config: Document, own: Table, defaults: Sequence[hydra.Default]) -> Table:
+        """Return a config with the files that Hydra's list of defaults brings in."""
+        config.is_composed = True
+        values = Table(own.place)
         for default in defaults:
             if default is hydra.SELF:
                 values = merge(values, own.without("defaults"))
-            elif default.path and self.read(default.path) is not None:
-                inner = self._base(default.path, default.place, document)
-                values = merge(hydra.cleared(values, default), hydra.in_package(inner, default))
+            elif default.path and self.exists(default.path):
+                values = merge(hydra.cleared(values, default), hydra.in_package(self._option(config, default), default))
                 if not is_within_limits([values]):
                     raise ConfigError(default.place, formats.TOO_LARGE)
             elif not default.is_optional:
-                document.is_partial = True
+                config.is_partial = True
                 if default.path:
-                    document.bases.add(default.path)
-                    document.absent_options.append(_absent(default.place, default.option, default.path, "option"))
+                    config.bases.add(default.path)
+                    config.absent_options.append(self._absent_option(default.place, default.option, default.path))
         return values
 
-    def _named_base(self, path: str, name: Text, document: Document, *, is_strict: bool) -> Table:
-        base = absolute(name.replace("\0", ""), dirname(path))
-        if self.read(base) is not None:
-            return self._base(base, name.place, document)
-        document.bases.add(base)
-        if is_strict and "://" not in name and not name.startswith(("/", "~")):
-            raise _absent(name.place, name, base, "base")
-        document.is_partial = True
-        return Table()
+    def _option(self, config: Document, default: hydra.Default) -> Table:
+        try:
+            values = self.inherit(config, BaseReference(default.path, default.option, default.place)).values
+        except ConfigError as error:
+            if error.problem == "the file is empty":
+                return Table()
+            raise
+        config.is_partial |= type(values) is not Table
+        return values if type(values) is Table else Table()
 
-    def _base(self, path: str, place: Place, heir: Document) -> Table:
-        heir.bases.add(path)
-        if path in self._chain:
-            cycle = " -> ".join(map(basename, [*self._chain[self._chain.index(path) :], path]))
-            raise ConfigError(place, f"the bases form a cycle: {cycle}", "remove one of them", subject="cycle")
-        if len(self._chain) > MAX_BASES_DEEP:
-            raise ConfigError(place, f"the bases are deeper than the limit of {MAX_BASES_DEEP} files")
-        base = self.load(path)
-        heir.bases |= base.bases
-        heir.is_partial |= base.is_partial
-        if base.error and heir.is_composed and base.error.problem == "the file is empty":
-            return Table()
-        if base.error:
-            raise base.error
-        if type(base.values) is not Table:
-            heir.is_partial = True
-            return Table()
-        return base.values
+    def _absent_option(self, place: Place, option: str, path: str) -> ConfigError:
+        folder, slash, written = option.rpartition("/")
+        files = self.files.listing(dirname(path))
+        choices = [folder + slash + (file if "." in written else file.partition(".")[0]) for file in files]
+        suggestion = suggest(option, choices, 0.7)
+        problem = f"there is no file for the option {str(option)!r}"
+        advice = suggestion.question or "add the file, or name another"
+        return ConfigError(place, problem, advice, subject=str(option), suggestion=suggestion, missing=path)
 
 
-def _is_file_name(value: Value) -> bool:
-    return isinstance(value, Text) and value.endswith(formats.SUFFIXES)
+def _named_files(own: Table, key: str) -> list[Text] | None:
+    """Return the files that a key names, or None if the key is absent or means something else, as in `BASE: 64`."""
+    if key not in own:
+        return None
+    values = own[key] if isinstance(own[key], list) else [own[key]]
+    names = [value for value in values if isinstance(value, Text)]
+    if key != STRICT_BASE:
+        names = [name for name in names if name.endswith(formats.SUFFIXES)]
+    return names if len(names) == len(values) else None
 
 
-def _absent(place: Place, name: str, path: str, noun: str) -> ConfigError:
-    others = os.listdir(dirname(path)) if os.path.isdir(dirname(path)) else []
-    written = basename(name)
-    choices = [name.removesuffix(written) + (it if "." in written else it.partition(".")[0]) for it in sorted(others)]
-    advice = did_you_mean(name, choices, 0.7) or "add the file, or name another"
-    error = ConfigError(place, f"there is no file for the {noun} {str(name)!r}", advice, subject=str(name))
-    error.missing = path
-    return error
+def _must_exist(key: str, name: str) -> bool:
+    """Tell whether a base is surely sought beside its heir, and not on a server or on another machine."""
+    return key == STRICT_BASE and "://" not in name and not name.startswith(("/", "~"))
 
 
-def merge(base: Table, child: Table) -> Table:
-    """The child laid over its base, mapping by mapping. Neither is changed."""
+def merge(base: Table, child: Table, *, may_replace: bool = False) -> Table:
+    """Return the child laid over its base, mapping by mapping. Neither is changed."""
     merged = base.copy()
     merged.place = base.place or child.place
     for key, value in child.items():
-        if type(value) is Table and type(merged.get(key)) is Table:
-            replaces = value.get("_delete_") is True or value.get("_inherited_") is False
-            value = value.without("_delete_", "_inherited_") if replaces else merge(merged[key], value)
+        inherited = merged.get(key)
+        if type(value) is Table and type(inherited) is Table:
+            if may_replace and (value.get("_delete_") is True or value.get("_inherited_") is False):
+                value = value.without("_delete_", "_inherited_")
+            else:
+                value = merge(inherited, value, may_replace=may_replace)
         merged.put(key, value, child.places.get(key))
     return merged

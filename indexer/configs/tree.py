@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from indexer.plumbing.codec import Json
-from indexer.plumbing.findings import Location
+from indexer.plumbing.findings import Location, Suggestion
 
 MAX_BYTES = 4 * 2**20
 MAX_DEPTH = 100
@@ -107,11 +107,27 @@ CONTAINERS = (Table, list, tuple)
 class ConfigError(Exception):
     """A config that its library would not load, or that is past one of our limits."""
 
-    def __init__(self, place: Place, problem: str, advice: str = "", *related: Location, subject: str = "") -> None:
+    def __init__(
+        self,
+        place: Place,
+        problem: str,
+        advice: str = "",
+        *related: Location,
+        subject: str = "",
+        suggestion: Suggestion | None = None,
+        missing: str = "",
+    ) -> None:
         super().__init__(problem)
-        self.place, self.problem, self.advice, self.related, self.subject = place, problem, advice, related, subject
-        self.missing = ""
+        self.place = place
+        self.problem = problem
+        self.advice = advice
+        self.related = related
+        self.subject = subject
+        self.suggestion = suggestion
+        self.missing = missing
         """The file that was looked for in vain."""
+        self.is_of_chain = False
+        """The fault is in no one file: the bases form a cycle, or go too deep."""
 
 
 def read_disk(path: str) -> bytes | None:

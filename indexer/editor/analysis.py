@@ -130,7 +130,7 @@ class Analysis:
     def heirs(self, path: str) -> list[str]:
         """The configs that have been seen to inherit from a file: first those that the editor holds."""
         known = self._heirs.setdefault(path, set())
-        known.update(self.uses.loader.heirs(path))
+        known.update(self.uses.heirs(path))
         return sorted(known, key=lambda heir: (heir not in self._inputs.texts, heir not in self._configs, heir))
 
     # The findings

@@ -88,7 +88,7 @@ def verdicts_at(analysis: Analysis, at: Location) -> Iterator[tuple[Checker, Ver
                 yield from _descend(source.checker, source.events(path), at)
             if at.file.endswith(".py") and analysis.is_config(at.file):
                 # Nothing builds it yet, so its name alone must say what it is.
-                written = tables(analysis.uses.loader.load(at.file).values)
+                written = tables(analysis.uses.load(at.file).values)
                 guesses = (source.checker.catalogue.unfollowed(table, Program()) for table in written)
                 yield from _descend(source.checker, chain.from_iterable(guesses), at)
 
@@ -220,7 +220,7 @@ def described(analysis: Analysis, name: Name) -> answers.Answer | None:
     if isinstance(target, Function):
         records: list[r.Class | r.Function] = [r.Function(target.target, describe_function(target))]
     elif isinstance(target, Class):
-        lineage = analysis.uses.sources[0].checker.catalogue.code.lineage(target)
+        lineage = analysis.uses.codebase.code.lineage(target)
         records = [describe_class(machine, it, None, [], []) for it in lineage if isinstance(it, Class)]
     else:
         return None

@@ -1,1 +1,29 @@
-"""What only one library has."""
+"""What only one library has: how it loads its configs, and which of their keys name something.
+
+A framework takes the files of a tree and what is known of its code, and gives loaded configs and sources of uses.
+The rest of the program knows the frameworks only through `protocol.py`, where to start reading, and the list below.
+"""
+
+from functools import cache
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from indexer.frameworks.protocol import Framework
+
+_FOLDERS = (
+    "openmmlab",
+    "cerebras",
+)
+"""Each has a `framework.py` that sets `FRAMEWORK`. Of two that claim a file, the earlier has it."""
+
+
+@cache
+def all_frameworks() -> "tuple[type[Framework], ...]":
+    """Return the frameworks. They are imported only now, since most commands need none."""
+    return tuple(import_module(f"{__name__}.{folder}.framework").FRAMEWORK for folder in _FOLDERS)
+
+
+def is_python_config(path: str, data: bytes) -> bool:
+    """Tell whether a Python file is a config of some framework, and not code."""
+    return any(framework.is_python_config(path, data) for framework in all_frameworks())

@@ -2,12 +2,13 @@
 
 import os
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from indexer.configs import formats
 from indexer.configs.documents import Documents
-from indexer.configs.tree import ConfigError, Imported, Reader, Table, Value, read_disk
-from indexer.frameworks.openmmlab.loading import Loader
+from indexer.configs.loading import FileAccess, LoadedConfig
+from indexer.frameworks import all_frameworks
 from indexer.lock import file as lockfile
 from indexer.lock.index import Index, with_upstreams
 from indexer.pipeline.inputs import Inputs
@@ -20,7 +21,11 @@ if TYPE_CHECKING:
     from indexer.zoo.assemble import Zoo
 
 
-def make_loader(request: Request, read: Reader = read_disk, variables: Mapping[str, str] | None = None) -> Loader:
+def file_access(
+    request: Request, inputs: Inputs | None = None, variables: Mapping[str, str] | None = None
+) -> FileAccess:
+    """Return the way to a request's files and packages. Without `inputs`, files come straight from the disk."""
+
     def package(name: str) -> str | None:
         for root in request.roots:
             for place in (root, f"{root}/{name}"):
@@ -29,7 +34,8 @@ def make_loader(request: Request, read: Reader = read_disk, variables: Mapping[s
         found = request.environment.locate(name)
         return found.directories[0] if found and found.directories else None
 
-    return Loader(read, package, variables)
+    files = FileAccess(find_package=package, variables=variables or {})
+    return replace(files, read=inputs.read, listing=inputs.listing) if inputs else files
 
 
 def open_uses(request: Request, zoo: "Zoo", inputs: Inputs, variables: Mapping[str, str] | None = None) -> "Uses":
@@ -39,7 +45,7 @@ def open_uses(request: Request, zoo: "Zoo", inputs: Inputs, variables: Mapping[s
     def index() -> Index:
         return with_upstreams(Index(lockfile.dumps([request.record(), *zoo.records]), request.lock))
 
-    return Uses(zoo, make_loader(request, inputs.read, variables), inputs.listing, index)
+    return Uses(zoo, file_access(request, inputs, variables), index)
 
 
 def require_config(path: str) -> None:
@@ -51,15 +57,15 @@ def require_config(path: str) -> None:
         )
 
 
-def effective(loader: Loader, path: str) -> Value | ConfigError:
-    """The file's values with its bases merged, or why it does not load."""
-    if not path.endswith(".py"):
-        try:
-            own = formats.read(path, read_disk(path) or b"")
-        except ConfigError as error:
-            return error
-        if type(own) is not Table or "_base_" not in own:  # which is OpenMMLab's key
-            document = Documents(read_disk).load(path)
-            return document.error or document.values
-    config = loader.load(path)
-    return config.error or config.values.without(*(k for k, it in config.values.items() if isinstance(it, Imported)))
+class ConfigFiles:
+    """Loads files that the user names, each by the rules of the framework that claims it."""
+
+    def __init__(self, files: FileAccess) -> None:
+        self._frameworks = [framework(files) for framework in all_frameworks()]
+        self._documents = Documents(files)
+
+    def load(self, path: str) -> LoadedConfig:
+        for framework in self._frameworks:
+            if config := framework.load(path):
+                return config
+        return self._documents.load(path)

@@ -2,44 +2,34 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache, cached_property
 from posixpath import basename, dirname
 
-from indexer.configs.documents import INHERITS, STRICT_BASE, Document, Documents
+from indexer.configs.documents import INHERITS, STRICT_BASE, Document
 from indexer.configs.formats import SUFFIXES
-from indexer.configs.tree import ConfigError, Reader, Table
-from indexer.constructors.checker import Checker, Review, Verdict
-from indexer.constructors.uses import NO_REGISTRY, Certainty, Fault, Program, Use, UseEvent
+from indexer.configs.loading import LoadedConfig
+from indexer.configs.tree import ConfigError, Table
+from indexer.constructors.uses import Certainty, Fault, Program, Use
 from indexer.frameworks.hydra.targets import Targets
+from indexer.frameworks.protocol import Codebase, ConfigSource
 from indexer.frameworks.yacs.defaults import DeclaredKeys
-from indexer.launches.pairing import Launches
 from indexer.names.config_names import ConfigName, ConfigNames
-from indexer.names.dotted import NOT_HERE
-from indexer.names.resolver import NameResolver
-from indexer.plumbing.doubts import Doubt
-from indexer.plumbing.paths import ancestors, is_within
-from indexer.workspace.roles import is_test, project_of
-from indexer.zoo.assemble import Zoo
-
-MAX_JSON_BYTES = 256 * 2**10
-"""A larger JSON file is taken for data, unless it is named."""
-_OTHER_TOOLS = re.compile(
-    r"(?:pyproject|Cargo)\.toml|(?:package(?:-lock)?|tsconfig)\.json"
-    r"|(?:\..*|environment.*|conda.*|meta|mkdocs|(?:docker-)?compose.*)\.ya?ml"
-)
+from indexer.plumbing.paths import is_within
+from indexer.workspace.roles import project_of
 
 
-class DataConfigs:
-    def __init__(self, zoo: Zoo, plain: NameResolver, read: Reader, is_taken: Callable[[str], bool]) -> None:
-        """`is_taken` tells of a file that is another source's."""
-        self.checker: Checker = _DataChecker(plain)
-        self.documents = Documents(read)
-        self._plain, self._library, self._is_taken = plain, zoo.machine.library, is_taken
-        self._launches = Launches(zoo, plain.scripts)
+class DataConfigs(ConfigSource):
+    def __init__(self, codebase: Codebase, frameworks: Sequence[ConfigSource]) -> None:
+        """`frameworks` are the sources that may load a file in their own way, or keep it for themselves."""
+        zoo, plain = codebase.zoo, codebase.resolver
+        self.checker = codebase.data_checker
+        self.documents = codebase.documents
+        self._plain, self._library, self._frameworks = plain, zoo.machine.library, frameworks
+        self._launches, self._files = codebase.launches, codebase.data_files
         self._keys = DeclaredKeys(zoo, plain.scripts, self._launches)
-        self.names = ConfigNames(plain, lambda: ((it, self.documents.load(it).values) for it in self._candidates))
+        self.names = ConfigNames(plain, lambda: ((it, self.load(it).values) for it in self._candidates))
         self._named: dict[str, list[ConfigName]] = {}
         self._fails_always = cache(self._find_failure)
 
@@ -52,20 +42,23 @@ class DataConfigs:
     @cached_property
     def _candidates(self) -> list[str]:
         """Those that a look at their text does not rule out."""
-        library = self._library
-        # A folder of that name with no code in it has the configs for testing a model.
-        with_tests = {place for it in library.names if is_test(library, it) for place in ancestors(dirname(it))}
-        found = []
-        for path in library.tree.paths:
-            if path.endswith(SUFFIXES) and not _OTHER_TOOLS.fullmatch(basename(path)):
-                folders = (it for it in ancestors(dirname(path)) if is_test(library, f"{it}/_"))
-                if with_tests.isdisjoint(folders) and _is_small(path) and not self._is_taken(path):
-                    found += [path] if self._may_be_config(path) else []
-        return found
+        return [path for path in self._files if not self._is_taken(path) and self._may_be_config(path)]
+
+    def _is_taken(self, path: str) -> bool:
+        return any(source.is_exclusive and source.takes(path) for source in self._frameworks)
+
+    def load(self, path: str) -> LoadedConfig:
+        for source in self._frameworks:
+            if config := source.load(path):
+                return config
+        return self.documents.load(path)
+
+    def heirs(self, path: str) -> list[str]:
+        return self.documents.heirs(path)
 
     def _text(self, path: str) -> bytes:
         try:
-            return self.documents.read(path) or b""
+            return self.documents.files.read(path) or b""
         except ConfigError:
             return b""
 
@@ -143,7 +136,7 @@ class DataConfigs:
 
     def _names_in(self, path: str) -> list[ConfigName]:
         if path not in self._named:
-            values = self.documents.load(path).values
+            values = self.load(path).values
             self._named[path] = self.names.find(path, values, lambda: bool(self._launches.naming(path)))
         return self._named[path]
 
@@ -218,49 +211,6 @@ class DataConfigs:
         if not self._keys.merges(script):
             return False
         return bool(self._keys.faults(self.documents.load(config).values, script)) if self._has_keys(config) else None
-
-
-class _DataChecker(Checker):
-    """Allows for what code may do to a config between loading it and building from it."""
-
-    def __init__(self, plain: NameResolver) -> None:
-        super().__init__(plain)
-        self._plain = plain
-
-    def judge(self, use: Use) -> Verdict:
-        verdict = super().judge(use)
-        return replace(verdict, events=tuple(map(self._allowing_for_code, verdict.events)))
-
-    def _allowing_for_code(self, event: UseEvent) -> UseEvent:
-        if isinstance(event, Doubt):
-            return event
-        return replace(event, certainty=min(event.certainty, self._ceiling(event)))
-
-    def review(self, events: Iterable[UseEvent]) -> Review:
-        """Such configs are copied more often than inherited, and a fault with them."""
-        review = super().review(events)
-        faults = [replace(fault, cause=fault.problem.rpartition(": ")[2]) for fault in review.faults]
-        return Review(faults, review.doubts)
-
-    def _ceiling(self, event: Use | Fault) -> Certainty:
-        unseen = self._plain.unseen
-        if isinstance(event, Use):
-            lookups = [it for it in self._plain.lookup_search.lookups if it.registry_key.registry == event.registry]
-            has_other_way = any(not it.is_sure or event.name in it.exceptions for it in lookups)
-            is_sure = event.registry == NO_REGISTRY or not (has_other_way or all(it.is_soft for it in lookups))
-            return Certainty.SURE if is_sure or self._plain.find(event).verdict == "found" else Certainty.POSSIBLE
-        if event.problem.endswith(NOT_HERE):
-            return Certainty.LIKELY
-        key = event.subject.rpartition(".")[2]
-        if event.rule == "unknown-key":
-            return Certainty.POSSIBLE if unseen.takes_out(key) else Certainty.SURE
-        if event.rule == "missing-key":  # the command line may add it
-            return Certainty.POSSIBLE if unseen.puts_in(key) else Certainty.LIKELY
-        return Certainty.SURE
-
-
-def _is_small(path: str) -> bool:
-    return not path.endswith(".json") or (os.path.isfile(path) and os.path.getsize(path) <= MAX_JSON_BYTES)
 
 
 def _load_fault(error: ConfigError) -> Fault:

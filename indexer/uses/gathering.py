@@ -1,99 +1,79 @@
 """Every use of a name in a zoo, file by file. It can be kept in memory, and told of each config that changes."""
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
-from functools import partial
-from typing import Protocol
+from collections.abc import Callable, Hashable, Iterator
 
-from indexer.configs.tree import Reader
+from indexer.configs.documents import Documents
+from indexer.configs.loading import FileAccess, LoadedConfig
 from indexer.constructors.checker import Checker, Review, Verdict
 from indexer.constructors.code import Code
-from indexer.constructors.uses import Fault, UseEvent
-from indexer.frameworks.cerebras.uses import ParamsFiles
-from indexer.frameworks.openmmlab.calls import ScopedCalls
-from indexer.frameworks.openmmlab.files import find_configs, is_config_in
-from indexer.frameworks.openmmlab.loading import Loader
-from indexer.frameworks.openmmlab.project import PythonConfigs
-from indexer.frameworks.openmmlab.scopes import Scopes
+from indexer.constructors.uses import Fault
+from indexer.frameworks import all_frameworks, is_python_config
+from indexer.frameworks.protocol import Codebase, ConfigSource, UseSource
+from indexer.launches.pairing import Launches
 from indexer.lock.index import Index
-from indexer.lock.records import Layout
 from indexer.lookups.literals import LiteralNames
 from indexer.names.registrations import ZooRegistrations
 from indexer.names.resolver import NameResolver
 from indexer.uses.data import DataConfigs
+from indexer.uses.data_checker import DataChecker
+from indexer.uses.data_files import find_data_files
 from indexer.uses.overrides import Overrides
-from indexer.workspace.roles import is_test
 from indexer.zoo.assemble import Zoo
 
 
-class Source(Protocol):
-    """One kind of file that makes uses."""
-
-    checker: Checker
-
-    @property
-    def paths(self) -> Sequence[str]:
-        """Those in the tree."""
-
-    def takes(self, path: str) -> bool:
-        """Whether a file that was named is of this kind."""
-
-    def events(self, path: str) -> Sequence[UseEvent]:
-        """The file's outermost uses, and the faults and doubts that need no checker."""
-
-    def reached_through(self, path: str) -> list[str]:
-        """The files through which a fragment is checked."""
-
-    def forget(self, path: str) -> None: ...
-
-
 class Uses:
-    def __init__(
-        self, zoo: Zoo, loader: Loader, listing: Callable[[str], list[str]], index: Callable[[], Index]
-    ) -> None:
-        """Config text comes from the loader's reader, and the names in a directory from `listing`."""
-        self.loader = loader
-        self.read: Reader = loader.read
-        tree = zoo.machine.library.tree
-        code, holdings, library = Code(zoo.machine), ZooRegistrations(zoo), zoo.machine.library
-        scopes, plain = Scopes(code, holdings), NameResolver(zoo, code, holdings)
-        python, checker = PythonConfigs(loader, scopes, lambda: find_configs(tree, listing)), Checker(plain)
-        self._configs: list[Source] = [python]
-        if any(isinstance(record, Layout) for record in zoo.records) or zoo.machine.upstreams.indexes:
-            files = [path for path in tree.contents if not path.endswith(".py") and not is_test(library, path)]
-            self._configs.append(ParamsFiles(index, files, self.read, checker))
-        others = self._configs[1:]
-        self.data = DataConfigs(zoo, plain, self.read, lambda path: any(it.takes(path) for it in others))
-        self._configs.append(self.data)
-        self._code: list[Source] = [LiteralNames(library, plain, checker)]
-        self._code.append(ScopedCalls(zoo.machine, scopes, python.checker))
-        self._code.append(Overrides(plain, self.data.names, self.data.checker))
-        self.sources = self._configs + self._code
-        self._contents, self._python = tree.contents, python
-        self._expect_constructors = partial(code.expect_constructors, zoo.entries)
+    """Asks the sources of uses about a file: those of the frameworks, and those that any project has."""
+
+    def __init__(self, zoo: Zoo, files: FileAccess, index: Callable[[], Index]) -> None:
+        self.read = files.read
+        self.codebase = codebase = _make_codebase(zoo, files, index)
+        of_frameworks = [source for framework in all_frameworks() for source in framework(files).sources(codebase)]
+        framework_configs = [source for source in of_frameworks if isinstance(source, ConfigSource)]
+        self.data = DataConfigs(codebase, framework_configs)
+        self._config_sources: list[ConfigSource] = [*framework_configs, self.data]
+        self._code_sources: list[UseSource] = [
+            LiteralNames(zoo.machine.library, codebase.resolver, codebase.checker),
+            *(source for source in of_frameworks if not isinstance(source, ConfigSource)),
+            Overrides(codebase.resolver, self.data.names, codebase.data_checker),
+        ]
+        self.sources: list[UseSource] = [*self._config_sources, *self._code_sources]
+
+    # Which files
 
     @property
     def configs(self) -> list[str]:
-        return sorted({path for source in self._configs for path in source.paths})
+        return sorted({path for source in self._config_sources for path in source.paths})
 
     @property
     def paths(self) -> list[str]:
         """The configs, and the code that names something."""
-        if self._python.paths:  # such configs build most of what is registered
-            self._expect_constructors()
         return sorted({path for source in self.sources for path in source.paths})
 
-    def _sources_of(self, path: str) -> list[Source]:
-        is_code = path.endswith(".py") and not is_config_in(self._contents, path)
-        found = [source for source in self._code if is_code and source.takes(path)]
-        return found or [source for source in self._configs if source.takes(path)][:1]
-
     def takes(self, path: str) -> bool:
-        """Whether there is a source for a file."""
+        """Tell whether any source has something to check in a file."""
         return bool(self._sources_of(path))
 
     def heirs(self, path: str) -> list[str]:
-        """Of the configs that have been loaded, those that inherit from a file."""
-        return self.loader.heirs(path) + self.data.documents.heirs(path)
+        """Return the configs that inherit from a file, of those that have been loaded so far."""
+        return [heir for source in self._config_sources for heir in source.heirs(path)]
+
+    def reached_through(self, path: str) -> list[str]:
+        """Return the configs through which a file is checked, if it is a fragment."""
+        sources = [source for source in self._sources_of(path) if isinstance(source, ConfigSource)]
+        return list(dict.fromkeys(heir for source in sources for heir in source.reached_through(path)))
+
+    def forget(self, path: str) -> None:
+        """Drop what was worked out from a config whose text has changed. A change to the code needs a new zoo."""
+        for config_source in self._config_sources:
+            config_source.forget(path)
+        for source in self.sources:
+            source.checker.forget_events()
+
+    # What is in a file
+
+    def load(self, path: str) -> LoadedConfig:
+        """Return a config as its framework loads it."""
+        return self.data.load(path)
 
     def faults(self, path: str) -> list[Fault]:
         return self.review(path).faults
@@ -106,21 +86,47 @@ class Uses:
         return review
 
     def verdicts(self, path: str, seen: set[Hashable] | None = None, words: tuple[str, ...] = ()) -> Iterator[Verdict]:
-        """Each use that the file leads to, with what it names. Share `seen` to get what files share only once."""
+        """Yield each use that a file leads to, with what it names. Share `seen` to get what files share only once."""
         for source in self._sources_of(path):
             yield from source.checker.walk(source.events(path), seen, words)
 
     def guesses(self, path: str, words: tuple[str, ...] = ()) -> Iterator[Verdict]:
-        """What the components in a config would name, whether or not anything is known to build them."""
+        """Yield what the components in a config would name, whether or not anything is known to build them."""
         for source in self._sources_of(path):
-            if isinstance(source, PythonConfigs) and path in source.paths:
+            if isinstance(source, ConfigSource) and path in source.paths:
                 yield from source.checker.walk(source.components(path), None, words)
 
-    def reached_through(self, path: str) -> list[str]:
-        return [other for source in self._sources_of(path) for other in source.reached_through(path)]
+    def _sources_of(self, path: str) -> list[UseSource]:
+        if self._is_code(path):
+            code_sources = [source for source in self._code_sources if source.takes(path)]
+            if code_sources:
+                return code_sources
+        config_sources: list[UseSource] = []
+        for source in self._config_sources:
+            if source.takes(path):
+                config_sources.append(source)
+                if source.is_exclusive:
+                    break
+        return config_sources
 
-    def forget(self, path: str) -> None:
-        """The text of a config has changed. A change to the zoo's code needs a new zoo."""
-        for source in self.sources:
-            source.forget(path)
-            source.checker.forget_events()
+    def _is_code(self, path: str) -> bool:
+        contents = self.codebase.zoo.machine.library.tree.contents
+        return path.endswith(".py") and not is_python_config(path, contents.get(path, b""))
+
+
+def _make_codebase(zoo: Zoo, files: FileAccess, index: Callable[[], Index]) -> Codebase:
+    code = Code(zoo.machine)
+    registrations = ZooRegistrations(zoo)
+    resolver = NameResolver(zoo, code, registrations)
+    return Codebase(
+        zoo=zoo,
+        code=code,
+        registrations=registrations,
+        resolver=resolver,
+        launches=Launches(zoo, resolver.scripts),
+        index=index,
+        checker=Checker(resolver),
+        data_checker=DataChecker(resolver),
+        documents=Documents(files),
+        data_files=find_data_files(zoo.machine.library),
+    )

@@ -24,7 +24,7 @@ RIPPLE, BLUR = "ripple/archs/ripple_arch.py", "configs/blur.yaml"
         ("train.py", "    add_otter_config(cfg)\n", ""),
         ("train.py", "    DefaultTrainer", "    add_otter_config(cfg)\n    DefaultTrainer"),
     ),
-    ("no file for the base 'Base.yaml'", (OTTER, "base.yaml", "Base.yaml")),
+    ("the base Base.yaml does not exist; did you mean 'base.yaml'?", (OTTER, "base.yaml", "Base.yaml")),
     ("base.yaml -> otter.yaml -> base.yaml", ("configs/base.yaml", "_BASE_: otter.yaml\n")),
     (
         "'lake_train'",

@@ -1,58 +1,88 @@
 """The params files of a tree, as a source of uses and faults."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 
 from indexer.configs.formats import point, spelled
 from indexer.configs.tree import Reader
-from indexer.constructors.checker import Checker
-from indexer.constructors.uses import Certainty, Fault, Program, Use
+from indexer.constructors.uses import Certainty, Fault, Program, Use, UseEvent
 from indexer.frameworks.cerebras.files import check_text
 from indexer.frameworks.cerebras.params import ParamsChecker
-from indexer.lock.index import Index
+from indexer.frameworks.protocol import Codebase, ConfigSource
+from indexer.plumbing.findings import Finding
+from indexer.workspace.roles import is_test
 
 
-class ParamsFiles:
-    def __init__(self, index: Callable[[], Index], candidates: Sequence[str], read: Reader, checker: Checker) -> None:
-        self._index, self._candidates, self._read, self.checker = index, candidates, read, checker
-        self._events: dict[str, list[Use | Fault] | None] = {}
+class ParamsFiles(ConfigSource):
+    """Gives the errors that `validate` finds in a params file, and the names that the file has."""
+
+    is_exclusive = True
+
+    def __init__(self, codebase: Codebase, read: Reader) -> None:
+        self.checker = codebase.checker
+        self._codebase = codebase
+        self._read = read
+        self._events: dict[str, list[UseEvent] | None] = {}
+        """None for a file that is no params file."""
 
     @cached_property
     def _params(self) -> ParamsChecker:
-        return ParamsChecker(self._index(), None)
+        return ParamsChecker(self._codebase.index(), None)
 
     @property
     def paths(self) -> Sequence[str]:
-        return [path for path in self._candidates if self.takes(path)]
+        library = self._codebase.zoo.machine.library
+        files = (path for path in library.tree.contents if _is_yaml(path) and not is_test(library, path))
+        return [path for path in files if self.takes(path)]
 
     def takes(self, path: str) -> bool:
-        if path not in self._events:
-            self._events[path] = self._check(path) if path.endswith((".yaml", ".yml")) else None
-        return self._events[path] is not None
+        return self._events_in(path) is not None
 
-    def events(self, path: str) -> list[Use | Fault]:
-        return self._events[path] or [] if self.takes(path) else []
-
-    def reached_through(self, path: str) -> list[str]:
-        return []
+    def events(self, path: str) -> list[UseEvent]:
+        return self._events_in(path) or []
 
     def forget(self, path: str) -> None:
         self._events.pop(path, None)
 
-    def _check(self, path: str) -> list[Use | Fault] | None:
+    def _events_in(self, path: str) -> list[UseEvent] | None:
+        if path not in self._events:
+            self._events[path] = self._check(path) if _is_yaml(path) else None
+        return self._events[path]
+
+    def _check(self, path: str) -> list[UseEvent] | None:
         data = self._read(path) or b""
-        if (findings := check_text(self._params, path, data, is_named=False)) is None:
+        findings = check_text(self._params, path, data, is_named=False)
+        if findings is None:
             return None
-        events: list[Use | Fault] = []
+        events: list[UseEvent] = []
         # What a run survives is left to `validate`, and so is a file whose model only its user knows.
-        for it in findings if self._params.has_model else ():
-            if it.severity == "error":
-                place = point(path, it.line, it.column)
-                events.append(Fault(it.rule, place, it.subject, it.problem, it.advice, it.related))
-        for node, entry in self._params.named.items():
-            # Their faults are among those above, so the checker of uses is not to look for any.
-            place = spelled(path, data, node.line, node.column, entry.name)
-            events.append(
-                Use(entry.registry, entry.name, None, place, Program(), (), Certainty.POSSIBLE, kind=entry.kind)
+        if self._params.has_model:
+            events += (_to_fault(path, finding) for finding in findings if finding.severity == "error")
+        for node, registration in self._params.named.items():
+            use = Use(
+                registry=registration.registry,
+                name=registration.name,
+                arguments=None,
+                place=spelled(path, data, node.line, node.column, registration.name),
+                program=Program(),
+                certainty=Certainty.POSSIBLE,  # its faults are among those above, so the checker is to look for none
+                kind=registration.kind,
             )
+            events.append(use)
         return events
+
+
+def _is_yaml(path: str) -> bool:
+    return path.lower().endswith((".yaml", ".yml"))
+
+
+def _to_fault(path: str, finding: Finding) -> Fault:
+    return Fault(
+        rule=finding.rule,
+        place=point(path, finding.line, finding.column),
+        subject=finding.subject,
+        problem=finding.problem,
+        advice=finding.advice,
+        related=finding.related,
+        suggestion=finding.suggestion,
+    )

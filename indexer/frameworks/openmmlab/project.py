@@ -5,17 +5,21 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from posixpath import basename, dirname
 
+from indexer.configs.loading import LoadedConfig
 from indexer.configs.tree import ConfigError, Table, Text
 from indexer.constructors.checker import Checker
 from indexer.constructors.uses import Certainty, Fault, Program, Use
 from indexer.frameworks.openmmlab.loading import Config, Loader
 from indexer.frameworks.openmmlab.runner import Runner, is_for_engine, is_whole
 from indexer.frameworks.openmmlab.scopes import LIBRARIES, Scopes
+from indexer.frameworks.protocol import ConfigSource
 from indexer.plumbing.errors import near
 from indexer.plumbing.paths import relative
 
 
-class PythonConfigs:
+class PythonConfigs(ConfigSource):
+    is_exclusive = True
+
     def __init__(self, loader: Loader, scopes: Scopes, find: Callable[[], list[str]]) -> None:
         self.checker, self._find = Checker(scopes), find
         self._loader, self._scopes, self._runner = loader, scopes, Runner(scopes)
@@ -26,6 +30,15 @@ class PythonConfigs:
 
     def takes(self, path: str) -> bool:
         return path.endswith(".py")
+
+    def load(self, path: str) -> LoadedConfig | None:
+        if not self.takes(path):
+            return None
+        config = self._loader.load(path)
+        return LoadedConfig(path, config.values, config.error, set(config.bases))
+
+    def heirs(self, path: str) -> list[str]:
+        return self._loader.heirs(path)
 
     def forget(self, path: str) -> None:
         self._loader.forget(path)

@@ -1,0 +1,22 @@
+"""Cerebras's Model Zoo as a framework: params files, which are checked against the records of the lockfile."""
+
+from collections.abc import Sequence
+
+from indexer.frameworks.protocol import Codebase, Framework, UseSource
+
+
+class Cerebras(Framework):
+    def sources(self, codebase: Codebase) -> Sequence[UseSource]:
+        from indexer.lock.records import Layout
+
+        zoo = codebase.zoo
+        has_layouts = any(isinstance(record, Layout) for record in zoo.records)
+        if not (has_layouts or zoo.machine.upstreams.indexes):
+            return []
+
+        from indexer.frameworks.cerebras.uses import ParamsFiles
+
+        return [ParamsFiles(codebase, self.files.read)]
+
+
+FRAMEWORK = Cerebras

@@ -1,0 +1,123 @@
+"""All that the rest of the program knows of a framework, and all that a framework is told.
+
+A `Framework` loads configs, which needs only files. Given a `Codebase`, it also makes the sources that say which uses
+of names there are in a file. Each method has a default, so a framework writes only those that it has an answer to.
+"""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Protocol
+
+if TYPE_CHECKING:  # `validate` asks every framework about a file before it knows whether any code is to be read
+    from indexer.configs.documents import Documents
+    from indexer.configs.loading import FileAccess, LoadedConfig
+    from indexer.constructors.checker import Checker
+    from indexer.constructors.code import Code
+    from indexer.constructors.uses import Use, UseEvent
+    from indexer.launches.pairing import Launches
+    from indexer.lock.index import Index
+    from indexer.names.registrations import ZooRegistrations
+    from indexer.names.resolver import NameResolver
+    from indexer.zoo.assemble import Zoo
+
+
+@dataclass(frozen=True)
+class Codebase:
+    """What is known of a tree's code. All frameworks share it, so that nothing is worked out twice."""
+
+    zoo: Zoo
+    code: Code
+    registrations: ZooRegistrations
+    resolver: NameResolver
+    """Answers for the registries that have no scopes, and has the queries on facts."""
+    launches: Launches
+    index: Callable[[], Index]
+    """Returns the lockfile that the tree would have."""
+    checker: Checker
+    """Checks uses against `resolver`."""
+    data_checker: Checker
+    """The same for uses in YAML, JSON and TOML, which code may change between loading and building."""
+    documents: Documents
+    """Loads YAML, JSON and TOML over the files that a key such as `_BASE_` names."""
+    data_files: Sequence[str]
+    """The YAML, JSON and TOML files of the tree that may be configs: all but those of its tests."""
+
+
+class UseSource(Protocol):
+    """One kind of file that makes uses. A source of uses in Python code needs no more than this."""
+
+    checker: Checker
+
+    @property
+    def paths(self) -> Sequence[str]:
+        """The files of the tree that it has something to check in."""
+
+    def takes(self, path: str) -> bool:
+        """Tell whether it has something to check in a file, which may lie outside the tree."""
+
+    def events(self, path: str) -> Sequence[UseEvent]:
+        """Return a file's outermost uses, and the faults and doubts that need no checker."""
+
+
+class ConfigSource(ABC):
+    """A source of uses whose files are configs. These inherit from each other, and change while the code stands."""
+
+    checker: Checker
+    is_exclusive = False
+    """Whether a file that it takes is closed to later sources. If not, names are also sought in what `load` gives."""
+
+    @property
+    @abstractmethod
+    def paths(self) -> Sequence[str]:
+        """The configs of the tree that it has something to check in."""
+
+    @abstractmethod
+    def takes(self, path: str) -> bool:
+        """Tell whether it has something to check in a file, which may lie outside the tree."""
+
+    @abstractmethod
+    def events(self, path: str) -> Sequence[UseEvent]:
+        """Return a config's outermost uses, and the faults and doubts that need no checker."""
+
+    @abstractmethod
+    def forget(self, path: str) -> None:
+        """Drop what was worked out from a file, whose text has changed."""
+
+    def load(self, path: str) -> LoadedConfig | None:
+        """Return a config as the framework loads it, or None if it has no way of its own for that file."""
+        return None
+
+    def heirs(self, path: str) -> list[str]:
+        """Return the configs that inherit from a file, of those that have been loaded so far."""
+        return []
+
+    def reached_through(self, path: str) -> list[str]:
+        """Return the configs through which a file is checked, if it is a fragment that means nothing alone."""
+        return []
+
+    def components(self, path: str) -> Sequence[Use]:
+        """Return what a config's components would name, whether or not anything is known to build them."""
+        return []
+
+
+class Framework:
+    """One library's rules. An instance lasts for one command, or in the editor until the code changes."""
+
+    def __init__(self, files: FileAccess) -> None:
+        self.files = files
+
+    @staticmethod
+    def is_python_config(path: str, data: bytes) -> bool:
+        """Tell whether a Python file is one of its configs, and not code."""
+        return False
+
+    def load(self, path: str) -> LoadedConfig | None:
+        """Return the config that a program would get from a file, or None if the file is not this framework's."""
+        return None
+
+    def sources(self, codebase: Codebase) -> Sequence[UseSource]:
+        """Return its sources of uses in a tree. Those that read configs derive from `ConfigSource`."""
+        return []

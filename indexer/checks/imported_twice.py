@@ -7,7 +7,7 @@ from posixpath import basename
 import networkx as nx
 
 from indexer.checks.report import Report
-from indexer.interpreter.trace import Import, Site
+from indexer.interpreter.trace import ImportEvent, Site
 from indexer.interpreter.values import Module
 from indexer.plumbing.paths import is_within, relative
 from indexer.registries.ledger import Entry
@@ -39,7 +39,7 @@ def _report(entry: Entry, site: Site, names: tuple[str, str], advice: str) -> Re
 
 
 def _under_two_names(zoo: Zoo, first: dict[Module, Entry]) -> Iterator[Report]:
-    asked: dict[Module, dict[str, Import]] = defaultdict(dict)
+    asked: dict[Module, dict[str, ImportEvent]] = defaultdict(dict)
     for event in zoo.machine.trace.imports:
         if event.module and event.module in first and event.at.owner.path and not event.at.guards:
             asked[event.module].setdefault(event.name, event)

@@ -7,7 +7,7 @@ from functools import cache
 from indexer.configs.tree import CONTAINERS, UNKNOWN, Table, Unknown, Value
 from indexer.interpreter import values as v
 from indexer.interpreter.hierarchy import bases_of, resolution_order, standard_name
-from indexer.interpreter.known import dotted_name, primary, settled
+from indexer.interpreter.known import dotted_name, primary, resolve_pending
 from indexer.interpreter.linearize import linearize
 from indexer.interpreter.machine import Machine
 from indexer.interpreter.values import Class, External, Function, Instance
@@ -221,9 +221,9 @@ def _ours(value: Value, depth: int = 0) -> Value:
     """One of the interpreter's values as a config's. Definitions, modules and outside names stay as they are."""
     if value is None or isinstance(value, str | int | float | External | Class | Function | Instance | v.Module):
         return value
-    value = settled(value)
+    value = resolve_pending(value)
     if isinstance(value, v.Either):
-        options = [it for it in map(settled, value.options) if it is not None and not isinstance(it, v.Unknown)]
+        options = [it for it in map(resolve_pending, value.options) if it is not None and not isinstance(it, v.Unknown)]
         return (
             options[0]
             if len(options) == 1 and isinstance(options[0], External | Class | Function | Instance)

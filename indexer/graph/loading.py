@@ -10,7 +10,7 @@ from posixpath import basename, dirname
 import networkx as nx
 
 from indexer.interpreter.guards import Guard
-from indexer.interpreter.names import fixed_names
+from indexer.interpreter.standard_names import fixed_names
 from indexer.interpreter.values import Module
 from indexer.plumbing.paths import is_within
 from indexer.registries.ledger import Event, Program, Simulation

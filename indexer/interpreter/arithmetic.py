@@ -10,7 +10,7 @@ from indexer.interpreter.known import (
     content_of,
     fingerprint,
     is_unclear,
-    why,
+    why_unknown,
 )
 from indexer.interpreter.operators import TYPES, as_bool, ask
 from indexer.interpreter.values import (
@@ -90,7 +90,7 @@ def _sum(context: Context, left: Value, right: Value) -> Value:
         return context.sized(tuple(items) if is_tuple else context.new_list(items), len(items))
     if isinstance(left, str) and is_unclear(right):
         start = left + (right.prefix if isinstance(right, Unknown) else "")
-        return Unknown(why(right), start[:1000], key=("+", left, fingerprint(right)))
+        return Unknown(why_unknown(right), start[:1000], key=("+", left, fingerprint(right)))
     if isinstance(left, Unknown) and left.prefix:
         return Unknown(left.reason, left.prefix, key=("+", fingerprint(left), fingerprint(right)))
     return MISSING

@@ -13,9 +13,17 @@ from indexer.interpreter.hierarchy import (
     standard_ancestry,
     type_of,
 )
-from indexer.interpreter.known import dotted_name, fingerprint, is_outside, may_be_missing, primary, settled, why
+from indexer.interpreter.known import (
+    dotted_name,
+    fingerprint,
+    is_outside,
+    may_be_missing,
+    primary,
+    resolve_pending,
+    why_unknown,
+)
 from indexer.interpreter.models import ATTRIBUTES, MODELS
-from indexer.interpreter.names import may_define
+from indexer.interpreter.standard_names import may_define
 from indexer.interpreter.values import (
     MISSING,
     Class,
@@ -27,7 +35,7 @@ from indexer.interpreter.values import (
     Instance,
     Module,
     Native,
-    Part,
+    OutsideAttribute,
     Partial,
     Super,
     Unknown,
@@ -87,7 +95,7 @@ class Attributes(Context):
         return value
 
     def find_attribute(self, owner: Value, name: str, *, plainly: bool = False) -> Value:
-        owner = settled(owner)
+        owner = resolve_pending(owner)
         if isinstance(owner, Module):
             return self.module_attribute(owner, name)
         if isinstance(owner, External) and not is_standard_class(owner):
@@ -99,7 +107,7 @@ class Attributes(Context):
             return either([self.find_attribute(option, name) for option in options], (fingerprint(owner), name))
         if is_outside(owner) and not isinstance(owner, External):
             self.may_raise()
-            return Part(why(owner), key=(fingerprint(owner), name), owner=owner, name=name)
+            return OutsideAttribute(why_unknown(owner), key=(fingerprint(owner), name), owner=owner, name=name)
         if isinstance(owner, Super):
             return self._of_super(owner, name)
         if isinstance(owner, Generic):
@@ -198,7 +206,7 @@ class Attributes(Context):
                 if is_unread and name == "__init__":  # which need not hand on to the next class
                     break
             if not may_be_missing(value):
-                return either([*doubtful, settled(value)]) if doubtful else settled(value)
+                return either([*doubtful, resolve_pending(value)]) if doubtful else resolve_pending(value)
             if value is not MISSING:
                 doubtful.append(present(value))
         last = self._in_standard_class(OBJECT, name)

@@ -51,7 +51,7 @@ def _after_gap(function: Function, args: list[Value], gap: int | None) -> list[V
     return args[gap:] if gap >= named else [Gap()]
 
 
-class Calls(Handlers):
+class FunctionCalls(Handlers):
     def call_function(self, function: Function, args: list[Value], keywords: Keywords) -> Value:
         if function.memo is None:
             return self._call_afresh(function, args, keywords)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from indexer.interpreter.calls import Calls
+from indexer.interpreter.calls import FunctionCalls
 from indexer.interpreter.hierarchy import TYPE, defining, is_standard_class, metaclass_for
 from indexer.interpreter.known import is_outside, is_unclear, primary
 from indexer.interpreter.state import RaisedError
@@ -21,7 +21,7 @@ from indexer.source import facts as f
 _IMPLICIT_BINDINGS = {"__new__": "static", "__init_subclass__": "class", "__class_getitem__": "class"}
 
 
-class Definitions(Calls):
+class Definitions(FunctionCalls):
     def define_function(self, node: f.FunctionDef, scope: Scope) -> Value:
         decorators = self._decorators(node.decorators, scope)
         function = self.make_function(node, scope)

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Callable
 
 from indexer.interpreter.imports import Importer, absolute_name
-from indexer.interpreter.known import is_outside, is_unclear, listed, outside_name, primary
-from indexer.interpreter.names import fixed_names
+from indexer.interpreter.known import is_outside, is_unclear, outside_name, primary, sequence_items
+from indexer.interpreter.standard_names import fixed_names
 from indexer.interpreter.trace import Moment
 from indexer.interpreter.values import (
     MISSING,
@@ -15,7 +15,7 @@ from indexer.interpreter.values import (
     Instance,
     Keywords,
     Module,
-    Part,
+    OutsideAttribute,
     Unknown,
     Value,
 )
@@ -28,7 +28,7 @@ _Seen = set[tuple[str, ...]]
 
 
 def _holds_definition(values: list[Value]) -> bool:
-    inner = [item for value in values for item in listed(value) or [value]]
+    inner = [item for value in values for item in sequence_items(value) or [value]]
     return any(isinstance(primary(item), Class | Function) for item in inner)
 
 
@@ -102,7 +102,7 @@ class Dependencies(Importer):
                 package, *parts = value.name.split(".")
                 self._revealed[value.name] = self._member(package, parts, set())
             found = self._revealed[value.name]
-        elif isinstance(value, Part) and not is_outside(owner := self.reveal(value.owner)):
+        elif isinstance(value, OutsideAttribute) and not is_outside(owner := self.reveal(value.owner)):
             found = self.reveal(primary(self.find_attribute(owner, value.name)))
         elif isinstance(value, Instance):
             found = self._made(value)

@@ -8,9 +8,9 @@ from indexer.interpreter import arithmetic, operators
 from indexer.interpreter.dependencies import Dependencies
 from indexer.interpreter.guards import Guard, Guards
 from indexer.interpreter.imports import from_stars
-from indexer.interpreter.known import is_outside, settled, text_of
-from indexer.interpreter.names import fixed_names
+from indexer.interpreter.known import is_outside, resolve_pending, text_of
 from indexer.interpreter.printing import formatted
+from indexer.interpreter.standard_names import fixed_names
 from indexer.interpreter.values import (
     MAX_SIZE,
     MISSING,
@@ -18,18 +18,18 @@ from indexer.interpreter.values import (
     Class,
     Consumer,
     Deferred,
+    DictLiteral,
     Either,
     External,
     Function,
     Gap,
     History,
     Keywords,
-    Late,
+    PendingName,
     Scope,
     Stream,
     Unknown,
     Value,
-    Written,
     either,
     present,
 )
@@ -43,7 +43,7 @@ def look_up(name: str, scope: Scope) -> Value:
     current: Scope | None = scope.outer.get(name, scope)
     while current:
         if name in current.names:
-            return settled(current.names.get(name))
+            return resolve_pending(current.names.get(name))
         current = current.parent
     return _not_bound(name, scope) or Unknown(f"{name} is not defined at this point")
 
@@ -102,7 +102,7 @@ class Expressions(Dependencies):
             if isinstance(value, History):
                 value = present(self.read(current.names, name))
             if value is not MISSING:
-                return settled(value) if type(value) is Late else value
+                return resolve_pending(value) if type(value) is PendingName else value
             current = current.parent
         if found := _not_bound(name, scope):
             return found
@@ -138,7 +138,7 @@ class Expressions(Dependencies):
 
     def _dict(self, node: f.DictDisplay, scope: Scope) -> Value:
         made = self.new_dict()
-        made.written = Written(scope.module.path or "", [])
+        made.written = DictLiteral(scope.module.path or "", [])
         for item in node.items:
             if item.key is None:
                 self.each_pair(self.evaluate(item.value, scope), lambda key, value: self.put(made, key, value))

@@ -48,7 +48,7 @@ class _Loop:
     stop: StopError = field(default_factory=StopError)
 
 
-class Flow(Expressions):
+class ControlFlow(Expressions):
     @abstractmethod
     def run(self, block: f.Block, scope: Scope) -> Exit: ...
 

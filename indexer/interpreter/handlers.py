@@ -6,10 +6,10 @@ from functools import partial
 
 from indexer.interpreter import operators
 from indexer.interpreter.context import StopError
-from indexer.interpreter.flow import Body, Exit, Flow
+from indexer.interpreter.flow import Body, ControlFlow, Exit
 from indexer.interpreter.guards import Guard, Guards
 from indexer.interpreter.hierarchy import is_subclass
-from indexer.interpreter.known import is_unclear, listed, primary
+from indexer.interpreter.known import is_unclear, primary, sequence_items
 from indexer.interpreter.state import Attempt, RaisedError
 from indexer.interpreter.values import (
     External,
@@ -27,7 +27,7 @@ _UNBOUND = External("builtins.UnboundLocalError")
 _ANY_ERROR = External("builtins.BaseException")
 
 
-class Handlers(Flow):
+class Handlers(ControlFlow):
     def run_try(self, statement: f.Try, scope: Scope) -> Exit:
         if not statement.final:
             return self._run_handled(statement, scope)
@@ -68,7 +68,7 @@ class Handlers(Flow):
     def _attempt(self, body: Body, handlers: Sequence[tuple[Value, Callable[[Value], Exit]]], otherwise: Body) -> Exit:
         if not handlers:
             return body()
-        catches = tuple(option for caught, _ in handlers for option in listed(caught) or [caught])
+        catches = tuple(option for caught, _ in handlers for option in sequence_items(caught) or [caught])
         attempt, guard = Attempt(catches), Guard(is_try=True)
         attempt.is_doubted = _UNBOUND in catches  # we do not work out which names are local
         before, self.attempts = self.attempts, (*self.attempts, attempt)

@@ -13,10 +13,10 @@ from indexer.interpreter.values import (
     Function,
     Generic,
     Instance,
-    Late,
     List,
     Module,
     Partial,
+    PendingName,
     Set,
     Unknown,
     Value,
@@ -105,7 +105,7 @@ def bases_of(cls: Class) -> list[Value]:
         while isinstance(base, Generic):
             base = base.base
         if base is not cls and base != OBJECT:
-            bases.append(base if isinstance(base, Class | External | Late) else Unknown())
+            bases.append(base if isinstance(base, Class | External | PendingName) else Unknown())
     return bases if len(bases) <= _MAX_BASES else [*bases[:_MAX_BASES], Unknown()]
 
 
@@ -115,7 +115,7 @@ def resolution_order(cls: Class) -> list[Value]:
     cls.order = [cls]  # late names can close a circle
     orders = [resolution_order(base) if isinstance(base, Class) else [base] for base in bases_of(cls)]
     order = linearize(cls, orders)[:_MAX_ANCESTRY]
-    cls.order = None if any(isinstance(base, Late) for base in order) else order
+    cls.order = None if any(isinstance(base, PendingName) for base in order) else order
     return order
 
 

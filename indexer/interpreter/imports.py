@@ -4,10 +4,19 @@ from abc import abstractmethod
 
 from indexer.interpreter import trace
 from indexer.interpreter.guards import Guard, Guards, undecided
-from indexer.interpreter.known import has_gap, is_unclear, listed, may_be_missing, possible, primary, settled, text_of
-from indexer.interpreter.names import fixed_names, may_define
+from indexer.interpreter.known import (
+    has_gap,
+    is_unclear,
+    may_be_missing,
+    possible_items,
+    primary,
+    resolve_pending,
+    sequence_items,
+    text_of,
+)
 from indexer.interpreter.objects import Objects
 from indexer.interpreter.places import as_value, in_snapshot
+from indexer.interpreter.standard_names import fixed_names, may_define
 from indexer.interpreter.state import STEPS
 from indexer.interpreter.values import (
     MISSING,
@@ -16,8 +25,8 @@ from indexer.interpreter.values import (
     Gap,
     Instance,
     Keywords,
-    Late,
     Module,
+    PendingName,
     Scope,
     Unknown,
     Value,
@@ -106,7 +115,7 @@ class Importer(Objects):
         if importer.is_dependency:
             return self.finder.library_package(name) or self.followed_dependency(name)
         path = importer.path or self.site.path
-        added = (in_snapshot(self.library, item, near=path) for item in possible(self.search_path.items))
+        added = (in_snapshot(self.library, item, near=path) for item in possible_items(self.search_path.items))
         return self.finder.top(name, path, [place for place in added if place]) or self.followed_dependency(name)
 
     def _descend(self, module: Module, name: str, parts: list[str]) -> Value:
@@ -121,8 +130,8 @@ class Importer(Objects):
         if package.is_dependency:
             return self.followed_dependency(f"{package.name}.{part}")
         directories = package.directories
-        if (path := listed(primary(package.scope.names.get("__path__")))) is not None:
-            found = (in_snapshot(self.library, item) for item in possible(path))
+        if (path := sequence_items(primary(package.scope.names.get("__path__")))) is not None:
+            found = (in_snapshot(self.library, item) for item in possible_items(path))
             directories = tuple(directory for directory in found if directory)
         place = self.finder.child(package.name, directories, part, is_namespace=package.path is None)
         return place or (None if package.path else self.followed_dependency(f"{package.name}.{part}"))
@@ -140,13 +149,13 @@ class Importer(Objects):
     def _outside(self, name: str, missing: str) -> Value:
         if missing not in fixed_names("standard_library"):
             self.may_raise(on_import=True)
-            self.trace.imports.append(trace.Import(self.now(), name, None, missing=missing))
+            self.trace.imports.append(trace.ImportEvent(self.now(), name, None, missing=missing))
         return External(name)
 
     def load(self, place: ModuleSpec, asked: str, parent: Module | None) -> Module:
         module = self.module_at(place)
         if module is not self.owner:
-            self.trace.imports.append(trace.Import(self.now(), asked, module))
+            self.trace.imports.append(trace.ImportEvent(self.now(), asked, module))
             self.owner.imports.append((module, self.guards))
         self.mark_loaded(module, undecided(self.importers_guards + self.guards))
         if module.state == "found" and self._depth < _MAX_DEPTH:
@@ -253,7 +262,7 @@ class Importer(Objects):
             return self._descend(module, module.name, [name])
         if (value := self.module_attribute(module, name)) is MISSING:
             return self.fail("ImportError", f"{module.name} does not define {name}", name=name, within=module)
-        if may_be_missing(value) or isinstance(value, Late):
+        if may_be_missing(value) or isinstance(value, PendingName):
             self.may_raise(on_import=True)
         return present(value)
 
@@ -264,9 +273,9 @@ class Importer(Objects):
             return {}
         found = {}
         declared = self.read(module.scope.names, "__all__")
-        if (names := listed(primary(declared))) is not None:
-            found = {name: self.take(module, name) for name in map(text_of, possible(names)) if name}
-            if not has_gap(names) and listed(declared) is not None:
+        if (names := sequence_items(primary(declared))) is not None:
+            found = {name: self.take(module, name) for name in map(text_of, possible_items(names)) if name}
+            if not has_gap(names) and sequence_items(declared) is not None:
                 return found
         if module is not scope.module:
             scope.module.stars = list(dict.fromkeys(scope.module.stars + module.stars))
@@ -283,7 +292,7 @@ class Importer(Objects):
                 return found
         names = module.scope.names
         if not may_be_missing(held := self.read(names, name)):
-            return settled(held)
+            return resolve_pending(held)
         if held is not MISSING:
             return held
         if name == "__dict__":
@@ -296,7 +305,7 @@ class Importer(Objects):
         if (fallback := names.get("__getattr__")) is not None:
             return self.catching("AttributeError", lambda: self.call(fallback, [name]))
         if module.state != "ran" and module is not self.owner:
-            return Late(module, name)
+            return PendingName(module, name)
         is_standard = name == "__class__" or may_define("types.ModuleType", name) or may_define("builtins.object", name)
         if names.gap or name in names.entries or is_standard or "__class__" in names.entries:
             return either([Unknown(names.gap.reason if names.gap else "it is set from elsewhere"), MISSING])

@@ -15,17 +15,17 @@ from indexer.interpreter.values import (
     Deferred,
     Dict,
     Either,
+    EnumMember,
     External,
     Function,
     Gap,
     Generic,
     History,
     Instance,
-    Late,
     List,
-    Member,
     Native,
-    Part,
+    OutsideAttribute,
+    PendingName,
     Set,
     Table,
     Unknown,
@@ -42,10 +42,10 @@ class NotPlainError(Exception):
     pass
 
 
-def settled(value: Value) -> Value:
+def resolve_pending(value: Value) -> Value:
     """What a late name turned out to be, if that is known by now."""
     for _ in range(20):
-        if not isinstance(value, Late) or value.name not in value.module.scope.names:
+        if not isinstance(value, PendingName) or value.name not in value.module.scope.names:
             break
         value = value.module.scope.names.get(value.name)
     return value
@@ -53,9 +53,9 @@ def settled(value: Value) -> Value:
 
 def primary(value: Value) -> Value:
     """Of several things that a name may be, the first that is not a mere fallback."""
-    value = settled(value)
+    value = resolve_pending(value)
     if isinstance(value, Either):
-        for option in map(settled, value.options):
+        for option in map(resolve_pending, value.options):
             if option is not None and not isinstance(option, Unknown):
                 return option
     return value
@@ -63,17 +63,17 @@ def primary(value: Value) -> Value:
 
 def is_outside(value: Value) -> bool:
     """Whether it is, or was made by, code that we do not read."""
-    return isinstance(value, External | Part) or (isinstance(value, Instance) and value.is_opaque)
+    return isinstance(value, External | OutsideAttribute) or (isinstance(value, Instance) and value.is_opaque)
 
 
 def is_unclear(value: Value) -> bool:
     """Whether it could be of any type."""
-    return isinstance(value, Unknown | Either | Late | Deferred) or is_outside(value)
+    return isinstance(value, Unknown | Either | PendingName | Deferred) or is_outside(value)
 
 
 def outside_name(value: Value) -> str:
     """The dotted name from which calls and attributes lead to an outside value."""
-    while is_outside(value) and isinstance(value, Instance | Part):
+    while is_outside(value) and isinstance(value, Instance | OutsideAttribute):
         value = value.of if isinstance(value, Instance) else value.owner
     return value.name if isinstance(value, External) else ""
 
@@ -90,7 +90,7 @@ def text_of(value: Value) -> str | None:
     return value if isinstance(value, str) else None
 
 
-def listed(value: Value) -> list[Value] | None:
+def sequence_items(value: Value) -> list[Value] | None:
     """The items of a list or a tuple."""
     if isinstance(value, List):
         return value.items
@@ -130,7 +130,7 @@ def unanimous(verdicts: Iterable[bool | None]) -> bool | None:
     return found.pop() if len(found) == 1 else None
 
 
-def possible(items: list[Value]) -> list[Value]:
+def possible_items(items: list[Value]) -> list[Value]:
     """The items, with those that may or may not be there as if they were."""
     return [item.item if isinstance(item, Gap) and item.guards else item for item in items]
 
@@ -246,12 +246,12 @@ def to_json(value: Value) -> Json:
         return item
 
     try:
-        return convert(plain(value.value if isinstance(value, Member) else value))
+        return convert(plain(value.value if isinstance(value, EnumMember) else value))
     except (NotPlainError, TypeError):
         return ABSENT
 
 
-def why(value: Value) -> str:
+def why_unknown(value: Value) -> str:
     """Why a value is not the constant that was hoped for."""
     if isinstance(value, Unknown):
         return value.reason
@@ -261,6 +261,6 @@ def why(value: Value) -> str:
         return f"{value.name} is outside the indexed tree"
     if isinstance(value, Instance) and (maker := dotted_name(value.of) or outside_name(value)):
         return f"it comes from calling {maker.removeprefix('builtins.')}"
-    if isinstance(value, Late):
+    if isinstance(value, PendingName):
         return f"{value.module.name} does not define {value.name}"
     return "it is not text"

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 import indexer.interpreter.stdlib.everything  # noqa: F401
-from indexer.interpreter.known import primary, settled
+from indexer.interpreter.known import primary, resolve_pending
 from indexer.interpreter.places import as_value
 from indexer.interpreter.state import HOST_ERRORS, OUT_OF_STEPS, STEPS, STEPS_PER_MODULE, ExhaustedError, RaisedError
 from indexer.interpreter.statements import Statements
@@ -63,7 +63,7 @@ class Machine(Statements):
             deferred, value = value, Unknown()
             with self.aside():
                 value = self.evaluate(deferred.expression, deferred.scope)
-        return settled(value)
+        return resolve_pending(value)
 
     def find(self, dotted: str, near: Module | None = None) -> Value:
         """What a dotted name stands for, importing as much of it as is a module. `near` is who would import it."""

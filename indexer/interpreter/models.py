@@ -11,7 +11,7 @@ from functools import cached_property
 from typing import NamedTuple, TypeVar
 
 from indexer.interpreter.context import Context
-from indexer.interpreter.known import content_of, has_gap, settled
+from indexer.interpreter.known import content_of, has_gap, resolve_pending
 from indexer.interpreter.values import Keywords, Value
 
 _Function = TypeVar("_Function", bound=Callable[..., Value])
@@ -63,7 +63,7 @@ class Model:
         args = list(args)
         for position, name, wanted in self._shape.narrow:
             if position < len(args) and not isinstance(args[position], wanted):
-                args[position] = content_of(settled(args[position]))
+                args[position] = content_of(resolve_pending(args[position]))
                 if not isinstance(args[position], wanted):
                     return None
             elif name in keywords and position >= len(args) and not isinstance(keywords[name], wanted):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from indexer.interpreter.attributes import Attributes
 from indexer.interpreter.hierarchy import bases_of, is_standard_class, resolution_order, standard_name
-from indexer.interpreter.known import is_outside, is_unclear, settled, text_of, why
+from indexer.interpreter.known import is_outside, is_unclear, resolve_pending, text_of, why_unknown
 from indexer.interpreter.models import MODELS
 from indexer.interpreter.values import (
     MISSING,
@@ -21,7 +21,7 @@ from indexer.interpreter.values import (
     Keywords,
     List,
     Native,
-    Part,
+    OutsideAttribute,
     Partial,
     Scope,
     Set,
@@ -50,11 +50,13 @@ class Objects(Attributes):
 
     def call(self, callee: Value, args: list[Value], keywords: Keywords | None = None) -> Value:
         keywords = keywords or {}
-        callee = settled(callee)
+        callee = resolve_pending(callee)
         self.spend(1 + len(args) // 20)
         if isinstance(callee, Partial):
             return self.call(callee.function, callee.args + args, callee.keywords | keywords)
-        if isinstance(callee, Function | External | Either | Part) and (summary := self.overlay.function(callee)):
+        if isinstance(callee, Function | External | Either | OutsideAttribute) and (
+            summary := self.overlay.function(callee)
+        ):
             self.note_progress()
             callee = summary
         if isinstance(callee, Function):
@@ -86,7 +88,7 @@ class Objects(Attributes):
         return Instance(callee, args, keywords, is_opaque=True)
 
     def each(self, iterable: Value, consumer: Consumer) -> None:
-        iterable = settled(iterable)
+        iterable = resolve_pending(iterable)
         if isinstance(iterable, List):
             self.hand_over(iterable.items, consumer)
         elif isinstance(iterable, tuple | str):
@@ -99,7 +101,9 @@ class Objects(Attributes):
             self.for_each_option(iterable, lambda option: self.each(option, consumer))
         elif is_unclear(iterable) or (method := self.special(iterable, "__iter__")) is MISSING:
             self.may_raise()
-            self.hand_over([Gap(why(iterable) if is_unclear(iterable) else "its items are not known")], consumer)
+            self.hand_over(
+                [Gap(why_unknown(iterable) if is_unclear(iterable) else "its items are not known")], consumer
+            )
         elif isinstance(iterator := self.call(method, []), Instance) and not iterator.is_opaque:
             self._each_by_next(iterator, consumer)
         else:
@@ -122,7 +126,7 @@ class Objects(Attributes):
         step = self.special(iterator, "__next__")
         while (item := self.catching("StopIteration", lambda: self.call(step, []))) is not MISSING:
             if is_unclear(item):
-                self.hand_over([Gap(why(item))], consumer)
+                self.hand_over([Gap(why_unknown(item))], consumer)
                 return
             self.hand_over([item], consumer)
 

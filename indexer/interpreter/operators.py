@@ -16,11 +16,11 @@ from indexer.interpreter.known import (
     has_gap,
     is_there,
     is_unclear,
-    listed,
     may_be_missing,
-    settled,
+    resolve_pending,
+    sequence_items,
     unanimous,
-    why,
+    why_unknown,
 )
 from indexer.interpreter.values import (
     MISSING,
@@ -58,7 +58,7 @@ def truth(context: Context, value: Value) -> bool | None:
         return _has_items(value.items if isinstance(value, List) else value)
     if isinstance(value, Stream):
         return _has_items(context.items(value)) if value.is_view else True
-    if is_unclear(value := settled(value)) and not is_standard_class(value):
+    if is_unclear(value := resolve_pending(value)) and not is_standard_class(value):
         return _truth_of_unclear(context, value)
     if isinstance(value, Instance) or (isinstance(value, Class) and isinstance(value.metaclass, Class)):
         return _truth_by_class(context, value)
@@ -105,13 +105,13 @@ def as_bool(context: Context, value: Value, *, negated: bool = False) -> Value:
     if (verdict := truth(context, value)) is not None:
         return verdict != negated
     guard = guard_of(value)
-    return Unknown(why(value), guard=guard.opposite() if negated else guard)
+    return Unknown(why_unknown(value), guard=guard.opposite() if negated else guard)
 
 
 def compare(context: Context, operator: str, left: Value, right: Value) -> Value:
     if operator in _NEGATED:
         return as_bool(context, compare(context, _NEGATED[operator], left, right), negated=True)
-    left, right = settled(left), settled(right)
+    left, right = resolve_pending(left), resolve_pending(right)
     if operator == "in":
         verdict = contains(context, right, left)
     elif operator in _ORDER:
@@ -129,7 +129,7 @@ def compare(context: Context, operator: str, left: Value, right: Value) -> Value
         guard = Guard(("<" if operator == ">=" else ">", fingerprint(left), fingerprint(right)), holds=False)
     else:
         guard = Guard((operator, fingerprint(left), fingerprint(right)))
-    return Unknown(why(left if is_unclear(left) else right), guard=guard)
+    return Unknown(why_unknown(left if is_unclear(left) else right), guard=guard)
 
 
 def _for_every_option(test: Callable[[Value, Value], bool | None], left: Value, right: Value) -> bool | None:
@@ -176,7 +176,11 @@ def equal(context: Context, left: Value, right: Value) -> bool | None:
             return truth(context, verdict)
     if content_of(left) is not left or content_of(right) is not right:
         return equal(context, content_of(left), content_of(right))
-    if type(left) is type(right) and (ones := listed(left)) is not None and (others := listed(right)) is not None:
+    if (
+        type(left) is type(right)
+        and (ones := sequence_items(left)) is not None
+        and (others := sequence_items(right)) is not None
+    ):
         if has_gap(ones) or has_gap(others):
             return None
         context.spend(len(ones) // 20)
@@ -229,7 +233,7 @@ def contains(context: Context, container: Value, item: Value) -> bool | None:
         return contains(context, content, item)
     if isinstance(container, Stream) and container.keys_of is not None:
         return contains(context, container.keys_of, item)
-    items = listed(container)
+    items = sequence_items(container)
     return _is_among(context, item, context.items(container) if items is None else items)
 
 
@@ -246,7 +250,7 @@ def _is_among(context: Context, wanted: Value, items: list[Value]) -> bool | Non
 
 
 def subscript(context: Context, owner: Value, key: Value) -> Value:
-    owner = settled(owner)
+    owner = resolve_pending(owner)
     if isinstance(owner, Either):
         return context.for_each_option(owner, lambda option: subscript(context, option, key))
     if isinstance(owner, External) and owner.name == "os.environ":

@@ -7,7 +7,7 @@ from indexer.interpreter.values import Keywords, Value
 from indexer.source import facts as f
 
 
-class Binding(NamedTuple):
+class BoundArguments(NamedTuple):
     given: Keywords
     more_args: list[Value]
     more_keywords: Keywords
@@ -15,7 +15,7 @@ class Binding(NamedTuple):
     """Why Python would refuse the call, if it would."""
 
 
-def bind(parameters: Sequence[f.Parameter], args: list[Value], keywords: Keywords) -> Binding:
+def bind(parameters: Sequence[f.Parameter], args: list[Value], keywords: Keywords) -> BoundArguments:
     given: Keywords = {}
     more_keywords = dict(keywords)
     stars, taken = set(), 0
@@ -37,4 +37,4 @@ def bind(parameters: Sequence[f.Parameter], args: list[Value], keywords: Keyword
     if taken < len(args) and "*" not in stars:
         problems.append("takes fewer positional arguments")
     problems += needed
-    return Binding(given, args[taken:], more_keywords, problems[0] if problems else "")
+    return BoundArguments(given, args[taken:], more_keywords, problems[0] if problems else "")

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from indexer.interpreter import trace
 from indexer.interpreter.guards import Guard, Guards
 from indexer.interpreter.hierarchy import is_subclass
-from indexer.interpreter.known import dotted_name, fingerprint, is_unclear, text_of, why
+from indexer.interpreter.known import dotted_name, fingerprint, is_unclear, text_of, why_unknown
 from indexer.interpreter.trace import Frame, Moment, Site, Step, Trace
 from indexer.interpreter.values import (
     MISSING,
@@ -144,7 +144,7 @@ class State:
         """The result of an operation on values that are not all known. Such an operation may also raise."""
         self.may_raise()
         key = (via, fingerprint(values)) if via else None
-        reason = next((why(value) for value in values if is_unclear(value)), None)
+        reason = next((why_unknown(value) for value in values if is_unclear(value)), None)
         return Unknown(reason, key=key) if reason else Unknown(key=key)
 
     def may_raise(self, *, on_import: bool = False) -> None:

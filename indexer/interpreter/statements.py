@@ -4,7 +4,7 @@ from indexer.interpreter import arithmetic
 from indexer.interpreter.definitions import Definitions
 from indexer.interpreter.flow import Exit
 from indexer.interpreter.guards import Guard
-from indexer.interpreter.known import is_outside, is_unclear, settled
+from indexer.interpreter.known import is_outside, is_unclear, resolve_pending
 from indexer.interpreter.state import RaisedError
 from indexer.interpreter.trace import Step
 from indexer.interpreter.values import (
@@ -162,6 +162,6 @@ class Statements(Definitions):
             container = self.reveal(container)
         if is_outside(container) and value is MISSING:
             self.call(self.find_attribute(container, "__delitem__"), [key])
-        method = self.special(settled(container), "__delitem__" if value is MISSING else "__setitem__")
+        method = self.special(resolve_pending(container), "__delitem__" if value is MISSING else "__setitem__")
         if not is_unclear(method):
             self.call(method, [key] if value is MISSING else [key, value])

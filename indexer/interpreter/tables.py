@@ -7,7 +7,7 @@ from typing import cast
 from indexer.interpreter import trace
 from indexer.interpreter.guards import UNORDERED, Guard, Guards, given, undecided
 from indexer.interpreter.hierarchy import defining, is_standard_class
-from indexer.interpreter.known import content_of, is_there, is_unclear, may_be_missing, why
+from indexer.interpreter.known import content_of, is_there, is_unclear, may_be_missing, why_unknown
 from indexer.interpreter.state import State
 from indexer.interpreter.values import (
     MAX_SIZE,
@@ -16,13 +16,13 @@ from indexer.interpreter.values import (
     Class,
     Dict,
     Either,
+    EnumMember,
     External,
     Function,
     Gap,
     History,
     Instance,
     List,
-    Member,
     Module,
     Set,
     Table,
@@ -34,7 +34,7 @@ from indexer.interpreter.values import (
 )
 
 _MAX_VERSIONS = 12
-_OWN_KEYS = (str, int, float, type(None), Class, Function, Module, PurePosixPath, Member, External)
+_OWN_KEYS = (str, int, float, type(None), Class, Function, Module, PurePosixPath, EnumMember, External)
 _CHANGED = Gap("code that was not followed may have changed the list")
 
 
@@ -78,7 +78,7 @@ class Tables(State):
         if isinstance(item, Gap):
             return Gap(item.reason, item=item.item, guards=(*guards, *item.guards) if item.guards else ())
         if any(guard.repeats for guard in guards):
-            return Gap(why(item) if is_unclear(item) else "the items are only known at run time", item=item)
+            return Gap(why_unknown(item) if is_unclear(item) else "the items are only known at run time", item=item)
         return Gap("whether it is there is only decided at run time", item=item, guards=guards)
 
     def new_dict(self, *, is_namespace: bool = False) -> Dict:
@@ -162,7 +162,7 @@ class Tables(State):
             return Unknown("its class has its own idea of equality") if has_own_equality else value
         if isinstance(value, Instance) and not value.is_opaque:
             return value
-        return value if isinstance(value, Unknown) else Unknown(why(value))
+        return value if isinstance(value, Unknown) else Unknown(why_unknown(value))
 
     def held(self, table: Table, item: Value) -> Value:
         """What a dict or a set has for an item, allowing for whatever more it may hold."""
@@ -185,7 +185,7 @@ class Tables(State):
         """As `held`, for code that asks whether the item is there."""
         found = self.held(table, item)
         if isinstance(key := self.key_of(item), str | tuple) and self.outlives_call(table):
-            self.trace.lookups.append(trace.Lookup(self.now(), table, key, found))
+            self.trace.lookups.append(trace.KeyTest(self.now(), table, key, found))
         return found
 
     def put(self, table: Table, item: Value, value: Value) -> None:
@@ -215,7 +215,7 @@ class Tables(State):
     def store(self, table: Table, item: Value, value: Value) -> None:
         """Changes a table that is already there."""
         if _is_outside_name(item) and isinstance(next(iter(table.entries), None), str):
-            item = Unknown(why(item))  # among keys of text, it is text too
+            item = Unknown(why_unknown(item))  # among keys of text, it is text too
         key = self.key_of(item)
         if isinstance(key, str | tuple | Unknown) and isinstance(table, Dict) and not table.is_namespace:
             previous = MISSING if isinstance(key, Unknown) else self.read(table, key)
@@ -238,7 +238,7 @@ class Tables(State):
             self.distrust(table)
             return
         if self.outlives_call(table):
-            self.trace.deletes.append(trace.Delete(self.now(), table, key))
+            self.trace.deletes.append(trace.Deletion(self.now(), table, key))
         self.write(table, key, MISSING)
 
     def open(self, table: Table, reason: str, overwriting: Value = MISSING) -> None:

@@ -98,14 +98,14 @@ class Store:
 
 
 @dataclass(eq=False, slots=True)
-class Delete:
+class Deletion:
     at: Moment
     table: Table
     key: Hashable
 
 
 @dataclass(eq=False, slots=True)
-class Lookup:
+class KeyTest:
     """A test of whether a key is there."""
 
     at: Moment
@@ -115,7 +115,7 @@ class Lookup:
 
 
 @dataclass(eq=False, slots=True)
-class Import:
+class ImportEvent:
     at: Moment
     name: str
     """The absolute name by which it was asked for. For one that is not known, how that starts."""
@@ -153,9 +153,9 @@ class GaveUp:
 @dataclass
 class Trace:
     stores: list[Store] = field(default_factory=list)
-    deletes: list[Delete] = field(default_factory=list)
-    lookups: list[Lookup] = field(default_factory=list)
-    imports: list[Import] = field(default_factory=list)
+    deletes: list[Deletion] = field(default_factory=list)
+    lookups: list[KeyTest] = field(default_factory=list)
+    imports: list[ImportEvent] = field(default_factory=list)
     classes: list[Class] = field(default_factory=list)
     raised: list[Raised] = field(default_factory=list)
     gave_up: list[GaveUp] = field(default_factory=list)

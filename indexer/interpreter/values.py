@@ -141,10 +141,10 @@ class Dict(Table):
     type_name: str = "builtins.dict"
     factory: Value = None
     """What makes a missing value, in a `defaultdict`."""
-    written: Written | None = None
+    written: DictLiteral | None = None
 
 
-class Written(NamedTuple):
+class DictLiteral(NamedTuple):
     """The display that made a dict, where a repeated key still shows: each key with its value and site."""
 
     path: str
@@ -233,7 +233,7 @@ class Module:
 
 
 @dataclass(eq=False, slots=True)
-class Late:
+class PendingName:
     """A name taken from a module that had not got that far, in an import cycle."""
 
     module: Module
@@ -304,7 +304,7 @@ class Instance:
 
 
 @dataclass(eq=False, slots=True)
-class Member(Instance):
+class EnumMember(Instance):
     """A member of an enum."""
 
     name: str = ""
@@ -312,7 +312,7 @@ class Member(Instance):
 
 
 @dataclass(eq=False, slots=True)
-class Part(Unknown):
+class OutsideAttribute(Unknown):
     """An attribute of an outside result."""
 
     owner: Value = None
@@ -355,7 +355,8 @@ class Super:
 
 Value: TypeAlias = (
     bool | int | float | str | tuple["Value", ...] | PurePosixPath | slice | Unknown | External | Either | Dict | Set
-    | List | Stream | Module | Late | Deferred | Function | Class | Instance | Generic | Partial | Native | Super | None
+    | List | Stream | Module | PendingName | Deferred | Function | Class | Instance
+    | Generic | Partial | Native | Super | None
 )  # fmt: skip
 Keywords: TypeAlias = dict[str, Value]
 Consumer: TypeAlias = Callable[[Value], None]

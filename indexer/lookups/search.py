@@ -12,7 +12,7 @@ from indexer.configs.tree import Value
 from indexer.interpreter import values as v
 from indexer.interpreter.hierarchy import resolution_order
 from indexer.interpreter.known import content_of
-from indexer.interpreter.names import fixed_names
+from indexer.interpreter.standard_names import fixed_names
 from indexer.lookups.flow import LookupFlow
 from indexer.lookups.records import NameLookup, RegistryKey
 from indexer.lookups.symbols import Definition, Symbols

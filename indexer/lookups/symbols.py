@@ -12,7 +12,7 @@ from typing import NamedTuple
 from indexer.interpreter import values
 from indexer.interpreter.hierarchy import method_of
 from indexer.interpreter.known import content_of, is_outside, primary, unwrapped
-from indexer.interpreter.names import fixed_names
+from indexer.interpreter.standard_names import fixed_names
 from indexer.lookups.blocks import CodeBlock
 from indexer.registries.ledger import Simulation
 from indexer.source import facts

@@ -5,7 +5,7 @@ import re
 from indexer.constructors.catalogue import Holdings
 from indexer.constructors.code import Class, Code, Function
 from indexer.constructors.uses import NO_REGISTRY, Answer, Use
-from indexer.interpreter.names import fixed_names
+from indexer.interpreter.standard_names import fixed_names
 from indexer.interpreter.values import External
 from indexer.plumbing.errors import did_you_mean, near
 from indexer.plumbing.paths import relative

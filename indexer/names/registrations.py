@@ -11,7 +11,7 @@ import networkx as nx
 from indexer.configs.tree import Value
 from indexer.constructors.catalogue import Importing
 from indexer.constructors.uses import Program
-from indexer.interpreter.names import fixed_names
+from indexer.interpreter.standard_names import fixed_names
 from indexer.interpreter.trace import Site
 from indexer.interpreter.values import External, Module
 from indexer.lookups.queries import CodeQueries

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache, cached_property
 from posixpath import dirname
 
-from indexer.interpreter.names import fixed_names
+from indexer.interpreter.standard_names import fixed_names
 from indexer.interpreter.values import Module
 from indexer.lookups.records import RegistryKey
 from indexer.lookups.search import LookupSearch

@@ -9,7 +9,7 @@ from indexer.configs import formats
 from indexer.configs.tree import ConfigError, Place
 from indexer.constructors.uses import ANY_REGISTRY
 from indexer.explain.usages import verdicts_in
-from indexer.interpreter.names import fixed_names
+from indexer.interpreter.standard_names import fixed_names
 from indexer.plumbing.errors import ZooIndexError
 from indexer.plumbing.paths import relative
 from indexer.refactor.references import References, Unfollowed, find_references

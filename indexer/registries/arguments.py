@@ -5,14 +5,14 @@ from indexer.interpreter.known import (
     is_unclear,
     primary,
     to_json,
-    why,
+    why_unknown,
 )
 from indexer.interpreter.values import (
     Class,
     Function,
     Gap,
     Keywords,
-    Late,
+    PendingName,
     Unknown,
     Value,
 )
@@ -32,8 +32,8 @@ def with_sources(m: Simulation, args: list[Value], keywords: Keywords) -> tuple[
     """An argument that could not be worked out keeps its source text."""
 
     def kept(value: Value, source: str) -> Value:
-        is_lost = is_unclear(value) and not isinstance(value, Gap | Late) and not dotted_name(value)
-        return Unknown(why(value), getattr(value, "prefix", ""), source=source) if is_lost else value
+        is_lost = is_unclear(value) and not isinstance(value, Gap | PendingName) and not dotted_name(value)
+        return Unknown(why_unknown(value), getattr(value, "prefix", ""), source=source) if is_lost else value
 
     if m.node is None or m.node.site != m.site.number or len(m.node.args) != len(args):
         return args, keywords
@@ -72,4 +72,4 @@ def by_name(hook: Hook, registrar: Registrar, args: list[Value], keywords: Keywo
 def argument(value: Value) -> Json:
     if (known := to_json(value)) is not ABSENT:
         return known
-    return dotted_name(value) or {"unknown": (value.source if isinstance(value, Unknown) else "") or why(value)}
+    return dotted_name(value) or {"unknown": (value.source if isinstance(value, Unknown) else "") or why_unknown(value)}

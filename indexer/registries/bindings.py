@@ -6,7 +6,7 @@ from os.path import isfile
 from posixpath import basename
 from typing import NamedTuple
 
-from indexer.interpreter.names import fixed_names
+from indexer.interpreter.standard_names import fixed_names
 from indexer.source import facts as f
 from indexer.source.sketch import BoundName
 from indexer.workspace.library import Library

@@ -4,9 +4,20 @@ import re
 from dataclasses import dataclass
 
 from indexer.interpreter import hierarchy
-from indexer.interpreter.known import content_of, listed, unwrapped
+from indexer.interpreter.known import content_of, sequence_items, unwrapped
 from indexer.interpreter.trace import Frame, Moment
-from indexer.interpreter.values import Class, Dict, External, Function, Instance, List, Member, Partial, Table, Value
+from indexer.interpreter.values import (
+    Class,
+    Dict,
+    EnumMember,
+    External,
+    Function,
+    Instance,
+    List,
+    Partial,
+    Table,
+    Value,
+)
 from indexer.workspace.library import Library
 
 _PATH = re.compile(r"[^\W\d][\w.]*[.:][^\W\d][\w.]*")
@@ -63,7 +74,7 @@ def _components(library: Library, value: Value, depth: int) -> list[Component]:
         return _components(library, value.function, 0)
     if isinstance(value, str):
         return _named_by(library, value)
-    if isinstance(value, Member):
+    if isinstance(value, EnumMember):
         return []
     if isinstance(value, Instance) and isinstance(value.of, Class) and hierarchy.defining(value.of, "__call__"):
         return [Component(value)]
@@ -86,14 +97,14 @@ def _parts(record: Value) -> list[Value]:
         return list(record.attributes.named().values())
     if isinstance(record, Dict):
         return list(record.named().values())
-    return listed(record) or []
+    return sequence_items(record) or []
 
 
 def holds(record: Value, wanted: Value, depth: int = _RECORD_DEPTH + 1) -> bool:
     """Whether a value has come to lie in a record, under whatever key."""
     record = content_of(record)
     table = record.attributes if isinstance(record, Instance) else record
-    parts = [table.get(key) for key in table.entries] if isinstance(table, Table) else listed(record) or []
+    parts = [table.get(key) for key in table.entries] if isinstance(table, Table) else sequence_items(record) or []
     return any(unwrapped(part) is wanted or (depth > 1 and holds(part, wanted, depth - 1)) for part in parts)
 
 
@@ -122,7 +133,7 @@ def _named_by(library: Library, text: str) -> list[Component]:
 
 def has_behaviour(value: Value) -> bool:
     """Whether it is an object with methods of its own, as a backend is and a bundle of settings is not."""
-    if not isinstance(value, Instance) or isinstance(value, Member) or not isinstance(value.of, Class):
+    if not isinstance(value, Instance) or isinstance(value, EnumMember) or not isinstance(value.of, Class):
         return False
     lineage = [base for base in hierarchy.resolution_order(value.of) if isinstance(base, Class)]
     if any(base.is_dataclass for base in lineage) or content_of(value) is not value:

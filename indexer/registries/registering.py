@@ -7,14 +7,14 @@ from functools import partial
 from indexer.interpreter import operators
 from indexer.interpreter.known import (
     dotted_name,
-    listed,
     may_be_missing,
-    possible,
+    possible_items,
     primary,
+    sequence_items,
     text_of,
     to_json,
     unwrapped,
-    why,
+    why_unknown,
 )
 from indexer.interpreter.places import in_snapshot
 from indexer.interpreter.values import (
@@ -23,9 +23,9 @@ from indexer.interpreter.values import (
     Gap,
     Instance,
     Keywords,
-    Late,
     Native,
     Partial,
+    PendingName,
     Unknown,
     Value,
 )
@@ -120,7 +120,7 @@ class Recorder:
 
         registrar = request.option.registrar
         target = request.given.get(registrar.target)
-        is_name = isinstance(target, str) or listed(target) is not None
+        is_name = isinstance(target, str) or sequence_items(target) is not None
         if isinstance(request.run.result, Function | Partial) and not request.run.stores and is_name:
             request.given[registrar.name], target = request.given.pop(registrar.target), None  # its source takes a name
         if target is None:
@@ -146,7 +146,7 @@ class Recorder:
         if stored and stored != names:
             names = stored
             self._sources.dispute(request.hook)
-        elif listed(request.get(registrar.name)) is not None and not registrar.lists and not stored:
+        elif sequence_items(request.get(registrar.name)) is not None and not registrar.lists and not stored:
             problem = f"{request.hook.word} takes one name, not a list"
             refusals.note(m, request.hook, problem, "use one decorator for each name")
         if request.run.refusal:
@@ -169,8 +169,8 @@ class Recorder:
                 entry.seen_repeat = "overwrites"
             if table and not request.run.was_followed:
                 m.write(table, entry.name, target)
-            if isinstance(value, Unknown | Late) and "not define" in why(value):
-                entry.missing = why(value) if isinstance(value, Unknown) else ""
+            if isinstance(value, Unknown | PendingName) and "not define" in why_unknown(value):
+                entry.missing = why_unknown(value) if isinstance(value, Unknown) else ""
             if registrar.implies and entry.config is not None:
                 m.ledger.entries.append(replace(entry, kind=registrar.implies, implied=True, table=None))
 
@@ -178,8 +178,14 @@ class Recorder:
         registrar = request.option.registrar
         given = request.get(registrar.name)
         if given is None:
-            given = Unknown(why(value)) if isinstance(value, Unknown) else self._m.find_attribute(value, "__name__")
-        names = [text_of(name) or name for name in possible(listed(given) or [given])] if listed(given) != [] else []
+            given = (
+                Unknown(why_unknown(value)) if isinstance(value, Unknown) else self._m.find_attribute(value, "__name__")
+            )
+        names = (
+            [text_of(name) or name for name in possible_items(sequence_items(given) or [given])]
+            if sequence_items(given) != []
+            else []
+        )
         if (suffix := request.given.get(registrar.suffix)) is None:
             return names
         return [f"{name}_{text_of(suffix)}" if isinstance(name, str) and text_of(suffix) else suffix for name in names]
@@ -210,7 +216,7 @@ class Recorder:
         }
         for parameter, kind in registrar.references.items():
             given = request.given.get(parameter) or ()
-            items = possible(listed(given) or []) if listed(given) is not None else [given]
+            items = possible_items(sequence_items(given) or []) if sequence_items(given) is not None else [given]
             entry.references[kind] = tuple(
                 dict.fromkeys(known for item in items if (known := text_of(item)) is not None)
             )
@@ -235,7 +241,7 @@ class Recorder:
         entry.by_path, entry.target = True, path
         entry.pinned = tuple(target for targets in entry.references.values() for target in targets)
         for parameter, kind in registrar.references.items():
-            if request.get(parameter) is None or listed(request.get(parameter)) == []:
+            if request.get(parameter) is None or sequence_items(request.get(parameter)) == []:
                 refusals.note(
                     m, request.hook, f"{entry.label} has no {parameter}", "list at least one; an empty list raises"
                 )
@@ -296,7 +302,7 @@ class Recorder:
             replace(registrar, action="register"), request.option.registry, kind.lstrip("-").replace("-", "_")
         )
         position = max(min(registrar.returns, 100), 0)
-        made = listed(request.run.result) or []
+        made = sequence_items(request.run.result) or []
         if len(made) <= position:
             made = [*(Unknown() for _ in range(position + 1)), Gap()]
         hook = replace(request.hook, options=[option], word=f"register_{option.kind}", source=made[position])
@@ -306,7 +312,9 @@ class Recorder:
 
 def note_unknown(m: Simulation, what: str, value: Value, *, is_quiet: bool = False) -> None:
     source = f" from `{value.source}`" if isinstance(value, Unknown) and value.source else ""
-    m.ledger.unknown.append(Fault(m.now(), what, f"cannot work out {what}{source}: {why(value)}", _LITERALS, is_quiet))
+    m.ledger.unknown.append(
+        Fault(m.now(), what, f"cannot work out {what}{source}: {why_unknown(value)}", _LITERALS, is_quiet)
+    )
 
 
 def note_unnamed(m: Simulation, registry: str, kind: str, name: Value, value: Value) -> None:

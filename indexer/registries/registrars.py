@@ -16,7 +16,7 @@ from indexer.interpreter.values import (
     Function,
     Instance,
     Module,
-    Part,
+    OutsideAttribute,
     Partial,
     Unknown,
     Value,
@@ -96,7 +96,7 @@ class Registrars(Overlay):
         if isinstance(callee, Either):
             hooks = (option if isinstance(option, Hook) else self.function(option) for option in callee.options)
             return next(filter(None, hooks), None)
-        if isinstance(callee, External | Part) and (removal := self._removal(callee)):
+        if isinstance(callee, External | OutsideAttribute) and (removal := self._removal(callee)):
             return removal
         if not isinstance(callee, Function | External):
             return None
@@ -110,7 +110,7 @@ class Registrars(Overlay):
         fitting = [fit for fit in _owned_by(owner, candidates) if fit[0].registrar.action != "name"]
         return self._hook(fitting, word, owner, None, callee)
 
-    def _removal(self, callee: External | Part) -> Hook | None:
+    def _removal(self, callee: External | OutsideAttribute) -> Hook | None:
         """A method that takes a name out of a registry whose source is not at hand, or out of its dict."""
         m, word = self._m, callee.name.rpartition(".")[2]
         if word not in _REMOVERS or m.is_modelled(callee) or m.is_installed(callee):
@@ -251,7 +251,11 @@ class Registrars(Overlay):
         word = node.name if isinstance(node, f.Attribute) else node.id if isinstance(node, f.Name) else ""
         owner = (f.dotted(node) or "").rpartition(".")[0]
         is_distinctive = word in self.stems and "_" in word
-        is_lost = not isinstance(callee, Part) and not self._is_plain_failure() and self._m.muted is not self._m.owner
+        is_lost = (
+            not isinstance(callee, OutsideAttribute)
+            and not self._is_plain_failure()
+            and self._m.muted is not self._m.owner
+        )
         if is_lost and (is_distinctive or any(_matches(owner, it.owner) for it, _ in self._for_word(word))):
             problem = f"cannot tell which registry {word} belongs to: {callee.reason}"
             self._m.ledger.unknown.append(Fault(self._m.now(), word, problem, "import the registry by name"))
@@ -261,7 +265,7 @@ def _receiver(value: Value) -> Value:
     """What an outside value is an attribute of."""
     if isinstance(value, External) and "." in value.name:
         return External(value.name.rpartition(".")[0])
-    return value.owner if isinstance(value, Part) else None
+    return value.owner if isinstance(value, OutsideAttribute) else None
 
 
 def _fill_in(template: str, values: dict[str, str]) -> str:

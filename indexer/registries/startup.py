@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from posixpath import basename, dirname
 
 from indexer.interpreter.guards import Guard
-from indexer.interpreter.known import listed, text_of
+from indexer.interpreter.known import sequence_items, text_of
 from indexer.interpreter.values import External, Function, Instance, Module, tick
 from indexer.plumbing.paths import is_within
 from indexer.registries.ledger import Directory, Program, ProgramKind, Simulation
@@ -132,7 +132,7 @@ def _names_modules(m: Simulation, path: str, keyword: str) -> bool:
 def _import_locations(m: Simulation, module: Module, keyword: str) -> None:
     """A registry that names the modules which fill it imports them when it is first asked."""
     for value in module.scope.names.named().values():
-        for location in (listed(value.keywords.get(keyword)) if isinstance(value, Instance) else None) or ():
+        for location in (sequence_items(value.keywords.get(keyword)) if isinstance(value, Instance) else None) or ():
             m.scope = module.scope
             m.import_module(text_of(location) or module.name)
 

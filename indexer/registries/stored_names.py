@@ -9,8 +9,8 @@ A name is a key that the call's arguments, or the thing registered, give. A cons
 from collections.abc import Collection, Sequence
 
 from indexer.interpreter.expressions import look_up
-from indexer.interpreter.known import content_of, listed, primary, text_of, unwrapped
-from indexer.interpreter.trace import Lookup, Store
+from indexer.interpreter.known import content_of, primary, sequence_items, text_of, unwrapped
+from indexer.interpreter.trace import KeyTest, Store
 from indexer.interpreter.values import MISSING, Class, Dict, Function, List, Module, Partial, Value
 from indexer.registries.components import Component, calls_at, component_of
 from indexer.source import facts
@@ -83,7 +83,7 @@ def _constant_named(node: facts.Expression, function: Function) -> str | None:
     return text_of(value)
 
 
-def only_fills_lists(stores: Sequence[Store], lookups: Sequence[Lookup]) -> bool:
+def only_fills_lists(stores: Sequence[Store], lookups: Sequence[KeyTest]) -> bool:
     """Tell whether every key that a call touched holds a list, to which any number of things may be added."""
     if not all(isinstance(store.value, List) for store in stores):
         return False
@@ -102,7 +102,7 @@ def names_in_new_records(groups: Sequence[Value], since: int, field: str) -> lis
     """
     names: list[Value] = []
     for group in groups:
-        for record in listed(primary(group)) or []:
+        for record in sequence_items(primary(group)) or []:
             if isinstance(record, Dict) and record.time > since:
                 name = text_of(record.get(field))
                 if name is not None and name not in names:

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterator
 from dataclasses import replace
 
 from indexer.interpreter.known import may_be_missing, primary, text_of, to_json
-from indexer.interpreter.trace import Frame, Lookup, Moment, Site, Store
+from indexer.interpreter.trace import Frame, KeyTest, Moment, Site, Store
 from indexer.interpreter.values import MISSING, Dict, History, Keywords, Module, Table, Unknown, Value, present
 from indexer.plumbing.codec import ABSENT, Json
 from indexer.registries.arguments import argument
@@ -115,12 +115,12 @@ class TableReader:
             if store.at.frame is None:  # to assign to a key in so many words is to mean it
                 entry.forced, entry.tolerant = not store.is_kept_out, store.is_kept_out
 
-    def _lookups(self) -> Iterator[tuple[_Place, str, Lookup]]:
+    def _lookups(self) -> Iterator[tuple[_Place, str, KeyTest]]:
         for lookup in self._m.trace.lookups:
             if (key := split_key(lookup.key)) and (lookup.table, key[0]) in self._m.ledger.tables:
                 yield (lookup.table, key[0]), key[1], lookup
 
-    def _read_refused(self, lookups: list[tuple[_Place, str, Lookup]], stores: list[Store]) -> None:
+    def _read_refused(self, lookups: list[tuple[_Place, str, KeyTest]], stores: list[Store]) -> None:
         """A registrar that finds a name taken may store nothing. It was a registration all the same."""
         m = self._m
         made = {(store.table, store.key, store.at.step) for store in stores}
@@ -146,7 +146,7 @@ class TableReader:
             if entry := self._add(place, name, given.path or given.value, lookup.at):
                 entry.seen_repeat = "raises" if has_raised else "keeps first"
 
-    def _mark_tolerant(self, lookups: list[tuple[_Place, str, Lookup]]) -> None:
+    def _mark_tolerant(self, lookups: list[tuple[_Place, str, KeyTest]]) -> None:
         """Code that asks for a name in an `if` of its own, and then registers it, has allowed for a repeat."""
         # The test of an `if` is the one place that has no numbered site.
         asked = {(lookup.table, name, lookup.at.owner) for _, name, lookup in lookups if lookup.at.site.number < 0}

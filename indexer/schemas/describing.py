@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from indexer.interpreter import hierarchy
-from indexer.interpreter.known import dotted_name, listed, possible, primary, to_json
+from indexer.interpreter.known import dotted_name, possible_items, primary, sequence_items, to_json
 from indexer.interpreter.values import Class, Function, Instance, Module, Value
 from indexer.lock import records as r
 from indexer.plumbing.codec import ABSENT
@@ -72,8 +72,8 @@ def describe_function(function: Function, name: str | None = None) -> r.Method:
 def public_members(module: Module) -> dict[str, Value]:
     """What `__all__` lists, or else the public names that the module itself defines."""
     names = {name: primary(value) for name, value in members(module.scope).items()}
-    if (declared := listed(names.get("__all__"))) is not None:
-        return {name: names[name] for name in possible(declared) if isinstance(name, str) and name in names}
+    if (declared := sequence_items(names.get("__all__"))) is not None:
+        return {name: names[name] for name in possible_items(declared) if isinstance(name, str) and name in names}
     return {
         name: value
         for name, value in names.items()

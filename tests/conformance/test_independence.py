@@ -8,7 +8,7 @@ from kit import write
 
 from indexer.interpreter.expressions import look_up
 from indexer.interpreter.known import dotted_name
-from indexer.interpreter.names import fixed_names
+from indexer.interpreter.standard_names import fixed_names
 from indexer.source import facts as f
 from indexer.workspace.contents import Contents
 from indexer.workspace.tree import Tree

@@ -9,7 +9,7 @@ from posixpath import basename, dirname
 from indexer.configs.tree import Table
 from indexer.constructors.uses import Certainty, Fault
 from indexer.frameworks.yacs.keys import MERGES, Declaration, Defaults, Stray
-from indexer.interpreter.names import fixed_names
+from indexer.interpreter.standard_names import fixed_names
 from indexer.launches.pairing import Launches
 from indexer.plumbing.paths import is_within, relative
 from indexer.workspace.roles import is_test, package_of, project_of

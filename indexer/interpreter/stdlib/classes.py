@@ -14,7 +14,7 @@ from indexer.interpreter.hierarchy import (
     outside_ancestors,
     type_of,
 )
-from indexer.interpreter.known import content_of, is_unclear, settled, text_of
+from indexer.interpreter.known import content_of, is_unclear, resolve_pending, text_of
 from indexer.interpreter.models import attribute, model
 from indexer.interpreter.printing import formatted
 from indexer.interpreter.values import Class, Dict, External, Gap, Instance, Super, Unknown, Value
@@ -25,7 +25,7 @@ _CONSTANTS = {"builtins.str", "builtins.int", "builtins.float", "builtins.tuple"
 
 @model("builtins.object.__new__")
 def _new(context: Context, cls: Value, /, *args: Value, **keywords: Value) -> Value:
-    cls = settled(cls)
+    cls = resolve_pending(cls)
     if "typing.TypedDict" in outside_ancestors(cls):
         return context.call(External("builtins.dict"), list(args), keywords)
     match args:
@@ -89,7 +89,7 @@ def _type(context: Context, first: Value, /, *rest: Value, **keywords: Value) ->
 
 @attribute("builtins.object.__class__")
 def _class_of(context: Context, owner: Value) -> Value:
-    cls = type_of(settled(owner))
+    cls = type_of(resolve_pending(owner))
     return context.unknown(owner, via="type") if isinstance(cls, Unknown) else cls
 
 

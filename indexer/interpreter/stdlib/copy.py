@@ -5,7 +5,7 @@ from dataclasses import replace
 from indexer.interpreter.context import Context
 from indexer.interpreter.known import is_unclear
 from indexer.interpreter.models import model
-from indexer.interpreter.values import MISSING, Dict, Gap, Instance, List, Member, Partial, Set, Value
+from indexer.interpreter.values import MISSING, Dict, EnumMember, Gap, Instance, List, Partial, Set, Value
 
 
 class _Copier:
@@ -18,7 +18,7 @@ class _Copier:
             return tuple(map(self._part, value))
         if isinstance(value, Set):
             return self._context.new_set(self._context.items(value), value.type_name)
-        if not isinstance(value, List | Dict | Instance) or is_unclear(value) or isinstance(value, Member):
+        if not isinstance(value, List | Dict | Instance) or is_unclear(value) or isinstance(value, EnumMember):
             return value
         if value in self._copies:
             return self._copies[value]

@@ -8,20 +8,20 @@ from indexer.interpreter.hierarchy import defining, outside_ancestors
 from indexer.interpreter.known import content_of, dotted_name
 from indexer.interpreter.models import attribute, define, model
 from indexer.interpreter.printing import formatted
-from indexer.interpreter.values import MISSING, Class, Dict, External, Function, Instance, Member, Unknown, Value
+from indexer.interpreter.values import MISSING, Class, Dict, EnumMember, External, Function, Instance, Unknown, Value
 
 _BY_VERSION = "how an enum member prints depends on the Python version; use its .value"
 
 
-def members_of(cls: Value) -> dict[str, Member]:
+def members_of(cls: Value) -> dict[str, EnumMember]:
     """By name, aliases included."""
     table = cls.generated.get("_member_map_") if isinstance(cls, Class) else None
     found = table.named() if isinstance(table, Dict) else {}
-    return {name: member for name, member in found.items() if isinstance(member, Member)}
+    return {name: member for name, member in found.items() if isinstance(member, EnumMember)}
 
 
 @model("enum.EnumMeta.__iter__")
-def _distinct(context: Context, cls: Class) -> tuple[Member, ...]:
+def _distinct(context: Context, cls: Class) -> tuple[EnumMember, ...]:
     members = members_of(cls)
     context.spend(len(members) // 10)
     return tuple(dict.fromkeys(members.values()))
@@ -38,7 +38,7 @@ def _make_members(context: Context, cls: Class, /, *statement: Value, **keywords
         if isinstance(value, Instance) and dotted_name(value.of) == "enum.auto":
             value = _next_value(context, cls, name, values)
         member = context.held(by_value, value)
-        if not isinstance(member, Member):
+        if not isinstance(member, EnumMember):
             member = _new_member(context, cls, name, value)
             context.put(by_value, value, member)
         table.entries[name] = cls.scope.names.entries[name] = member
@@ -57,8 +57,8 @@ def _next_value(context: Context, cls: Class, name: str, values: list[Value]) ->
     return max(numbers, default=0) + 1 if numbers == sorted(numbers) and len(numbers) == len(values) else Unknown()
 
 
-def _new_member(context: Context, cls: Class, name: str, value: Value) -> Member:
-    member = Member(cls, [], {}, context.new_dict(is_namespace=True), name=name, value=value)
+def _new_member(context: Context, cls: Class, name: str, value: Value) -> EnumMember:
+    member = EnumMember(cls, [], {}, context.new_dict(is_namespace=True), name=name, value=value)
     parts: list[Value] = list(value) if isinstance(value, tuple) else [value]
     if outside_ancestors(cls) & {"builtins.str", "builtins.int", "builtins.float"}:
         member.content = value
@@ -118,7 +118,7 @@ def _by_name(context: Context, cls: Class, name: Value) -> Value:
 
 
 @model("enum.EnumMeta.__contains__")
-def _contains(context: Context, cls: Class, member: Member) -> Value:
+def _contains(context: Context, cls: Class, member: EnumMember) -> Value:
     return member in _distinct(context, cls)
 
 
@@ -138,18 +138,18 @@ def _unique(context: Context, cls: Value) -> Value:
 
 
 @attribute("enum.Enum.name")
-def _name(context: Context, member: Member) -> Value:
+def _name(context: Context, member: EnumMember) -> Value:
     return member.name
 
 
 @attribute("enum.Enum.value")
-def _value(context: Context, member: Member) -> Value:
+def _value(context: Context, member: EnumMember) -> Value:
     return member.value
 
 
 @model("enum.Enum.__str__", "builtins.str.__str__")
 def _text(context: Context, member: Value) -> Value:
-    if not (isinstance(member, Member) and isinstance(member.of, Class)):
+    if not (isinstance(member, EnumMember) and isinstance(member.of, Class)):
         return content_of(member)
     ancestors = outside_ancestors(member.of)
     if "enum.StrEnum" in ancestors:
@@ -158,7 +158,7 @@ def _text(context: Context, member: Value) -> Value:
 
 
 @model("enum.Enum.__format__")
-def _format(context: Context, member: Member, spec: Value) -> Value:
+def _format(context: Context, member: EnumMember, spec: Value) -> Value:
     ancestors = outside_ancestors(member.of)
     if "enum.IntEnum" in ancestors:
         return formatted(context, member.content, "", spec)

@@ -5,7 +5,7 @@ from functools import partial
 
 from indexer.interpreter import arithmetic, trace
 from indexer.interpreter.context import Context
-from indexer.interpreter.known import has_gap, possible, text_of
+from indexer.interpreter.known import has_gap, possible_items, text_of
 from indexer.interpreter.models import define, define_attribute, model
 from indexer.interpreter.places import as_value
 from indexer.interpreter.stdlib.classes import partly_known
@@ -31,7 +31,7 @@ define_attribute("sys.path", lambda context: context.search_path)
 
 
 def _vague(context: Context, start: str, *values: Value) -> Value:
-    context.trace.imports.append(trace.Import(context.now(), start, None, is_vague=True))
+    context.trace.imports.append(trace.ImportEvent(context.now(), start, None, is_vague=True))
     context.may_raise(on_import=True)
     return context.unknown(*values)
 
@@ -61,7 +61,7 @@ def _dunder_import(
     module = _import(context, arithmetic.binary(context, "+", "." * level, name) if level > 0 else name, package)
     wanted = context.items(fromlist or ())
     if isinstance(module, Module):
-        for item in possible(wanted):
+        for item in possible_items(wanted):
             if isinstance(item, str) and context.can_import(f"{module.name}.{item}"):
                 context.import_module(f"{module.name}.{item}")
     if wanted or not isinstance(name, str):

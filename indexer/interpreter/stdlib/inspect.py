@@ -4,7 +4,7 @@ from functools import partial
 
 from indexer.interpreter.context import Context
 from indexer.interpreter.hierarchy import abstract_names, is_fully_read, is_standard_class
-from indexer.interpreter.known import is_unclear, settled, unwrapped
+from indexer.interpreter.known import is_unclear, resolve_pending, unwrapped
 from indexer.interpreter.models import define, model
 from indexer.interpreter.stdlib.iteration import pass_on_if
 from indexer.interpreter.stdlib.reflection import list_names
@@ -12,7 +12,7 @@ from indexer.interpreter.values import Class, Consumer, Function, Module, Native
 
 
 def _is_a(kind: type, context: Context, subject: Value) -> Value:
-    subject = settled(subject)
+    subject = resolve_pending(subject)
     if is_standard_class(subject):
         return kind is Class
     is_wrapper = isinstance(subject, Native) or (isinstance(subject, Function) and subject.memo is not None)

@@ -6,7 +6,7 @@ from functools import partial
 from indexer.interpreter import arithmetic, operators
 from indexer.interpreter.context import Context, StopError
 from indexer.interpreter.guards import UNORDERED
-from indexer.interpreter.known import NotPlainError, content_of, has_gap, is_there, may_be_missing, possible
+from indexer.interpreter.known import NotPlainError, content_of, has_gap, is_there, may_be_missing, possible_items
 from indexer.interpreter.models import define, model
 from indexer.interpreter.values import (
     MAX_SIZE,
@@ -36,10 +36,10 @@ def in_order(context: Context, items: list[Value], key: Value, reverse: Value) -
     """The items sorted, as far as their order can be told."""
     context.spend(len(items))
     is_reversed = operators.truth(context, reverse)
-    if is_reversed is None or has_gap(possible(items)):
+    if is_reversed is None or has_gap(possible_items(items)):
         return unordered(context, items)
     try:
-        ranks = [context.plain(item if key is None else context.call(key, [item])) for item in possible(items)]
+        ranks = [context.plain(item if key is None else context.call(key, [item])) for item in possible_items(items)]
         order = sorted(range(len(items)), key=ranks.__getitem__, reverse=is_reversed)
     except (NotPlainError, TypeError):
         return unordered(context, items)

@@ -5,7 +5,7 @@ from functools import partial
 
 from indexer.interpreter import operators
 from indexer.interpreter.context import Context
-from indexer.interpreter.known import NotPlainError, content_of, has_gap, listed
+from indexer.interpreter.known import NotPlainError, content_of, has_gap, sequence_items
 from indexer.interpreter.models import define, model
 from indexer.interpreter.stdlib.iteration import count_of, in_order, unordered
 from indexer.interpreter.values import MAX_SIZE, Gap, List, Stream, Unknown, Value
@@ -25,7 +25,7 @@ def _tuple(context: Context, iterable: Value = ()) -> Value:
 
 def _items(context: Context, sequence: Value) -> list[Value]:
     """Those of a list or a tuple, paid for as they will be searched."""
-    items = listed(content_of(sequence))
+    items = sequence_items(content_of(sequence))
     context.spend(len(items or ()) // 100)
     return [Gap()] if items is None else items
 

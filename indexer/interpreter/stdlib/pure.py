@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from indexer.interpreter.context import Context
-from indexer.interpreter.known import SCALARS, NotPlainError, listed
+from indexer.interpreter.known import SCALARS, NotPlainError, sequence_items
 from indexer.interpreter.models import define
 from indexer.interpreter.values import Keywords, Unknown, Value
 
@@ -28,7 +28,7 @@ def run_pure(
     try:
         result = function(*map(context.plain, args), **{key: context.plain(value) for key, value in keywords.items()})
     except (NotPlainError, TypeError, AttributeError, NotImplementedError):
-        inner = [item for arg in args for item in (listed(arg) or [])[:20]]
+        inner = [item for arg in args for item in (sequence_items(arg) or [])[:20]]
         return context.unknown(*args, *keywords.values(), *inner, via=name)
     except (ArithmeticError, LookupError, ValueError) as error:
         return context.fail("ValueError" if isinstance(error, ValueError) else type(error).__name__, "the call fails")

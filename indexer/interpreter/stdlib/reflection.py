@@ -18,13 +18,13 @@ from indexer.interpreter.known import (
     any_of,
     fingerprint,
     is_unclear,
-    listed,
     may_be_missing,
     primary,
-    settled,
+    resolve_pending,
+    sequence_items,
     text_of,
     unanimous,
-    why,
+    why_unknown,
 )
 from indexer.interpreter.models import attribute, define, define_attribute, model
 from indexer.interpreter.values import (
@@ -36,10 +36,10 @@ from indexer.interpreter.values import (
     Function,
     Gap,
     Instance,
-    Late,
     Module,
     Native,
     Partial,
+    PendingName,
     Stream,
     Unknown,
     Value,
@@ -77,7 +77,7 @@ for _name in ("__name__", "__qualname__", "__module__", "__doc__"):
 
 @attribute("builtins.object.__dict__")
 def _namespace(context: Context, owner: Value) -> Value:
-    namespace = context.namespace_of(settled(owner))
+    namespace = context.namespace_of(resolve_pending(owner))
     return context.unknown(owner) if namespace is None else namespace
 
 
@@ -115,7 +115,7 @@ def _homes(owner: Value) -> list[Value]:
 
 @model("builtins.dir")
 def list_names(context: Context, owner: Value = MISSING) -> Value:
-    owner = context.scope.module if owner is MISSING else settled(owner)
+    owner = context.scope.module if owner is MISSING else resolve_pending(owner)
     if not isinstance(owner, Module | Class | Instance) or is_unclear(owner):
         return context.unknown(owner)
     names: list[Value] = []
@@ -132,7 +132,7 @@ def list_names(context: Context, owner: Value = MISSING) -> Value:
 def _verdict(verdict: bool | None, test: str, *args: Value) -> Value:
     if verdict is not None:
         return verdict
-    reason = next((why(arg) for arg in args if is_unclear(arg)), "it depends on a base outside the tree")
+    reason = next((why_unknown(arg) for arg in args if is_unclear(arg)), "it depends on a base outside the tree")
     return Unknown(reason, guard=Guard((test, *map(fingerprint, args))))
 
 
@@ -149,7 +149,7 @@ def _is_instance(context: Context, value: Value, cls: Value) -> bool | None:
     if name in _PROTOCOLS:
         return _has_special(context, value, _PROTOCOLS[name])
     if name == "collections.abc.Sequence" and not (is_unclear(value) or isinstance(value, Instance)):
-        return isinstance(value, str) or listed(value) is not None
+        return isinstance(value, str) or sequence_items(value) is not None
     return is_subclass(type_of(value), cls)
 
 
@@ -170,22 +170,22 @@ def _has_special(context: Context, value: Value, method: str) -> bool | None:
 
 @model("builtins.isinstance")
 def _isinstance(context: Context, value: Value, types: Value) -> Value:
-    value, options = settled(value), alternatives(settled(types))
+    value, options = resolve_pending(value), alternatives(resolve_pending(types))
     context.spend(len(options))
     return _verdict(any_of(_is_instance(context, value, cls) for cls in options), "isinstance", value, types)
 
 
 @model("builtins.issubclass")
 def _issubclass(context: Context, cls: Value, types: Value) -> Value:
-    cls = settled(cls)
+    cls = resolve_pending(cls)
     if not (is_unclear(cls) or isinstance(cls, Class)):
         return context.fail("TypeError", "issubclass needs a class")
-    return _verdict(is_subclass(cls, settled(types)), "issubclass", cls, types)
+    return _verdict(is_subclass(cls, resolve_pending(types)), "issubclass", cls, types)
 
 
 @model("builtins.callable")
 def _callable(context: Context, value: Value) -> Value:
-    return _verdict(_has_special(context, settled(value), "__call__"), "callable", value)
+    return _verdict(_has_special(context, resolve_pending(value), "__call__"), "callable", value)
 
 
 @model("builtins.getattr")
@@ -211,7 +211,7 @@ def _getattribute(context: Context, owner: Value, name: str) -> Value:
 
 @model("builtins.hasattr")
 def _hasattr(context: Context, owner: Value, name: Value) -> Value:
-    owner, text = settled(owner), text_of(name)
+    owner, text = resolve_pending(owner), text_of(name)
     if text is None or is_unclear(owner):
         return _verdict(None, "hasattr", owner, name)
     if (found := context.find_attribute(owner, text)) is MISSING:
@@ -219,8 +219,8 @@ def _hasattr(context: Context, owner: Value, name: Value) -> Value:
     tables = [context.namespace_of(home) for home in _homes(owner)]
     is_declared = any(table is not None and text in table for table in tables)
     is_guess = isinstance(found, Unknown | External) and not is_declared
-    if may_be_missing(found) or isinstance(found, Late):  # it may be set before the next such test
-        return Unknown(why(found), guard=Guard())
+    if may_be_missing(found) or isinstance(found, PendingName):  # it may be set before the next such test
+        return Unknown(why_unknown(found), guard=Guard())
     return _verdict(None if is_guess else True, "hasattr", owner, name)
 
 

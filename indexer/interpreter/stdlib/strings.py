@@ -9,7 +9,7 @@ from functools import partial
 
 from indexer.interpreter.arithmetic import concatenated
 from indexer.interpreter.context import Context
-from indexer.interpreter.known import SCALARS, content_of, has_gap, listed, why
+from indexer.interpreter.known import SCALARS, content_of, has_gap, sequence_items, why_unknown
 from indexer.interpreter.models import define_constant, model
 from indexer.interpreter.printing import WIDE, formatted
 from indexer.interpreter.stdlib.pure import define_pure, run_pure
@@ -120,7 +120,7 @@ def _interpolate(context: Context, template: str, values: Value) -> Value:
     start = template.partition("%")[0]
     if len(template) > _LONGEST_TEMPLATE or any(map(WIDE.search, re.findall(r"[%)]([-+ #.*\d]*)", template))):
         return Unknown(TOO_LARGE, start)
-    parts = list(values.named().values()) if isinstance(values, Dict) else listed(values) or [values]
+    parts = list(values.named().values()) if isinstance(values, Dict) else sequence_items(values) or [values]
     if unclear := [part for part in parts if not isinstance(part, SCALARS)]:
-        return Unknown(why(unclear[0]), start)
+        return Unknown(why_unknown(unclear[0]), start)
     return run_pure(context, "%", template.__mod__, (values,), {})

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from indexer.interpreter.known import listed, possible, primary
+from indexer.interpreter.known import possible_items, primary, sequence_items
 from indexer.interpreter.values import Class, Dict, Instance, Value
 from indexer.lock import records as r
 from indexer.registries.ledger import Simulation
@@ -23,7 +23,7 @@ def read_converters(m: Simulation) -> Iterator[r.Converter]:
         table, aliases = m.find(f"{module}.{variable}"), m.find(f"{module}.{rules.aliases}")
         for key, classes in table.named().items() if isinstance(table, Dict) else ():
             model = aliases.get(key) if isinstance(aliases, Dict) else None
-            for cls in map(primary, possible(listed(classes) or [])):
+            for cls in map(primary, possible_items(sequence_items(classes) or [])):
                 if isinstance(cls, Class):
                     target = (cls.variable if "<locals>" in cls.target else "") or cls.target
                     yield r.Converter(key, target, _formats(m, cls, rules), model if isinstance(model, str) else None)
@@ -33,8 +33,8 @@ def _formats(m: Simulation, cls: Class, rules: Converters) -> tuple[tuple[str, .
     """Both sides' format names, or nothing if they cannot be worked out."""
     sides: list[Value] = []
     with m.aside():
-        sides = listed(m.call(m.attribute(cls, rules.formats), [])) or []
-    names = [side.args if isinstance(side, Instance) else listed(side) or [side] for side in sides]
+        sides = sequence_items(m.call(m.attribute(cls, rules.formats), [])) or []
+    names = [side.args if isinstance(side, Instance) else sequence_items(side) or [side] for side in sides]
     if len(names) != 2 or not all(isinstance(name, str) for side in names for name in side):
         return ()
     return tuple(tuple(map(str, side)) for side in names)

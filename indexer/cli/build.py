@@ -12,7 +12,6 @@ from indexer.cli.reporting import tally
 from indexer.pipeline import committing
 from indexer.pipeline.request import Request, make_request
 from indexer.pipeline.run import Outcome, is_current, is_empty, run, save
-from indexer.pipeline.settings import beside
 from indexer.plumbing.errors import ZooIndexError, count
 from indexer.plumbing.paths import relative
 from indexer.render.terminal import printable
@@ -57,9 +56,10 @@ def command(
         profile=profile,
         upstream=upstream,
         python=python,
+        tracked=tracked,
         for_lockfile=True,
     )
-    request = replace(request, tracked=tracked, cache=not no_cache, jobs=jobs)
+    request = replace(request, cache=not no_cache, jobs=jobs)
     with progress() as report:
         outcome = run(request, wants_lock=True, progress=report)
     if is_empty(request, outcome):
@@ -95,9 +95,9 @@ def _summarize(request: Request, outcome: Outcome, state: str) -> None:
     if unread := [package for package in outcome.unread if request.unread_environment.has(package)]:
         notice(f"note: {', '.join(unread)} is installed but was not read; --python would add what it defines")
     findings = [finding for finding in outcome.findings if finding.severity != "note"]
-    if findings and request.settings.baseline:
+    if findings and request.baseline and not request.disk.hides(request.baseline):
         with contextlib.suppress(ZooIndexError):  # a baseline that cannot be read is for `check` to report
-            findings = baseline.subtract(beside(request.settings_file, request.settings.baseline), findings)
+            findings = baseline.subtract(request.baseline, findings)
     for finding in findings:
         if finding.rule == "unreadable-file":
             notice(f"note: the index is incomplete: {relative(finding.file)}:{finding.line}: {finding.problem}")

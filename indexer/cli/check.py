@@ -10,7 +10,6 @@ from indexer.cli.reporting import doubts_to_print, mention_doubts, print_finding
 from indexer.configs import RULES as CONFIG_RULES
 from indexer.pipeline.request import make_request
 from indexer.pipeline.run import run
-from indexer.pipeline.settings import beside
 from indexer.plumbing.errors import count
 from indexer.plumbing.paths import absolute, relative
 
@@ -54,15 +53,14 @@ def command(
 
     It needs no lockfile, and exits 1 if there is an error. `# zoo-index: ignore[RULE]` silences one finding.
     """
-    request = make_request(paths, lock=lock, profile=profile, upstream=upstream, python=python)
-    configured = request.settings.baseline and beside(request.settings_file, request.settings.baseline)
-    accepted = absolute(baseline) if baseline else configured
+    request = make_request(paths, lock=lock, profile=profile, upstream=upstream, python=python, tracked=tracked)
+    accepted = absolute(baseline) if baseline else request.baseline
     if write_baseline and not accepted:
         raise click.UsageError("--write-baseline needs --baseline FILE, or `baseline` in the settings")
+    if accepted and not write_baseline:
+        request.disk.require_tracked(accepted, "the baseline")
     with progress() as reporter:
-        outcome = run(
-            replace(request, tracked=tracked, cache=not no_cache, jobs=jobs), wants_lock=False, progress=reporter
-        )
+        outcome = run(replace(request, cache=not no_cache, jobs=jobs), wants_lock=False, progress=reporter)
     findings = list(outcome.findings)
     if accepted:
         from indexer.checks import baseline as baselines

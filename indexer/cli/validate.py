@@ -16,6 +16,7 @@ from indexer.pipeline.settings import beside, find_settings
 from indexer.plumbing.doubts import Doubt
 from indexer.plumbing.errors import ZooIndexError, count
 from indexer.plumbing.findings import Finding, with_severities
+from indexer.workspace.disk import open_disk
 
 if TYPE_CHECKING:
     from indexer.frameworks.cerebras.files import Validation
@@ -71,7 +72,7 @@ def command(
         from indexer.pipeline.request import make_request
         from indexer.pipeline.run import run
 
-        request = replace(make_request(lock=lock, python=python), tracked=tracked, named=tuple(configs))
+        request = replace(make_request(lock=lock, python=python, tracked=tracked), named=tuple(configs))
         with progress() as reporter:
             outcome = run(request, wants_lock=False, progress=reporter)
         findings += outcome.findings
@@ -80,11 +81,13 @@ def command(
     if not (checked or findings or params_only):
         what = "config that names a component" if configs else "params file"
         raise ZooIndexError(f"found no {what} in {', '.join(paths)}")
-    settings, origin = find_settings()
+    disk = open_disk(tracked=tracked)
+    settings, origin = find_settings(disk)
     findings = with_severities(findings, settings.severity)
     if settings.baseline and os.path.exists(accepted := beside(origin, settings.baseline)):
         from indexer.checks import baseline
 
+        disk.require_tracked(accepted, "the baseline")
         findings = baseline.subtract(accepted, findings)
     status = print_findings(findings + doubts_to_print(doubts, settings.severity, style, wants_notes=notes), style)
     if style == "text":

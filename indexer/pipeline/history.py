@@ -87,7 +87,7 @@ def current_index(
     progress: _Progress = None,
 ) -> Index:
     """The index of the sources as they are now. With `or_stored`, the lockfile stands in if they are gone."""
-    request = replace(make_request(lock=lock, python=python, for_lockfile=for_lockfile), tracked=tracked)
+    request = make_request(lock=lock, python=python, tracked=tracked, for_lockfile=for_lockfile)
     if or_stored and not all(map(os.path.exists, request.roots)):
         return Index.open(request.lock)
     return Index(run(request, wants_lock=True, progress=progress).lock_text, request.lock)

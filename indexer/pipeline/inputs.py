@@ -1,51 +1,65 @@
 """Reads the configs that lie outside a tree's snapshot, and remembers them so that a kept result can be trusted."""
 
-import os
 from collections.abc import Mapping
 
 from indexer.configs.tree import ConfigError, read_disk
 from indexer.workspace.cache import digest
+from indexer.workspace.disk import Disk
 from indexer.workspace.tree import Tree
+
+_ABSENT = ""
+_UNREADABLE = "unreadable"
 
 
 class Inputs:
+    """The one way by which the checks of configs reach files and directories."""
+
     def __init__(self, tree: Tree, texts: Mapping[str, bytes] | None = None) -> None:
-        """`texts` stand for the files on disk."""
         self.texts = dict(texts or {})
+        """An editor's buffers, which stand for the files on disk."""
         self.seen: dict[str, str] = {}
         """A digest of each file that was read, and with a closing slash, of each directory that was listed."""
         self._tree = tree
 
     def read(self, path: str) -> bytes | None:
+        """Return a file's bytes, or None if it is absent. Raises ConfigError if it cannot be opened."""
         if path in self.texts:
             return self.texts[path]
         if path in self._tree.contents and path not in self._tree.problems:
             return self._tree.contents[path]
-        self.seen[path] = "unreadable"
-        data = read_disk(path)
-        self.seen[path] = _mark(data)
+        self.seen[path] = _UNREADABLE  # which stays if reading raises
+        data = _read(self._tree.disk, path)
+        self.seen[path] = _digest_of_file(data)
         return data
 
     def listing(self, directory: str) -> list[str]:
-        names = _names(directory)
-        self.seen[directory + "/"] = _mark(ascii(names).encode())
+        """Return the names in a directory, sorted."""
+        names = self._tree.disk.listing(directory)
+        self.seen[directory + "/"] = _digest_of_listing(names)
         return names
 
 
-def are_unchanged(seen: Mapping[str, str]) -> bool:
+def are_unchanged(seen: Mapping[str, str], disk: Disk) -> bool:
+    """Return whether each file and directory that an earlier run had `seen` would be read the same now."""
     try:
-        now = (ascii(_names(path)).encode() if path.endswith("/") else read_disk(path) for path in seen)
-        return all(_mark(data) == mark for data, mark in zip(now, seen.values(), strict=True))
+        return all(_digest_now(disk, path) == before for path, before in seen.items())
     except ConfigError:
         return False
 
 
-def _mark(data: bytes | None) -> str:
-    return "" if data is None else digest(data).hex()
+def _digest_now(disk: Disk, path: str) -> str:
+    if path.endswith("/"):
+        return _digest_of_listing(disk.listing(path))
+    return _digest_of_file(_read(disk, path))
 
 
-def _names(directory: str) -> list[str]:
-    try:
-        return sorted(os.listdir(directory))
-    except OSError:
-        return []
+def _read(disk: Disk, path: str) -> bytes | None:
+    return None if disk.hides(path) else read_disk(path)
+
+
+def _digest_of_file(data: bytes | None) -> str:
+    return _ABSENT if data is None else digest(data).hex()
+
+
+def _digest_of_listing(names: list[str]) -> str:
+    return digest(ascii(names).encode()).hex()

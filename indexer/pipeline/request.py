@@ -1,64 +1,89 @@
-"""Settles what to index, from the arguments, the settings and the lockfile that is already there."""
+"""Settles what to index, from the arguments, the settings and the lockfile that is already there.
+
+They prevail in that order. A lockfile remembers what it was built from, so that a bare `build` makes the same one.
+"""
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
 
 from indexer.lock import file as lockfile
 from indexer.lock.build import Build
 from indexer.pipeline import dependencies
 from indexer.pipeline.settings import Settings, beside, find_settings
 from indexer.plumbing.errors import ZooIndexError
-from indexer.plumbing.paths import absolute, relative
+from indexer.plumbing.paths import absolute, relative, upward
+from indexer.workspace.disk import WHOLE_DISK, Disk, TrackedDisk, open_disk
 from indexer.workspace.environment import Environment
-from indexer.workspace.installations import find_environment
 
 PathLike = str | os.PathLike[str]
-_NO_SETTINGS = Settings()
-_NO_ENVIRONMENT = Environment()
 
 
 @dataclass(frozen=True)
 class Request:
-    """Every path in it is absolute."""
+    """All that one run depends on, apart from the files themselves. Every path in it is absolute."""
 
     lock: str
     roots: tuple[str, ...]
     package: str | None = None
     includes: tuple[str, ...] = ()
     profiles: tuple[str, ...] = ()
+    """Each is the name of a built-in profile, or the path of a file."""
     upstreams: tuple[str, ...] = ()
-    settings: Settings = _NO_SETTINGS
+    settings: Settings = field(default_factory=Settings)
     settings_file: str | None = None
     asked: tuple[str, ...] = ()
     """The includes that were named in this very call."""
     named: tuple[str, ...] = ()
     """Configs to check, in place of the whole tree."""
-    tracked: bool = False
+    disk: Disk = field(default=WHOLE_DISK, repr=False)
+    """The files that may be read."""
     cache: bool = True
     jobs: int | None = None
     thorough: bool = False
-    environment: Environment = _NO_ENVIRONMENT
+    """Take no shortcut in parsing. Tests use it to check the shortcuts."""
+    environment: Environment = field(default_factory=Environment)
     """The dependencies that may be read."""
-    unread_environment: Environment = _NO_ENVIRONMENT
-    """Those that were found for a lockfile, which holds none unless it is told to."""
+    unread_environment: Environment = field(default_factory=Environment)
+    """The dependencies that were found for a lockfile, which holds none unless it is told to."""
     recorded_python: str | None = None
     """`--python` as the lockfile holds it, relative to the lockfile."""
     names_a_zoo: bool = True
     """A path, a setting or a lockfile says that there is one, so that finding none is a fault."""
 
     @property
+    def tracked(self) -> bool:
+        """Whether only the files in git's index are read."""
+        return isinstance(self.disk, TrackedDisk)
+
+    @property
     def base(self) -> str:
-        """The directory that the lockfile's paths start from."""
-        return self.roots[0].rsplit("/", self.package.count(".") + 1)[0] if self.package else os.path.dirname(self.lock)
+        """The directory that the lockfile's paths start from: its own, or the one that holds an installed package."""
+        if self.package:
+            depth = self.package.count(".") + 1
+            return self.roots[0].rsplit("/", depth)[0]
+        return os.path.dirname(self.lock)
+
+    @property
+    def baseline(self) -> str | None:
+        """The baseline that the settings name."""
+        return beside(self.settings_file, self.settings.baseline) if self.settings.baseline else None
 
     def record(self) -> Build:
-        def stored(paths: Sequence[str]) -> tuple[str, ...]:
-            return tuple(relative(path, os.path.dirname(self.lock)) if os.path.isabs(path) else path for path in paths)
+        """Return what the lockfile remembers of this request."""
+        return Build(
+            roots=() if self.package else self._as_stored(sorted(self.roots)),
+            package=self.package,
+            includes=self.includes,
+            profiles=self._as_stored(self.profiles),
+            upstreams=self._as_stored(self.upstreams),
+            dependencies=bool(self.environment),
+            python=self.recorded_python,
+        )
 
-        roots = () if self.package else stored(sorted(self.roots))
-        build = Build(roots, self.package, self.includes, stored(self.profiles), stored(self.upstreams))
-        return replace(build, dependencies=bool(self.environment), python=self.recorded_python)
+    def _as_stored(self, paths: Sequence[str]) -> tuple[str, ...]:
+        home = os.path.dirname(self.lock)
+        return tuple(relative(path, home) if os.path.isabs(path) else path for path in paths)
 
 
 def make_request(
@@ -70,85 +95,142 @@ def make_request(
     profile: Sequence[str] = (),
     upstream: Sequence[PathLike] = (),
     python: PathLike | None = None,
+    tracked: bool = False,
     for_lockfile: bool = False,
 ) -> Request:
-    """`for_lockfile` is for what writes a lockfile or is compared with one: that reads dependencies only if told to."""
+    """Return the request that a command's arguments make.
+
+    `for_lockfile` is for what writes a lockfile or is compared with one: that reads dependencies only if told to.
+    """
     if paths and package:
         raise ZooIndexError("give PATH or --package, not both")
-    settings, origin = find_settings()
-    is_named = bool(paths or package)
+    disk = open_disk(map(absolute, paths), tracked=tracked)
+    defaults = _find_defaults(disk, lock, package, starts_afresh=bool(paths or package), for_lockfile=for_lockfile)
+    names_a_zoo = bool(paths or package or defaults.settings.roots or defaults.has_lockfile)
+
+    if not (paths or package or defaults.settings.roots):
+        package = defaults.recorded.package
+    roots = [] if package else defaults.roots(paths)
+    named_environment, recorded_python = defaults.named_environment(python)
+    homes = dependencies.project_directories([*roots[:1], absolute("."), os.path.dirname(defaults.lock)])
+    if package:
+        roots = [dependencies.find_package(package, named_environment, homes)]
+
+    environment = Environment()
+    unread_environment = Environment()
+    if named_environment:
+        environment = named_environment
+    elif not for_lockfile:
+        environment = dependencies.find_unnamed(homes)
+    elif defaults.recorded.dependencies:
+        environment = dependencies.find_required(homes, defaults.lock)
+    else:
+        unread_environment = dependencies.find_unnamed(homes)
+
+    request = Request(
+        lock=defaults.lock,
+        roots=tuple(dict.fromkeys(roots)),
+        package=package,
+        includes=defaults.includes(include),
+        profiles=defaults.profiles(profile),
+        upstreams=defaults.upstreams(upstream),
+        settings=defaults.settings,
+        settings_file=defaults.settings_file,
+        asked=tuple(include),
+        disk=disk,
+        environment=environment.on_disk(disk),
+        unread_environment=unread_environment,
+        recorded_python=recorded_python,
+        names_a_zoo=names_a_zoo,
+    )
+    for path in filter(os.path.isabs, request.profiles):
+        disk.require_tracked(path, "the profile")
+    for path in request.upstreams:
+        disk.require_tracked(path, "the upstream lockfile")
+    return request
+
+
+def nearest_lock(disk: Disk = WHOLE_DISK) -> str:
+    """Return the lockfile that is meant when none is named, whether or not it exists."""
+    for path in upward(lockfile.NAME):
+        if not disk.hides(path):
+            return path
+    _, settings_file = find_settings(disk)
+    return beside(settings_file, lockfile.NAME)
+
+
+@dataclass(frozen=True)
+class _Defaults:
+    """What the settings and the earlier lockfile say. Each method takes an argument, and returns what is in force."""
+
+    settings: Settings
+    settings_file: str | None
+    lock: str
+    has_lockfile: bool
+    recorded: Build
+
+    def roots(self, given: Sequence[PathLike]) -> list[str]:
+        if given:
+            return [absolute(path) for path in given]
+        return self._configured(self.settings.roots) or self._remembered(self.recorded.roots) or [absolute(".")]
+
+    def includes(self, given: Sequence[str]) -> tuple[str, ...]:
+        kept = self.settings.include or self.recorded.includes
+        return tuple(sorted({*given, *kept}))
+
+    def profiles(self, given: Sequence[str]) -> tuple[str, ...]:
+        if given:
+            return _profiles_written_in(None, given)
+        if self.settings.profile:
+            return _profiles_written_in(self.settings_file, self.settings.profile)
+        return _profiles_written_in(self.lock, self.recorded.profiles)
+
+    def upstreams(self, given: Sequence[PathLike]) -> tuple[str, ...]:
+        """Return the upstream lockfiles. Here alone, the argument adds to the settings."""
+        paths = [absolute(path) for path in given] + self._configured(self.settings.upstream)
+        return tuple(dict.fromkeys(paths or self._remembered(self.recorded.upstreams)))
+
+    def named_environment(self, given: PathLike | None) -> tuple[Environment, str | None]:
+        """Return the environment that is named, which may be empty, and the path that the lockfile records for it."""
+        if given is not None:
+            python = os.fspath(given)
+            return dependencies.open_named(python, "", "--python"), dependencies.portable_path(python, self.lock)
+        if self.settings.python is not None and self.settings_file:
+            source = f"{relative(self.settings_file)}: [tool.zoo-index] python"
+            return dependencies.open_named(self.settings.python, os.path.dirname(self.settings_file), source), None
+        remembered = self.recorded.python
+        # What a colleague's build remembered may not be here, and must not stop a commit.
+        if remembered and os.path.exists(path := beside(self.lock, remembered)):
+            return dependencies.open_named(path, "", f"{relative(self.lock)}: python"), remembered
+        return Environment(), remembered
+
+    def _configured(self, paths: Sequence[str]) -> list[str]:
+        return [beside(self.settings_file, path) for path in paths]
+
+    def _remembered(self, paths: Sequence[str]) -> list[str]:
+        return [beside(self.lock, path) for path in paths]
+
+
+def _find_defaults(
+    disk: Disk, lock: PathLike | None, package: str | None, *, starts_afresh: bool, for_lockfile: bool
+) -> _Defaults:
+    """Read the settings and, unless a PATH or a package `starts_afresh`, what the lockfile remembers."""
+    settings, settings_file = find_settings(disk)
     if package:  # the settings are about this project, not about a library that it has installed
         settings = Settings(registrars=settings.registrars, tables=settings.tables, python=settings.python)
+
+    # A lockfile that is about to be rewritten counts even if it is untracked, or its roots and includes would be lost.
+    lock_disk = WHOLE_DISK if for_lockfile else disk
     if lock is None:
-        lock = lockfile.NAME if is_named else nearest_lock()
+        lock = lockfile.NAME if starts_afresh else nearest_lock(lock_disk)
     lock_path = absolute(lock)
-    earlier = Build() if is_named else lockfile.recorded_build(lock_path) or Build()
-
-    def chosen(given: Sequence[PathLike], configured: Sequence[str], recorded: Sequence[str]) -> list[str]:
-        configured = [beside(origin, path) for path in configured] or [beside(lock_path, path) for path in recorded]
-        return [*map(absolute, given)] or configured
-
-    if not (is_named or settings.roots):
-        package = earlier.package
-    roots = [] if package else chosen(paths, settings.roots, earlier.roots) or [absolute(".")]
-    named, recorded_python = _named_environment(python, settings.python, origin, earlier.python, lock_path)
-    homes = dependencies.project_directories([*roots[:1], absolute("."), os.path.dirname(lock_path)])
-    if package:
-        roots = [dependencies.find_package(package, named, homes)]
-    if named:
-        environment, unread = named, _NO_ENVIRONMENT
-    elif not for_lockfile:
-        environment, unread = dependencies.with_python_path(find_environment(homes)), _NO_ENVIRONMENT
-    elif earlier.dependencies:
-        environment, unread = _required(find_environment(homes), lock_path), _NO_ENVIRONMENT
-    else:
-        environment, unread = _NO_ENVIRONMENT, dependencies.with_python_path(find_environment(homes))
-    names = profile or settings.profile or earlier.profiles
-    start = None if profile else origin if settings.profile else lock_path
-    return Request(
-        lock_path,
-        tuple(dict.fromkeys(roots)),
-        package,
-        tuple(sorted({*include, *(settings.include or earlier.includes)})),
-        tuple(beside(start, name) if name.endswith((".yaml", ".yml")) else name for name in names),
-        tuple(
-            dict.fromkeys(
-                chosen(upstream, (), ()) + chosen((), settings.upstream, () if upstream else earlier.upstreams)
-            )
-        ),
-        settings,
-        origin,
-        tuple(include),
-        environment=environment,
-        unread_environment=unread,
-        recorded_python=recorded_python,
-        names_a_zoo=bool(is_named or settings.roots or os.path.exists(lock_path)),
-    )
+    has_lockfile = lock_disk.exists(lock_path)
+    recorded = None
+    if has_lockfile and not starts_afresh:
+        recorded = lockfile.recorded_build(lock_path)
+    return _Defaults(settings, settings_file, lock_path, has_lockfile, recorded or Build())
 
 
-def nearest_lock() -> str:
-    """The lockfile that is meant when none is named, whether or not it exists."""
-    return lockfile.locate() or beside(find_settings()[1], lockfile.NAME)
-
-
-def _named_environment(
-    given: PathLike | None, configured: str | None, origin: str | None, recorded: str | None, lock: str
-) -> tuple[Environment, str | None]:
-    """The environment that the argument, the settings or the lockfile names, and the path to record for it."""
-    if given is not None:
-        python = os.fspath(given)
-        return dependencies.open_named(python, "", "--python"), dependencies.portable_path(python, lock)
-    if configured is not None and origin:
-        source = f"{relative(origin)}: [tool.zoo-index] python"
-        return dependencies.open_named(configured, os.path.dirname(origin), source), None
-    # What a colleague's build remembered may not be here, and must not stop a commit.
-    if recorded and os.path.exists(path := beside(lock, recorded)):
-        return dependencies.open_named(path, "", f"{relative(lock)}: python"), recorded
-    return _NO_ENVIRONMENT, recorded
-
-
-def _required(environment: Environment, lock: str) -> Environment:
-    if not environment:
-        advice = "name it with --python or activate it; to leave them out, build with a PATH"
-        raise ZooIndexError(f"{relative(lock)} was built with dependencies, but no environment was found; {advice}")
-    return environment
+def _profiles_written_in(origin: str | None, names: Sequence[str]) -> tuple[str, ...]:
+    """Return the profiles, with those that are files made absolute from the file that names them."""
+    return tuple(beside(origin, name) if name.endswith((".yaml", ".yml")) else name for name in names)

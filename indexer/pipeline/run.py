@@ -17,6 +17,7 @@ from indexer.plumbing.errors import ZooIndexError
 from indexer.plumbing.findings import Finding, in_reading_order, with_severities
 from indexer.plumbing.paths import absolute, relative
 from indexer.workspace.cache import Cache, digest
+from indexer.workspace.disk import WHOLE_DISK
 from indexer.workspace.environment import Listings
 from indexer.workspace.tree import Tree, read_installed, snapshot
 
@@ -52,7 +53,7 @@ def take_snapshot(request: Request) -> Tree:
         request.base,
         exclude=request.settings.exclude,
         start=start,
-        tracked=request.tracked and not request.package,
+        disk=WHOLE_DISK if request.package else request.disk,
     )
 
 
@@ -88,7 +89,7 @@ def _kept(request: Request, cache: Cache, key: bytes, wants_lock: bool) -> Outco
     if kept is None or text is None:
         return None
     known = codec.decode(Outcome, json.loads(kept))
-    is_current = are_unchanged(known.inputs) and _is_installed_as_before(request, known.installed)
+    is_current = are_unchanged(known.inputs, request.disk) and _is_installed_as_before(request, known.installed)
     return replace(known, lock_text=text.decode()) if is_current else None
 
 
@@ -168,7 +169,9 @@ def _digest_without_python(request: Request, tree: Tree) -> bytes:
             others += [os.fsencode(path), file.read()]
     # The lockfile may lie inside the tree, and is no input.
     paths = [path for path in tree.paths if path != request.lock]
-    described = ascii((replace(request, jobs=None, asked=()), paths, tree.problems, tree.packages_above))
+    described = ascii(
+        (replace(request, jobs=None, asked=()), request.tracked, paths, tree.problems, tree.packages_above)
+    )
     others += [tree.contents.digest(path) for path in tree.contents if not path.endswith(".py")]
     return digest(described.encode(), *others)
 

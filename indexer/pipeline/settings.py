@@ -12,6 +12,7 @@ from indexer.plumbing.codec import Json
 from indexer.plumbing.errors import ZooIndexError, did_you_mean, sentence
 from indexer.plumbing.paths import absolute, relative, upward
 from indexer.plumbing.storage import read_text
+from indexer.workspace.disk import WHOLE_DISK, Disk
 
 
 @dataclass(frozen=True)
@@ -31,9 +32,11 @@ class Settings:
     registries: dict[str, str] = field(default_factory=dict)
 
 
-def find_settings() -> tuple[Settings, str | None]:
+def find_settings(disk: Disk = WHOLE_DISK) -> tuple[Settings, str | None]:
     """The nearest settings upward from the working directory, and the file that they are in."""
     for path in upward("pyproject.toml"):
+        if disk.hides(path):
+            continue
         if "zoo-index" in (text := read_text(path)) and (settings := parse(text, path)) is not None:
             return settings, path
     return Settings(), None

@@ -6,136 +6,249 @@ from posixpath import basename, dirname
 from typing import NamedTuple
 
 from indexer.plumbing.paths import ancestors, is_within
+from indexer.workspace.environment import PATH_EXTENDERS, extends_path
 from indexer.workspace.library import Library
 
 _PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
 
 
 class ModuleSpec(NamedTuple):
+    """A module that has been found: what importlib's class of this name says of one."""
+
     name: str
     path: str | None
     """None for a package that has no `__init__.py`."""
     directories: tuple[str, ...] = ()
+    """Where its submodules are looked for."""
     is_dependency: bool = False
 
 
 class Finder:
-    """Sibling projects may each hold a package of one name, so a name alone does not settle it."""
+    """Resolves imports one name at a time: `top` for the first, then `child` for each of the others.
+
+    Sibling projects may each hold a package of one name, so a name alone does not settle which file is meant.
+    """
 
     def __init__(self, library: Library) -> None:
         self._library = library
-        self._packages: dict[str, list[str]] = defaultdict(list)
-        for top, name in sorted(library.packages.items()):
-            self._packages[name].append(top)
-        self._with_code = {place for path in library.names for place in ancestors(dirname(path))}
-        self._roots_above: dict[str, list[str]] = {}
+        self._package_directories: dict[str, list[str]] = defaultdict(list)
+        for directory, name in sorted(library.packages.items()):
+            self._package_directories[name].append(directory)
+        self._folders_with_code: set[str] = set()
+        for folder in set(map(dirname, library.names)):
+            self._folders_with_code.update(ancestors(folder))
+
+        # Answers, kept because the same imports recur in many files.
         self._files: dict[str, ModuleSpec] = {}
-        self._libraries: dict[str, ModuleSpec | None] = {}
         self._tops: dict[tuple[str, ...], ModuleSpec | None] = {}
+        self._library_packages: dict[str, ModuleSpec | None] = {}
+        self._roots_above: dict[str, list[str]] = {}
+        self._may_be_on_path: dict[str, bool] = {}
+        self._extended: dict[str, bool] = {}
+
+    # Files and the packages around them
 
     def of_file(self, path: str) -> ModuleSpec:
+        """Return the module that a file of the tree is."""
         if path not in self._files:
             directories = (dirname(path),) if path.endswith("/__init__.py") else ()
             self._files[path] = ModuleSpec(self._library.names[path], path, directories)
         return self._files[path]
 
-    def _of_directory(self, directory: str, name: str) -> ModuleSpec:
-        path = f"{directory}/__init__.py"
-        return self.of_file(path) if path in self._library.names else ModuleSpec(name, None, (directory,))
-
     def lineage(self, path: str) -> list[ModuleSpec]:
-        """The packages that importing a file runs first, and then the file."""
-        place = self.of_file(path)
-        depth = place.name.count(".")
-        start = 2 if place.directories else 1
-        above = [self.package_above(path, level) for level in range(start + depth - 1, start - 1, -1)]
-        return [*above, place]
+        """Return the packages that importing a file runs first, outermost first, and then the file."""
+        module = self.of_file(path)
+        nearest_level = 2 if module.directories else 1  # in an `__init__.py`, one dot is the package itself
+        levels = range(nearest_level, nearest_level + module.name.count("."))
+        packages = [self.package_above(path, level) for level in reversed(levels)]
+        return [*packages, module]
 
     def package_above(self, path: str, level: int) -> ModuleSpec:
-        """What that many dots mean in a relative import."""
+        """Return the package that `level` dots mean in a relative import."""
         parts = self._library.names.get(path, "").split(".")
-        kept = len(parts) - level + (basename(path) == "__init__.py")
+        if basename(path) == "__init__.py":
+            parts.append("__init__")
+        name = ".".join(parts[: max(len(parts) - level, 0)])
+        directory = path
         for _ in range(level):
-            path = dirname(path)
-        return self._of_directory(path, ".".join(parts[: max(kept, 0)]) or basename(path))
+            directory = dirname(directory)
+        return self._of_directory(directory, name or basename(directory))
 
-    def _within(self, directory: str, name: str) -> ModuleSpec | None:
+    def _of_directory(self, directory: str, name: str) -> ModuleSpec:
+        init = f"{directory}/__init__.py"
+        if init in self._library.names:
+            return self.of_file(init)
+        return ModuleSpec(name, None, (directory,))
+
+    def _file_in(self, directory: str, name: str) -> ModuleSpec | None:
+        """Return the package with an `__init__.py`, or else the module, that has this name in a directory."""
         for path in (f"{directory}/{name}/__init__.py", f"{directory}/{name}.py"):
             if path in self._library.names:
                 return self.of_file(path)
         return None
 
+    # Submodules
+
     def child(self, package: str, directories: Sequence[str], part: str, *, is_namespace: bool) -> ModuleSpec | None:
-        name = f"{package}.{part}"
+        """Return the module `package.part` of the tree. `directories` are the package's `__path__`."""
+        if module := self._child_in(package, directories, part):
+            return module
+        if self.is_extended(directories):
+            if module := self._child_in(package, self._package_directories.get(package, ()), part):
+                return module
+        elif not is_namespace:
+            return None
+        return self.library_package(f"{package}.{part}")
+
+    def _child_in(self, package: str, directories: Sequence[str], part: str) -> ModuleSpec | None:
         for directory in directories:
-            if place := self._within(directory, part):
-                return place
-        if folders := tuple(folder for home in directories if (folder := f"{home}/{part}") in self._with_code):
-            return ModuleSpec(name, None, folders)
-        return self.library_package(name) if is_namespace else None
+            if module := self._file_in(directory, part):
+                return module
+        folders = self._folders_named(part, directories)
+        return ModuleSpec(f"{package}.{part}", None, folders) if folders else None
+
+    def _folders_named(self, name: str, directories: Sequence[str]) -> tuple[str, ...]:
+        folders = [f"{directory}/{name}" for directory in directories]
+        return tuple(folder for folder in folders if folder in self._folders_with_code)
+
+    def is_extended(self, directories: Sequence[str]) -> bool:
+        """Return whether the package in these directories takes in others of its name, by `pkgutil.extend_path`."""
+        if not directories:
+            return False
+        init = f"{directories[0]}/__init__.py"
+        if init not in self._extended:
+            library = self._library
+            is_spelled = init in library.names and any(library.holds(init, name) for name in PATH_EXTENDERS)
+            self._extended[init] = is_spelled and extends_path(library.content(init))
+        return self._extended[init]
 
     def may_be_elsewhere(self, directories: Sequence[str]) -> bool:
-        """Whether a package with no `__init__.py` may have more parts. One inside a package of the tree has not."""
-        above = (place for directory in directories for place in ancestors(directory))
-        is_inside = any(f"{place}/__init__.py" in self._library.names for place in above)
-        return not (is_inside and all(map(self._library.lists, directories)))
+        """Return whether a package with no `__init__.py` may have more parts. One in a package of the tree has not."""
+        if not all(map(self._library.lists, directories)):
+            return True
+        for directory in directories:
+            if any(f"{place}/__init__.py" in self._library.names for place in ancestors(directory)):
+                return False
+        return True
+
+    # Top-level names
 
     def top(self, name: str, importer: str, added: Sequence[str]) -> ModuleSpec | None:
-        """`added` are the directories that the running program has put on the import path."""
-        if (key := (name, importer, *added)) not in self._tops:
-            self._tops[key] = self._top(name, importer, added)
+        """Return the module of the tree that `import name` finds in the file `importer`.
+
+        `added` are the directories that the running program has put on the import path.
+        """
+        key = (name, importer, *added)
+        if key not in self._tops:
+            self._tops[key] = self._find_top(name, importer, added)
         return self._tops[key]
 
-    def _top(self, name: str, importer: str, added: Sequence[str]) -> ModuleSpec | None:
-        nearby = self._import_roots(dirname(importer))
-        is_loose = bool(nearby) and nearby[0] == dirname(importer)
-        directories = [*added, *nearby] if is_loose else [*nearby, *added]
+    def _find_top(self, name: str, importer: str, added: Sequence[str]) -> ModuleSpec | None:
+        directories = self._search_path(name, importer, added)
         for directory in directories:
-            if (place := self._within(directory, name)) and (place.path != importer or place.directories):
-                return place
-        if (place := self.library_package(name)) and place.path:
-            return place
-        homes = (home for home in directories if f"{home}/{name}" in self._with_code)
-        folders = tuple(f"{home}/{name}" for home in homes if self._is_in_tree(home))
-        if folders and not (place is None and (installed := self.installed(name)) and installed.path):
-            return ModuleSpec(name, None, folders)
-        return place
+            module = self._file_in(directory, name)
+            # A `yaml.py` that says `import yaml` means another. A package may well import itself.
+            if module and (module.path != importer or module.directories):
+                return module
+
+        package = self.library_package(name)
+        if package and package.path:
+            return package
+        # A folder without `__init__.py` counts only if no package of the name is anywhere on the path.
+        folders = self._folders_named(name, [directory for directory in directories if self._is_in_tree(directory)])
+        if not folders:
+            return package
+        if package is None and (installed := self.installed(name)) and installed.path:
+            return None
+        return ModuleSpec(name, None, folders)
+
+    def _search_path(self, name: str, importer: str, added: Sequence[str]) -> list[str]:
+        """Return the directories in which to look for `name`, in order."""
+        folder = dirname(importer)
+        roots = self._import_roots(folder)
+        is_in_no_package = bool(roots) and roots[0] == folder
+        # Asking whether a folder is on the path parses its files, so only those that have the name are asked about.
+        nearby = [root for root in roots if self._has(root, name) and self._is_ever_on_path(root)]
+        if is_in_no_package:
+            return [*added, *nearby]
+        return [*nearby, *added]
+
+    def _has(self, directory: str, name: str) -> bool:
+        stem = f"{directory}/{name}"
+        return stem in self._folders_with_code or f"{stem}.py" in self._library.names
+
+    def _import_roots(self, directory: str) -> list[str]:
+        """Return the directories from which a file may be run or imported: those above it that lie in no package."""
+        if directory not in self._roots_above:
+            roots = []
+            is_in_package = False
+            for place in reversed(list(ancestors(directory))):
+                is_in_package = is_in_package or place in self._library.packages
+                # A repository may have an `__init__.py` at its top, and still be run from there.
+                if not is_in_package or self._is_project(place):
+                    roots.append(place)
+            self._roots_above[directory] = roots[::-1]
+        return self._roots_above[directory]
+
+    def _is_ever_on_path(self, folder: str) -> bool:
+        """Return whether some program may have a folder on its import path.
+
+        Where the tree says `import src.tasks.scores`, `src/tasks` is a package in all but its `__init__.py`, and
+        `import torchmetrics` in `scores.py` does not mean `src/tasks/torchmetrics.py`. It does if a script there
+        imports its neighbours by their bare names.
+        """
+        if folder not in self._library.namespace_folders or self._is_project(folder):
+            return True
+        if folder not in self._may_be_on_path:
+            paths = [f"{folder}/{entry}" for entry in sorted(self._library.entries.get(folder, ()))]
+            self._may_be_on_path[folder] = any(map(self._is_script_that_imports_a_neighbour, paths))
+        return self._may_be_on_path[folder]
+
+    def _is_script_that_imports_a_neighbour(self, path: str) -> bool:
+        if path not in self._library.names:
+            return False
+        sketch = self._library.sketch(path)
+        if not (sketch.is_script or sketch.edits_path):
+            return False
+        statements = (*sketch.imports, *sketch.script_imports, *sketch.lazy_imports)
+        names = {statement.module.partition(".")[0] for statement in statements if not statement.level}
+        names.discard(basename(path).removesuffix(".py"))
+        return any(self._has(dirname(path), name) for name in names)
 
     def _is_in_tree(self, directory: str) -> bool:
         return any(is_within(directory, root) or directory == dirname(root) for root in self._library.tree.roots)
 
-    def _import_roots(self, directory: str) -> list[str]:
-        """The directories from which a file may be run or imported: those above it that lie in no package."""
-        if directory not in self._roots_above:
-            places = list(ancestors(directory))
-            outermost = max((at for at, place in enumerate(places) if place in self._library.packages), default=-1)
-            # A repository may have an `__init__.py` at its top, and still be run from there.
-            self._roots_above[directory] = [
-                place for at, place in enumerate(places) if at > outermost or self._is_project(place)
-            ]
-        return self._roots_above[directory]
-
     def _is_project(self, directory: str) -> bool:
         return any(self._library.exists(f"{directory}/{name}") for name in _PROJECT_FILES)
 
+    # Packages that every file can import
+
     def library_package(self, name: str) -> ModuleSpec | None:
-        """A package that the whole tree can import, as it is what the tree was named for or would install."""
-        if name not in self._libraries:
-            self._libraries[name] = self._library_package(name)
-        return self._libraries[name]
+        """Return a package that the whole tree can import, as it is what the tree was named for or would install."""
+        if name not in self._library_packages:
+            self._library_packages[name] = self._find_library_package(name)
+        return self._library_packages[name]
 
-    def _library_package(self, name: str) -> ModuleSpec | None:
-        for top in self._packages.get(name, ()):
-            if self._is_library(top, name):
-                return self._of_directory(top, name)
-        below = (top for other, tops in self._packages.items() if other.startswith(f"{name}.") for top in tops)
-        return ModuleSpec(name, None) if any(self._is_library(top, name) for top in below) else None
+    def _find_library_package(self, name: str) -> ModuleSpec | None:
+        for directory in self._package_directories.get(name, ()):
+            if self._is_importable_everywhere(directory, name):
+                return self._of_directory(directory, name)
+        # `acme` is there as a namespace if `acme.zoo` is.
+        for inner, directories in self._package_directories.items():
+            if not inner.startswith(f"{name}."):
+                continue
+            if any(self._is_importable_everywhere(directory, name) for directory in directories):
+                return ModuleSpec(name, None)
+        return None
 
-    def _is_library(self, top: str, name: str) -> bool:
-        project = top
-        for _ in self._library.packages[top].split("."):
+    def _is_importable_everywhere(self, directory: str, name: str) -> bool:
+        """Return whether a topmost package belongs to the project that was indexed, or to a member of its monorepo."""
+        project = directory
+        for _ in self._library.packages[directory].split("."):
             project = dirname(project)
-        project = dirname(project) if basename(project) == "src" else project
+        if basename(project) == "src":
+            project = dirname(project)
+
         roots = self._library.tree.roots
         if any(is_within(root, project) for root in roots):
             return True
@@ -143,14 +256,14 @@ class Finder:
         return is_member and self._is_project(project) and not self._is_installed_elsewhere(name)
 
     def _is_installed_elsewhere(self, name: str) -> bool:
-        place = self.installed(name)
-        return bool(place and place.path and place.path not in self._library.names)
+        module = self.installed(name)
+        return bool(module and module.path and module.path not in self._library.names)
 
     def installed(self, name: str) -> ModuleSpec | None:
-        """A module of the environment whose source can be read."""
+        """Return a module of the environment, if its source can be read."""
         found = self._library.locate(name)
         if found is None or (found.path is None and not found.directories):
             return None
         if found.path in self._library.names:  # an editable install of the tree itself
             return self.of_file(found.path)
-        return ModuleSpec(name, found.path, tuple(found.directories), True)
+        return ModuleSpec(name, found.path, found.directories, is_dependency=True)

@@ -7,13 +7,23 @@ from collections.abc import Mapping
 from indexer.plumbing.errors import ZooIndexError
 from indexer.plumbing.paths import absolute, named_work_tree, relative, repository_root
 
-SUBMODULE, LINK = "160000", "120000"
-"""The modes by which git lists them."""
+# The modes by which git lists a submodule and a symbolic link.
+SUBMODULE = "160000"
+LINK = "120000"
 
-_LOCAL = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY")
+_LOCATING_VARIABLES = (
+    "GIT_DIR",
+    "GIT_WORK_TREE",
+    "GIT_INDEX_FILE",
+    "GIT_PREFIX",
+    "GIT_COMMON_DIR",
+    "GIT_OBJECT_DIRECTORY",
+)
 
 
 class GitError(ZooIndexError):
+    """git could not do what was asked. `status` is its exit status, if it ran."""
+
     def __init__(self, message: str, status: int | None = None) -> None:
         super().__init__(message)
         self.status = status
@@ -24,21 +34,26 @@ class NoRepositoryError(GitError):
 
 
 def git(directory: str, *args: str, feed: bytes = b"") -> bytes:
+    """Run git in a directory, with `feed` as its input, and return its output."""
     # A repository's own settings may name a monitor program, and nothing from an indexed tree is run.
     command = ["git", "-c", "core.fsmonitor=false", *args]
     try:
-        done = subprocess.run(command, cwd=directory, env=_environment(directory), input=feed, capture_output=True)
+        done = subprocess.run(command, cwd=directory, env=_variables_for(directory), input=feed, capture_output=True)
     except OSError as error:
         raise NoRepositoryError(f"cannot run git: {error.strerror}") from None
-    if done.returncode:
-        said = "\n  ".join(line.strip() for line in done.stderr.decode(errors="replace").split("\n") if line.strip())
-        kind = NoRepositoryError if "not a git repository" in said else GitError
-        raise kind(f"git {args[0]} failed: {said}", done.returncode)
-    return done.stdout
+    if done.returncode == 0:
+        return done.stdout
+
+    lines = done.stderr.decode(errors="replace").split("\n")
+    complaint = "\n  ".join(line.strip() for line in lines if line.strip())
+    message = f"git {args[0]} failed: {complaint}"
+    if "not a git repository" in complaint:
+        raise NoRepositoryError(message, done.returncode)
+    raise GitError(message, done.returncode)
 
 
 def ask(directory: str, *args: str) -> bytes | None:
-    """For commands that say no by exiting with 1, which gives None. Any other failure is raised."""
+    """Run a command that says no by exiting with 1. Return its output, or None for no. Other failures are raised."""
     try:
         return git(directory, *args)
     except GitError as error:
@@ -47,31 +62,52 @@ def ask(directory: str, *args: str) -> bytes | None:
         raise
 
 
-def _environment(directory: str) -> dict[str, str]:
-    """The variables that locate a repository are about one only, and must not follow us into a submodule."""
-    environment = {name: value for name, value in os.environ.items() if name not in _LOCAL} | {"LC_ALL": "C"}
-    environment.pop("GIT_LITERAL_PATHSPECS", None)  # which editors set, and which changes how our arguments are read
+def _variables_for(directory: str) -> dict[str, str]:
+    """Return the environment variables with which to run git in a directory."""
+    # Those that locate a repository are about one only, and must not follow us into a submodule.
+    variables = {name: value for name, value in os.environ.items() if name not in _LOCATING_VARIABLES}
+    variables["LC_ALL"] = "C"
+    # Editors set this one, and it changes how our arguments are read.
+    variables.pop("GIT_LITERAL_PATHSPECS", None)
+
     top = repository_root(directory)
     if top and top == named_work_tree():
-        environment |= {"GIT_DIR": absolute(os.environ["GIT_DIR"]), "GIT_WORK_TREE": top}
+        variables["GIT_DIR"] = absolute(os.environ["GIT_DIR"])
+        variables["GIT_WORK_TREE"] = top
     # `git commit -a` gives its hooks an index of their own.
-    if (index := os.environ.get("GIT_INDEX_FILE")) and top == repository_root(absolute(".")):
-        environment["GIT_INDEX_FILE"] = absolute(index, top or "")
-    return environment
+    index = os.environ.get("GIT_INDEX_FILE")
+    if index and top == repository_root(absolute(".")):
+        variables["GIT_INDEX_FILE"] = absolute(index, top or "")
+    return variables
 
 
 def names(output: bytes) -> list[str]:
-    """The entries of a listing that git wrote with `-z`."""
+    """Return the entries of a listing that git wrote with `-z`."""
     return os.fsdecode(output).split("\0")[:-1]
 
 
+def index_modes(top: str) -> dict[str, str]:
+    """Return the mode of each entry in git's index, by its path from the top of the repository."""
+    modes = {}
+    for row in names(git(top, "ls-files", "-z", "--stage")):
+        details, _, name = row.partition("\t")
+        modes[name] = details.partition(" ")[0]
+    return modes
+
+
 def read_blobs(directory: str, blobs: Mapping[str, str]) -> dict[str, bytes]:
-    """The bytes of each path, given the name of its blob."""
-    output = git(directory, "cat-file", "--batch", feed="".join(f"{blob}\n" for blob in blobs.values()).encode())
-    contents, at = {}, 0
+    """Return the bytes of each path, given the name of its blob."""
+    wanted = "".join(f"{blob}\n" for blob in blobs.values())
+    output = git(directory, "cat-file", "--batch", feed=wanted.encode())
+    # Each answer is a line that ends in the size, then that many bytes, then a line break.
+    contents = {}
+    header_start = 0
     for path in blobs:
-        start = output.index(b"\n", at) + 1
-        if not (size := output[at:start].split()[-1]).isdigit():
+        start = output.index(b"\n", header_start) + 1
+        size = output[header_start:start].split()[-1]
+        if not size.isdigit():
             raise GitError(f"this clone lacks the contents of {relative(path)}; fetch the whole commit")
-        contents[path], at = output[start : start + int(size)], start + int(size) + 1
+        end = start + int(size)
+        contents[path] = output[start:end]
+        header_start = end + 1
     return contents

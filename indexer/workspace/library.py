@@ -41,7 +41,8 @@ class Library:
         self.installed: dict[str, bytes] = {}
         """The files of the environment that were read."""
         names = name_modules(tree)
-        self.names, self.packages = names.of, names.packages
+        self.names, self.packages = names.files, names.packages
+        self.namespace_folders = names.namespace_folders
         self.whole_packages = [name for top, name in self.packages.items() if top not in tree.packages_above]
         """The packages of which no part lies outside the roots."""
         self.files: dict[str, str] = {}

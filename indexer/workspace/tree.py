@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from indexer.plumbing.errors import ZooIndexError
 from indexer.plumbing.paths import absolute, ancestors, is_within, relative, repository_root
 from indexer.workspace.contents import Contents
+from indexer.workspace.disk import WHOLE_DISK, Disk, TrackedDisk
 from indexer.workspace.git import LINK, SUBMODULE, NoRepositoryError, ask, git, names, read_blobs
 
 MAX_FILE_BYTES = 2 * 2**20
@@ -33,7 +34,12 @@ class Tree:
     """Why a file's bytes are missing or cut short."""
     packages_above: tuple[str, ...]
     """Directories above the roots that are packages, and so are part of module names."""
-    is_tracked_only: bool = False
+    disk: Disk = WHOLE_DISK
+    """The files that may be read besides."""
+
+    @property
+    def is_tracked_only(self) -> bool:
+        return isinstance(self.disk, TrackedDisk)
 
 
 @dataclass(frozen=True)
@@ -49,12 +55,12 @@ _Listing = dict[str, _Stored | None]
 
 
 def snapshot(
-    roots: Sequence[str], home: str, *, exclude: Sequence[str] = (), start: str = ".", tracked: bool = False
+    roots: Sequence[str], home: str, *, exclude: Sequence[str] = (), start: str = ".", disk: Disk = WHOLE_DISK
 ) -> Tree:
     """`exclude` holds glob patterns, relative to `start`."""
     listing: _Listing = {}
     for root in roots:
-        listing |= _under(root, tracked)
+        listing |= _under(root, disk)
     if exclude:
         listing = {path: it for path, it in listing.items() if not _excluded(relative(path, start), exclude)}
     paths = set(listing)
@@ -64,6 +70,9 @@ def snapshot(
     for path in sorted(paths):
         if not path.endswith(READ_SUFFIXES):
             continue
+        if os.path.islink(path) and disk.hides(os.path.realpath(path)):
+            paths.remove(path)
+            continue
         try:
             contents[path] = stored[path] if path in stored else _read(path, roots, real_roots)
             if len(contents[path]) > MAX_FILE_BYTES:
@@ -72,8 +81,8 @@ def snapshot(
             paths.remove(path)
         except OSError as error:
             contents[path], problems[path] = b"", error.strerror or "it cannot be opened"
-    above = sorted({package for root in roots for package in _packages_above(root)})
-    return Tree(tuple(roots), home, tuple(sorted(paths)), Contents(contents), problems, tuple(above), tracked)
+    above = sorted({package for root in roots for package in _packages_above(root, disk)})
+    return Tree(tuple(roots), home, tuple(sorted(paths)), Contents(contents), problems, tuple(above), disk)
 
 
 def _read(path: str, roots: Sequence[str], real_roots: Sequence[str]) -> bytes:
@@ -107,10 +116,10 @@ def _links_inside(path: str, real_roots: Sequence[str]) -> bool:
     return os.path.isfile(target) and any(is_within(target, root) for root in real_roots)
 
 
-def _packages_above(root: str) -> Iterator[str]:
+def _packages_above(root: str, disk: Disk) -> Iterator[str]:
     top = repository_root(root)
     while root != top and (parent := os.path.dirname(root)) != root and os.path.basename(parent).isidentifier():
-        if os.path.isfile(f"{parent}/__init__.py"):
+        if disk.exists(f"{parent}/__init__.py"):
             yield parent
         root = parent
 
@@ -126,13 +135,14 @@ def _excluded(path: str, patterns: Sequence[str]) -> bool:
     return False
 
 
-def _under(root: str, tracked: bool) -> _Listing:
+def _under(root: str, disk: Disk) -> _Listing:
+    tracked = isinstance(disk, TrackedDisk)
     if not os.path.exists(root):
         if hidden := _hidden_root(root):
             return hidden
         raise ZooIndexError(f"{relative(root)} does not exist; name the directory that holds the zoo's source")
     if not os.path.isdir(root):
-        return {root: None} if os.path.isfile(root) else {}
+        return {root: None} if os.path.isfile(root) and not disk.hides(root) else {}
     # An installed package is no part of a repository that it happens to lie in.
     if repository_root(os.path.realpath(root)) and "/site-packages/" not in root:
         try:

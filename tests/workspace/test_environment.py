@@ -184,13 +184,12 @@ def test_the_projects_environment_is_found_from_a_subdirectory_and_not_above_the
     assert import_path() == [f"../.venv/{SITE}"]
 
 
-def test_a_hooks_own_environment_is_passed_over(monkeypatch):
-    from pre_commit.repository import _state_filename_v2
-
-    monkeypatch.setenv("VIRTUAL_ENV", make_environment("../py_env-python3"))
-    monkeypatch.setenv("CONDA_PREFIX", make_environment("../conda"))
-    Path(_state_filename_v2("../py_env-python3")).touch()
-    assert import_path() == [f"../conda/{SITE}"]
+def test_conda_does_not_stand_in_for_an_active_environment_that_is_broken(sample, cli, monkeypatch):
+    cli("build", "--python", make_environment("../conda"))
+    monkeypatch.setenv("CONDA_PREFIX", absolute("../conda"))
+    monkeypatch.setenv("VIRTUAL_ENV", absolute("../deleted"))
+    assert import_path() == []
+    assert "the active one, ../deleted, has no site-packages" in cli("build").err
 
 
 def test_build_leaves_what_happens_to_be_installed_unread(sample, cli):

@@ -123,7 +123,7 @@ def _make_codebase(zoo: Zoo, files: FileAccess, index: Callable[[], Index]) -> C
         code=code,
         registrations=registrations,
         resolver=resolver,
-        launches=Launches(zoo, resolver.scripts),
+        launches=Launches(zoo, resolver.scripts, resolver.queries),
         index=index,
         checker=Checker(resolver),
         data_checker=DataChecker(resolver),

@@ -72,33 +72,25 @@ DETECTRON = {
     "site/fvcore/common/registry.py": REGISTRY,
     "site/detectron2/__init__.py": "",
     "site/detectron2/config/__init__.py": "from .config import CfgNode, get_cfg\n",
-    "site/detectron2/config/config.py": """
-        import ast, copy, os, yaml
+    "site/fvcore/common/config.py": """
+        import os, yaml
+        from yacs import config
 
-        class CfgNode(dict):
-            __setattr__ = dict.__setitem__
-
-            def __getattr__(self, key):
-                if key not in self:
-                    raise AttributeError(key)
-                return self[key]
-
+        class CfgNode(config.CfgNode):
             def merge_from_file(self, path):
                 values = yaml.safe_load(open(path))
                 if "_BASE_" in values:
                     self.merge_from_file(os.path.join(os.path.dirname(path), values.pop("_BASE_")))
-                self._merge(values)
+                self.merge_from_other_cfg(type(self)(values))
+    """,
+    "site/detectron2/config/config.py": """
+        from fvcore.common import config
 
-            def _merge(self, values):
-                for key, value in values.items():
-                    if isinstance(self[key], CfgNode):
-                        self[key]._merge(value)
-                    else:
-                        self[key] = ast.literal_eval(value) if str(value).startswith("(") else value
+        class CfgNode(config.CfgNode): ...
 
         def get_cfg():
             from .defaults import _C
-            return copy.deepcopy(_C)
+            return _C.clone()
     """,
     "site/detectron2/config/defaults.py": """
         from .config import CfgNode as CN

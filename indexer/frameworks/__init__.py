@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 _FOLDERS = (
     "openmmlab",
     "cerebras",
+    "yacs",
 )
 """Each has a `framework.py` that sets `FRAMEWORK`. Of two that claim a file, the earlier has it."""
 

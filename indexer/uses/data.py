@@ -14,7 +14,6 @@ from indexer.configs.tree import ConfigError, Table
 from indexer.constructors.uses import Certainty, Fault, Program, Use
 from indexer.frameworks.hydra.targets import Targets
 from indexer.frameworks.protocol import Codebase, ConfigSource
-from indexer.frameworks.yacs.defaults import DeclaredKeys
 from indexer.names.config_names import ConfigName, ConfigNames
 from indexer.plumbing.paths import is_within
 from indexer.workspace.roles import project_of
@@ -28,7 +27,6 @@ class DataConfigs(ConfigSource):
         self.documents = codebase.documents
         self._plain, self._library, self._frameworks = plain, zoo.machine.library, frameworks
         self._launches, self._files = codebase.launches, codebase.data_files
-        self._keys = DeclaredKeys(zoo, plain.scripts, self._launches)
         self.names = ConfigNames(plain, lambda: ((it, self.load(it).values) for it in self._candidates))
         self._named: dict[str, list[ConfigName]] = {}
         self._fails_always = cache(self._find_failure)
@@ -64,12 +62,7 @@ class DataConfigs(ConfigSource):
 
     def _may_be_config(self, path: str) -> bool:
         data = self._text(path)
-        return bool(
-            INHERITS.search(data)
-            or self.names.patterns.may_be_in(data)
-            or self._targets.may_be_in(data)
-            or self._keys.may_be_in(path, data)
-        )
+        return bool(INHERITS.search(data) or self.names.patterns.may_be_in(data) or self._targets.may_be_in(data))
 
     @cached_property
     def paths(self) -> Sequence[str]:
@@ -83,7 +76,7 @@ class DataConfigs(ConfigSource):
         if document.error:
             return self._is_meant_to_load(path, document.error)
         is_inheriting = bool(document.bases) and (not document.is_composed or self._has_hydra)
-        return is_inheriting or self._has_keys(path) or bool(self._names_in(path) or self._paths_in(path))
+        return is_inheriting or bool(self._names_in(path) or self._paths_in(path))
 
     def _is_meant_to_load(self, path: str, error: ConfigError) -> bool:
         """A file that is no plain YAML may be a template, or have several documents."""
@@ -92,11 +85,6 @@ class DataConfigs(ConfigSource):
         return (
             is_about_bases or STRICT_BASE.encode() in text or (b"{{" not in text and bool(self._launches.naming(path)))
         )
-
-    def _has_keys(self, path: str) -> bool:
-        document = self.documents.load(path)
-        files = (path, *sorted(document.bases))
-        return type(document.values) is Table and any(self._keys.may_be_in(path, self._text(it)) for it in files)
 
     @cached_property
     def _has_hydra(self) -> bool:
@@ -124,10 +112,6 @@ class DataConfigs(ConfigSource):
         uses = [*self._paths_in(path), *(use for it in self._names_in(path) for use in self._in_programs(path, it))]
         events: list[Use | Fault] = [self._allowing_for(use, path, document, heirs) for use in uses]
         events += self._option_faults(document)
-        if self._has_keys(path):
-            events += self._keys.faults(document.values)
-            for script in filter(self._keys.merges, self._scripts_given(path, self._lacks_keys)):
-                events += self._keys.faults(document.values, script)
         return events
 
     def load_faults(self, path: str) -> list[Fault]:
@@ -206,11 +190,6 @@ class DataConfigs(ConfigSource):
         uses = [it.use for it in self._names_in(config) if it.use.certainty and self._asks(script, it)]
         answers = [self._plain.find(replace(use, program=Program((script,)))) for use in uses]
         return any(it.verdict == "unloaded" for it in answers) if answers else None
-
-    def _lacks_keys(self, script: str, config: str) -> bool | None:
-        if not self._keys.merges(script):
-            return False
-        return bool(self._keys.faults(self.documents.load(config).values, script)) if self._has_keys(config) else None
 
 
 def _load_fault(error: ConfigError) -> Fault:

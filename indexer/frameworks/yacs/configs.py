@@ -1,0 +1,171 @@
+"""The faults and doubts of yacs configs.
+
+A key is an error if every merge that may get its config refuses it, and a warning if one script's merge does.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cache, cached_property
+
+from indexer.constructors.uses import Certainty, Fault
+from indexer.frameworks.protocol import Codebase, ConfigSource
+from indexer.frameworks.yacs.judging import Objection, Refusal
+from indexer.frameworks.yacs.matching import SUFFIXES, ConfigMatcher
+from indexer.frameworks.yacs.reporting import doubt_for, fault_for
+from indexer.lookups.queries import Evidence, key_path
+from indexer.plumbing.doubts import Doubt, Reason
+from indexer.plumbing.findings import Location
+from indexer.plumbing.paths import is_within, relative
+from indexer.plumbing.spelling import is_misspelling
+from indexer.source import facts
+from indexer.workspace.roles import project_of
+
+_YAML_READERS = ("yaml", "ruamel", "omegaconf", "hydra", "mmcv", "mmengine")
+"""The packages by which a project may read a YAML file that yacs never gets."""
+
+
+class YacsConfigs(ConfigSource):
+    def __init__(self, codebase: Codebase, matcher: ConfigMatcher) -> None:
+        self.checker = codebase.checker
+        self._library = codebase.zoo.machine.library
+        self._home = codebase.zoo.base
+        self._queries = codebase.resolver.queries
+        self._launches = codebase.launches
+        self._matcher = matcher
+        self._first_of_all_refused = cache(self._find_first_of_all_refused)
+
+    @cached_property
+    def paths(self) -> Sequence[str]:
+        return list(filter(self.takes, self._matcher.yaml_files))
+
+    def takes(self, path: str) -> bool:
+        """Return whether a file is merged into defaults of which we know at least a part."""
+        return path.endswith(SUFFIXES) and any(
+            merge.defaults.top.keys for merge in self._matcher.merges_of_config(path)
+        )
+
+    def forget(self, path: str) -> None:
+        self._first_of_all_refused.cache_clear()
+
+    def events(self, path: str) -> list[Fault | Doubt]:
+        merges = self._matcher.merges_of_config(path)
+        given = self._matcher.scripts_given(path)
+        refusals = self._matcher.refused_by_all(merges, path)
+        if any(merge.defaults.top.unread for merge in merges):
+            refusals = [refusal for refusal in refusals if not refusal.unread]  # `HiddenDefaults` has the one doubt
+        is_merged = bool(given) or self._is_surely_merged(path, refusals)
+        events = {refusal.keys: self._event(refusal, path, is_merged) for refusal in refusals}
+
+        for script in {merge.start.path for merge in self._matcher.merges}:
+            if self._first_of_all_refused(script) == path:
+                given[script] = self._matcher.merges_of_script(script)
+        warnings: list[Fault] = []
+        for script, own_merges in sorted(given.items()):
+            refused = self._matcher.refused_by_all(own_merges, path)
+            unreported = [refusal for refusal in refused if not isinstance(events.get(refusal.keys), Fault)]
+            warnings += self._faults_in_script(script, unreported, path)
+        return [*events.values(), *warnings]
+
+    def _event(self, refusal: Refusal, config: str, is_merged: bool) -> Fault | Doubt:
+        """Return what to say of a key that no merge of the tree takes."""
+        place = refusal.place.location()
+        subject = f"the key {refusal.name}"
+        if refusal.unread:
+            return doubt_for(refusal.unread, place, subject, self._library)
+        if not is_merged and not _is_misspelt(refusal):
+            return Doubt(Reason.NOT_FOLLOWED, place, subject, "whether yacs gets this file")
+        if declaration := self._declaration(refusal, config):  # a script outside the tree may run it first
+            code = f"{relative(declaration.path, self._home)}:{declaration.location().line}"
+            return Doubt(Reason.CHANGED_BY_CODE, place, subject, code)
+        return replace(fault_for(refusal), certainty=Certainty.SURE if is_merged else Certainty.LIKELY)
+
+    def _is_surely_merged(self, config: str, refusals: Sequence[Refusal]) -> bool:
+        """Return whether a config that nothing pairs with a script is yacs's, and not meant for another reader."""
+        undeclared = [refusal for refusal in refusals if refusal.objection is Objection.UNDECLARED]
+        if all(map(_is_misspelt, undeclared)):
+            return True
+        merging = {merge.call.path for merge in self._matcher.merges}
+        others = [path for path in self._code_around(config) if path not in merging]
+        return not any(self._queries.importers(package, others) for package in _YAML_READERS)
+
+    def _code_around(self, config: str) -> list[str]:
+        return [path for path in self._queries.files if self._matcher.serves(path, config)]
+
+    def _declaration(self, refusal: Refusal, config: str) -> Evidence | None:
+        """Return an assignment that declares an undeclared key, in code that was not run before the merge."""
+        if refusal.objection is not Objection.UNDECLARED:
+            return None
+        for block in self._queries.blocks_holding(refusal.keys[-1], self._code_around(config)):
+            assignments = (node for node in block.nodes if isinstance(node, facts.Assign))
+            for assignment in assignments:
+                if any(key_path(target)[1:] == refusal.keys for target in assignment.targets):
+                    return Evidence(block, assignment.site)
+        return None
+
+    def _faults_in_script(self, script: str, refusals: Sequence[Refusal], config: str) -> Iterator[Fault]:
+        """Yield what one script refuses of a config that other code may take. One call left out is one fault."""
+        merged_by = Location(script, label="merged by")
+        blocks_left_out = set()
+        for refusal in refusals:
+            if refusal.unread:
+                continue
+            fault = replace(fault_for(refusal), related=(merged_by,), certainty=Certainty.LIKELY)
+            if refusal.objection is Objection.UNDECLARED:
+                problem = f"{relative(script, self._home)} merges this file into defaults that have no {refusal.name}"
+                fault = replace(fault, problem=problem)
+            declaration = self._declaration(refusal, config)
+            if declaration is None:
+                yield fault
+            elif declaration.block not in blocks_left_out:
+                blocks_left_out.add(declaration.block)
+                function = declaration.block.function
+                action = f"call {function.name}" if function else "declare it"
+                related = (declaration.location("declared at"), merged_by)
+                yield replace(fault, advice=f"{action} there before the merge", related=related, suggestion=None)
+
+    def _find_first_of_all_refused(self, script: str) -> str | None:
+        """Return the first config of a script's project, if the script is given any config and refuses every one."""
+        if script not in self._launches.scripts:
+            return None
+        matcher = self._matcher
+        merges = matcher.merges_of_script(script)
+        project = project_of(self._library, script)
+        first = None
+        for config in self.paths:
+            if is_within(config, project) and not set(merges).isdisjoint(matcher.merges_of_config(config)):
+                if all(refusal.unread for refusal in matcher.refused_by_all(merges, config)):
+                    return None
+                first = first or config
+        if first is None or not self._launches.takes_any(script):
+            return None
+        refusals = matcher.refused_by_all(matcher.merges_of_config(first), first)
+        return first if self._is_surely_merged(first, refusals) else None
+
+
+class HiddenDefaults:
+    """The merges whose defaults we cannot see all of. Each is one doubt, as we cannot tell which files it gets."""
+
+    def __init__(self, codebase: Codebase, matcher: ConfigMatcher) -> None:
+        self.checker = codebase.checker
+        self._library = codebase.zoo.machine.library
+        self._matcher = matcher
+
+    @cached_property
+    def paths(self) -> Sequence[str]:
+        merges = self._matcher.merges if self._matcher.yaml_files else []
+        return sorted({merge.call.path for merge in merges if merge.defaults.top.unread})
+
+    def takes(self, path: str) -> bool:
+        return path in self.paths
+
+    def events(self, path: str) -> list[Doubt]:
+        doubts = []
+        for merge in self._matcher.merges:
+            unread = merge.defaults.top.unread
+            if unread and merge.call.path == path:
+                doubts.append(doubt_for(unread, merge.call.location(), "the config that is merged here", self._library))
+        return doubts
+
+
+def _is_misspelt(refusal: Refusal) -> bool:
+    return refusal.objection is Objection.UNDECLARED and is_misspelling(refusal.keys[-1], refusal.choices)

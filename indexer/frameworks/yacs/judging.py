@@ -1,0 +1,129 @@
+"""Holds a config, or the `KEY VALUE` pairs of a command line, to defaults, by the rules of yacs 0.1.8."""
+
+import ast
+import warnings
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from indexer.configs.tree import Place, Table, Text, Unknown
+from indexer.frameworks.yacs.defaults import Defaults, Section, Setting, Unread
+
+_NONE = type(None)
+_SEQUENCES = (list, tuple)
+_PLAIN_TYPES = (*_SEQUENCES, str, int, float, bool, _NONE)
+
+
+class Objection(Enum):
+    UNDECLARED = auto()
+    RENAMED = auto()
+    WRONG_TYPE = auto()
+    UNREAD = auto()
+    """The key is not among those that we know of, but its section may have more."""
+
+
+@dataclass(frozen=True, eq=False)
+class Refusal:
+    """A key that yacs refuses, or may refuse."""
+
+    objection: Objection
+    keys: tuple[str, ...]
+    """The path to it from the top of the config."""
+    place: Place
+    choices: tuple[str, ...] = ()
+    """The declared keys that may be meant; the key's new name; or the names of the types that are taken."""
+    given_type: str = ""
+    unread: Unread | None = None
+
+    @property
+    def name(self) -> str:
+        return ".".join(self.keys)
+
+
+def judge_config(defaults: Defaults, config: Table) -> list[Refusal]:
+    """Return all that `merge_from_file` would object to. yacs itself stops at the first."""
+    return list(_judge_section(defaults, defaults.top, config, ()))
+
+
+def judge_pairs(defaults: Defaults, words: Sequence[Text | Unknown]) -> list[Refusal]:
+    """Return all that `merge_from_list` would object to in `KEY VALUE KEY VALUE ...`. An unknown word passes."""
+    refusals = []
+    for key, value in zip(words[::2], words[1::2], strict=False):
+        if isinstance(key, Unknown) or key in defaults.deprecated:
+            continue
+        keys = tuple(key.split("."))
+        if key in defaults.renamed:
+            refusals.append(Refusal(Objection.RENAMED, keys, key.place, (defaults.renamed[key],)))
+        else:
+            refusals += judge_config(defaults, _nested(keys, value, key.place))
+    return refusals
+
+
+def _nested(keys: Sequence[str], value: object, place: Place) -> Table:
+    table = Table(place)
+    table.put(keys[0], _nested(keys[1:], value, place) if keys[1:] else value, place)
+    return table
+
+
+def _judge_section(defaults: Defaults, section: Section, config: Table, above: tuple[str, ...]) -> Iterator[Refusal]:
+    for key, value in config.items():
+        keys = (*above, str(key))
+        name = ".".join(keys)
+        place = config.places[key]
+        default = section.keys.get(key)
+        if isinstance(default, Section) and isinstance(value, Table):
+            yield from _judge_section(defaults, default, value, keys)
+        elif default is not None:
+            yield from _judge_type(default, value, keys, place)
+        elif section.allows_new or name in defaults.deprecated:
+            continue
+        elif section.unread:
+            yield Refusal(Objection.UNREAD, keys, place, unread=section.unread)
+        elif name in defaults.renamed:
+            yield Refusal(Objection.RENAMED, keys, place, (defaults.renamed[name],))
+        else:
+            unused = tuple(declared for declared in section.keys if declared not in config)
+            yield Refusal(Objection.UNDECLARED, keys, place, unused)
+
+
+def _judge_type(default: Section | Setting, value: object, keys: tuple[str, ...], place: Place) -> Iterator[Refusal]:
+    given = _decoded_type(value)
+    if given is Unknown:
+        return
+    if isinstance(default, Section):
+        if not default.unread:  # an unread one may be no section at all
+            yield Refusal(Objection.WRONG_TYPE, keys, place, (_type_name(Table),), _type_name(given))
+    elif default.types is not None and not any(_can_replace(original, given) for original in default.types):
+        expected = tuple(sorted(map(_type_name, default.types)))
+        yield Refusal(Objection.WRONG_TYPE, keys, place, expected, _type_name(given))
+
+
+def _decoded_type(value: object) -> type:
+    """Return the type of a value once yacs has read any text as a Python literal, as it does `1e-4` and `(1, 2)`."""
+    if not isinstance(value, str):
+        return type(value)
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            return type(ast.literal_eval(value))
+    except (ValueError, SyntaxError):
+        return str
+    except (TypeError, MemoryError, RecursionError):
+        return Unknown
+
+
+def _can_replace(original: type, given: type) -> bool:
+    """Return whether yacs takes one type for another. It never takes an int for a float."""
+    if original is given:
+        return True
+    if _NONE in (original, given):
+        return original in _PLAIN_TYPES and given in _PLAIN_TYPES
+    return original in _SEQUENCES and given in _SEQUENCES
+
+
+def _type_name(value_type: type) -> str:
+    if value_type is Table:
+        return "a section"
+    if value_type is _NONE:
+        return "None"
+    return "an int" if value_type is int else f"a {value_type.__name__}"

@@ -1,4 +1,9 @@
-"""Config files as trees with positions, and their check against what a class accepts."""
+"""Config files as trees with positions.
+
+It takes the bytes of YAML, JSON and TOML files, and gives their values, merged over the files that they inherit from.
+Start at `tree.py`, which has the values. `formats/` reads one file, `loading.py` follows its bases, and `operations/`
+has what Python code can do to such values. `RULES` names what may be wrong in a config.
+"""
 
 RULES = {
     "invalid-yaml": "A file is not YAML that can be read safely.",

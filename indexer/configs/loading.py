@@ -15,7 +15,7 @@ from posixpath import basename, dirname
 from typing import Generic, TypeVar
 
 from indexer.configs import formats
-from indexer.configs.tree import ConfigError, Place, Reader, Table, Value, read_disk
+from indexer.configs.tree import ConfigError, LoadFailure, Place, Reader, Table, Value, read_disk
 from indexer.plumbing.doubts import Doubt
 from indexer.plumbing.findings import Suggestion, suggest
 from indexer.plumbing.paths import relative
@@ -109,11 +109,13 @@ class ConfigLoader(ABC, Generic[ConfigT]):
         except ConfigError as error:
             config.error = error
         except RecursionError:
-            config.error = ConfigError(Place(path), formats.TOO_LARGE)
+            config.error = formats.too_large(path)
         finally:
             self._chain.pop()
         # Where a cycle closes, and how deep a base lies, depend on the config that was asked for.
-        depends_on_heir = bool(self._chain) and config.error is not None and config.error.is_of_chain
+        depends_on_heir = (
+            bool(self._chain) and config.error is not None and config.error.kind is LoadFailure.ENDLESS_BASES
+        )
         if not depends_on_heir:
             self._configs[path] = config
         return config
@@ -182,9 +184,9 @@ class ConfigLoader(ABC, Generic[ConfigT]):
         else:
             return
         subject = self.cycle_subject or str(reference.written)
-        error = ConfigError(reference.place, problem, "remove one of them", subject=subject)
-        error.is_of_chain = True
-        raise error
+        raise ConfigError(
+            reference.place, problem, "remove one of them", subject=subject, kind=LoadFailure.ENDLESS_BASES
+        )
 
 
 def _suggest_file(written: str, neighbours: Sequence[str]) -> Suggestion:

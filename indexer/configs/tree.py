@@ -4,19 +4,20 @@ from __future__ import annotations
 
 import math
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Hashable, Iterator
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from datetime import date, time
+from enum import Enum, auto
+from typing import Any, NamedTuple, TypeAlias
 
 from indexer.plumbing.codec import Json
 from indexer.plumbing.findings import Location, Suggestion
 
+# Real configs stay far below these. They stop a data file, or an alias that repeats itself, from taking minutes.
 MAX_BYTES = 4 * 2**20
 MAX_DEPTH = 100
 MAX_VALUES = 500_000
 
-Value = Any
-"""A `Table`, a list or tuple of values, a `Text`, another scalar, an `Imported`, or an `Unknown`."""
 Reader = Callable[[str], bytes | None]
 """Gives the bytes of the file at an absolute path, or None if there is no such file."""
 
@@ -65,14 +66,26 @@ class Imported:
     place: Place
 
 
+class ProgramObject:
+    """The base of what only code can put into a config, such as a class, a function or a registry."""
+
+    __slots__ = ()
+
+
+Scalar: TypeAlias = str | bytes | int | float | complex | date | time | range | None
+Value = Any
+"""A `ConfigValue`, in code that does not yet narrow it."""
+
+
 class Table(dict[Any, Value]):
-    """A mapping. `places` has the range of each key that a config wrote; one that code added has none."""
+    """A mapping of a config. Its keys are nearly always strings, but YAML and Python allow any scalar."""
 
     __slots__ = ("has_attributes", "is_open", "leftovers", "place", "places")
 
     def __init__(self, place: Place | None = None) -> None:
         self.place = place
-        self.places: dict[Any, Place] = {}
+        self.places: dict[Hashable, Place] = {}
+        """The range of each key that a config wrote. A key that code added has none."""
         self.is_open = False
         """It may hold keys that we don't know of."""
         self.has_attributes = False
@@ -80,9 +93,12 @@ class Table(dict[Any, Value]):
         self.leftovers: frozenset[str] = frozenset()
         """The keys that a base wrote for another component than the one now named."""
 
-    def put(self, key: Any, value: Value, place: Place | None = None) -> None:
+    def put(self, key: Hashable, value: Value, place: Place | None = None) -> None:
+        """Set a key, and record where it was written: at `place`, or else where the key's own text stands."""
         self[key] = value
-        if place := place or getattr(key, "place", None):
+        if place is None and isinstance(key, Text):
+            place = key.place
+        if place:
             self.places[key] = place
         else:
             self.places.pop(key, None)
@@ -91,17 +107,37 @@ class Table(dict[Any, Value]):
         other = Table(self.place)
         other.update(self)
         other.places = self.places.copy()
-        other.is_open, other.has_attributes, other.leftovers = self.is_open, self.has_attributes, self.leftovers
+        other.is_open = self.is_open
+        other.has_attributes = self.has_attributes
+        other.leftovers = self.leftovers
         return other
 
-    def without(self, *keys: str) -> Table:
+    def without(self, *keys: Hashable) -> Table:
         other = self.copy()
         for key in keys:
             other.pop(key, None)
         return other
 
 
+ConfigValue: TypeAlias = (
+    Scalar | Table | list["ConfigValue"] | tuple["ConfigValue", ...] | Imported | Unknown | ProgramObject
+)
+"""All that a config can hold."""
 CONTAINERS = (Table, list, tuple)
+"""Test for these by `type(value) in CONTAINERS`. A named tuple of ours, such as a `Place`, is no container."""
+
+
+class LoadFailure(Enum):
+    """The ways in which a config may fail to load."""
+
+    REFUSED = auto()
+    """It parses, and its library would refuse it, as for a missing base."""
+    ENDLESS_BASES = auto()
+    """Its bases form a cycle, or go too deep."""
+    SYNTAX = auto()
+    EMPTY = auto()
+    UNREADABLE = auto()
+    """We cannot read it, though a program may: for its size, its encoding, or its several documents."""
 
 
 class ConfigError(Exception):
@@ -116,6 +152,7 @@ class ConfigError(Exception):
         subject: str = "",
         suggestion: Suggestion | None = None,
         missing: str = "",
+        kind: LoadFailure = LoadFailure.REFUSED,
     ) -> None:
         super().__init__(problem)
         self.place = place
@@ -126,69 +163,83 @@ class ConfigError(Exception):
         self.suggestion = suggestion
         self.missing = missing
         """The file that was looked for in vain."""
-        self.is_of_chain = False
-        """The fault is in no one file: the bases form a cycle, or go too deep."""
+        self.kind = kind
 
 
 def read_disk(path: str) -> bytes | None:
+    """Return the bytes of a file, up to one past the limit, or None if there is no such file."""
     try:
         if not os.path.isfile(path):
             return None
         with open(path, "rb") as file:
             return file.read(min(os.fstat(file.fileno()).st_size, MAX_BYTES) + 1)
     except OSError as error:
-        raise ConfigError(Place(path), f"cannot read the file: {error.strerror}") from None
+        raise ConfigError(Place(path), f"cannot read the file: {error.strerror}", kind=LoadFailure.UNREADABLE) from None
 
 
-def deep_copy(value: Value, *, with_attributes: bool = False) -> Value:
+def children(value: ConfigValue) -> Collection[Value]:
+    """Return the values that lie directly in a table, a list or a tuple. Anything else has none."""
     if type(value) is Table:
-        other = value.copy()
-        other.has_attributes |= with_attributes
-        for key, item in value.items():
-            if type(item) in CONTAINERS:
-                other[key] = deep_copy(item, with_attributes=with_attributes)
-        return other
+        return value.values()
+    if type(value) is list or type(value) is tuple:
+        return value
+    return ()
+
+
+def tables(value: ConfigValue) -> Iterator[Table]:
+    """Yield every table in a value, outermost first."""
+    if type(value) is Table:
+        yield value
+    for child in children(value):
+        if type(child) in CONTAINERS:
+            yield from tables(child)
+
+
+def deep_copy(value: ConfigValue, *, with_attributes: bool = False) -> Value:
+    """Return a copy that shares no container. `with_attributes` makes each of its tables a config object."""
+    if type(value) is Table:
+        table = value.copy()
+        table.has_attributes |= with_attributes
+        for key, child in value.items():
+            if type(child) in CONTAINERS:
+                table[key] = deep_copy(child, with_attributes=with_attributes)
+        return table
     if type(value) in CONTAINERS:
-        return type(value)([deep_copy(item, with_attributes=with_attributes) for item in value])
+        copies = [deep_copy(child, with_attributes=with_attributes) for child in children(value)]
+        return copies if type(value) is list else tuple(copies)
     return value
 
 
-def is_within_limits(value: Value) -> bool:
-    """A value that holds itself, or one part many times over, is past them too."""
-    level, room = [value], MAX_VALUES
+def is_within_limits(container: Table | list[Value]) -> bool:
+    """Tell whether a container is small and shallow enough. One that holds itself, or one part very often, is not."""
+    level: list[Value] = [container]
+    room = MAX_VALUES
     for _ in range(MAX_DEPTH + 1):
         room -= sum(map(len, level))
-        if room < 0 or not level:
-            return room >= 0
-        level = [it for outer in level for it in children(outer) if type(it) in CONTAINERS]
+        if room < 0:
+            return False
+        if not level:
+            return True
+        level = [child for outer in level for child in children(outer) if type(child) in CONTAINERS]
     return False
 
 
-def children(value: Value) -> Any:
-    return value.values() if type(value) is Table else value if type(value) in CONTAINERS else ()
-
-
-def tables(value: Value) -> Iterator[Table]:
-    """Every table in a value, outermost first."""
-    if type(value) is Table:
-        yield value
-    for item in children(value):
-        if type(item) in CONTAINERS:
-            yield from tables(item)
-
-
-def to_json(value: Value) -> Json:
-    """What JSON cannot hold is given as text: an unknown value as its source, in angle brackets."""
+def to_json(value: ConfigValue) -> Json:
+    """Return a value as JSON data. What JSON cannot hold becomes text: an unknown value its source, in `<>`."""
     if isinstance(value, dict):
-        return {
-            key if isinstance(key, str | int | float | None) else str(key): to_json(it) for key, it in value.items()
-        }
+        return {_json_key(key): to_json(child) for key, child in value.items()}
     if isinstance(value, list | tuple | range):
-        return [to_json(item) for item in value]
+        return [to_json(child) for child in value]
     if isinstance(value, Unknown):
         return f"<{value.source}>"
     if isinstance(value, Imported):
         return value.name
-    if value is None or isinstance(value, int) or (isinstance(value, float) and math.isfinite(value)):
+    if value is None or isinstance(value, int):
+        return value
+    if isinstance(value, float) and math.isfinite(value):
         return value
     return str(value)
+
+
+def _json_key(key: Hashable) -> str | int | float | None:
+    return key if isinstance(key, str | int | float | None) else str(key)

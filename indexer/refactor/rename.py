@@ -86,7 +86,7 @@ def _where(zoo: Zoo, entry: Entry) -> str:
 
 def _is_text_in_yaml(name: str) -> bool:
     try:
-        return bool(formats.read("name.yaml", f"name: {name}".encode())["name"] == name)
+        return formats.read("name.yaml", f"name: {name}".encode()) == {"name": name}
     except ConfigError:
         return False
 

@@ -38,6 +38,10 @@ class YamlError(Exception):
         self.problem, self.line, self.column = problem, line, column
 
 
+class UnsupportedYamlError(YamlError):
+    """The file may well be YAML, but it is past one of our limits, or has several documents."""
+
+
 class EmptyYamlError(YamlError):
     """There is no value in the file. To some libraries that is an empty config."""
 
@@ -91,11 +95,13 @@ def read(
     With `keeps_tags`, a value whose tag is not that of plain data is a `Tagged`.
     """
     if len(data) > MAX_BYTES:
-        raise YamlError(f"the file is over the limit of {MAX_BYTES // 2**20} MiB")
+        raise UnsupportedYamlError(f"the file is over the limit of {MAX_BYTES // 2**20} MiB")
     try:
         text = decode_text(data)
     except UnicodeDecodeError as error:
-        raise YamlError("this is not UTF-8 text; save it as UTF-8", data.count(b"\n", 0, error.start) + 1) from None
+        raise UnsupportedYamlError(
+            "this is not UTF-8 text; save it as UTF-8", data.count(b"\n", 0, error.start) + 1
+        ) from None
     if stray := yaml.reader.Reader.NON_PRINTABLE.search(text):
         line = text.count("\n", 0, stray.start()) + 1
         raise YamlError(f"YAML does not allow the character U+{ord(stray.group()):04X}", line)
@@ -125,7 +131,7 @@ def _explain(error: yaml.MarkedYAMLError, lines: list[str]) -> YamlError:
     if lines[line][column : column + 1] == "\t":
         return YamlError("YAML does not allow a tab here; use spaces", line + 1, column + 1)
     if "nesting depth" in str(error.problem):  # libyaml looks ahead, and may meet its own limit first
-        return YamlError(_TOO_DEEP, line + 1, column + 1)
+        return UnsupportedYamlError(_TOO_DEEP, line + 1, column + 1)
     context = f" {error.context} from line {error.context_mark.line + 1}" if error.context_mark else ""
     return YamlError(f"broken YAML: {error.problem}{context}", line + 1, column + 1)
 
@@ -144,10 +150,10 @@ class _Composer:
             if isinstance(event, yaml.DocumentStartEvent):
                 documents += 1
                 if self.exact and documents > 1:
-                    raise YamlError(_SECOND, *_place(event))
+                    raise UnsupportedYamlError(_SECOND, *_place(event))
             elif isinstance(event, yaml.NodeEvent) and (node := self.node(event, 1)).value is not None:
                 if root is not None:
-                    raise YamlError(_SECOND, node.line, node.column)
+                    raise UnsupportedYamlError(_SECOND, node.line, node.column)
                 root = node
         if root is None:
             raise EmptyYamlError("the file is empty")
@@ -174,7 +180,7 @@ class _Composer:
             if event.anchor:
                 self.anchors[event.anchor] = node
         if depth > MAX_DEPTH or node is None or depth + node.height - 1 > MAX_DEPTH:
-            raise YamlError(_TOO_DEEP, *place)
+            raise UnsupportedYamlError(_TOO_DEEP, *place)
         return node
 
     def scalar(self, event: Any, node: Node) -> object:
@@ -193,7 +199,7 @@ class _Composer:
             return self.tagged(tag, place)
         noun = tag.removeprefix(_TAG).replace("timestamp", "date")
         if len(event.value) > 1000 and noun != "binary":
-            raise YamlError(f"this {noun} is longer than the limit of 1,000 characters", *place)
+            raise UnsupportedYamlError(f"this {noun} is longer than the limit of 1,000 characters", *place)
         try:
             return self.loader.yaml_constructors[tag](self.loader, yaml.ScalarNode(tag, event.value))
         except (ValueError, LookupError, AttributeError, OverflowError, yaml.YAMLError):
@@ -210,7 +216,7 @@ class _Composer:
             node.height = max(node.height, child.height + 1)
             if node.size > MAX_NODES:
                 problem = f"with its aliases expanded, this is over the limit of {MAX_NODES:,} values"
-                raise YamlError(problem, *_place(event))
+                raise UnsupportedYamlError(problem, *_place(event))
         self.refuse_key_signs(children if is_list else children[1::2])
         node.value = tagged or (children if is_list else self.mapping(children))
         if self.exact and start.tag == _TAG + "set":

@@ -1,0 +1,38 @@
+"""Reads JSON. The library keeps no positions, so its values are paired, in order, with the strings and braces."""
+
+import json
+import re
+
+from indexer.configs.formats.text import QUOTED, FileText
+from indexer.configs.tree import ConfigError, ConfigValue, LoadFailure, Place, Table, text_at
+from indexer.plumbing.codec import Json
+
+_TOKEN = re.compile(QUOTED + r"|\{")
+
+
+def read_json(file: FileText) -> ConfigValue:
+    tokens = _TOKEN.finditer(file.text)
+
+    def convert(value: Json) -> ConfigValue:
+        if isinstance(value, tuple):
+            table = Table(file.place(*next(tokens).span()))
+            for key, child in value:
+                key_place = file.unquoted(next(tokens))
+                table.put(key, convert(child), key_place)
+            return table
+        if isinstance(value, list):
+            return [convert(child) for child in value]
+        if isinstance(value, str):
+            return text_at(value, file.unquoted(next(tokens)))
+        scalar: ConfigValue = value
+        return scalar
+
+    try:
+        # As pairs, a repeated key is kept, and so the tokens stay in step.
+        return convert(json.loads(file.text, object_pairs_hook=tuple))
+    except json.JSONDecodeError as error:
+        kind = LoadFailure.SYNTAX if file.text.strip() else LoadFailure.EMPTY
+        place = file.place(error.pos, error.pos)
+        raise ConfigError(place, f"broken JSON: {error.msg}", kind=kind) from None
+    except ValueError:
+        raise ConfigError(Place(file.path), "a number has too many digits", kind=LoadFailure.UNREADABLE) from None

@@ -29,7 +29,7 @@ _MAX_ANCESTRY, _MAX_BASES, _MAX_ALTERNATIVES = 200, 50, 200
 
 # Fixed data, so that no answer depends on the Python that runs us.
 _CHILDREN = {
-    "builtins.object": "type str int float list tuple set frozenset bytes NoneType BaseException property"
+    "builtins.object": "type str int float list tuple range set frozenset bytes NoneType BaseException property"
     " abc.ABC enum.Enum typing.Generic typing.Protocol typing.NamedTuple collections.abc.Mapping"
     " types.FunctionType types.MethodType types.ModuleType types.SimpleNamespace functools.partial pathlib.Path"
     " re.Match re.Pattern os.scandir",
@@ -70,7 +70,7 @@ _OTHER_NAMES = {
 _MIXED_IN = {"enum.IntEnum": "builtins.int", "enum.StrEnum": "builtins.str", "typing.NamedTuple": "builtins.tuple"}
 _METACLASSES = {"enum.Enum": "enum.EnumMeta", "abc.ABC": "abc.ABCMeta", "typing.NamedTuple": "typing.NamedTupleMeta"}
 _TYPES: dict[type, External] = {
-    **{cls: External(f"builtins.{cls.__name__}") for cls in (str, int, float, bool, tuple, type(None))},
+    **{cls: External(f"builtins.{cls.__name__}") for cls in (str, int, float, bool, tuple, range, type(None))},
     List: External("builtins.list"),
     Module: External("types.ModuleType"),
     PurePosixPath: External("pathlib.Path"),

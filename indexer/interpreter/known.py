@@ -33,7 +33,7 @@ from indexer.interpreter.values import (
 )
 from indexer.plumbing.codec import ABSENT, Json
 
-SCALARS = str | int | float | PurePosixPath | None
+SCALARS = str | int | float | PurePosixPath | range | None
 _MAX_DEPTH = 50
 _MAX_KEY_PARTS = 100
 
@@ -241,7 +241,7 @@ def to_json(value: Value) -> Json:
         if isinstance(item, list | tuple):
             return [convert(part) for part in item]
         is_path = isinstance(item, str) and (DISK[1] in item or WORKING_DIRECTORY[1] in item)
-        if is_path or isinstance(item, PurePosixPath) or (isinstance(item, float) and not math.isfinite(item)):
+        if is_path or isinstance(item, PurePosixPath | range) or (isinstance(item, float) and not math.isfinite(item)):
             raise NotPlainError
         return item
 

@@ -91,7 +91,7 @@ class Objects(Attributes):
         iterable = resolve_pending(iterable)
         if isinstance(iterable, List):
             self.hand_over(iterable.items, consumer)
-        elif isinstance(iterable, tuple | str):
+        elif isinstance(iterable, tuple | str | range):
             self.hand_over(iterable, consumer)
         elif isinstance(iterable, Dict | Set):
             self.hand_over(self.pairs(iterable), lambda pair: consumer(pair[0] if isinstance(pair, tuple) else pair))

@@ -218,6 +218,8 @@ def contains(context: Context, container: Value, item: Value) -> bool | None:
     if isinstance(container, str):
         context.spend(len(container) // 100)
         return text in container if isinstance(text := content_of(item), str) else None
+    if isinstance(container, range) and isinstance(item, int):
+        return item in container
     if isinstance(container, Dict | Set):
         found = context.look_for(container, item)
         if found is MISSING:

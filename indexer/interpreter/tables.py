@@ -34,7 +34,7 @@ from indexer.interpreter.values import (
 )
 
 _MAX_VERSIONS = 12
-_OWN_KEYS = (str, int, float, type(None), Class, Function, Module, PurePosixPath, EnumMember, External)
+_OWN_KEYS = (str, int, float, range, type(None), Class, Function, Module, PurePosixPath, EnumMember, External)
 _CHANGED = Gap("code that was not followed may have changed the list")
 
 

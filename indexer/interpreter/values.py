@@ -354,8 +354,8 @@ class Super:
 
 
 Value: TypeAlias = (
-    bool | int | float | str | tuple["Value", ...] | PurePosixPath | slice | Unknown | External | Either | Dict | Set
-    | List | Stream | Module | PendingName | Deferred | Function | Class | Instance
+    bool | int | float | str | tuple["Value", ...] | PurePosixPath | slice | range | Unknown | External | Either
+    | Dict | Set | List | Stream | Module | PendingName | Deferred | Function | Class | Instance
     | Generic | Partial | Native | Super | None
 )  # fmt: skip
 Keywords: TypeAlias = dict[str, Value]

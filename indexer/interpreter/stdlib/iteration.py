@@ -84,7 +84,7 @@ def _range(context: Context, first: int, stop: int | None = None, step: int = 1)
     if step == 0:
         return context.fail("ValueError", "the step is zero")
     span = range(first) if stop is None else range(first, stop, step)
-    return Unknown(TOO_LARGE) if span[MAX_SIZE:] else context.sized(tuple(span), len(span))
+    return Unknown(TOO_LARGE) if span[MAX_SIZE:] else span
 
 
 @model("builtins.iter")

@@ -8,6 +8,7 @@ from indexer.interpreter.context import Context
 from indexer.interpreter.known import NotPlainError, content_of, has_gap, sequence_items
 from indexer.interpreter.models import define, model
 from indexer.interpreter.stdlib.iteration import count_of, in_order, unordered
+from indexer.interpreter.stdlib.pure import define_pure
 from indexer.interpreter.values import MAX_SIZE, Gap, List, Stream, Unknown, Value
 
 _NOT_FOLLOWED = "the list is changed in a way that cannot be worked out"
@@ -35,7 +36,7 @@ def _length(context: Context, sequence: Value) -> Value:
     return count_of(_items(context, sequence))
 
 
-@model("builtins.list.__iter__", "builtins.tuple.__iter__", "builtins.str.__iter__")
+@model("builtins.list.__iter__", "builtins.tuple.__iter__", "builtins.str.__iter__", "builtins.range.__iter__")
 def _iterate(context: Context, sequence: Value) -> Value:
     return Stream(partial(context.each, content_of(sequence)))
 
@@ -61,8 +62,12 @@ def _is_known(span: slice) -> bool:
     return span.step != 0 and all(isinstance(bound, int | None) for bound in (span.start, span.stop, span.step))
 
 
-@model("builtins.str.__getitem__")
-def _characters(context: Context, text: str, key: int | slice) -> Value:
+for _method in (range.__len__, range.index, range.count):
+    define_pure(f"builtins.range.{_method.__name__}", _method)
+
+
+@model("builtins.str.__getitem__", "builtins.range.__getitem__")
+def _characters(context: Context, text: str | range, key: int | slice) -> Value:
     if isinstance(key, slice):
         return context.sized(text[key], len(text[key])) if _is_known(key) else context.unknown(key.start, key.stop)
     return text[key] if -len(text) <= key < len(text) else context.fail("IndexError", "the index is out of range")

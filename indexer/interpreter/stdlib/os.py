@@ -12,6 +12,7 @@ from indexer.interpreter.known import fingerprint
 from indexer.interpreter.models import attribute, define, define_attribute, define_constant, model
 from indexer.interpreter.places import as_value, in_snapshot
 from indexer.interpreter.stdlib.classes import partly_known
+from indexer.interpreter.stdlib.iteration import iterator
 from indexer.interpreter.stdlib.pure import define_pure, lifted
 from indexer.interpreter.values import MISSING, WORKING_DIRECTORY, External, Instance, Partial, Stream, Unknown, Value
 from indexer.plumbing.paths import is_within
@@ -112,7 +113,7 @@ def _list(context: Context, path: Value) -> Value:
 @model("pathlib.Path.iterdir")
 def _children(context: Context, path: PurePosixPath) -> Value:
     names = _names_in(context, path)
-    return context.unknown(path) if names is None else tuple(path / name for name in names)
+    return context.unknown(path) if names is None else iterator(context, [path / name for name in names])
 
 
 @model("os.scandir")
@@ -177,7 +178,7 @@ def _glob(context: Context, pathname: str, *, recursive: Value = False) -> Value
 
 def _path_glob(prefix: str, context: Context, path: Value, pattern: str) -> Value:
     found = _matches(context, path, prefix + pattern)
-    return context.unknown(path) if found is None else tuple(map(PurePosixPath, found))
+    return context.unknown(path) if found is None else iterator(context, [PurePosixPath(match) for match in found])
 
 
 define("pathlib.Path.glob", partial(_path_glob, ""))

@@ -149,7 +149,7 @@ def _is_instance(context: Context, value: Value, cls: Value) -> bool | None:
     if name in _PROTOCOLS:
         return _has_special(context, value, _PROTOCOLS[name])
     if name == "collections.abc.Sequence" and not (is_unclear(value) or isinstance(value, Instance)):
-        return isinstance(value, str) or sequence_items(value) is not None
+        return isinstance(value, str | range) or sequence_items(value) is not None
     return is_subclass(type_of(value), cls)
 
 

@@ -77,14 +77,14 @@ def find_tables(m: Simulation) -> list[Find]:
                 literal[table] = Find(table, proof=proof)
     for find in filled:
         if not find.by_calls:
-            find.proof = Use.RETURNED
+            find.proof = max(find.proof, Use.RETURNED)
     return [*filled, *literal.values()]
 
 
 def _filled(m: Simulation, claimed: set[tuple[Table, Prefix]]) -> list[Find]:
     asked = {(lookup.table, lookup.key, lookup.at.step) for lookup in m.trace.lookups}
     finds: dict[tuple[Table, Prefix], Find] = {}
-    constants: dict[Table, set[Hashable]] = defaultdict(set)
+    with_data: set[Table] = set()
     states: set[Table] = set()
     for store in m.trace.stores:
         key = split_key(store.key)
@@ -93,8 +93,8 @@ def _filled(m: Simulation, claimed: set[tuple[Table, Prefix]]) -> list[Find]:
         component = component_of(m.library, store.value, store.at.subject)
         if component is None and has_behaviour(store.value) and _was_given(store):
             component = Component(store.value)
-        if component is None and _is_data(store.value):
-            constants[store.table].add(store.key)
+        if component is None and _is_data(store.value) and store.value not in store.table:
+            with_data.add(store.table)
         if component is None or ((store.table, store.key, store.at.step) in asked and _is_memo(m, store, component)):
             continue
         prefix, name = key
@@ -102,10 +102,17 @@ def _filled(m: Simulation, claimed: set[tuple[Table, Prefix]]) -> list[Find]:
             states.add(store.table)
         find = finds.setdefault((store.table, prefix), Find(store.table, prefix))
         find.additions.append(Addition(name, store, component))
-    # Where constants far outnumber components, the dict is a program's state too.
-    found = [find for find in finds.values() if len(constants[find.table]) <= 2 * len(find.additions)]
-    found = [find for find in found if find.table not in states]
+    found = [find for find in finds.values() if find.table not in states]
+    for find in found:
+        # A program's state may hold a function among its settings. No definition enters itself there.
+        if find.table in with_data and not any(map(_is_own_definition, find.additions)):
+            find.proof = Use.INVOKED
     return [find for find in found if any(map(_is_telling, find.by_calls or find.additions))]
+
+
+def _is_own_definition(addition: Addition) -> bool:
+    subject = addition.store.at.subject
+    return subject is not None and addition.component.value is unwrapped(subject)
 
 
 def _announces_itself(m: Simulation, store: Store, name: str) -> bool:

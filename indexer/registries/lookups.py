@@ -5,6 +5,7 @@ from enum import IntEnum
 
 from indexer.interpreter.values import Module
 from indexer.source import facts as f
+from indexer.source.sketch import Sketch
 from indexer.workspace.library import Library
 
 _MAX_FILES = 20
@@ -17,6 +18,9 @@ class Use(IntEnum):
     READ = 1
     RETURNED = 2
     CALLED = 3
+    """The entry, or a part or a method of it, is called."""
+    INVOKED = 4
+    """The entry itself is called, or imported by its path."""
 
 
 def is_used(library: Library, name: str, home: Module, at_least: Use) -> bool:
@@ -29,7 +33,7 @@ def is_used(library: Library, name: str, home: Module, at_least: Use) -> bool:
             # A module's `__getattr__` imports lazily. What it looks up are attributes, not choices.
             if function.name == "__getattr__" or names.isdisjoint(function.words.replace(".", " ").split()):
                 continue
-            if _Function(names).use_in(library.body(path, function) or []) >= at_least:
+            if _Function(names, library.sketch(path)).use_in(library.body(path, function) or []) >= at_least:
                 return True
     return False
 
@@ -45,7 +49,9 @@ def _functions(block: f.Block) -> Iterator[f.FunctionDef]:
 class _Function:
     """Follows the entries of one table through the variables of one function."""
 
-    def __init__(self, names: set[str]) -> None:
+    def __init__(self, names: set[str], sketch: Sketch) -> None:
+        self._importers = sketch.spellings("import_module")
+        self._wrappers = sketch.spellings("partial") | sketch.spellings("cast")
         self._names = names
         self._variables: set[str] = set()
 
@@ -60,11 +66,16 @@ class _Function:
                     self._variables.update(f.words(targets))
                 case f.Walrus(name, value) if self._is_entry(value):
                     self._variables.add(name)
-                case f.Call(function) if self._is_entry(function) or _last_name(function) == "import_module":
-                    return Use.CALLED
+                case f.Call(function) if self._is_whole_entry(function) or _last_name(function) in self._importers:
+                    return Use.INVOKED
+                case f.Call(function) if self._is_entry(function):
+                    use = Use.CALLED
                 case f.Exit("return", result) if self._is_entry(result):
-                    use = Use.RETURNED
+                    use = max(use, Use.RETURNED)
         return use
+
+    def _is_whole_entry(self, node: f.Expression) -> bool:
+        return self._is_entry(node) and not isinstance(node, f.Attribute)
 
     def _is_lookup(self, node: object) -> bool:
         match node:
@@ -83,7 +94,7 @@ class _Function:
                 return self._is_entry(first) or self._is_entry(second)
             case f.Chain(["or", *_], operands):
                 return any(map(self._is_entry, operands))
-            case f.Call(function, args) if _last_name(function) in ("partial", "cast"):
+            case f.Call(function, args) if _last_name(function) in self._wrappers:
                 return any(map(self._is_entry, args))
         return False
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
 
-from indexer.interpreter.known import content_of, unwrapped
+from indexer.interpreter.known import content_of, is_unclear, unwrapped
 from indexer.interpreter.trace import Step, Store
 from indexer.interpreter.values import Class, Dict, Either, Function, Instance, Module, Table, Value
 from indexer.registries.components import (
@@ -201,17 +201,21 @@ def _dicts_made_in(module: Module) -> Iterator[Dict]:
 def _proof_needed(m: Simulation, table: Dict) -> Use | None:
     """The less its values look like components, the more their use must show. None if no use would do."""
     values = list(table.named().values())[:_SAMPLE]
-    components = [component for value in values if (component := component_of(m.library, value))]
-
-    def are_most(count: int) -> bool:
-        return count * 2 > len(values)
-
+    components = []
+    has_other_data = False
+    for value in values:
+        if component := component_of(m.library, value):
+            components.append(component)
+        elif value is not None and not is_unclear(value) and not has_behaviour(value):
+            has_other_data = True
     named = [component for component in components if not component.is_lambda]
-    if are_most(len(components)) and any(component.is_read for component in named):
-        return Use.READ if all(component.path for component in components) else Use.RETURNED
-    if are_most(sum(component.may_be_class for component in components)) or are_most(sum(map(has_behaviour, values))):
-        return Use.CALLED
-    return None
+    if any(component.is_read for component in named):
+        proof = Use.READ if all(component.path for component in components) else Use.RETURNED
+    elif any(component.may_be_class for component in named) or any(map(has_behaviour, values)):
+        proof = Use.CALLED
+    else:
+        return None
+    return Use.INVOKED if has_other_data else proof
 
 
 def _may_be_companion(find: Find) -> bool:

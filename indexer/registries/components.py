@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from indexer.interpreter import hierarchy
 from indexer.interpreter.known import content_of, sequence_items, unwrapped
+from indexer.interpreter.standard_names import fixed_names
 from indexer.interpreter.trace import Frame, Moment
 from indexer.interpreter.values import (
     Class,
@@ -21,7 +22,6 @@ from indexer.interpreter.values import (
 from indexer.workspace.library import Library
 
 _PATH = re.compile(r"[^\W\d][\w.]*[.:][^\W\d][\w.]*")
-_OUTSIDE_CLASS = re.compile(r"[a-z_][\w.]+\.[A-Z]\w*[a-z]\w*")
 _MAX_PATH_LENGTH = 300
 _RECORD_DEPTH = 2
 _MAX_PARTS = 30
@@ -43,9 +43,11 @@ class Component:
         return isinstance(self.value, Function) and self.value.target.endswith("<lambda>")
 
     @property
-    def may_be_class(self) -> bool:
-        """Whether it is an outside name that reads as that of a class."""
-        return isinstance(self.value, External) and bool(_OUTSIDE_CLASS.fullmatch(self.value.name))
+    def is_third_party(self) -> bool:
+        """Whether it is a name from a package that is neither the tree's nor Python's own."""
+        if not isinstance(self.value, External):
+            return False
+        return self.value.name.partition(".")[0] not in fixed_names("standard_library")
 
     @property
     def is_method(self) -> bool:
@@ -120,7 +122,7 @@ def _path_in_two_parts(library: Library, parts: list[Value]) -> str:
 
 
 def _named_by(library: Library, text: str) -> list[Component]:
-    """Text is a path if it has the form `package.module:name`, leads into the tree, or reads as an outside class."""
+    """Text is a path if it has the form `package.module:name`, or leads into the tree."""
     if len(text) > _MAX_PATH_LENGTH or not _PATH.fullmatch(text):
         return []
     if ":" in text:
@@ -128,7 +130,22 @@ def _named_by(library: Library, text: str) -> list[Component]:
         return [Component(path=text)] if "." in module or module in library.files else []
     if text.rpartition(".")[0] in library.files and text not in library.files:
         return [Component(path=text)]
-    return [Component(External(text), text)] if _OUTSIDE_CLASS.fullmatch(text) else []
+    return []
+
+
+def unconfirmed_path(value: Value, depth: int = _RECORD_DEPTH) -> Component | None:
+    """Return the dotted text that a value is or holds, as the path of something that we cannot see.
+
+    `"torch.optim.Adam"` and `"weights.bin"` look alike, so only what a function does with the text can confirm it.
+    """
+    if isinstance(value, str):
+        is_dotted = len(value) <= _MAX_PATH_LENGTH and _PATH.fullmatch(value) and ":" not in value
+        return Component(External(value), value) if is_dotted else None
+    if depth:
+        for part in _parts(value)[:_MAX_PARTS]:
+            if component := unconfirmed_path(part, depth - 1):
+                return component
+    return None
 
 
 def has_behaviour(value: Value) -> bool:

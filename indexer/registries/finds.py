@@ -15,6 +15,7 @@ from indexer.registries.components import (
     has_behaviour,
     offered,
     registering_call,
+    unconfirmed_path,
 )
 from indexer.registries.ledger import Simulation
 from indexer.registries.lookups import Use
@@ -93,6 +94,8 @@ def _filled(m: Simulation, claimed: set[tuple[Table, Prefix]]) -> list[Find]:
         component = component_of(m.library, store.value, store.at.subject)
         if component is None and has_behaviour(store.value) and _was_given(store):
             component = Component(store.value)
+        if component is None and isinstance(store.value, str):
+            component = unconfirmed_path(store.value)
         if component is None and _is_data(store.value) and store.value not in store.table:
             with_data.add(store.table)
         if component is None or ((store.table, store.key, store.at.step) in asked and _is_memo(m, store, component)):
@@ -106,6 +109,8 @@ def _filled(m: Simulation, claimed: set[tuple[Table, Prefix]]) -> list[Find]:
     for find in found:
         # A program's state may hold a function among its settings. No definition enters itself there.
         if find.table in with_data and not any(map(_is_own_definition, find.additions)):
+            find.proof = Use.INVOKED
+        if all(addition.component.path and not addition.component.is_read for addition in find.additions):
             find.proof = Use.INVOKED
     return [find for find in found if any(map(_is_telling, find.by_calls or find.additions))]
 
@@ -202,19 +207,21 @@ def _proof_needed(m: Simulation, table: Dict) -> Use | None:
     """The less its values look like components, the more their use must show. None if no use would do."""
     values = list(table.named().values())[:_SAMPLE]
     components = []
-    has_other_data = False
+    has_other_data = has_paths = False
     for value in values:
         if component := component_of(m.library, value):
             components.append(component)
+        elif unconfirmed_path(value):
+            has_paths = True
         elif value is not None and not is_unclear(value) and not has_behaviour(value):
             has_other_data = True
     named = [component for component in components if not component.is_lambda]
     if any(component.is_read for component in named):
         proof = Use.READ if all(component.path for component in components) else Use.RETURNED
-    elif any(component.may_be_class for component in named) or any(map(has_behaviour, values)):
+    elif any(component.is_third_party for component in named) or any(map(has_behaviour, values)):
         proof = Use.CALLED
     else:
-        return None
+        return Use.INVOKED if has_paths and not has_other_data else None
     return Use.INVOKED if has_other_data else proof
 
 

@@ -9,9 +9,9 @@ from indexer.interpreter.trace import Frame, KeyTest, Moment, Site, Store
 from indexer.interpreter.values import MISSING, Dict, History, Keywords, Module, Table, Unknown, Value, present
 from indexer.plumbing.codec import ABSENT, Json
 from indexer.registries.arguments import argument
-from indexer.registries.components import Component, component_of, holds, offered, registering_call
+from indexer.registries.components import Component, component_of, holds, offered, registering_call, unconfirmed_path
 from indexer.registries.finds import split_key
-from indexer.registries.ledger import Entry, Removal, Simulation
+from indexer.registries.ledger import DISCOVERED, Entry, Removal, Simulation
 from indexer.registries.registering import note_unnamed, target_name
 from indexer.source import facts as f
 
@@ -61,7 +61,10 @@ class TableReader:
         if to_json(name) is ABSENT:
             return None
         registry, kind = m.ledger.tables[place]
-        component = component_of(m.library, value, at.subject) or Component(primary(value))
+        component = component_of(m.library, value, at.subject)
+        if component is None and m.ledger.registries[registry].profile is DISCOVERED:
+            component = unconfirmed_path(value)
+        component = component or Component(primary(value))
         if at.frame and isinstance(component.value, Unknown):
             component = offered(m.library, at) or component
         entry = Entry(

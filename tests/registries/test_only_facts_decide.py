@@ -38,3 +38,41 @@ def test_a_table_of_mixed_values_counts_if_its_entries_are_called(use, expected,
     """
     write({"shed/__init__.py": source})
     assert [row["name"] for row in index("shed") if row["registry"] == "shed.KIT"] == expected
+
+
+@pytest.mark.parametrize(
+    ("value", "use", "expected"),
+    [
+        ("torch.relu", "KIT[name](1)", ["torch.relu"]),
+        ("torch.nn.ReLU", "KIT[name]", []),
+        ("'torch.relu'", "load(KIT[name])", ["torch.relu"]),
+        ("'weights.Best'", "KIT[name].upper()", []),
+    ],
+)
+def test_an_outside_name_counts_by_its_use_however_it_is_spelt(value, use, expected, index):
+    source = f"""
+        import torch
+        from importlib import import_module as load
+        class Saw: ...
+        KIT = {{"one": {value}}}
+        OTHER = {{"other": Saw}}
+        def take(name):
+            return {use}
+        def take_other(name):
+            return OTHER[name]
+    """
+    write({"shed/__init__.py": source})
+    assert [row["target"] for row in index("shed") if row["registry"] == "shed.KIT"] == expected
+
+
+@pytest.mark.parametrize("broken", [1, 2, 10])
+def test_each_broken_path_of_a_table_is_reported(broken, findings):
+    paths = {"saw": "shed.Saw"} | {f"gone{number}": f"shed.gone{number}.tool" for number in range(broken)}
+    source = f"""
+        class Saw: ...
+        KIT = {paths}
+        def take(name):
+            return KIT[name]
+    """
+    write({"shed/__init__.py": source})
+    assert [rule for rule, _ in findings("shed")] == ["missing-target"] * broken

@@ -12,13 +12,12 @@ from indexer.registries.arguments import argument
 from indexer.registries.components import Component, component_of, holds, offered, registering_call, unconfirmed_path
 from indexer.registries.finds import split_key
 from indexer.registries.ledger import DISCOVERED, Entry, Removal, Simulation
+from indexer.registries.overriding import passes_overriding_flag
 from indexer.registries.registering import note_unnamed, target_name
 from indexer.source import facts as f
 
 _Place = tuple[Table, Hashable]
 """A dict, and how the keys of one table in it start."""
-_OVERRIDING_FLAGS = ("force", "override", "overwrite", "replace", "clobber", "exist_ok")
-"""Where a repeat overwrites in any case, such a flag can only silence a warning. It still says what is meant."""
 
 
 class TableReader:
@@ -111,7 +110,7 @@ class TableReader:
             with m.at_moment(store.at):
                 note_unnamed(m, *m.ledger.tables[place], name, component.value if component else Unknown())
         elif entry := self._add(place, key[1], store.value, store.at):
-            entry.forced = any(entry.arguments.get(flag) is True for flag in _OVERRIDING_FLAGS)
+            entry.forced = passes_overriding_flag(m.library, store.at)
             if store.previous is MISSING or (store.at.frame and may_be_missing(store.previous)):
                 return
             entry.seen_repeat = "keeps first" if store.is_kept_out else "overwrites"

@@ -76,3 +76,30 @@ def test_each_broken_path_of_a_table_is_reported(broken, findings):
     """
     write({"shed/__init__.py": source})
     assert [rule for rule, _ in findings("shed")] == ["missing-target"] * broken
+
+
+@pytest.mark.parametrize(
+    ("test", "arguments", "expected"),
+    [
+        ("not again", "again=True", []),
+        ("not again", "True", []),
+        ("not again", "replace=True", DUPLICATE),
+        ("again", "again=True", DUPLICATE),
+    ],
+)
+def test_an_overriding_flag_is_known_by_what_it_spares(test, arguments, expected, findings):
+    source = f"""
+        KIT = {{}}
+        def tool(name, again=False, replace=False):
+            def add(cls):
+                if name in KIT and {test}:
+                    print("once more")
+                KIT[name] = cls
+            return add
+        @tool("saw")
+        class Saw: ...
+        @tool("saw", {arguments})
+        class Jigsaw: ...
+    """
+    write({"shed/__init__.py": source})
+    assert findings("shed") == expected

@@ -27,8 +27,6 @@ from indexer.registries.profiles.schema import Profile, Registrar
 from indexer.registries.registering import Recorder, note_unknown
 from indexer.source import facts as f
 
-_REMOVERS = ("pop", "remove", "__delitem__")
-
 
 @dataclass(frozen=True)
 class _Pattern:
@@ -71,6 +69,7 @@ class Registrars(Overlay):
         self._receivers: dict[str, list[str]] = {}
         self.prefixes = tuple(self.stems)
         self._ignored = [glob for profile in m.profiles for glob in profile.ignore]
+        self._removers = {word for profile in m.profiles for word in profile.removers}
         self._skipped = [glob for profile in m.profiles for glob in profile.skip]
 
     def _for_word(self, word: str) -> _Fits:
@@ -113,11 +112,13 @@ class Registrars(Overlay):
     def _removal(self, callee: External | OutsideAttribute) -> Hook | None:
         """A method that takes a name out of a registry whose source is not at hand, or out of its dict."""
         m, word = self._m, callee.name.rpartition(".")[2]
-        if word not in _REMOVERS or m.is_modelled(callee) or m.is_installed(callee):
+        if word not in self._removers or m.is_modelled(callee) or m.is_installed(callee):
             return None
         receiver = _receiver(callee)
         for owner in (receiver, _receiver(receiver)):
             if registering := self._registering_method(owner):
+                if word not in registering.profile.removers:
+                    continue
                 option = registering.options[0]
                 if option.registry in m.ledger.registries or m.upstreams.registry(option.registry):
                     option = replace(option, registrar=Registrar((), action="remove"))

@@ -16,6 +16,8 @@ registrars:
     signature: [module, module_name, force]
     name: module_name
     bare: true
+# The registry has no such method; users take a name out of its `module_dict`.
+removers: [pop, __delitem__]
 scope: scope
 outside: "{package}.registry.{variable}"
 startup:

@@ -124,6 +124,7 @@ class Profile:
     libraries: tuple[str, ...] = ()
     ignore: tuple[str, ...] = ()
     skip: tuple[str, ...] = ()
+    removers: tuple[str, ...] = ("pop", "remove", "__delitem__")
     same_registry: tuple[str, ...] = ()
     also_same: tuple[tuple[str, ...], ...] = ()
     scope: str = ""

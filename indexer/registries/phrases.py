@@ -1,13 +1,12 @@
 """How a tree's registrations are written, by which to recognise one in code that could not be followed."""
 
-import re
 from collections.abc import Iterable
 
-from indexer.interpreter.values import Class
+from indexer.interpreter.known import dotted_name, primary
+from indexer.interpreter.values import Class, Instance, Module
 from indexer.registries.ledger import Entry
+from indexer.registries.tokens import dotted_names
 from indexer.source import facts as f
-
-_DOTTED_NAME = re.compile(rb"[A-Za-z_][\w.]*")
 
 
 def called_by(statement: f.Statement) -> dict[int, str]:
@@ -32,19 +31,29 @@ def registering_phrases(entries: Iterable[Entry]) -> set[str]:
     for entry in entries:
         if entry.at.step and (name := called_by(entry.at.step.statement).get(entry.site.number)):
             found.add(name)
+            found.add(_without_alias(name, entry.owner))
     return found
+
+
+def _without_alias(name: str, module: Module) -> str:
+    """Return a dotted name with its start spelt as it is where it is defined."""
+    first, dot, rest = name.partition(".")
+    value = primary(module.scope.names.get(first))
+    defined = value.variable if isinstance(value, Instance) else dotted_name(value)
+    return (defined or first).rpartition(".")[2] + dot + rest
 
 
 def phrases_in(text: bytes) -> set[str]:
     """The dotted names in a file that cannot be parsed, which may be UTF-16."""
-    return {name.decode() for name in set(_DOTTED_NAME.findall(text.replace(b"\0", b"")))}
+    return dotted_names(text)
 
 
 def hooked_bases(entries: Iterable[Entry]) -> set[str]:
     """The names of the bases of those classes that registered themselves by being defined."""
-    found = set()
+    found: set[str] = set()
     for entry in entries:
         subject = entry.at.subject
         if isinstance(subject, Class) and entry.site.number == subject.definition.site:
-            found.update(f.words(subject.definition.bases))
+            bases = f.words(subject.definition.bases)
+            found.update(bases, (_without_alias(base, entry.owner) for base in bases))
     return found

@@ -103,3 +103,32 @@ def test_an_overriding_flag_is_known_by_what_it_spares(test, arguments, expected
     """
     write({"shed/__init__.py": source})
     assert findings("shed") == expected
+
+
+SHED = {
+    "shed/__init__.py": """
+        from shed.kit import KIT as ALIAS
+        @ALIAS.add
+        class Saw: ...
+    """,
+    "shed/kit.py": """
+        class Kit:
+            def __init__(self):
+                self.held = {}
+            def add(self, cls):
+                self.held[cls.__name__] = cls
+        KIT = Kit()
+    """,
+}
+
+
+@pytest.mark.parametrize(
+    ("source", "is_reported"),
+    [
+        ("from shed.kit import KIT as OTHER\n@OTHER.add\nclass Axe: ...", True),
+        ('"""\n@KIT.add\n"""\n# @ALIAS.add', False),
+    ],
+)
+def test_a_broken_file_matters_only_if_its_code_registers(source, is_reported, findings):
+    write(SHED | {"shed/old.py": source + "\nprint 'old'\n"})
+    assert bool(findings("shed")) == is_reported

@@ -132,3 +132,9 @@ SHED = {
 def test_a_broken_file_matters_only_if_its_code_registers(source, is_reported, findings):
     write(SHED | {"shed/old.py": source + "\nprint 'old'\n"})
     assert bool(findings("shed")) == is_reported
+
+
+@pytest.mark.parametrize("remark", ["# from fairseq import models", '"""Unlike `from fairseq import models`."""'])
+def test_a_remark_brings_no_profile_in(remark, cli):
+    write(SHED | {"shed/notes.py": remark})
+    assert cli("build", "shed").out.endswith("(1 kit)\n")

@@ -1,6 +1,6 @@
 # OpenMMLab: mmengine's and mmcv's Registry. Each library's registry is a scope of its own.
 name: openmmlab
-detect: [.register_module, default_scope, "_base_ ="]
+detect: [.register_module, default_scope, "_base_ =", _base_=]
 registrars:
   - &register
     call: ["*.register_module"]

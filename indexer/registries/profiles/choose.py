@@ -10,6 +10,7 @@ from indexer.plumbing.errors import ZooIndexError, did_you_mean, sentence
 from indexer.plumbing.paths import relative
 from indexer.plumbing.storage import read_text
 from indexer.registries.profiles.schema import Profile
+from indexer.registries.tokens import code_text
 from indexer.source import yamltree
 from indexer.workspace.contents import Contents
 
@@ -98,4 +99,13 @@ def _is_seen(profile: Profile, contents: Contents) -> bool:
     sources = [path for path in contents if path.endswith(endings)]
     if any(path.endswith(profile.detect) for path in contents):
         return True
-    return any(contents.holds(path, mark) for path in sources for mark in profile.detect)
+    return any(_bears(contents, path, mark) for path in sources for mark in profile.detect)
+
+
+def _bears(contents: Contents, path: str, mark: str) -> bool:
+    """Tell whether a mark stands in a file's code. A comment or a docstring brings no profile in."""
+    if not contents.holds(path, mark):
+        return False
+    # The answer rests on the lines that hold the mark and on where long strings lie, and so outlives other edits.
+    contents.find(path, f"(?m)^.*{re.escape(mark)}.*$|\"\"\"|'''")
+    return mark in code_text(contents.unnoted(path))

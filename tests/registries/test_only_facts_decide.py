@@ -138,3 +138,23 @@ def test_a_broken_file_matters_only_if_its_code_registers(source, is_reported, f
 def test_a_remark_brings_no_profile_in(remark, cli):
     write(SHED | {"shed/notes.py": remark})
     assert cli("build", "shed").out.endswith("(1 kit)\n")
+
+
+@pytest.mark.parametrize(
+    ("file", "line"),
+    [
+        ("config.py", "custom_imports = dict(imports=['shed.extra'])"),
+        ("config.yaml", "plugin: shed.extra"),
+        ("run.sh", "python -m shed.extra"),
+    ],
+)
+def test_a_line_that_is_commented_out_loads_nothing(file, line, cli, index):
+    write(SHED | {"shed/extra.py": "from shed.kit import KIT\n@KIT.add\nclass Axe: ..."})
+
+    def loaders(text):
+        write({file: text})
+        index(".")
+        return cli("describe", "Axe", "--json").json.get("loaded_by", [])
+
+    assert loaders(line) == [file]
+    assert loaders(f"# {line}") == []

@@ -1,7 +1,6 @@
 """Turns a profile's description of a params file into a shape, from the signatures that the tree defines."""
 
 import os
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 from posixpath import dirname
@@ -17,7 +16,6 @@ from indexer.source import facts as f
 from indexer.source.printer import show_optional
 from indexer.source.sketch import Sketch
 
-_CLASSES = re.compile(rb"^class (\w+)\(([^)]{0,500})\)", re.MULTILINE)
 _PLAIN = Section()
 _UNCHECKED = r.Shape("unchecked")
 
@@ -86,11 +84,11 @@ class _Reader:
             return self._signature(bases[0], section)
         options = {cls.definition.name: self._signature(cls, section) for it in bases for cls in self._neighbours(it)}
         # The zoo's own subclasses are known only by name.
-        known = {name.encode() for name in (*options, *(it.definition.name for it in bases))}
-        for path in self._m.library.names:
-            for name, written in _CLASSES.findall(self._m.library.content(path)):
-                if not known.isdisjoint(re.findall(rb"\w+", written)):
-                    options.setdefault(name.decode(), ANY)
+        known = {*options, *(base.definition.name for base in bases)}
+        for sketch in self._m.library.sketch_all().values():
+            for name, base_names in _classes_in(sketch):
+                if not known.isdisjoint(base_names):
+                    options.setdefault(name, ANY)
         fields = tuple(r.Field(name, shape=shape) for name, shape in sorted(options.items()))
         return r.Shape("named", name=bases[0].scope.module.name.rpartition(".")[0], values=section.name, fields=fields)
 
@@ -106,14 +104,14 @@ class _Reader:
         module = base.scope.module
         folder, package = dirname(module.path or ""), module.name.rpartition(".")[0]
         files = sorted(name for name in os.listdir(folder) if name.endswith(".py"))
-        written: list[tuple[str, bytes, bytes]] = []
+        written: list[tuple[str, str, set[str]]] = []
         for file in files:
-            for name, bases in _CLASSES.findall(self._m.library.content(f"{folder}/{file}")):
+            for name, bases in _classes_in(self._m.library.sketch(f"{folder}/{file}")):
                 written.append((file, name, bases))
-        known = {base.definition.name.encode()}
-        while fresh := [it for it in written if it[1] not in known and known & set(re.findall(rb"\w+", it[2]))]:
+        known = {base.definition.name}
+        while fresh := [it for it in written if it[1] not in known and known & it[2]]:
             known.update(name for _, name, _ in fresh)
-            yield from filter(None, (self._reveal(f"{package}.{file[:-3]}.{name.decode()}") for file, name, _ in fresh))
+            yield from filter(None, (self._reveal(f"{package}.{file[:-3]}.{name}") for file, name, _ in fresh))
 
     def _find(self, names: tuple[str, ...]) -> Class | None:
         found = (self._m.find(f"{package}.{name}") for package in self._packages for name in names)
@@ -179,5 +177,13 @@ class _Reader:
 
 
 def _base_names(sketch: Sketch) -> set[str]:
-    bases = (word for binding in sketch.bindings if binding.kind == "class" for word in binding.words.split())
-    return {word.rpartition(".")[2] for word in bases}
+    return {name for _, bases in _classes_in(sketch) for name in bases}
+
+
+def _classes_in(sketch: Sketch) -> Iterator[tuple[str, set[str]]]:
+    """Yield the name of each class of a file, with the last names of its bases as their own modules spell them."""
+    originals = {statement.alias: statement.name for statement in sketch.imports if statement.alias and statement.name}
+    for binding in sketch.bindings:
+        if binding.kind == "class":
+            bases = (originals.get(word, word) for word in binding.words.split())
+            yield binding.name, {base.rpartition(".")[2] for base in bases}

@@ -23,9 +23,9 @@ from indexer.interpreter.values import (
     Gap,
     Instance,
     Keywords,
+    Module,
     Native,
     Partial,
-    PendingName,
     Unknown,
     Value,
 )
@@ -169,8 +169,8 @@ class Recorder:
                 entry.seen_repeat = "overwrites"
             if table and not request.run.was_followed:
                 m.write(table, entry.name, target)
-            if isinstance(value, Unknown | PendingName) and "not define" in why_unknown(value):
-                entry.missing = why_unknown(value) if isinstance(value, Unknown) else ""
+            if isinstance(value, Unknown) and _is_undefined_name(m, value):
+                entry.missing = value.reason
             if registrar.implies and entry.config is not None:
                 m.ledger.entries.append(replace(entry, kind=registrar.implies, implied=True, table=None))
 
@@ -310,24 +310,33 @@ class Recorder:
         return (*made[:position], self.hook(hook), *made[position + 1 :])
 
 
-def note_unknown(m: Simulation, what: str, value: Value, *, is_quiet: bool = False) -> None:
+def _is_undefined_name(m: Simulation, value: Unknown) -> bool:
+    """Tell whether a value is what remains of looking for a name that a module or a class does not have."""
+    failures = (error for error in m.trace.raised if error.name and isinstance(error.within, Module | Class))
+    return any(error.message is value.reason for error in failures)
+
+
+def note_unknown(m: Simulation, what: str, value: Value) -> None:
+    m.ledger.unknown.append(Fault(m.now(), what, _cannot_work_out(what, value), _LITERALS))
+
+
+def _cannot_work_out(what: str, value: Value) -> str:
     source = f" from `{value.source}`" if isinstance(value, Unknown) and value.source else ""
-    m.ledger.unknown.append(
-        Fault(m.now(), what, f"cannot work out {what}{source}: {why_unknown(value)}", _LITERALS, is_quiet)
-    )
+    return f"cannot work out {what}{source}: {why_unknown(value)}"
 
 
 def note_unnamed(m: Simulation, registry: str, kind: str, name: Value, value: Value) -> None:
     """Where the target is not known either, as in a loop over a library's classes, there is nothing to write out."""
     m.ledger.registries[registry].is_open = True
     subject = dotted_name(value) or ""
-    what = f"the {kind} name" + (f" of {subject.rpartition('.')[2]}" if subject else "")
+    whose = f" of {subject.rpartition('.')[2]}" if subject else ""
     is_ours = isinstance(unwrapped(value), Class | Function) and "<l" not in subject
     is_discovered = m.ledger.registries[registry].profile is DISCOVERED  # nobody has said that its names are literals
-    note_unknown(m, what, name, is_quiet=is_discovered or not (is_ours or value is None))
-    fault = m.ledger.unknown[-1]
-    fault.problem, fault.registry = fault.problem.replace(kind, in_words(kind), 1), registry
+    problem = _cannot_work_out(f"the {in_words(kind)} name{whose}", name)
+    fault = Fault(m.now(), f"the {kind} name{whose}", problem, _LITERALS, registry=registry)
+    fault.is_quiet = is_discovered or not (is_ours or value is None)
     fault.prefix = name.prefix if isinstance(name, Unknown) else ""
+    m.ledger.unknown.append(fault)
 
 
 def _is_guess(registrar: Registrar) -> bool:

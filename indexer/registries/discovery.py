@@ -74,7 +74,9 @@ def _is_taken(m: Simulation, place: tuple[str, str], home: Home, homes: dict[Tab
 def _receiver(find: Find) -> Home | None:
     """The object whose method made the first store, for a dict that several such objects share."""
     for call in calls_at(find.additions[0].store.at):
-        for value in (*call.args[:1], call.function.scope.names.get("self")):
+        around = call.function.scope
+        enclosing = list(around.names.named().values()) if around.kind == "function" else []
+        for value in (*call.args[:1], *enclosing[:1]):
             if isinstance(value, Instance) and value.variable and value.attributes.owner:
                 return Home(value.attributes.owner, value.variable, value)
     return None

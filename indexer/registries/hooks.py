@@ -136,7 +136,7 @@ class Sources:
         for table in self._side_tables.pop(hook.function, ()):
             if (table, ()) not in m.ledger.tables:
                 table.gap = Gap(f"{hook.word} was not followed every time")
-        words = hook.function.definition.words if hook.function else ""
+        words = hook.function.definition.words.replace(".", " ").split() if hook.function else []
         if "setattr" in words:
             m.owner.scope.names.gap = Gap(f"{hook.word} may set it")
         if "__all__" in words and isinstance(public := m.owner.scope.names.get("__all__"), List):

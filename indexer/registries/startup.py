@@ -113,7 +113,7 @@ def _start_package(m: Simulation, top: str) -> None:
                 _call(m, m.import_file(files[module]), name)
         if keyword := profile.startup.locations:
             for path in files.values():
-                if library.tree.contents.holds(path, f"{keyword}=") and _names_modules(m, path, keyword):
+                if library.tree.contents.holds(path, keyword) and _names_modules(m, path, keyword):
                     _import_locations(m, m.import_file(path), keyword)
 
 

@@ -33,7 +33,7 @@ def is_used(library: Library, name: str, home: Module, at_least: Use) -> bool:
             # A module's `__getattr__` imports lazily. What it looks up are attributes, not choices.
             if function.name == "__getattr__" or names.isdisjoint(function.words.replace(".", " ").split()):
                 continue
-            if _Function(names, library.sketch(path)).use_in(library.body(path, function) or []) >= at_least:
+            if _Function(names, library.sketch(path), library).use_in(library.body(path, function) or []) >= at_least:
                 return True
     return False
 
@@ -49,7 +49,8 @@ def _functions(block: f.Block) -> Iterator[f.FunctionDef]:
 class _Function:
     """Follows the entries of one table through the variables of one function."""
 
-    def __init__(self, names: set[str], sketch: Sketch) -> None:
+    def __init__(self, names: set[str], sketch: Sketch, library: Library) -> None:
+        self._library = library
         self._importers = sketch.spellings("import_module")
         self._wrappers = sketch.spellings("partial") | sketch.spellings("cast")
         self._names = names
@@ -68,11 +69,24 @@ class _Function:
                     self._variables.add(name)
                 case f.Call(function) if self._is_whole_entry(function) or _last_name(function) in self._importers:
                     return Use.INVOKED
+                case f.Call(function, [first, *_]) if self._is_entry(first) and self._is_loader(_last_name(function)):
+                    return Use.INVOKED
                 case f.Call(function) if self._is_entry(function):
                     use = Use.CALLED
                 case f.Exit("return", result) if self._is_entry(result):
                     use = max(use, Use.RETURNED)
         return use
+
+    def _is_loader(self, name: str) -> bool:
+        """Tell whether the tree has a function of this name that imports by name."""
+        for path in self._library.names:
+            if self._library.holds(path, "import_module") and self._library.holds(path, name):
+                sketch = self._library.sketch(path)
+                for binding in sketch.bindings:
+                    words = binding.words.replace(".", " ").split()
+                    if binding.name == name and not sketch.spellings("import_module").isdisjoint(words):
+                        return True
+        return False
 
     def _is_whole_entry(self, node: f.Expression) -> bool:
         return self._is_entry(node) and not isinstance(node, f.Attribute)

@@ -6,7 +6,7 @@
                 warnings.warn(f"{name} is replaced")
             TOOLS[name] = cls
 
-Such a registrar overwrites in any case, so the flag changes nothing in its dict. It still says that the repeat is meant.
+Such a registrar overwrites in any case, so the flag changes nothing in its dict. But it says that the repeat is meant.
 """
 
 from collections.abc import Iterator
@@ -25,9 +25,10 @@ def passes_overriding_flag(library: Library, moment: Moment) -> bool:
         function = call.function
         body = library.body(function.scope.module.path or "", function.definition) or []
         for statement in facts.statements(body):
-            if isinstance(statement, facts.If) and _tests_membership(statement):
-                if any(_is_true_in(call, flag) for flag in _sparing_flags(statement)):
-                    return True
+            if not isinstance(statement, facts.If) or not _tests_membership(statement):
+                continue
+            if any(_is_true_in(call, flag) for flag in _sparing_flags(statement)):
+                return True
     return False
 
 

@@ -1,4 +1,4 @@
-"""Reads Python as tokens, where it cannot be parsed or need not be, so that comments and docstrings count for nothing."""
+"""Reads Python as tokens, where it cannot be parsed or need not be, without its comments and docstrings."""
 
 import tokenize
 from collections.abc import Iterator

@@ -46,6 +46,7 @@ def test_a_table_of_mixed_values_counts_if_its_entries_are_called(use, expected,
         ("torch.relu", "KIT[name](1)", ["torch.relu"]),
         ("torch.nn.ReLU", "KIT[name]", []),
         ("'torch.relu'", "load(KIT[name])", ["torch.relu"]),
+        ("'torch.relu'", "resolve(KIT[name])", ["torch.relu"]),
         ("'weights.Best'", "KIT[name].upper()", []),
     ],
 )
@@ -53,6 +54,8 @@ def test_an_outside_name_counts_by_its_use_however_it_is_spelt(value, use, expec
     source = f"""
         import torch
         from importlib import import_module as load
+        def resolve(path):
+            return load(path)
         class Saw: ...
         KIT = {{"one": {value}}}
         OTHER = {{"other": Saw}}
@@ -108,14 +111,14 @@ def test_an_overriding_flag_is_known_by_what_it_spares(test, arguments, expected
 SHED = {
     "shed/__init__.py": """
         from shed.kit import KIT as ALIAS
-        @ALIAS.add
+        @ALIAS.hang
         class Saw: ...
     """,
     "shed/kit.py": """
         class Kit:
             def __init__(self):
                 self.held = {}
-            def add(self, cls):
+            def hang(self, cls):
                 self.held[cls.__name__] = cls
         KIT = Kit()
     """,
@@ -125,8 +128,8 @@ SHED = {
 @pytest.mark.parametrize(
     ("source", "is_reported"),
     [
-        ("from shed.kit import KIT as OTHER\n@OTHER.add\nclass Axe: ...", True),
-        ('"""\n@KIT.add\n"""\n# @ALIAS.add', False),
+        ("from shed.kit import KIT as OTHER\n@OTHER.hang\nclass Axe: ...", True),
+        ('"""\n@KIT.hang\n"""\n# @ALIAS.hang', False),
     ],
 )
 def test_a_broken_file_matters_only_if_its_code_registers(source, is_reported, findings):
@@ -149,7 +152,7 @@ def test_a_remark_brings_no_profile_in(remark, cli):
     ],
 )
 def test_a_line_that_is_commented_out_loads_nothing(file, line, cli, index):
-    write(SHED | {"shed/extra.py": "from shed.kit import KIT\n@KIT.add\nclass Axe: ..."})
+    write(SHED | {"shed/extra.py": "from shed.kit import KIT\n@KIT.hang\nclass Axe: ..."})
 
     def loaders(text):
         write({file: text})

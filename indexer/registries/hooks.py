@@ -53,6 +53,8 @@ class Run:
     """What it surely raised, for no reason that lies in what else is registered."""
     looked: bool = False
     was_followed: bool = False
+    was_cut_short: bool = False
+    """It raised, so its stores are not all that it was asked to make."""
     groups: list[Value] = field(default_factory=list)
     """The lists that it may have added to, if it touched no other kind of entry."""
     began: int = field(default_factory=tick)
@@ -111,6 +113,7 @@ class Sources:
             run.result = m.call(callee, args, keywords)
         except RaisedError as error:
             m.note_raised(error)
+            run.was_cut_short = True
         except ExhaustedError:
             m.muted, m.attempts, m.guards, m.site = around
             raise

@@ -143,6 +143,8 @@ class Recorder:
         if request.run.groups and not stores:
             stored = names_in_new_records(request.run.groups, request.run.began, registrar.name)
             self._sources.dispute(request.hook)
+        if request.run.was_cut_short and all(name in names for name in stored):
+            stored = names if stored else []
         if stored and stored != names:
             names = stored
             self._sources.dispute(request.hook)

@@ -20,6 +20,8 @@ class Registry:
 
     @classmethod
     def folder_of(cls, name):
+        if "model_path" not in cls.folders:
+            raise ValueError("no folders yet")
         for folder in cls.folders["model_path"]:
             if os.path.isdir(os.path.join(folder, name)):
                 return os.path.join(folder, name)
@@ -63,6 +65,7 @@ WAYS_TO_STORE = {
     "2.2: an empty record, filled key by key": """
                 models[name] = dict()
                 models[name]["class"] = model
+                models[name]["run"] = cls.folder_of(name)
                 models[name]["data"] = datasetprocessor""",
     "2.3: a whole record": """
                 models[name] = {"class": model, "data": datasetprocessor}""",
@@ -215,7 +218,7 @@ def test_a_name_that_is_taken_is_a_duplicate_however_the_record_is_stored(way, f
     write(
         {
             "modelzoo/models/wren/model.py": DECORATED_ZOO["modelzoo/models/class/model.py"].replace(
-                '"class"', '"siskin"'
+                '"class"', '["wren", "siskin"]'
             )
         }
     )

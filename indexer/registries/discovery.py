@@ -8,7 +8,7 @@ from indexer.registries.components import calls_at
 from indexer.registries.finds import Find, find_tables, without_companions
 from indexer.registries.homes import Home, find_homes
 from indexer.registries.ledger import DISCOVERED, Registry, Simulation
-from indexer.registries.lookups import is_used
+from indexer.registries.lookups import Use, is_used
 from indexer.registries.naming import kind_of, kind_of_variant
 
 _CLASS_HOOKS = ("__init_subclass__", "__new__", "__init__", "__set_name__")
@@ -26,7 +26,9 @@ def discover(m: Simulation) -> None:
     for find in finds:
         home = homes[find.table]
         if find.proof and not is_used(m.library, home.last_word, home.module, find.proof):
-            continue
+            is_unread = find.may_go_unread and not is_used(m.library, home.last_word, home.module, Use.READ)
+            if not is_unread:
+                continue
         if find.prefix:
             home = _receiver(find) or replace(home, rest=find.prefix[-1:])
         name, kind = home.name, kind_of(find, home, is_alone=tables_held[home.name] < 2)

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
 
-from indexer.interpreter.known import content_of, is_unclear, unwrapped
+from indexer.interpreter.known import content_of, is_unclear, text_of, unwrapped
 from indexer.interpreter.trace import Step, Store
 from indexer.interpreter.values import Class, Dict, Either, Function, Instance, Module, Table, Value
 from indexer.registries.components import (
@@ -51,6 +51,8 @@ class Find:
     additions: list[Addition] = field(default_factory=list)
     proof: Use = Use.NONE
     """What some function must do with an entry, before a table that no registrar fills counts as a registry."""
+    may_go_unread: bool = False
+    """A registrar was given these paths, so they need the proof only if the tree reads them at all."""
 
     @property
     def by_calls(self) -> list[Addition]:
@@ -96,7 +98,7 @@ def _filled(m: Simulation, claimed: set[tuple[Table, Prefix]]) -> list[Find]:
             component = Component(store.value)
         if component is None and isinstance(store.value, str):
             component = unconfirmed_path(store.value)
-        if component is None and _is_data(store.value) and store.value not in store.table:
+        if component is None and _is_data(store.value) and text_of(store.value) not in store.table:
             with_data.add(store.table)
         if component is None or ((store.table, store.key, store.at.step) in asked and _is_memo(m, store, component)):
             continue
@@ -110,8 +112,9 @@ def _filled(m: Simulation, claimed: set[tuple[Table, Prefix]]) -> list[Find]:
         # A program's state may hold a function among its settings. No definition enters itself there.
         if find.table in with_data and not any(map(_is_own_definition, find.additions)):
             find.proof = Use.INVOKED
-        if all(addition.component.path and not addition.component.is_read for addition in find.additions):
+        elif all(addition.component.path and not addition.component.is_read for addition in find.additions):
             find.proof = Use.INVOKED
+            find.may_go_unread = bool(find.by_calls)
     return [find for find in found if any(map(_is_telling, find.by_calls or find.additions))]
 
 

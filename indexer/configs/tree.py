@@ -177,7 +177,7 @@ def read_disk(path: str) -> bytes | None:
         raise ConfigError(Place(path), f"cannot read the file: {error.strerror}", kind=LoadFailure.UNREADABLE) from None
 
 
-def children(value: ConfigValue) -> Collection[Value]:
+def children(value: object) -> Collection[Value]:
     """Return the values that lie directly in a table, a list or a tuple. Anything else has none."""
     if type(value) is Table:
         return value.values()
@@ -186,7 +186,7 @@ def children(value: ConfigValue) -> Collection[Value]:
     return ()
 
 
-def tables(value: ConfigValue) -> Iterator[Table]:
+def tables(value: object) -> Iterator[Table]:
     """Yield every table in a value, outermost first."""
     if type(value) is Table:
         yield value
@@ -195,7 +195,7 @@ def tables(value: ConfigValue) -> Iterator[Table]:
             yield from tables(child)
 
 
-def deep_copy(value: ConfigValue, *, with_attributes: bool = False) -> Value:
+def deep_copy(value: object, *, with_attributes: bool = False) -> Value:
     """Return a copy that shares no container. `with_attributes` makes each of its tables a config object."""
     if type(value) is Table:
         table = value.copy()

@@ -147,8 +147,9 @@ def _events_of_name(use: Use, answer: Answer) -> list[UseEvent]:
         return []
     if answer.verdict == "open":
         return [_doubt_of_name(use, use.place, answer)]
-    # What is loaded depends on how the program is launched.
-    certainty = answer.certainty if answer.verdict == "unknown" else Certainty.LIKELY
+    certainty = answer.certainty
+    if certainty is None:  # what is loaded depends on how the program is launched
+        certainty = Certainty.SURE if answer.verdict == "unknown" else Certainty.LIKELY
     fault = Fault(
         rule=f"{answer.verdict}-name",
         place=use.place,

@@ -98,8 +98,8 @@ class Answer:
     """Why it is open. Without one, the registry is said to have names that its source does not show."""
     cause: str = ""
     """What is to blame, as for a `Doubt`. The faults of unknown names that share a cause are reported as one."""
-    certainty: Certainty = Certainty.SURE
-    """How sure it is that an unknown name fails where the program runs, and not only here."""
+    certainty: Certainty | None = None
+    """How sure it is that the name fails where the program runs. By default an unloaded name is only likely to."""
 
     @staticmethod
     def open(reason: Reason, cause: str, registry: str = "", name: str = "") -> Answer:

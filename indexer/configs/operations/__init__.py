@@ -1,5 +1,6 @@
 """Python's operators, built-in functions and methods over config values.
 
+They take and give `object`, since code that is followed puts its own classes and instances into a config's tables.
 A Python config, and a constructor that is followed with a config's values, are worked out by these and never run.
 Whatever would fail, or would take too long, gives `UNKNOWN`. Start at `containers.py`; `operators.py` and `calls.py`
 build on it.

@@ -19,9 +19,9 @@ from indexer.configs.operations.containers import (
     set_item,
     update,
 )
-from indexer.configs.tree import UNKNOWN, ConfigValue, Table, Text, Unknown, deep_copy
+from indexer.configs.tree import UNKNOWN, Table, Text, Unknown, deep_copy
 
-Arguments = Sequence[ConfigValue]
+Arguments = Sequence[object]
 
 WIDE_FORMAT = re.compile(r"[%:][^a-zA-Z}]*(\d{5}|[*{])")
 """A format whose width could fill the memory, such as `%99999999d`."""
@@ -32,7 +32,7 @@ _MAX_TEXT_WORK = 10**8
 _MAX_DIGITS = 100
 """`round(1, -10**9)` computes that power of ten."""
 
-_PURE_FUNCTIONS: dict[str, Callable[..., ConfigValue]] = {
+_PURE_FUNCTIONS: dict[str, Callable[..., object]] = {
     "abs": abs, "all": all, "any": any, "bool": bool, "float": float, "int": int, "max": max, "min": min,
     "range": range, "round": round, "sorted": sorted, "str": str, "sum": sum,
     "math.ceil": math.ceil, "math.floor": math.floor, "math.log": math.log, "math.log2": math.log2,
@@ -57,7 +57,7 @@ FUNCTIONS = {*_PURE_FUNCTIONS, *_LOOPING_FUNCTIONS, "copy.copy", "copy.deepcopy"
 # Functions
 
 
-def call_function(name: str, args: Arguments, keywords: Table) -> ConfigValue:
+def call_function(name: str, args: Arguments, keywords: Table) -> object:
     """Return what one of the `FUNCTIONS` gives."""
     if name == "dict":
         return _call_dict(args, keywords)
@@ -66,15 +66,14 @@ def call_function(name: str, args: Arguments, keywords: Table) -> ConfigValue:
             return UNKNOWN
         return attempt(_PURE_FUNCTIONS[name], *args, **keywords)
     if name == "copy.deepcopy" and args:
-        copied: ConfigValue = deep_copy(args[0])
-        return copied
+        return deep_copy(args[0])
     if name == "copy.copy" and args:
         original = args[0]
         return original.copy() if type(original) is Table or type(original) is list else original
     return _call_looping(name, args, keywords)
 
 
-def _is_few_digits(digits: ConfigValue) -> bool:
+def _is_few_digits(digits: object) -> bool:
     return isinstance(digits, int) and abs(digits) < _MAX_DIGITS
 
 
@@ -92,7 +91,7 @@ def _call_dict(args: Arguments, keywords: Table) -> Table:
     return table
 
 
-def _call_looping(name: str, args: Arguments, keywords: Table) -> ConfigValue:
+def _call_looping(name: str, args: Arguments, keywords: Table) -> object:
     """Return what a function gives that needs to know how many items its argument has, but not what they are."""
     columns = []
     for iterable in args if name == "zip" else args[:1]:
@@ -105,18 +104,18 @@ def _call_looping(name: str, args: Arguments, keywords: Table) -> ConfigValue:
     if name == "enumerate":
         return attempt(_enumerated, *columns, *args[1:], **keywords)
     items = columns[0] if columns else []
-    results: dict[str, ConfigValue] = {"len": len(items), "list": items, "tuple": tuple(items), "reversed": items[::-1]}
+    results: dict[str, object] = {"len": len(items), "list": items, "tuple": tuple(items), "reversed": items[::-1]}
     return results.get(name, UNKNOWN)
 
 
-def _enumerated(items: list[ConfigValue], start: int = 0) -> ConfigValue:
+def _enumerated(items: list[object], start: int = 0) -> object:
     return list(enumerate(items, start))
 
 
 # Methods
 
 
-def call_method(owner: ConfigValue, name: str, args: Arguments, keywords: Table) -> ConfigValue:
+def call_method(owner: object, name: str, args: Arguments, keywords: Table) -> object:
     """Return what `owner.name(...)` gives, and make the change that it makes."""
     if type(owner) is Table:
         return _call_table_method(owner, name, args, keywords)
@@ -131,7 +130,7 @@ def call_method(owner: ConfigValue, name: str, args: Arguments, keywords: Table)
     return UNKNOWN
 
 
-def _call_text_method(text: str, name: str, args: Arguments, keywords: Table) -> ConfigValue:
+def _call_text_method(text: str, name: str, args: Arguments, keywords: Table) -> object:
     if name not in _TEXT_METHODS or not is_plain([*args, keywords]):
         return UNKNOWN
     if len(text) * len(str(args)) > _MAX_TEXT_WORK:
@@ -141,7 +140,7 @@ def _call_text_method(text: str, name: str, args: Arguments, keywords: Table) ->
     return attempt(getattr(str, name), text, *args, **keywords)
 
 
-def _change_list(items: list[ConfigValue], name: str, args: Arguments, keywords: Table) -> ConfigValue:
+def _change_list(items: list[object], name: str, args: Arguments, keywords: Table) -> object:
     """Make a change to a list. If it cannot be followed, all that is known of the list is lost."""
     if name == "extend" and args:
         added = items_of(args[0])
@@ -150,13 +149,12 @@ def _change_list(items: list[ConfigValue], name: str, args: Arguments, keywords:
     is_known = not has_gap(items) and (not compares_items or is_plain([items, *args, keywords]))
     if is_known and len(items) < MAX_ITEMS:
         with contextlib.suppress(*FAILURES):
-            result: ConfigValue = getattr(items, name)(*args, **keywords)
-            return result
+            return getattr(items, name)(*args, **keywords)
     items[:] = [GAP]
     return UNKNOWN
 
 
-def _call_table_method(table: Table, name: str, args: Arguments, keywords: Table) -> ConfigValue:
+def _call_table_method(table: Table, name: str, args: Arguments, keywords: Table) -> object:
     """Return what a method of a dict gives, or one of a library's config object, such as `merge`."""
     match name, args:
         case "get" | "pop" | "setdefault", [key, *_] if is_key(key):
@@ -169,8 +167,7 @@ def _call_table_method(table: Table, name: str, args: Arguments, keywords: Table
         case "copy", _:
             return table.copy()
         case "deepcopy" | "to_dict", _:
-            copied: Table = deep_copy(table)
-            return copied
+            return deep_copy(table)
         case "keys" | "values" | "items", _:
             return _view(table, name)
         case "update", _:
@@ -189,14 +186,13 @@ def _call_table_method(table: Table, name: str, args: Arguments, keywords: Table
     return None
 
 
-def _look_up(table: Table, key: Hashable, default: ConfigValue, *, removes: bool) -> ConfigValue:
+def _look_up(table: Table, key: Hashable, default: object, *, removes: bool) -> object:
     if key not in table:
         return UNKNOWN if table.is_open else default
-    value: ConfigValue = table.pop(key) if removes else table[key]
-    return value
+    return table.pop(key) if removes else table[key]
 
 
-def _view(table: Table, name: str) -> ConfigValue:
+def _view(table: Table, name: str) -> object:
     """Return a table's `keys`, `values` or `items`, as a list."""
     keys = items_of(table)
     if keys is None:
@@ -208,7 +204,7 @@ def _view(table: Table, name: str) -> ConfigValue:
     return list(zip(keys, table.values(), strict=True))
 
 
-def _merged_deeply(base: ConfigValue, change: ConfigValue) -> ConfigValue:
+def _merged_deeply(base: object, change: object) -> object:
     """Return what a config object's `merge` makes of one value."""
     if type(change) is not Table:
         return change

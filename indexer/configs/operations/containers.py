@@ -4,7 +4,7 @@ import operator
 from collections.abc import Callable, Hashable
 from typing import TypeGuard
 
-from indexer.configs.tree import CONTAINERS, UNKNOWN, ConfigValue, Place, Table, Unknown, children, deep_copy, text_at
+from indexer.configs.tree import CONTAINERS, UNKNOWN, Place, Table, Unknown, children, deep_copy, text_at
 
 MAX_ITEMS = 100_000
 """The longest list or text that is worked out. `[0] * 10**9` is unknown."""
@@ -17,7 +17,7 @@ SCALARS = (str, int, float, type(None), range)
 FAILURES = (ArithmeticError, AttributeError, LookupError, TypeError, ValueError)
 
 
-def attempt(function: Callable[..., ConfigValue], /, *args: object, **keywords: object) -> ConfigValue:
+def attempt(function: Callable[..., object], /, *args: object, **keywords: object) -> object:
     """Return what one of Python's own operations gives, or `UNKNOWN` if it raises or gives something huge."""
     try:
         result = function(*args, **keywords)
@@ -30,11 +30,11 @@ def attempt(function: Callable[..., ConfigValue], /, *args: object, **keywords: 
     return result
 
 
-def is_plain(value: ConfigValue) -> bool:
+def is_plain(value: object) -> bool:
     """Tell whether all of a value is known, and it is small enough to work on."""
     if isinstance(value, SCALARS):
         return True
-    pending: list[ConfigValue] = [value]
+    pending: list[object] = [value]
     room = MAX_ITEMS
     while pending and room > 0:
         part = pending.pop()
@@ -50,18 +50,18 @@ def is_plain(value: ConfigValue) -> bool:
     return room > 0
 
 
-def is_key(key: ConfigValue | slice) -> TypeGuard[Hashable]:
+def is_key(key: object) -> TypeGuard[Hashable]:
     """Tell whether a value is known well enough to look it up in a table."""
     if type(key) is tuple:
         return all(isinstance(part, SCALARS) for part in key)
     return isinstance(key, SCALARS)
 
 
-def has_gap(value: ConfigValue) -> bool:
+def has_gap(value: object) -> bool:
     return type(value) is list and GAP in value
 
 
-def truth(value: ConfigValue) -> bool | None:
+def truth(value: object) -> bool | None:
     """Return `bool(value)`, or None if that cannot be told."""
     if isinstance(value, SCALARS):
         return bool(value)
@@ -73,7 +73,7 @@ def truth(value: ConfigValue) -> bool | None:
     return None
 
 
-def items_of(value: ConfigValue) -> list[ConfigValue] | None:
+def items_of(value: object) -> list[object] | None:
     """Return what a loop over a value would meet, or None if that cannot be told."""
     if type(value) is Table:
         return None if value.is_open else [_key_with_place(value, key) for key in value]
@@ -82,13 +82,13 @@ def items_of(value: ConfigValue) -> list[ConfigValue] | None:
     return None
 
 
-def _key_with_place(table: Table, key: ConfigValue) -> ConfigValue:
+def _key_with_place(table: Table, key: object) -> object:
     if isinstance(key, str) and key in table.places:
         return text_at(key, table.places[key])
     return key
 
 
-def forget(value: ConfigValue) -> None:
+def forget(value: object) -> None:
     """Empty a container that something we cannot follow may have changed, and the containers inside it."""
     former_children = list(children(value))
     if type(value) is Table:
@@ -100,17 +100,16 @@ def forget(value: ConfigValue) -> None:
         forget(child)
 
 
-def get_item(owner: ConfigValue, key: ConfigValue | slice) -> ConfigValue:
+def get_item(owner: object, key: object) -> object:
     """Return `owner[key]`."""
     if type(owner) is Table:
-        found: ConfigValue = owner.get(key, UNKNOWN) if is_key(key) else UNKNOWN
-        return found
+        return owner.get(key, UNKNOWN) if is_key(key) else UNKNOWN
     if isinstance(owner, list | tuple | str | range) and not has_gap(owner):
         return attempt(operator.getitem, owner, key)
     return UNKNOWN
 
 
-def set_item(owner: ConfigValue, key: ConfigValue | slice, value: ConfigValue, place: Place | None = None) -> None:
+def set_item(owner: object, key: object, value: object, place: Place | None = None) -> None:
     """Do `owner[key] = value`. `place` is where the key is written."""
     if type(owner) is Table and is_key(key):
         owner.put(key, _adopted(value) if owner.has_attributes else value, place)
@@ -118,7 +117,7 @@ def set_item(owner: ConfigValue, key: ConfigValue | slice, value: ConfigValue, p
         forget(owner)
 
 
-def delete_item(owner: ConfigValue, key: ConfigValue | slice) -> None:
+def delete_item(owner: object, key: object) -> None:
     """Do `del owner[key]`."""
     if type(owner) is Table and is_key(key):
         owner.pop(key, None)
@@ -126,12 +125,12 @@ def delete_item(owner: ConfigValue, key: ConfigValue | slice) -> None:
         forget(owner)
 
 
-def _changes_list(change: Callable[..., None], owner: ConfigValue, *args: object) -> bool:
+def _changes_list(change: Callable[..., None], owner: object, *args: object) -> bool:
     """Make a change to a list whose length is known, and tell whether that succeeded."""
     return type(owner) is list and not has_gap(owner) and attempt(change, owner, *args) is not UNKNOWN
 
 
-def _adopted(value: ConfigValue) -> ConfigValue:
+def _adopted(value: object) -> object:
     """Return what a config object stores of a value: its own kind as it is, and a copy of any other container."""
     if type(value) is Table:
         return value if value.has_attributes else deep_copy(value, with_attributes=True)
@@ -142,7 +141,7 @@ def _adopted(value: ConfigValue) -> ConfigValue:
     return value
 
 
-def update(table: Table, source: ConfigValue) -> None:
+def update(table: Table, source: object) -> None:
     """Do `table.update(source)`, which is also what `**source` does."""
     changes = source if type(source) is Table else _table_of_pairs(source)
     if changes.is_open:  # any key may be replaced
@@ -157,7 +156,7 @@ def update(table: Table, source: ConfigValue) -> None:
             set_item(table, key, value, changes.places.get(key))
 
 
-def _table_of_pairs(source: ConfigValue) -> Table:
+def _table_of_pairs(source: object) -> Table:
     """Return `dict(source)` for what is no table, such as `[("depth", 50)]`."""
     table = Table()
     pairs = items_of(source)

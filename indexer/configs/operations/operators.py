@@ -5,11 +5,11 @@ from collections.abc import Callable
 
 from indexer.configs.operations.calls import WIDE_FORMAT, call_method
 from indexer.configs.operations.containers import GAP, MAX_ITEMS, SCALARS, attempt, is_plain, truth, update
-from indexer.configs.tree import UNKNOWN, ConfigValue, Table, Unknown
+from indexer.configs.tree import UNKNOWN, Table, Unknown
 
 _MAX_EXPONENT = 1024
 """A larger power or shift could take Python minutes."""
-_ARITHMETIC: dict[str, Callable[..., ConfigValue]] = {
+_ARITHMETIC: dict[str, Callable[..., object]] = {
     "+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv, "//": operator.floordiv,
     "%": operator.mod, "**": operator.pow, "&": operator.and_, "|": operator.or_, ">>": operator.rshift,
     "==": operator.eq, "!=": operator.ne, "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge,
@@ -18,7 +18,7 @@ _ARITHMETIC: dict[str, Callable[..., ConfigValue]] = {
 _NEGATIONS = {"is not": "is", "not in": "in"}
 
 
-def unary(sign: str, value: ConfigValue) -> ConfigValue:
+def unary(sign: str, value: object) -> object:
     """Return the result of `not`, `-` or `+`."""
     if sign == "not":
         holds = truth(value)
@@ -28,7 +28,7 @@ def unary(sign: str, value: ConfigValue) -> ConfigValue:
     return UNKNOWN
 
 
-def binary(sign: str, left: ConfigValue, right: ConfigValue) -> ConfigValue:
+def binary(sign: str, left: object, right: object) -> object:
     """Return the result of any operator but `and` and `or`."""
     if sign in _NEGATIONS:
         return unary("not", binary(_NEGATIONS[sign], left, right))
@@ -50,14 +50,14 @@ def binary(sign: str, left: ConfigValue, right: ConfigValue) -> ConfigValue:
     return UNKNOWN
 
 
-def _is_same(left: ConfigValue, right: ConfigValue) -> ConfigValue:
+def _is_same(left: object, right: object) -> object:
     """Return `left is right`. Only None, True and False have the same identity here as in the program."""
     if isinstance(right, bool | None) and not isinstance(left, Unknown):
         return left is right
     return UNKNOWN
 
 
-def _is_in(member: ConfigValue, container: ConfigValue) -> ConfigValue:
+def _is_in(member: object, container: object) -> object:
     if type(container) is Table and isinstance(member, SCALARS):
         is_unsure = container.is_open and container.get(member, UNKNOWN) is UNKNOWN
         return UNKNOWN if is_unsure else member in container
@@ -66,7 +66,7 @@ def _is_in(member: ConfigValue, container: ConfigValue) -> ConfigValue:
     return UNKNOWN
 
 
-def _is_safe(sign: str, left: ConfigValue, right: ConfigValue) -> bool:
+def _is_safe(sign: str, left: object, right: object) -> bool:
     """Tell whether Python's own operator is quick on these, and gives a value of the tree."""
     if sign in ("**", "<<") and isinstance(right, int):
         return right <= _MAX_EXPONENT
@@ -75,7 +75,7 @@ def _is_safe(sign: str, left: ConfigValue, right: ConfigValue) -> bool:
     return not (sign == "|" and type(left) is Table)  # which would give a plain dict, with no places
 
 
-def augmented(sign: str, left: ConfigValue, right: ConfigValue) -> ConfigValue:
+def augmented(sign: str, left: object, right: object) -> object:
     """Return what `+=` and its like assign. A list or a table is changed in place."""
     if type(left) is Table and sign == "|":
         update(left, right)
@@ -89,7 +89,7 @@ def augmented(sign: str, left: ConfigValue, right: ConfigValue) -> ConfigValue:
     return left
 
 
-def formatted(value: ConfigValue, conversion: str, spec: ConfigValue) -> ConfigValue:
+def formatted(value: object, conversion: str, spec: object) -> object:
     """Return one field of an f-string, as in `{value!r:>8}`."""
     if not isinstance(spec, str):
         return UNKNOWN

@@ -12,8 +12,8 @@ from indexer.constructors.uses import Program, Use, UseEvent
 from indexer.editor.analysis import Analysis
 from indexer.frameworks.cerebras.sections import Section
 from indexer.lock import members
-from indexer.lock import records as r
 from indexer.lock.index import Index, in_force
+from indexer.lock.records import ClassRecord, FunctionRecord, Registration, type_name
 from indexer.plumbing import codec
 from indexer.plumbing.findings import Location
 from indexer.plumbing.paths import absolute, relative
@@ -168,12 +168,12 @@ def fields(analysis: Analysis, section: Section) -> Iterator[Key]:
         yield Key(key, f"{target}.{name}", file, field.type, None if field.required else default, docs, field.doc)
 
 
-def _class_named(analysis: Analysis, title: str) -> r.Class:
+def _class_named(analysis: Analysis, title: str) -> ClassRecord:
     """The lockfile has only the parameters of the classes that a layout is made of."""
     machine = analysis.zoo.machine
     found = {it.target: it for it in machine.trace.classes if f".{it.target}".endswith(f".{title}")}
     if len(found) != 1:
-        return r.Class(title)
+        return ClassRecord(title)
     (cls,) = found.values()
     file = relative(cls.scope.module.path or "", analysis.zoo.base)
     return replace(describe_class(machine, cls, None, [], []), file=file)
@@ -207,7 +207,7 @@ def entry_at(analysis: Analysis, at: Location) -> Entry | None:
     return max(held, key=lambda it: (it.value is name.target, it.site.path == at.file, not it.shadowed), default=None)
 
 
-def registrations(index: Index, name: Name) -> list[r.Registration]:
+def registrations(index: Index, name: Name) -> list[Registration]:
     found = [entry for entry in index.named(name.text) if entry.registry == name.registry]
     return in_force([it for it in found if it.target == getattr(name.target, "target", None)] or found)
 
@@ -218,13 +218,13 @@ def described(analysis: Analysis, name: Name) -> answers.Answer | None:
         return answers.describe(analysis.index, found[0])
     machine, target = analysis.zoo.machine, name.target
     if isinstance(target, Function):
-        records: list[r.Class | r.Function] = [r.Function(target.target, describe_function(target))]
+        records: list[ClassRecord | FunctionRecord] = [FunctionRecord(target.target, describe_function(target))]
     elif isinstance(target, Class):
         lineage = analysis.uses.codebase.code.lineage(target)
         records = [describe_class(machine, it, None, [], []) for it in lineage if isinstance(it, Class)]
     else:
         return None
-    index = Index({type(records[0]).__name__.lower(): [*map(codec.encode, records)]}, analysis.index.path)
+    index = Index({type_name(type(records[0])): [*map(codec.encode, records)]}, analysis.index.path)
     return answers.describe(index, records[0])
 
 
@@ -244,7 +244,7 @@ def locate(analysis: Analysis, file: str | None, dotted: str) -> Location | None
     return None
 
 
-def locate_registration(analysis: Analysis, record: r.Registration) -> Location | None:
+def locate_registration(analysis: Analysis, record: Registration) -> Location | None:
     """Its class or function or, where no file defines that, the place that registers it."""
     if record.file is None or record.upstream:
         return None

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from indexer.lock import records as r
 from indexer.lock.index import Index
+from indexer.lock.records import Registration
 from indexer.pipeline.configs import open_uses
 from indexer.pipeline.inputs import Inputs
 from indexer.pipeline.reading import lock_text, read_zoo
@@ -44,7 +44,7 @@ class Sources:
                 return outside[0]
             raise
         entries = [it for it in self.zoo.entries if it.target == subject.target]
-        if isinstance(subject, r.Registration):
+        if isinstance(subject, Registration):
             entries = [it for it in entries if it.key == (subject.registry, subject.kind, subject.name)]
         if not entries:
             cause = "is registered outside the tree" if getattr(subject, "upstream", None) else "is not registered"

@@ -6,8 +6,8 @@ from itertools import takewhile
 
 from indexer.explain.names import Sources
 from indexer.frameworks.cerebras import starters as cerebras
-from indexer.lock import records as r
 from indexer.lock.index import Index, with_upstreams
+from indexer.lock.records import Layout, Registration
 from indexer.lookups.records import ANY_KEY, EACH, RegistryKey
 from indexer.plumbing.errors import ZooIndexError
 from indexer.query.names import find
@@ -18,9 +18,9 @@ def starter(sources: Sources, name: str) -> tuple[list[Key], str]:
     """The keys, and the suffix of the zoo's format."""
     index = with_upstreams(sources.index)
     entry = find(index, name)
-    if not isinstance(entry, r.Registration):
+    if not isinstance(entry, Registration):
         raise ZooIndexError(f"{name} is not registered, so no config can name it")
-    if entry.kind in cerebras.KINDS and index.all(r.Layout):
+    if entry.kind in cerebras.KINDS and index.all(Layout):
         return _params_file(index, entry), ".yaml"
     if any(it.profile.scope for it in sources.zoo.entries if it.registry == entry.registry):
         variable = entry.kind if entry.kind.isidentifier() else "component"
@@ -47,7 +47,7 @@ def starter(sources: Sources, name: str) -> tuple[list[Key], str]:
     return joined(keys), suffix
 
 
-def _params_file(index: Index, entry: r.Registration) -> list[Key]:
+def _params_file(index: Index, entry: Registration) -> list[Key]:
     found = []
     for part in cerebras.parts_of_file(index, entry):
         name = [Key(part.naming, part.entry.name)] if part.naming else []

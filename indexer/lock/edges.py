@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from indexer.lock import records as r
 from indexer.lock.members import configs_in
+from indexer.lock.records import ClassRecord, Registration
 
 
 class Edge(NamedTuple):
@@ -14,7 +14,7 @@ class Edge(NamedTuple):
     target: str
 
 
-def node_ids(registrations: Iterable[r.Registration]) -> dict[int, str]:
+def node_ids(registrations: Iterable[Registration]) -> dict[int, str]:
     """By the identity of each record: `kind:name`, and its registry and target too where that name is shared."""
     groups = defaultdict(list)
     for entry in registrations:
@@ -26,7 +26,7 @@ def node_ids(registrations: Iterable[r.Registration]) -> dict[int, str]:
     }
 
 
-def edges(registrations: list[r.Registration], classes: Iterable[r.Class]) -> Iterator[Edge]:
+def edges(registrations: list[Registration], classes: Iterable[ClassRecord]) -> Iterator[Edge]:
     ids = node_ids(registrations)
     by_name = defaultdict(list)
     for entry in registrations:

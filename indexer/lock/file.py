@@ -38,8 +38,10 @@ def locate(given: "str | os.PathLike[str] | None" = None) -> str | None:
 
 
 def dumps(records: Iterable["Record"], *, mark_end: bool = False) -> str:
+    from indexer.lock.records import type_name
+
     encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
-    encoded = [{"record": type(record).__name__.lower(), **codec.encode(record)} for record in records]
+    encoded = [{"record": type_name(type(record)), **codec.encode(record)} for record in records]
     if mark_end:
         wholeness.mark_end(encoded)
     lines = {encode(row) for row in encoded}

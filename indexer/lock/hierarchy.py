@@ -3,13 +3,13 @@
 from collections.abc import Mapping
 
 from indexer.interpreter.linearize import linearize
-from indexer.lock import records as r
+from indexer.lock.records import ClassRecord
 
 _MAX_ANCESTRY = 200
 
 
 class Hierarchy:
-    def __init__(self, classes: Mapping[str, r.Class]) -> None:
+    def __init__(self, classes: Mapping[str, ClassRecord]) -> None:
         self.classes = classes
         self._orders: dict[str, list[str]] = {}
 
@@ -24,5 +24,5 @@ class Hierarchy:
             self._orders[target] = linearize(target, orders)
         return self._orders[target]
 
-    def lineage(self, target: str) -> list[r.Class]:
+    def lineage(self, target: str) -> list[ClassRecord]:
         return [self.classes[name] for name in self.mro(target) if name in self.classes]

@@ -3,14 +3,14 @@
 from dataclasses import replace
 from typing import Literal, TypeVar
 
-from indexer.lock import records as r
 from indexer.lock.hierarchy import Hierarchy
+from indexer.lock.records import ClassRecord, Field, Method, Shape, Validator, Variable
 from indexer.plumbing.codec import ABSENT, Json
 
-M = TypeVar("M", r.Method, r.Variable, r.Validator)
+M = TypeVar("M", Method, Variable, Validator)
 Owned = dict[str, tuple[M, str]]
 """Members by name, each with the class that defines it."""
-Fields = dict[str, tuple[r.Field, str]]
+Fields = dict[str, tuple[Field, str]]
 
 SETTINGS_BASE = "pydantic_settings.BaseSettings"
 PYDANTIC_BASES = {"pydantic.BaseModel", "pydantic.main.BaseModel", SETTINGS_BASE}
@@ -41,7 +41,7 @@ def fields(index: Hierarchy, target: str) -> Fields:
     return found.get(target, {})
 
 
-def _class_variables(lineage: list[r.Class]) -> set[str]:
+def _class_variables(lineage: list[ClassRecord]) -> set[str]:
     """The names whose nearest annotation is `ClassVar`, which undoes an inherited field."""
     names: set[str] = set()
     for cls in reversed(lineage):
@@ -50,7 +50,7 @@ def _class_variables(lineage: list[r.Class]) -> set[str]:
     return names
 
 
-def _dataclass_fields(index: Hierarchy, cls: r.Class, ancestors: dict[str, Fields]) -> Fields:
+def _dataclass_fields(index: Hierarchy, cls: ClassRecord, ancestors: dict[str, Fields]) -> Fields:
     lineage = index.lineage(cls.target)
     if not cls.dataclass:
         return next((ancestors.get(base.target, {}) for base in lineage if base.dataclass), {})
@@ -60,7 +60,7 @@ def _dataclass_fields(index: Hierarchy, cls: r.Class, ancestors: dict[str, Field
     return joined | {field.name: (_with_inherited_default(field, lineage), cls.target) for field in cls.fields}
 
 
-def _pydantic_fields(index: Hierarchy, cls: r.Class, ancestors: dict[str, Fields]) -> Fields:
+def _pydantic_fields(index: Hierarchy, cls: ClassRecord, ancestors: dict[str, Fields]) -> Fields:
     if PYDANTIC_BASES.isdisjoint(index.mro(cls.target)):
         return {}
     lineage = index.lineage(cls.target)
@@ -78,7 +78,7 @@ def _pydantic_fields(index: Hierarchy, cls: r.Class, ancestors: dict[str, Fields
     return {name: pair for name, pair in joined.items() if not name.startswith("_") and name != "model_config"}
 
 
-def _attribute(name: str, lineage: list[r.Class]) -> r.Field | None:
+def _attribute(name: str, lineage: list[ClassRecord]) -> Field | None:
     """The default that `getattr` finds on the class. One made by a factory is no attribute."""
     for cls in lineage:
         for field in cls.fields:
@@ -86,19 +86,19 @@ def _attribute(name: str, lineage: list[r.Class]) -> r.Field | None:
                 return field
         for variable in cls.variables:
             if variable.name == name and variable.source is not None:
-                return r.Field(name, default=variable.value, default_source=variable.source)
+                return Field(name, default=variable.value, default_source=variable.source)
     return None
 
 
-def _with_inherited_default(field: r.Field, lineage: list[r.Class]) -> r.Field:
+def _with_inherited_default(field: Field, lineage: list[ClassRecord]) -> Field:
     if field.assigned or (source := _attribute(field.name, lineage)) is None:
         return field
     return replace(field, required=source.required, default=source.default, default_source=source.default_source)
 
 
-def methods(index: Hierarchy, target: str) -> Owned[r.Method]:
+def methods(index: Hierarchy, target: str) -> Owned[Method]:
     """Methods and properties, the class's own first."""
-    found: Owned[r.Method] = {}
+    found: Owned[Method] = {}
     hidden: set[str] = set()
     for cls in index.lineage(target):
         for method in cls.methods:
@@ -108,12 +108,12 @@ def methods(index: Hierarchy, target: str) -> Owned[r.Method]:
     return found
 
 
-def variables(index: Hierarchy, target: str) -> Owned[r.Variable]:
+def variables(index: Hierarchy, target: str) -> Owned[Variable]:
     """Class variables. Outside a config class, an annotated attribute is one too."""
     is_config = style(index, target) is not None
-    found: Owned[r.Variable] = {}
+    found: Owned[Variable] = {}
     for cls in index.lineage(target):
-        annotated = [r.Variable(f.name, f.type, f.default_source, f.default, f.doc) for f in cls.fields]
+        annotated = [Variable(f.name, f.type, f.default_source, f.default, f.doc) for f in cls.fields]
         for variable in (*cls.variables, *([] if is_config else annotated)):
             found.setdefault(variable.name, (variable, cls.target))
     return found
@@ -125,7 +125,7 @@ def constant(index: Hierarchy, target: str, name: str) -> Json:
     return variable[0].value if variable else ABSENT
 
 
-def validators(index: Hierarchy, target: str) -> list[r.Validator]:
+def validators(index: Hierarchy, target: str) -> list[Validator]:
     """The validators in force: a method of the same name in a subclass replaces one."""
     in_force = methods(index, target)
     return [
@@ -145,14 +145,14 @@ def options(index: Hierarchy, target: str) -> dict[str, Json]:
     return merged.get(target, {})
 
 
-def choices(shape: r.Shape) -> list[Json]:
+def choices(shape: Shape) -> list[Json]:
     """The values of a `Literal`, also behind `Optional` or in a union."""
     if shape.kind == "union":
         return [value for option in shape.of for value in choices(option)]
     return list(shape.values) if shape.kind == "literal" else []
 
 
-def configs_in(shape: r.Shape) -> list[str]:
+def configs_in(shape: Shape) -> list[str]:
     """The config classes that a type mentions."""
     inner = (*shape.of, *(field.shape for field in shape.fields))
     return [shape.name] * (shape.kind == "config") + [name for part in inner for name in configs_in(part)]
@@ -164,7 +164,7 @@ def section_config(index: Hierarchy, target: str, key: str) -> str:
     return next(iter(configs_in(field[0].shape)), target) if field else target
 
 
-def bounds(shape: r.Shape) -> dict[str, Json]:
+def bounds(shape: Shape) -> dict[str, Json]:
     """The bounds of a type, also behind `Optional`."""
     parts = [option for option in shape.of if option.kind != "none"] if shape.kind == "union" else []
     return (bounds(parts[0]) if len(parts) == 1 else {}) | shape.bounds
@@ -188,7 +188,7 @@ def extra_policy(index: Hierarchy, target: str, owner: str = "") -> str:
     return str(options(index, owner or target).get("extra") or default)
 
 
-def affected_keys(index: Hierarchy, target: str, validator: r.Validator) -> list[str]:
+def affected_keys(index: Hierarchy, target: str, validator: Validator) -> list[str]:
     """The keys that a validator touches in this class."""
     keys = (constant(index, target, key[1:]) if key.startswith("@") else key for key in validator.keys)
     return [key if isinstance(key, str) else "*" for key in keys]

@@ -7,31 +7,33 @@ from itertools import product
 
 import networkx as nx
 
-from indexer.lock import records as r
 from indexer.lock.edges import edges, node_ids
+from indexer.lock.records import ClassRecord, Converter, FunctionRecord, Layout, Record, Registration
 
 CONVERTS = "converts to"
 
 
-def to_graph(records: Iterable[r.Record]) -> nx.MultiDiGraph[str]:
+def to_graph(records: Iterable[Record]) -> nx.MultiDiGraph[str]:
     """Nodes have a `kind`, a `name` and their `record`. An edge's key and its `relation` are its type."""
     records = list(records)
-    registrations = [record for record in records if isinstance(record, r.Registration)]
+    registrations = [record for record in records if isinstance(record, Registration)]
     ids = node_ids(registrations)
     graph: nx.MultiDiGraph[str] = nx.MultiDiGraph()
     others = []
     for record in records:
-        if isinstance(record, r.Registration):
+        if isinstance(record, Registration):
             graph.add_node(ids[id(record)], kind=record.kind, name=record.name, record=record)
-        elif isinstance(record, r.Class | r.Function) and record.target not in graph:
-            kind = "class" if isinstance(record, r.Class) else "function"
+        elif isinstance(record, ClassRecord | FunctionRecord) and record.target not in graph:
+            kind = "class" if isinstance(record, ClassRecord) else "function"
             graph.add_node(record.target, kind=kind, name=record.target.rpartition(".")[2], record=record)
         else:
             others.append(record)
     graph.graph["records"] = sorted(
-        others, key=lambda record: repr(record)[:300] if not isinstance(record, r.Layout) else record.key
+        others, key=lambda record: repr(record)[:300] if not isinstance(record, Layout) else record.key
     )
-    for source, relation, target in edges(registrations, (record for record in records if isinstance(record, r.Class))):
+    for source, relation, target in edges(
+        registrations, (record for record in records if isinstance(record, ClassRecord))
+    ):
         if target not in graph:
             graph.add_node(target, kind="external", name=target.rpartition(".")[2], record=None)
         graph.add_edge(source, target, key=relation, relation=relation)
@@ -43,7 +45,7 @@ def format_node(key: str, name: str) -> str:
     return f"format:{name} ({key})"
 
 
-def add_formats(graph: nx.MultiDiGraph[str], converters: Iterable[r.Converter]) -> None:
+def add_formats(graph: nx.MultiDiGraph[str], converters: Iterable[Converter]) -> None:
     """Adds the checkpoint formats, joined both ways. Each edge holds the first `converter` that makes that step."""
     for converter in converters:
         if len(converter.formats) != 2:
@@ -56,5 +58,5 @@ def add_formats(graph: nx.MultiDiGraph[str], converters: Iterable[r.Converter]) 
                 graph.add_edge(near, far, key=CONVERTS, relation=CONVERTS, converter=converter)
 
 
-def to_records(graph: nx.MultiDiGraph[str]) -> list[r.Record]:
+def to_records(graph: nx.MultiDiGraph[str]) -> list[Record]:
     return [*graph.graph["records"], *(node["record"] for node in graph.nodes.values() if node["record"])]

@@ -13,7 +13,7 @@ Effect = Literal["rewrites", "sets", "fills", "filters", "anything", "nested"]
 
 
 @dataclass(frozen=True)
-class Registry:
+class RegistryRecord:
     name: str
     profile: str = ""
     exports: tuple[str, ...] = ()
@@ -28,7 +28,7 @@ class Registry:
 
 
 @dataclass(frozen=True)
-class Directory:
+class DirectoryRecord:
     kind: str
     position: int
     path: str
@@ -122,7 +122,7 @@ class Field:
 
 
 @dataclass(frozen=True)
-class Parameter:
+class ParameterRecord:
     name: str
     default: str | None = None
     annotation: str | None = None
@@ -132,7 +132,7 @@ class Parameter:
 @dataclass(frozen=True)
 class Method:
     name: str
-    parameters: tuple[Parameter, ...] = ()
+    parameters: tuple[ParameterRecord, ...] = ()
     returns: str | None = None
     binding: str = "instance"
     doc: str | None = None
@@ -165,7 +165,7 @@ class Validator:
 
 
 @dataclass(frozen=True)
-class Class:
+class ClassRecord:
     """A class with its own members only."""
 
     target: str
@@ -183,7 +183,7 @@ class Class:
 
 
 @dataclass(frozen=True)
-class Function:
+class FunctionRecord:
     target: str
     definition: Method
     file: str | None = None
@@ -191,7 +191,7 @@ class Function:
 
 
 @dataclass(frozen=True)
-class Module:
+class ModuleRecord:
     target: str
     file: str | None = None
     doc: str | None = None
@@ -221,9 +221,25 @@ class Layout:
 
 
 @dataclass(frozen=True)
-class Unreadable:
+class UnreadableRecord:
     file: str
 
 
-Record = Build | Registry | Directory | Registration | Class | Function | Module | Converter | Layout | Unreadable
+Record = (
+    Build
+    | RegistryRecord
+    | DirectoryRecord
+    | Registration
+    | ClassRecord
+    | FunctionRecord
+    | ModuleRecord
+    | Converter
+    | Layout
+    | UnreadableRecord
+)
 TYPES: tuple[type[Record], ...] = get_args(Record)
+
+
+def type_name(record_type: type) -> str:
+    """Return what the lockfile calls a type of record: `class` for `ClassRecord`, `layout` for `Layout`."""
+    return record_type.__name__.removesuffix("Record").lower()

@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 
-from indexer.lock import records as r
 from indexer.lock.index import Index
+from indexer.lock.records import RegistryRecord
 
 
 class Upstreams:
     def __init__(self, indexes: Sequence[Index] = ()) -> None:
         self.indexes = list(indexes)
-        self.registries = {record.name: record for index in indexes for record in index.all(r.Registry)}
+        self.registries = {record.name: record for index in indexes for record in index.all(RegistryRecord)}
         self._registry_names = {alias: it.name for it in self.registries.values() for alias in (it.name, *it.exports)}
         self._targets = {
             alias: target for index in indexes for target, cls in index.classes.items() for alias in cls.exports

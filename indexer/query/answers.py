@@ -2,9 +2,8 @@
 
 import os
 
-from indexer.lock import records as r
 from indexer.lock.index import Index
-from indexer.lock.records import PROCESSOR
+from indexer.lock.records import PROCESSOR, ModuleRecord, Registration, type_name
 from indexer.plumbing.codec import Json
 from indexer.plumbing.paths import relative
 from indexer.query import converters, definitions, kinds
@@ -18,7 +17,7 @@ def shown_path(index: Index, path: str | None, upstream: str | None = None) -> s
     return relative(location) if location and os.path.isabs(location) else location
 
 
-def row(index: Index, entry: r.Registration) -> Answer:
+def row(index: Index, entry: Registration) -> Answer:
     return {
         "registry": entry.registry,
         "kind": entry.kind,
@@ -30,7 +29,7 @@ def row(index: Index, entry: r.Registration) -> Answer:
     }
 
 
-def is_deprecated(entry: r.Registration) -> bool:
+def is_deprecated(entry: Registration) -> bool:
     return bool(entry.arguments.get("deprecated_for"))
 
 
@@ -44,7 +43,7 @@ def listing(index: Index, kind: str | None = None, model: str | None = None) -> 
     return [row(index, entry) for entry in entries]
 
 
-def _uses(user: r.Registration, entry: r.Registration) -> bool:
+def _uses(user: Registration, entry: Registration) -> bool:
     if entry.kind == "loss" and entry.name in user.losses:
         return True
     if entry.name in user.references.get(entry.kind, ()):
@@ -53,16 +52,16 @@ def _uses(user: r.Registration, entry: r.Registration) -> bool:
 
 
 def describe(index: Index, subject: Subject) -> Answer:
-    if isinstance(subject, r.Registration):
+    if isinstance(subject, Registration):
         return _registration(index, subject)
-    kind = type(subject).__name__.lower()
+    kind = type_name(type(subject))
     answer: Answer = {
         "kind": kind,
-        "name": subject.target if isinstance(subject, r.Module) else subject.target.rpartition(".")[2],
+        "name": subject.target if isinstance(subject, ModuleRecord) else subject.target.rpartition(".")[2],
         "target": subject.target,
         "file": shown_path(index, subject.file, getattr(subject, "upstream", None)),
     }
-    if isinstance(subject, r.Module):
+    if isinstance(subject, ModuleRecord):
         functions = [{"name": it.name, **definitions.function(it)} for it in subject.functions]
         return answer | {"doc": subject.doc, "functions": functions, "classes": list(subject.classes)}
     answer |= definitions.definition(index, subject.target) | definitions.config(index, subject.target, None)
@@ -71,7 +70,7 @@ def describe(index: Index, subject: Subject) -> Answer:
     return answer
 
 
-def _registration(index: Index, entry: r.Registration) -> Answer:
+def _registration(index: Index, entry: Registration) -> Answer:
     answer = row(index, entry) | {"doc": None, "arguments": entry.arguments}
     answer |= definitions.definition(index, entry.target or "") | definitions.config(index, entry.target, entry.config)
     own_kind = {(entry.registry, entry.kind)}

@@ -1,27 +1,27 @@
 """Checkpoint converters, and the formats that they read and write."""
 
-from indexer.lock import records as r
 from indexer.lock.index import Index
+from indexer.lock.records import Converter
 from indexer.plumbing.codec import Json
 from indexer.plumbing.errors import ZooIndexError, did_you_mean, sentence
 
 
-def row(converter: r.Converter) -> dict[str, Json]:
+def row(converter: Converter) -> dict[str, Json]:
     return {"model": converter.key, "formats": [list(side) for side in converter.formats], "target": converter.target}
 
 
-def every(index: Index) -> list[r.Converter]:
-    return sorted(index.all(r.Converter), key=lambda it: (it.key, it.formats, it.target))
+def every(index: Index) -> list[Converter]:
+    return sorted(index.all(Converter), key=lambda it: (it.key, it.formats, it.target))
 
 
-def of_model(index: Index, name: str) -> list[r.Converter]:
+def of_model(index: Index, name: str) -> list[Converter]:
     """Those under a model's own name, or else under every key that stands for it."""
-    rows = [row for row in index.rows(r.Converter) if name in (row.get("key"), row.get("model"))]
-    found = sorted((index.decode(r.Converter, row) for row in rows), key=lambda it: (it.key, it.formats, it.target))
+    rows = [row for row in index.rows(Converter) if name in (row.get("key"), row.get("model"))]
+    found = sorted((index.decode(Converter, row) for row in rows), key=lambda it: (it.key, it.formats, it.target))
     return [converter for converter in found if converter.key == name] or found
 
 
-def require(index: Index, name: str) -> list[r.Converter]:
+def require(index: Index, name: str) -> list[Converter]:
     if found := of_model(index, name):
         return found
     keys = {converter.key for converter in every(index)}

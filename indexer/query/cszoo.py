@@ -3,10 +3,9 @@
 import re
 
 from indexer.lock import members
-from indexer.lock import records as r
 from indexer.lock.index import Index
 from indexer.lock.kinds import in_words
-from indexer.lock.records import PROCESSOR
+from indexer.lock.records import PROCESSOR, Registration
 from indexer.plumbing.codec import Json
 from indexer.plumbing.errors import ZooIndexError
 from indexer.query import kinds
@@ -22,7 +21,7 @@ def names(index: Index, kind: str) -> list[str]:
     return sorted({entry.name for entry in entries if entry.loaded is not False or entry.missing})
 
 
-def info(index: Index, entry: r.Registration, kind: str) -> Answer:
+def info(index: Index, entry: Registration, kind: str) -> Answer:
     if kind == PROCESSOR:
         users = (it for it in index.registrations if entry in index.referenced(it, PROCESSOR, entry.name))
         models = sorted({it.name for it in users if entry.name in it.references.get(PROCESSOR, ())})
@@ -36,7 +35,7 @@ def info(index: Index, entry: r.Registration, kind: str) -> Answer:
     }
 
 
-def fields(index: Index, entry: r.Registration) -> list[Answer]:
+def fields(index: Index, entry: Registration) -> list[Answer]:
     if entry.config is None:
         raise ZooIndexError(
             f"{in_words(entry.kind)} {entry.name!r} has no {'class' if entry.missing else 'config'} in the indexed "

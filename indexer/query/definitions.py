@@ -1,8 +1,8 @@
 """What `describe` tells of a class, function or config, with what it inherits joined in."""
 
 from indexer.lock import members
-from indexer.lock import records as r
 from indexer.lock.index import Index
+from indexer.lock.records import Method, ParameterRecord
 from indexer.plumbing.codec import ABSENT, Json
 from indexer.query import parameters
 from indexer.query.docstrings import parameter_docs
@@ -45,13 +45,13 @@ def methods(index: Index, target: str) -> list[Answer]:
     ]
 
 
-def function(record: r.Method) -> Answer:
+def function(record: Method) -> Answer:
     docs = parameter_docs(record.doc)
     rows = [_parameter(it, docs.get(it.name)) for it in record.parameters]
     return {"doc": record.doc, "signature": signature(record), "parameters": rows, "returns": record.returns}
 
 
-def _parameter(parameter: r.Parameter, doc: str | None) -> Answer:
+def _parameter(parameter: ParameterRecord, doc: str | None) -> Answer:
     return {key: getattr(parameter, key) for key in ("name", "default", "annotation", "kind")} | {"doc": doc}
 
 
@@ -60,12 +60,12 @@ def _constructor(index: Index, target: str) -> Answer:
     if "__init__" not in members.methods(index, target):
         return {}
 
-    def described(parameter: r.Parameter, owner: str) -> Answer:
+    def described(parameter: ParameterRecord, owner: str) -> Answer:
         return _parameter(parameter, parameters.doc_of(index, target, parameter.name, owner, parameter.default))
 
     own = parameters.own(index, target)
     return {
-        "signature": signature(r.Method("__init__", tuple(parameter for parameter, _ in own))),
+        "signature": signature(Method("__init__", tuple(parameter for parameter, _ in own))),
         "parameters": [described(it, owner) for it, owner in own],
         "inherited_parameters": [
             described(it, owner) | {"defined_in": owner} for it, owner in parameters.inherited(index, target)

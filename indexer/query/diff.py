@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from indexer.lock import members
-from indexer.lock import records as r
 from indexer.lock.index import Index, in_force
+from indexer.lock.records import Field, Registration, Shape
 from indexer.plumbing.codec import ABSENT, Json
 from indexer.query.signatures import bounds_text
 
@@ -39,29 +39,29 @@ def compare(old: Index, new: Index) -> list[Change]:
     return changes
 
 
-def _by_name(index: Index) -> dict[_Key, r.Registration]:
-    groups: dict[_Key, list[r.Registration]] = {}
+def _by_name(index: Index) -> dict[_Key, Registration]:
+    groups: dict[_Key, list[Registration]] = {}
     for entry in index.own:
         groups.setdefault((entry.kind, entry.name), []).append(entry)
     return {key: in_force(group)[-1] for key, group in groups.items()}
 
 
-def _place(entry: r.Registration) -> str:
+def _place(entry: Registration) -> str:
     return f"{entry.target} (which is missing)" if entry.missing else entry.target or ""
 
 
-def _is_config(index: Index, entry: r.Registration) -> bool:
+def _is_config(index: Index, entry: Registration) -> bool:
     return entry.config is None and bool(entry.target and members.style(index, entry.target))
 
 
-def _removal(old: Index, entry: r.Registration, after: dict[_Key, r.Registration]) -> Change:
+def _removal(old: Index, entry: Registration, after: dict[_Key, Registration]) -> Change:
     if _is_config(old, entry) and any(name == entry.name and it.config for (_, name), it in after.items()):
         return Change("removed", entry.kind, entry.name, detail="its config is now found without a registration")
     is_named_in_yaml = entry.kind != "loss" and not _is_config(old, entry)
     return Change("removed", entry.kind, entry.name, breaking=is_named_in_yaml and entry.loaded is not False)
 
 
-def _changes(old: Index, was: r.Registration, new: Index, now: r.Registration) -> Iterator[Change]:
+def _changes(old: Index, was: Registration, new: Index, now: Registration) -> Iterator[Change]:
     key = now.kind, now.name
     if was.target != now.target or was.missing != now.missing:
         yield Change(
@@ -99,7 +99,7 @@ def _changes(old: Index, was: r.Registration, new: Index, now: r.Registration) -
         )
 
 
-def _config(index: Index, entry: r.Registration) -> str | None:
+def _config(index: Index, entry: Registration) -> str | None:
     """A config that is registered for a component is compared once, as part of that component."""
     if entry.config:
         return members.section_config(index, entry.config, entry.kind)
@@ -107,7 +107,7 @@ def _config(index: Index, entry: r.Registration) -> str | None:
     return entry.target if _is_config(index, entry) and not is_paired else None
 
 
-def _default(field: r.Field) -> str:
+def _default(field: Field) -> str:
     return field.default_source or "?" if field.default is ABSENT else json.dumps(field.default)
 
 
@@ -138,7 +138,7 @@ class _Fields:
                 yield from self.compare(nested[0][0], nested[1][0], f"{prefix}{name}.")
 
 
-def _kinds(shape: r.Shape) -> set[str]:
+def _kinds(shape: Shape) -> set[str]:
     if shape.kind == "union":
         return {kind for option in shape.of for kind in _kinds(option)} | set(shape.rewrites)
     same = {"config": "dict", "tuple": "list", "set": "list"}
@@ -146,11 +146,11 @@ def _kinds(shape: r.Shape) -> set[str]:
     return (literals or {same.get(shape.kind, shape.kind)}) - {"code"} | set(shape.rewrites)
 
 
-def _is_closed(shape: r.Shape) -> bool:
+def _is_closed(shape: Shape) -> bool:
     return all(map(_is_closed, shape.of)) if shape.kind == "union" else shape.kind in ("literal", "none", "code")
 
 
-def _differences(was: r.Field, now: r.Field, is_needed: bool) -> Iterator[tuple[str, bool]]:
+def _differences(was: Field, now: Field, is_needed: bool) -> Iterator[tuple[str, bool]]:
     if is_needed and not was.required:
         yield f"now required, had the default {_default(was)}", True
     elif was.required and not now.required:

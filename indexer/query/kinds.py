@@ -3,10 +3,9 @@
 import functools
 from collections.abc import Set
 
-from indexer.lock import records as r
 from indexer.lock.index import Index
 from indexer.lock.kinds import in_words
-from indexer.lock.records import PROCESSOR
+from indexer.lock.records import PROCESSOR, Registration
 from indexer.plumbing.errors import ZooIndexError
 
 Kinds = Set[tuple[str, str]]
@@ -76,5 +75,5 @@ def foremost(index: Index, word: str) -> Kinds:
     return profiled(index, found) or found
 
 
-def among(entries: list[r.Registration], kinds: Kinds) -> list[r.Registration]:
+def among(entries: list[Registration], kinds: Kinds) -> list[Registration]:
     return [entry for entry in entries if (entry.registry, entry.kind) in kinds]

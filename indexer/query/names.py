@@ -2,17 +2,17 @@
 
 import shlex
 
-from indexer.lock import records as r
 from indexer.lock.index import Index, in_force
 from indexer.lock.kinds import in_words
+from indexer.lock.records import ClassRecord, FunctionRecord, ModuleRecord, Registration
 from indexer.plumbing.errors import ZooIndexError, did_you_mean, sentence
 from indexer.query import kinds
 
-Subject = r.Registration | r.Class | r.Function | r.Module
+Subject = Registration | ClassRecord | FunctionRecord | ModuleRecord
 
 
 class AmbiguousError(ZooIndexError):
-    def __init__(self, message: str, registrations: list[r.Registration]) -> None:
+    def __init__(self, message: str, registrations: list[Registration]) -> None:
         super().__init__(message)
         self.registrations = registrations
 
@@ -45,18 +45,18 @@ def find(index: Index, text: str) -> Subject:
     raise _miss(index, text, None)
 
 
-def find_registration(index: Index, name: str, kind: str) -> r.Registration:
+def find_registration(index: Index, name: str, kind: str) -> Registration:
     """`kind` is a fixed word such as `model`, which the zoo may spell in its own way."""
     if meant := kinds.foremost(index, kind):
         return _choose(index, name, meant)
     raise ZooIndexError(f"no {in_words(kind)} named {name!r} is registered; `zoo-index list` shows what is")
 
 
-def find_model(index: Index, name: str) -> r.Registration:
+def find_model(index: Index, name: str) -> Registration:
     return find_registration(index, name, "model")
 
 
-def _choose(index: Index, name: str, meant: kinds.Kinds | None) -> r.Registration:
+def _choose(index: Index, name: str, meant: kinds.Kinds | None) -> Registration:
     found = _matching(index, name, meant)
     if not found:
         raise _miss(index, name, meant)
@@ -68,7 +68,7 @@ def _choose(index: Index, name: str, meant: kinds.Kinds | None) -> r.Registratio
     return found[0]
 
 
-def _likeliest(index: Index, found: list[r.Registration]) -> list[r.Registration]:
+def _likeliest(index: Index, found: list[Registration]) -> list[Registration]:
     """A profile's before a discovered one, a model before the rest, and a component before its config."""
     configs = {entry.config for entry in found if entry.config != entry.target}
     found = kinds.among(found, kinds.profiled(index, index.kinds)) or found
@@ -78,8 +78,8 @@ def _likeliest(index: Index, found: list[r.Registration]) -> list[r.Registration
     return in_force(found) if len({(entry.registry, entry.kind) for entry in found}) == 1 else found
 
 
-def _matching(index: Index, name: str, meant: kinds.Kinds | None) -> list[r.Registration]:
-    def named(text: str) -> list[r.Registration]:
+def _matching(index: Index, name: str, meant: kinds.Kinds | None) -> list[Registration]:
+    def named(text: str) -> list[Registration]:
         return index.named(text) if meant is None else kinds.among(index.named(text), meant)
 
     prefix, _, rest = name.partition(".")
@@ -90,12 +90,12 @@ def _matching(index: Index, name: str, meant: kinds.Kinds | None) -> list[r.Regi
     )
 
 
-def _scope(index: Index, entry: r.Registration) -> str:
+def _scope(index: Index, entry: Registration) -> str:
     registry = index.registries.get(entry.registry)
     return (registry and registry.scope) or entry.registry.partition(".")[0]
 
 
-def _spelling(index: Index, entry: r.Registration, rivals: list[r.Registration]) -> str:
+def _spelling(index: Index, entry: Registration, rivals: list[Registration]) -> str:
     """The shortest name that tells a registration from its rivals."""
     others = [other for other in rivals if other is not entry and other.kind == entry.kind]
     if not others:

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from indexer.lock import records as r
 from indexer.lock.edges import Edge, node_ids
 from indexer.lock.index import Index
+from indexer.lock.records import Registration
 from indexer.query.names import Subject
 
 
@@ -25,7 +25,7 @@ def picture(index: Index, centre: Subject | None = None, depth: int = 1) -> Pict
     kept = set(graph)
     if centre is not None:
         graph.add_nodes_from((name, {"kind": "module", "name": name.rpartition(".")[2]}) for name in index.modules)
-        start = node_ids(index.registrations)[id(centre)] if isinstance(centre, r.Registration) else centre.target
+        start = node_ids(index.registrations)[id(centre)] if isinstance(centre, Registration) else centre.target
 
         def length(near: str, far: str, attributes: object) -> int | None:
             # No path leads on from a base like `nn.Module`, or it would tie everything together.

@@ -1,19 +1,19 @@
 """What a constructor takes, through `**kwargs` to its parents, and what its docstrings say of each parameter."""
 
 from indexer.lock import members
-from indexer.lock import records as r
 from indexer.lock.index import Index
+from indexer.lock.records import ClassRecord, Method, ParameterRecord
 from indexer.query.docstrings import parameter_docs
 
-Owned = list[tuple[r.Parameter, str]]
+Owned = list[tuple[ParameterRecord, str]]
 """Parameters, each with the class or function that declares it."""
 
 
-def _initializer(cls: r.Class) -> r.Method | None:
+def _initializer(cls: ClassRecord) -> Method | None:
     return next((method for method in cls.methods if method.name == "__init__"), None)
 
 
-def _declared(index: Index, cls: r.Class) -> tuple[r.Parameter, ...] | None:
+def _declared(index: Index, cls: ClassRecord) -> tuple[ParameterRecord, ...] | None:
     """The parameters after `self`, or None if the class leaves construction to its parents."""
     if method := _initializer(cls):
         has_self = method.parameters and "*" not in method.parameters[0].kind
@@ -21,7 +21,7 @@ def _declared(index: Index, cls: r.Class) -> tuple[r.Parameter, ...] | None:
     if cls.dataclass:
         fields = (field for field, _ in members.fields(index, cls.target).values() if field.init)
         return tuple(
-            r.Parameter(it.name, None if it.required else it.default_source or "...", it.type) for it in fields
+            ParameterRecord(it.name, None if it.required else it.default_source or "...", it.type) for it in fields
         )
     return None
 

@@ -1,7 +1,7 @@
 """The answer of `registries`."""
 
-from indexer.lock import records as r
 from indexer.lock.index import Index
+from indexer.lock.records import RegistryRecord
 from indexer.query.answers import Answer, shown_path
 
 
@@ -13,7 +13,7 @@ def registries(index: Index) -> list[Answer]:
         names.setdefault((entry.registry, entry.kind), set()).add(entry.name)
     rows = []
     for registry, kind in sorted(names):
-        record = records.get(registry) or r.Registry(registry)
+        record = records.get(registry) or RegistryRecord(registry)
         rows.append(
             {
                 "registry": registry,

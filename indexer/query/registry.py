@@ -7,9 +7,8 @@ import warnings
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from indexer.lock import records as r
 from indexer.lock.index import Index, in_force
-from indexer.lock.records import PROCESSOR
+from indexer.lock.records import PROCESSOR, DirectoryRecord, Registration, RegistryRecord
 from indexer.query import kinds
 from indexer.query.descriptions import ClassDescription, describe_class
 
@@ -43,10 +42,10 @@ class Registry:
             found.setdefault(kind, set()).add((registry, kind))
         return {**found, **{word: kinds.foremost(self._index, word) for word in _KINDS}}
 
-    def _own(self, kind: str) -> list[r.Registration]:
+    def _own(self, kind: str) -> list[Registration]:
         return kinds.among(self._index.own, self._kinds[kind])
 
-    def _entry(self, kind: str, name: object) -> r.Registration | None:
+    def _entry(self, kind: str, name: object) -> Registration | None:
         named = kinds.among(self._index.named(name), self._kinds[kind]) if isinstance(name, str) and kind else []
         found = in_force(entry for entry in named if entry.loaded is not False or entry.missing)
         return found[-1] if found else None
@@ -63,7 +62,7 @@ class Registry:
         owner = self._entry(config_of, name)  # where the zoo has a table, configs are not registered themselves
         return self._class(owner.config) if owner and owner.config and not self._index.named(owner.name, kind) else None
 
-    def _model(self, name: str) -> r.Registration:
+    def _model(self, name: str) -> Registration:
         if (entry := self._entry("model", name)) is None:
             raise ValueError(f"{name} model is not registered")
         return entry
@@ -156,7 +155,7 @@ class Registry:
     @cached_property
     def _paths(self) -> dict[str, list[str]]:
         found: dict[str, list[str]] = {}
-        for directory in sorted(self._index.all(r.Directory), key=lambda it: it.position):
+        for directory in sorted(self._index.all(DirectoryRecord), key=lambda it: it.position):
             found.setdefault(directory.kind, []).append(self._index.location(directory.path) or "")
         return found
 
@@ -179,7 +178,7 @@ class Registry:
     @property
     def submodel_mapping(self) -> dict[str, str]:
         """The parent model of each submodel."""
-        tables = (record.attributes.get("submodel_mapping") for record in self._index.all(r.Registry))
+        tables = (record.attributes.get("submodel_mapping") for record in self._index.all(RegistryRecord))
         return {name: parent for table in tables if isinstance(table, dict) for name, parent in table.items()}
 
     def graph(self) -> nx.MultiDiGraph[str]:

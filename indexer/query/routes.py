@@ -5,20 +5,20 @@ from itertools import pairwise
 
 import networkx as nx
 
-from indexer.lock import records as r
 from indexer.lock.network import CONVERTS, add_formats, format_node, to_graph
+from indexer.lock.records import Converter
 from indexer.plumbing.errors import ZooIndexError
 from indexer.query.converters import formats, row, version_order
 
 
 @dataclass(frozen=True)
 class Step:
-    converter: r.Converter
+    converter: Converter
     source: str
     goal: str
 
 
-def chains(converters: list[r.Converter], source: str, goal: str) -> list[list[Step]]:
+def chains(converters: list[Converter], source: str, goal: str) -> list[list[Step]]:
     """The shortest chain under every key that has one. Each converter works both ways."""
     graph = to_graph(converters)
     add_formats(graph, converters)

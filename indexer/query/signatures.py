@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from indexer.lock import records as r
+from indexer.lock.records import Method, ParameterRecord
 from indexer.plumbing.codec import Json
 
 _BOUNDS = {
@@ -20,11 +20,11 @@ def bounds_text(bounds: dict[str, Json]) -> str:
     return ", ".join(f"{_BOUNDS.get(name, name)} {limit}" for name, limit in bounds.items())
 
 
-def signature(method: r.Method) -> str:
+def signature(method: Method) -> str:
     return f"({', '.join(parameter_texts(method.parameters))})" + (f" -> {method.returns}" if method.returns else "")
 
 
-def parameter_texts(parameters: Sequence[r.Parameter]) -> list[str]:
+def parameter_texts(parameters: Sequence[ParameterRecord]) -> list[str]:
     texts, previous = [], ""
     for parameter in parameters:
         if previous == "positional" != parameter.kind:
@@ -38,5 +38,5 @@ def parameter_texts(parameters: Sequence[r.Parameter]) -> list[str]:
     return [*texts, "/"] if previous == "positional" else texts
 
 
-def starred(parameter: r.Parameter) -> str:
+def starred(parameter: ParameterRecord) -> str:
     return parameter.kind + parameter.name if "*" in parameter.kind else parameter.name

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from indexer.lock import members
-from indexer.lock import records as r
 from indexer.lock.index import Index
+from indexer.lock.records import Registration
 from indexer.plumbing.codec import ABSENT, Json
 from indexer.query import parameters
 from indexer.query.docstrings import parameter_docs
@@ -27,7 +27,7 @@ class Key:
     """Those of a mapping."""
 
 
-def keys_of(index: Index, entry: r.Registration, *, supplied: Sequence[str] = (), positional: int = 0) -> list[Key]:
+def keys_of(index: Index, entry: Registration, *, supplied: Sequence[str] = (), positional: int = 0) -> list[Key]:
     """Those of its config class if it has one, and else of its constructor, less what the building code passes."""
     if entry.config and entry.config in index.classes:
         found = _fields(index, members.section_config(index, entry.config, entry.kind))

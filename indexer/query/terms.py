@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from indexer.lock import members
-from indexer.lock import records as r
 from indexer.lock.index import Index
+from indexer.lock.records import ClassRecord, FunctionRecord, Registration
 from indexer.query import kinds, parameters
 from indexer.query.answers import is_deprecated
 
@@ -23,7 +23,7 @@ class Term(NamedTuple):
 
 
 class Searchable(NamedTuple):
-    subject: r.Registration | r.Class | r.Function
+    subject: Registration | ClassRecord | FunctionRecord
     kind: str
     name: str
     terms: list[Term]
@@ -57,14 +57,14 @@ def _last_name(target: str) -> str:
     return target.rpartition(".")[2]
 
 
-def _doc(definition: r.Class | r.Function) -> str:
-    return (definition.doc if isinstance(definition, r.Class) else definition.definition.doc) or ""
+def _doc(definition: ClassRecord | FunctionRecord) -> str:
+    return (definition.doc if isinstance(definition, ClassRecord) else definition.definition.doc) or ""
 
 
 def _of_definition(index: Index, target: str) -> Iterator[Term]:
     if (definition := index.classes.get(target) or index.functions.get(target)) is None:
         return
-    yield Term("class" if isinstance(definition, r.Class) else "function", _last_name(target), NEAR)
+    yield Term("class" if isinstance(definition, ClassRecord) else "function", _last_name(target), NEAR)
     for cost, found in ((NEAR, parameters.own(index, target)), (FAR, parameters.inherited(index, target))):
         yield from (Term("parameter", it.name, cost, it.name) for it, _ in found if "*" not in it.kind)
     yield Term("doc", _doc(definition), DOC)

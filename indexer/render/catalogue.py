@@ -7,9 +7,9 @@ import json
 import os
 import re
 
-from indexer.lock import records as r
 from indexer.lock.edges import edges, node_ids
 from indexer.lock.index import Index
+from indexer.lock.records import Registration, UnreadableRecord
 from indexer.plumbing.codec import Json
 from indexer.query import answers
 from indexer.query.docstrings import without_parameters
@@ -70,13 +70,13 @@ class _Catalogue:
 
     def _notice(self) -> str:
         text = self._index.incompleteness()
-        for record in self._index.all(r.Unreadable):
+        for record in self._index.all(UnreadableRecord):
             path = answers.shown_path(self._index, record.file)
             text = text.replace(f" {path}", f" {self._places.shown(path)}", 1)
         return text
 
     def _id(self, subject: Subject) -> str:
-        return self._ids[id(subject)] if isinstance(subject, r.Registration) else subject.target
+        return self._ids[id(subject)] if isinstance(subject, Registration) else subject.target
 
     def _entry(self, subject: Subject) -> Json:
         answer = answers.describe(self._index, subject)
@@ -92,14 +92,14 @@ class _Catalogue:
             "name": answer["name"],
             "target": answer["target"],
             "config": answer.get("config"),
-            "state": _state(subject) if isinstance(subject, r.Registration) else None,
+            "state": _state(subject) if isinstance(subject, Registration) else None,
             "doc": self._shared(without_parameters(doc) if any(it.doc for it in parameters) else doc),
             "facts": [self._shared((it.label, tuple(it.items), it.is_list)) for it in outline.facts(answer)],
             "sections": {title: self._shared(tuple(map(self._shared, it))) for title, it in sections.items() if it},
         }
 
 
-def _state(entry: r.Registration) -> str:
+def _state(entry: Registration) -> str:
     if entry.missing:
         return "missing"
     if answers.is_deprecated(entry):

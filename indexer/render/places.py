@@ -2,14 +2,14 @@
 
 import posixpath
 
-from indexer.lock import records as r
 from indexer.lock.index import Index
+from indexer.lock.records import ClassRecord, FunctionRecord
 from indexer.plumbing.paths import absolute, is_within, relative
 
 
 class Places:
     def __init__(self, index: Index) -> None:
-        definitions: list[r.Class | r.Function] = [*index.classes.values(), *index.functions.values()]
+        definitions: list[ClassRecord | FunctionRecord] = [*index.classes.values(), *index.functions.values()]
         homes = {
             _home(absolute(index.location(it.file, it.upstream) or ""), it.target) for it in definitions if it.file
         }

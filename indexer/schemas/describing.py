@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from indexer.interpreter import hierarchy
 from indexer.interpreter.known import dotted_name, possible_items, primary, sequence_items, to_json
 from indexer.interpreter.values import Class, Function, Instance, Module, Value
-from indexer.lock import records as r
+from indexer.lock.records import ClassRecord, Method, ModuleRecord, ParameterRecord, Variable
 from indexer.plumbing.codec import ABSENT
 from indexer.schemas.classes import read_options, unmodelled
 from indexer.schemas.fields import is_class_variable, read_field
@@ -24,7 +24,7 @@ def base_names(m: Inspector, cls: Class) -> Iterator[str]:
             yield m.upstreams.target(name)
 
 
-def describe_class(m: Inspector, cls: Class, file: str | None, exports: list[str], needed: list[Value]) -> r.Class:
+def describe_class(m: Inspector, cls: Class, file: str | None, exports: list[str], needed: list[Value]) -> ClassRecord:
     """`needed` collects the other classes that the record refers to."""
     needed += hierarchy.bases_of(cls)
     scope = cls.scope
@@ -34,7 +34,7 @@ def describe_class(m: Inspector, cls: Class, file: str | None, exports: list[str
     variables = [
         name for name in {**scope.annotated, **scope.assigned} if name not in field_names and name not in functions
     ]
-    return r.Class(
+    return ClassRecord(
         cls.target,
         file,
         tuple(base_names(m, cls)),
@@ -49,22 +49,22 @@ def describe_class(m: Inspector, cls: Class, file: str | None, exports: list[str
     )
 
 
-def _variable(cls: Class, name: str) -> r.Variable:
+def _variable(cls: Class, name: str) -> Variable:
     statement = cls.scope.assigned.get(name) or cls.scope.annotated[name][0]
     source = show_optional(statement.value)
     if source and len(source) > _MAX_SOURCE:
-        return r.Variable(name, show_optional(statement.annotation), source[:_MAX_SOURCE] + "...", doc=statement.doc)
+        return Variable(name, show_optional(statement.annotation), source[:_MAX_SOURCE] + "...", doc=statement.doc)
     value = to_json(member(cls.scope, name)) if name in cls.scope.names else ABSENT
-    return r.Variable(name, show_optional(statement.annotation), source, value, statement.doc)
+    return Variable(name, show_optional(statement.annotation), source, value, statement.doc)
 
 
-def describe_function(function: Function, name: str | None = None) -> r.Method:
+def describe_function(function: Function, name: str | None = None) -> Method:
     definition = function.definition
     parameters = (
-        r.Parameter(p.name, show_optional(p.default), show_optional(p.annotation), p.kind)
+        ParameterRecord(p.name, show_optional(p.default), show_optional(p.annotation), p.kind)
         for p in definition.parameters
     )
-    return r.Method(
+    return Method(
         name or definition.name, tuple(parameters), show_optional(definition.returns), function.binding, definition.doc
     )
 
@@ -81,12 +81,12 @@ def public_members(module: Module) -> dict[str, Value]:
     }
 
 
-def describe_module(module: Module, file: str | None, needed: list[Value]) -> r.Module:
+def describe_module(module: Module, file: str | None, needed: list[Value]) -> ModuleRecord:
     public = public_members(module)
     classes = [value for value in public.values() if isinstance(value, Class)]
     needed += classes
     functions = (describe_function(value, name) for name, value in public.items() if isinstance(value, Function))
-    return r.Module(module.name, file, module.doc, tuple(functions), tuple(cls.target for cls in classes))
+    return ModuleRecord(module.name, file, module.doc, tuple(functions), tuple(cls.target for cls in classes))
 
 
 def exported_names(m: Inspector) -> dict[int, list[str]]:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from indexer.interpreter.known import dotted_name, to_json
 from indexer.interpreter.values import Class, Either, External, Function, Generic, Instance, Unknown, Value
-from indexer.lock import records as r
+from indexer.lock.records import Field, Shape
 from indexer.plumbing.codec import ABSENT, Json
 from indexer.schemas.constraints import constrain
 from indexer.schemas.inspector import Inspector, member, truth
@@ -37,15 +37,13 @@ def _unwrapped(m: Inspector, annotation: Value) -> tuple[Value, list[Value]]:
     return annotation, notes
 
 
-def read_field(m: Inspector, cls: Class, name: str, configs: list[Value]) -> r.Field:
+def read_field(m: Inspector, cls: Class, name: str, configs: list[Value]) -> Field:
     statement, annotation = cls.scope.annotated[name]
     annotation = m.final(annotation)
     shape = Shaper(m, cls.scope, configs).read(annotation)
     written = cls.scope.assigned.get(name)
     is_assigned = written is not None and name in cls.scope.names
-    field = r.Field(
-        name, show_optional(statement.annotation) or "", shape, True, assigned=is_assigned, doc=statement.doc
-    )
+    field = Field(name, show_optional(statement.annotation) or "", shape, True, assigned=is_assigned, doc=statement.doc)
     for note in _unwrapped(m, annotation)[1]:
         if isinstance(note, Instance) and maker_of(note) == "Field":
             field = _apply_field_call(m, field, note, None)
@@ -70,7 +68,7 @@ def _may_be_field(value: Value) -> bool:
     return isinstance(value, Instance) and not _ALIAS_KEYS.isdisjoint(value.keywords)
 
 
-def _with_assigned(shape: r.Shape, call: Instance) -> r.Shape:
+def _with_assigned(shape: Shape, call: Instance) -> Shape:
     """Where the annotation and the assigned `Field` set the same rule, pydantic's versions differ on which holds.
 
     We take the one that refuses less.
@@ -88,8 +86,8 @@ def _with_assigned(shape: r.Shape, call: Instance) -> r.Shape:
 
 
 def _with_default(
-    m: Inspector, field: r.Field, value: Value, node: f.Expression | None, *, ellipsis_counts: bool = False
-) -> r.Field:
+    m: Inspector, field: Field, value: Value, node: f.Expression | None, *, ellipsis_counts: bool = False
+) -> Field:
     if (isinstance(value, External) and value in _NO_DEFAULT and not ellipsis_counts) or _is_sentinel(m, value):
         return field
     known = to_json(value)
@@ -112,7 +110,7 @@ def _argument(node: f.Expression | None, keyword: str, position: int | None = No
     return next((given.value for given in node.keywords if given.name == keyword), positional)
 
 
-def _apply_field_call(m: Inspector, field: r.Field, call: Instance, node: f.Expression | None) -> r.Field:
+def _apply_field_call(m: Inspector, field: Field, call: Instance, node: f.Expression | None) -> Field:
     keywords = call.keywords
     if (factory := keywords.get("default_factory")) is not None:
         field = replace(

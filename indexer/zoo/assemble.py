@@ -11,8 +11,17 @@ from indexer.interpreter.known import dotted_name, text_of, to_json
 from indexer.interpreter.trace import Site
 from indexer.interpreter.values import Class, External, Function, Instance, Module, Value
 from indexer.lock import members
-from indexer.lock import records as r
 from indexer.lock.hierarchy import Hierarchy
+from indexer.lock.records import (
+    ClassRecord,
+    DirectoryRecord,
+    FunctionRecord,
+    ModuleRecord,
+    Record,
+    Registration,
+    RegistryRecord,
+    UnreadableRecord,
+)
 from indexer.lock.upstreams import Upstreams
 from indexer.plumbing.codec import ABSENT
 from indexer.plumbing.errors import did_you_mean, sentence
@@ -33,9 +42,9 @@ from indexer.zoo.reading import Reading
 @dataclass(frozen=True)
 class Zoo:
     reading: Reading
-    entries: dict[Entry, r.Registration]
+    entries: dict[Entry, Registration]
     """Each registration that the tree makes, in order, with its record."""
-    records: list[r.Record]
+    records: list[Record]
     unfound: dict[str, str]
     """What to say of each name that was to be included and is not there."""
 
@@ -53,7 +62,7 @@ class Zoo:
 
     @cached_property
     def classes(self) -> Hierarchy:
-        return Hierarchy({record.target: record for record in self.records if isinstance(record, r.Class)})
+        return Hierarchy({record.target: record for record in self.records if isinstance(record, ClassRecord)})
 
     def location(self, site: Site, label: str = "") -> Location:
         line, column = (site.line, site.column) if site.line else self.machine.library.span(site.path, site.number)[:2]
@@ -112,7 +121,7 @@ class _Assembly:
 
     def zoo(self, includes: Sequence[str]) -> Zoo:
         m = self._m
-        records: list[r.Record] = [*read_converters(m), *read_layouts(m, self._needed)]
+        records: list[Record] = [*read_converters(m), *read_layouts(m, self._needed)]
         records += [record for name in includes for record in self._included(name)]
         settled = [entry for entry in self._reading.entries if not entry.owner.is_dependency]
         linker = Linker(m, settled)
@@ -124,10 +133,10 @@ class _Assembly:
         records += self._directories()
         records += self._from_upstream(list(entries.values()))
         records += self._definitions(exports)
-        records += [r.Unreadable(self._stored(path) or "") for path in m.unreadable]
+        records += [UnreadableRecord(self._stored(path) or "") for path in m.unreadable]
         return Zoo(self._reading, entries, records, self._unfound)
 
-    def _included(self, name: str) -> Iterator[r.Module]:
+    def _included(self, name: str) -> Iterator[ModuleRecord]:
         library = self._m.library
         modules = sorted(module for module in library.files if f"{module}.".startswith(f"{name}."))
         library.preload(library.files[module] for module in modules)
@@ -146,7 +155,7 @@ class _Assembly:
                 self._unfound[name] = sentence(problem, did_you_mean(name, choices, 0.9))
             self._needed.append(value)
 
-    def _registration(self, entry: Entry, linker: Linker, params: ParamsFiles) -> r.Registration:
+    def _registration(self, entry: Entry, linker: Linker, params: ParamsFiles) -> Registration:
         config, run_path = linker.config(entry), linker.run_path(entry)
         definition = entry.value.of if isinstance(entry.value, Instance) else entry.value
         self._needed += [External(entry.target or "") if definition is None else definition, config]
@@ -155,7 +164,7 @@ class _Assembly:
         needs = self._needs.of(home) if home and entry.kind == "model" else set()
         if home and entry.kind == "model":
             needs = needs.union(*(record.dependencies for record in linker.inherited_records(entry)))
-        return r.Registration(
+        return Registration(
             entry.kind,
             entry.name,
             entry.registry,
@@ -176,7 +185,7 @@ class _Assembly:
             yaml_configs_of_others=params.of_others(entry),
         )
 
-    def _registries(self, used: set[str], exports: dict[int, list[str]]) -> Iterator[r.Registry]:
+    def _registries(self, used: set[str], exports: dict[int, list[str]]) -> Iterator[RegistryRecord]:
         for name, registry in self._m.ledger.registries.items():
             if name in used:
                 holder = registry.holder
@@ -184,7 +193,7 @@ class _Assembly:
                 known = {}
                 with self._m.aside():
                     known = {key: to_json(self._m.find_attribute(holder, key)) for key in registry.profile.attributes}
-                yield r.Registry(
+                yield RegistryRecord(
                     name,
                     registry.profile.name,
                     tuple(sorted(exports.get(id(holder), []) or self._exports_of_opaque(name, exports))),
@@ -207,13 +216,13 @@ class _Assembly:
             next(filter(None, map(self._m.library.files.get, modules)), registry.file) if is_object else registry.file
         )
 
-    def _directories(self) -> Iterator[r.Directory]:
+    def _directories(self) -> Iterator[DirectoryRecord]:
         found = dict.fromkeys((it.kind, it.path) for it in self._m.ledger.directories if it.path)
         for kind in {kind for kind, _ in found}:
             for position, path in enumerate(path for other, path in found if other == kind):
-                yield r.Directory(kind, position, self._stored(path) or "", path in self._m.library.entries)
+                yield DirectoryRecord(kind, position, self._stored(path) or "", path in self._m.library.entries)
 
-    def _from_upstream(self, own: list[r.Registration]) -> Iterator[r.Registration]:
+    def _from_upstream(self, own: list[Registration]) -> Iterator[Registration]:
         """The upstream registrations that ours refer to."""
         wanted = {
             (kind, name)
@@ -228,7 +237,7 @@ class _Assembly:
                     self._needed += [External(name) for name in (record.target, record.config) if name]
                     yield replace(record, upstream=record.upstream or Upstreams.label(index))
 
-    def _definitions(self, exports: dict[int, list[str]]) -> Iterator[r.Class | r.Function]:
+    def _definitions(self, exports: dict[int, list[str]]) -> Iterator[ClassRecord | FunctionRecord]:
         """The records of every class and function that is needed, and of those that these need in turn."""
         done: set[str] = set()
         for value in self._needed:  # which grows meanwhile
@@ -248,20 +257,20 @@ class _Assembly:
                     )
                     yield replace(described, upstream=package) if package else described
                 else:
-                    yield r.Function(target, describing.describe_function(value), file, package)
+                    yield FunctionRecord(target, describing.describe_function(value), file, package)
             elif index := self._m.upstreams.holding(target):
                 done.add(target)
                 record = index.classes.get(target) or index.functions[target]
-                if isinstance(record, r.Class):
+                if isinstance(record, ClassRecord):
                     configs = (name for field in record.fields for name in members.configs_in(field.shape))
                     self._needed += map(External, (*record.bases, *configs))
                 yield replace(record, upstream=record.upstream or Upstreams.label(index))
 
 
-def _one_for_each_target(entries: dict[Entry, r.Registration]) -> list[r.Registration]:
+def _one_for_each_target(entries: dict[Entry, Registration]) -> list[Registration]:
     """The same class may get the same name twice, as in the two arms of an `if`. The likeliest stands for both."""
     ranked = sorted(entries.items(), key=lambda it: (not it[0].shadowed, it[0].loaded is not False, bool(it[0].loaded)))
-    files: dict[tuple[str | None, ...], dict[str | None, r.Registration]] = defaultdict(dict)
+    files: dict[tuple[str | None, ...], dict[str | None, Registration]] = defaultdict(dict)
     for entry, record in ranked:
         home = record.file if isinstance(entry.value, Class | Function) else None
         files[(*entry.key, record.target)][home] = record

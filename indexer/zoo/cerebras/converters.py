@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from indexer.interpreter.known import possible_items, primary, sequence_items
 from indexer.interpreter.values import Class, Dict, Instance, Value
-from indexer.lock import records as r
+from indexer.lock.records import Converter
 from indexer.registries.ledger import Simulation
 from indexer.registries.profiles.schema import Converters
 
@@ -18,7 +18,7 @@ def table_modules(m: Simulation) -> Iterator[tuple[str, tuple[Converters, str]]]
             yield from found[:1]
 
 
-def read_converters(m: Simulation) -> Iterator[r.Converter]:
+def read_converters(m: Simulation) -> Iterator[Converter]:
     for module, (rules, variable) in table_modules(m):
         table, aliases = m.find(f"{module}.{variable}"), m.find(f"{module}.{rules.aliases}")
         for key, classes in table.named().items() if isinstance(table, Dict) else ():
@@ -26,7 +26,7 @@ def read_converters(m: Simulation) -> Iterator[r.Converter]:
             for cls in map(primary, possible_items(sequence_items(classes) or [])):
                 if isinstance(cls, Class):
                     target = (cls.variable if "<locals>" in cls.target else "") or cls.target
-                    yield r.Converter(key, target, _formats(m, cls, rules), model if isinstance(model, str) else None)
+                    yield Converter(key, target, _formats(m, cls, rules), model if isinstance(model, str) else None)
 
 
 def _formats(m: Simulation, cls: Class, rules: Converters) -> tuple[tuple[str, ...], ...]:

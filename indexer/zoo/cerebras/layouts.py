@@ -8,7 +8,7 @@ from posixpath import dirname
 from indexer.interpreter import hierarchy
 from indexer.interpreter.known import primary, to_json
 from indexer.interpreter.values import Class, Deferred, External, Function, Value
-from indexer.lock import records as r
+from indexer.lock.records import Field, Layout, Shape
 from indexer.registries.ledger import Simulation
 from indexer.registries.profiles.schema import Section
 from indexer.schemas.shapes import ANY, Shaper, union
@@ -17,10 +17,10 @@ from indexer.source.printer import show_optional
 from indexer.source.sketch import Sketch
 
 _PLAIN = Section()
-_UNCHECKED = r.Shape("unchecked")
+_UNCHECKED = Shape("unchecked")
 
 
-def read_layouts(m: Simulation, configs: list[Value]) -> Iterator[r.Layout]:
+def read_layouts(m: Simulation, configs: list[Value]) -> Iterator[Layout]:
     for profile in m.profiles:
         owners = (
             dotted
@@ -33,7 +33,7 @@ def read_layouts(m: Simulation, configs: list[Value]) -> Iterator[r.Layout]:
         }
         if any(entry.profile is profile and entry.kind == "model" for entry in m.ledger.entries):
             reader = _Reader(m, sorted(packages), configs)
-            yield from (r.Layout(key, reader.read(section)) for key, section in profile.layouts.items())
+            yield from (Layout(key, reader.read(section)) for key, section in profile.layouts.items())
 
 
 class _Reader:
@@ -41,15 +41,15 @@ class _Reader:
         self._m, self._packages, self._configs = m, packages, configs
         self._bases: dict[str, set[str]] | None = None
 
-    def read(self, section: Section) -> r.Shape:
+    def read(self, section: Section) -> Shape:
         shape = self._one(section)
         if section.many == "no" or shape is _UNCHECKED:
             return shape
-        return r.Shape("list", (shape,)) if section.many == "always" else r.Shape("many", (shape,))
+        return Shape("list", (shape,)) if section.many == "always" else Shape("many", (shape,))
 
-    def _one(self, section: Section) -> r.Shape:
+    def _one(self, section: Section) -> Shape:
         if section.holds in ("model", "processor"):
-            return r.Shape(section.holds, values=section.name or ("name",), fields=tuple(map(r.Field, section.moved)))
+            return Shape(section.holds, values=section.name or ("name",), fields=tuple(map(Field, section.moved)))
         if section.holds != "keys" and section.holds != "subclass":
             return ANY if section.holds == "anything" else _UNCHECKED
         if section.installed:
@@ -57,25 +57,25 @@ class _Reader:
         cls = self._find(section.of)
         if section.holds == "subclass":
             options = (
-                [r.Field(it.definition.name, shape=self._signature(it)) for it in self._subclasses(cls)] if cls else []
+                [Field(it.definition.name, shape=self._signature(it)) for it in self._subclasses(cls)] if cls else []
             )
-            return r.Shape("named", fields=tuple(options)) if cls else _UNCHECKED
+            return Shape("named", fields=tuple(options)) if cls else _UNCHECKED
         if section.of and cls is None and not section.keys:
             return _UNCHECKED
-        shape = self._signature(cls) if cls else r.Shape("keys", strict=not (section.open or section.of))
+        shape = self._signature(cls) if cls else Shape("keys", strict=not (section.open or section.of))
         fields = {field.name: replace(field, required=field.required and not section.keys) for field in shape.fields}
         for key, inner in section.keys.items():
             is_required = key in section.required
             if cls is None or key in fields or not shape.strict or is_required:
                 inner_shape = self.read(inner)
-                fields[key] = r.Field(
+                fields[key] = Field(
                     key,
-                    shape=inner_shape if is_required else union([inner_shape, r.Shape("none")]),
+                    shape=inner_shape if is_required else union([inner_shape, Shape("none")]),
                     required=is_required,
                 )
         return replace(shape, fields=tuple(fields.values()))
 
-    def _installed(self, section: Section) -> r.Shape:
+    def _installed(self, section: Section) -> Shape:
         """A section whose classes lie outside the tree."""
         bases = [cls for name in section.installed if (cls := self._reveal(name))]
         if len(bases) < len(section.installed):
@@ -89,8 +89,8 @@ class _Reader:
             for name, base_names in _classes_in(sketch):
                 if not known.isdisjoint(base_names):
                     options.setdefault(name, ANY)
-        fields = tuple(r.Field(name, shape=shape) for name, shape in sorted(options.items()))
-        return r.Shape("named", name=bases[0].scope.module.name.rpartition(".")[0], values=section.name, fields=fields)
+        fields = tuple(Field(name, shape=shape) for name, shape in sorted(options.items()))
+        return Shape("named", name=bases[0].scope.module.name.rpartition(".")[0], values=section.name, fields=fields)
 
     def _reveal(self, dotted: str) -> Class | None:
         if not self._m.library.locate(dotted.rpartition(".")[0]):
@@ -117,7 +117,7 @@ class _Reader:
         found = (self._m.find(f"{package}.{name}") for package in self._packages for name in names)
         return next((cls for cls in found if isinstance(cls, Class)), None)
 
-    def _signature(self, cls: Class, section: Section = _PLAIN) -> r.Shape:
+    def _signature(self, cls: Class, section: Section = _PLAIN) -> Shape:
         """The keys that a class's constructor takes. It is `strict` if it takes no others."""
         function = hierarchy.method_of(cls, "__init__")
         ancestors = [base for base in hierarchy.resolution_order(cls) if isinstance(base, Class)]
@@ -125,19 +125,19 @@ class _Reader:
             annotated = (
                 it for base in ancestors for it in base.definition.body if type(it) is f.Assign and it.annotation
             )
-            keys = tuple(r.Field(name) for it in annotated for name in f.words(it.targets) if section.installed)
+            keys = tuple(Field(name) for it in annotated for name in f.words(it.targets) if section.installed)
             is_strict = bool(keys) and hierarchy.is_fully_read(cls) and "__init__" not in cls.scope.definitions
-            return r.Shape("keys", name=cls.definition.name, strict=is_strict, fields=keys)
+            return Shape("keys", name=cls.definition.name, strict=is_strict, fields=keys)
         if not isinstance(function, Function):
-            return r.Shape("keys", name=cls.definition.name, strict=hierarchy.is_fully_read(cls))
-        fields = [r.Field(name) for name in section.moved]
+            return Shape("keys", name=cls.definition.name, strict=hierarchy.is_fully_read(cls))
+        fields = [Field(name) for name in section.moved]
         for parameter in function.definition.parameters[1:]:
             if parameter.name in section.nests:
-                fields.append(r.Field(parameter.name, shape=r.Shape("list", (r.Shape("named"),)), required=True))
+                fields.append(Field(parameter.name, shape=Shape("list", (Shape("named"),)), required=True))
             elif parameter.kind in ("either", "keyword") and parameter.name not in section.moved:
                 annotation, default = parameter.annotation, parameter.default
                 shaper = Shaper(self._m, function.scope, self._configs)
-                field = r.Field(
+                field = Field(
                     parameter.name,
                     show_optional(annotation) or "",
                     ANY if annotation is None else shaper.read(Deferred(annotation, function.scope)),
@@ -150,7 +150,7 @@ class _Reader:
                     else replace(field, default=to_json(self._m.final(Deferred(default, function.scope))))
                 )
         is_strict = not section.open and all(parameter.kind != "**" for parameter in function.definition.parameters)
-        return r.Shape("keys", name=cls.definition.name, strict=is_strict, fields=tuple(fields))
+        return Shape("keys", name=cls.definition.name, strict=is_strict, fields=tuple(fields))
 
     def _subclasses(self, base: Class) -> list[Class]:
         """Every subclass in the tree, found by reading the files that name a known one as a base."""

@@ -6,7 +6,7 @@ from posixpath import dirname, normpath
 from indexer.interpreter import expressions, hierarchy
 from indexer.interpreter.known import dotted_name, primary
 from indexer.interpreter.values import Class, Deferred, Dict, External, Generic, Module, Scope, Value
-from indexer.lock import records as r
+from indexer.lock.records import Registration
 from indexer.registries.ledger import Entry, Simulation
 from indexer.schemas.shapes import is_config
 from indexer.source import facts as f
@@ -18,7 +18,7 @@ class Linker:
         self._by_name: dict[tuple[str, str], list[Entry]] = defaultdict(list)
         self._losses: dict[str, set[str]] = defaultdict(set)
         self._used: dict[Class, set[str]] = {}
-        self._upstream: dict[str, r.Registration] = {}
+        self._upstream: dict[str, Registration] = {}
         for entry in entries:
             self._by_name[entry.kind, entry.name].append(entry)
             if entry.kind == "loss" and entry.target:
@@ -28,7 +28,7 @@ class Linker:
             if record.kind == "loss":
                 self._losses[record.target or ""].add(record.name)
 
-    def inherited_records(self, entry: Entry) -> list[r.Registration]:
+    def inherited_records(self, entry: Entry) -> list[Registration]:
         """The upstream registrations of the class itself or of its bases."""
         lineage = (
             hierarchy.resolution_order(entry.value)

@@ -58,7 +58,8 @@ class _Function:
 
     def use_in(self, body: f.Block) -> Use:
         nodes = list(f.walk(body))
-        if not any(map(self._is_lookup, nodes)):
+        assigned = {id(target) for node in nodes if isinstance(node, f.Assign) for target in node.targets}
+        if not any(self._is_lookup(node) and id(node) not in assigned for node in nodes):
             return Use.NONE
         use = Use.READ
         for node in nodes:

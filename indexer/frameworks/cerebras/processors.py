@@ -5,6 +5,7 @@ from indexer.frameworks.cerebras.layout import is_enforced, registered
 from indexer.lock.index import Index
 from indexer.lock.records import PROCESSOR, Registration
 from indexer.plumbing.findings import Severity, suggest
+from indexer.plumbing.spelling import is_misspelling
 from indexer.source.yamltree import MappingEntry
 
 
@@ -56,13 +57,15 @@ class ProcessorChoices:
         if self.are_closed:
             suggestion = suggest(str(name), self._listed)
             advice = suggestion.question or f"the model takes {one_of(self._listed)}"
+            is_slip = bool(suggestion.replacements)
         else:
             # A run script may use a processor that nobody registers, so only a slip of the hand is an error.
             known = [registration.name for registration in self._index.registrations if registration.kind == PROCESSOR]
             suggestion = suggest(str(name), known, 0.9)
             advice = suggestion.question or "so this section is not checked"
+            is_slip = is_misspelling(str(name), known)
         severity: Severity = "warning"
-        if suggestion.replacements or (self._model and is_enforced(self._index, self._model)):
+        if is_slip or (self._model and is_enforced(self._index, self._model)):
             severity = "error"
         problem = f"no data processor named {name!r} is registered"
         return Issue("unknown-name", severity, name_entry.key, problem, advice, suggestion=suggestion)

@@ -275,7 +275,8 @@ class Attributes(Context):
     def _set_by_class(self, owner: Value, cls: Class, name: str, value: Value, plainly: bool) -> bool:
         """Runs the hook or the descriptor that takes over an assignment, and tells whether there is one."""
         hook = "__delattr__" if value is MISSING else "__setattr__"
-        if not plainly and isinstance(self.in_class(cls, hook), Function):
+        # A class may take a builtin for its hook, as in `__setattr__ = dict.__setitem__`.
+        if not plainly and defining(cls, hook) and isinstance(self.in_class(cls, hook), Function | Native):
             self.call(self.special(owner, hook), [name] if value is MISSING else [name, value])
             return True
         member = self.in_class(cls, name)

@@ -15,7 +15,7 @@ class Unread:
 
 
 @dataclass(frozen=True)
-class Setting:
+class DeclaredValue:
     """A key with a plain value, such as `_C.SOLVER.LR = 0.1`."""
 
     types: frozenset[type] | None = None
@@ -23,10 +23,10 @@ class Setting:
 
 
 @dataclass(frozen=True)
-class Section:
-    """A `CfgNode`."""
+class DeclaredNode:
+    """A `CfgNode`, which a config writes as a section."""
 
-    keys: Mapping[str, Section | Setting] = field(default_factory=dict)
+    keys: Mapping[str, DeclaredNode | DeclaredValue] = field(default_factory=dict)
     allows_new: bool = False
     unread: Unread | None = None
     """Set if it may have more keys than these."""
@@ -36,6 +36,6 @@ class Section:
 class Defaults:
     """The node that `merge_from_file` is called on. Only that one's deprecated and renamed keys count."""
 
-    top: Section
+    top: DeclaredNode
     deprecated: frozenset[str] = frozenset()
     renamed: Mapping[str, str] = field(default_factory=dict)

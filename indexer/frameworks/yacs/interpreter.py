@@ -6,7 +6,7 @@ from functools import partial
 
 from indexer.configs.tree import Table
 from indexer.frameworks.yacs import stand_in
-from indexer.frameworks.yacs.defaults import Defaults, Section, Unread
+from indexer.frameworks.yacs.defaults import DeclaredNode, Defaults, Unread
 from indexer.frameworks.yacs.nodes import (
     CHANGED_BY,
     MERGED_VALUE,
@@ -110,7 +110,7 @@ class NodeInterpreter(Machine):
         is_yacs = isinstance(receiver, Instance) and self._node_class in ancestry(receiver.of)
         method = self.find_attribute(receiver, MERGE)
         if not isinstance(method, Partial) or not isinstance(method.function, Function):
-            unread = Section(unread=Unread(package_behind(receiver)))
+            unread = DeclaredNode(unread=Unread(package_behind(receiver)))
             made_at = receiver.time if isinstance(receiver, Instance) else 0
             return MergeCall(site, self.owner, Defaults(unread), made_at, config)
         if not is_node(receiver) or not (is_yacs or self._refuses_keys(receiver)):
@@ -176,7 +176,7 @@ class NodeInterpreter(Machine):
             node = self.call(self._node_class, [node])
         if is_node(node):
             return NodeReader(self, checks_types=True).defaults(node)
-        return Defaults(Section(unread=Unread()))
+        return Defaults(DeclaredNode(unread=Unread()))
 
     def _allow_for_merge(self, node: Value, depth: int = 0) -> None:
         """After a merge any value may differ, and a node that allows new keys may have some."""

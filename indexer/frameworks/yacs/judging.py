@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from indexer.configs.tree import Place, Table, Text, Unknown
-from indexer.frameworks.yacs.defaults import Defaults, Section, Setting, Unread
+from indexer.frameworks.yacs.defaults import DeclaredNode, DeclaredValue, Defaults, Unread
 
 _NONE = type(None)
 _SEQUENCES = (list, tuple)
@@ -65,13 +65,15 @@ def _nested(keys: Sequence[str], value: object, place: Place) -> Table:
     return table
 
 
-def _judge_section(defaults: Defaults, section: Section, config: Table, above: tuple[str, ...]) -> Iterator[Refusal]:
+def _judge_section(
+    defaults: Defaults, section: DeclaredNode, config: Table, above: tuple[str, ...]
+) -> Iterator[Refusal]:
     for key, value in config.items():
         keys = (*above, str(key))
         name = ".".join(keys)
         place = config.places[key]
         default = section.keys.get(key)
-        if isinstance(default, Section) and isinstance(value, Table):
+        if isinstance(default, DeclaredNode) and isinstance(value, Table):
             yield from _judge_section(defaults, default, value, keys)
         elif default is not None:
             yield from _judge_type(default, value, keys, place)
@@ -86,11 +88,13 @@ def _judge_section(defaults: Defaults, section: Section, config: Table, above: t
             yield Refusal(Objection.UNDECLARED, keys, place, unused)
 
 
-def _judge_type(default: Section | Setting, value: object, keys: tuple[str, ...], place: Place) -> Iterator[Refusal]:
+def _judge_type(
+    default: DeclaredNode | DeclaredValue, value: object, keys: tuple[str, ...], place: Place
+) -> Iterator[Refusal]:
     given = _decoded_type(value)
     if given is Unknown:
         return
-    if isinstance(default, Section):
+    if isinstance(default, DeclaredNode):
         if not default.unread:  # an unread one may be no section at all
             yield Refusal(Objection.WRONG_TYPE, keys, place, (_type_name(Table),), _type_name(given))
     elif default.types is not None and not any(_can_replace(original, given) for original in default.types):

@@ -6,7 +6,7 @@ from functools import cache, cached_property
 
 from indexer.configs.tree import Table
 from indexer.frameworks.protocol import Codebase
-from indexer.frameworks.yacs.defaults import Section, Unread
+from indexer.frameworks.yacs.defaults import DeclaredNode, Unread
 from indexer.frameworks.yacs.judging import Objection, Refusal, judge_config
 from indexer.frameworks.yacs.merges import Merge, MergeFinder
 from indexer.plumbing.paths import is_within
@@ -87,8 +87,8 @@ class ConfigMatcher:
         return values if isinstance(values, Table) else Table()
 
 
-def _shares_section(top: Section, config: Table) -> bool:
-    return any(key in config for key, default in top.keys.items() if isinstance(default, Section))
+def _shares_section(top: DeclaredNode, config: Table) -> bool:
+    return any(key in config for key, default in top.keys.items() if isinstance(default, DeclaredNode))
 
 
 def _judge_as_merged(merge: Merge, values: Table) -> list[Refusal]:

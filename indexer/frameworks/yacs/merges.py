@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from posixpath import dirname
 
 from indexer.configs.tree import Table
-from indexer.frameworks.yacs.defaults import Defaults, Section, Unread
+from indexer.frameworks.yacs.defaults import DeclaredNode, Defaults, Unread
 from indexer.frameworks.yacs.interpreter import MERGE, MergeCall, NodeInterpreter, Override
 from indexer.interpreter.trace import Site
 from indexer.interpreter.values import External, Function, Gap, Instance, Module, Unknown, Value, tick
@@ -84,7 +84,7 @@ class MergeFinder:
     def _merges_at(self, call: CallSite) -> list[Merge]:
         merges = self._reaching(call, call.block, _MAX_CALLERS_DEEP)
         if merges is None:
-            return [Merge(call, Defaults(Section(unread=Unread())), call.block)]
+            return [Merge(call, Defaults(DeclaredNode(unread=Unread())), call.block)]
         return merges
 
     def _reaching(self, call: CallSite, start: CodeBlock, depth: int) -> list[Merge] | None:
@@ -159,18 +159,18 @@ def _is_main_test(test: facts.Expression) -> bool:
     return isinstance(test, facts.Chain) and list(test.operators) == ["=="] and "__name__" in facts.words(test)
 
 
-def _unread_packages(section: Section) -> Iterator[str]:
+def _unread_packages(section: DeclaredNode) -> Iterator[str]:
     """Yield the packages that make or change a node."""
     if section.unread and section.unread.package:
         yield section.unread.package
     for inner in section.keys.values():
-        if isinstance(inner, Section):
+        if isinstance(inner, DeclaredNode):
             yield from _unread_packages(inner)
 
 
-def _only_keys_of(section: Section, config: Table) -> Table:
+def _only_keys_of(section: DeclaredNode, config: Table) -> Table:
     kept = config.without(*(key for key in config if key not in section.keys))
     for key, value in kept.items():
-        if isinstance(value, Table) and isinstance(inner := section.keys[key], Section):
+        if isinstance(value, Table) and isinstance(inner := section.keys[key], DeclaredNode):
             kept[key] = _only_keys_of(inner, value)
     return kept

@@ -2,7 +2,7 @@
 
 from typing import TypeGuard
 
-from indexer.frameworks.yacs.defaults import Defaults, Section, Setting, Unread
+from indexer.frameworks.yacs.defaults import DeclaredNode, DeclaredValue, Defaults, Unread
 from indexer.frameworks.yacs.stand_in import CfgNode
 from indexer.interpreter.known import content_of, is_outside, outside_name, text_of
 from indexer.interpreter.machine import Machine
@@ -56,7 +56,7 @@ class NodeReader:
         if not isinstance(deprecated, Set) or not isinstance(renamed, Dict):
             return Defaults(top)
         if deprecated.gap:  # any key, at any depth, may be among them
-            return Defaults(Section(unread=Unread()))
+            return Defaults(DeclaredNode(unread=Unread()))
         new_names = {old: text_of(new) or "" for old, new in self._named(renamed).items()}
         return Defaults(top, frozenset(self._named(deprecated)), new_names)
 
@@ -64,12 +64,12 @@ class NodeReader:
         held = {key: self._machine.read(table, key) for key in table.entries if isinstance(key, str)}
         return {key: value for key, value in held.items() if value is not MISSING}
 
-    def _section(self, node: Instance, depth: int) -> Section:
+    def _section(self, node: Instance, depth: int) -> DeclaredNode:
         unread = self._why_unread(node)
         entries = self._named(entries_of(node))
         keys = {key: self._default(value, unread or Unread(), depth + 1) for key, value in entries.items()}
         flags = options_of(self._machine.read(node.attributes, CfgNode.NEW_ALLOWED))
-        return Section(keys, allows_new=any(flag is not False for flag in flags), unread=unread)
+        return DeclaredNode(keys, allows_new=any(flag is not False for flag in flags), unread=unread)
 
     def _why_unread(self, node: Instance) -> Unread | None:
         # `setattr(node, computed_name, value)` leaves its gap among the attributes.
@@ -78,16 +78,16 @@ class NodeReader:
         packages = options_of(self._machine.read(node.attributes, CHANGED_BY))
         return Unread(text_of(packages[-1]) or "") if packages else Unread()
 
-    def _default(self, value: Value, unread: Unread, depth: int) -> Section | Setting:
+    def _default(self, value: Value, unread: Unread, depth: int) -> DeclaredNode | DeclaredValue:
         options = options_of(value)
         if len(options) == 1 and is_node(options[0]) and depth < _MAX_DEPTH:
             return self._section(options[0], depth)
         types = [_plain_type(option) for option in options]
         if None not in types:
-            return Setting(frozenset(filter(None, types)) if self._checks_types else None)
+            return DeclaredValue(frozenset(filter(None, types)) if self._checks_types else None)
         # It may be a node, or anything else.
         packages = [package_behind(option) for option in options if is_outside(option)]
-        return Section(unread=Unread(packages[0]) if packages else unread)
+        return DeclaredNode(unread=Unread(packages[0]) if packages else unread)
 
 
 def _plain_type(value: Value) -> type | None:

@@ -162,6 +162,30 @@ def test_subclasses_of_an_installed_library(cli, monkeypatch, expected, edits):
     judge(cli, monkeypatch, PROJECT, edits, expected)
 
 
+def own_class(merge):
+    text = f"""
+        import yaml
+
+        class Node(dict):
+            __getattr__ = dict.__getitem__
+            __setattr__ = dict.__setitem__
+
+            def merge_from_file(self, path):
+                for key, value in yaml.safe_load(open(path)).items():
+                    {merge}
+    """
+    imported = (DEFAULTS, "yacs.config import CfgNode as Node", "app.node import Node")
+    return ("app/node.py", text), imported, (SCRIPT, "base.clone()", "base"), (CONFIG, "SEED", "SEEDS")
+
+
+@cases(
+    ("declare no SEEDS", *own_class("if key not in self: raise KeyError(key)")),
+    (None, *own_class("self[key] = value")),
+)
+def test_a_class_of_the_projects_own_counts_only_if_its_merge_refuses_keys(cli, monkeypatch, expected, edits):
+    judge(cli, monkeypatch, PROJECT, edits, expected)
+
+
 def notes(cli):
     return [f"{note['file']}: {note['message']}" for note in cli("check", "--format", "json").json]
 

@@ -4,11 +4,11 @@ import pytest
 from yacs.config import CfgNode
 
 from indexer.configs.tree import Place, text_at
-from indexer.frameworks.yacs.defaults import Defaults, Section, Setting
+from indexer.frameworks.yacs.defaults import DeclaredNode, DeclaredValue, Defaults
 from indexer.frameworks.yacs.judging import judge_pairs
 
-MODEL = Section({"RATE": Setting(frozenset({float})), "SIZES": Setting(frozenset({tuple}))})
-DEFAULTS = Defaults(Section({"MODEL": MODEL}), frozenset({"OLD.KEY"}), {"OLD.RATE": "MODEL.RATE"})
+MODEL = DeclaredNode({"RATE": DeclaredValue(frozenset({float})), "SIZES": DeclaredValue(frozenset({tuple}))})
+DEFAULTS = Defaults(DeclaredNode({"MODEL": MODEL}), frozenset({"OLD.KEY"}), {"OLD.RATE": "MODEL.RATE"})
 
 
 def real_yacs_takes(words):

@@ -1,19 +1,20 @@
 """Calls of the functions that we read, generators among them."""
 
 from collections import Counter
+from functools import partial
 
-from indexer.interpreter import trace
 from indexer.interpreter.context import StopError
 from indexer.interpreter.expressions import look_up
 from indexer.interpreter.guards import Guard, undecided
 from indexer.interpreter.handlers import Handlers, Reentrant
-from indexer.interpreter.known import is_unclear, may_be_missing
+from indexer.interpreter.known import first_gap, is_unclear, may_be_missing
 from indexer.interpreter.signatures import bind
 from indexer.interpreter.state import OUT_OF_STEPS, ExhaustedError, RaisedError
-from indexer.interpreter.trace import Frame
+from indexer.interpreter.trace import Frame, GaveUp
 from indexer.interpreter.values import (
     MISSING,
     Consumer,
+    Dict,
     Function,
     Gap,
     Instance,
@@ -25,11 +26,11 @@ from indexer.interpreter.values import (
     either,
     present,
 )
-from indexer.source import facts as f
+from indexer.source import facts
 
 CALL_DEPTH = 40
-_MAX_DOUBTS = 8
-"""A call within a call is not followed under more undecided conditions than this."""
+_MAX_GUARDS = 8
+"""A call within a call is not followed under more undecided conditions than this, as the ways double with each."""
 
 
 class _PassingError(StopError):
@@ -43,85 +44,118 @@ def _are_alike(one: Value, other: Value) -> bool:
     return one is other or (is_unclear(one) and is_unclear(other))
 
 
-def _after_gap(function: Function, args: list[Value], gap: int | None) -> list[Value]:
-    """What `*args` gets of the arguments from the first gap on. Named parameters may take any of them."""
+def _start_of_recursion(frame: Frame) -> Frame:
+    """Return the outermost call of the function that is most often on the stack."""
+    calls = list(frame.stack())
+    times = Counter(id(call.function.definition) for call in calls)
+    return max(reversed(calls), key=lambda call: times[id(call.function.definition)])
+
+
+def _args_from_gap(function: Function, args: list[Value], gap: int | None) -> list[Value]:
+    """Return what `*args` gets of the arguments from the first gap on. Named parameters may take any of them."""
     if gap is None:
         return []
     named = sum(parameter.kind in ("positional", "either") for parameter in function.definition.parameters)
     return args[gap:] if gap >= named else [Gap()]
 
 
+def _default_or_unknown(function: Function, name: str) -> Value:
+    """Return the value of a parameter that an unknown `*args` or `**kwargs` may have filled."""
+    unknown = Unknown(f"the argument {name} is not known")
+    if name in function.defaults:
+        return either([function.defaults[name], unknown])
+    return unknown
+
+
 class FunctionCalls(Handlers):
+    """The layer that follows the body of a function, anew for each call and with that call's arguments."""
+
     def call_function(self, function: Function, args: list[Value], keywords: Keywords) -> Value:
         if function.memo is None:
             return self._call_afresh(function, args, keywords)
         key = self.key_of((*args, *keywords.items()))
         if isinstance(key, Unknown):
             return self._call_afresh(function, args, keywords)
-        kept = self.read(function.memo, key)
-        if kept is MISSING:
-            self.write(function.memo, key, result := self._call_afresh(function, args, keywords))
+        cached = self.read(function.memo, key)
+        if cached is MISSING:
+            result = self._call_afresh(function, args, keywords)
+            self.write(function.memo, key, result)
             return result
-        has_room = function.memo_size is None or len(function.memo.entries) <= function.memo_size
-        if has_room and not may_be_missing(kept):
-            return kept
-        results = [present(kept)]
+        may_be_evicted = function.memo_size is not None and len(function.memo.entries) > function.memo_size
+        if not may_be_evicted and not may_be_missing(cached):
+            return cached
+        results = [present(cached)]
         with self.perhaps(Guard()):
             results.append(self._call_afresh(function, args, keywords))
         return either(results)
 
     def _call_afresh(self, function: Function, args: list[Value], keywords: Keywords) -> Value:
-        definition, home = function.definition, function.scope
+        """Return the result of a call, without asking the function's cache."""
+        definition = function.definition
         if definition.is_async:
             return Unknown(f"{definition.name} is a coroutine")
         if self.frame and self.frame.depth >= CALL_DEPTH:
-            calls = list(self.frame.stack())[::-1]
-            times = Counter(id(call.function.definition) for call in calls)
-            raise ExhaustedError(max(calls, key=lambda call: times[id(call.function.definition)]))  # where it began
+            raise ExhaustedError(_start_of_recursion(self.frame))
         if self.guards and self._goes_in_circles(function, [*args, *keywords.values()]):
             return self.unknown(*args)
-        if (body := self.library.body(home.module.path or "", definition)) is None:
+        body = self.library.body(function.scope.module.path or "", definition)
+        if body is None:
             return Unknown(f"the body of {definition.name} cannot be read")
-        names = self.new_dict(is_namespace=True)
-        scope = Scope("function", home.module, names, home.parent if home.kind == "class" else home)
-        scope.prefix, scope.class_name = f"{function.target}.<locals>.", home.class_name
-        if problem := self._bind_parameters(function, args, keywords, scope):
-            if function.is_wrapped:
-                return self.unknown()
+
+        scope = self._new_scope(function)
+        problem = self._bind_parameters(function, args, keywords, scope)
+        if problem and function.is_wrapped:
+            return self.unknown()
+        if problem:
             return self.fail("TypeError", f"{definition.name} {problem}", within=function)
-        if "yield" in definition.words and f.yields(body):
-            return Stream(lambda consumer: self._run_generator(function, body, scope, args, consumer))
+        if "yield" in definition.words and facts.yields(body):  # the first test spares most bodies a search
+            return Stream(partial(self._run_generator, function, body, scope, args))
         return self._run_body(self._new_frame(function, args, keywords), body, scope)
 
-    def _goes_in_circles(self, function: Function, given: list[Value]) -> bool:
-        """Whether the function calls itself with nothing new, and only an undecided condition could end that."""
-        for frame in self.frame.stack() if self.frame else ():
+    def _goes_in_circles(self, function: Function, arguments: list[Value]) -> bool:
+        """Return whether the function calls itself with nothing new, and only an undecided condition could end that."""
+        for frame in self.running_calls():
             if frame.function is function and self.guards_since(frame.guards):
                 earlier = [*frame.args, *frame.keywords.values()]
-                if len(earlier) == len(given) and all(map(_are_alike, earlier, given)):
+                if len(earlier) == len(arguments) and all(map(_are_alike, earlier, arguments)):
                     return True
         return False
 
+    def _new_scope(self, function: Function) -> Scope:
+        defined_in = function.scope
+        parent = defined_in.parent if defined_in.kind == "class" else defined_in  # a method sees no names of its class
+        scope = Scope("function", defined_in.module, self.new_dict(is_namespace=True), parent)
+        scope.prefix = f"{function.target}.<locals>."
+        scope.class_name = defined_in.class_name
+        return scope
+
     def _bind_parameters(self, function: Function, args: list[Value], keywords: Keywords, scope: Scope) -> str:
-        gap = next((at for at, arg in enumerate(args) if isinstance(arg, Gap)), None)
+        """Give each parameter its value in the scope. Return why Python would refuse the call, if it surely would."""
+        gap = first_gap(args)
         is_vague = gap is not None or "**" in keywords
-        binding = bind(function.definition.parameters, args[:gap], keywords)
-        entries = scope.names.entries
-        for name, kind, _, _ in function.definition.parameters:
-            if name in binding.given:
-                entries[name] = binding.given[name]
+        bound = bind(function.definition.parameters, args[:gap], keywords)
+        variables = scope.names.entries
+        for name, kind, _annotation, _default in function.definition.parameters:
+            if name in bound.given:
+                variables[name] = bound.given[name]
             elif kind == "*":
-                entries[name] = (*binding.more_args, *_after_gap(function, args, gap))
+                variables[name] = (*bound.more_args, *_args_from_gap(function, args, gap))
             elif kind == "**":
-                entries[name] = more = self.new_dict()
-                more.entries.update(item for item in binding.more_keywords.items() if item[0] != "**")
-                more.gap = Gap("the keywords are only known at run time") if "**" in keywords else None
+                variables[name] = self._as_kwargs(bound.more_keywords)
             elif is_vague:
-                vague = Unknown(f"the argument {name} is not known")
-                entries[name] = either([function.defaults[name], vague]) if name in function.defaults else vague
+                variables[name] = _default_or_unknown(function, name)
             else:
-                entries[name] = function.defaults.get(name)
-        return "" if is_vague else binding.problem
+                variables[name] = function.defaults.get(name)
+        return "" if is_vague else bound.problem
+
+    def _as_kwargs(self, keywords: Keywords) -> Dict:
+        kwargs = self.new_dict()
+        for name, value in keywords.items():
+            if name == "**":
+                kwargs.gap = Gap("the keywords are only known at run time")
+            else:
+                kwargs.entries[name] = value
+        return kwargs
 
     def _new_frame(self, function: Function, args: list[Value], keywords: Keywords) -> Frame:
         caller = self.frame
@@ -130,62 +164,71 @@ class FunctionCalls(Handlers):
         stores = len(self.trace.stores)
         return Frame(function, args, keywords, caller, self.steps, stores, keeps_site, depth, self.guards)
 
-    def _run_body(self, frame: Frame, body: f.Block, scope: Scope) -> Value:
-        before = self.guards, self.site, self.step, self.scope, self.attempts
+    def _run_body(self, frame: Frame, body: facts.Block, scope: Scope) -> Value:
+        """Follow the body of a call, and return whatever it may return. Past the budget, that is an unknown."""
+        saved = self.guards, self.site, self.step, self.scope, self.attempts
         self.frame = frame
         try:
-            if frame.caller and len(self.guards) > _MAX_DOUBTS and len(undecided(self.guards)) > _MAX_DOUBTS:
+            if frame.caller and len(self.guards) > _MAX_GUARDS and len(undecided(self.guards)) > _MAX_GUARDS:
                 raise ExhaustedError(frame)
-            left = self.run(body, scope)
+            block_exit = self.run(body, scope)
             self.note_cost(frame)
         except ExhaustedError as error:
             if error.frame is not frame:
                 raise
-            self.frame = frame.caller
-            self.give_up(f.words(body), scope)
-            for argument in frame.args:
-                self.distrust(argument, OUT_OF_STEPS)
-                if isinstance(argument, Instance):
-                    self.open(argument.attributes, OUT_OF_STEPS)
+            self._give_up_call(frame, body, scope)
             return Unknown(OUT_OF_STEPS)
         finally:
-            self.guards, self.site, self.step, self.scope, self.attempts = before
+            self.guards, self.site, self.step, self.scope, self.attempts = saved
             self.frame = frame.caller
-        frame.result = either(scope.returns if left and scope.returns else [*scope.returns, None])
+        always_returns = block_exit and scope.returns
+        frame.result = either(scope.returns if always_returns else [*scope.returns, None])
         return frame.result
 
+    def _give_up_call(self, frame: Frame, body: facts.Block, scope: Scope) -> None:
+        self.frame = frame.caller
+        self.give_up(facts.words(body), scope)
+        for argument in frame.args:
+            self.distrust(argument, OUT_OF_STEPS)
+            if isinstance(argument, Instance):
+                self.open(argument.attributes, OUT_OF_STEPS)
+
     def give_up(self, words: set[str], scope: Scope, fault: str = "") -> None:
-        """Code is left half done. The collections that it mentions may have been in for more changes."""
-        self.trace.gave_up.append(trace.GaveUp(self.now(), words, fault))
+        """Note that code is left half done, and distrust the collections among the `words` that it mentions."""
+        self.trace.gave_up.append(GaveUp(self.now(), words, fault))
         self.owner.may_fail = True
         for word in sorted(words):
             self.distrust(look_up(word.partition(".")[0], scope), OUT_OF_STEPS)
 
     def _run_generator(
-        self, function: Function, body: f.Block, scope: Scope, args: list[Value], consumer: Consumer
+        self, function: Function, body: facts.Block, scope: Scope, args: list[Value], consumer: Consumer
     ) -> None:
-        """The generator runs to its end in one go, and each `yield` calls back into whatever takes its items."""
+        """Run a generator to its end in one go. Each `yield` calls back into whatever takes its items."""
         frame = self._new_frame(function, args, {})
         outside = self.frame, self.site, self.step, self.scope
-        attempts = self.attempts
+        attempts_outside = self.attempts
+        raises_into_generator = isinstance(consumer, Reentrant)
 
-        def hand_over(item: Value) -> None:
+        def on_yield(item: Value) -> None:
             inside = self.frame, self.site, self.step, self.scope, self.attempts
             self.frame, self.site, self.step, self.scope = outside
-            self.attempts = self.attempts if isinstance(consumer, Reentrant) else attempts
-            steps = self.steps
+            if not raises_into_generator:
+                self.attempts = attempts_outside
+            steps_before = self.steps
             try:
                 consumer(item)
             except RaisedError as error:
-                if isinstance(consumer, Reentrant):
+                if raises_into_generator:
                     raise
                 raise _PassingError(error) from None
             finally:
                 self.frame, self.site, self.step, self.scope, self.attempts = inside
-                frame.steps += self.steps - steps
+                frame.steps += self.steps - steps_before  # the consumer's work is not the generator's
 
-        frame.consumer = hand_over
-        scope.names.born, scope.names.owner = self.guards, self.owner
+        frame.consumer = on_yield
+        # It starts now, which may be under other guards, and in another module, than its call was.
+        scope.names.born = self.guards
+        scope.names.owner = self.owner
         try:
             result = self._run_body(frame, body, scope)
         except _PassingError as passing:

@@ -1,10 +1,18 @@
-"""Installed packages. Their names stay opaque until something needs what is behind one, and only that is read."""
+"""Installed packages. Their names stay opaque until something needs what is behind one, and only that is read.
+
+    import big
+    class Model(big.Base): ...
+
+Here `import big` runs nothing. The base does need its class, so `reveal` follows `big.Base` through the package's
+re-exports, and runs only the module that defines it.
+"""
 
 from collections import defaultdict
 from collections.abc import Callable
 
-from indexer.interpreter.imports import Importer, absolute_name
+from indexer.interpreter.imports import Importer
 from indexer.interpreter.known import is_outside, is_unclear, outside_name, primary, sequence_items
+from indexer.interpreter.modules import absolute_name
 from indexer.interpreter.standard_names import fixed_names
 from indexer.interpreter.trace import Moment
 from indexer.interpreter.values import (
@@ -19,20 +27,30 @@ from indexer.interpreter.values import (
     Unknown,
     Value,
 )
-from indexer.source import facts as f
+from indexer.source import facts
 from indexer.workspace.finder import ModuleSpec
 from indexer.workspace.library import Library
 
-_Seen = set[tuple[str, ...]]
-"""The modules and names that one search has tried."""
+_Tried = set[tuple[str, ...]]
+"""Each module, with the names in it, that one search has tried."""
+
+
+def _package_of(dotted: str) -> str:
+    return dotted.partition(".")[0]
 
 
 def _holds_definition(values: list[Value]) -> bool:
-    inner = [item for value in values for item in sequence_items(value) or [value]]
-    return any(isinstance(primary(item), Class | Function) for item in inner)
+    """Return whether a class or a function is among the values, or in a list or a tuple among them."""
+    for value in values:
+        items = sequence_items(value) or [value]
+        if any(isinstance(primary(item), Class | Function) for item in items):
+            return True
+    return False
 
 
 class Dependencies(Importer):
+    """The layer that decides how far to read into installed packages."""
+
     def __init__(self, library: Library) -> None:
         super().__init__(library)
         self.modelled: frozenset[str] = frozenset()
@@ -42,125 +60,167 @@ class Dependencies(Importer):
         self.is_for_effect = False
         """The result of the call that is being made is thrown away."""
         self._revealed: dict[str, Value] = {}
-        self._bindings: dict[str, dict[str, list[f.Statement]]] = {}
-        self._postponed: dict[Module, list[tuple[Moment, Callable[[], object]]]] = defaultdict(list)
+        self._binders_by_path: dict[str, dict[str, list[facts.Statement]]] = {}
+        self._postponed_calls: dict[Module, list[tuple[Moment, Callable[[], object]]]] = defaultdict(list)
 
     def is_modelled(self, value: Value) -> bool:
-        package = outside_name(value).partition(".")[0]
+        """Return whether an outside value comes from the standard library, or from a package that is never read."""
+        package = _package_of(outside_name(value))
         return package in self.modelled or package in fixed_names("standard_library")
 
     def is_installed(self, value: Value) -> bool:
-        package = outside_name(value).partition(".")[0]
+        """Return whether an outside value comes from an installed package that we could read."""
+        package = _package_of(outside_name(value))
         return bool(package) and not self.is_modelled(value) and self.library.locate(package) is not None
 
     def followed_dependency(self, name: str) -> ModuleSpec | None:
-        return self.finder.installed(name) if name.partition(".")[0] in self.followed else None
+        return self.finder.installed(name) if _package_of(name) in self.followed else None
 
     def follow(self, package: str) -> None:
-        """From now on, importing the package runs it. What was passed over in its modules so far is made up for."""
+        """Run an installed package when it is imported, and make up for the imports and calls passed over so far."""
         if package in self.followed or not self.is_installed(External(package)):
             return
         self.followed.add(package)
         for event in list(self.trace.imports):
-            if event.module is None and not event.is_vague and event.name.partition(".")[0] == package:
+            if event.module is None and not event.is_vague and _package_of(event.name) == package:
                 with self.at_moment(event.at):
                     self.import_module(event.name)
-        for module in [module for module in self._postponed if module.name.partition(".")[0] == package]:
-            for moment, action in self._postponed.pop(module):
+        modules = [module for module in self._postponed_calls if _package_of(module.name) == package]
+        for module in modules:
+            for moment, call in self._postponed_calls.pop(module):
                 with self.at_moment(moment):
-                    action()
+                    call()
 
     def call_dependency(self, callee: Value, args: list[Value], keywords: Keywords) -> Value:
-        is_for_effect, self.is_for_effect = self.is_for_effect, False
+        is_for_effect = self.is_for_effect
+        self.is_for_effect = False
         if not self.is_installed(callee):
             return MISSING
-        given = [*args, *keywords.values()]
         caller = self.scope.module
-        package = caller.name.partition(".")[0]
-        is_inside = caller.is_dependency and outside_name(callee).partition(".")[0] == package
-        if not (is_inside and self.frame):
-            is_method = self.scope.kind == "class" and any(isinstance(value, Function) for value in given)
-            has_name = is_for_effect and any(isinstance(value, str) for value in given)
-            if is_method or not (has_name or _holds_definition(given)):
+        callers_package = _package_of(caller.name)
+        is_within_package = caller.is_dependency and _package_of(outside_name(callee)) == callers_package
+        # A function that we are already following needs the rest of its own package.
+        if not (is_within_package and self.frame):
+            if not self._may_keep_arguments([*args, *keywords.values()], is_for_effect):
                 return MISSING
-            if caller.is_dependency and self.frame is None and package not in self.followed:
-                self._postponed[caller].append((self.now(), lambda: self.call(callee, args, keywords)))
+            if caller.is_dependency and self.frame is None and callers_package not in self.followed:
+                # This module runs only for one of its definitions. What else it does matters once it is followed.
+                self._postponed_calls[caller].append((self.now(), lambda: self.call(callee, args, keywords)))
                 return MISSING
-        if is_outside(real := self.reveal(callee)):
+        revealed = self.reveal(callee)
+        if is_outside(revealed):
             return MISSING
-        result = self.call(real, args, keywords)
+        result = self.call(revealed, args, keywords)
         return MISSING if isinstance(result, Unknown) else result
 
+    def _may_keep_arguments(self, arguments: list[Value], is_for_effect: bool) -> bool:
+        """Return whether a call may store what it is given: a definition, or text where its result is not used.
+
+        Only such a call is worth reading a package for. The decorator of a method is not.
+        """
+        if self.scope.kind == "class" and any(isinstance(argument, Function) for argument in arguments):
+            return False
+        if is_for_effect and any(isinstance(argument, str) for argument in arguments):
+            return True
+        return _holds_definition(arguments)
+
     def reveal(self, value: Value) -> Value:
-        """What an outside value is, where an installed package's source tells; or else the value as it was."""
+        """Return what an outside value is, where an installed package's source tells; or else the value as it was."""
         if not is_outside(value) or not self.is_installed(value):
             return value
         found: Value = value
         if isinstance(value, External):
-            if value.name not in self._revealed:
-                self._revealed[value.name] = value  # until it is known, as imports may go in a circle
-                package, *parts = value.name.split(".")
-                self._revealed[value.name] = self._member(package, parts, set())
-            found = self._revealed[value.name]
-        elif isinstance(value, OutsideAttribute) and not is_outside(owner := self.reveal(value.owner)):
-            found = self.reveal(primary(self.find_attribute(owner, value.name)))
+            found = self._reveal_name(value)
+        elif isinstance(value, OutsideAttribute):
+            owner = self.reveal(value.owner)
+            if not is_outside(owner):
+                found = self.reveal(primary(self.find_attribute(owner, value.name)))
         elif isinstance(value, Instance):
-            found = self._made(value)
+            found = self._reveal_result(value)
         return value if is_unclear(found) else found
 
-    def _made(self, result: Instance) -> Value:
-        if result.content is MISSING:
-            result.content = Unknown()
-            if not is_outside(maker := self.reveal(result.of)):
-                with self.perhaps_failing():
-                    result.content = self.reveal(primary(self.call(maker, result.args, result.keywords)))
-                if isinstance(result.content, Instance) and not result.content.variable:
-                    result.content.variable = result.variable
+    def _reveal_name(self, value: External) -> Value:
+        if value.name not in self._revealed:
+            self._revealed[value.name] = value  # until it is known, as imports may go in a circle
+            package, *parts = value.name.split(".")
+            self._revealed[value.name] = self._find_in_module(package, parts, set())
+        return self._revealed[value.name]
+
+    def _reveal_result(self, result: Instance) -> Value:
+        """Make the call that an opaque instance came from, once, and return what that gives."""
+        if result.content is not MISSING:
+            return result.content
+        result.content = Unknown()
+        callee = self.reveal(result.of)
+        if not is_outside(callee):
+            with self.perhaps_failing():
+                result.content = self.reveal(primary(self.call(callee, result.args, result.keywords)))
+            if isinstance(result.content, Instance) and not result.content.variable:
+                result.content.variable = result.variable
         return result.content
 
-    def _member(self, module: str, parts: list[str], seen: _Seen) -> Value:
-        """Follows names through submodules and re-exports, and runs only the module that defines them."""
-        if (module, *parts) in seen or (place := self.finder.installed(module)) is None:
+    def _find_in_module(self, module: str, parts: list[str], tried: _Tried) -> Value:
+        """Return what the dotted parts lead to from an installed module, or MISSING."""
+        if (module, *parts) in tried:
             return MISSING
-        seen.add((module, *parts))
+        spec = self.finder.installed(module)
+        if spec is None:
+            return MISSING
+        tried.add((module, *parts))
         if not parts:
-            return self._run_alone(place)
-        child = f"{module}.{parts[0]}"
-        if parts[1:] and (found := self._member(child, parts[1:], seen)) is not MISSING:
-            return found
-        if place.path and (found := self._bound(place, parts, seen)) is not MISSING:
-            return found
-        return MISSING if parts[1:] else self._member(child, [], seen)
+            return self._run_alone(spec)
 
-    def _statements_binding(self, path: str, name: str) -> list[f.Statement]:
-        if path not in self._bindings:
-            self._bindings[path] = defaultdict(list)
-            for statement in self.library.statements(path):
-                for bound in f.bound_names(statement):
-                    self._bindings[path][bound].append(statement)
-        return self._bindings[path].get(name, [])
+        # On the way a submodule goes first. For the last part, a name that the module binds does.
+        first, *rest = parts
+        submodule = f"{module}.{first}"
+        found: Value = MISSING
+        if rest:
+            found = self._find_in_module(submodule, rest, tried)
+        if found is MISSING and spec.path:
+            found = self._find_bound_name(spec, parts, tried)
+        if found is MISSING and not rest:
+            found = self._find_in_module(submodule, [], tried)
+        return found
 
-    def _bound(self, place: ModuleSpec, parts: list[str], seen: _Seen) -> Value:
-        """What a module's own statements bind the first name to, and what the others lead to from there."""
+    def _find_bound_name(self, spec: ModuleSpec, parts: list[str], tried: _Tried) -> Value:
+        """Return what the parts lead to, where a module's own statements bind the first; or MISSING.
+
+        If only imports bind it, they are followed and the module does not run.
+        """
         name, *rest = parts
-        bindings = self._statements_binding(place.path or "", name) or self._statements_binding(place.path or "", "*")
-        imports = [statement for statement in bindings if isinstance(statement, f.Import)]
-        if len(imports) < len(bindings):
-            value: Value = self._run_alone(place)
+        binders = self._binders_in(spec.path or "")
+        statements = binders.get(name) or binders.get("*", [])
+        imports = [statement for statement in statements if isinstance(statement, facts.Import)]
+        if len(imports) < len(statements):
+            value: Value = self._run_alone(spec)
             for part in parts:
                 value = self.reveal(primary(self.find_attribute(value, part)))
             return MISSING if is_unclear(value) else value
+
         for statement in imports:
-            source = absolute_name(place.name, bool(place.directories), statement)
+            source = absolute_name(spec.name, bool(spec.directories), statement)
             if statement.name is None:
-                found = self._member(source if statement.alias else name, rest, seen)
+                found = self._find_in_module(source if statement.alias else name, rest, tried)
             else:
-                found = self._member(source, [name if statement.name == "*" else statement.name, *rest], seen)
+                imported = name if statement.name == "*" else statement.name
+                found = self._find_in_module(source, [imported, *rest], tried)
             if found is not MISSING:
                 return found
         return MISSING
 
-    def _run_alone(self, place: ModuleSpec) -> Module:
-        if (module := self.module_at(place)).state == "found":
+    def _binders_in(self, path: str) -> dict[str, list[facts.Statement]]:
+        """Return the statements of a file that bind each name."""
+        if path not in self._binders_by_path:
+            binders = defaultdict(list)
+            for statement in self.library.statements(path):
+                for name in facts.bound_names(statement):
+                    binders[name].append(statement)
+            self._binders_by_path[path] = binders
+        return self._binders_by_path[path]
+
+    def _run_alone(self, spec: ModuleSpec) -> Module:
+        """Run a module without the packages above it, and without counting it as imported."""
+        module = self.module_at(spec)
+        if module.state == "found":
             self.run_module(module)
         return module

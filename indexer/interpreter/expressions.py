@@ -1,325 +1,259 @@
 """Works out the value of an expression."""
 
-from abc import abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 from indexer.interpreter import arithmetic, operators
-from indexer.interpreter.dependencies import Dependencies
+from indexer.interpreter.displays import Displays
 from indexer.interpreter.guards import Guard, Guards
 from indexer.interpreter.imports import from_stars
-from indexer.interpreter.known import is_outside, resolve_pending, text_of
+from indexer.interpreter.known import is_outside, resolve_pending
 from indexer.interpreter.printing import formatted
 from indexer.interpreter.standard_names import fixed_names
 from indexer.interpreter.values import (
-    MAX_SIZE,
     MISSING,
-    TOO_LARGE,
     Class,
-    Consumer,
     Deferred,
-    DictLiteral,
-    Either,
     External,
     Function,
-    Gap,
     History,
-    Keywords,
     PendingName,
     Scope,
-    Stream,
     Unknown,
     Value,
     either,
     present,
 )
-from indexer.source import facts as f
+from indexer.source import facts
 from indexer.source.printer import COMPARISON, PRECEDENCE
 from indexer.workspace.library import Library
 
 
 def look_up(name: str, scope: Scope) -> Value:
-    """What a name means in a scope, now that every module has run."""
+    """Return what a name means in a scope, now that every module has run."""
     current: Scope | None = scope.outer.get(name, scope)
     while current:
         if name in current.names:
             return resolve_pending(current.names.get(name))
         current = current.parent
-    return _not_bound(name, scope) or Unknown(f"{name} is not defined at this point")
+    return _builtin_or_starred(name, scope) or Unknown(f"{name} is not defined at this point")
 
 
-def _not_bound(name: str, scope: Scope) -> External | None:
-    return External(f"builtins.{name}") if name in fixed_names("builtins") else from_stars(scope.module, name)
+def _builtin_or_starred(name: str, scope: Scope) -> External | None:
+    """Return what a name means that no scope binds, or None if it means nothing."""
+    if name in fixed_names("builtins"):
+        return External(f"builtins.{name}")
+    return from_stars(scope.module, name)
 
 
-class Expressions(Dependencies):
+def _is_undecided_test(value: Value) -> bool:
+    """Return whether a value is True or False, although we cannot tell which."""
+    return isinstance(value, Unknown) and value.guard is not None
+
+
+class Expressions(Displays):
+    """The layer that evaluates, with one method for each kind of expression."""
+
     def __init__(self, library: Library) -> None:
         super().__init__(library)
         self._evaluators: dict[type, Callable[[Any, Scope], Value]] = {
-            f.Name: self._name,
-            f.Attribute: self._attribute,
-            f.Subscript: self._subscript,
-            f.Unary: lambda node, scope: arithmetic.unary(self, node.operator, self.evaluate(node.operand, scope)),
-            f.Quoted: lambda node, scope: Deferred(node.value, scope),
-            f.Starred: lambda node, scope: Unknown(),
-            f.Opaque: lambda node, scope: Unknown(),
-            f.Slice: self._slice,
-            f.Call: self.evaluate_call,
-            f.Display: self._display,
-            f.DictDisplay: self._dict,
-            f.Formatted: self._formatted,
-            f.Chain: self._chain,
-            f.Conditional: self._conditional,
-            f.Lambda: self._lambda,
-            f.Comprehension: self._comprehension,
-            f.Walrus: self._walrus,
-            f.Yield: self._yield,
+            facts.Name: self._name,
+            facts.Attribute: self._attribute,
+            facts.Subscript: self._subscript,
+            facts.Slice: self._slice,
+            facts.Call: self.evaluate_call,
+            facts.Display: self.evaluate_display,
+            facts.DictDisplay: self.evaluate_dict,
+            facts.Comprehension: self.evaluate_comprehension,
+            facts.Formatted: self._formatted,
+            facts.Unary: self._unary,
+            facts.Chain: self._chain,
+            facts.Conditional: self._conditional,
+            facts.Lambda: self._lambda,
+            facts.Walrus: self._walrus,
+            facts.Yield: self._yield,
+            facts.Quoted: lambda node, scope: Deferred(node.value, scope),
+            facts.Starred: lambda node, scope: Unknown(),
+            facts.Opaque: lambda node, scope: Unknown(),
         }
 
-    @abstractmethod
-    def assign(self, target: f.Expression, value: Value, scope: Scope) -> None: ...
-
-    def evaluate(self, node: f.Expression, scope: Scope) -> Value:
-        if type(node) is f.Constant:
+    def evaluate(self, node: facts.Expression, scope: Scope) -> Value:
+        if type(node) is facts.Constant:
             return node.value
-        self.steps += 1
+        self.steps += 1  # the budget is reviewed at the next statement or call, which is soon enough
         return self._evaluators[type(node)](node, scope)
 
-    def decide(self, test: f.Expression, scope: Scope) -> bool | Guard:
-        """Whether a test holds, or else the guard under which it does."""
+    def decide(self, test: facts.Expression, scope: Scope) -> bool | Guard:
         value = self.evaluate(test, scope)
-        if (verdict := operators.truth(self, value)) is not None:
+        verdict = operators.truth(self, value)
+        if verdict is not None:
             return verdict
         guard = operators.guard_of(value)
-        guard.mentions = tuple(look_up(word.partition(".")[0], scope) for word in sorted(f.words(test)))
+        names = [word.partition(".")[0] for word in sorted(facts.words(test))]
+        guard.mentions = tuple(look_up(name, scope) for name in names)
         return guard
 
-    def _name(self, node: f.Name, scope: Scope) -> Value:
+    def _name(self, node: facts.Name, scope: Scope) -> Value:
         name = scope.mangled(node.id) if scope.kind == "class" else node.id
         current: Scope | None = scope.outer.get(name, scope) if scope.outer else scope
         while current:
+            # This is the hottest loop of all, so `read` is called only for an entry that needs it.
             value = current.names.entries.get(name, MISSING)
             if isinstance(value, History):
                 value = present(self.read(current.names, name))
             if value is not MISSING:
                 return resolve_pending(value) if type(value) is PendingName else value
             current = current.parent
-        if found := _not_bound(name, scope):
-            return found
+        if outside := _builtin_or_starred(name, scope):
+            return outside
         if gap := scope.module.scope.names.gap:
             return Unknown(gap.reason)
         return self.fail("NameError", f"{name} is not defined at this point", name=name, within=scope.module)
 
-    def _attribute(self, node: f.Attribute, scope: Scope) -> Value:
+    def _attribute(self, node: facts.Attribute, scope: Scope) -> Value:
         return self.attribute(self.evaluate(node.value, scope), scope.mangled(node.name))
 
-    def _slice(self, node: f.Slice, scope: Scope) -> Value:
-        return slice(*(None if bound is None else self.evaluate(bound, scope) for bound in node.bounds))
+    def _slice(self, node: facts.Slice, scope: Scope) -> Value:
+        bounds: list[object] = [None if bound is None else self.evaluate(bound, scope) for bound in node.bounds]
+        return slice(*bounds)
 
-    def _subscript(self, node: f.Subscript, scope: Scope) -> Value:
+    def _subscript(self, node: facts.Subscript, scope: Scope) -> Value:
         return operators.subscript(self, self.evaluate(node.value, scope), self.evaluate(node.key, scope))
 
-    def spread(self, nodes: Sequence[f.Expression], scope: Scope) -> list[Value]:
-        values = []
-        for node in nodes:
-            if isinstance(node, f.Starred):
-                values += self.items(self.evaluate(node.value, scope))
-            else:
-                values.append(self.evaluate(node, scope))
-        return values
-
-    def _display(self, node: f.Display, scope: Scope) -> Value:
-        values = self.spread(node.items, scope)
-        if len(values) > MAX_SIZE:
-            return Unknown(TOO_LARGE)
-        if node.kind == "tuple":
-            return tuple(values)
-        return self.new_list(values) if node.kind == "list" else self.new_set(values)
-
-    def _dict(self, node: f.DictDisplay, scope: Scope) -> Value:
-        made = self.new_dict()
-        made.written = DictLiteral(scope.module.path or "", [])
-        for item in node.items:
-            if item.key is None:
-                self.each_pair(self.evaluate(item.value, scope), lambda key, value: self.put(made, key, value))
-            else:
-                key, value = self.evaluate(item.key, scope), self.evaluate(item.value, scope)
-                self.put(made, key, value)
-                made.written.items.append((key, value, item.site))
-        return made
-
-    def keywords(self, nodes: Sequence[f.Keyword], scope: Scope) -> Keywords:
-        """The key `**` stands for those that could not be worked out."""
-        found: Keywords = {}
-        guards = self.guards
-
-        def add(key: Value, value: Value) -> None:
-            name = None if self.guards_since(guards) else text_of(key)
-            found[name or "**"] = value if name else Unknown("the keywords are only known at run time")
-
-        for node in nodes:
-            if node.name:
-                found[node.name] = self.evaluate(node.value, scope)
-            else:
-                self.each_pair(self.evaluate(node.value, scope), add)
-        return found
-
-    def evaluate_call(self, node: f.Call, scope: Scope, *, is_for_effect: bool = False) -> Value:
+    def evaluate_call(self, node: facts.Call, scope: Scope, *, is_for_effect: bool = False) -> Value:
+        """Return the result of a call. With `is_for_effect`, the call is a statement of its own."""
         callee = self.evaluate(node.function, scope)
         if isinstance(callee, Function) and self.overlay.skips(callee):
             return Unknown(f"the profile skips {callee.definition.name}")
         args = self.spread(node.args, scope)
         keywords = self.keywords(node.keywords, scope) if node.keywords else {}
+
         self.at(scope.module, node.site)
-        self.scope, self.node, self.is_for_effect = scope, node, is_for_effect
+        self.scope = scope
+        self.node = node
+        self.is_for_effect = is_for_effect
         if isinstance(callee, Unknown) and args and isinstance(args[0], Class):
             self.overlay.unknown_callee(node.function, callee)
         result = self.call(callee, args, keywords)
-        is_opaque = isinstance(callee, Unknown) or (is_outside(callee) and is_outside(result))
-        if is_opaque and not self.is_modelled(callee):
-            written = [*node.args, *(keyword.value for keyword in node.keywords)]
-            for source, value in zip(written, [*args, *keywords.values()], strict=False):
-                if isinstance(source, f.Name | f.Attribute | f.Starred):  # others can see what becomes of it
-                    self.distrust(value, "it is handed to code outside the tree, which may change it")
+
+        was_not_followed = isinstance(callee, Unknown) or (is_outside(callee) and is_outside(result))
+        if was_not_followed and not self.is_modelled(callee):
+            self._distrust_arguments(node, [*args, *keywords.values()])
         return result
 
-    def _chain(self, node: f.Chain, scope: Scope) -> Value:
+    def _distrust_arguments(self, node: facts.Call, arguments: list[Value]) -> None:
+        """Note that a call which was not followed may have changed the collections that other code can still see."""
+        expressions = [*node.args, *(keyword.value for keyword in node.keywords)]
+        for expression, argument in zip(expressions, arguments, strict=False):
+            if isinstance(expression, facts.Name | facts.Attribute | facts.Starred):
+                self.distrust(argument, "it is handed to code outside the tree, which may change it")
+
+    def _unary(self, node: facts.Unary, scope: Scope) -> Value:
+        return arithmetic.unary(self, node.operator, self.evaluate(node.operand, scope))
+
+    def _chain(self, node: facts.Chain, scope: Scope) -> Value:
         if node.operators[0] in ("and", "or"):
             return self._short_circuit(node, scope)
+        if PRECEDENCE[node.operators[0]] == COMPARISON:
+            return self._comparisons(node, scope)
+        result = self.evaluate(node.operands[0], scope)
+        for operator, operand in zip(node.operators, node.operands[1:], strict=True):
+            result = arithmetic.binary(self, operator, result, self.evaluate(operand, scope))
+        return result
+
+    def _comparisons(self, node: facts.Chain, scope: Scope) -> Value:
+        """Return the result of `a < b`, or of a chain such as `a < b <= c`."""
         left = self.evaluate(node.operands[0], scope)
-        verdict: Value = True
+        result: Value = True
         for operator, operand in zip(node.operators, node.operands[1:], strict=True):
             right = self.evaluate(operand, scope)
-            if PRECEDENCE[operator] != COMPARISON:
-                left = verdict = arithmetic.binary(self, operator, left, right)
-                continue
-            if (holds := operators.compare(self, operator, left, right)) is False:
+            outcome = operators.compare(self, operator, left, right)
+            if outcome is False:
                 return False
-            if holds is not True:
-                verdict = holds if verdict is True else Unknown()
+            if outcome is not True:
+                # The guard of one undecided link is that of the whole chain. No guard stands for two.
+                result = outcome if result is True else Unknown()
             left = right
-        return verdict
+        return result
 
-    def _short_circuit(self, node: f.Chain, scope: Scope) -> Value:
+    def _short_circuit(self, node: facts.Chain, scope: Scope) -> Value:
+        """Return the result of `a or b`, or of `a and b`: any operand at which it may stop."""
         stops_at = node.operators[0] == "or"
-        options: list[Value] = []
-        passed: Guards = ()
+        earlier: list[Value] = []  # the operands so far whose truth is not known
+        goes_on: Guards = ()  # the guards under which it did not stop at one of them
         for operand in node.operands:
             value: Value = Unknown()
-            with self.perhaps(*passed):
+            with self.perhaps(*goes_on):
                 value = self.evaluate(operand, scope)
             verdict = operators.truth(self, value)
-            if verdict is stops_at:
-                return self._one_of(options, value, stops_at) if options else value
-            if operand is node.operands[-1] and not options:
+            is_last = operand is node.operands[-1]
+            if not earlier and (verdict is stops_at or is_last):
                 return value
+            if verdict is stops_at:
+                # Wherever it stops, the truth of the result is the same.
+                if isinstance(value, bool) and all(map(_is_undecided_test, earlier)):
+                    return value
+                return either([Unknown(truth=stops_at), value])
             if verdict is None:
-                options.append(value)
+                earlier.append(value)
                 guard = operators.guard_of(value)
-                passed += (guard.opposite() if stops_at else guard,)
-        if len(options) == 1 and isinstance(options[0], Unknown) and options[0].guard and isinstance(value, bool):
-            return options[0]
-        return either([*options, value], (node.operators[0], passed))
+                goes_on += (guard.opposite() if stops_at else guard,)
+        if len(earlier) == 1 and _is_undecided_test(earlier[0]) and isinstance(value, bool):
+            return earlier[0]  # `test or False` is the test
+        return either([*earlier, value], (node.operators[0], goes_on))
 
-    def _one_of(self, options: list[Value], last: Value, verdict: bool) -> Value:
-        """The result of an `and` or an `or` whose truth is known, although its value may not be."""
-        are_tests = all(isinstance(option, Unknown) and option.guard for option in options)
-        if are_tests and isinstance(last, bool):
-            return last
-        return either([Unknown(truth=verdict), last])
-
-    def _conditional(self, node: f.Conditional, scope: Scope) -> Value:
-        if isinstance(guard := self.decide(node.test, scope), bool):
-            return self.evaluate(node.body if guard else node.otherwise, scope)
+    def _conditional(self, node: facts.Conditional, scope: Scope) -> Value:
+        verdict = self.decide(node.test, scope)
+        if isinstance(verdict, bool):
+            return self.evaluate(node.body if verdict else node.otherwise, scope)
         options = []
-        for way, expression in ((guard, node.body), (guard.opposite(), node.otherwise)):
-            with self.perhaps(way):
+        for guard, expression in ((verdict, node.body), (verdict.opposite(), node.otherwise)):
+            with self.perhaps(guard):
                 options.append(self.evaluate(expression, scope))
         return either(options) if options else Unknown()
 
-    def _formatted(self, node: f.Formatted, scope: Scope) -> Value:
+    def _formatted(self, node: facts.Formatted, scope: Scope) -> Value:
         pieces: list[Value] = []
         for part in node.parts:
-            if isinstance(part, f.FormattedValue):
+            if isinstance(part, facts.FormattedValue):
                 spec = self._formatted(part.spec, scope) if part.spec else ""
                 pieces.append(formatted(self, self.evaluate(part.value, scope), part.conversion, spec))
             else:
                 pieces.append(part)
         return arithmetic.concatenated(self, pieces)
 
-    def _comprehension(self, node: f.Comprehension, scope: Scope) -> Value:
-        first = self.evaluate(node.clauses[0].iterable, scope)
-
-        def produce(consumer: Consumer) -> None:
-            parent = scope.parent if scope.kind == "class" else scope
-            inner = Scope("comprehension", scope.module, self.new_dict(is_namespace=True), parent, scope.prefix)
-            inner.class_name = scope.class_name
-            self._generate(node.element, node.clauses, first, inner, consumer)
-
-        if node.kind == "generator":
-            return Stream(produce)
-        if node.kind == "dict":
-            made = self.new_dict()
-            self.each_pair(Stream(produce), lambda key, value: self.put(made, key, value))
-            return made
-        items = self.items(Stream(produce))
-        return self.new_list(items) if node.kind == "list" else self.new_set(items)
-
-    def _generate(
-        self, element: f.Expression, clauses: Sequence[f.Clause], iterable: Value, scope: Scope, consumer: Consumer
-    ) -> None:
-        def visit(item: Value) -> None:
-            scope.names.born = self.guards
-            self.assign(clauses[0].target, item, scope)
-            guards = []
-            for condition in clauses[0].conditions:
-                if (verdict := self.decide(condition, scope)) is False:
-                    return
-                if isinstance(verdict, Guard):
-                    guards.append(verdict)
-            with self.perhaps(*guards):
-                if clauses[1:]:
-                    self._generate(element, clauses[1:], self.evaluate(clauses[1].iterable, scope), scope, consumer)
-                else:
-                    consumer(self.evaluate(element, scope))
-
-        self.each(iterable, visit)
-
-    def make_function(self, node: f.FunctionDef, scope: Scope) -> Function:
-        defaults = {it.name: self.evaluate(it.default, scope) for it in node.parameters if it.default is not None}
+    def make_function(self, node: facts.FunctionDef, scope: Scope) -> Function:
+        """Return the function that a definition makes, with its defaults worked out and no decorator applied."""
+        defaults = {}
+        for parameter in node.parameters:
+            if parameter.default is not None:
+                defaults[parameter.name] = self.evaluate(parameter.default, scope)
         return Function(scope.prefix + node.name, node, scope, defaults)
 
-    def _lambda(self, node: f.Lambda, scope: Scope) -> Value:
-        body = [f.Exit("return", node.body)]
-        return self.make_function(f.FunctionDef("<lambda>", node.parameters, None, [], None, False, "", body, 0), scope)
+    def _lambda(self, node: facts.Lambda, scope: Scope) -> Value:
+        definition = facts.FunctionDef(
+            name="<lambda>",
+            parameters=node.parameters,
+            returns=None,
+            decorators=[],
+            doc=None,
+            is_async=False,
+            words="",
+            body=[facts.Exit("return", node.body)],
+            number=0,
+        )
+        return self.make_function(definition, scope)
 
-    def _walrus(self, node: f.Walrus, scope: Scope) -> Value:
+    def _walrus(self, node: facts.Walrus, scope: Scope) -> Value:
         value = self.evaluate(node.value, scope)
         while scope.kind == "comprehension" and scope.parent:
             scope = scope.parent
-        self.assign(f.Name(node.name), value, scope)
+        self.assign(facts.Name(node.name), value, scope)
         return value
 
-    def _yield(self, node: f.Yield, scope: Scope) -> Value:
+    def _yield(self, node: facts.Yield, scope: Scope) -> Value:
         value = self.evaluate(node.value, scope)
-        if self.frame and (consumer := self.frame.consumer):
-            self.each(value if node.is_from else (value,), consumer)
+        if self.frame and self.frame.consumer:
+            items = value if node.is_from else (value,)
+            self.each(items, self.frame.consumer)
         return Unknown("it is sent into a generator")
-
-    def unpack(self, targets: Sequence[f.Expression], value: Value) -> list[Value]:
-        """The value for each target of a tuple."""
-        if isinstance(value, Either):
-            rows = [self.unpack(targets, option) for option in value.options if option is not None]
-            return [either([row[at] for row in rows]) for at in range(len(targets))]
-        items = list(value) if isinstance(value, tuple) else self.items(value)
-        star = next((at for at, target in enumerate(targets) if isinstance(target, f.Starred)), None)
-        gap = next((at for at, item in enumerate(items) if isinstance(item, Gap)), None)
-        if gap is not None:
-            known = items[: min(gap, len(targets) if star is None else star)]
-            return known + [self.unknown(items[gap]) for _ in targets[len(known) :]]
-        if star is None and len(items) == len(targets):
-            return items
-        if star is not None and len(items) >= len(targets) - 1:
-            end = len(items) - (len(targets) - star - 1)
-            return [*items[:star], self.new_list(items[star:end]), *items[end:]]
-        return [self.fail("ValueError", "the number of values does not fit")] * len(targets)

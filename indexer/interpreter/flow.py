@@ -9,155 +9,191 @@ from indexer.interpreter.context import StopError
 from indexer.interpreter.expressions import Expressions
 from indexer.interpreter.guards import Guard, Guards
 from indexer.interpreter.state import RaisedError
-from indexer.interpreter.values import (
-    MISSING,
-    List,
-    Scope,
-    Unknown,
-    Value,
-    either,
-)
-from indexer.source import facts as f
+from indexer.interpreter.values import MISSING, List, Scope, Unknown, Value, either
+from indexer.source import facts
 
-Exit = str | None
+BlockExit = str | None
 """How a block was left: None at its end, or `return`, `break` or `continue`."""
-Body = Callable[[], Exit]
-_MAX_DOUBTS = 8
+RunBlock = Callable[[], BlockExit]
+
+CHANGES_IN_LOOP = "it changes in a loop of unknown length"
+_MAX_LOOP_GUARDS = 8
 
 
 @dataclass
 class Way:
-    """One of several ways that were followed from the same point."""
+    """One of several ways through the code that were followed from the same point, and how it ended."""
 
-    own: Guards
-    guards: Guards
-    """Those at its end."""
-    left: Exit = None
+    own_guards: Guards
+    """The guards under which it is taken."""
+    final_guards: Guards
+    """All the guards at its end. A `return` that it may have made on the way leaves one more."""
+    exit: BlockExit = None
     error: RaisedError | None = None
 
 
 @dataclass
-class _Loop:
-    start: Guards
-    exits: int
+class _RunningLoop:
+    guards: Guards
+    """The guards under which it began."""
+    earlier_exits: int
     """How many exits its scope had seen when it began."""
-    doubts: Guards = ()
+    goes_on: Guards = ()
     """One guard for each round that may have been the last."""
     is_over: bool = False
+    """A `break` or a `return` surely ended it."""
     is_widened: bool = False
     stop: StopError = field(default_factory=StopError)
 
 
 class ControlFlow(Expressions):
-    @abstractmethod
-    def run(self, block: f.Block, scope: Scope) -> Exit: ...
+    """The layer that follows `if`, `for` and `while`.
 
-    def take_way(self, body: Body, guards: Guards) -> Way:
-        before = self.guards
+    All ways write to the same tables, each under its own guards, so that no state is copied or merged.
+    """
+
+    @abstractmethod
+    def run(self, block: facts.Block, scope: Scope) -> BlockExit:
+        """Follow the statements of a block, and return how it was left."""
+
+    def take_way(self, body: RunBlock, guards: Guards) -> Way:
+        """Follow one way under its guards, and return how it ended, for `join`."""
+        guards_before = self.guards
         self.enter(guards)
         try:
-            left = body()
-            return Way(guards, self.guards, left)
+            block_exit = body()
+            return Way(guards, self.guards, block_exit)
         except RaisedError as error:
             return Way(guards, self.guards, error=error)
         finally:
-            self.guards = before
+            self.guards = guards_before
 
-    def join(self, ways: list[Way]) -> Exit:
-        """A way that raises is taken not to happen: importing is assumed to succeed."""
+    def join(self, ways: list[Way]) -> BlockExit:
+        """Set the guards for the code after several ways, and return how they were left.
+
+        A way that raises is taken not to happen, since importing is assumed to succeed.
+        """
         errors = [way.error for way in ways if way.error]
-        onward = [way for way in ways if not way.error]
-        if not onward:
+        survivors = [way for way in ways if not way.error]
+        if not survivors:
             raise errors[-1]
         for error in errors:
             self.note_raised(error)
-        if len(onward) == 1:
-            for guard in onward[0].own:
+        if len(survivors) == 1:
+            [way] = survivors
+            for guard in way.own_guards:
                 self.confirm(guard)
-            self.guards = onward[0].guards
-            return onward[0].left
-        exits = {way.left for way in onward}
-        staying = [way for way in onward if way.left is None]
-        if len(staying) == 1:
-            self.guards = staying[0].guards
-        elif len(exits) > 1 or any(len(way.guards) > len(self.guards) + len(way.own) for way in staying):
-            self.guards += (Guard(),)
-        return next(left for left in (None, "continue", "break", "return") if left in exits)
+            self.guards = way.final_guards
+            return way.exit
 
-    def run_if(self, statement: f.If, scope: Scope) -> Exit:
+        # After `if test: return`, the rest of the block runs only where the test failed.
+        exits = {way.exit for way in survivors}
+        staying = [way for way in survivors if way.exit is None]
+        if len(staying) == 1:
+            self.guards = staying[0].final_guards
+        elif len(exits) > 1 or any(self._may_have_left(way) for way in staying):
+            self.guards += (Guard(),)
+        nearest_first = (None, "continue", "break", "return")
+        return next(block_exit for block_exit in nearest_first if block_exit in exits)
+
+    def _may_have_left(self, way: Way) -> bool:
+        return len(way.final_guards) > len(self.guards) + len(way.own_guards)
+
+    def run_if(self, statement: facts.If, scope: Scope) -> BlockExit:
+        """Follow each branch that may be taken."""
         ways: list[Way] = []
-        passed: Guards = ()
-        last = statement.otherwise
+        none_taken: Guards = ()
+        last_block = statement.otherwise
         for arm in statement.arms:
             self.at(scope.module, -1)
             verdict: bool | Guard = False
-            with self.perhaps(*passed):
+            with self.perhaps(*none_taken):
                 verdict = self.decide(arm.test, scope)
             if verdict is True:
-                last = arm.body
+                last_block = arm.body
                 break
             if isinstance(verdict, Guard):
-                ways.append(self.take_way(partial(self.run, arm.body, scope), (*passed, verdict)))
-                if not ways[-1].error:
-                    passed += (verdict.opposite(),)
+                way = self.take_way(partial(self.run, arm.body, scope), (*none_taken, verdict))
+                ways.append(way)
+                if not way.error:
+                    none_taken += (verdict.opposite(),)
         if not ways:
-            return self.run(last, scope)
-        return self.join([*ways, self.take_way(partial(self.run, last, scope), passed)])
+            return self.run(last_block, scope)
+        ways.append(self.take_way(partial(self.run, last_block, scope), none_taken))
+        return self.join(ways)
 
-    def run_loop(self, statement: f.Loop, scope: Scope) -> Exit:
-        loop = _Loop(self.guards, len(scope.exits))
+    def run_loop(self, statement: facts.Loop, scope: Scope) -> BlockExit:
+        """Follow a loop round by round. Once the number of rounds is not known, one more stands for all the rest."""
+        loop = _RunningLoop(self.guards, len(scope.exits))
         try:
             if statement.target is None:
-                while (verdict := self.decide(statement.source, scope)) is True and not loop.doubts:
-                    self._run_round(statement, scope, loop, None)
-                if verdict is not False:
-                    with self.perhaps(Guard(repeats=True)):
-                        self._run_round(statement, scope, loop, None)
+                self._run_while(statement, scope, loop)
             else:
                 iterable = self.evaluate(statement.source, scope)
-                self.each(iterable, lambda item: self._run_round(statement, scope, loop, item))
+                self.each(iterable, partial(self._run_round, statement, scope, loop))
         except StopError as stop:
             if stop is not loop.stop:
                 raise
-        self.guards = loop.start
-        exits = set(scope.exits[loop.exits :])
-        scope.exits[loop.exits :] = ["return"] if "return" in exits else []
-        if loop.is_over and exits == {"return"}:
-            return "return"
+        self.guards = loop.guards
+
+        # Its breaks end here, but its returns concern the loops around it too.
+        exits = set(scope.exits[loop.earlier_exits :])
+        del scope.exits[loop.earlier_exits :]
         if "return" in exits:
+            scope.exits.append("return")
+            if loop.is_over and "break" not in exits:
+                return "return"
             self.guards += (Guard(),)
         if loop.is_over or not statement.otherwise:
             return None
-        if "break" not in exits:
-            return self.run(statement.otherwise, scope)
-        guard = Guard()
-        ways = [self.take_way(lambda: self.run(statement.otherwise, scope), (guard,))]
-        return self.join([*ways, self.take_way(lambda: None, (guard.opposite(),))])
+        return self._run_loop_else(statement.otherwise, scope, may_break="break" in exits)
 
-    def _run_round(self, statement: f.Loop, scope: Scope, loop: _Loop, item: Value) -> None:
-        self.spend(1 + 5 * len(loop.doubts))  # each makes every name costlier to read
-        own = self.guards_since(loop.start)
-        if not loop.is_widened and any(guard.repeats for guard in own):
+    def _run_while(self, statement: facts.Loop, scope: Scope, loop: _RunningLoop) -> None:
+        verdict = self.decide(statement.source, scope)
+        while verdict is True and not loop.goes_on:
+            self._run_round(statement, scope, loop, None)
+            verdict = self.decide(statement.source, scope)
+        if verdict is not False:
+            with self.perhaps(Guard(repeats=True)):
+                self._run_round(statement, scope, loop, None)
+
+    def _run_loop_else(self, block: facts.Block, scope: Scope, *, may_break: bool) -> BlockExit:
+        if not may_break:
+            return self.run(block, scope)
+        ran_out = Guard()
+        with_else = self.take_way(partial(self.run, block, scope), (ran_out,))
+        without_else = self.take_way(lambda: None, (ran_out.opposite(),))
+        return self.join([with_else, without_else])
+
+    def _run_round(self, statement: facts.Loop, scope: Scope, loop: _RunningLoop, item: Value) -> None:
+        """Follow the body once. Raises the loop's `stop` if that surely ends it."""
+        self.spend(1 + 5 * len(loop.goes_on))  # each guard makes every name costlier to read
+        item_guards = self.guards_since(loop.guards)
+        if not loop.is_widened and any(guard.repeats for guard in item_guards):
             loop.is_widened = True
             self._widen(statement.body, scope)
-        before, exits = self.guards, len(scope.exits)
-        left: Exit = None
-        with self.perhaps(*loop.doubts):
+
+        guards_before = self.guards
+        exits_before = len(scope.exits)
+        block_exit: BlockExit = None
+        with self.perhaps(*loop.goes_on):
             if statement.target is not None:
                 self.assign(statement.target, item, scope)
-            left = self.run(statement.body, scope)
-        self.guards = before
-        if left in ("break", "return") and not own:
+            block_exit = self.run(statement.body, scope)
+        self.guards = guards_before
+
+        if block_exit in ("break", "return") and not item_guards:
             loop.is_over = True
             raise loop.stop
-        if len(scope.exits) > exits:
-            loop.doubts = (*loop.doubts[-_MAX_DOUBTS:], Guard())
+        if len(scope.exits) > exits_before:
+            loop.goes_on = (*loop.goes_on[-_MAX_LOOP_GUARDS:], Guard())
 
-    def _widen(self, body: f.Block, scope: Scope) -> None:
-        """Before a body that runs any number of times: whatever it assigns may come from an earlier round."""
-        for statement in f.statements(body):
-            for name in f.bound_names(statement):
-                home = scope.outer.get(name, scope)
-                held = self.read(home.names, name)
-                if held is not MISSING and not (isinstance(statement, f.Augment) and isinstance(held, List)):
-                    home.names.entries[name] = either([held, Unknown("it changes in a loop of unknown length")])
+    def _widen(self, body: facts.Block, scope: Scope) -> None:
+        """Prepare for a body that runs any number of times: whatever it assigns may come from an earlier round."""
+        for statement in facts.statements(body):
+            for name in facts.bound_names(statement):
+                names = scope.outer.get(name, scope).names
+                value = self.read(names, name)
+                is_same_list = isinstance(statement, facts.Augment) and isinstance(value, List)  # `items += more`
+                if value is not MISSING and not is_same_list:
+                    names.entries[name] = either([value, Unknown(CHANGES_IN_LOOP)])

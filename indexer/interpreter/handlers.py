@@ -3,164 +3,194 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import NamedTuple
 
 from indexer.interpreter import operators
 from indexer.interpreter.context import StopError
-from indexer.interpreter.flow import Body, ControlFlow, Exit
+from indexer.interpreter.flow import BlockExit, ControlFlow, RunBlock
 from indexer.interpreter.guards import Guard, Guards
 from indexer.interpreter.hierarchy import is_subclass
 from indexer.interpreter.known import is_unclear, primary, sequence_items
 from indexer.interpreter.state import Attempt, RaisedError
-from indexer.interpreter.values import (
-    External,
-    Function,
-    Instance,
-    Partial,
-    Scope,
-    Stream,
-    Unknown,
-    Value,
-)
-from indexer.source import facts as f
+from indexer.interpreter.values import Consumer, External, Function, Instance, Partial, Scope, Stream, Unknown, Value
+from indexer.source import facts
 
-_UNBOUND = External("builtins.UnboundLocalError")
+_UNBOUND_LOCAL = External("builtins.UnboundLocalError")
 _ANY_ERROR = External("builtins.BaseException")
+_SUPPRESS = External("contextlib.suppress")
 
 
-class Handlers(ControlFlow):
-    def run_try(self, statement: f.Try, scope: Scope) -> Exit:
-        if not statement.final:
-            return self._run_handled(statement, scope)
-        guards = self.guards
-        try:
-            left = self._run_handled(statement, scope)
-        except (RaisedError, StopError):
-            self.guards = guards
-            if left := self._run_finally(statement.final, scope):
-                return left
-            raise
-        guards, self.guards = self.guards, guards
-        left = self._run_finally(statement.final, scope) or left
-        self.guards += guards[len(self.guards) :]
-        return left
-
-    def _run_finally(self, block: f.Block, scope: Scope) -> Exit:
-        returns = len(scope.returns)
-        if (left := self.run(block, scope)) == "return":
-            del scope.returns[:returns]
-        return left
-
-    def _run_handled(self, statement: f.Try, scope: Scope) -> Exit:
-        def handle(arm: f.Arm, exception: Value) -> Exit:
-            if arm.name:
-                self.assign(f.Name(arm.name), exception, scope)
-            self.handling.append(exception)
-            try:
-                return self.run(arm.body, scope)
-            finally:
-                self.handling.pop()
-
-        handlers = [(self.evaluate(arm.test, scope), partial(handle, arm)) for arm in statement.handlers]
-        return self._attempt(
-            lambda: self.run(statement.body, scope), handlers, lambda: self.run(statement.otherwise, scope)
-        )
-
-    def _attempt(self, body: Body, handlers: Sequence[tuple[Value, Callable[[Value], Exit]]], otherwise: Body) -> Exit:
-        if not handlers:
-            return body()
-        catches = tuple(option for caught, _ in handlers for option in sequence_items(caught) or [caught])
-        attempt, guard = Attempt(catches), Guard(is_try=True)
-        attempt.is_doubted = _UNBOUND in catches  # we do not work out which names are local
-        before, self.attempts = self.attempts, (*self.attempts, attempt)
-        try:
-            first = self.take_way(body, (guard,))
-        finally:
-            self.attempts = before
-        if not first.error and first.left is None:
-            first = self.take_way(otherwise, first.guards[len(self.guards) :])
-            first.own, error = (guard,), None
-        else:
-            error = first.error
-        ways = [] if error else [first]
-        for number, (caught, handler) in enumerate(handlers):
-            matches = is_subclass(error.type, caught) if error else False
-            if error and matches and not attempt.is_doubted and not ways:
-                self.confirm(guard)
-                return handler(error.value)
-            if matches is not False or attempt.is_doubted:
-                exception = error.value if error and matches else Instance(caught, [], {}, is_opaque=True)
-                own: Guards = (guard.opposite(),)
-                if len(handlers) > 1:
-                    own += (Guard((guard.subject, "handler"), equals=str(number)),)
-                ways.append(self.take_way(partial(handler, exception), own))
-            if matches:
-                break
-        else:
-            if error:  # no handler is sure to catch it
-                ways.append(first)
-        return self.join(ways)
-
-    def run_with(self, statement: f.With, scope: Scope) -> Exit:
-        manager = primary(self.evaluate(statement.manager, scope))
-
-        def body(entered: Value) -> Exit:
-            if statement.target is not None:
-                self.assign(statement.target, entered, scope)
-            return self.run(statement.body, scope)
-
-        if isinstance(manager, Instance) and manager.of == External("contextlib.suppress"):
-            return self._attempt(lambda: body(None), [(tuple(manager.args), lambda exception: None)], lambda: None)
-        if isinstance(manager, Instance) and isinstance(manager.content, Stream):
-            return self._run_inside_generator(manager.content, body)
-        if is_unclear(manager):
-            return body(self.unknown(manager, via="with"))
-        entered, leave = self.call(self.special(manager, "__enter__"), []), self.special(manager, "__exit__")
-        before, self.attempts = self.attempts, (*self.attempts, *self._may_swallow(leave))
-        try:
-            left = body(entered)
-        except RaisedError as error:
-            self.attempts = before
-            if operators.truth(self, self.call(leave, [error.type, error.value, Unknown()])) is False:
-                raise
-            return None
-        finally:
-            self.attempts = before
-        self.call(leave, [None, None, None])
-        return left
-
-    def _may_swallow(self, leave: Value) -> list[Attempt]:
-        """An `__exit__` that returns anything may end an exception."""
-        function = leave.function if isinstance(leave, Partial) else None
-        if not isinstance(function, Function):
-            return []
-        body = self.library.body(function.scope.module.path or "", function.definition)
-        results = (statement.value for statement in f.statements(body or []) if isinstance(statement, f.Exit))
-        swallows = any(result not in (None, f.Constant(False), f.Constant(None)) for result in results)
-        return [Attempt((_ANY_ERROR,))] if swallows else []
-
-    def _run_inside_generator(self, generator: Stream, body: Callable[[Value], Exit]) -> Exit:
-        """What `contextlib.contextmanager` does: the body runs where the generator yields, and raises into it."""
-        guards = self.guards
-        exits: list[Exit] = []
-
-        def enter(value: Value) -> None:
-            if not exits:  # several yields are in ways that exclude each other
-                exits.append(None)
-                inside, self.guards = self.guards, guards
-                try:
-                    exits[0] = body(value)
-                finally:
-                    self.guards = inside
-
-        generator.produce(Reentrant(enter))
-        return exits[0] if exits else body(Unknown())
+class _ExceptClause(NamedTuple):
+    caught: Value
+    """The class, or the tuple of classes, after `except`."""
+    run: Callable[[Value], BlockExit]
+    """Follows its body, given the exception."""
 
 
 @dataclass
 class Reentrant:
-    """A consumer whose exceptions the generator's own `try` may catch."""
+    """A consumer whose exceptions the generator's own `try` may catch, as those in the body of a `with` are."""
 
-    consumer: Callable[[Value], None]
+    consumer: Consumer
 
     def __call__(self, item: Value) -> None:
         self.consumer(item)
+
+
+class Handlers(ControlFlow):
+    """The layer that follows `try` and `with`. A handler is followed only if the body raises, or may have."""
+
+    def run_try(self, statement: facts.Try, scope: Scope) -> BlockExit:
+        """Follow a `try`. Its `finally` runs under the guards of its start, as it runs whichever way was taken."""
+        if not statement.final:
+            return self._run_try_except(statement, scope)
+        guards_before = self.guards
+        try:
+            block_exit = self._run_try_except(statement, scope)
+        except (RaisedError, StopError):
+            self.guards = guards_before
+            final_exit = self._run_finally(statement.final, scope)
+            if final_exit:
+                return final_exit  # which ends the exception
+            raise
+        guards_after = self.guards
+        self.guards = guards_before
+        final_exit = self._run_finally(statement.final, scope)
+        self.guards += guards_after[len(self.guards) :]
+        return final_exit or block_exit
+
+    def _run_finally(self, block: facts.Block, scope: Scope) -> BlockExit:
+        earlier_returns = len(scope.returns)
+        block_exit = self.run(block, scope)
+        if block_exit == "return":
+            del scope.returns[:earlier_returns]  # its value replaces theirs
+        return block_exit
+
+    def _run_try_except(self, statement: facts.Try, scope: Scope) -> BlockExit:
+        clauses = []
+        for arm in statement.handlers:
+            caught = self.evaluate(arm.test, scope)
+            clauses.append(_ExceptClause(caught, partial(self._run_handler, arm, scope)))
+        body = partial(self.run, statement.body, scope)
+        otherwise = partial(self.run, statement.otherwise, scope)
+        return self._attempt(body, clauses, otherwise)
+
+    def _run_handler(self, arm: facts.Arm, scope: Scope, exception: Value) -> BlockExit:
+        if arm.name:
+            self.assign(facts.Name(arm.name), exception, scope)
+        self.handling.append(exception)
+        try:
+            return self.run(arm.body, scope)
+        finally:
+            self.handling.pop()
+
+    def _attempt(self, body: RunBlock, clauses: Sequence[_ExceptClause], otherwise: RunBlock) -> BlockExit:
+        """Follow a body, then its `else` if it runs to its end, and each handler that it may lead to."""
+        if not clauses:
+            return body()
+        catches: list[Value] = []
+        for clause in clauses:
+            catches += sequence_items(clause.caught) or [clause.caught]
+        attempt = Attempt(tuple(catches))
+        attempt.is_doubted = _UNBOUND_LOCAL in catches  # we do not work out which names are local
+
+        succeeds = Guard(is_try=True)
+        attempts_before = self.attempts
+        self.attempts = (*attempts_before, attempt)
+        try:
+            main_way = self.take_way(body, (succeeds,))
+        finally:
+            self.attempts = attempts_before
+
+        error = main_way.error
+        if not error and main_way.exit is None:
+            main_way = self.take_way(otherwise, main_way.final_guards[len(self.guards) :])
+            main_way.own_guards = (succeeds,)
+
+        ways = [] if error else [main_way]
+        for number, clause in enumerate(clauses):
+            guards: Guards = (succeeds.opposite(),)
+            if len(clauses) > 1:
+                guards += (Guard((succeeds.subject, "handler"), equals=str(number)),)
+            matches = is_subclass(error.type, clause.caught) if error else False
+            if error and matches:
+                if not attempt.is_doubted and not ways:
+                    # Nothing else can have happened, so what the body did before it raised is certain.
+                    self.confirm(succeeds)
+                    return clause.run(error.value)
+                ways.append(self.take_way(partial(clause.run, error.value), guards))
+                return self.join(ways)
+            if matches is None or attempt.is_doubted:
+                exception = Instance(clause.caught, [], {}, is_opaque=True)
+                ways.append(self.take_way(partial(clause.run, exception), guards))
+        if error:  # no handler is sure to catch it
+            ways.append(main_way)
+        return self.join(ways)
+
+    def run_with(self, statement: facts.With, scope: Scope) -> BlockExit:
+        """Follow a `with`. A manager that we do not read is taken to do nothing."""
+        manager = primary(self.evaluate(statement.manager, scope))
+
+        def body(entered: Value) -> BlockExit:
+            if statement.target is not None:
+                self.assign(statement.target, entered, scope)
+            return self.run(statement.body, scope)
+
+        if isinstance(manager, Instance) and manager.of == _SUPPRESS:
+            except_pass = _ExceptClause(tuple(manager.args), lambda exception: None)
+            return self._attempt(partial(body, None), [except_pass], otherwise=lambda: None)
+        if isinstance(manager, Instance) and isinstance(manager.content, Stream):
+            return self._run_inside_generator(manager.content, body)
+        if is_unclear(manager):
+            return body(self.unknown(manager, via="with"))
+        return self._run_between_enter_and_exit(manager, body)
+
+    def _run_between_enter_and_exit(self, manager: Value, body: Callable[[Value], BlockExit]) -> BlockExit:
+        entered = self.call(self.special(manager, "__enter__"), [])
+        exit_method = self.special(manager, "__exit__")
+        attempts_before = self.attempts
+        if self._may_swallow(exit_method):
+            self.attempts = (*attempts_before, Attempt((_ANY_ERROR,)))
+        try:
+            block_exit = body(entered)
+        except RaisedError as error:
+            self.attempts = attempts_before
+            is_swallowed = self.call(exit_method, [error.type, error.value, Unknown()])
+            if operators.truth(self, is_swallowed) is False:
+                raise
+            return None
+        finally:
+            self.attempts = attempts_before
+        self.call(exit_method, [None, None, None])
+        return block_exit
+
+    def _may_swallow(self, exit_method: Value) -> bool:
+        """Return whether an `__exit__` may end an exception, which it does by returning something true."""
+        function = exit_method.function if isinstance(exit_method, Partial) else None
+        if not isinstance(function, Function):
+            return False
+        body = self.library.body(function.scope.module.path or "", function.definition)
+        exits = [statement for statement in facts.statements(body or []) if isinstance(statement, facts.Exit)]
+        surely_false = (None, facts.Constant(False), facts.Constant(None))
+        return any(statement.value not in surely_false for statement in exits)
+
+    def _run_inside_generator(self, generator: Stream, body: Callable[[Value], BlockExit]) -> BlockExit:
+        """Do as `contextlib.contextmanager` does: the body runs where the generator yields, and raises into it."""
+        guards_outside = self.guards
+        has_yielded = False
+        block_exit: BlockExit = None
+
+        def enter(value: Value) -> None:
+            nonlocal has_yielded, block_exit
+            if has_yielded:
+                return  # several yields are in ways that exclude each other
+            has_yielded = True
+            guards_inside = self.guards
+            self.guards = guards_outside
+            try:
+                block_exit = body(value)
+            finally:
+                self.guards = guards_inside
+
+        generator.produce(Reentrant(enter))
+        return block_exit if has_yielded else body(Unknown())

@@ -1,9 +1,5 @@
-"""Imports: runs each module of the tree once, in the order that Python would."""
+"""Import statements: which module a name leads to, and which names the statement binds."""
 
-from abc import abstractmethod
-
-from indexer.interpreter import trace
-from indexer.interpreter.guards import Guard, Guards, undecided
 from indexer.interpreter.known import (
     has_gap,
     is_unclear,
@@ -14,17 +10,16 @@ from indexer.interpreter.known import (
     sequence_items,
     text_of,
 )
-from indexer.interpreter.objects import Objects
-from indexer.interpreter.places import as_value, in_snapshot
+from indexer.interpreter.modules import ModuleLoader, absolute_name
+from indexer.interpreter.places import in_snapshot
 from indexer.interpreter.standard_names import fixed_names, may_define
-from indexer.interpreter.state import STEPS
+from indexer.interpreter.trace import ImportEvent, Raised
 from indexer.interpreter.values import (
     MISSING,
     Class,
     External,
     Gap,
     Instance,
-    Keywords,
     Module,
     PendingName,
     Scope,
@@ -33,280 +28,230 @@ from indexer.interpreter.values import (
     either,
     present,
 )
-from indexer.source import facts as f
-from indexer.workspace.finder import Finder, ModuleSpec
-from indexer.workspace.library import Library
+from indexer.source import facts
+from indexer.workspace.finder import ModuleSpec
 
-# Python's own stack gives out sooner. A module past this depth still runs, when its turn comes.
-_MAX_DEPTH = 200
-_IMPORT_ERROR = External("builtins.ModuleNotFoundError")
+_MODULE_NOT_FOUND = External("builtins.ModuleNotFoundError")
 
 
 def from_stars(module: Module, name: str) -> External | None:
-    """A name that only `from outside import *` can have brought."""
+    """Return what an undefined name stands for if `from outside import *` brought it, or None if none can have."""
     stars = [star for star in module.stars if star != "typing" or name in fixed_names("typing")]
+    if not stars:
+        return None
     # Of several, the likeliest is one named after it, as `x.transforms` is for `Transform`.
-    likely = [star for star in stars if star == "typing" or name.lower()[:6] in star.rpartition(".")[2]]
-    return External(f"{(likely or stars)[-1]}.{name}") if stars else None
+    stem = name.lower()[:6]
+    likely = [star for star in stars if star == "typing" or stem in star.rpartition(".")[2]]
+    source = (likely or stars)[-1]
+    return External(f"{source}.{name}")
 
 
-def absolute_name(importer: str, is_package: bool, statement: f.Import) -> str:
-    """The module that a statement imports from."""
-    if not statement.level:
-        return statement.module
-    parts = importer.split(".")
-    kept = len(parts) - statement.level + is_package
-    return ".".join(part for part in (*parts[: max(kept, 0)], statement.module) if part)
+def _is_standard_module_attribute(name: str) -> bool:
+    return name == "__class__" or may_define("types.ModuleType", name) or may_define("builtins.object", name)
 
 
-class Importer(Objects):
-    def __init__(self, library: Library) -> None:
-        super().__init__(library)
-        self.finder = Finder(library)
-        self.modules: dict[str, Module] = {}
-        """By their files. A package with no file goes by its name and directories."""
-        self.unreadable: dict[str, f.Unreadable] = {}
-        self._depth = 0
-
-    @abstractmethod
-    def run_top_level(self, block: f.Block, scope: Scope) -> None: ...
-
-    @abstractmethod
-    def followed_dependency(self, name: str) -> ModuleSpec | None:
-        """Where an installed module is, if importing it is followed as the tree's own imports are."""
-
-    def module_at(self, place: ModuleSpec) -> Module:
-        key = place.path or f"{place.name} {place.directories}"
-        if key not in self.modules:
-            module = self.modules[key] = Module(place.name, place.path, is_dependency=place.is_dependency)
-            module.directories = place.directories
-        return self.modules[key]
+class Importer(ModuleLoader):
+    """The layer that imports by name. A module outside the tree becomes an `External`, and is not run."""
 
     def import_file(self, path: str) -> Module:
-        """Imports a file of the tree by its own name, and the packages above it first."""
-        parent = None
-        for place in self.finder.lineage(path):
-            parent = self.load(place, place.name, parent)
-        assert parent
-        return parent
+        module = None
+        for spec in self.finder.lineage(path):
+            module = self.load(spec, spec.name, parent=module)
+        assert module
+        return module
 
     def import_module(self, name: str) -> Value:
-        head, *rest = name.split(".")
-        if isinstance(alias := self.read(self.module_table, name), Module) and alias.name != name:
-            return self.load(
-                ModuleSpec(alias.name, alias.path, alias.directories, alias.is_dependency), alias.name, None
-            )
-        place = self._find_top(head)
-        if place is None:
-            return self._outside(name, head)
-        return self._descend(self.load(place, head, None), head, rest)
+        known = self.read(self.module_table, name)
+        if isinstance(known, Module) and known.name != name:  # after `sys.modules[name] = other_module`
+            alias = ModuleSpec(known.name, known.path, known.directories, known.is_dependency)
+            return self.load(alias, known.name, parent=None)
+        top, *rest = name.split(".")
+        spec = self._find_top(top)
+        if spec is None:
+            return self._import_outside(name, missing=top)
+        return self._descend(self.load(spec, top, parent=None), top, rest)
 
     def can_import(self, name: str) -> bool | None:
-        head, *rest = name.split(".")
-        place = self._find_top(head)
+        top, *rest = name.split(".")
+        spec = self._find_top(top)
         for part in rest:
-            place = place and self.finder.child(place.name, place.directories, part, is_namespace=not place.path)
-        return True if place or name in fixed_names("standard_library") else None
+            if spec:
+                spec = self.finder.child(spec.name, spec.directories, part, is_namespace=not spec.path)
+        return True if spec or name in fixed_names("standard_library") else None
+
+    # Finding a module
 
     def _find_top(self, name: str) -> ModuleSpec | None:
+        """Return the top-level module of this name, as the running code would find it, if it is one that we follow."""
         if name in fixed_names("standard_library"):
             return None
         importer = self.scope.module
         if importer.is_dependency:
             return self.finder.library_package(name) or self.followed_dependency(name)
-        path = importer.path or self.site.path
-        added = (in_snapshot(self.library, item, near=path) for item in possible_items(self.search_path.items))
-        return self.finder.top(name, path, [place for place in added if place]) or self.followed_dependency(name)
-
-    def _descend(self, module: Module, name: str, parts: list[str]) -> Value:
-        for number, part in enumerate(parts):
-            name = f"{name}.{part}"
-            if (place := self._find_child(module, part)) is None:
-                return self._absent(module, name, ".".join([module.name, *parts[number:]]))
-            module = self.load(place, name, module)
-        return module
+        importer_path = importer.path or self.site.path
+        added = self._directories(self.search_path.items, near=importer_path)
+        return self.finder.top(name, importer_path, added) or self.followed_dependency(name)
 
     def _find_child(self, package: Module, part: str) -> ModuleSpec | None:
         if package.is_dependency:
             return self.followed_dependency(f"{package.name}.{part}")
         directories = package.directories
-        if (path := sequence_items(primary(package.scope.names.get("__path__")))) is not None:
-            found = (in_snapshot(self.library, item) for item in possible_items(path))
-            directories = tuple(directory for directory in found if directory)
-        place = self.finder.child(package.name, directories, part, is_namespace=package.path is None)
-        return place or (None if package.path else self.followed_dependency(f"{package.name}.{part}"))
+        package_path = sequence_items(primary(package.scope.names.get("__path__")))
+        if package_path is not None:
+            directories = tuple(self._directories(package_path))
+        is_namespace = package.path is None
+        spec = self.finder.child(package.name, directories, part, is_namespace=is_namespace)
+        if spec is None and is_namespace:  # another portion of it may be installed
+            return self.followed_dependency(f"{package.name}.{part}")
+        return spec
 
-    def _absent(self, package: Module, name: str, whole: str) -> Value:
-        """A module that is not in the tree. It may still be made by a build, so the run goes on."""
-        if package.is_dependency or (package.path is None and self.finder.may_be_elsewhere(package.directories)):
-            return self._outside(whole, f"{package.name}.{name.rpartition('.')[2]}")
+    def _directories(self, search_path: list[Value], near: str = "") -> list[str]:
+        """Return the directories of the snapshot that may be in a list such as `sys.path`."""
+        directories = (in_snapshot(self.library, entry, near) for entry in possible_items(search_path))
+        return [directory for directory in directories if directory]
+
+    def _descend(self, package: Module, name: str, parts: list[str]) -> Value:
+        """Import each of the parts below a package that was asked for by `name`, and return the last."""
+        for position, part in enumerate(parts):
+            name = f"{name}.{part}"
+            spec = self._find_child(package, part)
+            if spec is None:
+                whole_name = ".".join([package.name, *parts[position:]])
+                return self._import_absent(package, name, whole_name)
+            package = self.load(spec, name, parent=package)
+        return package
+
+    def _import_absent(self, package: Module, name: str, whole_name: str) -> Value:
+        """Stand in for a submodule that is not in the tree. It may still be made by a build, so the run goes on."""
+        is_namespace = package.path is None
+        if package.is_dependency or (is_namespace and self.finder.may_be_elsewhere(package.directories)):
+            return self._import_outside(whole_name, missing=f"{package.name}.{name.rpartition('.')[2]}")
         self.may_raise(on_import=True)
-        if not self.is_caught(_IMPORT_ERROR):
-            problem = f"there is no module {name}"
-            self.trace.raised.append(trace.Raised(self.now(), "ModuleNotFoundError", problem, name, package))
-        return External(whole)
+        if not self.is_caught(_MODULE_NOT_FOUND):
+            message = f"there is no module {name}"
+            self.trace.raised.append(Raised(self.now(), "ModuleNotFoundError", message, name, package))
+        return External(whole_name)
 
-    def _outside(self, name: str, missing: str) -> Value:
+    def _import_outside(self, name: str, missing: str) -> Value:
         if missing not in fixed_names("standard_library"):
             self.may_raise(on_import=True)
-            self.trace.imports.append(trace.ImportEvent(self.now(), name, None, missing=missing))
+            self.trace.imports.append(ImportEvent(self.now(), name, None, missing=missing))
         return External(name)
 
-    def load(self, place: ModuleSpec, asked: str, parent: Module | None) -> Module:
-        module = self.module_at(place)
-        if module is not self.owner:
-            self.trace.imports.append(trace.ImportEvent(self.now(), asked, module))
-            self.owner.imports.append((module, self.guards))
-        self.mark_loaded(module, undecided(self.importers_guards + self.guards))
-        if module.state == "found" and self._depth < _MAX_DEPTH:
-            self.run_module(module)
-            if parent:
-                parent.scope.names.entries[module.name.rpartition(".")[2]] = module
-        if module.may_fail:
-            self.may_raise(on_import=True)
-        return module
+    # Binding names
 
-    def mark_loaded(self, module: Module, guards: Guards) -> None:
-        """A module runs only once, but each program that imports it gets whatever it imported."""
-        if self.loaded is None:
-            return
-        if (before := self.loaded.get(module)) is not None:
-            if all(guard.is_certain or guard in guards for guard in before):
-                return
-            if guards and not all(guard in before for guard in guards):
-                self.loaded[module] = (Guard(),)  # it is imported in two unrelated ways
-                return
-        self.loaded[module] = guards
-        if module.state == "ran":
-            self.search_path.items += module.added_paths
-        for imported, inner in module.imports:
-            self.mark_loaded(imported, guards + undecided(inner) if inner else guards)
-
-    def run_module(self, module: Module) -> None:
-        module.state = "ran"
-        facts = self.library.facts(module.path) if module.path else f.FileFacts(None, [])
-        if isinstance(facts, f.Unreadable):
-            module.scope.names.gap, module.may_fail = Gap(f"{module.name} cannot be read"), True
-            if not module.is_dependency:
-                self.unreadable[module.path or ""] = facts
-            return
-        if module.is_dependency:
-            self._expect_imports(module, facts.body)
-        module.doc = facts.doc
-        module.scope.names.entries.update(self._first_names(module).items())
-        paths = list(self.search_path.items)
-        with self.as_top_level(module):
-            self.write(self.module_table, module.name, module)
-            module.state = "running"
-            self._depth += 1
-            try:
-                self.run_top_level(facts.body, module.scope)
-            finally:
-                module.state = "ran"
-                self._depth -= 1
-        module.added_paths = [item for item in self.search_path.items if item not in paths]
-        self.note_progress()
-        self.step_limit = max(self.step_limit, self.steps + STEPS // 2)  # a loop that imports is getting somewhere
-        if (entry := self.module_table.get(module.name)) is not module:
-            module.replacement = entry
-            module.scope.names.gap = Gap(f"{module.name} replaces itself")
-
-    def _expect_imports(self, module: Module, block: f.Block) -> None:
-        """Has the workers start on what an installed module is about to import."""
-        imports = (it for it in block if isinstance(it, f.Import))
-        names = dict.fromkeys(absolute_name(module.name, bool(module.directories), it) for it in imports)
-        self.library.expect(place.path for place in map(self.followed_dependency, names) if place and place.path)
-
-    def _first_names(self, module: Module) -> Keywords:
-        is_package = bool(module.directories) or module.path is None
-        names: Keywords = {"__name__": module.name, "__doc__": module.doc}
-        names["__package__"] = module.name if is_package else module.name.rpartition(".")[0]
-        if module.path:
-            names["__file__"] = as_value(module.path)
-        if is_package:
-            names["__path__"] = self.new_list([as_value(place) for place in module.directories])
-        return names
-
-    def run_import(self, statement: f.Import, scope: Scope) -> Keywords:
-        """The names that an import statement binds."""
+    def run_import(self, statement: facts.Import, scope: Scope) -> dict[str, Value]:
+        """Do an import, and return the names that the statement binds."""
         if statement.name is None:
-            module = self.import_module(statement.module)
-            if statement.alias or "." not in statement.module:
-                return {statement.alias or statement.module: module}
-            top = statement.module.partition(".")[0]
-            return {top: self.module_at(place) if (place := self._find_top(top)) else External(top)}
+            return self._run_plain_import(statement)
         if statement.level:
             module = self._import_relative(statement, scope.module)
         else:
             module = self.import_module(statement.module)
         if statement.name == "*":
-            return self._star(module, scope)
+            return self._take_all(module, scope)
         if statement.module == "__future__" and statement.name == "annotations":
             scope.module.lazy_annotations = True
         return {statement.alias or statement.name: self.take(module, statement.name)}
 
-    def _import_relative(self, statement: f.Import, importer: Module) -> Value:
+    def _run_plain_import(self, statement: facts.Import) -> dict[str, Value]:
+        """Do `import a.b`, which binds `a`, or `import a.b as c`."""
+        module = self.import_module(statement.module)
+        if statement.alias or "." not in statement.module:
+            return {statement.alias or statement.module: module}
+        top = statement.module.partition(".")[0]
+        spec = self._find_top(top)
+        return {top: self.module_at(spec) if spec else External(top)}
+
+    def _import_relative(self, statement: facts.Import, importer: Module) -> Value:
         if importer.is_dependency:
             return self.import_module(absolute_name(importer.name, bool(importer.directories), statement))
         parts = statement.module.split(".") if statement.module else []
-        place = self.finder.package_above(importer.path or "", statement.level)
-        return self._descend(self.load(place, place.name, None), place.name, parts)
+        spec = self.finder.package_above(importer.path or "", statement.level)
+        return self._descend(self.load(spec, spec.name, parent=None), spec.name, parts)
 
     def take(self, module: Value, name: str) -> Value:
-        """What `from module import name` gives."""
+        """Return what `from module import name` gives, which may be a submodule that is imported now."""
+        if isinstance(module, External):
+            return self.outside(f"{module.name}.{name}", from_module=True)
         if not isinstance(module, Module):
-            return self.outside(f"{module.name}.{name}", from_module=True) if isinstance(module, External) else module
-        held = self.read(module.scope.names, name)
-        is_child = held is MISSING or (isinstance(held, Module) and held.name == f"{module.name}.{name}")
-        if is_child and (self._find_child(module, name) or module.path is None):
+            return module
+        bound = self.read(module.scope.names, name)
+        may_be_child = bound is MISSING or (isinstance(bound, Module) and bound.name == f"{module.name}.{name}")
+        if may_be_child and (self._find_child(module, name) or module.path is None):
             return self._descend(module, module.name, [name])
-        if (value := self.module_attribute(module, name)) is MISSING:
+        value = self.module_attribute(module, name)
+        if value is MISSING:
             return self.fail("ImportError", f"{module.name} does not define {name}", name=name, within=module)
         if may_be_missing(value) or isinstance(value, PendingName):
             self.may_raise(on_import=True)
         return present(value)
 
-    def _star(self, module: Value, scope: Scope) -> Keywords:
+    def _take_all(self, module: Value, scope: Scope) -> dict[str, Value]:
+        """Return what `from module import *` binds. Where `__all__` is not certain, every public name is taken too."""
+        if isinstance(module, External):
+            scope.module.stars.append(module.name)
         if not isinstance(module, Module):
-            if isinstance(module, External):
-                scope.module.stars.append(module.name)
             return {}
-        found = {}
-        declared = self.read(module.scope.names, "__all__")
-        if (names := sequence_items(primary(declared))) is not None:
-            found = {name: self.take(module, name) for name in map(text_of, possible_items(names)) if name}
-            if not has_gap(names) and sequence_items(declared) is not None:
-                return found
+
+        exported = {}
+        dunder_all = self.read(module.scope.names, "__all__")
+        items = sequence_items(primary(dunder_all))
+        if items is not None:
+            names = map(text_of, possible_items(items))
+            exported = {name: self.take(module, name) for name in names if name}
+            is_certain = not has_gap(items) and sequence_items(dunder_all) is not None
+            if is_certain:
+                return exported
+
         if module is not scope.module:
             scope.module.stars = list(dict.fromkeys(scope.module.stars + module.stars))
             if module.state == "running" or module.scope.names.gap:
                 scope.names.gap = Gap(f"it may come from {module.name}")
-        public = (name for name in list(module.scope.names.entries) if isinstance(name, str) and name[:1] != "_")
-        values = {name: present(self.read(module.scope.names, name)) for name in public}
-        return {name: value for name, value in values.items() if value is not MISSING} | found
+        return self._public_names(module) | exported
+
+    def _public_names(self, module: Module) -> dict[str, Value]:
+        public = {}
+        for name in module.scope.names.entries:
+            if isinstance(name, str) and not name.startswith("_"):
+                value = present(self.read(module.scope.names, name))
+                if value is not MISSING:
+                    public[name] = value
+        return public
 
     def module_attribute(self, module: Module, name: str) -> Value:
         if isinstance(module.replacement, Instance | Class):
             found = self.find_attribute(module.replacement, name)
             if not is_unclear(found):
                 return found
+        found = self.read(module.scope.names, name)
+        if found is MISSING:
+            return self._unbound_attribute(module, name)
+        return resolve_pending(found)
+
+    def _unbound_attribute(self, module: Module, name: str) -> Value:
+        """Return an attribute of a module that none of its statements has bound, as far as we saw; or MISSING."""
         names = module.scope.names
-        if not may_be_missing(held := self.read(names, name)):
-            return resolve_pending(held)
-        if held is not MISSING:
-            return held
         if name == "__dict__":
             return names
-        if (place := self._find_child(module, name)) and (child := self.module_at(place)).state != "found":
-            return child
-        is_unfollowed = module.is_dependency and place is None and self.library.locate(f"{module.name}.{name}")
-        if module.path is None or module.path in self.unreadable or is_unfollowed:
-            return self.outside(f"{module.name}.{name}")
-        if (fallback := names.get("__getattr__")) is not None:
-            return self.catching("AttributeError", lambda: self.call(fallback, [name]))
+        spec = self._find_child(module, name)
+        if spec:
+            child = self.module_at(spec)
+            if child.state != "found":
+                return child
+
+        dotted = f"{module.name}.{name}"
+        is_unread_child = module.is_dependency and spec is None and self.library.locate(dotted)
+        if module.path is None or module.path in self.unreadable or is_unread_child:
+            return self.outside(dotted)
+        module_getattr = names.get("__getattr__")
+        if module_getattr is not None:
+            return self.catching("AttributeError", lambda: self.call(module_getattr, [name]))
         if module.state != "ran" and module is not self.owner:
             return PendingName(module, name)
-        is_standard = name == "__class__" or may_define("types.ModuleType", name) or may_define("builtins.object", name)
-        if names.gap or name in names.entries or is_standard or "__class__" in names.entries:
-            return either([Unknown(names.gap.reason if names.gap else "it is set from elsewhere"), MISSING])
+
+        if names.gap:
+            return either([Unknown(names.gap.reason), MISSING])
+        if name in names.entries or "__class__" in names.entries or _is_standard_module_attribute(name):
+            return either([Unknown("it is set from elsewhere"), MISSING])
         return from_stars(module, name) or MISSING

@@ -1,7 +1,7 @@
-"""What is known of a value, as far as that can be told without running anything."""
+"""What is known of a value, as far as that can be told without following any more code."""
 
 import math
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -34,17 +34,21 @@ from indexer.interpreter.values import (
 from indexer.plumbing.codec import ABSENT, Json
 
 SCALARS = str | int | float | PurePosixPath | range | None
+"""The values that stand for themselves and hold no others."""
+
+# Pending names, and wrappers, can point at one another in a circle.
+_MAX_LINKS = 20
 _MAX_DEPTH = 50
 _MAX_KEY_PARTS = 100
 
 
 class NotPlainError(Exception):
-    pass
+    """A value cannot be copied into ordinary Python values."""
 
 
 def resolve_pending(value: Value) -> Value:
-    """What a late name turned out to be, if that is known by now."""
-    for _ in range(20):
+    """Return what a `PendingName` turned out to be, if that is known by now; any other value as it is."""
+    for _ in range(_MAX_LINKS):
         if not isinstance(value, PendingName) or value.name not in value.module.scope.names:
             break
         value = value.module.scope.names.get(value.name)
@@ -52,7 +56,13 @@ def resolve_pending(value: Value) -> Value:
 
 
 def primary(value: Value) -> Value:
-    """Of several things that a name may be, the first that is not a mere fallback."""
+    """Return the first of a value's options that is not a mere fallback. Here that is the class, and not None:
+
+    try:
+        from fast import Attention
+    except ImportError:
+        Attention = None
+    """
     value = resolve_pending(value)
     if isinstance(value, Either):
         for option in map(resolve_pending, value.options):
@@ -62,85 +72,80 @@ def primary(value: Value) -> Value:
 
 
 def is_outside(value: Value) -> bool:
-    """Whether it is, or was made by, code that we do not read."""
+    """Return whether a value is, or was made by, code that we do not read."""
     return isinstance(value, External | OutsideAttribute) or (isinstance(value, Instance) and value.is_opaque)
 
 
 def is_unclear(value: Value) -> bool:
-    """Whether it could be of any type."""
+    """Return whether a value could be of any type."""
     return isinstance(value, Unknown | Either | PendingName | Deferred) or is_outside(value)
 
 
 def outside_name(value: Value) -> str:
-    """The dotted name from which calls and attributes lead to an outside value."""
+    """Return the dotted name at the root of an outside value: `lib.Registry` for `lib.Registry("a").register`."""
     while is_outside(value) and isinstance(value, Instance | OutsideAttribute):
         value = value.of if isinstance(value, Instance) else value.owner
     return value.name if isinstance(value, External) else ""
 
 
 def content_of(value: Value) -> Value:
-    """The dict, list or text that an instance of a subclass is; any other value as it is."""
+    """Return the dict, list or text that an instance of a subclass is; any other value as it is."""
     if isinstance(value, Instance) and value.content is not MISSING and not value.is_opaque:
         return value.content
     return value
 
 
 def text_of(value: Value) -> str | None:
+    """Return the text that a value is, or None."""
     value = content_of(value)
     return value if isinstance(value, str) else None
 
 
 def sequence_items(value: Value) -> list[Value] | None:
-    """The items of a list or a tuple."""
+    """Return the items of a list or a tuple, or None for any other value."""
     if isinstance(value, List):
         return value.items
     return list(value) if isinstance(value, tuple) else None
 
 
 def may_be_missing(value: Value) -> bool:
+    """Return whether the result of a search is MISSING, or has that among its options."""
     return value is MISSING or (isinstance(value, Either) and MISSING in value.options)
 
 
 def has_gap(items: Sequence[Value]) -> bool:
+    """Return whether some of the items, or their positions, are not certain."""
     return Gap in map(type, items)
 
 
+def first_gap(items: Sequence[Value]) -> int | None:
+    """Return the position of the first gap among the items, or None."""
+    for position, item in enumerate(items):
+        if isinstance(item, Gap):
+            return position
+    return None
+
+
 def is_there(item: Value) -> bool:
-    """Whether an item of a collection is certain, even if its position is not."""
-    return not isinstance(item, Gap) or (bool(item.guards) and not undecided(item.guards))
-
-
-def any_of(verdicts: Iterable[bool | None]) -> bool | None:
-    """`any`, where None stands for a verdict that is not known."""
-    found = set(verdicts)
-    if True in found:
+    """Return whether an item of a collection is certain, even if its position is not."""
+    if not isinstance(item, Gap):
         return True
-    return None if None in found else False
-
-
-def all_of(verdicts: Iterable[bool | None]) -> bool | None:
-    found = set(verdicts)
-    if False in found:
-        return False
-    return None if None in found else True
-
-
-def unanimous(verdicts: Iterable[bool | None]) -> bool | None:
-    found = set(verdicts)
-    return found.pop() if len(found) == 1 else None
+    return bool(item.guards) and not undecided(item.guards)
 
 
 def possible_items(items: list[Value]) -> list[Value]:
-    """The items, with those that may or may not be there as if they were."""
+    """Return the items, with those that may or may not be there as if they were."""
     return [item.item if isinstance(item, Gap) and item.guards else item for item in items]
 
 
 def unwrapped(value: Value) -> Value:
-    """The definition behind the wrappers that say what they wrap."""
-    for _ in range(20):
+    """Return the definition behind the wrappers that say what they wrap, as `functools.wraps` makes them do."""
+    for _ in range(_MAX_LINKS):
         value = primary(value)
-        inner = value.wrapped if isinstance(value, Native) else None
-        if isinstance(value, Function | Instance) and value.attributes:
+        inner: Value = None
+        if isinstance(value, Native):
+            inner = value.wrapped
+        elif isinstance(value, Function | Instance) and value.attributes:
             inner = value.attributes.get("__wrapped__")
         if inner is None:
             break
@@ -149,7 +154,7 @@ def unwrapped(value: Value) -> Value:
 
 
 def dotted_name(value: Value) -> str | None:
-    """The name of a class, function or outside thing, without its type arguments."""
+    """Return the name of a class, a function or an outside thing, without its type arguments."""
     value = unwrapped(value)
     while isinstance(value, Generic):
         value = value.base
@@ -158,8 +163,29 @@ def dotted_name(value: Value) -> str | None:
     return value.target if isinstance(value, Class | Function) else None
 
 
+def why_unknown(value: Value) -> str:
+    """Return, for a message, why a value is not the constant that was hoped for."""
+    if isinstance(value, Unknown):
+        return value.reason
+    if isinstance(value, Either):
+        return "it depends on a condition that is only decided at run time"
+    if isinstance(value, External):
+        return f"{value.name} is outside the indexed tree"
+    if isinstance(value, Instance):
+        maker = dotted_name(value.of) or outside_name(value)
+        if maker:
+            return f"it comes from calling {maker.removeprefix('builtins.')}"
+    if isinstance(value, PendingName):
+        return f"{value.module.name} does not define {value.name}"
+    return "it is not text"
+
+
 def fingerprint(value: Value, depth: int = 0) -> Hashable:
-    """Equal for two values that were worked out alike. An outside call is taken to answer alike each time."""
+    """Return a key that is equal for two values that were worked out alike.
+
+    It is how `if outside.has_gpu():` gets the same guard in two places: an outside call is taken to answer alike each
+    time. A value that is too large to compare cheaply gets a key that is equal to no other.
+    """
     if isinstance(value, Unknown | Either):
         if value.key is not None and not _is_small(value.key):
             value.key = None
@@ -168,13 +194,15 @@ def fingerprint(value: Value, depth: int = 0) -> Hashable:
         value = ("slice", value.start, value.stop, value.step)
     if isinstance(value, Instance) and is_outside(value) and depth < 3:
         value = (value.of, *value.args, *value.keywords.items())
-    if isinstance(value, tuple):
-        return tuple(fingerprint(item, depth + 1) for item in value) if depth < 4 and len(value) < 10 else object()
-    return value
+    if not isinstance(value, tuple):
+        return value
+    if depth >= 4 or len(value) >= 10:
+        return object()
+    return tuple(fingerprint(item, depth + 1) for item in value)
 
 
 def _is_small(key: Hashable) -> bool:
-    """Keys are made of keys, so without a bound comparing two of them could take any time."""
+    """Return whether a key has few parts. Keys are made of keys, so comparing two could otherwise take any time."""
     pending = [key]
     for _ in range(_MAX_KEY_PARTS):
         if not pending:
@@ -188,12 +216,19 @@ def _is_small(key: Hashable) -> bool:
 
 
 def plain(value: Value, spend: Callable[[int], None] | None = None) -> Any:
-    """A copy made of ordinary Python values only. Raises NotPlainError if any part is something else."""
+    """Return a copy made of ordinary Python values only, with a list for a set. `spend` is told the cost in steps.
+
+    Raises NotPlainError if any part is something else or is not certain, or if the whole is too large.
+    """
+    if isinstance(value, SCALARS) and spend is None:
+        return value
     room = MAX_SIZE
 
     def copy(item: Value, depth: int) -> Any:
         nonlocal room
-        room -= 1 + (len(item) if isinstance(item, str) else 0)
+        room -= 1
+        if isinstance(item, str):
+            room -= len(item)
         if room < -1 or depth > _MAX_DEPTH:
             raise NotPlainError
         if isinstance(item, SCALARS):
@@ -206,61 +241,53 @@ def plain(value: Value, spend: Callable[[int], None] | None = None) -> Any:
             return {copy(key, depth + 1): copy(part, depth + 1) for key, part in _certain_entries(item)}
         if isinstance(item, Set):
             return [copy(key, depth + 1) for key, _ in _certain_entries(item)]
-        if (content := content_of(item)) is not item:
-            return copy(content, depth + 1)
-        raise NotPlainError
+        content = content_of(item)
+        if content is item:
+            raise NotPlainError
+        return copy(content, depth + 1)
 
     try:
-        return value if isinstance(value, SCALARS) and spend is None else copy(value, 0)
+        return copy(value, 0)
     finally:
         if spend:
             spend((MAX_SIZE - room) // 100)
 
 
 def _certain_entries(table: Table) -> list[tuple[Any, Value]]:
+    """Return a table's keys with their values. Raises NotPlainError if any of them, or their order, is in doubt."""
     if table.gap or not table.is_ordered:
         raise NotPlainError
-    found: list[tuple[Any, Value]] = []
-    for key, held in table.entries.items():
-        value = held.under(lambda version: undecided(version.guards)) if isinstance(held, History) else held
+    pairs: list[tuple[Any, Value]] = []
+    for key, entry in table.entries.items():
+        value = entry.at_end() if isinstance(entry, History) else entry
         if isinstance(value, Either):
             raise NotPlainError
         if value is not MISSING:
-            found.append((key, value))
-    return found
+            pairs.append((key, value))
+    return pairs
 
 
 def to_json(value: Value) -> Json:
-    """The value as JSON data, or ABSENT."""
-
-    def convert(item: object) -> Json:
-        if isinstance(item, dict):
-            if any(type(key) not in (str, int) for key in item):
-                raise NotPlainError
-            return {str(convert(key)): convert(part) for key, part in item.items()}
-        if isinstance(item, list | tuple):
-            return [convert(part) for part in item]
-        is_path = isinstance(item, str) and (DISK[1] in item or WORKING_DIRECTORY[1] in item)
-        if is_path or isinstance(item, PurePosixPath | range) or (isinstance(item, float) and not math.isfinite(item)):
-            raise NotPlainError
-        return item
-
+    """Return a value as JSON data, or ABSENT if it is not known or has no such form."""
+    if isinstance(value, EnumMember):
+        value = value.value
     try:
-        return convert(plain(value.value if isinstance(value, EnumMember) else value))
+        return _as_json(plain(value))
     except (NotPlainError, TypeError):
         return ABSENT
 
 
-def why_unknown(value: Value) -> str:
-    """Why a value is not the constant that was hoped for."""
-    if isinstance(value, Unknown):
-        return value.reason
-    if isinstance(value, Either):
-        return "it depends on a condition that is only decided at run time"
-    if isinstance(value, External):
-        return f"{value.name} is outside the indexed tree"
-    if isinstance(value, Instance) and (maker := dotted_name(value.of) or outside_name(value)):
-        return f"it comes from calling {maker.removeprefix('builtins.')}"
-    if isinstance(value, PendingName):
-        return f"{value.module.name} does not define {value.name}"
-    return "it is not text"
+def _as_json(data: object) -> Json:
+    if isinstance(data, dict):
+        if any(type(key) not in (str, int) for key in data):
+            raise NotPlainError
+        return {str(_as_json(key)): _as_json(part) for key, part in data.items()}
+    if isinstance(data, list | tuple):
+        return [_as_json(part) for part in data]
+    if isinstance(data, PurePosixPath | range):
+        raise NotPlainError
+    if isinstance(data, float) and not math.isfinite(data):
+        raise NotPlainError
+    if isinstance(data, str) and (DISK[1] in data or WORKING_DIRECTORY[1] in data):
+        raise NotPlainError  # it holds a path of this machine
+    return data

@@ -29,24 +29,27 @@ from indexer.interpreter.values import (
     Super,
     Value,
 )
-from indexer.source import facts as f
+from indexer.source import facts
 from indexer.workspace.library import Library
 
-_STARTED = Gap("the rest of an iterator that was left half way is not known")
+_UNKNOWN_REST = Gap("the rest of an iterator that was left half way is not known")
 
 
 class Objects(Attributes):
+    """The layer that decides what a call or a loop does with each kind of value."""
+
     def __init__(self, library: Library) -> None:
         super().__init__(library)
-        self.class_statements: list[tuple[f.ClassDef, Scope]] = []
-        """Those whose bodies have run and whose classes are being made."""
+        self.class_statements: list[tuple[facts.ClassDef, Scope]] = []
+        """The class statements whose bodies have run and whose classes are being made."""
 
     @abstractmethod
-    def call_function(self, function: Function, args: list[Value], keywords: Keywords) -> Value: ...
+    def call_function(self, function: Function, args: list[Value], keywords: Keywords) -> Value:
+        """Return the result of following the body of a function that we read."""
 
     @abstractmethod
     def call_dependency(self, callee: Value, args: list[Value], keywords: Keywords) -> Value:
-        """The result of following a call into an installed package, or MISSING if it is not followed."""
+        """Return the result of following a call into an installed package, or MISSING if it is not followed."""
 
     def call(self, callee: Value, args: list[Value], keywords: Keywords | None = None) -> Value:
         keywords = keywords or {}
@@ -54,11 +57,11 @@ class Objects(Attributes):
         self.spend(1 + len(args) // 20)
         if isinstance(callee, Partial):
             return self.call(callee.function, callee.args + args, callee.keywords | keywords)
-        if isinstance(callee, Function | External | Either | OutsideAttribute) and (
-            summary := self.overlay.function(callee)
-        ):
-            self.note_progress()
-            callee = summary
+        if isinstance(callee, Function | External | Either | OutsideAttribute):
+            stand_in = self.overlay.function(callee)
+            if stand_in:
+                self.note_progress()
+                callee = stand_in
         if isinstance(callee, Function):
             return self.call_function(callee, args, keywords)
         if isinstance(callee, Native):
@@ -71,18 +74,22 @@ class Objects(Attributes):
             return self._call_outside(callee, args, keywords)
         if is_unclear(callee):
             return self.unknown(callee, *args, via="()")
-        if (method := self.special(callee, "__call__")) is MISSING:
+        method = self.special(callee, "__call__")
+        if method is MISSING:
             return self.fail("TypeError", "it cannot be called")
         return self.call(method, args, keywords)
 
     def _call_outside(self, callee: Value, args: list[Value], keywords: Keywords) -> Value:
+        """Return what a model gives, or else what installed source gives, or else an opaque instance."""
         if isinstance(callee, External):
-            name = standard_name(callee)
-            if (model := MODELS.get(name)) and (result := model.run(self, args, keywords)) is not MISSING:
-                return result
-            if is_standard_class(callee) and not model:
+            if model := MODELS.get(standard_name(callee)):
+                result = model.run(self, args, keywords)
+                if result is not MISSING:
+                    return result
+            elif is_standard_class(callee):
                 return Instance(callee, args, keywords, self.new_dict(is_namespace=True))
-        if (result := self.call_dependency(callee, args, keywords)) is not MISSING:
+        result = self.call_dependency(callee, args, keywords)
+        if result is not MISSING:
             return result
         self.may_raise()
         return Instance(callee, args, keywords, is_opaque=True)
@@ -99,67 +106,85 @@ class Objects(Attributes):
             self._each_of_stream(iterable, consumer)
         elif isinstance(iterable, Either):
             self.for_each_option(iterable, lambda option: self.each(option, consumer))
-        elif is_unclear(iterable) or (method := self.special(iterable, "__iter__")) is MISSING:
-            self.may_raise()
-            self.hand_over(
-                [Gap(why_unknown(iterable) if is_unclear(iterable) else "its items are not known")], consumer
-            )
-        elif isinstance(iterator := self.call(method, []), Instance) and not iterator.is_opaque:
-            self._each_by_next(iterator, consumer)
+        elif is_unclear(iterable):
+            self._each_of_unknown(why_unknown(iterable), consumer)
         else:
-            self.each(iterator, consumer)
+            self._each_of_object(iterable, consumer)
+
+    def _each_of_unknown(self, reason: str, consumer: Consumer) -> None:
+        self.may_raise()
+        self.hand_over([Gap(reason)], consumer)
 
     def _each_of_stream(self, stream: Stream, consumer: Consumer) -> None:
+        """Go through a stream. Unless it is a view that uses it up, or under a guard may have done so."""
         if stream.is_view:
             stream.produce(consumer)
         elif stream.ahead is None:
-            stream.ahead = [_STARTED]
+            stream.ahead = [_UNKNOWN_REST]  # which stays if the consumer stops early
             stream.produce(consumer)
-            stream.ahead = [_STARTED] if self.guards else []
-        elif self.guards and (ahead := stream.ahead):
-            stream.ahead = [_STARTED]
+            stream.ahead = [_UNKNOWN_REST] if self.guards else []
+        elif self.guards and stream.ahead:
+            ahead = stream.ahead
+            stream.ahead = [_UNKNOWN_REST]
             self.hand_over(ahead, consumer)
         else:
             self.hand_over(_taken(stream.ahead), consumer)
 
-    def _each_by_next(self, iterator: Instance, consumer: Consumer) -> None:
-        step = self.special(iterator, "__next__")
-        while (item := self.catching("StopIteration", lambda: self.call(step, []))) is not MISSING:
+    def _each_of_object(self, iterable: Value, consumer: Consumer) -> None:
+        """Go through an object by its `__iter__`, and by the `__next__` of what that returns."""
+        method = self.special(iterable, "__iter__")
+        if method is MISSING:
+            self._each_of_unknown("its items are not known", consumer)
+            return
+        iterator = self.call(method, [])
+        if not isinstance(iterator, Instance) or iterator.is_opaque:
+            self.each(iterator, consumer)
+            return
+        next_method = self.special(iterator, "__next__")
+        while (item := self.catching("StopIteration", lambda: self.call(next_method, []))) is not MISSING:
             if is_unclear(item):
                 self.hand_over([Gap(why_unknown(item))], consumer)
                 return
             self.hand_over([item], consumer)
 
     def make_class(self, metaclass: Value, name: str, bases: list[Value], namespace: Dict, keywords: Keywords) -> Class:
-        if self.class_statements and self.class_statements[-1][1].made is None:
-            node, body = self.class_statements[-1]
-            target = body.prefix.removesuffix(f"{node.name}.") + name
-        else:
-            module = self.scope.module
-            node, body = f.ClassDef(name, [], [], [], None, [], -1), Scope("class", module, namespace, module.scope)
-            target = f"{text_of(namespace.get('__module__')) or module.name}.{name}"
+        target, node, body = self._definition_of(name, namespace)
         body.names = Dict(self.owner, self.guards, dict(namespace.entries), namespace.gap, is_namespace=True)
-        cls = body.made = Class(target, node, body, bases, dict(keywords), metaclass)
+        cls = Class(target, node, body, bases, dict(keywords), metaclass)
+        body.made = cls
         self.trace.classes.append(cls)
         self.spend(len(resolution_order(cls)) * max(len(bases), 1) + len(namespace.entries) // 10)
+
         for base in bases_of(cls):
             if isinstance(base, Class):
                 self.put(base.subclasses, cls, True)
-        for key, member in body.names.named().items():
-            if isinstance(member, Instance) and isinstance(
-                hook := self.descriptor_method(member, "__set_name__"), Partial
-            ):
-                self.call(hook, [cls, key])
-        if isinstance(self.in_class(cls, "__init_subclass__", cls), Function):
+        for member_name, member in body.names.named().items():
+            set_name = self.descriptor_method(member, "__set_name__")
+            if isinstance(set_name, Partial):
+                self.call(set_name, [cls, member_name])
+        if isinstance(self.in_class(cls, "__init_subclass__", after=cls), Function):
             self.call(self.find_attribute(Super(cls, cls), "__init_subclass__"), [], keywords)
         return cls
 
+    def _definition_of(self, name: str, namespace: Dict) -> tuple[str, facts.ClassDef, Scope]:
+        """Return the dotted name, the statement and the body of a class that is about to be made."""
+        if self.class_statements:
+            node, body = self.class_statements[-1]
+            if body.made is None:
+                return body.prefix.removesuffix(f"{node.name}.") + name, node, body
+        # A class that is made by a call, such as `type(name, bases, namespace)`, gets an empty statement.
+        module = self.scope.module
+        module_name = text_of(namespace.get("__module__")) or module.name
+        node = facts.ClassDef(name, [], [], [], None, [], -1)
+        return f"{module_name}.{name}", node, Scope("class", module, namespace, module.scope)
+
 
 def _taken(items: list[Value]) -> Iterator[Value]:
-    """The items, each taken off the list as it is handed over. A gap may never run out."""
+    """Yield the items, taking each off the list. From the first gap on, we cannot tell how many have been taken."""
     while items and not isinstance(items[0], Gap):
         yield items.pop(0)
     if items:
-        rest, items[:] = list(items), [_STARTED]
+        rest = list(items)
+        items[:] = [_UNKNOWN_REST]
         yield from rest
         items.clear()

@@ -1,7 +1,9 @@
-"""Truth, comparison, membership and subscripts."""
+"""Truth, comparison, membership and subscripts. A test gives True, False, or None where its outcome is not known."""
 
-import operator as op
 from collections.abc import Callable, Sequence
+from functools import partial
+from itertools import product
+from operator import ge, gt, le, lt
 from typing import Any
 
 from indexer.interpreter.context import Context
@@ -10,7 +12,6 @@ from indexer.interpreter.hierarchy import is_standard_class, standard_name
 from indexer.interpreter.known import (
     SCALARS,
     NotPlainError,
-    all_of,
     content_of,
     fingerprint,
     has_gap,
@@ -19,7 +20,7 @@ from indexer.interpreter.known import (
     may_be_missing,
     resolve_pending,
     sequence_items,
-    unanimous,
+    text_of,
     why_unknown,
 )
 from indexer.interpreter.values import (
@@ -42,27 +43,36 @@ from indexer.interpreter.values import (
     Unknown,
     Value,
 )
+from indexer.interpreter.verdicts import all_of, unanimous
 
-_Operation = Callable[[Any, Any], Any]
-_ORDER: dict[str, _Operation] = {"<": op.lt, "<=": op.le, ">": op.gt, ">=": op.ge}
-_NEGATED = {"!=": "==", "is not": "is", "not in": "in"}
-TYPES = (Class, External, Generic, Deferred)
+_ORDERINGS: dict[str, Callable[[Any, Any], Any]] = {"<": lt, "<=": le, ">": gt, ">=": ge}
+_NEGATION_OF = {"!=": "==", "is not": "is", "not in": "in"}
+_NOT_IMPLEMENTED = External("builtins.NotImplemented")
+TYPE_LIKE = (Class, External, Generic, Deferred)
+"""The values that may be types in an annotation."""
 
 
 def truth(context: Context, value: Value) -> bool | None:
+    """Return whether a value counts as true."""
     if isinstance(value, SCALARS):
         return bool(value)
     if isinstance(value, Dict | Set):
         return _has_items(context.pairs(value))
-    if isinstance(value, List | tuple):
-        return _has_items(value.items if isinstance(value, List) else value)
+    if isinstance(value, List):
+        return _has_items(value.items)
+    if isinstance(value, tuple):
+        return _has_items(value)
     if isinstance(value, Stream):
         return _has_items(context.items(value)) if value.is_view else True
-    if is_unclear(value := resolve_pending(value)) and not is_standard_class(value):
+
+    value = resolve_pending(value)
+    if is_unclear(value) and not is_standard_class(value):
         return _truth_of_unclear(context, value)
     if isinstance(value, Instance) or (isinstance(value, Class) and isinstance(value.metaclass, Class)):
         return _truth_by_class(context, value)
-    return truth(context, value) if isinstance(value, SCALARS | List | tuple | Dict | Set) else True
+    if isinstance(value, SCALARS | List | tuple | Dict | Set):  # what a pending name turned out to be
+        return truth(context, value)
+    return True
 
 
 def _has_items(items: Sequence[Value]) -> bool | None:
@@ -79,65 +89,86 @@ def _truth_of_unclear(context: Context, value: Value) -> bool | None:
         verdict = value.truth
     if verdict is not None or not context.guards:
         return verdict
-    remaining = given((guard_of(value),), context.guards)  # the same test may have been made on the way here
-    if remaining is None:
+    # The same test may have been made on the way here.
+    still_open = given((guard_of(value),), context.guards)
+    if still_open is None:
         return False
-    return None if remaining else True
+    return None if still_open else True
 
 
 def _truth_by_class(context: Context, value: Value) -> bool | None:
     for name in ("__bool__", "__len__"):
-        if isinstance(method := context.special(value, name), Partial):
+        method = context.special(value, name)
+        if isinstance(method, Partial):
             return truth(context, context.call(method, []))
-    if (content := content_of(value)) is not value:
+    content = content_of(value)
+    if content is not value:
         return truth(context, content)
-    return None if isinstance(method, Unknown) and method is not MISSING else True
+    may_have_length = isinstance(method, Unknown) and method is not MISSING
+    return None if may_have_length else True
 
 
 def guard_of(value: Value) -> Guard:
-    """The guard under which a value is true."""
+    """Return the guard under which a value is true. It is a new one, as a guard is changed when it is confirmed."""
     if isinstance(value, Unknown) and value.guard:
         return Guard(value.guard.subject, value.guard.holds, value.guard.equals)
     return Guard(fingerprint(value))
 
 
 def as_bool(context: Context, value: Value, *, negated: bool = False) -> Value:
-    if (verdict := truth(context, value)) is not None:
-        return verdict != negated
+    """Return `bool(value)`, or `not value`. If that is not known, the result carries its guard."""
+    verdict = truth(context, value)
+    if verdict is not None:
+        return not verdict if negated else verdict
     guard = guard_of(value)
     return Unknown(why_unknown(value), guard=guard.opposite() if negated else guard)
 
 
 def compare(context: Context, operator: str, left: Value, right: Value) -> Value:
-    if operator in _NEGATED:
-        return as_bool(context, compare(context, _NEGATED[operator], left, right), negated=True)
-    left, right = resolve_pending(left), resolve_pending(right)
+    """Return the result of a comparison, `is` and `in` among them. If it is not known, it carries its guard."""
+    if operator in _NEGATION_OF:
+        return as_bool(context, compare(context, _NEGATION_OF[operator], left, right), negated=True)
+    left = resolve_pending(left)
+    right = resolve_pending(right)
     if operator == "in":
         verdict = contains(context, right, left)
-    elif operator in _ORDER:
+    elif operator == "is":
+        verdict = identical(left, right)
+    elif operator in _ORDERINGS:
         verdict = _ordered(context, operator, left, right)
     else:
-        verdict = identical(left, right) if operator == "is" else equal(context, left, right)
+        verdict = equal(context, left, right)
     if verdict is not None:
         return verdict
-    if operator == "==" and isinstance(right, str):
-        guard = Guard((fingerprint(left), "=="), equals=repr(right))
-    elif operator == "in" and isinstance(right, Dict | Set):  # the same test, until the entry is written again
-        entry = right.entries.get(context.key_of(left))
-        guard = Guard(("in", fingerprint(left), right, entry if isinstance(entry, History) else None))
-    elif operator in (">=", "<="):
-        guard = Guard(("<" if operator == ">=" else ">", fingerprint(left), fingerprint(right)), holds=False)
-    else:
-        guard = Guard((operator, fingerprint(left), fingerprint(right)))
+    guard = _guard_of_comparison(context, operator, left, right)
     return Unknown(why_unknown(left if is_unclear(left) else right), guard=guard)
 
 
+def _guard_of_comparison(context: Context, operator: str, left: Value, right: Value) -> Guard:
+    """Return the guard of an undecided comparison, in a form that the same test and its opposite share."""
+    if operator == "==" and isinstance(right, str):
+        return Guard((fingerprint(left), "=="), equals=repr(right))
+    if operator == "in" and isinstance(right, Dict | Set):
+        # Each write makes a new history, and so the test stays the same only until the entry is written again.
+        entry = right.entries.get(context.key_of(left))
+        history = entry if isinstance(entry, History) else None
+        return Guard(("in", fingerprint(left), right, history))
+    if operator == ">=":
+        return Guard(("<", fingerprint(left), fingerprint(right)), holds=False)
+    if operator == "<=":
+        return Guard((">", fingerprint(left), fingerprint(right)), holds=False)
+    return Guard((operator, fingerprint(left), fingerprint(right)))
+
+
 def _for_every_option(test: Callable[[Value, Value], bool | None], left: Value, right: Value) -> bool | None:
-    ones, others = (side.options if isinstance(side, Either) else [side] for side in (left, right))
-    return unanimous(test(one, other) for one in ones for other in others)
+    """Return the verdict that a test gives whatever each side turns out to be, or None if that makes a difference."""
+    left_options = left.options if isinstance(left, Either) else [left]
+    right_options = right.options if isinstance(right, Either) else [right]
+    return unanimous(test(one, other) for one, other in product(left_options, right_options))
 
 
 def identical(left: Value, right: Value) -> bool | None:
+    """Return whether `left is right`."""
     if left is right and not isinstance(left, Gap):
         return True
     if isinstance(left, Either) or isinstance(right, Either):
@@ -146,78 +177,119 @@ def identical(left: Value, right: Value) -> bool | None:
         return True
     for one, other in ((left, right), (right, left)):
         if is_unclear(one) and not is_standard_class(one):
-            is_ours = isinstance(other, Class | Function) and not other.scope.module.is_dependency
-            is_text = isinstance(one, Unknown) and bool(one.prefix)
-            return False if (is_ours and isinstance(one, External)) or (is_text and other is None) else None
+            return False if _cannot_be(one, other) else None
     if type(left) is not type(right):
         return False
+    # Python keeps one object for each small integer. Whether other equal constants are one object is up to it.
     if isinstance(left, int) and left == right and abs(left) < 256:
         return True
-    # Whether equal constants are one object is up to the implementation.
-    return None if isinstance(left, tuple) or (isinstance(left, SCALARS) and left == right) else False
+    if isinstance(left, tuple) or (isinstance(left, SCALARS) and left == right):
+        return None
+    return False
 
 
-def ask(context: Context, owner: Value, name: str, other: Value) -> Value:
-    """What an operator's method makes of the other operand: MISSING if there is none, or it is not implemented."""
-    if is_unclear(owner) or not isinstance(method := context.special(owner, name), Partial):
+def _cannot_be(unclear: Value, other: Value) -> bool:
+    """Return whether enough is known of an unclear value to tell that it is not the other."""
+    if isinstance(unclear, External):
+        return isinstance(other, Class | Function) and not other.scope.module.is_dependency
+    is_text = isinstance(unclear, Unknown) and bool(unclear.prefix)
+    return is_text and other is None
+
+
+def call_operator_method(context: Context, owner: Value, name: str, other: Value) -> Value:
+    """Return the result of a method such as `__add__`: MISSING if there is none, or if it gives `NotImplemented`."""
+    if is_unclear(owner):
+        return MISSING
+    method = context.special(owner, name)
+    if not isinstance(method, Partial):
         return MISSING
     result = context.call(method, [other])
-    return MISSING if result == External("builtins.NotImplemented") else result
+    return MISSING if result == _NOT_IMPLEMENTED else result
 
 
 def equal(context: Context, left: Value, right: Value) -> bool | None:
+    """Return whether `left == right`."""
     if isinstance(left, SCALARS) and isinstance(right, SCALARS):
         return left == right
     context.spend()
     if isinstance(left, Either) or isinstance(right, Either):
-        return left is right or _for_every_option(lambda one, other: equal(context, one, other), left, right)
+        return left is right or _for_every_option(partial(equal, context), left, right)
     for one, other in ((left, right), (right, left)):
-        if isinstance(one, Instance) and (verdict := ask(context, one, "__eq__", other)) is not MISSING:
-            return truth(context, verdict)
+        if isinstance(one, Instance):
+            result = call_operator_method(context, one, "__eq__", other)
+            if result is not MISSING:
+                return truth(context, result)
     if content_of(left) is not left or content_of(right) is not right:
         return equal(context, content_of(left), content_of(right))
-    if (
-        type(left) is type(right)
-        and (ones := sequence_items(left)) is not None
-        and (others := sequence_items(right)) is not None
-    ):
-        if has_gap(ones) or has_gap(others):
-            return None
-        context.spend(len(ones) // 20)
-        return len(ones) == len(others) and all_of([equal(context, *pair) for pair in zip(ones, others, strict=True)])
+
+    if isinstance(left, List) and isinstance(right, List):
+        return _equal_sequences(context, left.items, right.items)
+    if isinstance(left, tuple) and isinstance(right, tuple):
+        return _equal_sequences(context, left, right)
     if isinstance(left, Dict | Set) and isinstance(right, Dict | Set) and type(left) is type(right):
-        ones, others = context.pairs(left), context.pairs(right)
-        if has_gap(ones) or has_gap(others):
-            return None
-        pairs = (pair for pair in ones if isinstance(pair, tuple))
-        return len(ones) == len(others) and all_of([_holds(context, right, *pair) for pair in pairs])
-    compares_parts = (isinstance(side, Stream | Partial | Generic) for side in (left, right))
-    return None if left is not right and any(compares_parts) else identical(left, right)
+        return _equal_tables(context, left, right)
+    # These are compared by their parts, which we do not do.
+    if left is not right and any(isinstance(side, Stream | Partial | Generic) for side in (left, right)):
+        return None
+    return identical(left, right)
 
 
-def _holds(context: Context, table: Dict | Set, key: Value, value: Value) -> bool | None:
-    return False if (found := context.held(table, key)) is MISSING else equal(context, found, value)
+def _equal_sequences(context: Context, left: Sequence[Value], right: Sequence[Value]) -> bool | None:
+    if has_gap(left) or has_gap(right):
+        return None
+    context.spend(len(left) // 20)
+    if len(left) != len(right):
+        return False
+    return all_of([equal(context, one, other) for one, other in zip(left, right, strict=True)])
+
+
+def _equal_tables(context: Context, left: Dict | Set, right: Dict | Set) -> bool | None:
+    left_pairs = context.pairs(left)
+    right_pairs = context.pairs(right)
+    if has_gap(left_pairs) or has_gap(right_pairs):
+        return None
+    if len(left_pairs) != len(right_pairs):
+        return False
+    return all_of([_has_pair(context, right, *pair) for pair in left_pairs if isinstance(pair, tuple)])
+
+
+def _has_pair(context: Context, table: Dict | Set, key: Value, value: Value) -> bool | None:
+    found = context.held(table, key)
+    return False if found is MISSING else equal(context, found, value)
 
 
 def _ordered(context: Context, operator: str, left: Value, right: Value) -> bool | None:
+    """Return the verdict of `<`, `<=`, `>` or `>=`."""
     if isinstance(left, Set) and isinstance(right, Set):
-        small, large = (left, right) if operator[0] == "<" else (right, left)
-        is_within = all_of([contains(context, large, item) for item in context.items(small)])
-        same = equal(context, left, right) if len(operator) == 1 else False
-        return is_within and (None if same is None else not same)
-    method = f"__{_ORDER[operator].__name__}__"
-    if isinstance(left, Instance) and (verdict := ask(context, left, method, right)) is not MISSING:
-        return truth(context, verdict)
+        return _ordered_sets(context, operator, left, right)
+    ordering = _ORDERINGS[operator]
+    if isinstance(left, Instance):
+        result = call_operator_method(context, left, f"__{ordering.__name__}__", right)
+        if result is not MISSING:
+            return truth(context, result)
     try:
-        return bool(_ORDER[operator](context.plain(left), context.plain(right)))
+        return bool(ordering(context.plain(left), context.plain(right)))
     except (NotPlainError, TypeError):
         return None
 
 
+def _ordered_sets(context: Context, operator: str, left: Set, right: Set) -> bool | None:
+    subset, superset = (left, right) if operator in ("<", "<=") else (right, left)
+    is_subset = all_of([contains(context, superset, item) for item in context.items(subset)])
+    if operator in ("<=", ">="):
+        return is_subset
+    are_equal = equal(context, left, right)
+    if not is_subset:
+        return is_subset
+    return None if are_equal is None else not are_equal
+
+
 def contains(context: Context, container: Value, item: Value) -> bool | None:
+    """Return whether `item in container`."""
     if isinstance(container, str):
         context.spend(len(container) // 100)
-        return text in container if isinstance(text := content_of(item), str) else None
+        text = text_of(item)
+        return None if text is None else text in container
     if isinstance(container, range) and isinstance(item, int):
         return item in container
     if isinstance(container, Dict | Set):
@@ -226,32 +298,39 @@ def contains(context: Context, container: Value, item: Value) -> bool | None:
             return False
         return None if may_be_missing(found) else True
     if isinstance(container, Either):
-        return _for_every_option(lambda one, other: contains(context, one, other), container, item)
+        return _for_every_option(partial(contains, context), container, item)
     if is_unclear(container):
         return None
-    if isinstance(container, Instance | Class) and (test := context.special(container, "__contains__")) is not MISSING:
-        return truth(context, context.call(test, [item]))
-    if isinstance(content := content_of(container), str):
+    if isinstance(container, Instance | Class):
+        method = context.special(container, "__contains__")
+        if method is not MISSING:
+            return truth(context, context.call(method, [item]))
+    content = content_of(container)
+    if isinstance(content, str):
         return contains(context, content, item)
     if isinstance(container, Stream) and container.keys_of is not None:
         return contains(context, container.keys_of, item)
     items = sequence_items(container)
-    return _is_among(context, item, context.items(container) if items is None else items)
+    if items is None:
+        items = context.items(container)
+    return _is_among(context, item, items)
 
 
 def _is_among(context: Context, wanted: Value, items: list[Value]) -> bool | None:
     context.spend(len(items) // 20)
     verdict: bool | None = False
     for item in items:
-        same = item is wanted or equal(context, wanted, item.item if isinstance(item, Gap) else item)
-        if same and is_there(item):
+        candidate = item.item if isinstance(item, Gap) else item
+        is_same = item is wanted or equal(context, wanted, candidate)
+        if is_same and is_there(item):
             return True
-        if same is not False:
+        if is_same is not False:
             verdict = None
     return verdict
 
 
 def subscript(context: Context, owner: Value, key: Value) -> Value:
+    """Return `owner[key]`. For a type, as in `list[int]`, that is a `Generic`."""
     owner = resolve_pending(owner)
     if isinstance(owner, Either):
         return context.for_each_option(owner, lambda option: subscript(context, option, key))
@@ -261,10 +340,11 @@ def subscript(context: Context, owner: Value, key: Value) -> Value:
         for method in (context.special(owner, "__getitem__"), context.find_attribute(owner, "__class_getitem__")):
             if isinstance(method, Partial):
                 return context.call(method, [key])
-    if isinstance(owner, (*TYPES, Module)):
+    if isinstance(owner, (*TYPE_LIKE, Module)):
         return Generic(owner, list(key) if isinstance(key, tuple) else [key])
     if is_unclear(owner):
         return context.unknown(owner, key, via="[]")
-    if (method := context.special(owner, "__getitem__")) is MISSING:
+    method = context.special(owner, "__getitem__")
+    if method is MISSING:
         return context.fail("TypeError", "it cannot be subscripted")
     return context.call(method, [key])

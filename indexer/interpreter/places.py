@@ -1,4 +1,4 @@
-"""Turns a path that the code has worked out into one of the tree's snapshot, however the host spells those."""
+"""Converts between the paths of the tree's snapshot and the paths that the code sees, as in `__file__`."""
 
 import posixpath
 from pathlib import PurePosixPath
@@ -9,12 +9,16 @@ from indexer.workspace.library import Library
 
 
 def as_value(path: str) -> str:
-    """A path of the snapshot as the code sees it. One that starts with a drive gets a slash before that."""
+    """Return a path of the snapshot as the code sees it. One that starts with a drive gets a slash before that."""
     return DISK + posixpath.join("/", path)
 
 
 def in_snapshot(library: Library, value: Value, near: str = "") -> str | None:
-    """The path that a value stands for. One from the working directory is looked for from the file `near` upward."""
+    """Return the path of the snapshot that a value stands for, or None if it stands for none.
+
+    We do not know the working directory. So a relative path, as in `sys.path.append("src")`, is looked for in the
+    directory of the file `near`, and then in each one above it.
+    """
     if not isinstance(value, str | PurePosixPath):
         return None
     text = posixpath.normpath(value)
@@ -22,8 +26,14 @@ def in_snapshot(library: Library, value: Value, near: str = "") -> str | None:
         path = text.removeprefix(DISK)
         has_drive = not library.tree.home.startswith("/")
         return path.removeprefix("/") if has_drive else path
-    if not near or (text.startswith("/") and not text.startswith(WORKING_DIRECTORY)):
+
+    is_relative = text.startswith(WORKING_DIRECTORY) or not text.startswith("/")
+    if not near or not is_relative:
         return None
-    rest = text.removeprefix(WORKING_DIRECTORY).lstrip("/")
-    places = [posixpath.normpath(f"{place}/{rest}") for place in ancestors(posixpath.dirname(near))]
-    return next((place for place in places if place in library.entries), places[0])
+    relative = text.removeprefix(WORKING_DIRECTORY).lstrip("/")
+    directories = ancestors(posixpath.dirname(near))
+    candidates = [posixpath.normpath(f"{directory}/{relative}") for directory in directories]
+    for candidate in candidates:
+        if candidate in library.entries:
+            return candidate
+    return candidates[0]

@@ -1,8 +1,10 @@
 """Follows the statements of a block in order, and binds what they assign."""
 
+from collections.abc import Sequence
+
 from indexer.interpreter import arithmetic
 from indexer.interpreter.definitions import Definitions
-from indexer.interpreter.flow import Exit
+from indexer.interpreter.flow import CHANGES_IN_LOOP, BlockExit
 from indexer.interpreter.guards import Guard
 from indexer.interpreter.known import is_outside, is_unclear, resolve_pending
 from indexer.interpreter.state import RaisedError
@@ -20,148 +22,188 @@ from indexer.interpreter.values import (
     Unknown,
     Value,
 )
-from indexer.source import facts as f
+from indexer.source import facts
 
-_ACTS = (f.FunctionDef, f.ClassDef, f.Assign, f.Evaluate, f.Augment)
+# The statements that become a `Step` of the trace: those that act by themselves, and not through a block of theirs.
+_STEPS = (facts.FunctionDef, facts.ClassDef, facts.Assign, facts.Evaluate, facts.Augment)
 
 
 class Statements(Definitions):
-    def run(self, block: f.Block, scope: Scope) -> Exit:
+    """The layer that runs blocks. It has the simple statements, and hands the compound ones to earlier layers."""
+
+    def run(self, block: facts.Block, scope: Scope) -> BlockExit:
         for statement in block:
             self.spend()
-            if isinstance(statement, _ACTS) and (self.frame is None or not self.frame.keeps_site):
+            if isinstance(statement, _STEPS) and (self.frame is None or not self.frame.keeps_site):
                 self.step = Step(statement, scope)
-            if left := self._run_one(statement, scope):
-                return left
+            if block_exit := self._run_statement(statement, scope):
+                return block_exit
         return None
 
-    def _run_one(self, statement: f.Statement, scope: Scope) -> Exit:
+    def _run_statement(self, statement: facts.Statement, scope: Scope) -> BlockExit:
+        # The commonest come first.
         match statement:
-            case f.Assign():
+            case facts.Assign():
                 self._run_assignment(statement, scope)
-            case f.Import():
-                self.scope, site = scope, self.site
-                self.site = site._replace(path=scope.module.path or "", number=statement.site)
-                try:
-                    names = self.run_import(statement, scope)
-                finally:
-                    self.site = site
-                for name, value in names.items():
-                    self._bind_name(scope, name, value)
-            case f.FunctionDef():
+            case facts.Import():
+                self._run_import_statement(statement, scope)
+            case facts.FunctionDef():
                 self._bind_name(scope, statement.name, self.define_function(statement, scope))
-            case f.If():
+            case facts.If():
                 return self.run_if(statement, scope)
-            case f.Evaluate(f.Call() as call):
+            case facts.Evaluate(facts.Call() as call):
                 self.evaluate_call(call, scope, is_for_effect=True)
-            case f.Evaluate(expression):
+            case facts.Evaluate(expression):
                 self.evaluate(expression, scope)
-            case f.Exit():
+            case facts.Exit():
                 return self._run_exit(statement, scope)
-            case f.ClassDef():
+            case facts.ClassDef():
                 self._bind_name(scope, statement.name, self.define_class(statement, scope))
-            case f.Loop():
+            case facts.Loop():
                 return self.run_loop(statement, scope)
-            case f.Try():
+            case facts.Try():
                 return self.run_try(statement, scope)
-            case f.With():
+            case facts.With():
                 return self.run_with(statement, scope)
-            case f.Assert(test):
-                if (verdict := self.decide(test, scope)) is False:
-                    error = Instance(External("builtins.AssertionError"), [], {})
-                    raise RaisedError(error, self.now(), is_explicit=True)
-                if isinstance(verdict, Guard) and self.attempts:
-                    self.may_raise()
-            case f.Augment():
-                self._run_augment(statement, scope)
-            case f.Delete(target):
+            case facts.Assert():
+                self._run_assert(statement, scope)
+            case facts.Augment():
+                self._run_augmented_assignment(statement, scope)
+            case facts.Delete(target):
                 self.assign(target, MISSING, scope)
-            case f.Declare(kind, declared):
-                for name in declared:
-                    home = scope.parent if kind == "nonlocal" else scope.module.scope
-                    while home and home.parent and name not in home.names.entries:
-                        home = home.parent
-                    scope.outer[name] = home or scope
+            case facts.Declare():
+                _declare(statement, scope)
         return None
 
-    def _run_exit(self, statement: f.Exit, scope: Scope) -> Exit:
-        value = None if statement.value is None else self.evaluate(statement.value, scope)
+    def _run_import_statement(self, statement: facts.Import, scope: Scope) -> None:
+        # An import is put down to its own line, even in a call that keeps its caller's site.
+        site_before = self.site
+        self.site = site_before._replace(path=scope.module.path or "", number=statement.site)
+        self.scope = scope
+        try:
+            names = self.run_import(statement, scope)
+        finally:
+            self.site = site_before
+        for name, value in names.items():
+            self._bind_name(scope, name, value)
+
+    def _run_assert(self, statement: facts.Assert, scope: Scope) -> None:
+        verdict = self.decide(statement.test, scope)
+        if verdict is False:
+            error = Instance(External("builtins.AssertionError"), [], {})
+            raise RaisedError(error, self.now(), is_explicit=True)
+        if isinstance(verdict, Guard) and self.attempts:
+            self.may_raise()
+
+    def _run_exit(self, statement: facts.Exit, scope: Scope) -> BlockExit:
+        """Follow `return`, `raise`, `break` or `continue`."""
         if statement.kind == "raise":
-            if statement.value is None:
-                value = self.handling[-1] if self.handling else Unknown()
-            elif isinstance(value, Class | External):
-                value = self.call(value, [])
-            raise RaisedError(value, self.now(), is_explicit=True)
+            raise RaisedError(self._exception(statement.value, scope), self.now(), is_explicit=True)
         if statement.kind == "return":
+            value = None if statement.value is None else self.evaluate(statement.value, scope)
             scope.returns.append(value)
         if statement.kind != "continue":
             scope.exits.append(statement.kind)
         return statement.kind
 
-    def _bind_name(self, scope: Scope, name: str, value: Value) -> None:
-        home = scope.outer.get(name, scope)
-        self.write(home.names, home.mangled(name) if home.kind == "class" else name, value)
+    def _exception(self, expression: facts.Expression | None, scope: Scope) -> Value:
+        """Return the exception that `raise expression` raises."""
+        if expression is None:
+            return self.handling[-1] if self.handling else Unknown()
+        exception = self.evaluate(expression, scope)
+        if isinstance(exception, Class | External):
+            return self.call(exception, [])
+        return exception
 
-    def _run_assignment(self, statement: f.Assign, scope: Scope) -> None:
+    def _bind_name(self, scope: Scope, name: str, value: Value) -> None:
+        scope = scope.outer.get(name, scope)
+        if scope.kind == "class":
+            name = scope.mangled(name)
+        self.write(scope.names, name, value)
+
+    def _run_assignment(self, statement: facts.Assign, scope: Scope) -> None:
         self.at(scope.module, statement.site)
         value = None if statement.value is None else self.evaluate(statement.value, scope)
         for target in statement.targets:
-            if isinstance(target, f.Name) and scope.kind in ("class", "module"):
-                self._note_attribute(target.id, statement, scope)
+            if isinstance(target, facts.Name) and scope.kind in ("class", "module"):
+                self._note_assignment(target.id, statement, scope)
             if statement.value is not None:
-                self.at(scope.module, statement.site)
+                self.at(scope.module, statement.site)  # a call on the right has moved it
                 self.assign(target, Unknown() if value is MISSING else value, scope)
 
-    def _note_attribute(self, name: str, statement: f.Assign, scope: Scope) -> None:
+    def _note_assignment(self, name: str, statement: facts.Assign, scope: Scope) -> None:
+        """Keep the statement and the annotation of a name in a class or a module, for those who describe it."""
         if statement.value is not None:
             scope.assigned[name] = statement
             scope.definitions.pop(name, None)
-        if (annotation := statement.annotation) is not None and scope.kind == "class":
-            is_lazy = scope.module.lazy_annotations
-            meaning = Deferred(annotation, scope) if is_lazy else self.evaluate(annotation, scope)
-            scope.annotated[name] = statement, meaning
-
-    def _run_augment(self, statement: f.Augment, scope: Scope) -> None:
-        left, right = self.evaluate(statement.target, scope), self.evaluate(statement.value, scope)
-        in_place = f"__i{arithmetic.METHOD_NAMES[statement.operator]}__"
-        if not is_unclear(left) and isinstance(method := self.special(left, in_place), Partial):
-            result = self.call(method, [right])
-        elif any(guard.repeats for guard in self.guards):
-            result = Unknown("it changes in a loop of unknown length")
+        if statement.annotation is None or scope.kind != "class":
+            return
+        if scope.module.lazy_annotations:
+            scope.annotated[name] = statement, Deferred(statement.annotation, scope)
         else:
-            for option in left.options if isinstance(left, Either) else ():
-                self.distrust(option)
+            scope.annotated[name] = statement, self.evaluate(statement.annotation, scope)
+
+    def _run_augmented_assignment(self, statement: facts.Augment, scope: Scope) -> None:
+        left = self.evaluate(statement.target, scope)
+        right = self.evaluate(statement.value, scope)
+        method_name = f"__i{arithmetic.METHOD_NAMES[statement.operator]}__"
+        in_place = MISSING if is_unclear(left) else self.special(left, method_name)
+        if isinstance(in_place, Partial):
+            result = self.call(in_place, [right])
+        elif any(guard.repeats for guard in self.guards):
+            result = Unknown(CHANGES_IN_LOOP)
+        else:
+            if isinstance(left, Either):
+                for option in left.options:
+                    self.distrust(option)  # a list among them may have been changed in place
             result = arithmetic.binary(self, statement.operator, left, right)
         if result is not left:
             self.assign(statement.target, result, scope)
 
-    def assign(self, target: f.Expression, value: Value, scope: Scope) -> None:
-        """Assigning MISSING deletes."""
+    def assign(self, target: facts.Expression, value: Value, scope: Scope) -> None:
         match target:
-            case f.Name(name):
+            case facts.Name(name):
                 if isinstance(value, Instance | Class) and not value.variable and "<locals>" not in scope.prefix:
                     value.variable = scope.prefix + name
                 self._bind_name(scope, name, value)
-            case f.Attribute(owner, name):
+            case facts.Attribute(owner, name):
                 self.set_attribute(self.evaluate(owner, scope), scope.mangled(name), value)
-            case f.Subscript(owner, key):
+            case facts.Subscript(owner, key):
                 site = self.site
-                container, index = self.evaluate(owner, scope), self.evaluate(key, scope)
-                self.site = site
+                container = self.evaluate(owner, scope)
+                index = self.evaluate(key, scope)
+                self.site = site  # the store belongs to the statement, and not to a call in its key
                 self._set_item(container, index, value)
-            case f.Display(_, targets):
-                values = [MISSING] * len(targets) if value is MISSING else self.unpack(targets, value)
-                for inner, item in zip(targets, values, strict=True):
-                    self.assign(inner.value if isinstance(inner, f.Starred) else inner, item, scope)
+            case facts.Display(_, targets):
+                self._assign_each(targets, value, scope)
+
+    def _assign_each(self, targets: Sequence[facts.Expression], value: Value, scope: Scope) -> None:
+        items = [value for _ in targets] if value is MISSING else self.unpack(targets, value)
+        for target, item in zip(targets, items, strict=True):
+            if isinstance(target, facts.Starred):
+                target = target.value
+            self.assign(target, item, scope)
 
     def _set_item(self, container: Value, key: Value, value: Value) -> None:
+        """Do `container[key] = value` or, for MISSING, `del container[key]`."""
         if isinstance(container, Either):
             self.for_each_option(container, lambda option: self._set_item(option, key, value))
             return
-        if is_outside(container) and (value is MISSING or isinstance(value, Class | Function)):
+        is_deletion = value is MISSING
+        # Storing a definition, or deleting one, is worth reading an installed package for.
+        if is_outside(container) and (is_deletion or isinstance(value, Class | Function)):
             container = self.reveal(container)
-        if is_outside(container) and value is MISSING:
-            self.call(self.find_attribute(container, "__delitem__"), [key])
-        method = self.special(resolve_pending(container), "__delitem__" if value is MISSING else "__setitem__")
+        if is_outside(container) and is_deletion:
+            self.call(self.find_attribute(container, "__delitem__"), [key])  # which the overlay may know
+        method = self.special(resolve_pending(container), "__delitem__" if is_deletion else "__setitem__")
         if not is_unclear(method):
-            self.call(method, [key] if value is MISSING else [key, value])
+            self.call(method, [key] if is_deletion else [key, value])
+
+
+def _declare(statement: facts.Declare, scope: Scope) -> None:
+    """Note which scope each name of a `global` or a `nonlocal` statement lives in."""
+    for name in statement.names:
+        outer = scope.parent if statement.kind == "nonlocal" else scope.module.scope
+        while outer and outer.parent and name not in outer.names.entries:
+            outer = outer.parent
+        scope.outer[name] = outer or scope

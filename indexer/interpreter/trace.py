@@ -1,4 +1,4 @@
-"""What the interpreter saw happen, in order. Others draw the conclusions."""
+"""What the interpreter saw happen, in order. It draws no conclusions: `registries` and `graph` do."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from indexer.interpreter.guards import Guards, undecided
 from indexer.interpreter.values import Class, Consumer, Function, Module, Scope, Table, Value, tick
-from indexer.source import facts as f
+from indexer.source import facts
 
 
 class Site(NamedTuple):
@@ -29,21 +29,21 @@ class Frame:
     keywords: dict[str, Value]
     caller: Frame | None
     steps: int
-    """How many steps had been taken when it began."""
+    """How many steps had been taken when it began, or when it last made progress."""
     stores: int
-    """How many stores there had been."""
+    """How many stores the trace had when it began."""
     keeps_site: bool
     """What happens inside is put down to the caller's site, where the arguments were written."""
     depth: int
     guards: Guards
-    """Those under which it began."""
+    """The guards under which it began."""
     result: Value = None
     consumer: Consumer | None = None
     """In a generator, what takes its items."""
     time: int = field(default_factory=tick)
 
     def stack(self) -> Iterator[Frame]:
-        """This call and those that led to it."""
+        """Yield this call and then those that led to it."""
         frame: Frame | None = self
         while frame:
             yield frame
@@ -52,9 +52,9 @@ class Frame:
 
 @dataclass(eq=False, slots=True)
 class Step:
-    """One run of a statement, in code whose sites are its own."""
+    """One run of the statement that events are put down to. `Machine.replay` can run it again."""
 
-    statement: f.Statement
+    statement: facts.Statement
     scope: Scope
     subject: Value = None
     """The class or function that it defines."""
@@ -69,6 +69,7 @@ class Moment:
     """The module whose top level was running."""
     site: Site
     conditions: Guards = ()
+    """Every guard that had been entered, even those that later turned out to hold."""
     frame: Frame | None = None
     step: Step | None = None
     is_caught: bool = False
@@ -77,6 +78,7 @@ class Moment:
 
     @property
     def guards(self) -> Guards:
+        """The conditions that are still undecided."""
         return undecided(self.conditions)
 
     @property
@@ -87,18 +89,23 @@ class Moment:
 
 @dataclass(eq=False, slots=True)
 class Store:
+    """`table[key] = value`, or a call that does the same, in a dict that outlives the running call."""
+
     at: Moment
     table: Table
     key: Hashable
-    """Unknown if it could not be worked out."""
+    """An `Unknown` if it could not be worked out."""
     value: Value
     previous: Value
+    """What the key held before, or MISSING."""
     is_kept_out: bool = False
     """The key was there, and `setdefault` left it."""
 
 
 @dataclass(eq=False, slots=True)
 class Deletion:
+    """`del table[key]`, or a call that does the same."""
+
     at: Moment
     table: Table
     key: Hashable
@@ -106,7 +113,7 @@ class Deletion:
 
 @dataclass(eq=False, slots=True)
 class KeyTest:
-    """A test of whether a key is there."""
+    """A test of whether a key is there, such as `key in table` or `table.get(key)`."""
 
     at: Moment
     table: Table
@@ -116,12 +123,15 @@ class KeyTest:
 
 @dataclass(eq=False, slots=True)
 class ImportEvent:
+    """The import of one module, by a statement or by a call."""
+
     at: Moment
     name: str
     """The absolute name by which it was asked for. For one that is not known, how that starts."""
     module: Module | None
     """None for one outside the tree."""
     is_vague: bool = False
+    """Its name could not be worked out."""
     missing: str = ""
     """The first package on the way that the tree does not have."""
 
@@ -136,22 +146,26 @@ class Raised:
     name: str = ""
     """The name that was not found, if that is the cause."""
     within: Value = None
-    """Where it was looked for."""
+    """Where that name was looked for."""
     is_explicit: bool = False
     """It comes from `raise` or `assert`, and not from our own idea of Python."""
 
 
 @dataclass(eq=False, slots=True)
 class GaveUp:
+    """Code that was not followed to its end."""
+
     at: Moment
     words: set[str]
-    """The names in the code that was not followed to its end."""
+    """The names that the code mentions."""
     fault: str = ""
     """The error of our own that ended it, where no limit did."""
 
 
 @dataclass
 class Trace:
+    """The events of each kind, oldest first."""
+
     stores: list[Store] = field(default_factory=list)
     deletes: list[Deletion] = field(default_factory=list)
     lookups: list[KeyTest] = field(default_factory=list)

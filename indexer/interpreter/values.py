@@ -1,4 +1,8 @@
-"""The values that names can be bound to. None, text, numbers and tuples stand for themselves."""
+"""The values that a name can hold in the code that is being followed.
+
+None, text, numbers, ranges, slices, paths and tuples stand for themselves. Whatever can change, or is not fully known,
+is a record of this module. The records refer to one another, and `Value` at the end is the union of them all.
+"""
 
 from __future__ import annotations
 
@@ -9,21 +13,26 @@ from pathlib import PurePosixPath
 from typing import Literal, NamedTuple, TypeAlias
 
 from indexer.interpreter.guards import Guard, Guards, cover_every_case, undecided
-from indexer.source import facts as f
+from indexer.source import facts
 
 MAX_SIZE = 100_000
 """The most characters or items in a constant."""
 TOO_LARGE = f"it is larger than the limit of {MAX_SIZE:,} characters or items"
-# Paths start with one of these marks, so that nothing of this machine can pass for a constant.
-DISK, WORKING_DIRECTORY = "/\uf8ff", "/\uf8fe"
+
+# Paths start with one of these private-use characters, so that no path of this machine can pass for a constant.
+DISK = "/\uf8ff"
+WORKING_DIRECTORY = "/\uf8fe"
+
 _MAX_OPTIONS = 8
 
 tick = itertools.count().__next__
-"""A number that tells which of two things came first."""
+"""Return a number greater than every earlier one. Each `time` field holds one, to tell which thing came first."""
 
 
 @dataclass(eq=False, slots=True)
 class Unknown:
+    """A value that only running the code would give, such as `os.getenv("MODEL")`, with the little that is known."""
+
     reason: str = "its value is only known at run time"
     prefix: str = ""
     """How it starts, if it is text."""
@@ -37,11 +46,17 @@ class Unknown:
 
 
 MISSING = Unknown("nothing of that name is there")
+"""The result of a search that finds nothing. None cannot serve, since it is a value of the code's own."""
 
 
 @dataclass(eq=False, slots=True)
 class Gap(Unknown):
-    """Among the items of a collection: `item` where `guards` hold, or with no guards any number of such items."""
+    """Stands in a collection for `item` where `guards` hold or, with no guards, for any number of such items.
+
+    names = ["a"]
+    if os.getenv("B"):
+        names.append("b")  # ["a", Gap(item="b", guards=...)]
+    """
 
     item: Value = field(default_factory=Unknown)
     guards: Guards = ()
@@ -49,7 +64,7 @@ class Gap(Unknown):
 
 @dataclass(frozen=True, slots=True)
 class External:
-    """Something defined outside the tree, known only by its dotted name."""
+    """Something defined outside the tree and known only by its dotted name, such as `torch.nn.Module`."""
 
     name: str
     from_module: bool = field(default=False, compare=False)
@@ -58,10 +73,11 @@ class External:
 
 @dataclass(eq=False, slots=True)
 class Either:
-    """One of several values, after ways that could not be told apart."""
+    """One of several values, as `"a" if os.getenv("A") else "b"` is. Make one with `either`."""
 
     options: list[Value]
     key: Hashable = None
+    """As `Unknown.key`."""
 
 
 class Version(NamedTuple):
@@ -79,32 +95,46 @@ class History:
     versions: list[Version]
 
     def under(self, conditions: Callable[[Version], Guards | None]) -> Value:
-        """Its value, given what is still open of each version's conditions; None rules a version out."""
+        """Return the entry's value for one reader.
+
+        `conditions` gives the guards of a version that are still open for that reader, or None to rule it out.
+        """
         ways: list[Guards] = []
         options: list[Value] = []
         for version in reversed(self.versions):
-            if (remaining := conditions(version)) is None:
+            open_guards = conditions(version)
+            if open_guards is None:
                 continue
-            if not remaining and not ways:
+            if not open_guards and not ways:
                 return version.value
-            if remaining:
+            if open_guards:
                 options.insert(0, version.value)
-            else:  # what the others would replace is only a fallback
+            else:
+                # A value that the later versions would replace is only a fallback, so it comes last.
                 options.append(version.value)
-            ways.append(remaining)
+            ways.append(open_guards)
             if cover_every_case(ways):
                 break
         else:
             options.append(MISSING)
         return either(options, (self, len(self.versions)))
 
+    def at_end(self) -> Value:
+        """Return the entry's value once every module has run."""
+        return self.under(lambda version: undecided(version.guards))
+
 
 @dataclass(eq=False, slots=True)
 class Table:
-    """What dicts, sets and namespaces share. Its own methods show it as it is once every module has run."""
+    """What dicts, sets and namespaces share.
+
+    Its own methods show it as it is once every module has run. Running code reads and writes it through `Tables`.
+    """
 
     owner: Module | None = None
+    """The module that was running when it was made."""
     born: Guards = ()
+    """The guards under which it was made."""
     entries: dict[Hashable, Value | History] = field(default_factory=dict)
     gap: Gap | None = None
     """Set if it may hold more than we know of."""
@@ -117,19 +147,21 @@ class Table:
     time: int = field(default_factory=tick)
 
     def get(self, key: Hashable, default: Value = None) -> Value:
-        held = self.entries.get(key, MISSING)
-        if isinstance(held, History):
-            held = present(held.under(lambda version: undecided(version.guards)))
-        return default if held is MISSING else held
+        """Return the value under a key. An entry that may or may not be there counts as there."""
+        entry = self.entries.get(key, MISSING)
+        if isinstance(entry, History):
+            entry = present(entry.at_end())
+        return default if entry is MISSING else entry
 
     def named(self) -> dict[str, Value]:
-        """Its entries that have text for a key."""
-        found = {}
-        for key, held in self.entries.items():
-            value = self.get(key, MISSING) if isinstance(held, History) else held
-            if isinstance(key, str) and value is not MISSING:
-                found[key] = value
-        return found
+        """Return the entries that have text for a key."""
+        named = {}
+        for key, entry in self.entries.items():
+            if isinstance(entry, History):
+                entry = present(entry.at_end())
+            if isinstance(key, str) and entry is not MISSING:
+                named[key] = entry
+        return named
 
     def __contains__(self, key: Hashable) -> bool:
         return self.get(key, MISSING) is not MISSING
@@ -137,7 +169,10 @@ class Table:
 
 @dataclass(eq=False, slots=True)
 class Dict(Table):
+    """A dict of any standard kind, or a namespace."""
+
     is_namespace: bool = False
+    """It holds variables or attributes, so that stores in it stay out of the trace."""
     type_name: str = "builtins.dict"
     factory: Value = None
     """What makes a missing value, in a `defaultdict`."""
@@ -145,23 +180,27 @@ class Dict(Table):
 
 
 class DictLiteral(NamedTuple):
-    """The display that made a dict, where a repeated key still shows: each key with its value and site."""
+    """The `{...}` that made a dict, where a repeated key still shows."""
 
     path: str
     items: list[tuple[Value, Value, int]]
+    """Each key with its value and its site."""
 
 
 @dataclass(eq=False, slots=True)
 class Set(Table):
-    """Its items keep the order in which they were added, so that no answer depends on the hash seed."""
+    """A set or a frozen set. Its items keep the order of their adding, so that no answer depends on the hash seed."""
 
     type_name: str = "builtins.set"
 
 
 @dataclass(eq=False, slots=True)
 class List:
+    """A list. A `Gap` among its items stands for those that are not certain."""
+
     items: list[Value]
     born: Guards = ()
+    """The guards under which it was made."""
 
 
 @dataclass(eq=False, slots=True)
@@ -174,47 +213,61 @@ class Stream:
     ahead: list[Value] | None = None
     """The items still to come, once it has been started."""
     keys_of: Dict | None = None
+    """The dict, if this is a view of its keys."""
 
 
 @dataclass(eq=False, slots=True)
 class Scope:
+    """The variables of a module, a class body, a comprehension or one call of a function."""
+
     kind: Literal["module", "class", "function", "comprehension"]
     module: Module
     names: Dict
     parent: Scope | None = None
+    """Where a name is looked for next."""
     prefix: str = ""
+    """The start of the dotted name of whatever is defined in it, such as `models.gpt.`."""
     outer: dict[str, Scope] = field(default_factory=dict)
     """Where names declared `global` or `nonlocal` live."""
     returns: list[Value] = field(default_factory=list)
+    """The value of each `return` that was followed."""
     exits: list[str] = field(default_factory=list)
     """Each `break` and `return` that was followed."""
-    annotated: dict[str, tuple[f.Assign, Value]] = field(default_factory=dict)
+    annotated: dict[str, tuple[facts.Assign, Value]] = field(default_factory=dict)
     """In a class body: each annotation and what it meant at that point."""
-    assigned: dict[str, f.Assign] = field(default_factory=dict)
+    assigned: dict[str, facts.Assign] = field(default_factory=dict)
+    """In a module or a class body: the last assignment to each name."""
     definitions: dict[str, Function] = field(default_factory=dict)
     """What each `def` made, before any decorator replaced it."""
     made: Class | None = None
     """For a class body, its class."""
     class_name: str = ""
-    """That of the innermost class statement around it, which private names are mangled with."""
+    """The name of the innermost class statement around it, which private names are mangled with."""
 
     def mangled(self, name: str) -> str:
+        """Return a name as Python stores it: `__size` in the class `Model` is `_Model__size`."""
         if self.class_name and name.startswith("__") and not name.endswith("__"):
             return f"_{self.class_name.lstrip('_')}{name}"
         return name
 
     def as_written(self, name: str) -> str:
-        """A name of a class body, without its mangling."""
+        """Return a name of a class body without its mangling."""
         short = name.removeprefix(f"_{self.class_name.lstrip('_')}")
         return short if self.mangled(short) == name else name
 
 
 class Module:
+    """A module or a package. One with no path is a namespace package, or stands for whoever starts a program."""
+
     def __init__(self, name: str, path: str | None, *, is_dependency: bool = False) -> None:
-        self.name, self.path, self.is_dependency = name, path, is_dependency
+        self.name = name
+        self.path = path
+        self.is_dependency = is_dependency
+        """It belongs to an installed package, and not to the tree."""
         self.scope = Scope("module", self, Dict(self, is_namespace=True), prefix=f"{name}.")
         self.state: Literal["found", "running", "ran"] = "found"
         self.lazy_annotations = False
+        """It has `from __future__ import annotations`."""
         self.doc: str | None = None
         self.stars: list[str] = []
         """The outside modules that it imports `*` from."""
@@ -244,17 +297,22 @@ class PendingName:
 class Deferred:
     """An annotation that is read only once every module has run."""
 
-    expression: f.Expression
+    expression: facts.Expression
     scope: Scope
 
 
 @dataclass(eq=False, slots=True)
 class Function:
+    """A function or a lambda whose source we have. A property is its getter, with another `binding`."""
+
     target: str
-    definition: f.FunctionDef
+    """Its dotted name."""
+    definition: facts.FunctionDef
     scope: Scope
+    """The scope in which it was defined."""
     defaults: dict[str, Value] = field(default_factory=dict)
     binding: str = "instance"
+    """How it is bound as a member of a class: `instance`, `class`, `static` or `property`."""
     decorators: list[Value] = field(default_factory=list)
     attributes: Dict | None = None
     setter: Value = None
@@ -268,9 +326,13 @@ class Function:
 
 @dataclass(eq=False, slots=True)
 class Class:
+    """A class whose source we have, or that such source makes by a call."""
+
     target: str
-    definition: f.ClassDef
+    """Its dotted name."""
+    definition: facts.ClassDef
     scope: Scope
+    """Its body."""
     bases: list[Value]
     keywords: dict[str, Value] = field(default_factory=dict)
     metaclass: Value = None
@@ -281,6 +343,7 @@ class Class:
     """For one made by a factory, the module-level name that it was first assigned to."""
     first_instance: Instance | None = None
     order: list[Value] | None = None
+    """Its method resolution order, once `hierarchy.resolution_order` has worked it out."""
     generated: dict[str, Value] = field(default_factory=dict)
     """The members that the standard library gives it, such as a dataclass's constructor."""
     subclasses: Set = field(default_factory=Set)
@@ -292,10 +355,12 @@ class Instance:
     """The result of calling a class that we read, or anything outside."""
 
     of: Value
+    """What was called."""
     args: list[Value]
     keywords: dict[str, Value]
     attributes: Dict = field(default_factory=lambda: Dict(is_namespace=True))
     variable: str = ""
+    """The module-level name that it was first assigned to."""
     content: Value = MISSING
     """The dict, list or text that it is, where its class extends one. For an opaque one, what it proved to be."""
     is_opaque: bool = False
@@ -313,7 +378,7 @@ class EnumMember(Instance):
 
 @dataclass(eq=False, slots=True)
 class OutsideAttribute(Unknown):
-    """An attribute of an outside result."""
+    """An attribute of what an outside call returned, as `outside.Registry("models").register` is."""
 
     owner: Value = None
     name: str = ""
@@ -339,52 +404,71 @@ class Partial:
 
 @dataclass(eq=False, slots=True)
 class Native:
-    """A callable that we model ourselves."""
+    """A callable that is our own Python code, such as the model of `dict.get`."""
 
     run: Callable[[list[Value], dict[str, Value]], Value]
     wrapped: Value = None
     """The function that it stands for."""
     binding: str = "static"
+    """As `Function.binding`."""
 
 
 @dataclass(eq=False, slots=True)
 class Super:
+    """The result of `super()`, which looks in the receiver's classes that come after `after`."""
+
     after: Class
     receiver: Value
 
 
 Value: TypeAlias = (
     bool | int | float | str | tuple["Value", ...] | PurePosixPath | slice | range | Unknown | External | Either
-    | Dict | Set | List | Stream | Module | PendingName | Deferred | Function | Class | Instance
-    | Generic | Partial | Native | Super | None
+    | Dict | Set | List | Stream | Module | PendingName | Deferred | Function | Class | Instance | Generic | Partial
+    | Native | Super | None
 )  # fmt: skip
 Keywords: TypeAlias = dict[str, Value]
+"""The keyword arguments of a call. The key `**` stands for those that could not be worked out."""
 Consumer: TypeAlias = Callable[[Value], None]
+"""What takes the items of an iterable one by one, as the body of a loop does."""
 
 
 def either(options: list[Value], key: Hashable = None) -> Value:
+    """Return a value that is one of the options: the option itself, if they are all the same.
+
+    Those past a limit become one `Unknown`. MISSING is always kept, since it says that there may be no value at all.
+    """
     distinct: list[Value] = []
     for value in _flattened(options):
         has_room = len(distinct) <= _MAX_OPTIONS or value is MISSING
-        if has_room and not any(_same(value, other) for other in distinct):
+        if has_room and not any(_are_same(value, other) for other in distinct):
             distinct.append(value)
     if len(distinct) > _MAX_OPTIONS:
         dropped = distinct[_MAX_OPTIONS:]
-        distinct[_MAX_OPTIONS:] = [Unknown(), MISSING] if MISSING in dropped else [Unknown()]
-    return distinct[0] if len(distinct) == 1 else Either(distinct, key)
+        distinct[_MAX_OPTIONS:] = [Unknown()]
+        if MISSING in dropped:
+            distinct.append(MISSING)
+    if len(distinct) == 1:
+        return distinct[0]
+    return Either(distinct, key)
 
 
 def _flattened(options: list[Value]) -> Iterator[Value]:
     for option in options:
-        yield from option.options if isinstance(option, Either) else [option]
+        if isinstance(option, Either):
+            yield from option.options
+        else:
+            yield option
 
 
-def _same(one: Value, other: Value) -> bool:
-    return one is other or (type(one) is type(other) and isinstance(one, str | int | float | External) and one == other)
+def _are_same(one: Value, other: Value) -> bool:
+    if one is other:
+        return True
+    # The types must agree, since `1 == True`.
+    return type(one) is type(other) and isinstance(one, str | int | float | External) and one == other
 
 
 def present(value: Value) -> Value:
-    """The value, where it is there at all."""
+    """Return a value without its option of being MISSING."""
     if isinstance(value, Either) and MISSING in value.options:
         return either([option for option in value.options if option is not MISSING], value.key)
     return value

@@ -6,7 +6,7 @@ from indexer.interpreter.values import External, Instance, Keywords, Native, Str
 
 
 def _manager(generator: Value) -> Value:
-    """The `with` statement runs its body inside the generator that such a manager holds."""
+    """Return a context manager that holds a generator. The `with` statement runs its body inside that."""
     if not isinstance(generator, Stream):
         return Unknown()
     return Instance(External("contextlib.contextmanager"), [], {}, content=generator, is_opaque=True)
@@ -17,7 +17,7 @@ def _context_manager(context: Context, function: Value) -> Value:
     def start(args: list[Value], keywords: Keywords) -> Value:
         return _manager(context.call(function, args, keywords))
 
-    return Native(start, function, "instance")
+    return Native(start, wrapped=function, binding="instance")
 
 
 @model("contextlib.nullcontext")

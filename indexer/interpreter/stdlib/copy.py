@@ -9,13 +9,17 @@ from indexer.interpreter.values import MISSING, Dict, EnumMember, Gap, Instance,
 
 
 class _Copier:
+    """One call of `copy` or `deepcopy`. It remembers what it has copied, since a collection may hold itself."""
+
     def __init__(self, context: Context, *, is_deep: bool) -> None:
-        self._context, self._is_deep = context, is_deep
+        self._context = context
+        self._is_deep = is_deep
         self._copies: dict[Value, Value] = {}
 
     def copy(self, value: Value) -> Value:
+        """Return a copy of a value, or the value itself if it cannot change or is not known."""
         if isinstance(value, tuple):
-            return tuple(map(self._part, value))
+            return tuple(map(self._copy_part, value))
         if isinstance(value, Set):
             return self._context.new_set(self._context.items(value), value.type_name)
         if not isinstance(value, List | Dict | Instance) or is_unclear(value) or isinstance(value, EnumMember):
@@ -23,40 +27,53 @@ class _Copier:
         if value in self._copies:
             return self._copies[value]
         if isinstance(value, List):
-            self._copies[value] = made = self._context.new_list([])
-            made.items += [self._part(item) for item in value.items]
-            return made
-        return self._dict(value) if isinstance(value, Dict) else self._instance(value)
+            return self._copy_list(value)
+        if isinstance(value, Dict):
+            return self._copy_dict(value)
+        return self._copy_instance(value)
 
-    def _part(self, value: Value) -> Value:
+    def _copy_part(self, value: Value) -> Value:
         self._context.spend()
         if not self._is_deep:
             return value
-        return replace(value, item=self.copy(value.item)) if isinstance(value, Gap) else self.copy(value)
+        if isinstance(value, Gap):
+            return replace(value, item=self.copy(value.item))
+        return self.copy(value)
 
-    def _dict(self, original: Dict) -> Dict:
+    def _copy_list(self, original: List) -> List:
+        copy = self._context.new_list([])
+        self._copies[original] = copy
+        copy.items += [self._copy_part(item) for item in original.items]
+        return copy
+
+    def _copy_dict(self, original: Dict) -> Dict:
         context = self._context
-        self._copies[original] = made = context.new_dict(is_namespace=original.is_namespace)
-        made.type_name, made.factory = original.type_name, original.factory
-        context.each_pair(original, lambda key, item: context.put(made, key, self._part(item)))
-        return made
+        copy = context.new_dict(is_namespace=original.is_namespace)
+        copy.type_name = original.type_name
+        copy.factory = original.factory
+        self._copies[original] = copy
+        context.each_pair(original, lambda key, value: context.put(copy, key, self._copy_part(value)))
+        return copy
 
-    def _instance(self, original: Instance) -> Value:
-        hook = self._context.special(original, "__deepcopy__" if self._is_deep else "__copy__")
+    def _copy_instance(self, original: Instance) -> Value:
+        context = self._context
+        hook = context.special(original, "__deepcopy__" if self._is_deep else "__copy__")
         if isinstance(hook, Partial):
-            return self._context.call(hook, [self._context.new_dict()] if self._is_deep else [])
-        self._copies[original] = made = Instance(original.of, original.args, original.keywords)
-        made.attributes = self._dict(original.attributes)
+            args: list[Value] = [context.new_dict()] if self._is_deep else []  # `__deepcopy__` takes a memo
+            return context.call(hook, args)
+        copy = Instance(original.of, original.args, original.keywords)
+        self._copies[original] = copy
+        copy.attributes = self._copy_dict(original.attributes)
         if original.content is not MISSING:
-            made.content = self.copy(original.content)
-        return made
+            copy.content = self.copy(original.content)
+        return copy
 
 
 @model("copy.copy")
-def _shallow(context: Context, x: Value) -> Value:
+def _shallow_copy(context: Context, x: Value) -> Value:
     return _Copier(context, is_deep=False).copy(x)
 
 
 @model("copy.deepcopy")
-def _deep(context: Context, x: Value, memo: Value = None) -> Value:
+def _deep_copy(context: Context, x: Value, memo: Value = None) -> Value:
     return _Copier(context, is_deep=True).copy(x)

@@ -1,4 +1,7 @@
-"""Properties, static and class methods, and what a bound method is made of."""
+"""Properties, static and class methods, and what a bound method is made of.
+
+None of these is an object of its own here. Each is a copy of the function, with another `binding`.
+"""
 
 from dataclasses import replace
 from functools import partial
@@ -9,6 +12,7 @@ from indexer.interpreter.values import MISSING, Function, Native, Partial, Value
 
 
 def _rebound(binding: str, context: Context, function: Value) -> Value:
+    """Return a copy of a function that binds in another way. Any other callable is left to the outside call."""
     if isinstance(function, Function | Native):
         return replace(function, binding=binding)
     return function if binding == "static" else MISSING
@@ -33,7 +37,7 @@ def _setter(context: Context, getter: Function, setter: Value) -> Value:
 
 @model("builtins.property.deleter")
 def _deleter(context: Context, getter: Value, deleter: Value) -> Value:
-    return getter
+    return getter  # deleting a property is not followed
 
 
 @attribute("builtins.property.fget")

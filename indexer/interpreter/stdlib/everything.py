@@ -13,6 +13,7 @@ from indexer.interpreter.stdlib import (  # noqa: F401
     inspect,
     iteration,
     itertools,
+    listings,
     lists,
     mappings,
     operator,

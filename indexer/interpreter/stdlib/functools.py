@@ -1,4 +1,4 @@
-"""`functools`."""
+"""`functools`: partial calls, wrappers, caches and `reduce`."""
 
 from dataclasses import replace
 
@@ -6,7 +6,7 @@ from indexer.interpreter.context import Context
 from indexer.interpreter.models import attribute, model
 from indexer.interpreter.values import MISSING, External, Function, Keywords, Native, Partial, Value
 
-_COPIED = ("__name__", "__qualname__", "__module__", "__doc__")
+_WRAPPER_ASSIGNMENTS = ("__name__", "__qualname__", "__module__", "__doc__")
 
 
 @model("functools.partial")
@@ -31,35 +31,39 @@ def _keywords(context: Context, owner: Partial) -> Value:
 
 @model("functools.partialmethod")
 def _partial_method(context: Context, function: Value, /, *args: Value, **keywords: Value) -> Value:
-    def run(given: list[Value], named: Keywords) -> Value:
-        return context.call(function, [*given[:1], *args, *given[1:]], keywords | named)
+    def run(call_args: list[Value], call_keywords: Keywords) -> Value:
+        receiver = call_args[:1]
+        return context.call(function, [*receiver, *args, *call_args[1:]], keywords | call_keywords)
 
-    return Native(run, binding=function.binding if isinstance(function, Function) else "instance")
+    binding = function.binding if isinstance(function, Function) else "instance"
+    return Native(run, binding=binding)
 
 
 @model("functools.update_wrapper")
 def _update_wrapper(
-    context: Context, wrapper: Value, wrapped: Value, assigned: Value = _COPIED, updated: Value = None
+    context: Context, wrapper: Value, wrapped: Value, assigned: Value = _WRAPPER_ASSIGNMENTS, updated: Value = None
 ) -> Value:
-    if isinstance(wrapper, Partial):
+    if isinstance(wrapper, Partial):  # which has no attributes of its own here
         return Native(lambda args, keywords: context.call(wrapper, args, keywords), wrapped)
     names = [name for name in context.items(assigned) if isinstance(name, str)]
     if isinstance(wrapped, Function) and wrapped.attributes:
         names += wrapped.attributes.named()
     for name in names:
-        if (value := context.find_attribute(wrapped, name)) is not MISSING:
+        value = context.find_attribute(wrapped, name)
+        if value is not MISSING:
             context.set_attribute(wrapper, name, value)
     context.set_attribute(wrapper, "__wrapped__", wrapped)
     return wrapper
 
 
 @model("functools.wraps")
-def _wraps(context: Context, wrapped: Value, assigned: Value = _COPIED, updated: Value = None) -> Value:
+def _wraps(context: Context, wrapped: Value, assigned: Value = _WRAPPER_ASSIGNMENTS, updated: Value = None) -> Value:
     return Partial(External("functools.update_wrapper"), [], {"wrapped": wrapped, "assigned": assigned})
 
 
 @model("functools.cache")
 def _cache(context: Context, function: Value, size: int | None = None) -> Value:
+    """`size` is a parameter of our own, for `lru_cache`."""
     if not isinstance(function, Function):
         return function
     return replace(function, memo=context.new_dict(is_namespace=True), memo_size=size)
@@ -67,7 +71,7 @@ def _cache(context: Context, function: Value, size: int | None = None) -> Value:
 
 @model("functools.lru_cache")
 def _bounded_cache(context: Context, maxsize: Value = 128, typed: Value = False) -> Value:
-    if isinstance(maxsize, Function):
+    if isinstance(maxsize, Function):  # `@lru_cache` with no parentheses
         return _cache(context, maxsize, 128)
     return Partial(External("functools.cache"), [], {"size": maxsize})
 

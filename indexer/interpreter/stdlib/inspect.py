@@ -1,4 +1,4 @@
-"""`inspect`."""
+"""`inspect`: the tests of what an object is, and the list of its members."""
 
 from functools import partial
 
@@ -15,6 +15,7 @@ def _is_a(kind: type, context: Context, subject: Value) -> Value:
     subject = resolve_pending(subject)
     if is_standard_class(subject):
         return kind is Class
+    # Whether a wrapper of the standard library's is a real function depends on how that is written.
     is_wrapper = isinstance(subject, Native) or (isinstance(subject, Function) and subject.memo is not None)
     if is_unclear(subject) or (is_wrapper and kind is Function):
         return context.unknown(subject, via=kind.__name__)
@@ -31,7 +32,7 @@ define("inspect.ismodule", partial(_is_a, Module))
 @model("inspect.ismethod")
 def _is_method(context: Context, subject: Value) -> Value:
     if isinstance(subject, Partial) and subject.is_method:
-        return isinstance(subject.function, Function) or context.unknown()
+        return True if isinstance(subject.function, Function) else context.unknown()
     return context.unknown(subject, via="ismethod") if is_unclear(subject) else False
 
 
@@ -41,7 +42,7 @@ def _unwrap(context: Context, func: Value) -> Value:
 
 
 @model("inspect.getmro")
-def _order(context: Context, cls: Value) -> Value:
+def _mro(context: Context, cls: Value) -> Value:
     return context.attribute(cls, "__mro__")
 
 
@@ -51,7 +52,9 @@ def _is_abstract(context: Context, cls: Value) -> Value:
         return context.unknown(cls) if is_unclear(cls) else False
     if abstract_names(cls):
         return True
-    return False if is_fully_read(cls) else Unknown("it depends on a base outside the tree", key=("abstract", cls))
+    if is_fully_read(cls):
+        return False
+    return Unknown("it depends on a base outside the tree", key=("abstract", cls))
 
 
 @model("inspect.getmembers")
@@ -60,7 +63,10 @@ def _members(context: Context, owner: Module | Class, predicate: Value = None) -
         if isinstance(name, Unknown) and name.prefix and predicate is not None:
             return  # what Python adds by itself is no class or function of the module
         member = context.attribute(owner, name) if isinstance(name, str) else Unknown()
-        pass_on_if(context, predicate is None or context.call(predicate, [member]), (name, member), consumer)
+        is_wanted = True if predicate is None else context.call(predicate, [member])
+        pass_on_if(context, is_wanted, (name, member), consumer)
 
-    members = Stream(lambda consumer: context.each(list_names(context, owner), partial(visit, consumer)))
-    return context.new_list(context.items(members))
+    def produce(consumer: Consumer) -> None:
+        context.each(list_names(context, owner), partial(visit, consumer))
+
+    return context.new_list(context.items(Stream(produce)))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 from indexer.interpreter import arithmetic, operators
 from indexer.interpreter.context import Context, StopError
@@ -23,30 +24,47 @@ from indexer.interpreter.values import (
     present,
 )
 
+_UNKNOWN_ITEMS = "the items are only known at run time"
+
 
 def iterator(context: Context, items: list[Value]) -> Stream:
+    """Return an iterator over items that have been worked out already."""
     return Stream(partial(context.hand_over, items), ahead=items)
 
 
+def count_of(items: list[Value]) -> Value:
+    """Return the number of the items, or an unknown if any may not be there."""
+    return len(items) if all(map(is_there, items)) else Unknown("how many items it has is not known")
+
+
 def unordered(context: Context, items: list[Value]) -> list[Value]:
+    """Return the items, marked as being in an order that is not known."""
     return [item if isinstance(item, Gap) else context.uncertain(item, (UNORDERED,)) for item in items]
 
 
 def in_order(context: Context, items: list[Value], key: Value, reverse: Value) -> list[Value]:
-    """The items sorted, as far as their order can be told."""
+    """Return the items as `sorted` would, or marked as unordered if their order cannot be told."""
     context.spend(len(items))
     is_reversed = operators.truth(context, reverse)
     if is_reversed is None or has_gap(possible_items(items)):
         return unordered(context, items)
     try:
-        ranks = [context.plain(item if key is None else context.call(key, [item])) for item in possible_items(items)]
-        order = sorted(range(len(items)), key=ranks.__getitem__, reverse=is_reversed)
+        ranks = [_rank(context, item, key) for item in possible_items(items)]
+        positions = sorted(range(len(items)), key=ranks.__getitem__, reverse=is_reversed)
     except (NotPlainError, TypeError):
         return unordered(context, items)
-    return [_placed(items[position]) for position in order]
+    return [_placed(items[position]) for position in positions]
+
+
+def _rank(context: Context, item: Value, key: Value) -> Any:
+    """Return the plain value that an item is sorted by."""
+    if key is not None:
+        item = context.call(key, [item])
+    return context.plain(item)
 
 
 def _placed(item: Value) -> Value:
+    """Return an item without its gap, if only its position was in doubt."""
     return item.item if isinstance(item, Gap) and is_there(item) else item
 
 
@@ -55,20 +73,18 @@ def _sorted(context: Context, iterable: Value, *, key: Value = None, reverse: Va
     return context.new_list(in_order(context, context.items(iterable), key, reverse))
 
 
-def _extreme(is_max: bool, context: Context, *args: Value, key: Value = None, default: Value = MISSING) -> Value:
+def _min_or_max(is_max: bool, context: Context, *args: Value, key: Value = None, default: Value = MISSING) -> Value:
     items = context.items(args[0]) if len(args) == 1 else list(args)
     if not items:
         return context.fail("ValueError", "it is empty") if default is MISSING else default
-    best = in_order(context, items, key, is_max)[0]
-    return context.unknown(*items[:9]) if isinstance(best, Gap) else best
+    best = in_order(context, items, key, reverse=is_max)[0]
+    if isinstance(best, Gap):
+        return context.unknown(*items[:9])  # a few are enough to find the reason in
+    return best
 
 
-define("builtins.max", partial(_extreme, True))
-define("builtins.min", partial(_extreme, False))
-
-
-def count_of(items: list[Value]) -> Value:
-    return len(items) if all(map(is_there, items)) else Unknown("how many items it has is not known")
+define("builtins.max", partial(_min_or_max, True))
+define("builtins.min", partial(_min_or_max, False))
 
 
 @model("builtins.len")
@@ -76,36 +92,35 @@ def _len(context: Context, sized: Value) -> Value:
     if isinstance(sized, Stream):
         return count_of(context.items(sized))
     method = context.special(sized, "__len__")
-    return context.fail("TypeError", "it has no length") if method is MISSING else context.call(method, [])
+    if method is MISSING:
+        return context.fail("TypeError", "it has no length")
+    return context.call(method, [])
 
 
 @model("builtins.range")
 def _range(context: Context, first: int, stop: int | None = None, step: int = 1) -> Value:
     if step == 0:
         return context.fail("ValueError", "the step is zero")
-    span = range(first) if stop is None else range(first, stop, step)
-    return Unknown(TOO_LARGE) if span[MAX_SIZE:] else span
+    numbers = range(first) if stop is None else range(first, stop, step)
+    is_too_long = bool(numbers[MAX_SIZE:])  # `len` would overflow for a huge one
+    return Unknown(TOO_LARGE) if is_too_long else numbers
 
 
 @model("builtins.iter")
 def _iter(context: Context, source: Value) -> Value:
     if isinstance(source, Stream) and not source.is_view:
         return source
-    is_own_kind = isinstance(source, Instance) and content_of(source) is source
-    if is_own_kind and isinstance(method := context.special(source, "__iter__"), Partial):
-        return context.call(method, [])
+    if isinstance(source, Instance) and content_of(source) is source:
+        method = context.special(source, "__iter__")
+        if isinstance(method, Partial):
+            return context.call(method, [])
     return iterator(context, context.items(source))
 
 
 @model("builtins.next")
 def _next(context: Context, source: Value, default: Value = MISSING) -> Value:
-    if isinstance(source, Instance) and isinstance(step := context.special(source, "__next__"), Partial):
-        found = context.catching("StopIteration", lambda: context.call(step, []))
-        options = [] if found is MISSING else [present(found)]
-        is_certain = not may_be_missing(found)
-    else:
-        options, is_certain = _until(context, source, lambda item: True)
-    if is_certain:
+    options, has_item = _next_items(context, source)
+    if has_item:
         return either(options)
     if default is not MISSING:
         return either([*options, default])
@@ -115,40 +130,55 @@ def _next(context: Context, source: Value, default: Value = MISSING) -> Value:
     return either(options)
 
 
-def _until(context: Context, source: Value, test: Callable[[Value], bool | None]) -> tuple[list[Value], bool]:
-    """The items that may be the first to pass a test, and whether one of them surely does."""
-    found: list[Value] = []
-    stop, guards = StopError(), context.guards
+def _next_items(context: Context, source: Value) -> tuple[list[Value], bool]:
+    """Return the items that may come next from an iterator, and whether one of them surely does."""
+    method = context.special(source, "__next__") if isinstance(source, Instance) else MISSING
+    if not isinstance(method, Partial):
+        return _first_passing(context, source, lambda item: True)
+    item = context.catching("StopIteration", lambda: context.call(method, []))
+    if item is MISSING:
+        return [], False
+    return [present(item)], not may_be_missing(item)
+
+
+def _first_passing(context: Context, source: Value, test: Callable[[Value], bool | None]) -> tuple[list[Value], bool]:
+    """Return the items that may be the first to pass a test, and whether one of them surely does."""
+    candidates: list[Value] = []
+    stop = StopError()
+    start = context.guards
 
     def visit(item: Value) -> None:
-        if (verdict := test(item)) is not False:
-            found.append(item)
-            if verdict and context.is_in_step(guards):
-                raise stop
+        verdict = test(item)
+        if verdict is not False:
+            candidates.append(item)
+        if verdict and context.is_in_step(start):
+            raise stop
 
     try:
         context.each(source, visit)
     except StopError as error:
         if error is not stop:
             raise
-        context.guards = guards
-        return found, True
-    return found, False
+        context.guards = start
+        return candidates, True
+    return candidates, False
 
 
-def _any_is(wanted: bool, context: Context, iterable: Value) -> Value:
-    def test(item: Value) -> bool | None:
+def _any_or_all(stops_at: bool, context: Context, iterable: Value) -> Value:
+    """`any` stops at the first true item and gives True. `all` does the same with False."""
+
+    def stops(item: Value) -> bool | None:
         verdict = operators.truth(context, item)
-        return None if verdict is None else verdict == wanted
+        return None if verdict is None else verdict == stops_at
 
-    found, is_certain = _until(context, iterable, test)
-    if is_certain:
-        return wanted
-    return context.unknown(*found) if found else not wanted
+    candidates, surely_stops = _first_passing(context, iterable, stops)
+    if surely_stops:
+        return stops_at
+    return context.unknown(*candidates) if candidates else not stops_at
 
 
-define("builtins.any", partial(_any_is, True))
-define("builtins.all", partial(_any_is, False))
+define("builtins.any", partial(_any_or_all, True))
+define("builtins.all", partial(_any_or_all, False))
 
 
 @model("builtins.bool")
@@ -166,18 +196,22 @@ def _sum(context: Context, iterable: Value, start: Value = 0) -> Value:
 
 @model("builtins.reversed")
 def _reversed(context: Context, sequence: Value) -> Value:
-    if isinstance(sequence, Instance) and isinstance(method := context.special(sequence, "__reversed__"), Partial):
-        return context.call(method, [])
+    if isinstance(sequence, Instance):
+        method = context.special(sequence, "__reversed__")
+        if isinstance(method, Partial):
+            return context.call(method, [])
     return iterator(context, context.items(sequence)[::-1])
 
 
 @model("builtins.enumerate")
 def _enumerate(context: Context, iterable: Value, start: Value = 0) -> Value:
     def produce(consumer: Consumer) -> None:
-        number, guards = start, context.guards
+        number = start
+        guards = context.guards
 
         def visit(item: Value) -> None:
             nonlocal number
+            # After one item that may not be there, no later number is known.
             if not (isinstance(number, int) and context.is_in_step(guards)):
                 number = Unknown("its position is not known")
             consumer((number, item))
@@ -189,28 +223,29 @@ def _enumerate(context: Context, iterable: Value, start: Value = 0) -> Value:
     return Stream(produce)
 
 
-def _rows(context: Context, sources: tuple[Value, ...]) -> list[Value]:
-    """What `zip` gives: the rows up to the first gap in any source, and then a gap."""
+def _zipped(context: Context, sources: tuple[Value, ...]) -> list[Value]:
+    """Return what `zip` gives: the rows up to the first gap in any source, and then a gap."""
     if has_gap(sources):
-        return [Gap("the items are only known at run time")]
+        return [Gap(_UNKNOWN_ITEMS)]
     rows: list[Value] = []
     for row in zip(*map(context.items, sources), strict=False):
         if has_gap(row):
-            return [*rows, Gap("the items are only known at run time", item=tuple(Unknown() for _ in row))]
+            unknown_row = tuple(Unknown() for _ in row)
+            return [*rows, Gap(_UNKNOWN_ITEMS, item=unknown_row)]
         rows.append(row)
     return rows
 
 
 @model("builtins.zip")
 def _zip(context: Context, *sources: Value, strict: Value = False) -> Value:
-    return iterator(context, _rows(context, sources))
+    return iterator(context, _zipped(context, sources))
 
 
 @model("builtins.map")
 def _map(context: Context, function: Value, first: Value, *others: Value) -> Value:
     def produce(consumer: Consumer) -> None:
         if others:
-            rows = _rows(context, (first, *others))
+            rows = _zipped(context, (first, *others))
             context.hand_over(rows, lambda row: consumer(context.call(function, context.items(row))))
         else:
             context.each(first, lambda item: consumer(context.call(function, [item])))
@@ -219,6 +254,7 @@ def _map(context: Context, function: Value, first: Value, *others: Value) -> Val
 
 
 def pass_on_if(context: Context, test: Value, item: Value, consumer: Consumer) -> None:
+    """Hand an item to the consumer if the test is true, and under the test's guard if that is not known."""
     verdict = operators.truth(context, test)
     if verdict:
         consumer(item)
@@ -230,7 +266,8 @@ def pass_on_if(context: Context, test: Value, item: Value, consumer: Consumer) -
 @model("builtins.filter")
 def _filter(context: Context, function: Value, iterable: Value) -> Value:
     def visit(consumer: Consumer, item: Value) -> None:
-        pass_on_if(context, item if function is None else context.call(function, [item]), item, consumer)
+        test = item if function is None else context.call(function, [item])
+        pass_on_if(context, test, item, consumer)
 
     return Stream(lambda consumer: context.each(iterable, partial(visit, consumer)))
 

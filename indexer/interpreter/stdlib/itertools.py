@@ -7,14 +7,17 @@ from indexer.interpreter.context import Context
 from indexer.interpreter.known import has_gap
 from indexer.interpreter.models import model
 from indexer.interpreter.stdlib.iteration import iterator
-from indexer.interpreter.values import MAX_SIZE, TOO_LARGE, Stream, Unknown, Value
+from indexer.interpreter.values import MAX_SIZE, TOO_LARGE, Consumer, Stream, Unknown, Value
 
-_LONGEST_ROW = 20
+_MAX_ROW_LENGTH = 20
 
 
 @model("itertools.chain.from_iterable")
 def _flatten(context: Context, iterables: Value) -> Value:
-    return Stream(lambda consumer: context.each(iterables, lambda inner: context.each(inner, consumer)))
+    def produce(consumer: Consumer) -> None:
+        context.each(iterables, lambda iterable: context.each(iterable, consumer))
+
+    return Stream(produce)
 
 
 @model("itertools.chain")
@@ -23,6 +26,7 @@ def _chain(context: Context, *iterables: Value) -> Value:
 
 
 def _bounded(context: Context, rows: Iterator[Value]) -> Value:
+    """Return an iterator over the rows, or an unknown if they are too many."""
     taken = list(itertools.islice(rows, MAX_SIZE + 1))
     return context.sized(iterator(context, taken), len(taken))
 
@@ -31,8 +35,9 @@ def _bounded(context: Context, rows: Iterator[Value]) -> Value:
 def _product(context: Context, *iterables: Value, repeat: Value = 1) -> Value:
     columns = [context.items(iterable) for iterable in iterables]
     if any(map(has_gap, columns)) or not isinstance(repeat, int):
-        return context.unknown(repeat, *(item for column in columns for item in column))
-    if not 0 <= max(len(columns), 1) * repeat <= _LONGEST_ROW:
+        return context.unknown(repeat, *itertools.chain(*columns))
+    row_length = max(len(columns), 1) * repeat
+    if not 0 <= row_length <= _MAX_ROW_LENGTH:
         return Unknown(TOO_LARGE)
     return _bounded(context, itertools.product(*columns, repeat=repeat))
 
@@ -40,6 +45,6 @@ def _product(context: Context, *iterables: Value, repeat: Value = 1) -> Value:
 @model("itertools.combinations")
 def _combinations(context: Context, iterable: Value, r: int) -> Value:
     items = context.certain_items(iterable)
-    if items is None or not 0 <= r <= _LONGEST_ROW:
+    if items is None or not 0 <= r <= _MAX_ROW_LENGTH:
         return context.unknown(iterable)
     return _bounded(context, itertools.combinations(items, r))

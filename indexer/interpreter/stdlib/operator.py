@@ -1,4 +1,4 @@
-"""The `operator` module."""
+"""The `operator` module: a few operators as functions, and the getters that sorting uses as keys."""
 
 from functools import partial
 

@@ -1,4 +1,4 @@
-"""Runs one of Python's own functions, where every argument is an ordinary value."""
+"""Models that run one of Python's own functions, such as `str.lower`, where every argument is an ordinary value."""
 
 from collections.abc import Callable
 
@@ -7,16 +7,20 @@ from indexer.interpreter.known import SCALARS, NotPlainError, sequence_items
 from indexer.interpreter.models import define
 from indexer.interpreter.values import Keywords, Unknown, Value
 
+_ITEMS_SEARCHED_FOR_REASON = 20
+
 
 def lifted(context: Context, result: object) -> Value:
-    """One of Python's own values as one of ours."""
+    """Return one of Python's own values as one of ours. This is the reverse of `Context.plain`."""
     if isinstance(result, list | tuple):
         items = [lifted(context, item) for item in result]
-        return context.sized(context.new_list(items) if isinstance(result, list) else tuple(items), len(items))
+        sequence = context.new_list(items) if isinstance(result, list) else tuple(items)
+        return context.sized(sequence, len(items))
     if isinstance(result, dict):
-        made = context.new_dict()
-        made.entries.update((key, lifted(context, value)) for key, value in result.items())
-        return context.sized(made, len(result))
+        table = context.new_dict()
+        for key, value in result.items():
+            table.entries[key] = lifted(context, value)
+        return context.sized(table, len(result))
     if isinstance(result, str):
         return context.sized(result, len(result))
     return result if isinstance(result, SCALARS | Unknown) else Unknown()
@@ -25,18 +29,26 @@ def lifted(context: Context, result: object) -> Value:
 def run_pure(
     context: Context, name: str, function: Callable[..., object], args: tuple[Value, ...], keywords: Keywords
 ) -> Value:
+    """Return the result of a function on plain copies of the arguments, or an unknown if there are no such copies."""
     try:
-        result = function(*map(context.plain, args), **{key: context.plain(value) for key, value in keywords.items()})
+        plain_args = [context.plain(arg) for arg in args]
+        plain_keywords = {key: context.plain(value) for key, value in keywords.items()}
+        result = function(*plain_args, **plain_keywords)
     except (NotPlainError, TypeError, AttributeError, NotImplementedError):
-        inner = [item for arg in args for item in (sequence_items(arg) or [])[:20]]
-        return context.unknown(*args, *keywords.values(), *inner, via=name)
-    except (ArithmeticError, LookupError, ValueError) as error:
-        return context.fail("ValueError" if isinstance(error, ValueError) else type(error).__name__, "the call fails")
+        # The unknown takes its reason from the first unclear value, which may be inside a list.
+        culprits = [*args, *keywords.values()]
+        for arg in args:
+            culprits += (sequence_items(arg) or [])[:_ITEMS_SEARCHED_FOR_REASON]
+        return context.unknown(*culprits, via=name)
+    except ValueError:
+        return context.fail("ValueError", "the call fails")
+    except (ArithmeticError, LookupError) as error:
+        return context.fail(type(error).__name__, "the call fails")
     return lifted(context, result)
 
 
 def define_pure(name: str, function: Callable[..., object]) -> None:
-    """The function must be quick, and touch nothing but its arguments."""
+    """Make a function of plain values the model of `name`. It must be quick, and touch nothing but its arguments."""
 
     def run(context: Context, /, *args: Value, **keywords: Value) -> Value:
         return run_pure(context, name, function, args, keywords)

@@ -6,6 +6,7 @@ from indexer.interpreter.context import Context
 from indexer.interpreter.guards import Guard
 from indexer.interpreter.hierarchy import (
     OBJECT,
+    TYPE,
     alternatives,
     ancestry,
     is_standard_class,
@@ -15,15 +16,12 @@ from indexer.interpreter.hierarchy import (
     type_of,
 )
 from indexer.interpreter.known import (
-    any_of,
     fingerprint,
     is_unclear,
     may_be_missing,
     primary,
     resolve_pending,
-    sequence_items,
     text_of,
-    unanimous,
     why_unknown,
 )
 from indexer.interpreter.models import attribute, define, define_attribute, model
@@ -36,6 +34,7 @@ from indexer.interpreter.values import (
     Function,
     Gap,
     Instance,
+    List,
     Module,
     Native,
     Partial,
@@ -46,39 +45,64 @@ from indexer.interpreter.values import (
     either,
     present,
 )
+from indexer.interpreter.verdicts import any_of, unanimous
 
-_PROTOCOLS = {
+# The abstract classes that any object with the method is an instance of.
+_METHOD_BY_PROTOCOL = {
     "collections.abc.Callable": "__call__",
     "collections.abc.Iterable": "__iter__",
     "collections.abc.Sized": "__len__",
 }
 
 
-def _introspect(name: str, context: Context, owner: Value) -> Value:
-    if isinstance(owner, External):
-        module, _, short = owner.name.rpartition(".")
-        if name == "__doc__":
-            return Unknown()
-        return module if name == "__module__" else short
+def _test_result(verdict: bool | None, test: str, *args: Value) -> Value:
+    """Return a verdict or, if there is none, an unknown whose guard is that of the same test anywhere else."""
+    if verdict is not None:
+        return verdict
+    reasons = (why_unknown(arg) for arg in args if is_unclear(arg))
+    reason = next(reasons, "it depends on a base outside the tree")
+    return Unknown(reason, guard=Guard((test, *map(fingerprint, args))))
+
+
+# Names and namespaces
+
+
+def _describing_attribute(name: str, context: Context, owner: Value) -> Value:
+    """Return an object's `__name__`, `__qualname__`, `__module__` or `__doc__`."""
     if isinstance(owner, Instance) and name in ("__module__", "__doc__"):
         return context.find_attribute(owner.of, name)
+    if name == "__doc__":
+        return _docstring(owner)
+    if isinstance(owner, External):
+        module, _, short_name = owner.name.rpartition(".")
+        return module if name == "__module__" else short_name
     if not isinstance(owner, Class | Function):
-        return Unknown() if name == "__doc__" else MISSING
-    module, doc = owner.scope.module.name, owner.definition.doc
-    if name == "__doc__":  # whose white space we do not keep
-        return doc if doc is None or "\n" not in doc else Unknown(prefix=doc[:1], truth=True)
-    names = {"__name__": owner.target.rpartition(".")[2], "__qualname__": owner.target.removeprefix(f"{module}.")}
-    return names.get(name, module)
+        return MISSING
+    module = owner.scope.module.name
+    if name == "__name__":
+        return owner.target.rpartition(".")[2]
+    if name == "__qualname__":
+        return owner.target.removeprefix(f"{module}.")
+    return module
+
+
+def _docstring(owner: Value) -> Value:
+    if not isinstance(owner, Class | Function):
+        return Unknown()
+    doc = owner.definition.doc
+    if doc is not None and "\n" in doc:
+        return Unknown(prefix=doc[:1], truth=True)  # the facts do not keep its white space
+    return doc
 
 
 for _name in ("__name__", "__qualname__", "__module__", "__doc__"):
-    define_attribute(f"builtins.object.{_name}", partial(_introspect, _name))
+    define_attribute(f"builtins.object.{_name}", partial(_describing_attribute, _name))
 
 
 @attribute("builtins.object.__dict__")
 def _namespace(context: Context, owner: Value) -> Value:
-    namespace = context.namespace_of(resolve_pending(owner))
-    return context.unknown(owner) if namespace is None else namespace
+    table = context.namespace_of(resolve_pending(owner))
+    return context.unknown(owner) if table is None else table
 
 
 @model("builtins.vars", "builtins.locals")
@@ -89,18 +113,10 @@ def _vars(context: Context, owner: Value = MISSING) -> Value:
         return context.scope.names
     snapshot = context.new_dict(is_namespace=True)  # changing it leaves the variables as they are
     context.each_pair(context.scope.names, partial(context.put, snapshot))
+    # Python gives a method that mentions `super` this hidden variable.
     if context.frame and "super" in context.frame.function.definition.words.split():
         context.put(snapshot, "__class__", context.frame.function.scope.made)
     return snapshot
-
-
-@model("builtins.eval")
-def _value_of_name(context: Context, name: str, /) -> Value:
-    """Text that is a plain name is looked up. No other text is followed."""
-    for scope in (context.scope, context.scope.module.scope):
-        if (found := context.read(scope.names, name)) is not MISSING:
-            return present(found)
-    return MISSING
 
 
 @model("builtins.globals")
@@ -108,32 +124,50 @@ def _globals(context: Context) -> Value:
     return context.scope.module.scope.names
 
 
-def _homes(owner: Value) -> list[Value]:
-    """Where an object's attributes come from."""
+@model("builtins.eval")
+def _value_of_name(context: Context, name: str, /) -> Value:
+    """Text that is a plain name is looked up. No other text is followed."""
+    for scope in (context.scope, context.scope.module.scope):
+        found = context.read(scope.names, name)
+        if found is not MISSING:
+            return present(found)
+    return MISSING
+
+
+def _attribute_holders(owner: Value) -> list[Value]:
+    """Return the object, and the classes that it gets attributes from."""
     return [owner, *ancestry(owner.of)] if isinstance(owner, Instance) else ancestry(owner)
 
 
 @model("builtins.dir")
 def list_names(context: Context, owner: Value = MISSING) -> Value:
+    """Return what `dir` gives: the certain names in order, and then gaps for the others."""
     owner = context.scope.module if owner is MISSING else resolve_pending(owner)
     if not isinstance(owner, Module | Class | Instance) or is_unclear(owner):
         return context.unknown(owner)
     names: list[Value] = []
-    others = Gap("Python adds names of its own", item=Unknown(prefix="__"))
-    for home in _homes(owner):
-        if (namespace := context.namespace_of(home)) is not None:
-            names += context.items(namespace)
-        elif standard_name(home) not in ("abc.ABC", "typing.Generic"):
-            others = Gap("a base is outside the tree")
+    rest = Gap("Python adds names of its own", item=Unknown(prefix="__"))
+    for holder in _attribute_holders(owner):
+        table = context.namespace_of(holder)
+        if table is not None:
+            names += context.items(table)
+        elif standard_name(holder) not in ("abc.ABC", "typing.Generic"):  # which have no public names
+            rest = Gap("a base is outside the tree")
     certain = sorted({name for name in names if isinstance(name, str)})
-    return context.new_list([*certain, *(name for name in names if isinstance(name, Gap)), others])
+    uncertain = [name for name in names if isinstance(name, Gap)]
+    return context.new_list([*certain, *uncertain, rest])
 
 
-def _verdict(verdict: bool | None, test: str, *args: Value) -> Value:
-    if verdict is not None:
-        return verdict
-    reason = next((why_unknown(arg) for arg in args if is_unclear(arg)), "it depends on a base outside the tree")
-    return Unknown(reason, guard=Guard((test, *map(fingerprint, args))))
+# Types
+
+
+@model("builtins.isinstance")
+def _isinstance(context: Context, value: Value, types: Value) -> Value:
+    value = resolve_pending(value)
+    classes = alternatives(resolve_pending(types))
+    context.spend(len(classes))
+    verdict = any_of(_is_instance(context, value, cls) for cls in classes)
+    return _test_result(verdict, "isinstance", value, types)
 
 
 def _is_instance(context: Context, value: Value, cls: Value) -> bool | None:
@@ -141,38 +175,34 @@ def _is_instance(context: Context, value: Value, cls: Value) -> bool | None:
         return unanimous(_is_instance(context, option, cls) for option in value.options)
     name = standard_name(cls)
     if isinstance(value, Unknown) and value.prefix:
-        value = ""
+        value = ""  # it is text, and any text gives the same answer
     if isinstance(value, Class) and is_standard_class(cls):
-        return name in ("builtins.type", OBJECT.name) or name in outside_ancestors(value.metaclass)
+        return name in (TYPE.name, OBJECT.name) or name in outside_ancestors(value.metaclass)
     if isinstance(value, Function) and name == f"builtins.{value.binding}method":
-        return None  # it is one in its class's `__dict__`, and none once it has been looked up
-    if name in _PROTOCOLS:
-        return _has_special(context, value, _PROTOCOLS[name])
+        return None  # a `classmethod` is one in its class's `__dict__`, and none once it has been looked up
+    if name in _METHOD_BY_PROTOCOL:
+        return _has_special_method(context, value, _METHOD_BY_PROTOCOL[name])
     if name == "collections.abc.Sequence" and not (is_unclear(value) or isinstance(value, Instance)):
-        return isinstance(value, str | range) or sequence_items(value) is not None
+        return isinstance(value, str | range | tuple | List)
     return is_subclass(type_of(value), cls)
 
 
-def _has_special(context: Context, value: Value, method: str) -> bool | None:
+def _has_special_method(context: Context, value: Value, method: str) -> bool | None:
+    """Return whether an object's type has `__call__`, `__iter__` or `__len__`."""
     if isinstance(value, Function) and value.binding == "property":
         return False
     if method == "__call__" and (isinstance(value, Function | Partial | Native | Class) or is_standard_class(value)):
         return True
     if is_unclear(value) or isinstance(value, Stream):
         return None
-    if isinstance(value, Dict | Module):
-        return isinstance(value, Dict) and method != "__call__"
+    if isinstance(value, Module):
+        return False
+    if isinstance(value, Dict):
+        return method != "__call__"
     found = context.special(value, method)
     if found is MISSING:
         return False
     return None if is_unclear(found) else True
-
-
-@model("builtins.isinstance")
-def _isinstance(context: Context, value: Value, types: Value) -> Value:
-    value, options = resolve_pending(value), alternatives(resolve_pending(types))
-    context.spend(len(options))
-    return _verdict(any_of(_is_instance(context, value, cls) for cls in options), "isinstance", value, types)
 
 
 @model("builtins.issubclass")
@@ -180,17 +210,22 @@ def _issubclass(context: Context, cls: Value, types: Value) -> Value:
     cls = resolve_pending(cls)
     if not (is_unclear(cls) or isinstance(cls, Class)):
         return context.fail("TypeError", "issubclass needs a class")
-    return _verdict(is_subclass(cls, resolve_pending(types)), "issubclass", cls, types)
+    return _test_result(is_subclass(cls, resolve_pending(types)), "issubclass", cls, types)
 
 
 @model("builtins.callable")
 def _callable(context: Context, value: Value) -> Value:
-    return _verdict(_has_special(context, resolve_pending(value), "__call__"), "callable", value)
+    verdict = _has_special_method(context, resolve_pending(value), "__call__")
+    return _test_result(verdict, "callable", value)
+
+
+# Attributes by name
 
 
 @model("builtins.getattr")
 def _getattr(context: Context, owner: Value, name: Value, default: Value = MISSING) -> Value:
-    if (text := text_of(name)) is None:
+    text = text_of(name)
+    if text is None:
         context.overlay.unknown_attribute(owner, name)
         return context.unknown(name, owner, via="getattr")
     if default is MISSING:
@@ -198,7 +233,8 @@ def _getattr(context: Context, owner: Value, name: Value, default: Value = MISSI
     found = context.find_attribute(owner, text)
     if found is MISSING:
         return default
-    if may_be_missing(found) or (isinstance(found, External) and is_unclear(owner)):
+    is_guess = isinstance(found, External) and is_unclear(owner)  # an outside name seems to have every attribute
+    if may_be_missing(found) or is_guess:
         return either([present(found), default])
     return found
 
@@ -206,29 +242,38 @@ def _getattr(context: Context, owner: Value, name: Value, default: Value = MISSI
 @model("builtins.object.__getattribute__")
 def _getattribute(context: Context, owner: Value, name: str) -> Value:
     found = context.find_attribute(owner, name, plainly=True)
-    return context.fail("AttributeError", f"it has no {name}") if found is MISSING else present(found)
+    if found is MISSING:
+        return context.fail("AttributeError", f"it has no {name}")
+    return present(found)
 
 
 @model("builtins.hasattr")
 def _hasattr(context: Context, owner: Value, name: Value) -> Value:
-    owner, text = resolve_pending(owner), text_of(name)
+    owner = resolve_pending(owner)
+    text = text_of(name)
     if text is None or is_unclear(owner):
-        return _verdict(None, "hasattr", owner, name)
-    if (found := context.find_attribute(owner, text)) is MISSING:
+        return _test_result(None, "hasattr", owner, name)
+    found = context.find_attribute(owner, text)
+    if found is MISSING:
         return False
-    tables = [context.namespace_of(home) for home in _homes(owner)]
+    tables = [context.namespace_of(holder) for holder in _attribute_holders(owner)]
+    if may_be_missing(found) or isinstance(found, PendingName):
+        return Unknown(why_unknown(found), guard=Guard())  # a guard of its own: it may be set before the next such test
     is_declared = any(table is not None and text in table for table in tables)
-    is_guess = isinstance(found, Unknown | External) and not is_declared
-    if may_be_missing(found) or isinstance(found, PendingName):  # it may be set before the next such test
-        return Unknown(why_unknown(found), guard=Guard())
-    return _verdict(None if is_guess else True, "hasattr", owner, name)
+    if isinstance(found, Unknown | External) and not is_declared:
+        return _test_result(None, "hasattr", owner, name)
+    return True
 
 
 def _setattr(plainly: bool, context: Context, owner: Value, name: Value, value: Value = MISSING) -> Value:
-    if (text := text_of(name)) is not None:
+    """Do `setattr` or, with no value, `delattr`."""
+    text = text_of(name)
+    if text is not None:
         context.set_attribute(owner, text, value, plainly=plainly)
-    elif (namespace := context.namespace_of(primary(owner))) is not None:
-        context.open(namespace, "an attribute is set under a name that is not known")
+        return None
+    table = context.namespace_of(primary(owner))
+    if table is not None:
+        context.open(table, "an attribute is set under a name that is not known")
     return None
 
 

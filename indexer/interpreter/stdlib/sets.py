@@ -1,4 +1,8 @@
-"""Sets and frozen sets."""
+"""Sets and frozen sets.
+
+Union, difference and intersection are each written once, as a change to a set. Their methods and operators apply that
+change to the set itself, or to a copy.
+"""
 
 from collections.abc import Callable
 from functools import partial
@@ -15,15 +19,12 @@ from indexer.interpreter.values import MISSING, Set, Stream, Unknown, Value
 _Change = Callable[[Context, Set, Value], None]
 
 
-def _make(type_name: str, context: Context, iterable: Value = ()) -> Value:
-    return context.new_set(context.items(iterable), type_name)
-
-
 def _add_all(context: Context, target: Set, other: Value) -> None:
     context.each(other, lambda item: context.put(target, item, True))
 
 
 def _remove_all(context: Context, target: Set, other: Value) -> None:
+    # The items are gathered first, as `other` may be the target itself.
     context.hand_over(context.items(other), partial(context.remove, target))
 
 
@@ -31,10 +32,12 @@ def _keep_only(context: Context, target: Set, other: Value) -> None:
     allowed = context.new_set(context.items(other))
 
     def visit(item: Value) -> None:
-        verdict = isinstance(item, Unknown) or operators.contains(context, allowed, item)
-        if verdict is False:
+        if isinstance(item, Unknown):
+            return  # it stands for the set's gap, which stays
+        is_allowed = operators.contains(context, allowed, item)
+        if is_allowed is False:
             context.remove(target, item)
-        elif verdict is None:
+        elif is_allowed is None:
             with context.perhaps(Guard()):
                 context.remove(target, item)
 
@@ -47,8 +50,9 @@ def _in_place(change: _Change, context: Context, target: Set, *others: Value) ->
     return None
 
 
-def _augment(change: _Change, context: Context, receiver: Value, other: Value) -> Value:
-    if isinstance(target := content_of(receiver), Set):
+def _augmented(change: _Change, context: Context, receiver: Value, other: Value) -> Value:
+    target = content_of(receiver)
+    if isinstance(target, Set):
         change(context, target, other)
     return receiver
 
@@ -57,6 +61,27 @@ def _on_a_copy(change: _Change, context: Context, original: Set, *others: Value)
     copy = context.new_set(context.items(original), original.type_name)
     _in_place(change, context, copy, *others)
     return copy
+
+
+def _new(type_name: str, context: Context, iterable: Value = ()) -> Value:
+    return context.new_set(context.items(iterable), type_name)
+
+
+def _length(context: Context, target: Set) -> Value:
+    return count_of(context.pairs(target))
+
+
+def _iterate(context: Context, target: Set) -> Value:
+    return Stream(partial(context.each, target))
+
+
+def _compare(operator: str, context: Context, target: Set, other: Value) -> Value:
+    return operators.compare(context, operator, target, context.new_set(context.items(other)))
+
+
+def _is_disjoint(context: Context, target: Set, other: Value) -> Value:
+    common = _on_a_copy(_keep_only, context, target, other)
+    return operators.as_bool(context, common, negated=True)
 
 
 @model("builtins.set.add", changes=True)
@@ -83,45 +108,32 @@ def _remove(context: Context, target: Set, item: Value) -> Value:
 
 @model("builtins.set.clear")
 def _clear(context: Context, target: Set) -> Value:
-    return _in_place(_remove_all, context, target, target)
+    _remove_all(context, target, target)
+    return None
 
 
-def _length(context: Context, target: Set) -> Value:
-    return count_of(context.pairs(target))
+def _define_operation(change: _Change, *, operator: str, copying: str, changing: str) -> None:
+    """Define the four ways to write one operation, such as `a | b`, `a |= b`, `a.union(b)` and `a.update(b)`."""
+    define(f"builtins.set.{changing}", partial(_in_place, change), changes=True)
+    define(f"builtins.set.__i{operator}__", partial(_augmented, change))
+    for type_name in ("builtins.set", "builtins.frozenset"):
+        define(f"{type_name}.__{operator}__", partial(_on_a_copy, change))
+        define(f"{type_name}.{copying}", partial(_on_a_copy, change))
 
 
-def _iterate(context: Context, target: Set) -> Value:
-    return Stream(partial(context.each, target))
-
-
-def _relation(operator: str, context: Context, target: Set, other: Value) -> Value:
-    return operators.compare(context, operator, target, context.new_set(context.items(other)))
-
-
-def _is_disjoint(context: Context, target: Set, other: Value) -> Value:
-    return operators.as_bool(context, _on_a_copy(_keep_only, context, target, other), negated=True)
-
-
-for _change, _symbol, _copying, _changing in (
-    (_add_all, "or", "union", "update"),
-    (_remove_all, "sub", "difference", "difference_update"),
-    (_keep_only, "and", "intersection", "intersection_update"),
-):
-    define(f"builtins.set.{_changing}", partial(_in_place, _change), changes=True)
-    define(f"builtins.set.__i{_symbol}__", partial(_augment, _change))
-    for _type in ("builtins.set", "builtins.frozenset"):
-        define(f"{_type}.__{_symbol}__", partial(_on_a_copy, _change))
-        define(f"{_type}.{_copying}", partial(_on_a_copy, _change))
+_define_operation(_add_all, operator="or", copying="union", changing="update")
+_define_operation(_remove_all, operator="sub", copying="difference", changing="difference_update")
+_define_operation(_keep_only, operator="and", copying="intersection", changing="intersection_update")
 
 define("builtins.set.__init__", partial(_in_place, _add_all))
 for _name in ("pop", "symmetric_difference_update", "__ixor__"):
     define(f"builtins.set.{_name}", not_followed)
 
 for _type in ("builtins.set", "builtins.frozenset"):
-    define(_type, partial(_make, _type))
+    define(_type, partial(_new, _type))
     define(f"{_type}.copy", partial(_on_a_copy, _add_all))
     define(f"{_type}.__len__", _length)
     define(f"{_type}.__iter__", _iterate)
-    define(f"{_type}.issubset", partial(_relation, "<="))
-    define(f"{_type}.issuperset", partial(_relation, ">="))
+    define(f"{_type}.issubset", partial(_compare, "<="))
+    define(f"{_type}.issuperset", partial(_compare, ">="))
     define(f"{_type}.isdisjoint", _is_disjoint)

@@ -31,7 +31,7 @@ def machine_for(tree, environment=None):
 def import_main(directory, environment=None):
     """The machine that has imported the directory's `main.py`, and that module."""
     root = directory.as_posix()
-    machine = machine_for(snapshot([root], root, exclude=(), start=root, tracked=False), environment)
+    machine = machine_for(snapshot([root], root), environment)
     with machine.program("conformance", root):
         main = machine.import_file(f"{root}/main.py")
     faults = [event.fault for event in machine.trace.gave_up if event.fault]

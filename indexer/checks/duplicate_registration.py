@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import cast
 
 from indexer.checks.report import Report, is_silenced
-from indexer.graph.settling import MAX_SITES
+from indexer.graph.load_order import MAX_SITES
 from indexer.interpreter.trace import Site
 from indexer.interpreter.values import Value
 from indexer.lock.upstreams import Upstreams
@@ -70,10 +70,13 @@ def _clash(zoo: Zoo, first: Entry, second: Entry) -> bool:
         return False
     if _makes_room(zoo, first, second) or _makes_room(zoo, second, first):
         return False
-    settler = zoo.reading.settler
-    if _is_deliberate(zoo, second) or is_silenced(zoo, first.site, _RULE) or not settler.can_meet(first, second):
+    if (
+        _is_deliberate(zoo, second)
+        or is_silenced(zoo, first.site, _RULE)
+        or not zoo.reading.clashes.can_meet(first, second)
+    ):
         return False
-    return not _is_deliberate(zoo, first) or settler.order_is_known(first, second)
+    return not _is_deliberate(zoo, first) or zoo.reading.load_order.order_is_known(first, second)
 
 
 def _within_tree(zoo: Zoo, group: list[Entry], what: str, subject: str, remedy: str) -> Iterator[Report]:
@@ -104,7 +107,7 @@ def _against_installed(zoo: Zoo, group: list[Entry], theirs: list[Entry]) -> lis
             if (
                 other.target != entry.target
                 and not _is_deliberate(zoo, entry)
-                and zoo.reading.settler.can_meet(other, entry)
+                and zoo.reading.clashes.can_meet(other, entry)
             ):
                 place = Site(other.owner.path or "", line=1)
                 return [_taken("error", entry, other.owner.name.partition(".")[0], other.target, [place])]

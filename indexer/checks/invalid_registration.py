@@ -25,7 +25,7 @@ def _repeated_class_names(zoo: Zoo, entries: list[Entry]) -> Iterator[Report]:
         if isinstance(entry.value, Class):
             name = entry.value.definition.name
             group = earlier[entry.registry, entry.kind, name]
-            rivals = (it for it in group if it.name != entry.name and zoo.reading.settler.can_meet(it, entry))
+            rivals = (it for it in group if it.name != entry.name and zoo.reading.clashes.can_meet(it, entry))
             if first := next(rivals, None):
                 problem = f"{entry.label} has a class called {name}, as {first.label} has, so registering both raises"
                 related = (("first registered at", first.site),)

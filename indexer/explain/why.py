@@ -63,8 +63,8 @@ class _Question:
         # The likeliest to be loaded, and of those the one in force.
         entry, best = max(found, key=lambda it: (it[1].loaded is not False, not it[0].shadowed, bool(it[1].loaded)))
         rivals = [it for it in self._zoo.held_by(entry.registry) if it.key == entry.key and it.target != entry.target]
-        settler = self._zoo.reading.settler
-        met = [it for it in rivals if settler.can_meet(it, entry) and self._of(it).loaded is not False]
+        reading = self._zoo.reading
+        met = [it for it in rivals if reading.clashes.can_meet(it, entry) and self._of(it).loaded is not False]
         if not met or best.loaded is False or entry.repeat == "allowed":
             return best
         first, second = sorted([entry, met[0]], key=lambda it: it.at.time)
@@ -74,7 +74,7 @@ class _Question:
         else:
             outcomes = {"raises": "so importing both raises", "keeps first": "and is passed over"}
             reason = sentence(f"{old} has the name first", f"{new} comes second, {outcomes.get(second.repeat, 'too')}")
-        if not settler.order_is_known(first, second) and not second.forced:
+        if not reading.load_order.order_is_known(first, second) and not second.forced:
             reason += ", if they are imported in that order"
         loaded = False if entry.shadowed and all(it not in entries for it in met) else best.loaded
         advice = "" if second.forced else "rename one of them"

@@ -3,8 +3,6 @@
 from dataclasses import dataclass
 from functools import cache
 
-import networkx as nx
-
 from indexer.interpreter.values import Module
 from indexer.registries.ledger import Entry
 from indexer.zoo.assemble import Zoo
@@ -30,7 +28,7 @@ class Programs:
         self._machine = zoo.machine
         self._loading = zoo.loading
         self._scripts = scripts
-        self._importers = cache(self._find_importers)
+        self._importers = cache(zoo.loading.all_importers)
 
     def may_load(self, program: ProgramStart, entry: Entry) -> bool:
         """Tell whether a program that asks the entry's registry may find the entry there. False only if it cannot."""
@@ -109,8 +107,3 @@ class Programs:
             named = [module for module in imported if entry.registry.startswith(f"{module.name}.")]
             home = max(named, key=lambda module: len(module.name), default=None)
         return home if home and home.path in self._machine.library.names else None
-
-    def _find_importers(self, module: Module) -> set[Module]:
-        """Return a module, and all that may import it, however remotely."""
-        graph = self._loading.whole
-        return {module, *nx.ancestors(graph, module)} if module in graph else {module}

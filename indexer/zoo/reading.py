@@ -5,8 +5,10 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
 
+from indexer.graph.clashes import Clashes
+from indexer.graph.load_order import LoadOrder
 from indexer.graph.loading import Loading
-from indexer.graph.settling import Settler
+from indexer.graph.suspects import scripts_that_may_clash
 from indexer.interpreter.values import External
 from indexer.registries import startup, tables
 from indexer.registries.candidates import Search
@@ -54,8 +56,11 @@ class Reading:
                 startup.start_dependency(m, package)
             self._read_trace()
         self.loading = Loading(m)
-        self.settler = Settler(m, self.loading)
-        if self.settler.run_telling_scripts():
+        self.clashes = Clashes(m, self.loading)
+        self.load_order = LoadOrder(m, self.loading, self.clashes)
+        if scripts := scripts_that_may_clash(m, self.loading):
+            for path in scripts:
+                startup.run_script(m, path)
             self._read_trace()
         note_unmatched(m, self.registrars.matched, declared, choices)
         self.entries: list[Entry] = []
@@ -87,7 +92,7 @@ class Reading:
         self.loading.update()
         settle_repeats(m)
         apply_choices(m, self._choices)
-        self.entries = self.settler.settle()
+        self.entries = self.load_order.settle()
 
     def _dependencies_in_use(self) -> set[str]:
         """The installed packages whose own registries the tree registers with."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from indexer.checks.broken_import import broken
+from indexer.checks.broken_import import modules_without_their_registry
 from indexer.checks.report import Report
 from indexer.interpreter.state import OUT_OF_STEPS
 from indexer.zoo.assemble import Zoo
@@ -10,11 +10,9 @@ from indexer.zoo.assemble import Zoo
 
 def check(zoo: Zoo) -> Iterator[Report]:
     m = zoo.machine
-    failing = {(error.at.owner, error.message) for error in broken(zoo)}
+    failing = modules_without_their_registry(zoo)
     for fault in m.ledger.unknown:
-        is_explained = "which registry" in fault.problem and any(
-            owner is fault.owner and message in fault.problem for owner, message in failing
-        )
+        is_explained = "which registry" in fault.problem and fault.owner in failing
         if fault.site.path in m.library.tree.contents and not (fault.owner.is_dependency or is_explained):
             is_quiet = fault.is_quiet or OUT_OF_STEPS in fault.problem
             advice = "" if is_quiet else f"{fault.advice}; until then it is not indexed"

@@ -341,4 +341,5 @@ def test_a_folder_to_be_copied_into_another_repository_may_lack_modules(cli):
         "extras/custom/owl.py": bird("owl"),
         "extras/custom/runner/saving.py": "",
     })  # fmt: skip
-    assert cli("check", "--format", "json").json == []
+    (note,) = cli("check", "--format", "json").json
+    assert note["message"].startswith("the import of steps is not checked: the rest of")

@@ -1,0 +1,58 @@
+"""Which registrations count as loaded, and which of those that are not get a warning."""
+
+import pytest
+from kit import write
+
+POND = {
+    "pond/__init__.py": "from . import fish",
+    "pond/registry.py": """
+        FISH = {}
+
+        def register(cls):
+            FISH[cls.__name__] = cls
+            return cls
+    """,
+    "pond/fish/__init__.py": "from .carp import Carp",
+}
+
+
+def fish(name):
+    return f"from pond.registry import register\n\n@register\nclass {name}: ...\n"
+
+
+@pytest.fixture(autouse=True)
+def pond(workplace):
+    write(POND | {"pond/fish/carp.py": fish("Carp")})
+
+
+@pytest.mark.parametrize("count", [1, 2, 3, 10])
+def test_each_forgotten_file_is_reported_however_many_there_are(count, findings):
+    write({f"pond/fish/eel{number}.py": fish(f"Eel{number}") for number in range(count)})
+    assert findings() == [("never-loaded", "warning")] * count
+
+
+def test_an_old_version_of_a_class_that_the_package_offers_is_not_forgotten(findings):
+    write(
+        {
+            "pond/fish/__init__.py": "from .carp import Carp\nfrom .pike import Pike",
+            "pond/fish/pike.py": "class Pike: ...",
+            "pond/fish/pike_deprecated.py": fish("Pike"),
+        }
+    )
+    assert findings() == []
+
+
+def test_a_comment_does_not_put_a_module_in_all(findings):
+    write(
+        {
+            "pond/fish/__init__.py": "from .carp import Carp\n__all__ = ['Carp']  # not 'eel'",
+            "pond/fish/eel.py": fish("Eel"),
+            "feed.py": "from pond.fish import *",
+        }
+    )
+    assert findings() == [("never-loaded", "warning")]
+
+
+def test_a_comment_does_not_make_a_file_a_script(findings):
+    write({"pond/fish/eel.py": fish("Eel") + "# if __name__ == '__main__': sys.path\n"})
+    assert findings() == [("never-loaded", "warning")]

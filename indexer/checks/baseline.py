@@ -15,33 +15,38 @@ FORMAT = 1
 
 @dataclass(frozen=True, order=True)
 class _Accepted:
+    """One entry of a baseline. Its fields are the keys of the file."""
+
     file: str
     rule: str
     subject: str = ""
 
 
-def _entry(finding: Finding, path: str) -> _Accepted:
-    # A duplicate is reported at whichever site comes second, so it is known by the first of its files.
-    sites = (place.file for place in finding.related if place.label != REACHED)
-    files = [finding.file, *filter(os.path.isabs, sites)]
-    return _Accepted(min(relative(file, os.path.dirname(path)) for file in files), finding.rule, finding.subject)
-
-
 def write(path: str, findings: list[Finding]) -> None:
-    rows = [json.dumps(codec.encode(entry)) for entry in sorted(_entry(finding, path) for finding in findings)]
-    listed = "".join(f"\n    {row}{',' * (number < len(rows))}" for number, row in enumerate(rows, 1))
-    storage.write_text(path, f'{{\n  "format": {FORMAT},\n  "findings": [{listed}\n  ]\n}}\n')
+    """Write a baseline with one entry a line, so that git can merge two versions of it."""
+    entries = sorted(_entry_for(finding, path) for finding in findings)
+    rows = ",".join(f"\n    {json.dumps(codec.encode(entry))}" for entry in entries)
+    storage.write_text(path, f'{{\n  "format": {FORMAT},\n  "findings": [{rows}\n  ]\n}}\n')
 
 
 def subtract(path: str, findings: list[Finding]) -> list[Finding]:
-    """The findings that the baseline does not hold. An entry accepts one finding."""
-    room = Counter(_read(path))
-    new = []
+    """Return the findings that a baseline does not hold. An entry accepts one finding."""
+    unused = Counter(_read(path))
+    new_findings = []
     for finding in findings:
-        room[entry := _entry(finding, path)] -= 1
-        if room[entry] < 0:
-            new.append(finding)
-    return new
+        entry = _entry_for(finding, path)
+        if unused[entry]:
+            unused[entry] -= 1
+        else:
+            new_findings.append(finding)
+    return new_findings
+
+
+def _entry_for(finding: Finding, baseline: str) -> _Accepted:
+    # A duplicate is reported at whichever site comes second, so it is known by the first of its files.
+    related = [place.file for place in finding.related if place.label != REACHED and os.path.isabs(place.file)]
+    first_file = min(relative(file, os.path.dirname(baseline)) for file in (finding.file, *related))
+    return _Accepted(first_file, finding.rule, finding.subject)
 
 
 def _read(path: str) -> tuple[_Accepted, ...]:
@@ -52,8 +57,8 @@ def _read(path: str) -> tuple[_Accepted, ...]:
         if data["format"] > FORMAT:
             raise ZooIndexError(f"{relative(path)} has baseline format {data['format']}; upgrade zoo-index")
         return codec.decode(tuple[_Accepted, ...], data["findings"])
-    except (ValueError, TypeError, KeyError, RecursionError, codec.MisfitError) as error:
-        cause = error if isinstance(error, ValueError | codec.MisfitError) else "it needs `format` and `findings`"
-        raise ZooIndexError(
-            f"{relative(path)} is not a baseline: {cause}; write it again with --write-baseline"
-        ) from None
+    except (ValueError, codec.MisfitError) as error:
+        cause = str(error)
+    except (TypeError, KeyError, RecursionError):
+        cause = "it needs `format` and `findings`"
+    raise ZooIndexError(f"{relative(path)} is not a baseline: {cause}; write it again with --write-baseline")

@@ -9,9 +9,12 @@ from typing import Protocol
 from indexer.configs.tree import CONTAINERS, UNKNOWN, Table, Text, Value, children
 from indexer.constructors.code import Class, Code, Function
 from indexer.constructors.uses import ANY_REGISTRY, NO_REGISTRY, Answer, Fault, Program, Use
-from indexer.plumbing.errors import did_you_mean
-from indexer.plumbing.findings import Location
+from indexer.plumbing.doubts import Reason
+from indexer.plumbing.findings import Location, Suggestion, suggest
 from indexer.registries.ledger import Entry
+
+_NEAR = 0.7
+"""How alike a name must be to be offered in the advice."""
 
 
 @dataclass(frozen=True)
@@ -27,7 +30,7 @@ class Importing:
 
 
 class Holdings(Protocol):
-    """The registrations of the tree and of its installed dependencies. `graph/holdings.py` explains each method."""
+    """The registrations of the tree and its installed dependencies. `names/registrations.py` explains each method."""
 
     def registry_name(self, value: Value) -> str | None: ...
     def registries(self) -> Iterable[str]: ...
@@ -45,48 +48,54 @@ class Holdings(Protocol):
 
 @dataclass(frozen=True)
 class Registry:
+    """A registry, as a value that code holds."""
+
     name: str
 
 
 class Catalogue:
+    """Tells which values of code are registries, and what each answers to a name."""
+
     name_key = "type"
     """The key that names a component, in a table whose way to a registry was not followed."""
 
     def __init__(self, code: Code, holdings: Holdings) -> None:
-        self.code, self.holdings = code, holdings
+        self.code = code
+        self.holdings = holdings
         self._answers: dict[tuple[str, str, Program], Answer] = {}
 
     # How code asks
 
     def registry(self, value: Value) -> Registry | None:
+        """Return the registry that a value is, if it is one."""
         name = self.holdings.registry_name(value)
         return Registry(name) if name else None
 
     def call(
         self, registry: Registry, method: str, args: list[Value], keywords: Table, program: Program
     ) -> tuple[list[Use | Fault], Value]:
-        """The uses and the result of a registry's method other than `get`."""
+        """Return the uses and the result of a registry's method other than `get`."""
         return [*self.unfollowed([*args, *keywords.values()], program)], UNKNOWN
 
     def builder(
         self, callee: Value, args: list[Value], keywords: Table
     ) -> tuple[Registry, str, list[Value], Table] | None:
-        """If a function stands for a registry's method: that call."""
+        """Return the call of a registry's method that a function stands for, if there is one."""
         return None
 
     def later_methods(self, arguments: Table) -> Sequence[str]:
-        """What the library calls on a component after making it, and that may build more."""
+        """Return the methods that the library calls on a component after making it, and that may build more."""
         return ()
 
     def unfollowed(self, value: Value, program: Program) -> Iterator[Use]:
-        """The outermost components in a value that goes where we cannot follow."""
-        name: Value = value.get(self.name_key) if type(value) is Table else None
+        """Yield the outermost components in a value that goes where we cannot follow."""
+        name = value.get(self.name_key) if type(value) is Table else None
         if isinstance(name, Text):
             yield Use(ANY_REGISTRY, name, value.without(self.name_key), name.place, program)
-        else:
-            for item in children(value):
-                if type(item) in CONTAINERS:
-                    yield from self.unfollowed(item, program)
+            return
+        for child in children(value):
+            if type(child) in CONTAINERS:
+                yield from self.unfollowed(child, program)
 
     # What it answers
 
@@ -97,79 +106,138 @@ class Catalogue:
         return self._answers[key]
 
     def search(self, registry: str, name: str, program: Program) -> Answer:
+        """Return a registry's answer to a name. A subclass adds the relatives that its library asks too."""
         if registry == ANY_REGISTRY:
             return self.among(list(self.holdings.registries()), name, program, is_guess=True)
         return self.among([registry], name, program)
 
     def names(self, registry: str, typed: str, program: Program) -> dict[str, str]:
-        """The names that it would answer to, each with the registry that holds it. `typed` may pick a scope."""
+        """Return the names that a registry answers to, each with the one that holds it. `typed` may pick a scope."""
         return self.names_in(self.holdings.registries() if registry == ANY_REGISTRY else [registry])
 
     def names_in(self, registries: Iterable[str], prefix: str = "") -> dict[str, str]:
-        """Where several have a name, the first prevails."""
-        return {prefix + name: it for it in reversed([*registries]) for name in self.holdings.entries(it)}
+        """Return the names of some registries, each with the first that holds it."""
+        holders = {}
+        for registry in reversed(list(registries)):
+            holders.update({prefix + name: registry for name in self.holdings.entries(registry)})
+        return holders
 
     def is_open(self, registry: str, name: str) -> bool:
-        """Whether it may hold the name unknown to us."""
+        """Tell whether a registry may hold a name unknown to us."""
         return bool(self.holdings.hidden_by(registry, name))
 
-    def among(self, registries: Sequence[str], name: str, program: Program, *, is_guess: bool = False) -> Answer:
-        """Asks the registries in turn. For a guess they have no order, and none of them may be meant."""
-        if is_guess:
-            registries = list(filter(program.sees, registries))
-        elif not all(map(program.sees, registries)):
-            return Answer("open")
-        held = [(registry, it) for registry in registries for it in self.holdings.entries(registry).get(name, ())]
-        loaded = [(registry, entry) for registry, entry in held if self.holdings.may_load(program, entry)]
-        if loaded:
-            rivals = [entry for registry, entry in loaded if is_guess or registry == loaded[0][0]]
-            rivals = [it for it in rivals if it.forced] or [it for it in rivals if not it.shadowed] or rivals
-            rivals = [it for it in rivals if not rivals[1:] or not self.code.only_raises(it.value)] or rivals
-            if len(held) == 1 and (hiding := self.installed_instead(rivals[0])):
-                advice = "install this copy in its place, or put its directory on the import path"
-                related = self.holdings.location(rivals[0], "registered at"), hiding[1]
-                return Answer("unloaded", self.code.target(rivals[0]), held[0][0], name, hiding[0], advice, related)
-            # An earlier registry that we cannot see all of may have the name too.
-            earlier = [] if is_guess else registries[: registries.index(loaded[0][0])]
-            is_clear = len({id(it.value) for it in rivals}) == 1 and not any(map(self.is_unread, earlier))
-            return Answer("found", self.code.target(rivals[0]) if is_clear else None, loaded[0][0], name)
-        asked = [held[0][0]] if is_guess and held else registries
-        if program.is_open or not asked or (is_guess and not held) or any(self.is_open(it, name) for it in asked):
-            return Answer("open")
-        if held:
-            registry, entry = held[0]
-            problem = f"{name!r} is registered in {registry}, by a module that nothing here imports"
-            location = self.holdings.location(entry, "registered at")
-            return Answer("unloaded", None, registry, name, problem, self.how_to_load(entry), (location,))
-        problem = f"{name!r} is not in {registries[0]}"
-        return Answer("unknown", None, registries[0], name, problem, self.advice(registries, name, program))
+    def is_unread(self, registry: str) -> bool:
+        """Tell whether a registry belongs to a library that is not installed."""
+        return False
 
     def installed_instead(self, entry: Entry) -> tuple[str, Location] | None:
         """Return the problem and the script, if a framework's scripts get an installed copy that lacks the entry."""
         return None
 
-    def is_unread(self, registry: str) -> bool:
-        """Whether it belongs to a library that is not installed."""
-        return False
+    def among(self, registries: Sequence[str], name: str, program: Program, *, is_guess: bool = False) -> Answer:
+        """Ask some registries in turn. For a guess they have no order, and none of them may be meant."""
+        if is_guess:
+            registries = list(filter(program.sees, registries))
+        elif not all(map(program.sees, registries)):
+            return Answer.open(Reason.NOT_FOLLOWED, "which copy of its package is imported")
+        held = [(registry, entry) for registry in registries for entry in self.holdings.entries(registry).get(name, ())]
+        loaded = [(registry, entry) for registry, entry in held if self.holdings.may_load(program, entry)]
+        if loaded:
+            return self._answer_for_loaded(registries, name, loaded, is_guess=is_guess, is_sole=len(held) == 1)
+        if not registries or (is_guess and not held):
+            return Answer("open")
+        asked = [held[0][0]] if is_guess else registries
+        if answer := self._answer_if_open(asked, name, program):
+            return answer
+        if held:
+            return self._answer_for_unloaded(name, *held[0])
+        return Answer(
+            "unknown",
+            registry=registries[0],
+            name=name,
+            problem=f"{name!r} is not in {registries[0]}",
+            advice=self.advice(registries, name, program),
+            suggestion=None if self._registries_holding(name) else self._suggestion_among(registries, name),
+        )
+
+    def _answer_for_loaded(
+        self,
+        registries: Sequence[str],
+        name: str,
+        loaded: Sequence[tuple[str, Entry]],
+        *,
+        is_guess: bool,
+        is_sole: bool,
+    ) -> Answer:
+        """Return the answer for a name that is loaded. It has a target only if no other class may be meant."""
+        holder = loaded[0][0]
+        rivals = self._prevailing([entry for registry, entry in loaded if is_guess or registry == holder])
+        if is_sole and (instead := self.installed_instead(rivals[0])):
+            problem, script = instead
+            advice = "install this copy in its place, or put its directory on the import path"
+            related = self.holdings.location(rivals[0], "registered at"), script
+            return Answer("unloaded", self.code.target(rivals[0]), holder, name, problem, advice, related)
+        # An earlier registry that we cannot see all of may have the name too.
+        earlier = [] if is_guess else registries[: registries.index(holder)]
+        is_clear = len({id(entry.value) for entry in rivals}) == 1 and not any(map(self.is_unread, earlier))
+        return Answer("found", self.code.target(rivals[0]) if is_clear else None, holder, name)
+
+    def _prevailing(self, entries: list[Entry]) -> list[Entry]:
+        """Return those of one name's registrations that a lookup may get."""
+        forced = [entry for entry in entries if entry.forced]
+        in_force = forced or [entry for entry in entries if not entry.shadowed] or entries
+        if len(in_force) == 1:
+            return in_force
+        # A library registers a class that only raises in place of one whose dependency is missing.
+        return [entry for entry in in_force if not self.code.only_raises(entry.value)] or in_force
+
+    def _answer_if_open(self, asked: Sequence[str], name: str, program: Program) -> Answer | None:
+        """Return why a name that we do not see loaded may be there all the same, if it may."""
+        if program.is_open:
+            return Answer.open(Reason.NOT_FOLLOWED, "what its config imports")
+        for registry in asked:
+            if self.is_open(registry, name):
+                if self.is_unread(registry):
+                    return Answer.open(Reason.NOT_INSTALLED, registry.partition(".")[0])
+                return Answer.open(Reason.OPEN_REGISTRY, registry)
+        return None
+
+    def _answer_for_unloaded(self, name: str, registry: str, entry: Entry) -> Answer:
+        return Answer(
+            "unloaded",
+            registry=registry,
+            name=name,
+            problem=f"{name!r} is registered in {registry}, by a module that nothing here imports",
+            advice=self.how_to_load(entry),
+            related=(self.holdings.location(entry, "registered at"),),
+        )
 
     def how_to_load(self, entry: Entry) -> str:
         return f"import {self.holdings.module_name(entry)} first"
 
     def advice(self, asked: Sequence[str], name: str, program: Program) -> str:
-        others = sorted(registry for registry in self.holdings.registries() if name in self.holdings.entries(registry))
-        if others:
-            return f"it is in {others[0]}, which is not asked here"
-        choices = (other for registry in asked for other in self.holdings.entries(registry))
-        return did_you_mean(name, choices, 0.7) or "register it, or name another"
+        """Return what to do about a name that none of the asked registries has."""
+        if holders := self._registries_holding(name):
+            return f"it is in {holders[0]}, which is not asked here"
+        return self._suggestion_among(asked, name).question or "register it, or name another"
+
+    def _registries_holding(self, name: str) -> list[str]:
+        return sorted(registry for registry in self.holdings.registries() if name in self.holdings.entries(registry))
+
+    def _suggestion_among(self, asked: Sequence[str], name: str) -> Suggestion:
+        return suggest(name, self.names_in(asked), _NEAR)
 
     def _find_path(self, dotted: str) -> Answer:
-        """A class or function that is named by its import path."""
-        module, _, name = dotted.rpartition(".")
-        if isinstance(target := self.code.find(dotted), Class | Function):
+        """Return the answer for a class or function that is named by its import path."""
+        target = self.code.find(dotted)
+        if isinstance(target, Class | Function):
             return Answer("found", target, NO_REGISTRY, dotted)
+        module, _, name = dotted.rpartition(".")
         if self.holdings.import_from("/", module).problem and not isinstance(self.code.find(module), Class):
-            return Answer("unknown", None, NO_REGISTRY, dotted, f"cannot import {dotted}: there is no module {module}")
-        if (members := self.code.members(module)) is not None and name not in members:
-            problem = f"cannot import {dotted}: {module} has no {name!r}"
-            return Answer("unknown", None, NO_REGISTRY, dotted, problem, did_you_mean(name, members, 0.7))
-        return Answer("open")
+            return Answer("unknown", name=dotted, problem=f"cannot import {dotted}: there is no module {module}")
+        members = self.code.members(module)
+        if members is None or name in members:
+            return Answer("open")
+        suggestion = suggest(name, members, _NEAR)
+        problem = f"cannot import {dotted}: {module} has no {name!r}"
+        return Answer("unknown", name=dotted, problem=problem, advice=suggestion.question, suggestion=suggestion)

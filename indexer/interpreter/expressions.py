@@ -5,7 +5,7 @@ from typing import Any
 
 from indexer.interpreter import arithmetic, operators
 from indexer.interpreter.displays import Displays
-from indexer.interpreter.guards import Guard, Guards
+from indexer.interpreter.guards import Guard, Guards, ShortCircuit
 from indexer.interpreter.imports import from_stars
 from indexer.interpreter.known import is_outside, resolve_pending
 from indexer.interpreter.printing import formatted
@@ -200,7 +200,7 @@ class Expressions(Displays):
                 goes_on += (guard.opposite() if stops_at else guard,)
         if len(earlier) == 1 and _is_undecided_test(earlier[0]) and isinstance(value, bool):
             return earlier[0]  # `test or False` is the test
-        return either([*earlier, value], (node.operators[0], goes_on))
+        return either([*earlier, value], ShortCircuit(node.operators[0], goes_on))
 
     def _conditional(self, node: facts.Conditional, scope: Scope) -> Value:
         verdict = self.decide(node.test, scope)

@@ -10,6 +10,24 @@ Both branches are followed. The guards tell a reader that one of the two stores 
 
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
+
+
+class Comparison(NamedTuple):
+    """The subject of a test such as `version < (2, 0)`. Each side is given by its fingerprint."""
+
+    operator: str
+    """`<`, `==` or `>`. The other three are the opposites of these."""
+    left: Hashable
+    right: Hashable
+
+
+class ShortCircuit(NamedTuple):
+    """The subject of `a and b`, or of `a or b`."""
+
+    operator: str
+    goes_on: "Guards"
+    """The guards under which no operand stops it: each is true for `and`, and each is false for `or`."""
 
 
 @dataclass(unsafe_hash=True, slots=True)
@@ -38,12 +56,24 @@ class Guard:
 
     def excludes(self, other: "Guard") -> bool:
         """Return whether the two guards can never hold together."""
-        if self.subject != other.subject:
-            return False
-        if self.equals == other.equals:
-            return self.holds != other.holds
-        # Nothing is equal to two different constants.
-        return self.holds and other.holds and bool(self.equals and other.equals)
+        if self.subject == other.subject:
+            if self.equals == other.equals:
+                return self.holds != other.holds
+            # Nothing is equal to two different constants.
+            return self.holds and other.holds and bool(self.equals and other.equals)
+        if isinstance(self.subject, Comparison) and isinstance(other.subject, Comparison):
+            return _are_contradictory(self.subject, self.holds, other.subject, other.holds)
+        if parts := self._implied():
+            return any(other.excludes(part) for part in parts)
+        if parts := other._implied():
+            return any(self.excludes(part) for part in parts)
+        return False
+
+    def _implied(self) -> "Guards":
+        """Return the guards that hold wherever this one does: those of a true `and`, or of a false `or`."""
+        if isinstance(self.subject, ShortCircuit) and self.holds == (self.subject.operator == "and"):
+            return self.subject.goes_on
+        return ()
 
 
 Guards = tuple[Guard, ...]
@@ -54,6 +84,44 @@ UNORDERED = Guard(is_certain=True)
 
 # The work of `cover_every_case` can double with each way.
 _MAX_WAYS = 10
+
+# How one value can compare with two bounds at once, by how the first bound compares with the second.
+_POSSIBLE_OUTCOMES = {
+    "==": [("<", "<"), ("==", "=="), (">", ">")],
+    "<": [("<", "<"), ("==", "<"), (">", "<"), (">", "=="), (">", ">")],
+    ">": [("<", "<"), ("<", "=="), ("<", ">"), ("==", ">"), (">", ">")],
+}
+
+
+def _are_contradictory(first: Comparison, first_holds: bool, second: Comparison, second_holds: bool) -> bool:
+    """Return whether no value passes two tests of it, as none passes `major >= 3` and `major < 2`."""
+    if first.left != second.left:
+        return False
+    order = _order_of_bounds(first.right, second.right)
+    if order is None:
+        return False
+    for first_outcome, second_outcome in _POSSIBLE_OUTCOMES[order]:
+        passes_first = (first_outcome == first.operator) == first_holds
+        passes_second = (second_outcome == second.operator) == second_holds
+        if passes_first and passes_second:
+            return False
+    return True
+
+
+def _order_of_bounds(first: Hashable, second: Hashable) -> str | None:
+    """Return `<`, `==` or `>`, or None if we cannot tell.
+
+    Different texts have no order here: a version object takes "1.9" to be less than "1.10", and text does not.
+    """
+    if first == second:
+        return "=="
+    if isinstance(first, int | float) and isinstance(second, int | float):
+        return "<" if first < second else ">"
+    if not isinstance(first, tuple) or not isinstance(second, tuple):
+        return None
+    if not all(isinstance(part, int) for part in (*first, *second)):
+        return None
+    return "<" if first < second else ">"
 
 
 def undecided(guards: Iterable[Guard]) -> Guards:

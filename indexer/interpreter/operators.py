@@ -7,7 +7,7 @@ from operator import ge, gt, le, lt
 from typing import Any
 
 from indexer.interpreter.context import Context
-from indexer.interpreter.guards import Guard, given
+from indexer.interpreter.guards import Comparison, Guard, given
 from indexer.interpreter.hierarchy import is_standard_class, standard_name
 from indexer.interpreter.known import (
     SCALARS,
@@ -47,6 +47,7 @@ from indexer.interpreter.verdicts import all_of, unanimous
 
 _ORDERINGS: dict[str, Callable[[Any, Any], Any]] = {"<": lt, "<=": le, ">": gt, ">=": ge}
 _NEGATION_OF = {"!=": "==", "is not": "is", "not in": "in"}
+_MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "==": "=="}
 _NOT_IMPLEMENTED = External("builtins.NotImplemented")
 TYPE_LIKE = (Class, External, Generic, Deferred)
 """The values that may be types in an annotation."""
@@ -146,6 +147,8 @@ def compare(context: Context, operator: str, left: Value, right: Value) -> Value
 
 def _guard_of_comparison(context: Context, operator: str, left: Value, right: Value) -> Guard:
     """Return the guard of an undecided comparison, in a form that the same test and its opposite share."""
+    if operator in _MIRRORED and is_unclear(right) and not is_unclear(left):
+        return _guard_of_comparison(context, _MIRRORED[operator], right, left)
     if operator == "==" and isinstance(right, str):
         return Guard((fingerprint(left), "=="), equals=repr(right))
     if operator == "in" and isinstance(right, Dict | Set):
@@ -153,11 +156,14 @@ def _guard_of_comparison(context: Context, operator: str, left: Value, right: Va
         entry = right.entries.get(context.key_of(left))
         history = entry if isinstance(entry, History) else None
         return Guard(("in", fingerprint(left), right, history))
+    sides = fingerprint(left), fingerprint(right)
     if operator == ">=":
-        return Guard(("<", fingerprint(left), fingerprint(right)), holds=False)
+        return Guard(Comparison("<", *sides), holds=False)
     if operator == "<=":
-        return Guard((">", fingerprint(left), fingerprint(right)), holds=False)
-    return Guard((operator, fingerprint(left), fingerprint(right)))
+        return Guard(Comparison(">", *sides), holds=False)
+    if operator in ("is", "in"):
+        return Guard((operator, *sides))
+    return Guard(Comparison(operator, *sides))
 
 
 def _for_every_option(test: Callable[[Value, Value], bool | None], left: Value, right: Value) -> bool | None:

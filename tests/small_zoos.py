@@ -390,27 +390,6 @@ LAVIS = {
 }
 
 HYDRA = {
-    "site/hydra/__init__.py": """
-        import yaml
-        from . import utils
-
-        def main(config_path, config_name):
-            def load(name):
-                return yaml.safe_load(open(f"{config_path}/{name}.yaml"))
-            cfg = load(config_name)
-            for entry in cfg.pop("defaults"):
-                for group, option in entry.items() if entry != "_self_" else ():
-                    cfg[group] = load(f"{group}/{option}") | cfg.get(group, {})
-            return lambda function: lambda: function(cfg)
-    """,
-    "site/hydra/utils.py": """
-        import functools, pydoc
-
-        def instantiate(config, **more):
-            given = {k: instantiate(v) if isinstance(v, dict) else v for k, v in config.items()} | more
-            target = pydoc.locate(given.pop("_target_"))
-            return functools.partial(target, **given) if given.pop("_partial_", False) else target(**given)
-    """,
     "site/steps/__init__.py": "from .descent import Descent\n",
     "site/steps/descent.py": "class Descent:\n    def __init__(self, params, lr=0.1): ...\n",
     "src/__init__.py": "",
@@ -437,7 +416,7 @@ HYDRA = {
     "train.py": """
         import hydra
 
-        @hydra.main(config_path="conf", config_name="train")
+        @hydra.main(config_path="conf", config_name="train", version_base=None)
         def main(cfg):
             hydra.utils.instantiate(cfg["model"])
 

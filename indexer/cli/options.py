@@ -34,6 +34,13 @@ python = click.option(
     type=click.Path(),
     help="The interpreter, environment or directory of packages to read dependencies from. It is never run.",
 )
+overrides = click.option(
+    "--set",
+    "overrides",
+    multiple=True,
+    metavar="OVERRIDE",
+    help="A word of the program's command line, such as model=large or +seed=1. Give it once for each.",
+)
 tracked = click.option("--tracked", is_flag=True, help="Read only the files in git's index.")
 no_cache = click.option("--no-cache", is_flag=True, help="Neither read nor write the cache.")
 jobs = click.option("--jobs", "-j", type=click.IntRange(1, 256), metavar="N", help="The most processes to parse with.")

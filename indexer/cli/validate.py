@@ -32,6 +32,7 @@ _PARAMS = re.compile(rb"\b(?:train_dataloader|train_input|eval_input|runconfig):
     shell_complete=options.complete_names,
     help="The model, for files that do not name theirs.",
 )
+@options.overrides
 @options.findings_format
 @click.option("--from-sources", is_flag=True, help="Go by the sources as they are now, not by the lockfile.")
 @click.option("--params-only", is_flag=True, help="Pass over named files that are not params files.")
@@ -42,6 +43,7 @@ _PARAMS = re.compile(rb"\b(?:train_dataloader|train_input|eval_input|runconfig):
 def command(
     paths: tuple[str, ...],
     model: str | None,
+    overrides: tuple[str, ...],
     style: str,
     from_sources: bool,
     params_only: bool,
@@ -62,6 +64,8 @@ def command(
     checked, skipped, unchecked = 0, 0, []
     if others and not (model or params_only or from_sources) and (data := _data_configs(others, lock)):
         configs, others = configs + data, []
+    if others and overrides:
+        raise click.UsageError("--set cannot be used with params files")
     if others:
         if python is not None and not from_sources:
             raise click.UsageError("--python needs --from-sources")
@@ -72,7 +76,9 @@ def command(
         from indexer.pipeline.request import make_request
         from indexer.pipeline.run import run
 
-        request = replace(make_request(lock=lock, python=python, tracked=tracked), named=tuple(configs))
+        request = replace(
+            make_request(lock=lock, python=python, tracked=tracked), named=tuple(configs), overrides=overrides
+        )
         with progress() as reporter:
             outcome = run(request, wants_lock=False, progress=reporter)
         findings += outcome.findings

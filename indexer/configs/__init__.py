@@ -20,6 +20,7 @@ RULES = {
     "unloaded-name": "A name is registered by a module that its user never imports.",
     "unknown-import": "A config asks for the import of a module that is not there.",
     "invalid-config": "A config does not load.",
+    "unresolved-reference": "An interpolation in a config leads to no value.",
     "absent-bases": "Configs inherit from a folder that is not here.",
     "unchecked": "Something could not be checked.",
     "unsupported-processor": "A model does not take this data processor.",

@@ -2,13 +2,12 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from posixpath import dirname
 
-from indexer.configs import formats, hydra
+from indexer.configs import formats
 from indexer.configs.loading import BaseReference, ConfigLoader, FileAccess, LoadedConfig
-from indexer.configs.tree import ConfigError, Place, Table, Text, Value, is_within_limits
-from indexer.plumbing.findings import suggest
+from indexer.configs.tree import Table, Text
 from indexer.plumbing.paths import absolute
 
 STRICT_BASE = "_BASE_"
@@ -16,7 +15,7 @@ STRICT_BASE = "_BASE_"
 _REPLACING_BASE = "_base_"
 """Only the loaders that have this key let a section replace its base's, by `_delete_` or `_inherited_`."""
 _BASE_KEYS = (STRICT_BASE, "BASE", _REPLACING_BASE)
-INHERITS = re.compile(rb"""^\W{0,8}(?:_BASE_|BASE|_base_|defaults)["']?[ \t]*[:=]""", re.MULTILINE)
+INHERITS = re.compile(rb"""^\W{0,8}(?:_BASE_|BASE|_base_)["']?[ \t]*[:=]""", re.MULTILINE)
 """Finds the files that are worth parsing for their bases."""
 _OTHER_WAYS = re.compile(r"(?i)_*(?:includes?|imports?|extends?|inherits?|inherit_from|parent|base|base_config)_*")
 """Keys by which a project's own loader may bring in more, in a way that we do not know."""
@@ -26,10 +25,6 @@ _OTHER_WAYS = re.compile(r"(?i)_*(?:includes?|imports?|extends?|inherits?|inheri
 class Document(LoadedConfig):
     may_replace: bool = False
     """Its sections may say that they replace those of its bases."""
-    is_composed: bool = False
-    """Its bases are Hydra's defaults, each of which is a whole in itself."""
-    absent_options: list[ConfigError] = field(default_factory=list)
-    """The defaults that have no file. Code may have stored them."""
 
 
 class Documents(ConfigLoader[Document]):
@@ -58,48 +53,6 @@ class Documents(ConfigLoader[Document]):
 
     def merge(self, config: Document, base: Table, child: Table) -> Table:
         return merge(base, child, may_replace=config.may_replace)
-
-    def values_of(self, config: Document) -> Value:
-        own = super().values_of(config)
-        defaults = hydra.defaults(config.path, own, self.files.read) if type(own) is Table else None
-        return own if defaults is None else self._composed(config, own, defaults)
-
-    def _composed(self, config: Document, own: Table, defaults: Sequence[hydra.Default]) -> Table:
-        """Return a config with the files that Hydra's list of defaults brings in."""
-        config.is_composed = True
-        values = Table(own.place)
-        for default in defaults:
-            if default is hydra.SELF:
-                values = merge(values, own.without("defaults"))
-            elif default.path and self.exists(default.path):
-                values = merge(hydra.cleared(values, default), hydra.in_package(self._option(config, default), default))
-                if not is_within_limits([values]):
-                    raise ConfigError(default.place, formats.TOO_LARGE)
-            elif not default.is_optional:
-                config.is_partial = True
-                if default.path:
-                    config.bases.add(default.path)
-                    config.absent_options.append(self._absent_option(default.place, default.option, default.path))
-        return values
-
-    def _option(self, config: Document, default: hydra.Default) -> Table:
-        try:
-            values = self.inherit(config, BaseReference(default.path, default.option, default.place)).values
-        except ConfigError as error:
-            if error.problem == "the file is empty":
-                return Table()
-            raise
-        config.is_partial |= type(values) is not Table
-        return values if type(values) is Table else Table()
-
-    def _absent_option(self, place: Place, option: str, path: str) -> ConfigError:
-        folder, slash, written = option.rpartition("/")
-        files = self.files.listing(dirname(path))
-        choices = [folder + slash + (file if "." in written else file.partition(".")[0]) for file in files]
-        suggestion = suggest(option, choices, 0.7)
-        problem = f"there is no file for the option {str(option)!r}"
-        advice = suggestion.question or "add the file, or name another"
-        return ConfigError(place, problem, advice, subject=str(option), suggestion=suggestion, missing=path)
 
 
 def _named_files(own: Table, key: str) -> list[Text] | None:

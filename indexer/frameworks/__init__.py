@@ -15,6 +15,7 @@ _FOLDERS = (
     "openmmlab",
     "cerebras",
     "yacs",
+    "hydra",
 )
 """Each has a `framework.py` that sets `FRAMEWORK`. Of two that claim a file, the earlier has it."""
 

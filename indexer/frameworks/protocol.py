@@ -11,9 +11,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Protocol
 
+from indexer.plumbing.errors import ZooIndexError
+from indexer.plumbing.paths import relative
+
 if TYPE_CHECKING:  # `validate` asks every framework about a file before it knows whether any code is to be read
     from indexer.configs.documents import Documents
     from indexer.configs.loading import FileAccess, LoadedConfig
+    from indexer.configs.tree import ConfigValue
     from indexer.constructors.checker import Checker
     from indexer.constructors.code import Code
     from indexer.constructors.uses import Use, UseEvent
@@ -21,6 +25,7 @@ if TYPE_CHECKING:  # `validate` asks every framework about a file before it know
     from indexer.lock.index import Index
     from indexer.names.registrations import ZooRegistrations
     from indexer.names.resolver import NameResolver
+    from indexer.registries.ledger import Simulation
     from indexer.zoo.assemble import Zoo
 
 
@@ -44,6 +49,26 @@ class Codebase:
     """Loads YAML, JSON and TOML over the files that a key such as `_BASE_` names."""
     data_files: Sequence[str]
     """The YAML, JSON and TOML files of the tree that may be configs: all but those of its tests."""
+
+
+@dataclass(frozen=True)
+class RunOptions:
+    """What the user says of one run, for which a config is to be loaded."""
+
+    overrides: Sequence[str]
+    """The words of the program's command line that change its config, in the framework's own grammar."""
+    resolves: bool
+    """Whether references from one value to another are to be filled in."""
+    read_code: Callable[[str], Simulation | None]
+    """Returns an interpreter on the tree in which nothing has run yet, or None if no Python file has that text."""
+
+
+@dataclass(frozen=True)
+class CheckedRun:
+    """The config of one run, and what a framework finds in it."""
+
+    values: ConfigValue
+    events: Sequence[UseEvent]
 
 
 class UseSource(Protocol):
@@ -90,6 +115,10 @@ class ConfigSource(ABC):
         """Return a config as the framework loads it, or None if it has no way of its own for that file."""
         return None
 
+    def check_run(self, path: str, overrides: Sequence[str]) -> CheckedRun | None:
+        """Return what a config comes to under a command line's overrides, or None if it has no rules for them."""
+        return None
+
     def heirs(self, path: str) -> list[str]:
         """Return the configs that inherit from a file, of those that have been loaded so far."""
         return []
@@ -118,6 +147,16 @@ class Framework:
         """Return the config that a program would get from a file, or None if the file is not this framework's."""
         return None
 
+    def load_for_run(self, path: str, run: RunOptions) -> LoadedConfig | None:
+        """Return the config of one run, for a framework that takes overrides or must read code to load a file."""
+        return None
+
     def sources(self, codebase: Codebase) -> Sequence[UseSource]:
         """Return its sources of uses in a tree. Those that read configs derive from `ConfigSource`."""
         return []
+
+
+def refuse_overrides(path: str) -> ZooIndexError:
+    """Return the error for overrides of a config that no framework has rules to apply them to."""
+    problem = f"--set cannot be used with {relative(path)}, as no app of this tree composes it"
+    return ZooIndexError(f"{problem}; name a config in an app's folder, or one that has a defaults list")

@@ -6,9 +6,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from indexer.configs import formats
-from indexer.configs.documents import Documents
-from indexer.configs.loading import FileAccess, LoadedConfig
-from indexer.frameworks import all_frameworks
+from indexer.configs.loading import FileAccess
 from indexer.lock import file as lockfile
 from indexer.lock.index import Index, with_upstreams
 from indexer.pipeline.inputs import Inputs
@@ -45,7 +43,7 @@ def open_uses(request: Request, zoo: "Zoo", inputs: Inputs, variables: Mapping[s
     def index() -> Index:
         return with_upstreams(Index(lockfile.dumps([request.record(), *zoo.records]), request.lock))
 
-    return Uses(zoo, file_access(request, inputs, variables), index)
+    return Uses(zoo, file_access(request, inputs, variables), index, request.overrides)
 
 
 def require_config(path: str) -> None:
@@ -55,17 +53,3 @@ def require_config(path: str) -> None:
         raise ZooIndexError(
             f"{relative(path)} is not a config: its name must end in .py, {', '.join(formats.SUFFIXES)}"
         )
-
-
-class ConfigFiles:
-    """Loads files that the user names, each by the rules of the framework that claims it."""
-
-    def __init__(self, files: FileAccess) -> None:
-        self._frameworks = [framework(files) for framework in all_frameworks()]
-        self._documents = Documents(files)
-
-    def load(self, path: str) -> LoadedConfig:
-        for framework in self._frameworks:
-            if config := framework.load(path):
-                return config
-        return self._documents.load(path)

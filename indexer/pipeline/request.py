@@ -34,6 +34,8 @@ class Request:
     settings_file: str | None = None
     asked: tuple[str, ...] = ()
     """The includes that were named in this very call."""
+    overrides: tuple[str, ...] = ()
+    """The words of a command line under which the `named` configs are checked."""
     named: tuple[str, ...] = ()
     """Configs to check, in place of the whole tree."""
     disk: Disk = field(default=WHOLE_DISK, repr=False)

@@ -29,6 +29,10 @@ class Reason(Enum):
     """The cause is the code, as in "train.py:12"."""
     NOT_FOLLOWED = "{} cannot be worked out without running it", ""
     """The cause is the value or the code, as in "its name" or "the interpolation"."""
+    SOME_OPTIONS = "it fails with some options, which nobody may mean to choose together ({})", "try `validate --set`"
+    """The cause is the fault."""
+    PAST_LIMIT = "{} is past the limit", ""
+    """The cause is the work that was left undone."""
 
     def __init__(self, words: str, remedy: str) -> None:
         self.words = words

@@ -2,17 +2,16 @@
 
 import os
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache, cached_property
 from posixpath import basename, dirname
 
-from indexer.configs.documents import INHERITS, STRICT_BASE, Document
+from indexer.configs.documents import INHERITS, STRICT_BASE
 from indexer.configs.formats import SUFFIXES
 from indexer.configs.loading import LoadedConfig
-from indexer.configs.tree import ConfigError, Table
+from indexer.configs.tree import ConfigError, ConfigValue
 from indexer.constructors.uses import Certainty, Fault, Program, Use
-from indexer.frameworks.hydra.targets import Targets
 from indexer.frameworks.protocol import Codebase, ConfigSource
 from indexer.names.config_names import ConfigName, ConfigNames
 from indexer.plumbing.paths import is_within
@@ -32,10 +31,6 @@ class DataConfigs(ConfigSource):
         self._fails_always = cache(self._find_failure)
 
     # Which files
-
-    @cached_property
-    def _targets(self) -> Targets:
-        return Targets(self._plain.unseen.texts_with)
 
     @cached_property
     def _candidates(self) -> list[str]:
@@ -62,7 +57,7 @@ class DataConfigs(ConfigSource):
 
     def _may_be_config(self, path: str) -> bool:
         data = self._text(path)
-        return bool(INHERITS.search(data) or self.names.patterns.may_be_in(data) or self._targets.may_be_in(data))
+        return bool(INHERITS.search(data) or self.names.patterns.may_be_in(data))
 
     @cached_property
     def paths(self) -> Sequence[str]:
@@ -72,11 +67,10 @@ class DataConfigs(ConfigSource):
         """Whether there is anything in it to check."""
         if not path.endswith(SUFFIXES) or self._is_taken(path) or not self._may_be_config(path):
             return False
-        document = self.documents.load(path)
+        document = self.load(path)
         if document.error:
             return self._is_meant_to_load(path, document.error)
-        is_inheriting = bool(document.bases) and (not document.is_composed or self._has_hydra)
-        return is_inheriting or bool(self._names_in(path) or self._paths_in(path))
+        return bool(document.bases or self._names_in(path))
 
     def _is_meant_to_load(self, path: str, error: ConfigError) -> bool:
         """A file that is no plain YAML may be a template, or have several documents."""
@@ -85,11 +79,6 @@ class DataConfigs(ConfigSource):
         return (
             is_about_bases or STRICT_BASE.encode() in text or (b"{{" not in text and bool(self._launches.naming(path)))
         )
-
-    @cached_property
-    def _has_hydra(self) -> bool:
-        texts = self._plain.unseen.texts_with("hydra")
-        return any(re.search(rb"^\s*(?:import|from) hydra\b", it, re.M) for it in texts)
 
     def _heirs(self, path: str) -> list[str]:
         return [other for other in self._candidates if path in self.documents.load(other).bases]
@@ -105,14 +94,16 @@ class DataConfigs(ConfigSource):
     # What is in them
 
     def events(self, path: str) -> list[Use | Fault]:
-        document = self.documents.load(path)
+        document = self.load(path)
         if document.error:
             return [_load_fault(document.error)]
         heirs = self._heirs(path)
-        uses = [*self._paths_in(path), *(use for it in self._names_in(path) for use in self._in_programs(path, it))]
-        events: list[Use | Fault] = [self._allowing_for(use, path, document, heirs) for use in uses]
-        events += self._option_faults(document)
-        return events
+        uses = [use for named in self._names_in(path) for use in self._in_programs(path, named)]
+        return [self._allowing_for(use, path, document, heirs) for use in uses]
+
+    def uses_in(self, path: str, values: ConfigValue) -> list[Use]:
+        """Return the uses of names in the config of one run, which a framework has made from a file."""
+        return [use for named in self.names.find(path, values, lambda: True) for use in self._in_programs(path, named)]
 
     def load_faults(self, path: str) -> list[Fault]:
         error = self.documents.load(path).error if path.endswith(SUFFIXES) else None
@@ -124,27 +115,13 @@ class DataConfigs(ConfigSource):
             self._named[path] = self.names.find(path, values, lambda: bool(self._launches.naming(path)))
         return self._named[path]
 
-    def _paths_in(self, path: str) -> list[Use]:
-        values = self.documents.load(path).values
-        if not isinstance(values, Table | list):
-            return []
-        return list(self._targets.uses(values, (basename(dirname(path)),), is_whole=True))
-
-    def _allowing_for(self, use: Use, path: str, document: Document, heirs: Sequence[str]) -> Use:
+    def _allowing_for(self, use: Use, path: str, document: LoadedConfig, heirs: Sequence[str]) -> Use:
         """A base is checked through its heirs, which may replace what it sets and add what it lacks."""
         if use.arguments is not None and (heirs or document.is_partial):
             use = replace(use, arguments=(keywords := use.arguments.copy()))
             keywords.is_open = True
-        is_fragment = heirs and not any(self.documents.load(it).is_composed for it in heirs)
-        is_replaced = is_fragment and not self._launches.naming(path)
+        is_replaced = heirs and not self._launches.naming(path)
         return replace(use, certainty=Certainty.POSSIBLE) if is_replaced else use
-
-    def _option_faults(self, document: Document) -> Iterator[Fault]:
-        holding = self._plain.unseen.holding
-        if document.absent_options and self._has_hydra and not holding("SearchPath"):
-            is_stored = bool(holding("ConfigStore", "hydra_zen"))
-            has_other_folders = any(b"searchpath" in self._text(it) for it in self._candidates)
-            yield from (_load_fault(it) for it in document.absent_options if not (is_stored or has_other_folders))
 
     # For which programs
 

@@ -1,6 +1,6 @@
 """Every use of a name in a zoo, file by file. It can be kept in memory, and told of each config that changes."""
 
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator, Sequence
 
 from indexer.configs.documents import Documents
 from indexer.configs.loading import FileAccess, LoadedConfig
@@ -8,7 +8,7 @@ from indexer.constructors.checker import Checker, Review, Verdict
 from indexer.constructors.code import Code
 from indexer.constructors.uses import Fault
 from indexer.frameworks import all_frameworks, is_python_config
-from indexer.frameworks.protocol import Codebase, ConfigSource, UseSource
+from indexer.frameworks.protocol import Codebase, ConfigSource, UseSource, refuse_overrides
 from indexer.launches.pairing import Launches
 from indexer.lock.index import Index
 from indexer.lookups.literals import LiteralNames
@@ -24,8 +24,10 @@ from indexer.zoo.assemble import Zoo
 class Uses:
     """Asks the sources of uses about a file: those of the frameworks, and those that any project has."""
 
-    def __init__(self, zoo: Zoo, files: FileAccess, index: Callable[[], Index]) -> None:
+    def __init__(self, zoo: Zoo, files: FileAccess, index: Callable[[], Index], overrides: Sequence[str] = ()) -> None:
+        """With `overrides`, a config is checked only as a program that is given them would get it."""
         self.read = files.read
+        self._overrides = overrides
         self.codebase = codebase = _make_codebase(zoo, files, index)
         of_frameworks = [source for framework in all_frameworks() for source in framework(files).sources(codebase)]
         framework_configs = [source for source in of_frameworks if isinstance(source, ConfigSource)]
@@ -51,7 +53,7 @@ class Uses:
 
     def takes(self, path: str) -> bool:
         """Tell whether any source has something to check in a file."""
-        return bool(self._sources_of(path))
+        return bool(self._overrides or self._sources_of(path))
 
     def heirs(self, path: str) -> list[str]:
         """Return the configs that inherit from a file, of those that have been loaded so far."""
@@ -59,6 +61,8 @@ class Uses:
 
     def reached_through(self, path: str) -> list[str]:
         """Return the configs through which a file is checked, if it is a fragment."""
+        if self._overrides:
+            return []
         sources = [source for source in self._sources_of(path) if isinstance(source, ConfigSource)]
         return list(dict.fromkeys(heir for source in sources for heir in source.reached_through(path)))
 
@@ -80,6 +84,8 @@ class Uses:
 
     def review(self, path: str) -> Review:
         """Return the faults and the doubts of all that a file leads to."""
+        if self._overrides:
+            return self._review_of_run(path)
         review = Review()
         for source in self._sources_of(path):
             review.add(source.checker.review(source.events(path)))
@@ -95,6 +101,12 @@ class Uses:
         for source in self._sources_of(path):
             if isinstance(source, ConfigSource) and path in source.paths:
                 yield from source.checker.walk(source.components(path), None, words)
+
+    def _review_of_run(self, path: str) -> Review:
+        for source in self._config_sources:
+            if run := source.check_run(path, self._overrides):
+                return source.checker.review([*run.events, *self.data.uses_in(path, run.values)])
+        raise refuse_overrides(path)
 
     def _sources_of(self, path: str) -> list[UseSource]:
         if self._is_code(path):

@@ -118,11 +118,11 @@ def test_lavis(cli, monkeypatch, expected, edits):
     ("needs 'width'", (TIDE, "width", "depth")),
     ("needs 'params'", (TIDE, "  _partial_: true\n", "")),
     ("takes no 'name'", ("conf/train.yaml", "seed: 1", "model:\n  name: first")),
-    ("no file for the option 'tyde'; did you mean 'tide'", ("conf/train.yaml", "tide", "tyde")),
+    ("has no option 'tyde'; did you mean 'tide'", ("conf/train.yaml", "tide", "tyde")),
     (
         None,
         (TIDE, "width", "depth"),
-        ("conf/train.yaml", "seed: 1", "model: {net: {_target_: src.models.tide.Net, width: 1}}"),
+        ("conf/train.yaml", "seed: 1", "seed: 1\nmodel: {net: {_target_: src.models.tide.Net, width: 1}}"),
     ),
     (
         None,

@@ -1,0 +1,97 @@
+"""Works out which composition is meant by a file that the user names, as in `config FILE --set ...`."""
+
+from collections.abc import Callable, Sequence
+from posixpath import basename, dirname
+from typing import TYPE_CHECKING
+
+from indexer.configs.loading import LoadedConfig
+from indexer.configs.tree import ConfigError, Place, Table
+from indexer.frameworks.hydra.composing import Primary, compose
+from indexer.frameworks.hydra.errors import CompositionError
+from indexer.frameworks.hydra.files import header_package, lists_defaults
+from indexer.frameworks.hydra.overrides import Override, parse_override
+from indexer.frameworks.hydra.resolving import InterpolationError, Located, Resolver, spell
+from indexer.frameworks.hydra.search_path import SUFFIX, ConfigFolders, SearchPath
+from indexer.frameworks.hydra.trials import CHOSEN_BY_US, choice, try_composition
+from indexer.plumbing.doubts import Doubt, Reason
+from indexer.plumbing.paths import relative
+
+if TYPE_CHECKING:  # reading code is costly, and a folder of configs may come without any
+    from indexer.frameworks.hydra.apps import App
+    from indexer.frameworks.hydra.project import HydraProject
+
+
+def parse_words(words: Sequence[str], place_of: Callable[[int], Place]) -> list[Override]:
+    return [parse_override(word, place_of(position)) for position, word in enumerate(words)]
+
+
+def looks_composed(folders: ConfigFolders, path: str, *, with_neighbours: bool = True) -> bool:
+    """Tell whether a file has a defaults list or a package header, or lies beside one that has."""
+    neighbours = [f"{dirname(path)}/{name}" for name in folders.names(dirname(path))] if with_neighbours else []
+    return path.endswith(SUFFIX) and any(_has_hydras_marks(folders, other) for other in [path, *neighbours])
+
+
+def _has_hydras_marks(folders: ConfigFolders, path: str) -> bool:
+    try:
+        data = folders.read(path) if path.endswith(SUFFIX) else None
+        return data is not None and (lists_defaults(path, data) or header_package(path, data) is not None)
+    except ConfigError:
+        return False
+
+
+def start_of(
+    project: "HydraProject | None", folders: ConfigFolders, path: str
+) -> "tuple[App | None, Primary, list[Override]]":
+    """Return the app that reads a file, its primary config, and for an option the override that chooses it."""
+    apps = project.apps_reading(path) if project else []
+    if project is None or not apps or not apps[0].folders:
+        search_path = SearchPath(folders, [dirname(path)])
+        return None, Primary(search_path, basename(path), Place(path), lambda _: None), []
+    name = relative(path, apps[0].folders[0]).removesuffix(SUFFIX)
+    starting_here = [app for app in apps if app.config_name in (name, name + SUFFIX)]
+    for app in apps if "/" in name and not starting_here else ():
+        if isinstance(app.config_name, str):
+            primary = project.primary(app, app.config_name, app.place)
+            if primary.search_path.file_of(app.config_name):
+                return app, primary, [_choice_of(primary, name)]
+    app = [*starting_here, *apps][0]
+    return app, project.primary(app, name, Place(path)), []
+
+
+def _choice_of(primary: Primary, name: str) -> Override:
+    composition = try_composition("", primary, []).composition
+    choices = composition.defaults.choices if composition else {}
+    fitting = [key for key, selection in choices.items() if name.startswith(f"{selection.group}/")]
+    if not fitting:
+        group, _, option = name.partition("/")
+        return choice(group, option, "add")
+    key = max(fitting, key=lambda key: len(choices[key].group))
+    return choice(key, name.removeprefix(f"{choices[key].group}/"))
+
+
+def load_run(
+    project: "HydraProject | None", folders: ConfigFolders, path: str, words: Sequence[str], *, resolves: bool
+) -> LoadedConfig:
+    """Return the config that the program would get. The nth word has the place `--set:n`."""
+    _, primary, choices = start_of(project, folders, path)
+    try:
+        composition = compose(primary, [*choices, *parse_words(words, lambda position: Place("--set", position + 1))])
+        values = _resolved(composition.values, path) if resolves else composition.values
+    except ConfigError as error:
+        if error.place == CHOSEN_BY_US or not error.place.file:
+            error.place = Place(path)
+        return LoadedConfig(path, error=error)
+    doubts = [
+        Doubt(Reason.NOT_HERE, layer.place.location(), "what this brings in", f"the config {layer.name!r}")
+        for layer in composition.unread
+    ]
+    return LoadedConfig(path, values, bases=set(composition.files), is_partial=bool(doubts), doubts=doubts)
+
+
+def _resolved(values: Table, path: str) -> Table:
+    """Return a config with its interpolations filled in. One that fails only if it is read stays as it is written."""
+    try:
+        resolved: Table = Resolver(values).resolve_deeply(Located(values, ()), [])
+    except InterpolationError as error:
+        raise CompositionError(Place(path), error.problem, subject=spell(error.wanted)) from None
+    return resolved

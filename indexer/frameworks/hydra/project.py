@@ -1,0 +1,88 @@
+"""A tree's Hydra apps, each with the search path that it composes from."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from posixpath import basename, dirname
+
+from indexer.configs.loading import FileAccess
+from indexer.configs.tree import Place
+from indexer.frameworks.hydra.apps import App, AppFinder, StoredConfig
+from indexer.frameworks.hydra.code_values import CodeValues
+from indexer.frameworks.hydra.composing import Primary
+from indexer.frameworks.hydra.files import ConfigFile
+from indexer.frameworks.hydra.search_path import ConfigFolders, SearchPath, Store
+from indexer.lookups.queries import CodeQueries
+from indexer.plumbing.paths import absolute, is_within
+from indexer.registries.ledger import Simulation
+from indexer.workspace.roles import project_of
+
+_PLUGIN_BASE = "hydra.plugins.search_path_plugin.SearchPathPlugin"
+
+
+class HydraProject:
+    def __init__(self, machine: Simulation, queries: CodeQueries, files: FileAccess) -> None:
+        self.queries = queries
+        self.library = machine.library
+        self.code_values = CodeValues(machine, queries)
+        self.folders = ConfigFolders(files.read, files.listing)
+        self._finder = AppFinder(queries, self.code_values, self._find_package)
+
+    @cached_property
+    def apps(self) -> list[App]:
+        return self._finder.apps()
+
+    def apps_reading(self, path: str) -> list[App]:
+        """Return the apps whose config folder is the nearest around a file."""
+        around = [app for app in self.apps if app.folders and is_within(path, app.folders[0])]
+        nearest = max((app.folders or () for app in around), default=())
+        return [app for app in around if app.folders == nearest]
+
+    def primary(self, app: App, name: str | None, place: Place, folders: Sequence[str] | None = None) -> Primary:
+        """Return the start of a composition by an app. `folders` replace its own, as `--config-path` does."""
+        folders = app.folders if folders is None else folders
+        is_open = folders is None or self._has_plugin
+        search_path = SearchPath(self.folders, folders or (), self._store(app), app.is_legacy, is_open)
+        return Primary(search_path, name, place, lambda written: self._search_folder(written, app.script))
+
+    @cached_property
+    def _has_plugin(self) -> bool:
+        return bool(self.queries.references(_PLUGIN_BASE, among=self.queries.importers("hydra.plugins")))
+
+    @cached_property
+    def _stored(self) -> list[StoredConfig]:
+        return self._finder.stored_configs() if self.queries.importers("hydra.core") else []
+
+    def _store(self, app: App) -> Store:
+        """Return what may be stored when an app starts. What only another app's script stores is not."""
+        other_scripts = {other.script for other in self.apps if other.task} - {app.script}
+        imported = {statement.module.rpartition(".")[2] for statement in self.queries.import_statements(app.script)}
+        configs: dict[str, ConfigFile] = {}
+        open_groups: set[str | None] = {None} if self.queries.importers("hydra_zen") else set()
+        for stored in self._stored:
+            if stored.script in other_scripts and basename(stored.script).removesuffix(".py") not in imported:
+                continue
+            if stored.group is None or stored.name is None:
+                open_groups.add(stored.group)
+                continue
+            name = f"{stored.group}/{stored.name}" if stored.group else stored.name
+            # Of two under one name the later wins, and we do not know which that is.
+            configs[name] = ConfigFile.unread(stored.file.place) if name in configs else stored.file
+        return Store(configs, frozenset(open_groups))
+
+    def _search_folder(self, written: str, script: str) -> str | None:
+        if "${" in written or "\0" in written:
+            return None
+        if written.startswith("pkg://"):
+            return self._find_package(written.removeprefix("pkg://"), script)
+        # A relative path starts at the working directory, which is the project's or the script's if it is there.
+        starts = (project_of(self.library, script), dirname(script))
+        folders = (absolute(written.removeprefix("file://"), start) for start in starts)
+        return next(filter(self.folders.names, folders), None)
+
+    def _find_package(self, dotted: str, importer: str) -> str | None:
+        """Return the folder for `package.configs` or `package/configs`, which need hold no Python itself."""
+        top, *below = dotted.replace("/", ".").split(".")
+        starts = [dirname(importer), project_of(self.library, importer)]
+        found = self.queries.symbols.find_module(top, importer, starts) if top.isidentifier() else None
+        homes = [*(found.module.directories if found else ()), *(f"{start}/{top}" for start in starts)]
+        return next(filter(self.folders.names, ("/".join([home, *below]) for home in homes)), None)

@@ -1,0 +1,189 @@
+"""Finds the keys that code reads from an app's config, and checks that something gives them.
+
+@hydra.main(config_path="conf", config_name="config")
+def main(cfg):
+    train(cfg.model)
+
+def train(model):
+    print(model.widht)      # reads model.widht
+"""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from indexer.configs.tree import Place, Table
+from indexer.constructors.uses import Certainty, Fault, UseEvent
+from indexer.frameworks.hydra.resolving import InterpolationError, spell
+from indexer.frameworks.hydra.survey import Survey
+from indexer.lookups.blocks import CodeBlock
+from indexer.lookups.queries import CodeQueries, key_path, last_name, text_of
+from indexer.lookups.symbols import Definition, Symbol
+from indexer.plumbing.doubts import Doubt, Reason
+from indexer.plumbing.findings import suggest
+from indexer.plumbing.paths import relative
+from indexer.source import facts
+
+_MAX_CALLS_DEEP = 4
+_MERGERS = ("merge_with", "merge_with_dotlist", "update", "setdefault", "__setattr__", "__setitem__")
+"""The methods of a config that add keys to it."""
+_MERGING_FUNCTIONS = ("omegaconf.OmegaConf.update", "omegaconf.OmegaConf.unsafe_merge", "builtins.setattr")
+
+Keys = tuple[str, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class ConfigRead:
+    keys: Keys
+    block: CodeBlock
+
+    def place(self, key: str) -> Place:
+        """Return where the function first spells a key. An attribute has no position among the facts."""
+        library, path = self.block.library, self.block.path
+        number = self.block.function.number if self.block.function else 0
+        extents = library.sketch(path).functions
+        first_line, last_line = extents[number - 1][:2] if 0 < number <= len(extents) else (1, None)
+        lines = library.content(path).decode(errors="replace").split("\n")[first_line - 1 : last_line]
+        for line_number, line in enumerate(lines, first_line):
+            if found := re.search(rf"""(?<=[.'"]){re.escape(key)}\b""", line.partition("#")[0]):
+                return Place(path, line_number, found.start() + 1, line_number, found.end() + 1)
+        return Place(path, first_line)
+
+
+class ConfigFlow:
+    """Follows the config from an app's function into the functions that it is handed to."""
+
+    def __init__(self, queries: CodeQueries, task: CodeBlock) -> None:
+        self._queries = queries
+        self._followed: set[tuple[CodeBlock, str, Keys]] = set()
+        self.reads: list[ConfigRead] = []
+        self.changed: set[Keys] = set()
+        """The parts to which the code adds keys that we cannot name."""
+        self.tested_keys: set[str] = set()
+        """The keys that the code asks about, and so knows to be optional."""
+        if task.function and task.function.parameters:
+            self._follow(task, task.function.parameters[0].name, (), 0)
+
+    def _follow(self, block: CodeBlock, parameter: str, keys: Keys, depth: int) -> None:
+        # A variable that is assigned again may hold another config by the time that it is read.
+        if (block, parameter, keys) in self._followed or len(block.local_bindings.get(parameter, ())) != 1:
+            return
+        self._followed.add((block, parameter, keys))
+        variables = {parameter: keys}
+        not_read: set[int] = set()
+        for node in block.nodes:
+            self._note_test(node)
+            if isinstance(node, facts.Try):
+                not_read.update(map(id, facts.walk(node.body)))
+            elif isinstance(node, facts.Assign):
+                not_read.update(map(id, node.targets))
+                self._note_assignment(block, node, variables)
+            elif isinstance(node, facts.Call):
+                not_read.add(id(node.function))
+                self._note_call(block, node, variables, depth)
+            elif isinstance(node, facts.Attribute | facts.Subscript) and id(node) not in not_read:
+                read = _keys_of(node, variables)
+                if read and not read[-1].startswith("_"):  # which may be a method of OmegaConf's
+                    self.reads.append(ConfigRead(read, block))
+
+    def _note_test(self, node: object) -> None:
+        match node:
+            case facts.Chain(["in" | "not in"], [facts.Constant(str(key)), _]):
+                self.tested_keys.add(key)
+            case facts.Call(callee, arguments) if last_name(callee) in ("get", "hasattr", "getattr", "select"):
+                texts = filter(None, map(text_of, arguments))
+                self.tested_keys.update(key for text in texts for key in text.split("."))
+
+    def _note_assignment(self, block: CodeBlock, assignment: facts.Assign, variables: dict[str, Keys]) -> None:
+        match assignment:
+            case facts.Assign([facts.Name(name)], value) if value and len(block.local_bindings.get(name, ())) == 1:
+                if (keys := _keys_of(value, variables)) is not None:
+                    variables[name] = keys
+            case facts.Assign([facts.Attribute(owner) | facts.Subscript(owner) as target]):
+                keys = _keys_of(target, variables)
+                if (changed := keys if keys is not None else _keys_of(owner, variables)) is not None:
+                    self.changed.add(changed)
+
+    def _note_call(self, block: CodeBlock, call: facts.Call, variables: Mapping[str, Keys], depth: int) -> None:
+        if isinstance(call.function, facts.Attribute) and call.function.name in _MERGERS:
+            keys = _keys_of(call.function.value, variables)
+            if keys is not None:
+                self.changed.add(keys)
+        handed: dict[int | str, Keys] = {}
+        for position, argument in enumerate(call.args):
+            if isinstance(argument, facts.Starred):
+                break
+            if (keys := _keys_of(argument, variables)) is not None:
+                handed[position] = keys
+        for keyword in call.keywords:
+            if keyword.name and (keys := _keys_of(keyword.value, variables)) is not None:
+                handed[keyword.name] = keys
+        if 0 in handed and self._queries.symbols.dotted_names(block, call.function).intersection(_MERGING_FUNCTIONS):
+            self.changed.add(handed[0])
+        callee = self._callee(block, call.function) if handed and depth < _MAX_CALLS_DEEP else None
+        for position, parameter in enumerate(callee.function.parameters) if callee and callee.function else ():
+            keys = handed.get(parameter.name, None if parameter.kind == "keyword" else handed.get(position))
+            if callee and keys is not None and parameter.kind not in ("*", "**"):
+                self._follow(callee, parameter.name, keys, depth + 1)
+
+    def _callee(self, block: CodeBlock, expression: facts.Expression) -> CodeBlock | None:
+        """Return the plain function of the tree that an expression names."""
+        variable, *attributes = key_path(expression)
+        if not facts.dotted(expression) or variable in block.local_bindings:
+            return None
+        symbol: Symbol | None = self._queries.symbols.name(block.path, variable)
+        for attribute in attributes:
+            symbol = self._queries.symbols.attribute(symbol, attribute)
+        if not isinstance(symbol, Definition) or symbol.receiver or symbol.path not in block.library.names:
+            return None
+        blocks = self._queries.blocks(symbol.path)
+        return next((other for other in blocks if other.function == symbol.node and not other.class_name), None)
+
+
+def _keys_of(expression: facts.Expression, variables: Mapping[str, Keys]) -> Keys | None:
+    """Return the keys of the part of the config that an expression is, if it is one."""
+    match expression:
+        case facts.Name(name):
+            return variables.get(name)
+        case facts.Attribute(owner, key) | facts.Subscript(owner, facts.Constant(str(key))):
+            keys = _keys_of(owner, variables)
+            return None if keys is None else (*keys, key)
+    return None
+
+
+def read_events(flow: ConfigFlow, survey: Survey, queries: CodeQueries) -> Iterator[UseEvent]:
+    """Yield a warning for each key that is read, and that no composition, command or assignment gives."""
+    for read in flow.reads:
+        *parent, key = read.keys
+        is_changed = any(read.keys[: len(changed)] == changed for changed in flow.changed)
+        if is_changed or key in flow.tested_keys or survey.is_typed(read.keys) or survey.may_give(read.keys):
+            continue
+        siblings = _keys_in(survey, tuple(parent))
+        if siblings is None:
+            continue
+        place = read.place(key)
+        if setter := queries.sets(key):
+            yield Doubt(Reason.CHANGED_BY_CODE, place.location(), f"the key {key!r}", relative(setter.path))
+            continue
+        suggestion = suggest(key, siblings)
+        yield Fault(
+            "unknown-key",
+            place,
+            spell(read.keys),
+            f"no config gives the key {spell(read.keys)!r}",
+            suggestion.question or "add it to the config",
+            certainty=Certainty.LIKELY,
+            suggestion=suggestion,
+        )
+
+
+def _keys_in(survey: Survey, path: Keys) -> set[str] | None:
+    """Return the keys that a mapping has in any composition. None if it is no mapping, as for `cfg.name.upper`."""
+    mappings = []
+    for trial in survey.sound_trials:
+        try:
+            mappings.append(trial.resolver.select(path).value if trial.resolver else None)
+        except InterpolationError:
+            continue
+    tables = [mapping for mapping in mappings if isinstance(mapping, Table)]
+    return {str(key) for table in tables for key in table} if tables else None

@@ -1,0 +1,72 @@
+"""The faults and doubts of the trials that do not compose, or compose only in part."""
+
+from collections.abc import Iterator
+from posixpath import basename, dirname
+
+from indexer.configs.tree import ConfigError, Place
+from indexer.constructors.uses import Certainty, Fault, UseEvent
+from indexer.frameworks.hydra import builtin
+from indexer.frameworks.hydra.composing import Composition
+from indexer.frameworks.hydra.errors import CompositionError, OpenChoiceError, UnmatchedOverrideError
+from indexer.frameworks.hydra.search_path import SUFFIX
+from indexer.frameworks.hydra.survey import Survey
+from indexer.frameworks.hydra.trials import CHOSEN_BY_US, Trial
+from indexer.plumbing.doubts import Doubt, Reason
+from indexer.plumbing.findings import Suggestion
+from indexer.plumbing.spelling import intended
+
+
+def as_fault(error: ConfigError, head: str) -> Fault:
+    """Return the fault of an error. One that has no place in a file or a command is shown at the top of `head`."""
+    rule = error.rule if isinstance(error, CompositionError) else "invalid-config"
+    has_place = error.place.file and error.place not in (CHOSEN_BY_US, builtin.PLACE)
+    place = error.place if has_place else Place(head)
+    subject = error.subject or error.problem
+    return Fault(rule, place, subject, error.problem, error.advice, error.related, suggestion=error.suggestion)
+
+
+def refusal_events(survey: Survey, trial: Trial) -> Iterator[UseEvent]:
+    for error in trial.errors:
+        if isinstance(error, OpenChoiceError):
+            continue  # it is for the command line to choose
+        fault = as_fault(error, trial.head)
+        if trial.is_written or not _works_elsewhere(survey, trial, error):
+            yield fault
+        else:
+            yield Doubt(Reason.SOME_OPTIONS, Place(trial.head).location(), "this file alone", fault.problem)
+    if trial.composition:
+        yield from unread_events(trial.composition)
+
+
+def _works_elsewhere(survey: Survey, trial: Trial, error: ConfigError) -> bool:
+    if isinstance(error, UnmatchedOverrideError):
+        # With no sound composition there is nothing to say which groups the primary config is meant to list.
+        has_sound_start = any(not other.is_guess for other in survey.sound_trials)
+        if error.subject in survey.choice_keys or not has_sound_start:
+            return True
+    return trial.head in survey.sound_files
+
+
+def unread_events(composition: Composition) -> Iterator[UseEvent]:
+    """Yield a doubt for each config that is chosen and not found, where a plug-in or code may supply it."""
+    search_path = composition.search_path
+    for layer in composition.unread:
+        if not layer.is_choice:
+            yield Doubt(Reason.NOT_FOLLOWED, layer.place.location(), "what this brings in", "the config")
+            continue
+        group, option = dirname(layer.name), basename(layer.name).removesuffix(SUFFIX)
+        meant = [] if search_path.store.open_groups else intended(option, search_path.options(group))
+        if not meant:
+            yield Doubt(Reason.NOT_HERE, layer.place.location(), "what this brings in", f"the config {layer.name!r}")
+            continue
+        suggestion = Suggestion(option, tuple(meant))
+        problem = f"there is no config {layer.name!r} in the folders that are known"
+        yield Fault(
+            "invalid-config",
+            layer.place,
+            option,
+            problem,
+            suggestion.question,
+            certainty=Certainty.LIKELY,
+            suggestion=suggestion,
+        )

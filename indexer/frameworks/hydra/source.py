@@ -1,0 +1,256 @@
+"""The configs of a tree's Hydra apps, as a source of uses and faults."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from posixpath import dirname
+
+from indexer.configs.loading import FileAccess, LoadedConfig
+from indexer.configs.tree import ConfigError, Place
+from indexer.constructors.uses import Fault, UseEvent
+from indexer.frameworks.hydra.apps import App
+from indexer.frameworks.hydra.command_line import CommandLine, WrittenCommand, read_command_line
+from indexer.frameworks.hydra.composing import merge_files
+from indexer.frameworks.hydra.errors import AbsentPrimaryError, ChoiceError
+from indexer.frameworks.hydra.instantiation import InstantiationCheck
+from indexer.frameworks.hydra.named_files import looks_composed, parse_words, start_of
+from indexer.frameworks.hydra.project import HydraProject
+from indexer.frameworks.hydra.reads import ConfigFlow, read_events
+from indexer.frameworks.hydra.references import ReferenceCheck
+from indexer.frameworks.hydra.refusals import as_fault, refusal_events
+from indexer.frameworks.hydra.resolvers import ResolverCheck
+from indexer.frameworks.hydra.runs import RunCheck
+from indexer.frameworks.hydra.search_path import SUFFIX
+from indexer.frameworks.hydra.survey import Survey
+from indexer.frameworks.hydra.trials import MAX_COMPOSITIONS, Trial, TrialPlanner, try_composition
+from indexer.frameworks.hydra.written_commands import find_written_commands
+from indexer.frameworks.protocol import CheckedRun, Codebase, ConfigSource
+from indexer.frameworks.targets.nodes import Targets
+from indexer.plumbing.doubts import Doubt, Reason
+from indexer.plumbing.paths import is_within
+
+
+@dataclass
+class _Checked:
+    """What all apps come to."""
+
+    events: dict[str, list[UseEvent]] = field(default_factory=lambda: defaultdict(list))
+    """By the file that they are checked through. Each config has an entry, and some Python files have."""
+    trials: list[Trial] = field(default_factory=list)
+
+    def add(self, path: str, events: Iterable[UseEvent]) -> None:
+        self.events[path] += events
+
+
+class HydraConfigs(ConfigSource):
+    def __init__(self, codebase: Codebase, files: FileAccess, targets: Targets) -> None:
+        self.checker = codebase.data_checker
+        self._queries = codebase.resolver.queries
+        self._data_files = codebase.data_files
+        self._targets = targets
+        self.project = HydraProject(codebase.zoo.machine, self._queries, files)
+        self._resolvers = ResolverCheck(self.project)
+        self.runs = RunCheck(self.project, targets, self._resolvers, self.checker)
+        self.find_commands: Callable[[Sequence[str]], Iterable[WrittenCommand]] = self._commands_in_text
+        """Given the apps' scripts, gives the commands that run them. Their keys and choices count as given."""
+
+    # Which files
+
+    @property
+    def paths(self) -> Sequence[str]:
+        configs = [path for path in self.checked.events if not path.endswith(".py")]
+        return sorted({*filter(self.project.library.exists, configs), *self._misspelt_resolvers})
+
+    def takes(self, path: str) -> bool:
+        return self.is_composed(path) or path in self._misspelt_resolvers
+
+    def is_composed(self, path: str) -> bool:
+        return not path.endswith(".py") and path in self.checked.events
+
+    def events(self, path: str) -> Sequence[UseEvent]:
+        return self.checked.events.get(path) or self._misspelt_resolvers.get(path, [])
+
+    def check_run(self, path: str, overrides: Sequence[str]) -> CheckedRun | None:
+        if not self.project.apps_reading(path) and not looks_composed(self.project.folders, path):
+            return None
+        app, primary, choices = start_of(self.project, self.project.folders, path)
+        try:
+            words = parse_words(overrides, lambda _: Place(path))
+        except ConfigError as error:
+            return CheckedRun(None, [as_fault(error, path)])
+        trial = try_composition(path, primary, [*choices, *words], is_written=True)
+        values = trial.composition.values if trial.composition else None
+        return CheckedRun(values, list(self.runs.events(app, trial, Place(path))))
+
+    def load(self, path: str) -> LoadedConfig | None:
+        """Return what a file and those that it brings in set, each under the keys where the program finds it."""
+        if not self.is_composed(path):
+            return None
+        holding = self._trials_holding.get(path, [])
+        trial = next((trial for trial in holding if trial.head == path), holding[0] if holding else None)
+        files = trial.own_files if trial and trial.head == path else {path}
+        layers = trial.composition.defaults.layers if trial and trial.composition else []
+        try:
+            values = merge_files([layer for layer in layers if layer.file and layer.file.place.file in files])
+        except ConfigError:  # which is among the events
+            values = None
+        return LoadedConfig(path, values, is_partial=True)
+
+    def heirs(self, path: str) -> list[str]:
+        heads = (trial.head for trial in self._trials_holding.get(path, ()) if path in trial.own_files)
+        return [head for head in dict.fromkeys(heads) if head != path]
+
+    def reached_through(self, path: str) -> list[str]:
+        return self.heirs(path)
+
+    def forget(self, path: str) -> None:
+        self.project.folders.forget(path)
+        if path.endswith((SUFFIX, ".yml")):
+            for result in ("checked", "_trials_holding", "_misspelt_resolvers"):
+                vars(self).pop(result, None)
+
+    @cached_property
+    def _trials_holding(self) -> dict[str, list[Trial]]:
+        holding = defaultdict(list)
+        for trial in self.checked.trials:
+            for path in trial.composition.files if trial.composition else ():
+                holding[path].append(trial)
+        return holding
+
+    # What is in them
+
+    @cached_property
+    def checked(self) -> _Checked:
+        checked = _Checked()
+        by_folders: dict[tuple[str, ...], list[App]] = defaultdict(list)
+        for app in self.project.apps:
+            if app.folders is None:
+                checked.add(app.script, [Doubt(Reason.NOT_FOLLOWED, app.place.location(), "its config", "the folder")])
+            else:
+                by_folders[app.folders].append(app)
+        for apps in by_folders.values():
+            self._check_apps(apps, checked)
+        return checked
+
+    def _commands_in_text(self, scripts: Sequence[str]) -> Iterable[WrittenCommand]:
+        return find_written_commands(self.project.library, scripts)
+
+    @cached_property
+    def _command_lines(self) -> dict[str, list[CommandLine]]:
+        lines = defaultdict(list)
+        for command in self.find_commands(sorted({app.script for app in self.project.apps if app.task})):
+            lines[command.script].append(read_command_line(command.words))
+        return lines
+
+    def _check_apps(self, apps: Sequence[App], checked: _Checked) -> None:
+        """Check the apps that share a config folder."""
+        planner = self._plan(apps, checked)
+        lines = [line for app in apps for line in self._command_lines[app.script]]
+        survey = Survey(planner.trials, [override for line in lines for override in line.overrides])
+        checked.trials += survey.trials
+        if planner.is_cut_short:
+            limit = f"trying more than {MAX_COMPOSITIONS:,} compositions"
+            checked.add(apps[0].script, [Doubt(Reason.PAST_LIMIT, apps[0].place.location(), "some option", limit)])
+        for trial in survey.trials:
+            replaced = self._replaced_by_commands(trial, apps)
+            events = refusal_events(survey, trial)
+            checked.add(trial.head, (event for event in events if event not in replaced))
+        instantiation = InstantiationCheck(survey, self._targets, self.checker)
+        for path, event in [*ReferenceCheck(survey, self._targets, self._queries).events(), *instantiation.events()]:
+            checked.add(path, [event])
+        composed = {path for trial in survey.trials if trial.composition for path in trial.composition.files}
+        for path in sorted({*composed, *self._configs_of(apps[0])}):
+            if path.endswith((SUFFIX, ".yml")):
+                checked.add(path, self._events_of_file(path, apps[0], instantiation))
+        for app in apps:
+            if app.task and any(trial.is_sound and not trial.is_guess for trial in survey.trials):
+                checked.add(app.script, read_events(ConfigFlow(self._queries, app.task), survey, self._queries))
+
+    def _plan(self, apps: Sequence[App], checked: _Checked) -> TrialPlanner:
+        planner = TrialPlanner()
+        for app in apps:
+            if isinstance(app.config_name, str):
+                primary = self.project.primary(app, app.config_name, app.place)
+                try:
+                    overrides = parse_words(app.overrides, lambda position: app.overrides[position].place)  # noqa: B023
+                except ConfigError as error:
+                    checked.add(app.script, [as_fault(error, app.script)])
+                else:
+                    planner.start(primary.search_path.file_of(app.config_name) or app.script, primary, overrides)
+        planner.try_options()
+        planner.guess(self._configs_of(apps[0]), self.project.primary(apps[0], None, apps[0].place))
+        return planner
+
+    def _configs_of(self, app: App) -> list[str]:
+        """Return the configs in an app's folder, with those that may be primary first."""
+        if not app.folders:
+            return []
+        folder = app.folders[0]
+        paths = [path for path in self._data_files if path.endswith(SUFFIX) and is_within(path, folder)]
+        paths = [path for path in paths if app in self.project.apps_reading(path)]
+        # Where code lies in the folder, so may the YAML of any other tool.
+        if any(name.endswith(".py") and name != "__init__.py" for name in self.project.folders.names(folder)):
+            paths = [path for path in paths if looks_composed(self.project.folders, path, with_neighbours=False)]
+        return sorted(paths, key=lambda path: (dirname(path) != folder, path))
+
+    def _replaced_by_commands(self, trial: Trial, apps: Sequence[App]) -> list[Fault]:
+        """Return the faults of a default that no written command leaves as it is."""
+        scripts = [app.script for app in apps if trial.is_written and app.place == trial.primary.place]
+        lines = [line for script in scripts for line in self._command_lines[script] if line.composes]
+        with_same_primary = [line for line in lines if line.flags.keys().isdisjoint(_OTHER_PRIMARY)]
+        with_same_primary = [line for line in with_same_primary if not line.unknown_words]
+        replaced = []
+        for error in trial.errors if lines else ():
+            if isinstance(error, AbsentPrimaryError | ChoiceError):
+                key = error.key if isinstance(error, ChoiceError) else None
+                if all(any(word.choice_key == key for word in line.overrides) for line in with_same_primary):
+                    replaced.append(as_fault(error, trial.head))
+        return replaced
+
+    def _events_of_file(self, path: str, app: App, instantiation: InstantiationCheck) -> Iterator[UseEvent]:
+        try:
+            file = self.project.folders.load(path, is_legacy=app.is_legacy)
+        except ConfigError as error:
+            yield as_fault(error, path)
+            return
+        if file:
+            yield from self._resolvers.events(file.values)
+            yield from instantiation.events_of_leftovers(file.values)
+
+    @cached_property
+    def _misspelt_resolvers(self) -> dict[str, list[UseEvent]]:
+        """The faults of the YAML files outside any app, which code may give to OmegaConf itself."""
+        found = {}
+        for path in self._data_files if self._queries.importers("omegaconf") else ():
+            if not path.endswith((SUFFIX, ".yml")) or self.is_composed(path):
+                continue
+            try:
+                has_interpolation = b"${" in (self.project.folders.read(path) or b"")
+                file = self.project.folders.load(path, is_legacy=True) if has_interpolation else None
+            except ConfigError:  # then it is not OmegaConf's
+                continue
+            if file and (events := list(self._resolvers.events(file.values, only_misspellings=True))):
+                found[path] = events
+        return found
+
+
+_OTHER_PRIMARY = ("--config-name", "--config-path", "--config-dir")
+
+
+class HydraCode:
+    """The faults that lie in Python files: a primary config that is missing, a stored target, a key that is read."""
+
+    def __init__(self, configs: HydraConfigs) -> None:
+        self.checker = configs.checker
+        self._configs = configs
+
+    @property
+    def paths(self) -> Sequence[str]:
+        return [path for path in self._configs.checked.events if self.takes(path)]
+
+    def takes(self, path: str) -> bool:
+        return path.endswith(".py") and bool(self._configs.checked.events.get(path))
+
+    def events(self, path: str) -> Sequence[UseEvent]:
+        return self._configs.checked.events.get(path, [])

@@ -1,0 +1,66 @@
+"""What the trials of one config folder show together. A fault of one trial is weighed against all the others."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from indexer.configs.tree import Table, Value
+from indexer.frameworks.hydra.overrides import Override
+from indexer.frameworks.hydra.resolving import InterpolationError, KeyPath, Located, spell
+from indexer.frameworks.hydra.trials import Trial
+
+
+@dataclass(frozen=True, eq=False)
+class Survey:
+    trials: Sequence[Trial]
+    typed_overrides: Sequence[Override] = ()
+    """Those of the commands that the repository's scripts and documents have."""
+
+    @cached_property
+    def sound_trials(self) -> list[Trial]:
+        return [trial for trial in self.trials if trial.is_sound]
+
+    @cached_property
+    def sound_files(self) -> set[str]:
+        """The files that are part of some composition which Hydra accepts."""
+        return {path for trial in self.sound_trials if trial.composition for path in trial.composition.files}
+
+    @cached_property
+    def choice_keys(self) -> set[str]:
+        """The groups that some defaults list has, or that a written command adds."""
+        keys = {override.choice_key for override in self.typed_overrides if override.action == "add"}
+        for trial in self.trials:
+            added = {override.choice_key for override in trial.overrides if override.action == "add"}
+            keys.update(trial.composition.defaults.choices.keys() - added if trial.composition else ())
+        return keys
+
+    def may_give(self, path: KeyPath) -> bool:
+        """Tell whether some composition has a key, or may have it."""
+        for trial in self.trials:
+            try:
+                if trial.resolver:
+                    trial.resolver.select(path)
+                    return True
+            except InterpolationError as error:
+                if error.failure != "absent" or error.source:
+                    return True
+        return False
+
+    def is_typed(self, path: KeyPath) -> bool:
+        """Tell whether a written command sets a key, a key inside it, or a whole mapping around it."""
+        key = spell(path)
+        for override in self.typed_overrides:
+            if override.action != "delete" and f"{override.key}.".startswith(f"{key}."):
+                return True
+            if key.startswith(f"{override.key}.") and not isinstance(override.value, str | int | float | None):
+                return True
+        return False
+
+
+def leaves(value: Value, path: KeyPath = ()) -> Iterator[Located]:
+    """Yield each value of a config that is no mapping or list."""
+    for key, child in value.items() if isinstance(value, Table) else enumerate(value):
+        if isinstance(child, Table | list):
+            yield from leaves(child, (*path, key))
+        else:
+            yield Located(child, (*path, key))

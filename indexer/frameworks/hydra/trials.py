@@ -1,0 +1,207 @@
+"""Chooses the compositions that `check` tries: each primary config as it stands, and with each option in turn.
+
+The product of all options is too large to try, and nobody means to run most of it. So each trial is about one file,
+its *head*, and only the head and what it brings in are held to account for it.
+"""
+
+from collections import defaultdict, deque
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import chain
+from posixpath import basename, dirname
+
+from indexer.configs.tree import ConfigError, Place
+from indexer.frameworks.hydra.composing import Composition, Primary, compose
+from indexer.frameworks.hydra.errors import ChoiceError, ClashError, OpenChoiceError
+from indexer.frameworks.hydra.overrides import Action, Override
+from indexer.frameworks.hydra.resolving import Resolver
+from indexer.frameworks.hydra.search_path import SUFFIX
+from indexer.frameworks.hydra.selection import Selection
+from indexer.plumbing.paths import relative
+
+MAX_COMPOSITIONS = 20_000
+"""For one config folder. The files that are left over are checked alone."""
+_MAX_ALTERNATIVES = 30
+"""How many compositions an option that fails is tried in, and how many options a mandatory group is tried with."""
+CHOSEN_BY_US = Place("<option>")
+"""The place of the overrides that we make up."""
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    head: str
+    primary: Primary
+    overrides: tuple[Override, ...]
+    composition: Composition | None
+    errors: tuple[ConfigError, ...]
+    """Why Hydra would refuse it. If there is a composition all the same, that lacks the options at fault."""
+    is_written: bool = False
+    """The code or a command asks for just this composition."""
+    is_guess: bool = False
+    """No defaults list leads to the head, so it may be meant to be used in another way."""
+
+    @property
+    def is_sound(self) -> bool:
+        return self.composition is not None and not self.errors
+
+    @cached_property
+    def own_files(self) -> frozenset[str]:
+        """The head, and the files that it chooses or that those choose."""
+        if self.is_written and self.composition and all(word.place != CHOSEN_BY_US for word in self.overrides):
+            return frozenset({self.head, *self.composition.files, *(word.place.file for word in self.overrides)})
+        return self._brought_in_by(self.head, with_choices=True)
+
+    @cached_property
+    def fixed_files(self) -> frozenset[str]:
+        """The primary config and its plain defaults, which no command line can leave out."""
+        layers = self.composition.defaults.layers if self.composition and not self.is_guess else []
+        primary = next((layer.file for layer in layers if layer.name == self.primary.name), None)
+        return self._brought_in_by(primary.place.file, with_choices=False) if primary else frozenset()
+
+    def _brought_in_by(self, start: str, *, with_choices: bool) -> frozenset[str]:
+        listed = defaultdict(list)
+        for layer in self.composition.defaults.layers if self.composition else ():
+            if layer.file and (with_choices or not layer.is_choice):
+                listed[layer.place.file].append(layer.file.place.file)
+        found = [start]
+        for path in found:
+            found += listed.pop(path, [])
+        return frozenset(found)
+
+    @cached_property
+    def resolver(self) -> Resolver | None:
+        """Reads the config as it is before Hydra takes its own section out."""
+        return Resolver(self.composition.with_hydra_settings()) if self.composition else None
+
+
+def try_composition(head: str, primary: Primary, overrides: Sequence[Override], *, is_written: bool = False) -> Trial:
+    errors: list[ConfigError] = []
+    try:
+        composition = compose(primary, overrides, errors)
+    except ConfigError as error:
+        composition = None
+        errors.append(error)
+    return Trial(head, primary, tuple(overrides), composition, tuple(errors), is_written)
+
+
+def choice(key: str, option: str, action: Action = "set") -> Override:
+    """Return the override that chooses an option, for a key such as `db` or `db@backup`."""
+    group, at_sign, package = key.partition("@")
+    word = f"{'+' if action == 'add' else ''}{key}={option}"
+    return Override(word, CHOSEN_BY_US, action, group, package if at_sign else None, option)
+
+
+class TrialPlanner:
+    """Makes the trials for the apps that share a config folder."""
+
+    def __init__(self) -> None:
+        self.trials: list[Trial] = []
+        self.is_cut_short = False
+        self._compositions = 0
+        self._starts: list[Trial] = []
+        self._reached: set[str] = set()
+        self._groups: set[str] = set()
+        self._bases: dict[str, list[Trial]] = defaultdict(list)
+        """For each key of a choice, the sound trials that have it."""
+        self._offered: set[tuple[str, str]] = set()
+        self._direct: deque[tuple[Trial, Selection, str]] = deque()
+        self._nested: deque[tuple[Trial, Selection, str]] = deque()
+
+    def start(self, head: str, primary: Primary, overrides: Sequence[Override]) -> None:
+        """Try a composition that the code or a command asks for."""
+        written = self._try(head, primary, overrides, is_written=True)
+        start = self._completed(written, ChoiceError)
+        if start is not written:
+            self.trials.append(written)
+        self._starts.append(start)
+        self._record(start)
+
+    def try_options(self) -> None:
+        """Try each option of each group that is listed so far, and of the groups that those options list."""
+        while (self._direct or self._nested) and not self.is_cut_short:
+            # Options in subfolders come last, as by then most of those folders have turned out to be groups.
+            is_nested = not self._direct
+            base, selection, option = (self._direct or self._nested).popleft()
+            name = f"{selection.group}/{option}"
+            head = base.composition.search_path.file_of(name) if base.composition else None
+            if head and not (is_nested and (head in self._reached or dirname(name) in self._groups)):
+                self._record(self._try_option(head, base, selection.key, option))
+
+    def guess(self, paths: Iterable[str], primary: Primary) -> None:
+        """Try the files that nothing has led to. `primary` gives the search path."""
+        for path in paths:
+            if path not in self._reached and not self.is_cut_short:
+                trial = self._first_sound(self._guesses(path, primary))
+                if trial.is_sound and not trial.overrides:
+                    self._starts.append(trial)
+                self._record(replace(trial, is_guess=True))
+                self.try_options()
+
+    def _guesses(self, path: str, primary: Primary) -> Iterator[Trial]:
+        search_path = primary.search_path
+        name = relative(path, search_path.folders[0]).removesuffix(SUFFIX)
+        group, _, option = name.partition("/")
+        for start in self._starts[:_MAX_ALTERNATIVES] if option else ():
+            if start.is_sound and start.primary.search_path.folders == search_path.folders:
+                yield self._try(path, start.primary, [*start.overrides, choice(group, option, "add")])
+        yield self._try(path, replace(primary, name=name, place=Place(path)), [])
+        if option:  # as with `--config-path`
+            in_own_folder = replace(search_path, folders=[dirname(path)])
+            yield self._try(path, Primary(in_own_folder, basename(name), Place(path), primary.find_folder), [])
+
+    def _try_option(self, head: str, first_base: Trial, key: str, option: str) -> Trial:
+        others = [base for base in self._bases[key] if base is not first_base]
+        bases = [first_base, *others][:_MAX_ALTERNATIVES]
+        trials = (self._try(head, base.primary, [*base.overrides, choice(key, option)]) for base in bases)
+        first = self._completed(next(trials), OpenChoiceError)
+        # Other surroundings could hide any other fault only by choosing round it.
+        if any(isinstance(error, ClashError) for error in first.errors):
+            return self._first_sound(chain([first], trials))
+        return first
+
+    def _first_sound(self, trials: Iterable[Trial]) -> Trial:
+        """Return the first trial that composes once its mandatory groups are chosen, or else the very first."""
+        failed = []
+        for trial in trials:
+            completed = self._completed(trial, OpenChoiceError)
+            if completed.is_sound:
+                return completed
+            failed.append(completed)
+        return failed[0]
+
+    def _completed(self, trial: Trial, kind: type[ChoiceError]) -> Trial:
+        """Return a trial in which groups that lack an option get the first that works, as on a command line."""
+        tried_keys = set()
+        while pending := [error for error in trial.errors if isinstance(error, kind) and error.key not in tried_keys]:
+            key = pending[0].key
+            tried_keys.add(key)
+            for option in pending[0].options[:_MAX_ALTERNATIVES]:
+                overrides = [*trial.overrides, choice(key, option)]
+                filled = self._try(trial.head, trial.primary, overrides, is_written=trial.is_written)
+                if filled.composition and len(filled.errors) < len(trial.errors):
+                    trial = filled
+                    break
+        return trial
+
+    def _try(self, head: str, primary: Primary, overrides: Sequence[Override], *, is_written: bool = False) -> Trial:
+        self._compositions += 1
+        self.is_cut_short = self._compositions > MAX_COMPOSITIONS
+        return try_composition(head, primary, overrides, is_written=is_written)
+
+    def _record(self, trial: Trial) -> None:
+        """Keep a trial, and note the options of its groups that are yet to be tried."""
+        self.trials.append(trial)
+        self._reached.add(trial.head)
+        if trial.composition is None:
+            return
+        self._reached.update(trial.composition.files)
+        for key, selection in trial.composition.defaults.choices.items():
+            if trial.is_sound:
+                self._bases[key].append(trial)
+            self._groups.add(selection.group)
+            search_path = trial.composition.search_path
+            if (key, str(search_path.folders)) not in self._offered:
+                self._offered.add((key, str(search_path.folders)))
+                for option in search_path.options(selection.group):
+                    (self._nested if "/" in option else self._direct).append((trial, selection, option))

@@ -246,7 +246,10 @@ class Importer(ModuleLoader):
             return self.outside(dotted)
         module_getattr = names.get("__getattr__")
         if module_getattr is not None:
-            return self.catching("AttributeError", lambda: self.call(module_getattr, [name]))
+            found = self.catching("AttributeError", lambda: self.call(module_getattr, [name]))
+            # Python asks `__getattr__` last, so its refusal says nothing of the names that we could not see.
+            if found is not MISSING or not (names.gap or module.stars):
+                return found
         if module.state != "ran" and module is not self.owner:
             return PendingName(module, name)
 

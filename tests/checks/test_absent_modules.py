@@ -82,6 +82,10 @@ def test_a_package_may_copy_names_out_of_its_compiled_module(findings):
 
         for name in dir(_C._Functions):
             globals()[name] = getattr(_C._Functions, name)
+
+        def __getattr__(name):
+            raise AttributeError(name)
+
         from . import bees
     """
     write(HIVE | bees("from hive import sting") | {"hive/__init__.py": package, "hive/_C.pyi": ""})

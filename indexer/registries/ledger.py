@@ -115,6 +115,10 @@ class Fault(Event):
     registry: str = ""
     prefix: str = ""
     """How a name that could not be worked out starts."""
+    cause: Value = None
+    """The value that could not be worked out."""
+    is_registry_unknown: bool = False
+    """That value is what the call is made on."""
 
 
 @dataclass(eq=False)

@@ -319,7 +319,7 @@ def _is_undefined_name(m: Simulation, value: Unknown) -> bool:
 
 
 def note_unknown(m: Simulation, what: str, value: Value) -> None:
-    m.ledger.unknown.append(Fault(m.now(), what, _cannot_work_out(what, value), _LITERALS))
+    m.ledger.unknown.append(Fault(m.now(), what, _cannot_work_out(what, value), _LITERALS, cause=value))
 
 
 def _cannot_work_out(what: str, value: Value) -> str:
@@ -335,7 +335,7 @@ def note_unnamed(m: Simulation, registry: str, kind: str, name: Value, value: Va
     is_ours = isinstance(unwrapped(value), Class | Function) and "<l" not in subject
     is_discovered = m.ledger.registries[registry].profile is DISCOVERED  # nobody has said that its names are literals
     problem = _cannot_work_out(f"the {in_words(kind)} name{whose}", name)
-    fault = Fault(m.now(), f"the {kind} name{whose}", problem, _LITERALS, registry=registry)
+    fault = Fault(m.now(), f"the {kind} name{whose}", problem, _LITERALS, registry=registry, cause=name)
     fault.is_quiet = is_discovered or not (is_ours or value is None)
     fault.prefix = name.prefix if isinstance(name, Unknown) else ""
     m.ledger.unknown.append(fault)

@@ -259,7 +259,9 @@ class Registrars(Overlay):
         )
         if is_lost and (is_distinctive or any(_matches(owner, it.owner) for it, _ in self._for_word(word))):
             problem = f"cannot tell which registry {word} belongs to: {callee.reason}"
-            self._m.ledger.unknown.append(Fault(self._m.now(), word, problem, "import the registry by name"))
+            advice = "import the registry by name"
+            fault = Fault(self._m.now(), word, problem, advice, cause=callee, is_registry_unknown=True)
+            self._m.ledger.unknown.append(fault)
 
 
 def _receiver(value: Value) -> Value:

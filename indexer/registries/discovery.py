@@ -35,7 +35,8 @@ def discover(m: Simulation) -> None:
         if not find.by_calls:
             kind = kind_of_variant(find, kind, [(it, homes[it.table]) for it in finds if it.table.owner is home.module])
         if _is_taken(m, (name, kind), home, homes):
-            name = ".".join([name, *home.rest])
+            # The kind shows only the last part of a longer key, such as ("mm", "cuda", name).
+            name = ".".join([name, *(find.prefix if len(find.prefix) > 1 else home.rest)])
         m.ledger.tables[find.table, find.prefix] = name, kind
         m.ledger.registries.setdefault(name, Registry(DISCOVERED, home.holder, home.module.path, _style(find)))
     for find, main in aliases.items():

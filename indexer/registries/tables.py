@@ -6,7 +6,18 @@ from dataclasses import replace
 
 from indexer.interpreter.known import may_be_missing, primary, text_of, to_json
 from indexer.interpreter.trace import Frame, KeyTest, Moment, Site, Store
-from indexer.interpreter.values import MISSING, Dict, History, Keywords, Module, Table, Unknown, Value, present
+from indexer.interpreter.values import (
+    MISSING,
+    Dict,
+    History,
+    Instance,
+    Keywords,
+    Module,
+    Table,
+    Unknown,
+    Value,
+    present,
+)
 from indexer.plumbing.codec import ABSENT, Json
 from indexer.registries.arguments import argument
 from indexer.registries.components import Component, component_of, holds, offered, registering_call, unconfirmed_path
@@ -140,13 +151,21 @@ class TableReader:
                 continue
             has_raised = (lookup.at.step, lookup.at.site) in raised
             is_other = given != component_of(m.library, present(lookup.found), given.value)
-            is_other &= not holds(present(lookup.found), given.value)  # as an overload joins the first
+            is_other = is_other and not self._joins(given.value, lookup)
             # One that goes on to store another name has only consulted this one, as it might a base.
             is_dropped = is_other and (lookup.table, lookup.at.step) not in storing_steps
             if not (has_raised or is_dropped) or not self._is_new(attempt):
                 continue
             if entry := self._add(place, name, given.path or given.value, lookup.at):
                 entry.seen_repeat = "raises" if has_raised else "keeps first"
+
+    def _joins(self, given: Value, lookup: KeyTest) -> bool:
+        """Tell whether what was given is added to the record that has the name, as an overload is to the first."""
+        record = present(lookup.found)
+        if holds(record, given):
+            return True
+        # The adding may be out of our sight, but an object that is made from the name alone is there to be filled.
+        return isinstance(record, Instance) and record.args == [lookup.key] and not record.keywords
 
     def _mark_tolerant(self, lookups: list[tuple[_Place, str, KeyTest]]) -> None:
         """Code that asks for a name in an `if` of its own, and then registers it, has allowed for a repeat."""

@@ -64,7 +64,7 @@ class ReferenceCheck:
         """Return why a key that this composition lacks may be there when it is read."""
         location, subject = text.place.location(), repr(str(text))
         if not is_surely_read and self._survey.may_give(error.wanted):
-            return Doubt(Reason.SOME_OPTIONS, location, subject, error.problem)
+            return Doubt(Reason.SOME_OPTIONS, location, subject)
         wanted_key = str(error.wanted[-1])
         own_keys = [str(key) for key in located.path[-2:]]
         if setter := self._queries.sets(wanted_key) or self._queries.sets(*own_keys):

@@ -33,7 +33,7 @@ def refusal_events(survey: Survey, trial: Trial) -> Iterator[UseEvent]:
         if trial.is_written or not _works_elsewhere(survey, trial, error):
             yield fault
         else:
-            yield Doubt(Reason.SOME_OPTIONS, Place(trial.head).location(), "this file alone", fault.problem)
+            yield Doubt(Reason.SOME_OPTIONS, fault.place.location(), f"a fault ({fault.problem})")
     if trial.composition:
         yield from unread_events(trial.composition)
 
@@ -42,7 +42,9 @@ def _works_elsewhere(survey: Survey, trial: Trial, error: ConfigError) -> bool:
     if isinstance(error, UnmatchedOverrideError):
         # With no sound composition there is nothing to say which groups the primary config is meant to list.
         has_sound_start = any(not other.is_guess for other in survey.sound_trials)
-        if error.subject in survey.choice_keys or not has_sound_start:
+        is_added = any(word.choice_key == error.subject and word.action == "add" for word in survey.typed_overrides)
+        # An option has been tried beside all that list the group, but a guess only beside the primary configs.
+        if is_added or not has_sound_start or (trial.is_guess and error.subject in survey.choice_keys):
             return True
     return trial.head in survey.sound_files
 

@@ -27,8 +27,8 @@ class Survey:
 
     @cached_property
     def choice_keys(self) -> set[str]:
-        """The groups that some defaults list has, or that a written command adds."""
-        keys = {override.choice_key for override in self.typed_overrides if override.action == "add"}
+        """The groups that some defaults list has."""
+        keys: set[str] = set()
         for trial in self.trials:
             added = {override.choice_key for override in trial.overrides if override.action == "add"}
             keys.update(trial.composition.defaults.choices.keys() - added if trial.composition else ())

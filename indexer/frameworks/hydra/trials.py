@@ -13,7 +13,7 @@ from posixpath import basename, dirname
 
 from indexer.configs.tree import ConfigError, Place
 from indexer.frameworks.hydra.composing import Composition, Primary, compose
-from indexer.frameworks.hydra.errors import ChoiceError, ClashError, OpenChoiceError
+from indexer.frameworks.hydra.errors import ChoiceError, ClashError, OpenChoiceError, UnmatchedOverrideError
 from indexer.frameworks.hydra.overrides import Action, Override
 from indexer.frameworks.hydra.resolving import Resolver
 from indexer.frameworks.hydra.search_path import SUFFIX
@@ -151,14 +151,17 @@ class TrialPlanner:
             yield self._try(path, Primary(in_own_folder, basename(name), Place(path), primary.find_folder), [])
 
     def _try_option(self, head: str, first_base: Trial, key: str, option: str) -> Trial:
-        others = [base for base in self._bases[key] if base is not first_base]
-        bases = [first_base, *others][:_MAX_ALTERNATIVES]
-        trials = (self._try(head, base.primary, [*base.overrides, choice(key, option)]) for base in bases)
-        first = self._completed(next(trials), OpenChoiceError)
+        def within(base: Trial) -> Trial:
+            return self._try(head, base.primary, [*base.overrides, choice(key, option)])
+
+        first = self._completed(within(first_base), OpenChoiceError)
         # Other surroundings could hide any other fault only by choosing round it.
-        if any(isinstance(error, ClashError) for error in first.errors):
-            return self._first_sound(chain([first], trials))
-        return first
+        if not any(isinstance(error, ClashError) for error in first.errors):
+            return first
+        others = [base for base in self._bases[key] if base is not first_base]
+        if isinstance(first.errors[-1], UnmatchedOverrideError):
+            others = [base for base in others if base in self._bases[first.errors[-1].subject] and not base.is_guess]
+        return self._first_sound(chain([first], map(within, others[:_MAX_ALTERNATIVES])))
 
     def _first_sound(self, trials: Iterable[Trial]) -> Trial:
         """Return the first trial that composes once its mandatory groups are chosen, or else the very first."""

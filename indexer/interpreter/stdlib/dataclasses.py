@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from indexer.interpreter import operators
 from indexer.interpreter.context import Context
+from indexer.interpreter.expressions import look_up
 from indexer.interpreter.hierarchy import FROZEN, TYPE, is_fully_read, resolution_order, type_of
 from indexer.interpreter.known import dotted_name, has_gap, is_unclear
 from indexer.interpreter.models import Model, model
@@ -13,6 +14,7 @@ from indexer.interpreter.stdlib.classes import partly_known
 from indexer.interpreter.values import (
     MISSING,
     Class,
+    Deferred,
     Dict,
     External,
     Instance,
@@ -51,15 +53,30 @@ def _fields(context: Context, cls: Class) -> _Fields:
             continue
         context.spend(len(base.scope.annotated))
         is_keyword_only = base.generated.get(_KEYWORD_ONLY, False)
-        for name, (statement, _annotation) in base.scope.annotated.items():
-            # By their spelling, as `dataclasses` itself tells them in an annotation that is not evaluated.
-            markers = {word.rpartition(".")[2] for word in facts.words(statement.annotation)}
-            if "KW_ONLY" in markers:
+        for name, (_statement, annotation) in base.scope.annotated.items():
+            marker = _outermost_name(annotation)
+            if marker == "dataclasses.KW_ONLY":
                 is_keyword_only = True
-            elif "ClassVar" not in markers:
+            elif marker != "typing.ClassVar":
+                is_init_only = marker == "dataclasses.InitVar"
                 options = _options(base.scope.names.get(name, MISSING), inherited=fields.get(name))
-                fields[name] = _DataclassField({"kw_only": is_keyword_only} | options, "InitVar" in markers)
+                fields[name] = _DataclassField({"kw_only": is_keyword_only} | options, is_init_only)
     return fields
+
+
+def _outermost_name(annotation: Value) -> str | None:
+    """Return `typing.ClassVar` for `ClassVar[int]`, however that was imported.
+
+    Of an annotation that has not been evaluated only this name is looked up, as `dataclasses` itself does.
+    """
+    if not isinstance(annotation, Deferred):
+        return dotted_name(annotation)
+    node = annotation.expression
+    while isinstance(node, facts.Subscript | facts.Quoted):
+        node = node.value
+    first, dot, rest = (facts.dotted(node) or "").partition(".")
+    start = dotted_name(look_up(first, annotation.scope)) if first else None
+    return start and start + dot + rest
 
 
 def _options(assigned: Value, inherited: _DataclassField | None) -> Keywords:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Hashable, Sequence
 from pathlib import PurePosixPath
-from typing import Any
+from typing import Any, TypeGuard
 
 from indexer.interpreter.guards import Guard, undecided
 from indexer.interpreter.values import (
@@ -27,6 +27,7 @@ from indexer.interpreter.values import (
     OutsideAttribute,
     PendingName,
     Set,
+    Stream,
     Table,
     Unknown,
     Value,
@@ -106,6 +107,11 @@ def sequence_items(value: Value) -> list[Value] | None:
     if isinstance(value, List):
         return value.items
     return list(value) if isinstance(value, tuple) else None
+
+
+def is_iterator(value: Value) -> TypeGuard[Stream]:
+    """Return whether a value is a stream that going through uses up."""
+    return isinstance(value, Stream) and not value.is_view
 
 
 def may_be_missing(value: Value) -> bool:

@@ -15,6 +15,7 @@ from indexer.interpreter.known import (
     content_of,
     fingerprint,
     has_gap,
+    is_iterator,
     is_there,
     is_unclear,
     may_be_missing,
@@ -319,6 +320,8 @@ def contains(context: Context, container: Value, item: Value) -> bool | None:
     items = sequence_items(container)
     if items is None:
         items = context.items(container)
+    if is_iterator(container):
+        container.ahead = [Gap("a search has used up some of its items")]
     return _is_among(context, item, items)
 
 

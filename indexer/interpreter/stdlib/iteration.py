@@ -1,13 +1,21 @@
 """The built-in functions over iterables."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import Any
 
 from indexer.interpreter import arithmetic, operators
 from indexer.interpreter.context import Context, StopError
 from indexer.interpreter.guards import UNORDERED
-from indexer.interpreter.known import NotPlainError, content_of, has_gap, is_there, may_be_missing, possible_items
+from indexer.interpreter.known import (
+    NotPlainError,
+    content_of,
+    has_gap,
+    is_iterator,
+    is_there,
+    may_be_missing,
+    possible_items,
+)
 from indexer.interpreter.models import define, model
 from indexer.interpreter.values import (
     MAX_SIZE,
@@ -108,7 +116,7 @@ def _range(context: Context, first: int, stop: int | None = None, step: int = 1)
 
 @model("builtins.iter")
 def _iter(context: Context, source: Value) -> Value:
-    if isinstance(source, Stream) and not source.is_view:
+    if is_iterator(source):
         return source
     if isinstance(source, Instance) and content_of(source) is source:
         method = context.special(source, "__iter__")
@@ -227,12 +235,27 @@ def _zipped(context: Context, sources: tuple[Value, ...]) -> list[Value]:
     """Return what `zip` gives: the rows up to the first gap in any source, and then a gap."""
     if has_gap(sources):
         return [Gap(_UNKNOWN_ITEMS)]
+    # An iterator that is given twice, as in `zip(items, items)`, feeds both its columns in turn.
+    iterators: dict[Stream, Iterator[Value]] = {}
+    columns: list[Iterable[Value]] = []
+    for source in sources:
+        if is_iterator(source):
+            if source not in iterators:
+                iterators[source] = iter(context.items(source))
+            columns.append(iterators[source])
+        else:
+            columns.append(context.items(source))
+
     rows: list[Value] = []
-    for row in zip(*map(context.items, sources), strict=False):
+    for row in zip(*columns, strict=False):
         if has_gap(row):
             unknown_row = tuple(Unknown() for _ in row)
-            return [*rows, Gap(_UNKNOWN_ITEMS, item=unknown_row)]
+            rows.append(Gap(_UNKNOWN_ITEMS, item=unknown_row))
+            break
         rows.append(row)
+
+    for source, rest in iterators.items():
+        source.ahead = [Gap(_UNKNOWN_ITEMS)] if context.guards or has_gap(rows) else list(rest)
     return rows
 
 

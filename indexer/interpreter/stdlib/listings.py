@@ -16,7 +16,7 @@ from indexer.interpreter.places import as_value, in_snapshot
 from indexer.interpreter.stdlib.classes import partly_known
 from indexer.interpreter.stdlib.iteration import iterator
 from indexer.interpreter.stdlib.pure import lifted
-from indexer.interpreter.values import MISSING, External, Instance, Partial, Stream, Value
+from indexer.interpreter.values import MISSING, External, Instance, List, Partial, Stream, Value
 from indexer.plumbing.paths import is_within
 
 # Each test of `os.path`, with its name as a method of `Path` and of the entries of `os.scandir`.
@@ -119,15 +119,30 @@ def _walk_from(context: Context, directory: str) -> Iterator[Value]:
             yield folder  # a gap, left by pruning that could not be followed
 
 
-def _matches(context: Context, directory: Value, pattern: str) -> list[str] | None:
-    """Return the sorted paths that match a glob pattern in a directory, or None if we have not listed that."""
+def _matches(context: Context, directory: Value, pattern: str, *, finds_hidden: bool) -> list[str] | None:
+    """Return the sorted paths that match a glob pattern in a directory, or None if we have not listed that.
+
+    The wildcards of `pathlib` find names that start with a dot, and those of `glob` do not.
+    """
     start = listed_path(context, directory)
     if start is None:
         return None
     paths = [start]
     for part in pattern.split("/"):
-        paths = _directories_within(context, paths) if part == "**" else _matching_children(context, paths, part)
+        parents = paths
+        paths = _directories_within(context, parents) if part == "**" else _matching_children(context, parents, part)
+        if not finds_hidden and not part.startswith("."):
+            paths = [path for path in paths if not _is_hidden_below(path, parents)]
     return [as_value(path) for path in sorted(paths)]
+
+
+def _is_hidden_below(path: str, directories: list[str]) -> bool:
+    """Return whether a name that starts with a dot lies on the way to a path, from the nearest of the directories."""
+    while "/." in path and path not in directories:
+        path, name = posixpath.split(path)
+        if name.startswith("."):
+            return True
+    return False
 
 
 def _directories_within(context: Context, tops: list[str]) -> list[str]:
@@ -144,19 +159,25 @@ def _matching_children(context: Context, directories: list[str], pattern: str) -
     return [f"{directory}/{name}" for directory, name in children if fnmatch.fnmatchcase(name, pattern)]
 
 
-@model("glob.glob", "glob.iglob")
+@model("glob.glob")
 def _glob(context: Context, pathname: str, *, recursive: Value = False) -> Value:
     before_wildcards = pathname.replace("?", "*").replace("[", "*").partition("*")[0]
     directory = posixpath.dirname(before_wildcards)
     pattern = pathname[len(directory) + 1 :]
     if not recursive:
         pattern = pattern.replace("**", "*")
-    paths = _matches(context, directory, pattern)
+    paths = _matches(context, directory, pattern, finds_hidden=False)
     return MISSING if paths is None else lifted(context, paths)
 
 
+@model("glob.iglob")
+def _iterate_glob(context: Context, pathname: str, *, recursive: Value = False) -> Value:
+    paths = _glob(context, pathname, recursive=recursive)
+    return iterator(context, paths.items) if isinstance(paths, List) else paths
+
+
 def _path_glob(prefix: str, context: Context, path: Value, pattern: str) -> Value:
-    paths = _matches(context, path, prefix + pattern)
+    paths = _matches(context, path, prefix + pattern, finds_hidden=True)
     if paths is None:
         return context.unknown(path)
     return iterator(context, [PurePosixPath(match) for match in paths])

@@ -128,6 +128,10 @@ def as_bool(context: Context, value: Value, *, negated: bool = False) -> Value:
 
 def compare(context: Context, operator: str, left: Value, right: Value) -> Value:
     """Return the result of a comparison, `is` and `in` among them. If it is not known, it carries its guard."""
+    if operator == "!=" and isinstance(left, Instance):
+        result = call_operator_method(context, left, "__ne__", right)
+        if result is not MISSING:
+            return result
     if operator in _NEGATION_OF:
         return as_bool(context, compare(context, _NEGATION_OF[operator], left, right), negated=True)
     left = resolve_pending(left)
@@ -257,6 +261,8 @@ def _equal_tables(context: Context, left: Dict | Set, right: Dict | Set) -> bool
         return None
     if len(left_pairs) != len(right_pairs):
         return False
+    if left.type_name == right.type_name == "collections.OrderedDict":
+        return _equal_sequences(context, left_pairs, right_pairs)
     return all_of([_has_pair(context, right, *pair) for pair in left_pairs if isinstance(pair, tuple)])
 
 

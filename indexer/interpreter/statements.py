@@ -1,8 +1,9 @@
 """Follows the statements of a block in order, and binds what they assign."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
-from indexer.interpreter import arithmetic
+from indexer.interpreter import arithmetic, operators
 from indexer.interpreter.definitions import Definitions
 from indexer.interpreter.flow import CHANGES_IN_LOOP, BlockExit
 from indexer.interpreter.guards import Guard
@@ -144,21 +145,36 @@ class Statements(Definitions):
             scope.annotated[name] = statement, self.evaluate(statement.annotation, scope)
 
     def _run_augmented_assignment(self, statement: facts.Augment, scope: Scope) -> None:
-        left = self.evaluate(statement.target, scope)
-        right = self.evaluate(statement.value, scope)
-        method_name = f"__i{arithmetic.METHOD_NAMES[statement.operator]}__"
-        in_place = MISSING if is_unclear(left) else self.special(left, method_name)
-        if isinstance(in_place, Partial):
-            result = self.call(in_place, [right])
-        elif any(guard.repeats for guard in self.guards):
-            result = Unknown(CHANGES_IN_LOOP)
-        else:
-            if isinstance(left, Either):
-                for option in left.options:
-                    self.distrust(option)  # a list among them may have been changed in place
-            result = arithmetic.binary(self, statement.operator, left, right)
+        """Follow `target += value`. The parts of the target are evaluated once, for both the read and the store."""
+        store: Callable[[Value], None]
+        match statement.target:
+            case facts.Attribute(owner_node, name):
+                owner = self.evaluate(owner_node, scope)
+                left = self.attribute(owner, scope.mangled(name))
+                store = partial(self.set_attribute, owner, scope.mangled(name))
+            case facts.Subscript(container_node, key_node):
+                container = self.evaluate(container_node, scope)
+                key = self.evaluate(key_node, scope)
+                left = operators.subscript(self, container, key)
+                store = partial(self._set_item, container, key)
+            case target:
+                left = self.evaluate(target, scope)
+                store = partial(self.assign, target, scope=scope)
+        result = self._operate_in_place(statement.operator, left, self.evaluate(statement.value, scope))
         if result is not left:
-            self.assign(statement.target, result, scope)
+            store(result)
+
+    def _operate_in_place(self, operator: str, left: Value, right: Value) -> Value:
+        if not is_unclear(left):
+            method = self.special(left, f"__i{arithmetic.METHOD_NAMES[operator]}__")
+            if isinstance(method, Partial):
+                return self.call(method, [right])
+        if any(guard.repeats for guard in self.guards):
+            return Unknown(CHANGES_IN_LOOP)
+        if isinstance(left, Either):
+            for option in left.options:
+                self.distrust(option)  # a list among them may have been changed in place
+        return arithmetic.binary(self, operator, left, right)
 
     def assign(self, target: facts.Expression, value: Value, scope: Scope) -> None:
         match target:

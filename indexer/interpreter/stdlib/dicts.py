@@ -62,6 +62,11 @@ def if_missing(context: Context, found: Value, action: Callable[[], object]) -> 
             action()
 
 
+def set_by_method(context: Context, mapping: Value, key: Value, value: Value) -> None:
+    """Do `mapping[key] = value` through the mapping's own `__setitem__`."""
+    context.call(context.special(mapping, "__setitem__"), [key, value])
+
+
 # Making
 
 
@@ -109,9 +114,12 @@ def _copy(context: Context, table: Dict, other: Value = None) -> Value:
 
 @model("builtins.dict.fromkeys")
 def _from_keys(context: Context, cls: Value, keys: Value, value: Value = None) -> Value:
-    table = context.new_dict()
-    context.each(keys, lambda key: context.put(table, key, value))
-    return table
+    mapping = context.call(cls, [])
+    if isinstance(mapping, Dict):
+        context.each(keys, lambda key: context.put(mapping, key, value))
+    else:
+        context.each(keys, lambda key: set_by_method(context, mapping, key, value))
+    return mapping
 
 
 # Reading

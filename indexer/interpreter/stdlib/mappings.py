@@ -7,7 +7,7 @@ from indexer.interpreter import operators
 from indexer.interpreter.context import Context
 from indexer.interpreter.known import may_be_missing
 from indexer.interpreter.models import model
-from indexer.interpreter.stdlib.dicts import fill, if_missing, or_default
+from indexer.interpreter.stdlib.dicts import fill, if_missing, or_default, set_by_method
 from indexer.interpreter.values import MISSING, Consumer, Stream, Unknown, Value
 
 _MAPPING = "collections.abc.Mapping"
@@ -17,10 +17,6 @@ _MUTABLE_MAPPING = "collections.abc.MutableMapping"
 def _look_up(context: Context, mapping: Value, key: Value) -> Value:
     """Return what `mapping[key]` gives, with MISSING for a `KeyError`."""
     return context.catching("KeyError", lambda: operators.subscript(context, mapping, key))
-
-
-def _set_item(context: Context, mapping: Value, key: Value, value: Value) -> None:
-    context.call(context.special(mapping, "__setitem__"), [key, value])
 
 
 def _view(context: Context, mapping: Value, item_for: Callable[[Value], Value]) -> Stream:
@@ -62,14 +58,14 @@ def _items(context: Context, mapping: Value) -> Value:
 
 @model(f"{_MUTABLE_MAPPING}.update", "collections.UserDict.__init__", changes=True)
 def _update(context: Context, mapping: Value, source: Value = None, /, **keywords: Value) -> Value:
-    fill(context, source, keywords, partial(_set_item, context, mapping))
+    fill(context, source, keywords, partial(set_by_method, context, mapping))
     return None
 
 
 @model(f"{_MUTABLE_MAPPING}.setdefault")
 def _set_default(context: Context, mapping: Value, key: Value, default: Value = None) -> Value:
     found = _look_up(context, mapping, key)
-    if_missing(context, found, lambda: _set_item(context, mapping, key, default))
+    if_missing(context, found, lambda: set_by_method(context, mapping, key, default))
     return or_default(context, found, default)
 
 

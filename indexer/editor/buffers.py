@@ -7,7 +7,7 @@ from difflib import SequenceMatcher
 
 from indexer.configs import formats
 from indexer.configs.tree import ConfigError
-from indexer.frameworks.openmmlab.source import Source
+from indexer.frameworks.openmmlab.source import ParsedConfig
 from indexer.plumbing.paths import is_within
 from indexer.workspace.contents import Contents
 from indexer.workspace.tree import MAX_FILE_BYTES, Tree
@@ -18,7 +18,7 @@ SUFFIXES = (".py", *formats.SUFFIXES)
 def syntax_error(path: str, data: bytes) -> ConfigError | None:
     try:
         if path.endswith(".py"):
-            Source(path, data, {})
+            ParsedConfig(path, data, {})
         else:
             formats.read(path, data)
     except ConfigError as error:

@@ -6,8 +6,9 @@ import pytest
 from kit import write
 
 from indexer.configs import formats
+from indexer.configs.loading import FileAccess
 from indexer.configs.tree import tables
-from indexer.frameworks.openmmlab.loading import Loader
+from indexer.frameworks.openmmlab.loading import PythonConfigLoader
 
 BASE = """
 rate = 0.1
@@ -50,7 +51,7 @@ def test_a_child_changes_its_base(child, text, backbone):
 
 def test_a_change_to_the_base_does_not_reach_other_configs(cli):
     write({"base.py": BASE, "one.py": "_base_ = 'base.py'\nfor head in _base_.model.heads:\n    head.size = 9\n"})
-    loader = Loader()
+    loader = PythonConfigLoader(FileAccess())
     assert [head["size"] for head in loader.load(os.path.abspath("one.py")).values["model"]["heads"]] == [9, 9]
     assert loader.load(os.path.abspath("base.py")).values["model"] == MODEL
 
@@ -166,7 +167,11 @@ FILES = {
 @pytest.mark.parametrize("save", [lambda text: text, lambda text: "\ufeff" + text.rstrip().replace("\n", "\r\n")])
 def test_each_key_and_text_has_its_exact_range_however_the_file_was_saved(name, save):
     data = save(FILES[name]).encode()
-    values = Loader(lambda path: data).load(name).values if name.endswith(".py") else formats.read(name, data)
+    values = (
+        PythonConfigLoader(FileAccess(lambda path: data)).load(name).values
+        if name.endswith(".py")
+        else formats.read(name, data)
+    )
     assert values == {"name": "é", "parts": [{"é": "x", "type": "Stack"}, {"size": 1.5}]}
     lines = FILES[name].splitlines()
     for table in tables(values):
@@ -191,7 +196,7 @@ def test_other_formats_are_printed_as_yaml(cli):
 
 def test_a_forgotten_base_is_read_again_by_its_children():
     files = {"/base.py": b"a = 1", "/child.py": b"_base_ = 'base.py'"}
-    loader = Loader(files.get)
+    loader = PythonConfigLoader(FileAccess(files.get))
     assert loader.load("/child.py").values == {"a": 1}
     files["/base.py"] = b"a = 2"
     loader.forget("/base.py")

@@ -69,7 +69,7 @@ def test_an_outside_import_makes_a_base_one_that_mmengine_refuses(check, start, 
 
 def test_a_missing_folder_of_bases_is_an_error_where_mmengine_is_installed(check):
     assert check({"configs/child.py": "_base_ = '../_base_/runtime.py'"}) == [
-        "error: the base ../_base_/runtime.py does not exist"
+        "error: the base ../_base_/runtime.py does not exist; add the file, or name another"
     ]
 
 

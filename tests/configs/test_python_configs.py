@@ -21,7 +21,7 @@ def faults(cli):
     def call(text, code=""):
         write({"configs/child.py": '_base_ = "base.py"\n' + text, "fruit/models.py": MODELS + textwrap.dedent(code)})
         found = cli("validate", "configs/child.py", "--format", "json").json
-        return [f"{it['severity']} {it['rule']}: {it['message']}" for it in found]
+        return [f"{it['severity']} {it['rule']}: {it['message']}" for it in found if it["rule"] != "unchecked"]
 
     return call
 
@@ -189,7 +189,8 @@ def test_nothing_is_unloaded_in_a_vendored_library_that_no_known_program_imports
     step = "from .builder import STEPS\n@STEPS.register_module()\nclass Flip: ..."
     write({"fruit/vendor/__init__.py": "", "fruit/vendor/builder.py": registry, "fruit/vendor/steps.py": step})
     write({"fruit/vendor/exp/a.py": "model = dict(type='Theirs')\ndata = dict(train=[dict(type='Flip')])"})
-    assert cli("validate", "fruit/vendor/exp/a.py", "--format", "json").json == []
+    found = cli("validate", "fruit/vendor/exp/a.py", "--format", "json").json
+    assert [finding["rule"] for finding in found] == ["unchecked"]
 
 
 def test_a_builder_of_an_installed_package_is_followed(faults):
@@ -207,7 +208,8 @@ def test_a_builder_of_an_installed_package_is_followed(faults):
 
 
 def test_a_file_that_the_script_imports_under_another_name_registers_twice(faults):
-    script = "import sys\nsys.path.insert(0, 'plugins')\nimport extra\nif __name__ == '__main__':\n    Config.fromfile(sys.argv[1])"
+    script = "import sys\nsys.path.insert(0, 'plugins')\nimport extra\nif __name__ == '__main__':\n"
+    script += "    from mmengine import Config\n    Config.fromfile(sys.argv[1])"
     write({"plugins/__init__.py": "", "plugins/extra.py": PLUG_IN, "train.py": script})
     assert faults(stem("type='Extra'")) == []
     assert "plugins.extra is also imported as extra" in faults("custom_imports = dict(imports=['plugins.extra'])")[0]
@@ -239,7 +241,9 @@ def test_a_config_is_not_held_to_a_sibling_projects_copy_of_its_library(cli):
     """
     config = "model = dict(type='Old', sizes=1)\ndata = dict()"
     write({"one/copy/old/__init__.py": library, "one/copy/configs/a.py": config, "two/configs/b.py": config})
-    assert {it["file"] for it in cli("check", "--format", "json").json} == {"one/copy/configs/a.py"}
+    found = cli("check", "--format", "json").json
+    assert {it["file"] for it in found if it["rule"] != "unchecked"} == {"one/copy/configs/a.py"}
+    assert {it["file"] for it in found if it["rule"] == "unchecked"} == {"two/configs/b.py"}
 
 
 def test_a_name_needs_its_module_in_custom_imports(faults):

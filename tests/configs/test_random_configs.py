@@ -10,8 +10,9 @@ import pytest
 from kit import seeds
 
 from indexer.configs import operations
+from indexer.configs.loading import FileAccess
 from indexer.configs.tree import Imported, Table, Unknown, to_json
-from indexer.frameworks.openmmlab.loading import Loader
+from indexer.frameworks.openmmlab.loading import PythonConfigLoader
 
 BASE = b"rate = 0.1\nmodel = dict(type='Net', parts=[dict(size=1), dict(size=2)], norm=None)\n"
 START = "import copy\na = [1, 2]\nb = dict(x=1, y=[3])\nc = 'text'\n"
@@ -47,7 +48,7 @@ def program(rng, atoms):
 
 
 def load(data):
-    return Loader({"/config.py": data, "/base.py": BASE}.get).load("/config.py")
+    return PythonConfigLoader(FileAccess({"/config.py": data, "/base.py": BASE}.get)).load("/config.py")
 
 
 def run(text):

@@ -1,95 +1,112 @@
 """The uses that code makes of registries with scopes: `MODELS.build(dict(type=...))` and `MODELS.get("name")`."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property
 
-from indexer.configs.tree import UNKNOWN, Table, Value, text_at
+from indexer.configs.tree import UNKNOWN, ConfigValue, Table, Text, text_at
 from indexer.constructors.checker import Checker
 from indexer.constructors.uses import Certainty, Fault, Program, Use
+from indexer.frameworks.openmmlab.registries import ENGINE, ScopedRegistry
 from indexer.frameworks.openmmlab.scopes import Scopes
+from indexer.frameworks.protocol import Codebase
 from indexer.lookups.literals import place_of
-from indexer.lookups.symbols import Symbols
-from indexer.registries.ledger import Simulation
-from indexer.source import facts as f
+from indexer.lookups.queries import text_of
+from indexer.source import facts
 from indexer.workspace.roles import is_test
 
-_HINT = r"""S\.(?:build\(\s*(?:dict\(|\{)|get\(\s*["'])"""
-_CALL = rf"(?m)^[^>#\n]*{_HINT}"
-"""Quicker than `_CALL`, which also passes over comments and examples. The registries' names end in S."""
+# These only pick the files to parse.
+_MAY_IMPORT_LIBRARY = r"(?:from|import)\s+mm"
+_MAY_CALL = r"""\.\s*(?:build\s*\(\s*(?:dict\s*\(|[{#])|get\s*\(\s*["'#])"""
+_RECEIVER = rf"\b(\w+)\s*{_MAY_CALL}"
 
 
 class ScopedCalls:
-    def __init__(self, m: Simulation, scopes: Scopes, checker: Checker) -> None:
-        self._library, self._scopes, self.checker = m.library, scopes, checker
-        self._symbols = Symbols(m, ())
-        self._applies = any(profile.scope for profile in m.profiles)
+    def __init__(self, codebase: Codebase, scopes: Scopes, checker: Checker) -> None:
+        self.checker = checker
+        self._machine = codebase.zoo.machine
+        self._library = self._machine.library
+        self._queries = codebase.resolver.queries
+        self._scopes = scopes
+        self._events = cache(self._find_events)
 
     @cached_property
     def paths(self) -> Sequence[str]:
-        return [path for path in self._library.names if self.takes(path)] if self._applies else []
+        return list(filter(self.takes, self._library.names))
 
     def takes(self, path: str) -> bool:
-        if not self._applies or path not in self._library.names:
-            return False
-        find = self._library.tree.contents.find
-        return bool(find(path, _HINT) and find(path, _CALL)) and not is_test(self._library, path)
-
-    def reached_through(self, path: str) -> list[str]:
-        return []
-
-    def forget(self, path: str) -> None:
-        """A change to code needs a new zoo."""
+        return path in self._library.names and bool(self._events(path))
 
     def events(self, path: str) -> list[Use | Fault]:
-        facts = self._library.facts(path)
-        calls = self._calls(path, facts.body, is_caught=False) if isinstance(facts, f.FileFacts) else ()
-        return [event for call, is_caught in calls for event in self._events(path, call, is_caught=is_caught)]
+        return self._events(path)
 
-    def _calls(self, path: str, node: object, *, is_caught: bool) -> Iterator[tuple[f.Call, bool]]:
-        if isinstance(node, f.FunctionDef):
-            is_wanted = re.search(r"S\.(build|get)\b", node.words)
-            node = self._library.body(path, node) if is_wanted else None
-        if isinstance(node, f.Call):
-            yield node, is_caught
-        for inner in node if isinstance(node, tuple | list) else ():
-            yield from self._calls(path, inner, is_caught=is_caught or isinstance(node, f.Try))
+    @cached_property
+    def _has_scoped_registry(self) -> bool:
+        return any(registry.profile.scope for registry in self._machine.ledger.registries.values())
 
-    def _events(self, path: str, call: f.Call, *, is_caught: bool) -> list[Use | Fault]:
-        match call:
-            case f.Call(f.Attribute(f.Name(variable), "build" | "get" as method), [argument], []):
-                registry = self._scopes.registry(self._symbols.name(path, variable))
-            case _:
-                return []
-        if registry is None:
+    def _registries_called(self, path: str) -> dict[str, ScopedRegistry]:
+        """Return the globals of a file that are registries, and may be called there with a constant."""
+        find = self._library.tree.contents.find
+        if not (self._has_scoped_registry or find(path, _MAY_IMPORT_LIBRARY)) or not find(path, _MAY_CALL):
+            return {}
+        sketch = self._library.sketch(path)
+        names = {statement.alias or statement.name for statement in sketch.imports}
+        names |= {binding.name for binding in sketch.bindings if not binding.owner}
+        receivers = {receiver.decode() for receiver in find(path, _RECEIVER)}
+        found = {}
+        for variable in sorted(receivers if "*" in names else receivers & names):
+            if registry := self._scopes.registry(self._queries.symbols.name(path, variable)):
+                found[variable] = registry
+        return found
+
+    def _find_events(self, path: str) -> list[Use | Fault]:
+        registries = self._registries_called(path)
+        if not registries or is_test(self._library, path):
             return []
-        value, program = self._value(path, argument), Program((path,))
-        # The root hands the question to the library whose scope is current, which only a run can tell.
-        certainty = Certainty.POSSIBLE if is_caught or registry.scope == "mmengine" else Certainty.SURE
-        if method == "get":  # which gives None for a name that is not there, and code may count on that
-            name = [value] if isinstance(value, str) else []
-            return [Use(registry.name, it, None, value.place, program, (), Certainty.POSSIBLE) for it in name]
-        events, _ = self._scopes.call(registry, method, [value], Table(), program)
-        return [replace(event, certainty=min(event.certainty, certainty)) for event in events]
+        events: list[Use | Fault] = []
+        for block in self._queries.blocks_mentioning(set(registries), among=[path]):
+            caught = {id(node) for outer in block.nodes if isinstance(outer, facts.Try) for node in facts.walk(outer)}
+            for node in block.nodes:
+                match node:
+                    case facts.Call(facts.Attribute(facts.Name(variable), method), [argument], []):
+                        if variable in registries and variable not in block.local_bindings:
+                            events += self._call(path, registries[variable], method, argument, id(node) in caught)
+        return events
 
-    def _value(self, path: str, node: f.Expression) -> Value:
+    def _call(
+        self, path: str, registry: ScopedRegistry, method: str, argument: facts.Expression, is_caught: bool
+    ) -> Iterator[Use | Fault]:
+        program = Program((path,))
+        if method == "get":
+            # It gives None for a name that is not there, and code may count on that.
+            if isinstance(name := self._value(path, argument), Text):
+                yield Use(registry.name, name, None, name.place, program, certainty=Certainty.POSSIBLE)
+        elif method == "build":
+            # mmengine's own registry hands the question to the library whose scope is current, which a run decides.
+            is_sure = not is_caught and registry.scope != ENGINE
+            events, _ = self._scopes.call(registry, method, [self._value(path, argument)], Table(), program)
+            yield from (event if is_sure else replace(event, certainty=Certainty.POSSIBLE) for event in events)
+
+    def _value(self, path: str, node: facts.Expression) -> ConfigValue:
+        """Return what an expression is, as far as it is written out."""
         match node:
-            case f.Constant(str(text), site):
+            case facts.Constant(str(text), site):
                 return text_at(text, place_of(self._library, path, site, text))
-            case f.Constant(value):
+            case facts.Constant(value):
                 return value
-            case f.Display("list", items) if not any(isinstance(it, f.Starred) for it in items):
+            case facts.Display("list", items) if not any(isinstance(item, facts.Starred) for item in items):
                 return [self._value(path, item) for item in items]
-            case f.Call(f.Name("dict"), [], keywords):
-                pairs = [(it.name, it.value, it.site) for it in keywords]
-            case f.DictDisplay(items):
-                pairs = [(getattr(it.key, "value", None), it.value, it.site) for it in items]
-            case _:
-                return UNKNOWN
+            case facts.Call(facts.Name("dict"), [], keywords):
+                return self._table(path, [(keyword.name, keyword.value, keyword.site) for keyword in keywords])
+            case facts.DictDisplay(entries):
+                return self._table(path, [(text_of(entry.key), entry.value, entry.site) for entry in entries])
+        return UNKNOWN
+
+    def _table(self, path: str, entries: list[tuple[str | None, facts.Expression, int]]) -> ConfigValue:
+        """Each entry is a key, or None for a computed one, with its value and its site."""
         table = Table()
-        for key, item, site in pairs:
-            if not isinstance(key, str):
+        for key, value, site in entries:
+            if key is None:
                 return UNKNOWN
-            table.put(key, self._value(path, item), place_of(self._library, path, site, key))
+            table.put(key, self._value(path, value), place_of(self._library, path, site, key))
         return table

@@ -1,9 +1,11 @@
-"""Tells which Python files of a tree are configs."""
+"""Tells which Python files of a tree are configs. Their text picks the candidates, and Python's parser decides."""
 
+import ast
 import os
 import re
-from codecs import BOM_UTF8
+import warnings
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 from posixpath import basename, dirname
 
 from indexer.configs.tree import read_disk
@@ -14,50 +16,120 @@ from indexer.workspace.tree import Tree
 SHIPPED = ".mim/configs"
 """Where an installed package keeps its configs."""
 
-_INHERITS = re.compile(rb"^(?:\xef\xbb\xbf)?(?:_base_\s*=|with read_base\(\))", re.MULTILINE)
-_HAS_SECTION = re.compile(rb"^(?:\xef\xbb\xbf)?(?:model|train_dataloader)\s*=\s*(?:dict\(|\{)", re.MULTILINE)
-_IS_PROGRAM = re.compile(rb"^(?:def |class |if __name__)", re.MULTILINE)
-_HINT = r"\n(?:_base_|with read_base|(?:model|train_dataloader)\s*=\s*(?:dict\(|\{))"
-_AT_START = r"\A\W{0,3}(?:_base_|with read_base|model|train_dataloader)"
-_TESTS = {"test", "tests", "testing"}
+_SECTIONS = ("model", "train_dataloader")
+_TEST_FOLDERS = {"test", "tests", "testing"}
+_LINE_START = rb"^(?:\xef\xbb\xbf)?"
+_MAY_INHERIT = re.compile(_LINE_START + rb"(?:_base_\s*=|with\s+read_base\s*\()", re.MULTILINE)
+_MAY_HAVE_SECTION = re.compile(_LINE_START + rb"(?:model|train_dataloader)\s*=[\s(]*(?:dict\s*\(|\{)", re.MULTILINE)
+# Two searches that start with a constant are far quicker than one for the start of any line.
+_HINT = r"\n(?:_base_|with\s+read_base|(?:model|train_dataloader)\s*=[\s(]*(?:dict\s*\(|\{))"
+_HINT_AT_START = r"\A\W{0,3}(?:_base_|with\s+read_base|model|train_dataloader)"
 
 
 def is_config(path: str, data: bytes) -> bool:
+    """Return whether a file inherits from bases, or else only assigns values and has a model or lies among bases."""
     if not path.endswith(".py") or basename(path) == "__init__.py":
         return False
-    if (b"_base_" in data or b"read_base" in data) and _INHERITS.search(data):
+    if (b"_base_" in data or b"read_base" in data) and _inherits(data):
         return True
-    lines = b"\n" + data.removeprefix(BOM_UTF8)
-    may_have_section = b"type" in data and (b"\nmodel" in lines or b"\ntrain_dataloader" in lines)
-    is_marked = "/_base_/" in path or (may_have_section and bool(_HAS_SECTION.search(data)))
-    return is_marked and not _IS_PROGRAM.search(data)
+    is_among_bases = "/_base_/" in path
+    if not is_among_bases and not (b"type" in data and _may_have_section(data)):
+        return False
+    return _is_plain_config(data, needs_section=not is_among_bases)
 
 
-def is_config_in(contents: Contents, path: str) -> bool:
-    """The same, for a file of the tree. Most are ruled out without being read."""
-    if path not in contents or not path.endswith(".py"):
-        return is_config(path, b"")
-    is_hinted = "/_base_/" in path or contents.find(path, _HINT) or contents.find(path, _AT_START)
-    return bool(is_hinted) and is_config(path, contents[path])
+def _may_have_section(data: bytes) -> bool:
+    spells_one = b"\nmodel" in data or b"\ntrain_dataloader" in data or _MAY_HAVE_SECTION.match(data)
+    return bool(spells_one and _MAY_HAVE_SECTION.search(data))
+
+
+def _inherits(data: bytes) -> bool:
+    """A line is a statement, and no part of a string, if what comes before it parses. That is mostly a few bytes."""
+    starts = [match.start() for match in _MAY_INHERIT.finditer(data)]
+    if any(_parse(data[:start]) is not None for start in starts):
+        return True
+    return bool(starts) and _parse(data) is None  # a config that is broken must not drop out of the check
+
+
+@lru_cache(maxsize=1024)
+def _is_plain_config(data: bytes, *, needs_section: bool) -> bool:
+    module = _parse(data)
+    if module is None:
+        return True
+    if any(map(_makes_a_program, module.body)):
+        return False
+    return not needs_section or (any(map(_sets_section, module.body)) and any(map(_is_type_key, ast.walk(module))))
+
+
+def _parse(data: bytes) -> ast.Module | None:
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            return ast.parse(data)
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return None
+
+
+def _makes_a_program(statement: ast.stmt) -> bool:
+    match statement:
+        case ast.FunctionDef() | ast.ClassDef() | ast.If(ast.Compare(ast.Name("__name__"))):
+            return True
+    return False
+
+
+def _sets_section(statement: ast.stmt) -> bool:
+    match statement:
+        case ast.Assign([ast.Name(name), *_], ast.Dict() | ast.Call(ast.Name("dict"))):
+            return name in _SECTIONS
+    return False
+
+
+def _is_type_key(node: ast.AST) -> bool:
+    match node:
+        case ast.keyword("type") | ast.Constant("type"):
+            return True
+    return False
 
 
 def find_configs(tree: Tree, listing: Callable[[str], list[str]]) -> list[str]:
-    """Those of the tests are left out, as many are wrong on purpose. `listing` gives the names in a directory."""
-    found = []
-    for path in tree.contents:
-        if is_config_in(tree.contents, path):
-            root = next((root for root in tree.roots if is_within(path, root)), tree.home)
-            found += [] if _TESTS.intersection(relative(dirname(path), root).split("/")) else [path]
+    """Return the configs of a tree. Those of its tests are left out, as many are wrong on purpose."""
+    found = {path for path in tree.contents if _is_config_in(tree.contents, path) and not _is_in_tests(tree, path)}
     packages = {dirname(path) for path in tree.contents if basename(path) == "__init__.py"}
     for package in sorted(packages):
         if dirname(package) not in packages and "configs" in listing(f"{package}/.mim"):
-            # A checkout that is installed in place links to its own configs.
-            directory = f"{package}/{SHIPPED}"
-            is_linked = os.path.islink(directory) and any(
-                is_within(os.path.realpath(directory), os.path.realpath(it)) for it in tree.roots
-            )
-            found += [] if is_linked else _python_files(directory, listing)
-    return sorted(set(found))
+            shipped = f"{package}/{SHIPPED}"
+            if not _links_into(tree, shipped):
+                found.update(_python_files(shipped, listing))
+    return sorted(found)
+
+
+def _is_config_in(contents: Contents, path: str) -> bool:
+    """Most files are ruled out by a search, so that a cached result outlives an edit to them."""
+    if not path.endswith(".py"):
+        return False
+    is_candidate = "/_base_/" in path or contents.find(path, _HINT) or contents.find(path, _HINT_AT_START)
+    return bool(is_candidate) and is_config(path, contents[path])
+
+
+def _is_in_tests(tree: Tree, path: str) -> bool:
+    root = next((root for root in tree.roots if is_within(path, root)), tree.home)
+    return not _TEST_FOLDERS.isdisjoint(relative(dirname(path), root).split("/"))
+
+
+def _links_into(tree: Tree, directory: str) -> bool:
+    """A checkout that is installed in place links to its own configs, which must not be checked twice."""
+    target = os.path.realpath(directory)
+    return os.path.islink(directory) and any(is_within(target, os.path.realpath(root)) for root in tree.roots)
+
+
+def _python_files(directory: str, listing: Callable[[str], list[str]]) -> Iterator[str]:
+    for name in listing(directory):
+        path = f"{directory}/{name}"
+        if name.endswith(".py"):
+            if name != "__init__.py":
+                yield path
+        elif os.path.isdir(path) and not os.path.islink(path):
+            yield from _python_files(path, listing)
 
 
 def named_configs(path: str, *, only_marked: bool) -> list[str]:
@@ -69,12 +141,3 @@ def named_configs(path: str, *, only_marked: bool) -> list[str]:
         folders[:] = [name for name in visible if not os.path.exists(f"{directory}/{name}/pyvenv.cfg")]
         found += (absolute(name, directory) for name in names if name.endswith(".py"))
     return sorted(it for it in found if not (is_directory or only_marked) or is_config(it, read_disk(it) or b""))
-
-
-def _python_files(directory: str, listing: Callable[[str], list[str]]) -> Iterator[str]:
-    for name in listing(directory):
-        path = f"{directory}/{name}"
-        if name.endswith(".py"):
-            yield from [path] if name != "__init__.py" else []
-        elif os.path.isdir(path) and not os.path.islink(path):
-            yield from _python_files(path, listing)

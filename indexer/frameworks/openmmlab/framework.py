@@ -3,19 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from indexer.configs import formats
 from indexer.configs.loading import LoadedConfig
 from indexer.configs.tree import ConfigError, Imported, Table
-from indexer.frameworks.openmmlab.files import find_configs, is_config
+from indexer.frameworks.openmmlab.files import is_config
+from indexer.frameworks.openmmlab.source import fill_templates
 from indexer.frameworks.protocol import Codebase, Framework, UseSource
-from indexer.plumbing.doubts import Doubt, Reason
-from indexer.plumbing.findings import Location
 
 if TYPE_CHECKING:
-    from indexer.frameworks.openmmlab.loading import Loader
+    from indexer.frameworks.openmmlab.loading import PythonConfigLoader
 
 
 class OpenMMLab(Framework):
@@ -23,20 +23,25 @@ class OpenMMLab(Framework):
     def is_python_config(path: str, data: bytes) -> bool:
         return is_config(path, data)
 
-    @cached_property
-    def _loader(self) -> Loader:
-        from indexer.frameworks.openmmlab.loading import Loader
+    @staticmethod
+    def as_python(path: str, text: str) -> str:
+        return fill_templates(path, text, {})
 
-        return Loader(self.files.read, self.files.find_package, self.files.variables)
+    @cached_property
+    def _loader(self) -> PythonConfigLoader:
+        from indexer.frameworks.openmmlab.loading import PythonConfigLoader
+
+        return PythonConfigLoader(self.files)
 
     def load(self, path: str) -> LoadedConfig | None:
         if not (path.endswith(".py") or self._names_bases(path)):
             return None
+        from indexer.frameworks.openmmlab.styles import lazy_import_errors
+
         config = self._loader.load(path)
+        error = config.error or next(lazy_import_errors(config, self._loader), None)
         imported = [key for key, value in config.values.items() if isinstance(value, Imported)]
-        absent = sorted(self._loader.absent_packages)
-        doubts = [Doubt(Reason.NOT_INSTALLED, Location(path), "what its bases set", package) for package in absent]
-        return LoadedConfig(path, config.values.without(*imported), config.error, set(config.bases), doubts=doubts)
+        return replace(config, values=config.values.without(*imported), error=error)
 
     def _names_bases(self, path: str) -> bool:
         try:
@@ -47,20 +52,12 @@ class OpenMMLab(Framework):
 
     def sources(self, codebase: Codebase) -> Sequence[UseSource]:
         from indexer.frameworks.openmmlab.calls import ScopedCalls
-        from indexer.frameworks.openmmlab.project import PythonConfigs
+        from indexer.frameworks.openmmlab.configs import PythonConfigs
         from indexer.frameworks.openmmlab.scopes import Scopes
 
-        machine = codebase.zoo.machine
-        scopes = Scopes(codebase.code, codebase.registrations)
-
-        def find() -> list[str]:
-            paths = find_configs(machine.library.tree, self.files.listing)
-            if paths:  # such configs build most of what is registered
-                codebase.code.expect_constructors(codebase.zoo.entries)
-            return paths
-
-        configs = PythonConfigs(self._loader, scopes, find)
-        return [configs, ScopedCalls(machine, scopes, configs.checker)]
+        scopes = Scopes(codebase)
+        configs = PythonConfigs(codebase, self._loader, scopes)
+        return [configs, ScopedCalls(codebase, scopes, configs.checker)]
 
 
 FRAMEWORK = OpenMMLab

@@ -1,19 +1,23 @@
 """The scripts that load a Python config, and what they do to its names before a runner gets it."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 
+from indexer.frameworks.protocol import Codebase
 from indexer.interpreter.values import Module
-from indexer.lookups.queries import CodeQueries
+from indexer.lookups.blocks import CodeBlock
+from indexer.lookups.queries import key_path, text_of
 from indexer.plumbing.findings import Location
 from indexer.registries.ledger import Entry
 from indexer.registries.startup import run_script
-from indexer.zoo.assemble import Zoo
+from indexer.source import facts
 from indexer.zoo.installed_source import InstalledSource
-from indexer.zoo.scripts import Scripts
 
-_LOADERS = tuple(f"{module}.Config.fromfile" for module in ("mmengine", "mmengine.config", "mmcv", "mmcv.utils"))
+_CONFIG_MODULES = ("mmengine", "mmengine.config", "mmengine.config.config", "mmcv", "mmcv.utils", "mmcv.utils.config")
+_LOADERS = tuple(f"{module}.Config.fromfile" for module in _CONFIG_MODULES)
 _RUNNER = "mmengine.runner.Runner.from_cfg"
+_IMPORTERS = ("importlib.import_module", "builtins.__import__")
 _SCOPE_SETTERS = ("DefaultScope", "init_default_scope", "register_all_modules")
 """mmengine's two ways to set the scope, and the function by which each library calls them."""
 
@@ -27,11 +31,11 @@ class SecondImport:
 
 
 class ConfigScripts:
-    def __init__(self, zoo: Zoo, queries: CodeQueries) -> None:
-        self._zoo = zoo
-        self._queries = queries
-        self._scripts = Scripts(zoo)
-        self._installed = InstalledSource(zoo, self._scripts)
+    def __init__(self, codebase: Codebase) -> None:
+        self._zoo = codebase.zoo
+        self._queries = codebase.resolver.queries
+        self._scripts = codebase.resolver.scripts
+        self._installed = InstalledSource(self._zoo, self._scripts)
         self.second_import = cache(self._find_second_import)
 
     @cached_property
@@ -41,6 +45,22 @@ class ConfigScripts:
 
     def _loading_configs(self, paths: list[str]) -> list[str]:
         return list(dict.fromkeys(call.path for call in self._queries.calls(*_LOADERS, among=paths)))
+
+    def may_import(self, path: str) -> bool:
+        """Return whether one of the scripts may import a file, be it by a name that it computes."""
+        return any(self._scripts.may_import(script, path) for script in self.paths)
+
+    @cached_property
+    def importing_keys(self) -> list[str]:
+        """The keys of a config from which code works out the name of a module to import, as `plugin_dir` here:
+
+        folder = os.path.dirname(cfg.plugin_dir)
+        importlib.import_module(folder.replace("/", "."))
+        """
+        keys: set[str] = set()
+        for found in self._queries.calls(*_IMPORTERS):
+            keys |= _keys_behind(found.block, found.call.args[:1])
+        return sorted(keys)
 
     @cached_property
     def runner_without_scope(self) -> str | None:
@@ -86,3 +106,29 @@ class ConfigScripts:
             if is_by_script and event.module is module and event.name != name:
                 return SecondImport(event.name, self._zoo.location(event.at.site, f"imported as {event.name} at"))
         return None
+
+
+def _keys_behind(block: CodeBlock, expressions: Sequence[facts.Expression]) -> set[str]:
+    """Return each `key` of `variable.key`, `variable["key"]` and `variable.get("key")` that flows into expressions."""
+    keys = set()
+    followed: set[str] = set()
+    pending = list(facts.walk(expressions))
+    while pending:
+        match pending.pop():
+            case facts.Attribute(facts.Name(owner)) | facts.Subscript(facts.Name(owner)) as node:
+                if owner != block.receiver:
+                    keys.add(key_path(node)[-1])
+            case facts.Call(facts.Attribute(facts.Name(), "get"), [key, *_]):
+                keys.add(text_of(key) or "")
+            case facts.Name(variable) if variable not in followed:
+                followed.add(variable)
+                for source in _sources_of(block, variable):
+                    pending += facts.walk(source)
+    return keys
+
+
+def _sources_of(block: CodeBlock, variable: str) -> Iterator[facts.Expression | None]:
+    """Yield what a block assigns to a variable, or has it loop over."""
+    for node in block.nodes:
+        if isinstance(node, facts.Assign | facts.Augment | facts.Loop) and variable in facts.bound_names(node):
+            yield node.source if isinstance(node, facts.Loop) else node.value

@@ -3,63 +3,87 @@
 import ast
 import os
 import re
-import warnings
 from collections.abc import Mapping
-from typing import Any
 
-from indexer.configs.formats import decode, point
-from indexer.configs.tree import UNKNOWN, ConfigError, Place, Value, text_at
+from indexer.configs.formats import decode
+from indexer.configs.formats.python_file import parse_python
+from indexer.configs.tree import UNKNOWN, ConfigError, Place, Text, Unknown, text_at
 
+# mmengine replaces these in a config's text before it parses that, by the same patterns.
 _FILE_TEMPLATE = re.compile(r"\{\{\s*(fileDirname|fileBasename|fileBasenameNoExtension|fileExtname)\s*\}\}")
 _VARIABLE_TEMPLATE = re.compile(r"""\{\{['"]?\s*\$(\w+)\s*:\s*(\S*?)\s*['"]?\}\}""")
 _BASE_TEMPLATE = re.compile(r"\{\{\s*_base_\.[\w.]+\s*\}\}")
+_MAX_EXCERPT = 80
+
+Node = ast.expr | ast.stmt | ast.alias | ast.keyword
+"""The nodes that have a position."""
 
 
-class Source:
+def fill_templates(path: str, text: str, variables: Mapping[str, str]) -> str:
+    """Return a text with `{{fileDirname}}`, `{{$NAME:default}}` and their like filled in."""
+    directory, name = os.path.split(path)
+    stem, suffix = os.path.splitext(name)
+    parts = {"fileDirname": directory, "fileBasename": name, "fileBasenameNoExtension": stem, "fileExtname": suffix}
+    text = _FILE_TEMPLATE.sub(lambda match: parts[match[1]], text)
+    return _VARIABLE_TEMPLATE.sub(lambda match: variables.get(match[1], match[2]), text)
+
+
+class ParsedConfig:
     def __init__(self, path: str, data: bytes, variables: Mapping[str, str]) -> None:
-        """`variables` are those of the process, for `{{$NAME:default}}`."""
-        self.path, self._variables = path, variables
-        self.code = decode(path, data)
-        self.body = self._parse()
-        self._lines = self.code.split("\n")
-        self._is_ascii = self.code.isascii()
-
-    def _parse(self, *, is_filled: bool = False) -> list[ast.stmt]:
+        """`variables` are those of the process. Raises `ConfigError`."""
+        self.path = path
+        self._variables = variables
+        code = decode(path, data)
         try:
-            with warnings.catch_warnings():
-                warnings.simplefilter("ignore")
-                return ast.parse(self.code).body
-        except SyntaxError as error:
-            if not is_filled:  # outside a string, `{{$NAME:default}}` is Python only once it is filled in
-                self.code = self.fill(self.code)
-                return self._parse(is_filled=True)
-            place = point(self.path, error.lineno or 1, max(error.offset or 1, 1))
-            raise ConfigError(place, f"broken Python: {error.msg}") from None
-        except ValueError as error:
-            raise ConfigError(Place(self.path), f"broken Python: {error}") from None
-        except (RecursionError, MemoryError):
-            raise ConfigError(Place(self.path), "it is nested too deeply for Python's parser") from None
+            self.body = parse_python(path, code)
+        except ConfigError:
+            # Filling in moves the columns, so it waits for a `{{$NAME:default}}` outside a string, which is no Python.
+            code = self.fill(code)
+            self.body = parse_python(path, code)
+        self._lines = code.split("\n")
+        self._is_ascii = code.isascii()
 
-    def _column(self, line: int, offset: int) -> int:
-        return 1 + (offset if self._is_ascii else len(self._lines[line - 1].encode()[:offset].decode(errors="ignore")))
+    def fill(self, text: str) -> str:
+        return fill_templates(self.path, text, self._variables)
 
-    def place(self, node: Any) -> Place:
-        line, last = node.lineno, node.end_lineno
-        return Place(
-            self.path, line, self._column(line, node.col_offset), last, self._column(last, node.end_col_offset)
-        )
+    def text(self, node: ast.Constant) -> Text | Unknown:
+        """Return the value of a string constant, with its templates filled in."""
+        value = str(node.value)
+        if "{{" not in value:
+            return text_at(value, self.unquoted(node))
+        if _BASE_TEMPLATE.search(value):
+            return UNKNOWN  # inside a string, mmengine turns a base's value into a random word
+        return text_at(self.fill(value), self.place(node))
 
-    def first(self, node: Any, word: str) -> Place:
-        """The place of the word that a node starts with."""
+    def excerpt(self, node: ast.expr) -> str:
+        """Return the source of an expression, cut short if it is long."""
+        place = self.place(node)
+        rest_of_line = self._lines[place.line - 1][place.column - 1 :]
+        length = place.end_column - place.column
+        if place.line == place.end_line and length <= _MAX_EXCERPT:
+            return rest_of_line[:length]
+        return rest_of_line[: _MAX_EXCERPT - 3] + "..."
+
+    # Places
+
+    def place(self, node: Node) -> Place:
+        line = node.lineno
+        end_line = node.end_lineno or line
+        end_column = self._column(end_line, node.end_col_offset or 0)
+        return Place(self.path, line, self._column(line, node.col_offset), end_line, end_column)
+
+    def first_word(self, node: Node, word: str) -> Place:
+        """Return the place of the word that a node starts with."""
         column = self._column(node.lineno, node.col_offset)
         return Place(self.path, node.lineno, column, node.lineno, column + len(word))
 
-    def last(self, node: Any, word: str) -> Place:
-        column = self._column(node.end_lineno, node.end_col_offset)
-        return Place(self.path, node.end_lineno, column - len(word), node.end_lineno, column)
+    def last_word(self, node: Node, word: str) -> Place:
+        """Return the place of the word that a node ends with."""
+        place = self.place(node)
+        return place._replace(line=place.end_line, column=place.end_column - len(word))
 
     def unquoted(self, node: ast.expr) -> Place:
-        """The place of a string's characters, if they are spelt one for one; else that of the whole node."""
+        """Return the place of a string's characters if they are spelt one for one, and else that of the whole node."""
         place = self.place(node)
         if type(node) is ast.Constant and type(node.value) is str and place.line == place.end_line:
             spelt = self._lines[place.line - 1][place.column - 1 : place.end_column - 1]
@@ -69,23 +93,8 @@ class Source:
                 return Place(self.path, place.line, end - len(node.value), place.line, end)
         return place
 
-    def excerpt(self, node: ast.expr) -> str:
-        place = self.place(node)
-        line = self._lines[place.line - 1]
-        if place.line == place.end_line and place.end_column - place.column <= 80:
-            return line[place.column - 1 : place.end_column - 1]
-        return line[place.column - 1 : place.column + 76] + "..."
-
-    def text(self, node: ast.Constant) -> Value:
-        value = str(node.value)
-        if "{{" not in value:
-            return text_at(value, self.unquoted(node))
-        # Inside a string, a base's value turns into a random word.
-        return UNKNOWN if _BASE_TEMPLATE.search(value) else text_at(self.fill(value), self.place(node))
-
-    def fill(self, text: str) -> str:
-        directory, name = os.path.split(self.path)
-        stem, suffix = os.path.splitext(name)
-        parts = {"fileDirname": directory, "fileBasename": name, "fileBasenameNoExtension": stem, "fileExtname": suffix}
-        text = _FILE_TEMPLATE.sub(lambda match: parts[match[1]], text)
-        return _VARIABLE_TEMPLATE.sub(lambda match: self._variables.get(match[1], match[2]), text)
+    def _column(self, line: int, offset: int) -> int:
+        """Python's parser counts bytes from 0, and a place characters from 1."""
+        if self._is_ascii:
+            return offset + 1
+        return len(self._lines[line - 1].encode()[:offset].decode(errors="ignore")) + 1

@@ -62,12 +62,12 @@ def load_programs():
 
 
 def load_assumptions():
-    """The programs that show what the interpreter takes for granted."""
+    """Return the programs that show what the interpreter takes for granted."""
     return _read(HERE / "assumptions.txt")
 
 
 def write_programs(programs, scratch):
-    """Gives each program a directory of its own."""
+    """Write each program into a directory of its own, and return those."""
     directories = [scratch.resolve() / f"program{number}" for number in range(len(programs))]
     for program, directory in zip(programs, directories, strict=True):
         for path, text in program.files.items():
@@ -77,7 +77,7 @@ def write_programs(programs, scratch):
 
 
 def really_run(programs, directories, python=sys.executable):
-    """For each program, its outcome in each environment: `{"result": JSON text}` or `{"error": text}`."""
+    """Return each program's outcome in each environment: `{"result": JSON text}` or `{"error": text}`."""
     outcomes = {directory: [] for directory in directories}
     undecided = [directory for program, directory in zip(programs, directories, strict=True) if program.is_undecided]
     inherited = {name: value for name, value in os.environ.items() if name not in ("A", "B", "PYTHONPATH")}
@@ -95,6 +95,7 @@ def really_run(programs, directories, python=sys.executable):
 
 
 def judge(directory, outcomes):
+    """Return how the interpreter's answer for the program in a directory compares with its real outcomes."""
     for outcome in outcomes:
         if "error" in outcome:
             return Judgement(Verdict.BROKEN, outcome["error"])
@@ -117,6 +118,6 @@ def judge_all(programs, scratch):
 
 
 def share_right(judgements):
-    """Of the programs that have one answer, the share that get it."""
-    verdicts = [it.verdict for it in judgements if it.verdict is not Verdict.UNDECIDABLE]
+    """Return the share of right answers, among the programs that have one answer."""
+    verdicts = [judgement.verdict for judgement in judgements if judgement.verdict is not Verdict.UNDECIDABLE]
     return verdicts.count(Verdict.RIGHT) / len(verdicts)

@@ -29,7 +29,7 @@ def machine_for(tree, environment=None):
 
 
 def import_main(directory, environment=None):
-    """The machine that has imported the directory's `main.py`, and that module."""
+    """Return the machine that has imported the directory's `main.py`, and that module."""
     root = directory.as_posix()
     machine = machine_for(snapshot([root], root), environment)
     with machine.program("conformance", root):
@@ -40,7 +40,7 @@ def import_main(directory, environment=None):
 
 
 def result_of(machine, module):
-    """The JSON value of a module's `result`, or UNKNOWN."""
+    """Return the JSON value of a module's `result`, or UNKNOWN."""
     value = to_json(machine.final(module.scope.names.get("result", MISSING)))
     return UNKNOWN if value is ABSENT else value
 

@@ -9,7 +9,7 @@ from kit import write
 from indexer.interpreter.expressions import look_up
 from indexer.interpreter.known import dotted_name
 from indexer.interpreter.standard_names import fixed_names
-from indexer.source import facts as f
+from indexer.source import facts
 from indexer.workspace.contents import Contents
 from indexer.workspace.tree import Tree
 
@@ -49,7 +49,7 @@ result = [
 
 
 def test_facts_of_different_types_differ():
-    assert f.Name("k") != f.Opaque("k")
-    assert f.Name("k") != f.Constant("k")
-    assert f.Evaluate(f.Name("k")) != f.Evaluate(f.Opaque("k"))
-    assert len({f.Name("k"), f.Name("k"), f.Opaque("k")}) == 2
+    assert facts.Name("k") != facts.Opaque("k")
+    assert facts.Name("k") != facts.Constant("k")
+    assert facts.Evaluate(facts.Name("k")) != facts.Evaluate(facts.Opaque("k"))
+    assert len({facts.Name("k"), facts.Name("k"), facts.Opaque("k")}) == 2

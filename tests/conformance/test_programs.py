@@ -29,5 +29,6 @@ def test_no_program_hides_another_of_its_name(judgements):
 
 def test_a_program_is_set_apart_only_while_it_needs_an_assumption(tmp_path):
     programs = load_assumptions()
-    verdicts = {program.name: it.verdict for program, it in zip(programs, judge_all(programs, tmp_path), strict=True)}
+    judgements = judge_all(programs, tmp_path)
+    verdicts = {program.name: judgement.verdict for program, judgement in zip(programs, judgements, strict=True)}
     assert verdicts == dict.fromkeys(verdicts, Verdict.WRONG)

@@ -14,7 +14,7 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-from conformance.simulate import UNKNOWN, simulate
+from interpreter.simulate import UNKNOWN, simulate
 
 HERE = Path(__file__).parent
 ENVIRONMENTS = [{}, {"A": "1"}, {"B": "1"}, {"A": "1", "B": "1"}]

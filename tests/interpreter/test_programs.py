@@ -1,7 +1,7 @@
 """The interpreter gives the answer that Python gives, or says that it does not know. It is never wrong."""
 
 import pytest
-from conformance.harness import Verdict, judge_all, load_assumptions, load_programs, share_right
+from interpreter.harness import Verdict, judge_all, load_assumptions, load_programs, share_right
 
 PROGRAMS = load_programs()
 FLOOR = 0.8

@@ -3,7 +3,7 @@
 import random
 import textwrap
 
-from conformance.harness import Program, Verdict, judge_all, load_programs
+from interpreter.harness import Program, Verdict, judge_all, load_programs
 from kit import seeds
 
 # Each runs BODY, which sets `result`. NAME is a name that nothing else uses.

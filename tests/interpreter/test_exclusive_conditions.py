@@ -4,7 +4,7 @@ import itertools
 import random
 
 import pytest
-from conformance.simulate import import_main
+from interpreter.simulate import import_main
 from kit import seeds, write
 
 

@@ -1,7 +1,7 @@
 """A range, and a listing of files, is not the tuple of its items."""
 
 import pytest
-from conformance.simulate import UNKNOWN, simulate
+from interpreter.simulate import UNKNOWN, simulate
 from kit import write
 
 

@@ -1,10 +1,10 @@
-"""Prints the score: `PYTHONPATH=tests python -m conformance [TEXT]`, for the programs with TEXT in their name."""
+"""Prints the score: `PYTHONPATH=tests python -m interpreter [TEXT]`, for the programs with TEXT in their name."""
 
 import sys
 import tempfile
 from pathlib import Path
 
-from conformance.harness import Verdict, judge_all, load_assumptions, load_programs
+from interpreter.harness import Verdict, judge_all, load_assumptions, load_programs
 
 
 def main(text=""):

@@ -4,7 +4,7 @@ import random
 import textwrap
 
 import pytest
-from conformance.simulate import import_main, result_of
+from interpreter.simulate import import_main, result_of
 from kit import seeds, write
 
 from indexer.interpreter.models import MODELS

@@ -3,7 +3,7 @@
 import builtins
 import typing
 
-from conformance.simulate import import_main, machine_for, result_of
+from interpreter.simulate import import_main, machine_for, result_of
 from kit import write
 
 from indexer.interpreter.expressions import look_up

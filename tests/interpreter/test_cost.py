@@ -3,7 +3,7 @@
 import sys
 
 import pytest
-from conformance.simulate import import_main, result_of
+from interpreter.simulate import import_main, result_of
 from kit import write
 
 from indexer.workspace.environment import Environment

@@ -1,1 +1,6 @@
-"""What every layer needs: errors, findings, paths, files and JSON."""
+"""What every layer needs, and what knows nothing of zoos. It imports no other package of ours.
+
+`errors` has the one error that users see, `findings` and `doubts` what a check reports, and `spelling` the rule for
+misspelt names. `paths` and `storage` stand between us and the file system, and `codec` between records and JSON.
+Each file can be read by itself.
+"""

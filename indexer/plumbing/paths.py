@@ -6,21 +6,32 @@ from collections.abc import Iterator
 
 
 def absolute(path: "str | os.PathLike[str]", start: str = "") -> str:
+    """Return a path made absolute, from `start` or else from the working directory."""
     whole = os.path.abspath(os.path.join(start, path)).replace(os.sep, "/")
-    return whole if os.path.isabs(start) else _as_working_directory_is_spelt(whole)
+    return whole if os.path.isabs(start) else _through_real_working_directory(whole)
 
 
-def _as_working_directory_is_spelt(path: str) -> str:
-    """A shell's `$PWD` may lead through a link, while our own paths start from the real working directory."""
+def _through_real_working_directory(path: str) -> str:
+    """Return a path with any link to the working directory, or to one above it, resolved.
+
+    A shell's `$PWD/zoo` may lead through a link, while `./zoo` does not. One file must not get two spellings.
+    """
     here = os.getcwd().replace(os.sep, "/")
-    if not is_within(path, here):
-        for place in ancestors(path):
-            if is_within(here, real := os.path.realpath(place).replace(os.sep, "/")):
-                return path if real == place else real.rstrip("/") + path[len(place) :] or "/"
+    if is_within(path, here):
+        return path
+    for directory in ancestors(path):
+        real = os.path.realpath(directory).replace(os.sep, "/")
+        if not is_within(here, real):
+            continue
+        if real == directory:
+            return path
+        respelt = real.rstrip("/") + path[len(directory) :]
+        return respelt or "/"
     return path
 
 
 def relative(path: str, start: str = ".") -> str:
+    """Return a path as it is reached from `start`."""
     try:
         return os.path.relpath(path, start).replace(os.sep, "/")
     except ValueError:  # on another drive
@@ -28,11 +39,12 @@ def relative(path: str, start: str = ".") -> str:
 
 
 def is_within(path: str, directory: str) -> bool:
+    """Return whether a path is the directory or lies below it."""
     return path == directory or path.startswith(directory.rstrip("/") + "/")
 
 
 def ancestors(directory: str) -> Iterator[str]:
-    """The directory itself, then each one above it."""
+    """Yield the directory itself, then each one above it."""
     return iter(_ancestors(directory))
 
 
@@ -45,18 +57,23 @@ def _ancestors(directory: str) -> tuple[str, ...]:
 
 
 def repository_root(directory: str) -> str | None:
+    """Return the top of the nearest git repository around a directory, without running git."""
     named = named_work_tree()
-    return next((place for place in ancestors(directory) if place == named or _has_git(place)), None)
+    for place in ancestors(directory):
+        if place == named or _has_git(place):
+            return place
+    return None
 
 
 def named_work_tree() -> str | None:
-    """The top of the repository that `GIT_DIR` names, where no `.git` need mark it."""
+    """Return the top of the repository that `GIT_DIR` names, where no `.git` need mark it."""
     if not os.environ.get("GIT_DIR"):
         return None
     if top := os.environ.get("GIT_WORK_TREE"):
         return absolute(os.path.realpath(top))
     # git sets GIT_DIR alone for the hooks of a linked worktree, whose `.git` says more.
-    return None if any(map(_has_git, ancestors(absolute(".")))) else absolute(".")
+    here = absolute(".")
+    return None if any(map(_has_git, ancestors(here))) else here
 
 
 def _has_git(directory: str) -> bool:
@@ -64,11 +81,12 @@ def _has_git(directory: str) -> bool:
 
 
 def upward(name: str) -> Iterator[str]:
-    """Files of this name from the working directory up to the root of its repository."""
+    """Yield the files of this name from the working directory up to the top of its repository."""
     start = absolute(".")
     top = repository_root(start)
     for directory in ancestors(start):
-        if os.path.isfile(path := os.path.join(directory, name)):
+        path = os.path.join(directory, name)
+        if os.path.isfile(path):
             yield absolute(path)
         if directory == top:
             return

@@ -10,11 +10,12 @@ from indexer.plumbing.paths import relative
 
 
 def decode_text(data: bytes) -> str:
-    """UTF-8 text with any line ending. Raises UnicodeDecodeError on anything else."""
+    """Return UTF-8 text, with `\\n` for any line ending. Raises UnicodeDecodeError on anything else."""
     return io.TextIOWrapper(io.BytesIO(data), encoding="utf-8-sig").read()
 
 
 def read_text(path: str) -> str:
+    """Return a file's text. Raises ZooIndexError, with the cause, if it cannot be read."""
     try:
         with open(path, "rb") as file:
             return decode_text(file.read())
@@ -25,7 +26,10 @@ def read_text(path: str) -> str:
 
 
 def replace(path: str, data: bytes, *, durable: bool = True) -> None:
-    """Puts `data` at `path` in one step, so that a reader or a crash meets the old file or the new one."""
+    """Put `data` at `path` in one step, so that a reader or a crash meets the old file or the new one.
+
+    Unless it is `durable`, a loss of power may still empty the file.
+    """
     path = os.path.realpath(path)
     if os.path.exists(path) and not os.path.isfile(path):  # a pipe or a device must not be renamed over
         with open(path, "wb") as file:
@@ -39,7 +43,7 @@ def replace(path: str, data: bytes, *, durable: bool = True) -> None:
             if durable:
                 file.flush()
                 os.fsync(file.fileno())
-        with contextlib.suppress(OSError):
+        with contextlib.suppress(OSError):  # there may be no old file to take the permissions from
             os.chmod(draft, stat.S_IMODE(os.stat(path).st_mode))
         os.replace(draft, path)
     except BaseException:
@@ -49,6 +53,7 @@ def replace(path: str, data: bytes, *, durable: bool = True) -> None:
 
 
 def write_text(path: str, text: str) -> None:
+    """Write a file in one step, and the directories above it. Raises ZooIndexError if that fails."""
     try:
         if not os.path.exists(path) or os.path.isfile(path):
             os.makedirs(os.path.dirname(path), exist_ok=True)

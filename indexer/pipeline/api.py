@@ -5,15 +5,10 @@ from collections.abc import Sequence
 from indexer.checks import baseline
 from indexer.pipeline.request import PathLike, make_request
 from indexer.pipeline.run import run, save
-from indexer.pipeline.settings import beside
 from indexer.plumbing.findings import Finding
 from indexer.query.registry import Registry
 
 _Paths = PathLike | Sequence[PathLike]
-
-
-def _listed(value: _Paths) -> list[str]:
-    return [str(item) for item in ([value] if isinstance(value, str) or not isinstance(value, Sequence) else value)]
 
 
 def build(
@@ -25,15 +20,14 @@ def build(
     upstream: _Paths = (),
     python: PathLike | None = None,
 ) -> Registry:
-    """Writes the lockfile, as `zoo-index build` does, and opens it."""
-    roots = [root for given in paths for root in _listed(given)]
+    """Write the lockfile, as `zoo-index build` does, and return it opened."""
     request = make_request(
-        roots,
+        _flattened(*paths),
         lock=lock,
         package=package,
-        include=_listed(include),
-        profile=_listed(profile),
-        upstream=_listed(upstream),
+        include=_flattened(include),
+        profile=_flattened(profile),
+        upstream=_flattened(upstream),
         python=python,
         for_lockfile=True,
     )
@@ -48,9 +42,22 @@ def check(
     upstream: _Paths = (),
     python: PathLike | None = None,
 ) -> list[Finding]:
-    """The findings that `zoo-index check` would print. It writes nothing."""
-    roots = [root for given in paths for root in _listed(given)]
-    request = make_request(roots, lock=lock, profile=_listed(profile), upstream=_listed(upstream), python=python)
+    """Return the findings that `zoo-index check` would print. It writes nothing."""
+    request = make_request(
+        _flattened(*paths), lock=lock, profile=_flattened(profile), upstream=_flattened(upstream), python=python
+    )
     findings = list(run(request, wants_lock=False).findings)
-    accepted = request.settings.baseline
-    return baseline.subtract(beside(request.settings_file, accepted), findings) if accepted else findings
+    if request.baseline:
+        return baseline.subtract(request.baseline, findings)
+    return findings
+
+
+def _flattened(*arguments: _Paths) -> list[str]:
+    """Return one list of what the arguments hold, each being one path or several."""
+    paths: list[str] = []
+    for argument in arguments:
+        if isinstance(argument, Sequence) and not isinstance(argument, str):
+            paths += map(str, argument)
+        else:
+            paths.append(str(argument))
+    return paths

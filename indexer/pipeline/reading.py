@@ -19,13 +19,14 @@ from indexer.workspace.cache import Cache
 from indexer.workspace.tree import Tree
 
 if TYPE_CHECKING:
+    from indexer.registries.profiles.schema import Profile
     from indexer.workspace.library import Library, Progress
     from indexer.zoo.assemble import Zoo
 
 
 @contextmanager
 def open_library(request: Request, tree: Tree, cache: Cache, progress: Progress | None = None) -> Iterator[Library]:
-    """It can parse files for as long as the block lasts."""
+    """Yield the library of a tree. It can parse files for as long as the block lasts."""
     # Facts live until the end, so looking for garbage among them is wasted time.
     was_collecting = gc.isenabled()
     gc.disable()
@@ -44,7 +45,7 @@ def open_library(request: Request, tree: Tree, cache: Cache, progress: Progress 
 def read_zoo(
     request: Request, tree: Tree, cache: Cache, progress: Progress | None = None, earlier: Library | None = None
 ) -> Iterator[Zoo]:
-    """What `earlier` parsed is not parsed again."""
+    """Yield the zoo of a tree. What the `earlier` library parsed is not parsed again."""
     with open_library(request, tree, cache, progress) as library:
         if earlier:
             library.inherit(earlier)
@@ -54,6 +55,7 @@ def read_zoo(
 
 @contextmanager
 def zoo_in(library: Library, request: Request) -> Iterator[Zoo]:
+    """Yield the zoo of a library. Python's recursion limit is raised for as long as the block lasts."""
     library.expect_sketches()  # so that the workers are busy while the rest is imported
     from indexer.zoo.reading import deep_recursion
 
@@ -67,14 +69,26 @@ def _assemble(request: Request, library: Library) -> Zoo:
     from indexer.zoo.assemble import assemble
 
     upstreams = Upstreams([_open_upstream(path) for path in request.upstreams])
-    own = []
-    if (settings := request.settings).registrars or settings.tables or settings.names:
-        data = {"name": "settings"} | {key: list(getattr(settings, key)) for key in ("registrars", "tables", "names")}
-        declared = choose.from_data(data, f"{relative(request.settings_file or '.')}: [tool.zoo-index]")
-        own.append(replace(declared, origin=request.settings_file or ""))
     inherited = (registry.profile for registry in upstreams.registries.values())
-    profiles = choose.choose(request.profiles, own, library.tree.contents, inherited)
-    return assemble(library, profiles, upstreams, request.includes, settings.registries)
+    profiles = choose.choose(request.profiles, _profiles_in_settings(request), library.tree.contents, inherited)
+    return assemble(library, profiles, upstreams, request.includes, request.settings.registries)
+
+
+def _profiles_in_settings(request: Request) -> list[Profile]:
+    """Return the profile that the settings amount to, if they declare any registrar, table or name."""
+    from indexer.registries.profiles import choose
+
+    settings = request.settings
+    if not (settings.registrars or settings.tables or settings.names):
+        return []
+    data = {
+        "name": "settings",
+        "registrars": list(settings.registrars),
+        "tables": list(settings.tables),
+        "names": list(settings.names),
+    }
+    profile = choose.from_data(data, f"{relative(request.settings_file or '.')}: [tool.zoo-index]")
+    return [replace(profile, origin=request.settings_file or "")]
 
 
 def _open_upstream(path: str) -> Index:
@@ -85,9 +99,12 @@ def _open_upstream(path: str) -> Index:
 
 
 def lock_text(request: Request, zoo: Zoo) -> str:
+    """Return the text of a zoo's lockfile. Raises ZooIndexError if the machine's limits kept a file unread."""
     from indexer.lock import network
 
-    for path, problem in sorted(zoo.machine.library.cut_short.items()):
+    if cut_short := zoo.machine.library.cut_short:
+        path, problem = min(cut_short.items())
         advice = "try again, or leave the file out with `exclude` in [tool.zoo-index]; no lockfile was written"
         raise ZooIndexError(f"cannot read {relative(path)}: {problem}; {advice}")
-    return lockfile.dumps(network.to_records(network.to_graph([request.record(), *zoo.records])), mark_end=True)
+    graph = network.to_graph([request.record(), *zoo.records])
+    return lockfile.dumps(network.to_records(graph), mark_end=True)

@@ -17,6 +17,8 @@ from indexer.workspace.disk import WHOLE_DISK, Disk
 
 @dataclass(frozen=True)
 class Settings:
+    """Each field is the key of that name, as docs/settings.md describes it. Paths are as they were written."""
+
     roots: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
     include: tuple[str, ...] = ()
@@ -33,39 +35,55 @@ class Settings:
 
 
 def find_settings(disk: Disk = WHOLE_DISK) -> tuple[Settings, str | None]:
-    """The nearest settings upward from the working directory, and the file that they are in."""
+    """Return the nearest settings upward from the working directory, and the file that they are in."""
     for path in upward("pyproject.toml"):
         if disk.hides(path):
             continue
-        if "zoo-index" in (text := read_text(path)) and (settings := parse(text, path)) is not None:
+        text = read_text(path)
+        if "zoo-index" not in text:  # which spares most runs the import of a TOML parser
+            continue
+        settings = parse(text, path)
+        if settings is not None:
             return settings, path
     return Settings(), None
 
 
 def parse(text: str, path: str) -> Settings | None:
+    """Return the settings in a pyproject.toml, or None if it has none. Raises ZooIndexError on any mistake in them."""
     if sys.version_info >= (3, 11):
         import tomllib
     else:
         import tomli as tomllib
 
     try:
-        tool = tomllib.loads(text).get("tool")
-        if not isinstance(tool, dict) or "zoo-index" not in tool:
-            return None
-        settings = codec.decode(Settings, tool["zoo-index"], strict=True)
-        for rule in settings.severity.keys() - RULES.keys() - CONFIG_RULES.keys():
-            advice = did_you_mean(rule, [*RULES, *CONFIG_RULES])
-            raise codec.MisfitError(sentence("there is no such rule", advice), f"severity.{rule}")
-        for key in ("roots", "profile", "upstream", "baseline", "python"):
-            if "\0" in "".join(getattr(settings, key) or ""):
-                raise codec.MisfitError("a path cannot hold a NUL character", key)
+        tools = tomllib.loads(text).get("tool")
     except (ValueError, RecursionError) as error:
         raise ZooIndexError(f"{relative(path)} is not valid TOML: {error}") from None
+    if not isinstance(tools, dict) or "zoo-index" not in tools:
+        return None
+    try:
+        settings = codec.decode(Settings, tools["zoo-index"], strict=True)
+        _refuse_unknown_rules(settings)
+        _refuse_impossible_paths(settings)
     except codec.MisfitError as error:
         raise ZooIndexError(f"{relative(path)}: [tool.zoo-index] {error}") from None
     return settings
 
 
+def _refuse_unknown_rules(settings: Settings) -> None:
+    rules = [*RULES, *CONFIG_RULES]
+    for rule in settings.severity:
+        if rule not in rules:
+            raise codec.MisfitError(sentence("there is no such rule", did_you_mean(rule, rules)), f"severity.{rule}")
+
+
+def _refuse_impossible_paths(settings: Settings) -> None:
+    for key in ("roots", "profile", "upstream", "baseline", "python"):
+        one_or_several = getattr(settings, key) or ""
+        if "\0" in "".join(one_or_several):
+            raise codec.MisfitError("a path cannot hold a NUL character", key)
+
+
 def beside(origin: str | None, path: str) -> str:
-    """A path written in the file `origin`, made absolute."""
+    """Return a path that is written in the file `origin`, made absolute. With no file, it starts from here."""
     return absolute(path.replace("\\", "/"), os.path.dirname(origin or ""))

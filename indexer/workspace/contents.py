@@ -8,7 +8,11 @@ from indexer.workspace.cache import digest
 
 
 class Contents(Mapping[str, bytes]):
-    """A result is kept over an edit to a file that was only searched, so prefer `holds` and `find` to its bytes."""
+    """Each file's bytes, by its path.
+
+    Once a file's bytes are taken, any edit of it makes the run's result stale. If it was only searched, the result
+    stands for as long as the searches come out the same. So prefer `holds` and `find`.
+    """
 
     def __init__(self, files: Mapping[str, bytes]) -> None:
         self._files = files
@@ -16,8 +20,9 @@ class Contents(Mapping[str, bytes]):
         self.read: set[str] = set()
         """The files whose bytes have been handed out."""
         self.held: dict[str, dict[str, bool]] = defaultdict(dict)
+        """What `holds` answered, by file and text."""
         self.found: dict[str, dict[str, str]] = defaultdict(dict)
-        """For each file, what `holds` answered, and a digest of what `find` did."""
+        """A digest of what `find` answered, by file and pattern."""
 
     def __getitem__(self, path: str) -> bytes:
         data = self._files[path]
@@ -34,7 +39,7 @@ class Contents(Mapping[str, bytes]):
         return path in self._files
 
     def unnoted(self, path: str) -> bytes:
-        """For the library, which keeps its own account of what it parses."""
+        """Return a file's bytes and make no note of it. This is for the parser, which keeps its own account."""
         return self._files[path]
 
     def digest(self, path: str) -> bytes:
@@ -43,18 +48,21 @@ class Contents(Mapping[str, bytes]):
         return self._digests[path]
 
     def holds(self, path: str, text: str) -> bool:
-        is_held = self.held[path][text] = text.encode(errors="replace") in self._files[path]
+        """Return whether the text occurs in a file."""
+        is_held = text.encode(errors="replace") in self._files[path]
+        self.held[path][text] = is_held
         return is_held
 
     def find(self, path: str, pattern: str) -> list[bytes]:
-        """Each match of a regular expression that has at most one group."""
+        """Return each match in a file of a regular expression that has at most one group."""
         matches = re.findall(pattern.encode(errors="replace"), self._files[path])
         self.found[path][pattern] = digest(*matches).hex()
         return matches
 
     def gives_the_same(self, path: str, held: Mapping[str, bool], found: Mapping[str, str]) -> bool:
-        """Whether the searches that another reading made of a file have the results that they had."""
-        for pattern in found:
+        """Return whether the searches that an earlier run made of a file have the results that they had."""
+        for pattern, matches_before in found.items():
             self.find(path, pattern)
-        is_held_alike = all(self.holds(path, text) == was_held for text, was_held in held.items())
-        return is_held_alike and found.items() <= self.found[path].items()
+            if self.found[path][pattern] != matches_before:
+                return False
+        return all(self.holds(path, text) == was_held for text, was_held in held.items())

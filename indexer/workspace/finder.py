@@ -6,7 +6,6 @@ from posixpath import basename, dirname
 from typing import NamedTuple
 
 from indexer.plumbing.paths import ancestors, is_within
-from indexer.workspace.environment import PATH_EXTENDERS, extends_path
 from indexer.workspace.library import Library
 
 _PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
@@ -44,7 +43,6 @@ class Finder:
         self._library_packages: dict[str, ModuleSpec | None] = {}
         self._roots_above: dict[str, list[str]] = {}
         self._may_be_on_path: dict[str, bool] = {}
-        self._extended: dict[str, bool] = {}
 
     # Files and the packages around them
 
@@ -65,10 +63,7 @@ class Finder:
 
     def package_above(self, path: str, level: int) -> ModuleSpec:
         """Return the package that `level` dots mean in a relative import."""
-        parts = self._library.names.get(path, "").split(".")
-        if basename(path) == "__init__.py":
-            parts.append("__init__")
-        name = ".".join(parts[: max(len(parts) - level, 0)])
+        name = self._library.package_name(path, level)
         directory = path
         for _ in range(level):
             directory = dirname(directory)
@@ -93,7 +88,7 @@ class Finder:
         """Return the module `package.part` of the tree. `directories` are the package's `__path__`."""
         if module := self._child_in(package, directories, part):
             return module
-        if self.is_extended(directories):
+        if directories and self._library.extends_path(f"{directories[0]}/__init__.py"):
             if module := self._child_in(package, self._package_directories.get(package, ()), part):
                 return module
         elif not is_namespace:
@@ -110,17 +105,6 @@ class Finder:
     def _folders_named(self, name: str, directories: Sequence[str]) -> tuple[str, ...]:
         folders = [f"{directory}/{name}" for directory in directories]
         return tuple(folder for folder in folders if folder in self._folders_with_code)
-
-    def is_extended(self, directories: Sequence[str]) -> bool:
-        """Return whether the package in these directories takes in others of its name, by `pkgutil.extend_path`."""
-        if not directories:
-            return False
-        init = f"{directories[0]}/__init__.py"
-        if init not in self._extended:
-            library = self._library
-            is_spelled = init in library.names and any(library.holds(init, name) for name in PATH_EXTENDERS)
-            self._extended[init] = is_spelled and extends_path(library.content(init))
-        return self._extended[init]
 
     def may_be_elsewhere(self, directories: Sequence[str]) -> bool:
         """Return whether a package with no `__init__.py` may have more parts. One in a package of the tree has not."""

@@ -1,29 +1,30 @@
-"""The indexed tree as the resolver sees it: modules by name, and their facts on demand."""
+"""All the code that one run can read, in the tree and installed: its modules by name, and their facts on demand."""
 
 import os
-from collections.abc import Callable, Iterable
-from importlib.util import decode_source
+from collections.abc import Iterable
 from posixpath import basename, dirname, split
 from typing import cast
 
 from indexer.plumbing.paths import is_within
-from indexer.source import facts as f
-from indexer.source import prepass, wire
+from indexer.source import facts
+from indexer.source.facts import Block, FileFacts, FunctionDef, Import, Statement, Unreadable
 from indexer.source.pool import Pool
 from indexer.source.sketch import SKETCH, Sketch
-from indexer.source.worker import JOB, SECONDS_PER_FILE
-from indexer.workspace.cache import Cache, digest
-from indexer.workspace.environment import Environment, Listings, Located
+from indexer.workspace.cache import Cache
+from indexer.workspace.environment import PATH_EXTENDERS, Environment, Listings, Located, extends_path
 from indexer.workspace.naming import name_modules
+from indexer.workspace.parsing import Parser
+from indexer.workspace.parsing import Progress as Progress
 from indexer.workspace.tree import Tree, read_installed
-
-Progress = Callable[[int, int], None]
-_Key = tuple[str, int, bool]
-"""A file, a view of it, and whether positions are wanted."""
-_DIED = f.Unreadable(f"the parser was killed, or ran past its limit of memory or of {SECONDS_PER_FILE} CPU seconds")
 
 
 class Library:
+    """The way by which every later stage reaches a file.
+
+    Parsing is done by workers. A method that returns facts waits for them; one named `expect...` only sets the
+    workers going, for what will be wanted soon.
+    """
+
     def __init__(
         self,
         tree: Tree,
@@ -34,61 +35,71 @@ class Library:
         thorough: bool = False,
         progress: Progress | None = None,
     ) -> None:
-        """A `thorough` library cuts no function body and leaves no file out; it exists to check the shortcuts."""
-        self.tree, self.environment, self.thorough = tree, environment, thorough
+        self.tree = tree
+        self.environment = environment
+        self.thorough = thorough
+        """Cut no function body and leave no file out. Tests use it to check those shortcuts."""
+        self.parser = Parser(tree, self.content, cache, pool, progress)
+
+        module_names = name_modules(tree)
+        self.names = module_names.files
+        """The module name of each Python file of the tree."""
+        self.files = _files_by_name(self.names)
+        """The file of each module name."""
+        self.packages = module_names.packages
+        """The name of each topmost package, by its directory."""
+        self.whole_packages = [name for top, name in self.packages.items() if top not in tree.packages_above]
+        """The packages of which no part lies outside the roots."""
+        self.namespaces = _parent_names(self.files)
+        """Each dotted name that has a module below it."""
+        self.namespace_folders = module_names.namespace_folders
+        self.entries = _directory_entries(tree.paths)
+        """The names in each directory."""
+
+        # A kept result is good for as long as these two would come out the same.
         self.located: dict[str, Located | None] = {}
         """Each module that was looked for in the environment."""
         self.installed: dict[str, bytes] = {}
         """The files of the environment that were read."""
-        names = name_modules(tree)
-        self.names, self.packages = names.files, names.packages
-        self.namespace_folders = names.namespace_folders
-        self.whole_packages = [name for top, name in self.packages.items() if top not in tree.packages_above]
-        """The packages of which no part lies outside the roots."""
-        self.files: dict[str, str] = {}
-        """The file of each module name. Of several, the one that Python would find, or else the first."""
-        for path in sorted(self.names, key=lambda path: (basename(path) != "__init__.py", basename(path).count("."))):
-            self.files.setdefault(self.names[path], path)
-        self.namespaces = {name[:at] for name in self.files for at, letter in enumerate(name) if letter == "."}
-        self.entries: dict[str, set[str]] = {}
-        """The names in each directory."""
-        for path in tree.paths:
-            is_known = False
-            while not is_known:
-                path, name = split(path)
-                is_known = path in self.entries
-                self.entries.setdefault(path, set()).add(name)
-        self._cache, self._pool, self._progress = cache, pool, progress
-        self._view = f.WHOLE if thorough else f.OUTLINE
-        self._answers: dict[_Key, f.Answer | Sketch] = {}
-        self._asked: dict[_Key, bytes] = {}
+
+        self._view = facts.WHOLE if thorough else facts.OUTLINE
         self._listings: Listings = {}
         self._listed_installed: set[str] = set()
-        self._followed: set[str] = set()
-        self._sought: set[str] = set()
+        self._extends_path: dict[str, bool] = {}
+        self._preloaded_files: set[str] = set()
+        self._preloaded_names: set[str] = set()
 
     def inherit(self, earlier: "Library") -> None:
-        """Takes over what was parsed for another reading, of each file that still has the same bytes."""
-        for key, answer in earlier._answers.copy().items():
-            data = earlier.tree.contents.get(path := key[0], earlier.installed.get(path))
-            is_gone = path in earlier.tree.contents and path not in self.tree.contents
-            if answer is not _DIED and not is_gone and path not in earlier.tree.problems and data == self.content(path):
-                self._answers[key] = answer
+        """Take over what was parsed for an earlier run, of each file that still has the same bytes."""
+
+        def is_unchanged(path: str) -> bool:
+            if path not in earlier.tree.contents:
+                return earlier.installed.get(path) == self.content(path)
+            if path not in self.tree.contents or path in earlier.tree.problems:
+                return False
+            return earlier.tree.contents[path] == self.content(path)
+
+        self.parser.inherit(earlier.parser, is_unchanged)
+
+    # Files and directories
 
     def exists(self, path: str) -> bool:
         return basename(path) in self.entries.get(dirname(path), ())
 
     def lists(self, path: str) -> bool:
-        """Whether we know which files there are at a path."""
+        """Return whether a path lies under the roots, where we know which files there are."""
         return any(is_within(path, root) for root in self.tree.roots)
+
+    def knows_files_at(self, path: str) -> bool:
+        """Return whether `entries` is complete at a path: in the tree, or where `list_installed` has been."""
+        return self.lists(path) or any(is_within(path, directory) for directory in self._listed_installed)
 
     def list_installed(self, directory: str) -> None:
         """Add the files below a directory to `entries`, if it lies in an installed package.
 
         A library may import whatever it finds in a folder of its own, as in `for name in os.listdir(here): ...`.
         """
-        packages = (home for found in self.located.values() if found for home in found.directories)
-        if self.knows_files_at(directory) or not any(is_within(directory, home) for home in packages):
+        if self.knows_files_at(directory) or not self._is_in_located_package(directory):
             return
         self._listed_installed.add(directory)
         pending = [directory]
@@ -101,17 +112,20 @@ class Library:
         if directory in self.entries:
             self.entries.setdefault(dirname(directory), set()).add(basename(directory))
 
-    def knows_files_at(self, path: str) -> bool:
-        """Tell whether `entries` is complete at a path: in the tree, or where `list_installed` has been."""
-        return self.lists(path) or any(is_within(path, directory) for directory in self._listed_installed)
+    def _is_in_located_package(self, path: str) -> bool:
+        for found in self.located.values():
+            if found and any(is_within(path, directory) for directory in found.directories):
+                return True
+        return False
 
     def locate(self, module: str) -> Located | None:
+        """Return where the environment has a module."""
         if module not in self.located:
             self.located[module] = self.environment.locate(module, self._listings) if self.environment else None
         return self.located[module]
 
     def content(self, path: str) -> bytes:
-        """The bytes of a file of the tree, or of the environment."""
+        """Return the bytes of a file of the tree, or of the environment."""
         if path in self.tree.contents:
             return self.tree.contents[path]
         if path not in self.installed:
@@ -119,158 +133,158 @@ class Library:
         return self.installed[path]
 
     def holds(self, path: str, text: str) -> bool:
-        """To be preferred to `content`, as a result is kept over an edit that leaves the answer as it was."""
+        """Return whether a file has some text. Unlike `content`, this lets a result outlive an edit of the file."""
         if path in self.tree.contents:
             return self.tree.contents.holds(path, text)
         return text.encode(errors="replace") in self.content(path)
 
-    def facts(self, path: str) -> f.FileFacts | f.Unreadable:
-        return cast(f.FileFacts | f.Unreadable, self._get((path, self._view, False)))
+    # What the files say
 
     def sketch(self, path: str) -> Sketch:
-        found = self._get((path, SKETCH, False))
-        return found if isinstance(found, Sketch) else Sketch()
-
-    def kept_sketch(self, file_digest: bytes) -> Sketch | None:
-        """That of some earlier text, if the cache still has it."""
-        kept = self._cache.get(JOB.pack(SKETCH, False, False) + file_digest)
-        return found if kept and isinstance(found := wire.loads(kept), Sketch) else None
-
-    def parsed_functions(self) -> list[tuple[str, int]]:
-        """The file and the number of each function of the tree that was parsed by itself."""
-        return [(path, view) for path, view, _ in self._asked if f.OUTLINE < view < f.WHOLE and path in self.names]
-
-    def function_digest(self, path: str, number: int) -> bytes:
-        return digest(self._cut((path, number, False)).encode(errors="surrogatepass"))
-
-    def expect_sketches(self) -> None:
-        for path in self.names:
-            self._ask((path, SKETCH, False))
+        """Return a file's sketch. That of a file which cannot be read is empty."""
+        answer = self.parser.get((path, SKETCH, False))
+        return answer if isinstance(answer, Sketch) else Sketch()
 
     def sketch_all(self) -> dict[str, Sketch]:
-        """The sketch of each Python file of the tree, made on every worker."""
+        """Return the sketch of each Python file of the tree, made on every worker."""
         self.expect_sketches()
         return {path: self.sketch(path) for path in self.names}
 
-    def statements(self, path: str) -> list[f.Statement]:
-        """Those of the module's own scope. A file that cannot be read has none."""
-        facts = self.facts(path)
-        return list(f.statements(facts.body)) if isinstance(facts, f.FileFacts) else []
+    def facts(self, path: str) -> FileFacts | Unreadable:
+        """Return a file's facts. Most function bodies are left out, and `body` gives them."""
+        return cast(FileFacts | Unreadable, self.parser.get((path, self._view, False)))
 
-    def body(self, path: str, function: f.FunctionDef) -> f.Block | None:
-        """The function's statements, from a second parse if they were cut."""
+    def statements(self, path: str) -> list[Statement]:
+        """Return the statements of a module's own scope. A file that cannot be read has none."""
+        file_facts = self.facts(path)
+        if isinstance(file_facts, Unreadable):
+            return []
+        return list(facts.statements(file_facts.body))
+
+    def body(self, path: str, function: FunctionDef) -> Block | None:
+        """Return a function's statements, from a second parse if they were cut. None if that fails."""
         if function.body is not None:
             return function.body
         self.expect_body(path, function)
-        found = f.walk(self._get((path, function.number, False)))
-        return next((node.body for node in found if isinstance(node, f.FunctionDef)), None)
-
-    def expect(self, paths: Iterable[str]) -> None:
-        """Has the workers start on files, without what those import."""
-        for path in paths:
-            self._ask((path, self._view, False))
-
-    def expect_body(self, path: str, function: f.FunctionDef) -> None:
-        if function.body is None:
-            self.sketch(path)  # which tells where the function lies, so that the rest of the file is not parsed again
-            self._ask((path, function.number, False))
-
-    def expect_positions(self, sites: Iterable[tuple[str, int]]) -> None:
-        for path, site in sites:
-            self._ask((path, f.split_site(site)[0], True))
+        for node in facts.walk(self.parser.get((path, function.number, False))):
+            if isinstance(node, FunctionDef):
+                return node.body
+        return None
 
     def span(self, path: str, site: int) -> tuple[int, int, int]:
-        """The first line, the column and the last line of a site."""
-        view, position = f.split_site(site)
-        answer = self._get((path, view, True))
-        if site < 0 or not isinstance(answer, f.Positions) or position >= len(answer.spans):
+        """Return the first line, the column and the last line of a site. One that has none is at the file's start."""
+        view, index = facts.split_site(site)
+        answer = self.parser.get((path, view, True))
+        if site < 0 or not isinstance(answer, facts.Positions) or index >= len(answer.spans):
             return 1, 1, 1
-        first, column, last = answer.spans[position]
-        return first, column, last
+        first_line, column, last_line = answer.spans[index]
+        return first_line, column, last_line
 
-    def absolute_module(self, path: str, statement: f.Import) -> str:
+    def absolute_module(self, path: str, statement: Import) -> str:
+        """Return the module that a statement in a file of the tree imports from, with its leading dots resolved."""
         if not statement.level:
             return statement.module
-        parts = self.names[path].split(".")
-        kept = len(parts) - statement.level + (basename(path) == "__init__.py")
-        return ".".join(part for part in (*parts[: max(kept, 0)], statement.module) if part)
+        parts = [self.package_name(path, statement.level), statement.module]
+        return ".".join(filter(None, parts))
 
-    def preload(self, paths: Iterable[str]) -> None:
-        """Starts to parse files and whatever they import, on every worker, ahead of being asked."""
-        pending = list(paths)[::-1]
-        while pending:
-            if (path := pending.pop()) not in self._followed:
-                self._followed.add(path)
-                pending += self._imported_files(path)[::-1]
-                self._ask((path, self._view, False))
+    def package_name(self, path: str, level: int) -> str:
+        """Return the name that `level` dots stand for in a file. It is empty if they lead above the topmost package."""
+        parts = self.names.get(path, "").split(".")
+        if basename(path) == "__init__.py":
+            parts.append("__init__")
+        return ".".join(parts[:-level])
 
-    def _imported_files(self, path: str) -> list[str]:
-        modules = [self.names[path]]
-        modules += [f"{self.absolute_module(path, it)}.{it.name}" for it in self.sketch(path).imports]
-        found: list[str] = []
-        for name in modules:
-            start = len(found)
-            while name and name not in self._sought:
-                self._sought.add(name)
-                if name in self.files:
-                    found.insert(start, self.files[name])
-                name = name.rpartition(".")[0]
-        return found
-
-    def _ask(self, key: _Key) -> bool:
-        """Starts on an answer, and tells whether it is already there."""
-        if key not in self._answers and key not in self._asked:
-            if key[0] in self.tree.problems:
-                self._answers[key] = f.Unreadable(self.tree.problems[key[0]])
-            else:
-                self._start(key, self._cut(key))
-        return key in self._answers
-
-    def _cut(self, key: _Key) -> str:
-        """The text of just the view, if the file's sketch is at hand to give it. Most edits leave that as it was."""
-        path, view, positions = key
-        sketch = self._answers.get((path, SKETCH, False))
-        if positions or view in (f.WHOLE, SKETCH) or not isinstance(sketch, Sketch) or not sketch.outline:
-            return ""
-        if view == f.OUTLINE:
-            return sketch.outline
-        return prepass.one_function(decode_source(self._unnoted(path)), sketch.functions[view - 1], keep_lines=False)
-
-    def _unnoted(self, path: str) -> bytes:
-        return self.tree.contents.unnoted(path) if path in self.tree.contents else self.content(path)
-
-    def _start(self, key: _Key, cut: str = "") -> None:
-        path, view, positions = key
-        head = JOB.pack(view, positions, bool(cut))
-        data = cut.encode(errors="surrogatepass") or (self._unnoted(path) if view == SKETCH else self.content(path))
-        is_digested = not cut and path in self.tree.contents
-        self._asked[key] = head + (self.tree.contents.digest(path) if is_digested else digest(data))
-        if (kept := self._cache.get(self._asked[key])) is not None:
-            self._accept(key, wire.loads(kept))
-        else:
-            self._pool.submit(key, head + data)
-
-    def _accept(self, key: _Key, answer: f.Answer | Sketch) -> None:
-        if isinstance(answer, f.Unreadable) and answer.problem == f.NEEDS_THE_FILE:
-            self._start(key)
-        else:
-            self._answers[key] = answer
-
-    def _take(self) -> None:
-        taken, data = self._pool.take()
-        key = cast(_Key, taken)
-        if data is not None:
-            self._cache.put(self._asked[key], data)
-        self._accept(key, _DIED if data is None else wire.loads(data))
-        if self._progress:
-            self._progress(min(len(self._answers), len(self._asked)), len(self._asked))
-
-    def _get(self, key: _Key) -> f.Answer | Sketch:
-        while key not in self._answers and not self._ask(key):
-            self._take()
-        return self._answers[key]
+    def extends_path(self, path: str) -> bool:
+        """Return whether a file of the tree joins its package with others of that name, by `pkgutil.extend_path`."""
+        if path not in self._extends_path:
+            is_init = path in self.names and basename(path) == "__init__.py"
+            is_spelled = is_init and any(self.holds(path, name) for name in PATH_EXTENDERS)
+            self._extends_path[path] = is_spelled and extends_path(self.content(path))
+        return self._extends_path[path]
 
     @property
     def cut_short(self) -> dict[str, str]:
-        """The files whose reading a limit of resources ended, and how. Another machine might read them."""
-        return {key[0]: _DIED.problem for key, answer in self._answers.items() if answer is _DIED}
+        """The files whose reading a limit of resources ended, and how."""
+        return self.parser.cut_short()
+
+    # Setting the workers going
+
+    def expect_sketches(self) -> None:
+        for path in self.names:
+            self.parser.ask((path, SKETCH, False))
+
+    def expect(self, paths: Iterable[str]) -> None:
+        """Start on the facts of files, without what those import."""
+        for path in paths:
+            self.parser.ask((path, self._view, False))
+
+    def expect_body(self, path: str, function: FunctionDef) -> None:
+        if function.body is None:
+            self.sketch(path)  # which tells where the function lies, so that the rest of the file is not parsed again
+            self.parser.ask((path, function.number, False))
+
+    def expect_positions(self, sites: Iterable[tuple[str, int]]) -> None:
+        for path, site in sites:
+            view, _ = facts.split_site(site)
+            self.parser.ask((path, view, True))
+
+    def preload(self, paths: Iterable[str]) -> None:
+        """Start on the facts of files and of whatever they import, in the order in which Python would need them."""
+        pending = list(paths)[::-1]
+        while pending:
+            path = pending.pop()
+            if path not in self._preloaded_files:
+                self._preloaded_files.add(path)
+                pending += reversed(self._newly_imported_files(path))
+                self.parser.ask((path, self._view, False))
+
+    def _newly_imported_files(self, path: str) -> list[str]:
+        """Return the files that importing a file may run, by their names alone, less those returned before."""
+        modules = [self.names[path]]
+        for statement in self.sketch(path).imports:
+            modules.append(f"{self.absolute_module(path, statement)}.{statement.name}")
+        files: list[str] = []
+        for name in modules:
+            innermost_first = []
+            while name and name not in self._preloaded_names:
+                self._preloaded_names.add(name)
+                if name in self.files:
+                    innermost_first.append(self.files[name])
+                name = name.rpartition(".")[0]
+            files += reversed(innermost_first)
+        return files
+
+
+def _files_by_name(names: dict[str, str]) -> dict[str, str]:
+    """Return the file of each module name. Of several, it is the one that Python would find, or else the first."""
+
+    def precedence(path: str) -> tuple[bool, int]:
+        # A package hides a module, and `a.b.py` cannot be imported as `a.b`.
+        return basename(path) != "__init__.py", basename(path).count(".")
+
+    files: dict[str, str] = {}
+    for path in sorted(names, key=precedence):
+        files.setdefault(names[path], path)
+    return files
+
+
+def _parent_names(modules: Iterable[str]) -> set[str]:
+    """Return `a` and `a.b` for `a.b.c`."""
+    parents = set()
+    for name in modules:
+        while "." in name:
+            name = name.rpartition(".")[0]
+            parents.add(name)
+    return parents
+
+
+def _directory_entries(paths: Iterable[str]) -> dict[str, set[str]]:
+    """Return the names in each directory above any of the files."""
+    entries: dict[str, set[str]] = {}
+    for path in paths:
+        directory, name = split(path)
+        while directory not in entries:
+            entries[directory] = {name}
+            directory, name = split(directory)
+        entries[directory].add(name)
+    return entries

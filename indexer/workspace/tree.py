@@ -1,23 +1,25 @@
-"""Lists the files under the roots, as git would, and reads the ones that can matter."""
+"""Takes a snapshot of the files under the roots, so that a run sees one state of them from start to end."""
 
 import contextlib
-import fnmatch
 import os
 import stat
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from indexer.plumbing.errors import ZooIndexError
-from indexer.plumbing.paths import absolute, ancestors, is_within, relative, repository_root
+from indexer.plumbing.paths import absolute, is_within, relative, repository_root
+from indexer.workspace import git
 from indexer.workspace.contents import Contents
 from indexer.workspace.disk import WHOLE_DISK, Disk, TrackedDisk
-from indexer.workspace.git import LINK, SUBMODULE, NoRepositoryError, ask, git, names, read_blobs
+from indexer.workspace.listing import FileListing, is_excluded, list_root
 
 MAX_FILE_BYTES = 2 * 2**20
+"""A larger file is not parsed."""
+_MAX_READ_BYTES = 32 * MAX_FILE_BYTES
+"""It is still searched, up to this size, to tell whether anything may have been lost with it."""
 READ_SUFFIXES = (".py", ".yaml", ".yml", ".toml", ".cfg", ".sh", ".md")
 
-_NEVER_SOURCE = {"__pycache__", "node_modules", "site-packages"}
-_ENVIRONMENT_MARKS = ("pyvenv.cfg", "conda-meta")
+_NOT_PYTHON = b"?"
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,7 @@ class Tree:
     home: str
     """The directory that stored paths start from."""
     paths: tuple[str, ...]
+    """Every file, whatever its suffix."""
     contents: Contents
     """The bytes of each file that has one of the `READ_SUFFIXES`."""
     problems: dict[str, str]
@@ -42,172 +45,96 @@ class Tree:
         return isinstance(self.disk, TrackedDisk)
 
 
-@dataclass(frozen=True)
-class _Stored:
-    """A file that a sparse checkout keeps off the disk."""
-
-    repository: str
-    blob: str
-    is_link: bool
-
-
-_Listing = dict[str, _Stored | None]
-
-
 def snapshot(
     roots: Sequence[str], home: str, *, exclude: Sequence[str] = (), start: str = ".", disk: Disk = WHOLE_DISK
 ) -> Tree:
-    """`exclude` holds glob patterns, relative to `start`."""
-    listing: _Listing = {}
+    """Return the tree under the roots as it is now. `exclude` holds glob patterns, relative to `start`."""
+    listing: FileListing = {}
     for root in roots:
-        listing |= _under(root, disk)
+        listing |= list_root(root, disk)
     if exclude:
-        listing = {path: it for path, it in listing.items() if not _excluded(relative(path, start), exclude)}
-    paths = set(listing)
-    real_roots = [os.path.realpath(root) for root in roots]
-    stored = _read_stored(listing)
-    contents, problems = {}, {}
-    for path in sorted(paths):
-        if not path.endswith(READ_SUFFIXES):
-            continue
-        if os.path.islink(path) and disk.hides(os.path.realpath(path)):
-            paths.remove(path)
-            continue
-        try:
-            contents[path] = stored[path] if path in stored else _read(path, roots, real_roots)
-            if len(contents[path]) > MAX_FILE_BYTES:
+        listing = {path: sparse for path, sparse in listing.items() if not is_excluded(relative(path, start), exclude)}
+
+    sparse_contents = _read_sparse_files(listing)
+    paths = []
+    contents = {}
+    problems = {}
+    for path in sorted(listing):
+        if path.endswith(READ_SUFFIXES):
+            try:
+                data = sparse_contents[path] if path in sparse_contents else _read(path, roots, disk)
+            except OSError as error:
+                data = b""
+                problems[path] = error.strerror or "it cannot be opened"
+            if data is None:
+                continue
+            if len(data) > MAX_FILE_BYTES:
                 problems[path] = f"it is larger than the limit of {MAX_FILE_BYTES // 2**20} MiB"
-        except (FileNotFoundError, NotADirectoryError):
-            paths.remove(path)
-        except OSError as error:
-            contents[path], problems[path] = b"", error.strerror or "it cannot be opened"
-    above = sorted({package for root in roots for package in _packages_above(root, disk)})
-    return Tree(tuple(roots), home, tuple(sorted(paths)), Contents(contents), problems, tuple(above), disk)
+            contents[path] = data
+        paths.append(path)
+
+    packages_above: set[str] = set()
+    for root in roots:
+        packages_above.update(_packages_above(root, disk))
+    return Tree(tuple(roots), home, tuple(paths), Contents(contents), problems, tuple(sorted(packages_above)), disk)
 
 
-def _read(path: str, roots: Sequence[str], real_roots: Sequence[str]) -> bytes:
-    if not stat.S_ISREG(os.lstat(path).st_mode) and path not in roots and not _links_inside(path, real_roots):
-        raise FileNotFoundError
-    with open(path, "rb") as file:
-        return file.read(min(os.fstat(file.fileno()).st_size, MAX_FILE_BYTES * 32))
+def _read(path: str, roots: Sequence[str], disk: Disk) -> bytes | None:
+    """Return a file's bytes, or None if it is gone, is no regular file, or is a link that is not followed."""
+    try:
+        is_regular = stat.S_ISREG(os.lstat(path).st_mode)
+        if not (is_regular or path in roots or _is_link_within(path, roots, disk)):
+            return None
+        with open(path, "rb") as file:
+            # `read` sets aside as much memory as it is asked for.
+            return file.read(min(os.fstat(file.fileno()).st_size, _MAX_READ_BYTES))
+    except (FileNotFoundError, NotADirectoryError):
+        return None
 
 
-def _read_stored(listing: _Listing) -> dict[str, bytes]:
-    """What a sparse checkout hides is still part of the commit, so it is read from git's index."""
-    hidden = {path: it for path, it in listing.items() if it and path.endswith(READ_SUFFIXES)}
+def _is_link_within(path: str, roots: Sequence[str], disk: Disk) -> bool:
+    target = os.path.realpath(path)
+    if not os.path.isfile(target) or disk.hides(target):
+        return False
+    return any(is_within(target, os.path.realpath(root)) for root in roots)
+
+
+def _read_sparse_files(listing: FileListing) -> dict[str, bytes]:
+    """Return the bytes of the files that a sparse checkout hides, and of the links to them, from git's index."""
+    hidden = {path: sparse for path, sparse in listing.items() if sparse and path.endswith(READ_SUFFIXES)}
     if not hidden:
         return {}
+    blobs_by_repository: dict[str, dict[str, str]] = defaultdict(dict)
+    for path, sparse in hidden.items():
+        blobs_by_repository[sparse.repository][path] = sparse.blob
     contents: dict[str, bytes] = {}
-    for place in {it.repository for it in hidden.values()}:
-        contents |= read_blobs(place, {path: it.blob for path, it in hidden.items() if it.repository == place})
-    links = {path: os.fsdecode(contents.pop(path)) for path, it in hidden.items() if it.is_link}
+    for repository, blobs in blobs_by_repository.items():
+        contents |= git.read_blobs(repository, blobs)
+
+    # A link's blob holds where it leads. The link, its target, or both may be hidden.
+    links = {path: os.fsdecode(contents.pop(path)) for path, sparse in hidden.items() if sparse.is_link}
     links |= {path: os.readlink(path) for path in listing if os.path.islink(path)}
-    for path, text in links.items():
-        if (target := absolute(text, os.path.dirname(path))) in contents:
+    for path, destination in links.items():
+        target = absolute(destination, os.path.dirname(path))
+        if target in contents:
             contents[path] = contents[target]
         elif path in hidden and target in listing:
             with contextlib.suppress(OSError):
-                contents[path] = _read(target, (), ())
+                if (data := _read(target, (), WHOLE_DISK)) is not None:
+                    contents[path] = data
     return contents
 
 
-def _links_inside(path: str, real_roots: Sequence[str]) -> bool:
-    target = os.path.realpath(path)
-    return os.path.isfile(target) and any(is_within(target, root) for root in real_roots)
-
-
 def _packages_above(root: str, disk: Disk) -> Iterator[str]:
+    """Yield the packages around a root, as far as its repository reaches and folders can be named in an import."""
     top = repository_root(root)
-    while root != top and (parent := os.path.dirname(root)) != root and os.path.basename(parent).isidentifier():
-        if disk.exists(f"{parent}/__init__.py"):
-            yield parent
-        root = parent
-
-
-def _excluded(path: str, patterns: Sequence[str]) -> bool:
-    for pattern in patterns:
-        pattern = pattern.replace("\\", "/").removeprefix("./").rstrip("/")
-        anywhere = "/" not in pattern.removeprefix("**/") or pattern.startswith("**/")
-        pattern = pattern.removeprefix("**/").lstrip("/")
-        for glob in (pattern, f"*/{pattern}") if anywhere else (pattern,):
-            if fnmatch.fnmatchcase(path, glob) or fnmatch.fnmatchcase(path, f"{glob}/*"):
-                return True
-    return False
-
-
-def _under(root: str, disk: Disk) -> _Listing:
-    tracked = isinstance(disk, TrackedDisk)
-    if not os.path.exists(root):
-        if hidden := _hidden_root(root):
-            return hidden
-        raise ZooIndexError(f"{relative(root)} does not exist; name the directory that holds the zoo's source")
-    if not os.path.isdir(root):
-        return {root: None} if os.path.isfile(root) and not disk.hides(root) else {}
-    # An installed package is no part of a repository that it happens to lie in.
-    if repository_root(os.path.realpath(root)) and "/site-packages/" not in root:
-        try:
-            found = dict(_listed_by_git(root, tracked, is_root=True))
-            if found or (tracked and not ask(root, "check-ignore", ".")):
-                return found
-        except NoRepositoryError:
-            if tracked:
-                raise
-    return dict.fromkeys(_walked(root))
-
-
-def _hidden_root(root: str) -> _Listing:
-    """The files of a root that lies wholly outside a sparse checkout."""
-    parent = next(place for place in ancestors(root) if os.path.isdir(place))
-    with contextlib.suppress(NoRepositoryError):
-        if repository_root(parent):
-            return {path: it for path, it in _listed_by_git(parent, True) if it and is_within(path, root)}
-    return {}
-
-
-def _listed_by_git(directory: str, tracked: bool, *, is_root: bool = False) -> Iterator[tuple[str, _Stored | None]]:
-    others = () if tracked else ("--others", "--exclude-standard")
-    entries = names(git(directory, "ls-files", "-z", "--stage", "-t", "--cached", *others))
-    skipped: dict[str, bool] = {"": False}
-
-    def is_skipped(folder: str) -> bool:
-        if folder not in skipped:
-            skipped[folder] = is_skipped(folder.rpartition("/")[0]) or _is_foreign(f"{directory}/{folder}")
-        return skipped[folder]
-
-    for entry in entries:
-        mode, name = ("", entry[2:]) if entry[0] == "?" else (entry[2:8], entry.partition("\t")[2])
-        if mode != SUBMODULE and not name.endswith("/"):
-            if not is_skipped(name.rpartition("/")[0]):
-                path = f"{directory}/{name}"
-                is_hidden = entry[0] == "S" and not os.path.lexists(path)
-                yield path, _Stored(directory, entry.split()[2], mode == LINK) if is_hidden else None
-        elif is_root and name.strip("./") == "":
-            raise ZooIndexError(f"{relative(directory)} is an empty submodule; run `git submodule update --init`")
-        elif not is_skipped(name := name.rstrip("/")) and os.path.exists(f"{directory}/{name}/.git"):
-            yield from _listed_by_git(f"{directory}/{name}", tracked)
-
-
-def _walked(root: str) -> Iterator[str]:
-    def refuse(error: OSError) -> None:
-        raise ZooIndexError(f"cannot list {relative(error.filename)}: {error.strerror}")
-
-    for directory, folders, files in os.walk(root, onerror=refuse):
-        directory = directory.replace(os.sep, "/").rstrip("/")
-        folders[:] = [name for name in folders if not _is_foreign(f"{directory}/{name}")]
-        yield from (f"{directory}/{name}" for name in files)
-
-
-def _is_foreign(directory: str) -> bool:
-    """Hidden directories, environments, nested worktrees and linked directories are not part of a zoo."""
-    name = os.path.basename(directory)
-    if name.startswith(".") or name in _NEVER_SOURCE or os.path.islink(directory):
-        return True
-    if any(os.path.exists(f"{directory}/{mark}") for mark in _ENVIRONMENT_MARKS):
-        return True
-    if not os.path.isfile(f"{directory}/.git"):
-        return False
-    with open(f"{directory}/.git", "rb") as pointer:
-        return pointer.read(4096).strip().split(b"/")[-2:-1] == [b"worktrees"]
+    directory = root
+    while directory != top:
+        directory = os.path.dirname(directory)
+        if not os.path.basename(directory).isidentifier():
+            return
+        if disk.exists(f"{directory}/__init__.py"):
+            yield directory
 
 
 def list_installed(directory: str) -> list[str]:
@@ -219,13 +146,16 @@ def list_installed(directory: str) -> list[str]:
 
 
 def read_installed(path: str) -> bytes:
-    """One that is too large, or cannot be opened, reads as a syntax error: what it defines is then unknown.
+    """Return the bytes of a file of the environment.
 
+    One that is too large, or cannot be opened, reads as a syntax error: what it defines is then unknown.
     A path that ends with a slash reads as its listing, so that a kept result is dropped when that changes too.
     """
     if path.endswith("/"):
         return os.fsencode("\0".join(list_installed(path)))
-    with contextlib.suppress(OSError), open(path, "rb") as file:
-        if len(data := file.read(MAX_FILE_BYTES + 1)) <= MAX_FILE_BYTES:
-            return data
-    return b"?"
+    try:
+        with open(path, "rb") as file:
+            data = file.read(MAX_FILE_BYTES + 1)
+    except OSError:
+        return _NOT_PYTHON
+    return data if len(data) <= MAX_FILE_BYTES else _NOT_PYTHON

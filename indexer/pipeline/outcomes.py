@@ -1,0 +1,148 @@
+"""What a run comes to, and how that is kept in the cache.
+
+An outcome is found again in two ways. If no file has changed, its key is the same, and nothing is parsed. If only
+Python files have, the last run's footprint tells whether the edits touched anything that it looked at.
+"""
+
+import contextlib
+import json
+import os
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
+
+from indexer.pipeline.inputs import are_unchanged
+from indexer.pipeline.request import Request
+from indexer.plumbing import codec
+from indexer.plumbing.doubts import Doubt
+from indexer.plumbing.findings import Finding
+from indexer.workspace.cache import Cache, digest
+from indexer.workspace.environment import Listings
+from indexer.workspace.tree import Tree, read_installed
+
+if TYPE_CHECKING:
+    from indexer.workspace.footprint import Footprint
+    from indexer.workspace.library import Library
+
+_LOCK_TEXT = b"lock"
+"""Added to an outcome's key for its lockfile, which is large and is kept apart."""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """The findings and the lockfile of a tree, and what they depend on outside its snapshot."""
+
+    findings: tuple[Finding, ...]
+    counts: dict[str, int]
+    """How many registrations there are of each kind."""
+    profiles: tuple[str, ...]
+    """The profiles by which any were found."""
+    unfound: dict[str, str]
+    """What is wrong with each include that names nothing."""
+    lock_text: str = ""
+    unread: tuple[str, ...] = ()
+    """The packages outside the tree whose registries it registers with, and whose source was not at hand."""
+    installed: dict[str, str] = field(default_factory=dict, compare=False)
+    """A digest of each file outside the tree that was read, and where each outside module was found."""
+    configs: int = 0
+    """How many were checked."""
+    inputs: dict[str, str] = field(default_factory=dict)
+    """What was read for them outside the tree's snapshot."""
+    doubts: tuple[Doubt, ...] = ()
+    """What could not be checked."""
+
+
+class KeptOutcomes:
+    """The cache, as one request on one snapshot sees it."""
+
+    def __init__(self, request: Request, tree: Tree, cache: Cache, *, wants_lock: bool) -> None:
+        self._request = request
+        self._cache = cache
+        self._wants_lock = wants_lock
+        all_but_python = _digest_of_all_but_python(request, tree)
+        self._key = digest(all_but_python, *map(tree.contents.digest, tree.contents))
+        self._latest = all_but_python + (b"last build" if wants_lock else b"last check")
+        """Under this lies the key of the last run that differed at most in the tree's Python."""
+
+    def of_same_files(self) -> Outcome | None:
+        """Return the outcome of a run on exactly these files."""
+        return self._load(self._key)
+
+    def of_files_before_edits(self, library: "Library") -> Outcome | None:
+        """Return the last outcome, if no edit since has touched what it was made from, and keep it anew."""
+        from indexer.workspace.footprint import Footprint, digests_of, is_untouched
+
+        last_key = self._cache.get(self._latest)
+        if not last_key:
+            return None
+        kept_footprint = self._cache.get(self._latest + last_key)
+        if not kept_footprint:
+            return None
+        footprint = Footprint(**json.loads(kept_footprint))
+        if not is_untouched(footprint, library):
+            return None
+        outcome = self._load(last_key)
+        if outcome and not library.cut_short:
+            self._store(outcome, replace(footprint, digests=digests_of(library)))
+        return outcome
+
+    def keep(self, outcome: Outcome, library: "Library") -> None:
+        """Keep a new outcome, unless the machine's limits had a part in it."""
+        from indexer.workspace.footprint import footprint_of
+
+        if not library.cut_short:
+            self._store(outcome, footprint_of(library))
+
+    def _store(self, outcome: Outcome, footprint: "Footprint") -> None:
+        without_lock_text = codec.encode(replace(outcome, lock_text=""))
+        self._cache.put(self._key, json.dumps(without_lock_text).encode())
+        if self._wants_lock:
+            self._cache.put(self._key + _LOCK_TEXT, outcome.lock_text.encode())
+        self._cache.put(self._latest + self._key, json.dumps(vars(footprint)).encode())
+        self._cache.put(self._latest, self._key)
+
+    def _load(self, key: bytes) -> Outcome | None:
+        """Return the outcome under a key, if what it read outside the snapshot is as it was."""
+        kept = self._cache.get(key)
+        lock_text = self._cache.get(key + _LOCK_TEXT) if self._wants_lock else b""
+        if kept is None or lock_text is None:
+            return None
+        outcome = codec.decode(Outcome, json.loads(kept))
+        if not are_unchanged(outcome.inputs, self._request.disk):
+            return None
+        if not _is_installed_as_before(self._request, outcome.installed):
+            return None
+        return replace(outcome, lock_text=lock_text.decode())
+
+
+def describe_installed(request: Request, library: "Library") -> dict[str, str]:
+    """Return what a run took from the environment: a digest for each file, and a place for each module's name."""
+    installed = {path: digest(data).hex() for path, data in library.installed.items()}
+    if request.environment:
+        installed |= {module: repr(found) for module, found in library.located.items()}
+    return installed
+
+
+def _is_installed_as_before(request: Request, installed: dict[str, str]) -> bool:
+    listings: Listings = {}
+    for name, before in installed.items():
+        is_file = "/" in name
+        now = digest(read_installed(name)).hex() if is_file else repr(request.environment.locate(name, listings))
+        if now != before:
+            return False
+    return True
+
+
+def _digest_of_all_but_python(request: Request, tree: Tree) -> bytes:
+    """Return a digest of the request, of which files there are, and of the bytes of all that are not Python."""
+    # Neither the number of workers nor which includes were typed changes an outcome.
+    essentials = replace(request, jobs=None, asked=())
+    # The lockfile may lie inside the tree, and is no input.
+    paths = [path for path in tree.paths if path != request.lock]
+    parts = [ascii((essentials, request.tracked, paths, tree.problems, tree.packages_above)).encode()]
+
+    profile_files = filter(os.path.isabs, request.profiles)
+    for path in (*request.upstreams, *profile_files):
+        with contextlib.suppress(OSError), open(path, "rb") as file:
+            parts += [os.fsencode(path), file.read()]
+    parts += [tree.contents.digest(path) for path in tree.contents if not path.endswith(".py")]
+    return digest(*parts)

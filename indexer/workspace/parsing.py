@@ -1,0 +1,149 @@
+"""Gets each parse of a file once: from memory, from the cache, or from a worker."""
+
+from collections.abc import Callable
+from importlib.util import decode_source
+from typing import cast
+
+from indexer.source import facts, prepass, wire
+from indexer.source.pool import Pool
+from indexer.source.sketch import SKETCH, Sketch
+from indexer.source.worker import JOB, SECONDS_PER_FILE
+from indexer.workspace.cache import Cache, digest
+from indexer.workspace.tree import Tree
+
+Progress = Callable[[int, int], None]
+"""Is told how many parses are done, and how many have been asked for."""
+
+Question = tuple[str, int, bool]
+"""A file, a view of it (see `facts.OUTLINE`), and whether the positions of its sites are wanted in place of facts."""
+
+_KILLED = facts.Unreadable(
+    f"the parser was killed, or ran past its limit of memory or of {SECONDS_PER_FILE} CPU seconds"
+)
+
+
+class Parser:
+    """Answers questions about files. `ask` sets the workers going and returns; `get` waits for the answer."""
+
+    def __init__(
+        self, tree: Tree, content: Callable[[str], bytes], cache: Cache, pool: Pool, progress: Progress | None
+    ) -> None:
+        """`content` gives the bytes of any file, in the tree or installed."""
+        self._tree = tree
+        self._content = content
+        self._cache = cache
+        self._pool = pool
+        self._progress = progress
+        self._answers: dict[Question, facts.Answer | Sketch] = {}
+        self._cache_keys: dict[Question, bytes] = {}
+        """For each question that has been started on."""
+
+    def ask(self, question: Question) -> None:
+        """Start on a question, unless that has been done."""
+        if question in self._answers or question in self._cache_keys:
+            return
+        path = question[0]
+        if path in self._tree.problems:
+            self._answers[question] = facts.Unreadable(self._tree.problems[path])
+        else:
+            self._start(question, self._excerpt(question))
+
+    def get(self, question: Question) -> facts.Answer | Sketch:
+        if question not in self._answers:
+            self.ask(question)
+            while question not in self._answers:
+                self._wait_for_any_answer()
+        return self._answers[question]
+
+    def inherit(self, earlier: "Parser", is_unchanged: Callable[[str], bool]) -> None:
+        """Take over another parser's answers about the files that are unchanged."""
+        for question, answer in earlier._answers.copy().items():  # a copy, as a server's thread may be adding to it
+            if answer is not _KILLED and is_unchanged(question[0]):
+                self._answers[question] = answer
+
+    def cut_short(self) -> dict[str, str]:
+        """Return the files whose reading a limit of resources ended, and how. Another machine might read them."""
+        return {path: _KILLED.problem for (path, _, _), answer in self._answers.items() if answer is _KILLED}
+
+    # What a footprint is made of
+
+    def kept_sketch(self, file_digest: bytes) -> Sketch | None:
+        """Return the sketch of the text that had this digest, if the cache still has it."""
+        kept = self._cache.get(JOB.pack(SKETCH, False, False) + file_digest)
+        if not kept:
+            return None
+        answer = wire.loads(kept)
+        return answer if isinstance(answer, Sketch) else None
+
+    def parsed_functions(self) -> list[tuple[str, int]]:
+        """Return the file and the number of each function that was parsed by itself."""
+        return [(path, view) for path, view, _ in self._cache_keys if facts.OUTLINE < view < facts.WHOLE]
+
+    def function_digest(self, path: str, number: int) -> str:
+        """Return a digest of one function's text, wherever in its file that lies."""
+        return digest(self._excerpt((path, number, False))).hex()
+
+    # The work
+
+    def _excerpt(self, question: Question) -> bytes:
+        """Return the text of just the view, if the file's sketch is at hand to give it, and otherwise nothing.
+
+        Most edits leave an excerpt as it was, so its facts stay in the cache.
+        """
+        path, view, wants_positions = question
+        if wants_positions or view in (facts.WHOLE, SKETCH):
+            return b""
+        sketch = self._answers.get((path, SKETCH, False))
+        if not isinstance(sketch, Sketch) or not sketch.outline:
+            return b""
+        if view == facts.OUTLINE:
+            text = sketch.outline
+        else:
+            whole = decode_source(self._unnoted_content(path))
+            text = prepass.one_function(whole, sketch.functions[view - 1], keep_lines=False)
+        return text.encode(errors="surrogatepass")
+
+    def _start(self, question: Question, excerpt: bytes = b"") -> None:
+        path, view, wants_positions = question
+        if excerpt:
+            data = excerpt
+        elif view == SKETCH:  # a footprint compares sketches, so making one does not count as reading the file
+            data = self._unnoted_content(path)
+        else:
+            data = self._content(path)
+
+        header = JOB.pack(view, wants_positions, bool(excerpt))
+        if not excerpt and path in self._tree.contents:
+            key = header + self._tree.contents.digest(path)  # which has been worked out already
+        else:
+            key = header + digest(data)
+        self._cache_keys[question] = key
+
+        kept = self._cache.get(key)
+        if kept is None:
+            self._pool.submit(question, header + data)
+        else:
+            self._accept(question, wire.loads(kept))
+
+    def _wait_for_any_answer(self) -> None:
+        job, data = self._pool.take()
+        question = cast(Question, job)
+        if data is None:
+            self._accept(question, _KILLED)
+        else:
+            self._cache.put(self._cache_keys[question], data)
+            self._accept(question, wire.loads(data))
+        if self._progress:
+            asked = len(self._cache_keys)
+            self._progress(min(len(self._answers), asked), asked)
+
+    def _accept(self, question: Question, answer: facts.Answer | Sketch) -> None:
+        if isinstance(answer, facts.Unreadable) and answer.problem == facts.NEEDS_THE_FILE:
+            self._start(question)
+        else:
+            self._answers[question] = answer
+
+    def _unnoted_content(self, path: str) -> bytes:
+        if path in self._tree.contents:
+            return self._tree.contents.unnoted(path)
+        return self._content(path)

@@ -13,8 +13,8 @@ from indexer.checks.run import run_rules
 from indexer.checks.uses import check_uses
 from indexer.configs.tree import ConfigError
 from indexer.editor.buffers import laid_over, would_list
+from indexer.frameworks import is_python_config
 from indexer.frameworks.cerebras.params import ParamsChecker
-from indexer.frameworks.openmmlab.files import is_config
 from indexer.lock import file as lockfile
 from indexer.lock.index import Index, with_upstreams
 from indexer.pipeline.configs import open_uses
@@ -69,7 +69,7 @@ class Analysis:
 
     def is_config(self, path: str) -> bool:
         if path.endswith(".py"):
-            is_marked = is_config(path, self.content(path))
+            is_marked = is_python_config(path, self.content(path))
             return is_marked or (self._is_loaded(path) and path not in self.zoo.machine.modules)
         return path in self._configs or (path.endswith((".yaml", ".yml")) and bool(self.params.layouts))
 
@@ -79,7 +79,7 @@ class Analysis:
             sites = (entry.site.path for entry in self.zoo.entries)
             return path in sites or any(finding.file == path for finding in self._of_rules)
         is_run = path in self.zoo.machine.modules
-        return would_list(self.tree, path) and (is_run or not (self._is_loaded(path) or is_config(path, data)))
+        return would_list(self.tree, path) and (is_run or not (self._is_loaded(path) or is_python_config(path, data)))
 
     def _is_loaded(self, path: str) -> bool:
         return path in self._configs or bool(self.heirs(path))

@@ -6,8 +6,9 @@ from dataclasses import replace
 from difflib import SequenceMatcher
 
 from indexer.configs import formats
+from indexer.configs.formats.python_file import parse_python
 from indexer.configs.tree import ConfigError
-from indexer.frameworks.openmmlab.source import ParsedConfig
+from indexer.frameworks import as_python
 from indexer.plumbing.paths import is_within
 from indexer.workspace.contents import Contents
 from indexer.workspace.tree import MAX_FILE_BYTES, Tree
@@ -18,7 +19,7 @@ SUFFIXES = (".py", *formats.SUFFIXES)
 def syntax_error(path: str, data: bytes) -> ConfigError | None:
     try:
         if path.endswith(".py"):
-            ParsedConfig(path, data, {})
+            parse_python(path, as_python(path, formats.decode(path, data)))
         else:
             formats.read(path, data)
     except ConfigError as error:

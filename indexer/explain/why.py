@@ -13,7 +13,7 @@ import networkx as nx
 
 from indexer.constructors.uses import Program as ConfigProgram
 from indexer.explain.absence import Addition, Explanation, explain_absence
-from indexer.frameworks.openmmlab.files import is_config
+from indexer.frameworks import is_python_config
 from indexer.graph.loading import IMPORTS
 from indexer.interpreter.values import Module
 from indexer.plumbing.errors import ZooIndexError, sentence
@@ -33,7 +33,7 @@ def explain(zoo: Zoo, uses: Uses, name: str, entries: list[Entry], start: str | 
     """`entries` are the registrations that the name may mean, and `start` is a script or a config."""
     if start is None:
         question = _Question(zoo, name)
-    elif start.endswith(".py") and not is_config(start, uses.read(start) or b""):
+    elif start.endswith(".py") and not is_python_config(start, uses.read(start) or b""):
         if start not in zoo.machine.library.names:
             raise ZooIndexError(f"{relative(start)} lies outside the sources that are read; give its folder as a PATH")
         run_script(zoo.machine, start)

@@ -29,3 +29,10 @@ def all_frameworks() -> "tuple[type[Framework], ...]":
 def is_python_config(path: str, data: bytes) -> bool:
     """Tell whether a Python file is a config of some framework, and not code."""
     return any(framework.is_python_config(path, data) for framework in all_frameworks())
+
+
+def as_python(path: str, text: str) -> str:
+    """Return the text of a Python file as its parser gets it, which for a config may differ from what is written."""
+    for framework in all_frameworks():
+        text = framework.as_python(path, text)
+    return text

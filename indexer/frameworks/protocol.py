@@ -143,6 +143,11 @@ class Framework:
         """Tell whether a Python file is one of its configs, and not code."""
         return False
 
+    @staticmethod
+    def as_python(path: str, text: str) -> str:
+        """Return the text of a Python config with its templates filled in, where those are not Python."""
+        return text
+
     def load(self, path: str) -> LoadedConfig | None:
         """Return the config that a program would get from a file, or None if the file is not this framework's."""
         return None

@@ -9,7 +9,7 @@ from indexer.configs.tree import Place
 from indexer.constructors.checker import Verdict
 from indexer.constructors.uses import ANY_REGISTRY, NO_REGISTRY
 from indexer.explain.usages import files_spelling, subclasses, verdicts_in
-from indexer.frameworks.openmmlab.files import is_config
+from indexer.frameworks import is_python_config
 from indexer.interpreter.values import Class, External, Function, Module
 from indexer.refactor.python import Occurrence
 from indexer.refactor.spelling import Spellings, looks_like_a_name, places_of
@@ -218,7 +218,7 @@ class _Search:
 
     def _add_use(self, place: Place, files: dict[str, bytes]) -> None:
         is_code = place.file.endswith(".py") and place.file in self._zoo.machine.library.names
-        is_code = is_code and not is_config(place.file, files[place.file])
+        is_code = is_code and not is_python_config(place.file, files[place.file])
         self._found.setdefault(place, "code" if is_code else "config")
 
     def _is_ours(self, verdict: Verdict) -> bool | None:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from indexer.configs.tree import read_disk
 from indexer.explain.names import Sources
-from indexer.frameworks.openmmlab.files import is_config
+from indexer.frameworks import is_python_config
 from indexer.pipeline.reading import read_zoo
 from indexer.plumbing.errors import ZooIndexError
 from indexer.plumbing.paths import relative
@@ -36,7 +36,7 @@ def changed_files(sources: Sources, rename: Rename) -> dict[str, Change]:
     changes = {}
     for path, edits in sorted(rename.edits.items()):
         before = sources.uses.read(path) or b""
-        if path.endswith(".py") and not is_config(path, before):
+        if path.endswith(".py") and not is_python_config(path, before):
             after = rewritten(before, {edit.place: edit.text for edit in edits})
         else:
             after = _spliced(before, edits)

@@ -25,6 +25,7 @@ if TYPE_CHECKING:  # `validate` asks every framework about a file before it know
     from indexer.lock.index import Index
     from indexer.names.registrations import ZooRegistrations
     from indexer.names.resolver import NameResolver
+    from indexer.plumbing.findings import Location
     from indexer.registries.ledger import Simulation
     from indexer.zoo.assemble import Zoo
 
@@ -69,6 +70,20 @@ class CheckedRun:
 
     values: ConfigValue
     events: Sequence[UseEvent]
+
+
+@dataclass(frozen=True)
+class Meaning:
+    """What a word means to a framework, for an editor to show: an option of a group, say, or a key of a config."""
+
+    word: str
+    """As it is written. A completion puts it in place of the letters, digits, `_` and `-` around the cursor."""
+    definitions: tuple[Location, ...] = ()
+    """Where it is defined, the place that prevails first."""
+    summary: str = ""
+    """One line of plain text that is shown beside the word, such as its value."""
+    details: str = ""
+    """More lines of plain text, for a hover."""
 
 
 class UseSource(Protocol):
@@ -129,6 +144,17 @@ class ConfigSource(ABC):
 
     def components(self, path: str) -> Sequence[Use]:
         """Return what a config's components would name, whether or not anything is known to build them."""
+        return []
+
+    def meaning_at(self, at: Location) -> Meaning | None:
+        """Return what the word at a place means, where it is no use of a name. The file may be code or any other."""
+        return None
+
+    def completions_at(self, at: Location, before: str) -> Sequence[Meaning]:
+        """Return the words that may be written at the cursor. `before` is its line up to there, as it is typed now.
+
+        A half-typed file may not parse. It is then read as it last did, and `at` is the nearest place in that text.
+        """
         return []
 
 

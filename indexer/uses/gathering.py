@@ -32,19 +32,19 @@ class Uses:
         of_frameworks = [source for framework in all_frameworks() for source in framework(files).sources(codebase)]
         framework_configs = [source for source in of_frameworks if isinstance(source, ConfigSource)]
         self.data = DataConfigs(codebase, framework_configs)
-        self._config_sources: list[ConfigSource] = [*framework_configs, self.data]
+        self.config_sources: list[ConfigSource] = [*framework_configs, self.data]
         self._code_sources: list[UseSource] = [
             LiteralNames(zoo.machine.library, codebase.resolver, codebase.checker),
             *(source for source in of_frameworks if not isinstance(source, ConfigSource)),
             Overrides(codebase.resolver, self.data.names, codebase.data_checker),
         ]
-        self.sources: list[UseSource] = [*self._config_sources, *self._code_sources]
+        self.sources: list[UseSource] = [*self.config_sources, *self._code_sources]
 
     # Which files
 
     @property
     def configs(self) -> list[str]:
-        return sorted({path for source in self._config_sources for path in source.paths})
+        return sorted({path for source in self.config_sources for path in source.paths})
 
     @property
     def paths(self) -> list[str]:
@@ -57,7 +57,7 @@ class Uses:
 
     def heirs(self, path: str) -> list[str]:
         """Return the configs that inherit from a file, of those that have been loaded so far."""
-        return [heir for source in self._config_sources for heir in source.heirs(path)]
+        return [heir for source in self.config_sources for heir in source.heirs(path)]
 
     def reached_through(self, path: str) -> list[str]:
         """Return the configs through which a file is checked, if it is a fragment."""
@@ -68,7 +68,7 @@ class Uses:
 
     def forget(self, path: str) -> None:
         """Drop what was worked out from a config whose text has changed. A change to the code needs a new zoo."""
-        for config_source in self._config_sources:
+        for config_source in self.config_sources:
             config_source.forget(path)
         for source in self.sources:
             source.checker.forget_events()
@@ -103,7 +103,7 @@ class Uses:
                 yield from source.checker.walk(source.components(path), None, words)
 
     def _review_of_run(self, path: str) -> Review:
-        for source in self._config_sources:
+        for source in self.config_sources:
             if run := source.check_run(path, self._overrides):
                 return source.checker.review([*run.events, *self.data.uses_in(path, run.values)])
         raise refuse_overrides(path)
@@ -114,7 +114,7 @@ class Uses:
             if code_sources:
                 return code_sources
         config_sources: list[UseSource] = []
-        for source in self._config_sources:
+        for source in self.config_sources:
             if source.takes(path):
                 config_sources.append(source)
                 if source.is_exclusive:

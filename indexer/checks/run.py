@@ -5,6 +5,7 @@ from importlib import import_module
 
 from indexer.checks import RULES
 from indexer.checks.report import Report, is_silenced, to_finding
+from indexer.checks.unread import unread_libraries
 from indexer.plumbing.doubts import Doubt, Results, in_order
 from indexer.plumbing.findings import in_reading_order
 from indexer.zoo.assemble import Zoo
@@ -13,7 +14,7 @@ from indexer.zoo.assemble import Zoo
 def run_rules(zoo: Zoo) -> Results:
     """Return what the rules find. Each has a module of its name, whose `check(zoo)` yields reports and doubts."""
     reports: list[tuple[str, Report]] = []
-    doubts = []
+    doubts = list(unread_libraries(zoo))
     for rule in RULES:
         module = import_module(f"indexer.checks.{rule.replace('-', '_')}")
         for result in module.check(zoo):

@@ -1,5 +1,6 @@
 """`zoo-index check`"""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import click
@@ -8,12 +9,15 @@ from indexer.cli import options
 from indexer.cli.output import notice, progress
 from indexer.cli.reporting import doubts_to_print, mention_doubts, print_findings, tally
 from indexer.configs import RULES as CONFIG_RULES
+from indexer.pipeline.blind_spots import left_out_of_roots, packages_at_roots
 from indexer.pipeline.request import make_request
-from indexer.pipeline.run import run
-from indexer.plumbing.errors import count
+from indexer.pipeline.run import Outcome, run
+from indexer.plumbing.errors import count, sentence
+from indexer.plumbing.findings import Finding
 from indexer.plumbing.paths import absolute, relative
 
-_MANY = 5
+_MANY_ERRORS = 5
+"""So many broken configs are more likely a first run on an old project than one day's mistakes."""
 _ADOPTION = (
     "if these configs were broken before, set `baseline` in [tool.zoo-index] and run `check --write-baseline`,"
     " so that only new faults fail; `configs = false` leaves configs out"
@@ -54,32 +58,53 @@ def command(
     It needs no lockfile, and exits 1 if there is an error. `# zoo-index: ignore[RULE]` silences one finding.
     """
     request = make_request(paths, lock=lock, profile=profile, upstream=upstream, python=python, tracked=tracked)
-    accepted = absolute(baseline) if baseline else request.baseline
-    if write_baseline and not accepted:
+    baseline = absolute(baseline) if baseline else request.baseline
+    if write_baseline and not baseline:
         raise click.UsageError("--write-baseline needs --baseline FILE, or `baseline` in the settings")
-    if accepted and not write_baseline:
-        request.disk.require_tracked(accepted, "the baseline")
+    if baseline and not write_baseline:
+        request.disk.require_tracked(baseline, "the baseline")
+
     with progress() as reporter:
         outcome = run(replace(request, cache=not no_cache, jobs=jobs), wants_lock=False, progress=reporter)
     findings = list(outcome.findings)
-    if accepted:
-        from indexer.checks import baseline as baselines
+    if baseline:
+        findings = _new_findings(findings, baseline, accepts_all=write_baseline)
+    left_out = left_out_of_roots(request, in_code=packages_at_roots(request), in_configs=outcome.names)
+    doubts = [*outcome.doubts, *left_out]
 
-        if write_baseline:
-            baselines.write(accepted, findings)
-        findings = baselines.subtract(accepted, findings)
-    is_brief = style == "text" and not notes
-    shown = [finding for finding in findings if not (is_brief and finding.severity == "note")]
-    listed = doubts_to_print(outcome.doubts, request.settings.severity, style, wants_notes=notes)
-    status = print_findings(shown + listed, style)
+    shown = findings
+    if style == "text" and not notes:
+        shown = [finding for finding in findings if finding.severity != "note"]
+    listed_doubts = doubts_to_print(doubts, request.settings.severity, style, wants_notes=notes)
+    status = print_findings(shown + listed_doubts, style)
     if style == "text":
-        known = f"; {len(outcome.findings) - len(findings)} accepted in {relative(accepted)}" if accepted else ""
-        known += "; --notes shows the notes" if len(shown) < len(findings) else ""
-        if outcome.unread:
-            notice(f"note: not installed here, so not checked against: {', '.join(outcome.unread)}")
-        configs = f" and {count(outcome.configs, 'config')}" if outcome.configs else ""
-        notice(f"checked {count(sum(outcome.counts.values()), 'registration')}{configs}: {tally(findings)}{known}")
-        mention_doubts(outcome.doubts, "" if notes else "--notes lists them")
-        if not accepted and sum(it.rule in CONFIG_RULES and it.severity == "error" for it in findings) >= _MANY:
+        notice(_summary(outcome, findings, baseline, hides_notes=len(shown) < len(findings)))
+        mention_doubts(doubts, request.settings.severity, offers_notes=not listed_doubts)
+        if not baseline and _count_config_errors(findings) >= _MANY_ERRORS:
             notice(_ADOPTION)
     return status
+
+
+def _new_findings(findings: list[Finding], baseline: str, *, accepts_all: bool) -> list[Finding]:
+    """Return the findings that a baseline does not hold. With `accepts_all` it is written first."""
+    from indexer.checks.baseline import subtract, write
+
+    if accepts_all:
+        write(baseline, findings)
+    return subtract(baseline, findings)
+
+
+def _summary(outcome: Outcome, findings: Sequence[Finding], baseline: str | None, *, hides_notes: bool) -> str:
+    checked = count(sum(outcome.counts.values()), "registration")
+    if outcome.configs:
+        checked += f" and {count(outcome.configs, 'config')}"
+    clauses = [f"checked {checked}: {tally(findings)}"]
+    if baseline:
+        clauses.append(f"{len(outcome.findings) - len(findings)} accepted in {relative(baseline)}")
+    if hides_notes:
+        clauses.append("--notes shows the notes")
+    return sentence(*clauses)
+
+
+def _count_config_errors(findings: Sequence[Finding]) -> int:
+    return sum(finding.rule in CONFIG_RULES and finding.severity == "error" for finding in findings)

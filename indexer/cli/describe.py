@@ -12,7 +12,7 @@ from indexer.lock.index import Index
 from indexer.plumbing.errors import ZooIndexError
 from indexer.plumbing.paths import absolute
 from indexer.query import answers
-from indexer.query.names import find
+from indexer.query.names import AmbiguousError, find
 from indexer.render.describe import describe
 
 if TYPE_CHECKING:
@@ -54,6 +54,10 @@ def command(
                 answer = _answer(name, None if name in configs else index, sources, locate)
             except ZooIndexError as error:
                 complain(str(error))
+                if index and name not in configs and not isinstance(error, AmbiguousError):
+                    from indexer.cli.absence import mention_unseen_in_lockfile
+
+                    mention_unseen_in_lockfile(index, lock, python, name)
                 continue
             if as_json:
                 show_json(answer)

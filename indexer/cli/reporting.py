@@ -7,14 +7,12 @@ from indexer.checks import RULES
 from indexer.cli.output import notice, show
 from indexer.configs import RULES as CONFIG_RULES
 from indexer.plumbing import doubts as doubting
-from indexer.plumbing.doubts import Doubt, Reason
+from indexer.plumbing.doubts import Doubt
 from indexer.plumbing.errors import count
 from indexer.plumbing.findings import Finding, Grade, in_reading_order, with_severities
 from indexer.render import findings as render
+from indexer.render.doubts import summarise
 from indexer.render.sarif import as_sarif
-
-_MOST_CAUSES = 3
-"""How many causes of doubt one line has room for."""
 
 
 def tally(findings: Sequence[Finding]) -> str:
@@ -47,23 +45,11 @@ def print_findings(findings: Sequence[Finding], style: str) -> int:
     return int(any(finding.severity == "error" for finding in findings))
 
 
-def mention_doubts(doubts: Sequence[Doubt], ending: str = "") -> None:
-    """Say in one line what was not checked, and what would help. Reasons come in the order of their enum."""
-    if not doubts:
+def mention_doubts(doubts: Sequence[Doubt], severities: Mapping[str, Grade], *, offers_notes: bool = False) -> None:
+    """Say in one line what was not checked, and what would help."""
+    if not doubts or severities.get(doubting.RULE) == "off":
         return
-    counts = Counter((doubt.reason, doubt.explanation) for doubt in doubts)
-    reasons = list(Reason)
-    causes = sorted(counts, key=lambda cause: (reasons.index(cause[0]), -counts[cause], cause[1]))
-    clauses = []
-    remedied = set()
-    for reason, explanation in causes[:_MOST_CAUSES]:
-        clause = f"{count(counts[reason, explanation], 'place')}, as {explanation}"
-        if reason.remedy and reason not in remedied:
-            remedied.add(reason)
-            clause += f" ({reason.remedy})"
-        clauses.append(clause)
-    if others := sum(counts[cause] for cause in causes[_MOST_CAUSES:]):
-        clauses.append(f"{others} more")
-    if ending:
-        clauses.append(ending)
-    notice(f"not checked: {'; '.join(clauses)}")
+    line = summarise(doubts)
+    if offers_notes and len(doubts) > 1:
+        line += "; --notes lists them"
+    notice(line)

@@ -5,8 +5,8 @@ from collections import Counter
 import click
 
 from indexer.cli import options
-from indexer.cli.output import notice, progress, show, show_json
-from indexer.plumbing.errors import count
+from indexer.cli.output import complain, notice, progress, show, show_json
+from indexer.plumbing.errors import ZooIndexError, count
 from indexer.plumbing.paths import relative
 from indexer.render.names import place_text, unfollowed_lines
 from indexer.render.terminal import table
@@ -18,17 +18,24 @@ from indexer.render.terminal import table
 @options.as_json
 @options.python
 @options.lock
-def command(name: str, paths: tuple[str, ...], as_json: bool, python: str | None, lock: str | None) -> None:
+def command(name: str, paths: tuple[str, ...], as_json: bool, python: str | None, lock: str | None) -> int:
     """List the configs and lines of code that ask for a name, and its subclasses.
 
     It reads PATH, or else the sources that the lockfile was built from.
     """
+    from indexer.cli.absence import mention_unseen_in_sources
     from indexer.explain.names import read_sources
     from indexer.pipeline.request import make_request
     from indexer.refactor.references import find_usages, unread_spellings
 
     with progress() as report, read_sources(make_request(paths, lock=lock, python=python), report) as sources:
-        entry = sources.entry(name)
+        try:
+            entry = sources.entry(name)
+        except ZooIndexError as error:
+            complain(str(error))
+            if not sources.candidates(name):
+                mention_unseen_in_sources(sources.request, sources.zoo, name)
+            return 2
         found, unfollowed = find_usages(sources.zoo, sources.uses, entry)
         unfollowed += unread_spellings(sources.beyond_the_roots(), entry.name)
     if as_json:
@@ -40,3 +47,4 @@ def command(name: str, paths: tuple[str, ...], as_json: bool, python: str | None
         notice(f"{count(len(found), 'usage')} of {entry.label}" + (f": {tally}" if found else ""))
     for line in unfollowed_lines([(it.place, it.reason) for it in unfollowed], "may mean it too"):
         notice(line)
+    return 0

@@ -1,27 +1,51 @@
-"""`zoo-index validate`"""
+"""`zoo-index validate`
+
+Most configs are checked against the sources. Cerebras's params files are checked against the lockfile, which is quicker
+and needs no sources at all.
+"""
 
 import os
 import re
-from dataclasses import replace
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 
 import click
 
 from indexer.cli import options
 from indexer.cli.output import notice, progress
 from indexer.cli.reporting import doubts_to_print, mention_doubts, print_findings, tally
-from indexer.configs.tree import read_disk
-from indexer.frameworks.openmmlab.files import named_configs
-from indexer.pipeline.settings import beside, find_settings
+from indexer.configs.formats import suffix_of
+from indexer.pipeline import named_files
+from indexer.pipeline.settings import Settings, beside, find_settings
 from indexer.plumbing.doubts import Doubt
 from indexer.plumbing.errors import ZooIndexError, count
 from indexer.plumbing.findings import Finding, with_severities
+from indexer.plumbing.paths import absolute
 from indexer.workspace.disk import open_disk
 
-if TYPE_CHECKING:
-    from indexer.frameworks.cerebras.files import Validation
-
 _PARAMS = re.compile(rb"\b(?:train_dataloader|train_input|eval_input|runconfig):|\btrainer:\s+init:")
+"""Keys of a params file. Where there is no lockfile yet, they lead to the advice to build one."""
+
+
+@dataclass
+class _Tally:
+    """What the named files come to."""
+
+    findings: list[Finding] = field(default_factory=list)
+    doubts: list[Doubt] = field(default_factory=list)
+    checked: int = 0
+    skipped: int = 0
+    """How many files were no configs."""
+
+
+@dataclass(frozen=True)
+class _Target:
+    """The options that say what the files are checked against."""
+
+    lock: str | None
+    python: str | None
+    tracked: bool
+    from_sources: bool
 
 
 @click.command("validate")
@@ -56,89 +80,110 @@ def command(
     for path in paths:
         if not os.path.exists(path):
             raise ZooIndexError(f"{path} does not exist")
-    configs = [file for path in paths for file in named_configs(path, only_marked=params_only)]
-    # A directory of Python configs is not searched for params files as well.
-    others = [path for path in paths if not path.endswith(".py") and not (configs and os.path.isdir(path))]
-    findings: list[Finding] = []
-    doubts: list[Doubt] = []
-    checked, skipped, unchecked = 0, 0, []
-    if others and not (model or params_only or from_sources) and (data := _data_configs(others, lock)):
-        configs, others = configs + data, []
-    if others and overrides:
+    configs, params_paths = _python_configs_and_others(paths, only_marked=params_only)
+    if params_paths and not (model or params_only or from_sources):
+        data_files = [file for path in params_paths for file in named_files.data_files(path)]
+        if data_files and not _has_params_files(data_files, lock):
+            configs += data_files
+            params_paths = []
+    if params_paths and overrides:
         raise click.UsageError("--set cannot be used with params files")
-    if others:
-        if python is not None and not from_sources:
-            raise click.UsageError("--python needs --from-sources")
-        verdict = _validate_params(others, model, from_sources, params_only, python, tracked, lock)
-        findings += verdict.findings
-        checked, skipped, unchecked = checked + verdict.checked, verdict.skipped, verdict.unchecked
+
+    target = _Target(lock, python, tracked, from_sources)
+    found = _Tally()
+    if params_paths:
+        _validate_params(found, params_paths, target, model, params_only=params_only)
     if configs:
-        from indexer.pipeline.request import make_request
-        from indexer.pipeline.run import run
+        _validate_configs(found, configs, overrides, target)
+    if not (found.checked or found.findings or found.doubts or params_only):
+        wanted = "config that names a component" if configs else "params file"
+        raise ZooIndexError(f"found no {wanted} in {', '.join(paths)}")
 
-        request = replace(
-            make_request(lock=lock, python=python, tracked=tracked), named=tuple(configs), overrides=overrides
-        )
-        with progress() as reporter:
-            outcome = run(request, wants_lock=False, progress=reporter)
-        findings += outcome.findings
-        doubts += outcome.doubts
-        checked, skipped = checked + outcome.configs, skipped + len(configs) - outcome.configs
-    if not (checked or findings or params_only):
-        what = "config that names a component" if configs else "params file"
-        raise ZooIndexError(f"found no {what} in {', '.join(paths)}")
-    disk = open_disk(tracked=tracked)
-    settings, origin = find_settings(disk)
-    findings = with_severities(findings, settings.severity)
-    if settings.baseline and os.path.exists(accepted := beside(origin, settings.baseline)):
-        from indexer.checks import baseline
-
-        disk.require_tracked(accepted, "the baseline")
-        findings = baseline.subtract(accepted, findings)
-    status = print_findings(findings + doubts_to_print(doubts, settings.severity, style, wants_notes=notes), style)
+    findings, settings = _apply_settings(found.findings, tracked=tracked)
+    listed_doubts = doubts_to_print(found.doubts, settings.severity, style, wants_notes=notes)
+    status = print_findings(findings + listed_doubts, style)
     if style == "text":
-        passed = f"; passed over {count(skipped, 'other YAML file')}" if skipped else ""
-        notice(f"checked {count(checked, 'file')}: {tally(findings)}{passed}")
-        mention_doubts(doubts, "" if notes else "--notes lists them")
-    if unchecked:
-        notice(f"not checked, since the index has no class for them: {', '.join(unchecked)}")
+        passed_over = f"; passed over {count(found.skipped, 'other YAML file')}" if found.skipped else ""
+        notice(f"checked {count(found.checked, 'file')}: {tally(findings)}{passed_over}")
+        mention_doubts(found.doubts, settings.severity, offers_notes=not listed_doubts)
     return status
 
 
-def _data_configs(paths: list[str], lock: str | None) -> list[str]:
-    """The files that paths stand for, unless the zoo has params files. Those are checked against its lockfile."""
-    from indexer.configs.formats import SUFFIXES
-    from indexer.frameworks.cerebras.files import files_in
+def _python_configs_and_others(paths: Sequence[str], *, only_marked: bool) -> tuple[list[str], list[str]]:
+    """Return the Python configs that some paths stand for, and the paths that may stand for other files."""
+    configs = [file for path in paths for file in named_files.python_configs(path, only_marked=only_marked)]
+    others = [path for path in paths if not path.endswith(".py")]
+    if configs:  # a directory of Python configs is not searched for other kinds as well
+        others = [path for path in others if not os.path.isdir(path)]
+    return configs, others
+
+
+def _has_params_files(files: Sequence[str], lock: str | None) -> bool:
+    """Tell whether the zoo is one whose configs are params files."""
     from indexer.lock import file as lockfile
     from indexer.lock.index import Index, with_upstreams
     from indexer.lock.records import Layout
 
-    files = [file for path in paths for file in files_in(path, SUFFIXES)]
     if lock or lockfile.locate(None):
-        has_params = bool(with_upstreams(Index.open(lock)).rows(Layout))
-    else:
-        has_params = any(_PARAMS.search(read_disk(file) or b"") for file in files)
-    return [] if has_params else files
+        return bool(with_upstreams(Index.open(lock)).rows(Layout))
+    return any(_PARAMS.search(named_files.bytes_of(file)) for file in files)
 
 
 def _validate_params(
-    paths: list[str],
-    model: str | None,
-    from_sources: bool,
-    params_only: bool,
-    python: str | None,
-    tracked: bool,
-    lock: str | None,
-) -> "Validation":
+    found: _Tally, paths: Sequence[str], target: _Target, model: str | None, *, params_only: bool
+) -> None:
     from indexer.frameworks.cerebras.files import validate
     from indexer.lock.index import with_upstreams
     from indexer.query.names import find_model
 
-    if from_sources:
+    if target.from_sources:
         from indexer.pipeline.history import current_index
 
         with progress() as reporter:
-            index = with_upstreams(current_index(lock, python=python, tracked=tracked, progress=reporter))
+            index = current_index(target.lock, python=target.python, tracked=target.tracked, progress=reporter)
+    elif target.python is not None:
+        raise click.UsageError("--python needs --from-sources")
     else:
-        index = with_upstreams(options.open_index(lock))
-    return validate(index, paths, find_model(index, model) if model else None, params_only=params_only)
+        index = options.open_index(target.lock)
+    index = with_upstreams(index)
+
+    named = {absolute(path) for path in paths}
+    files = dict.fromkeys(file for path in paths for file in named_files.data_files(path))
+    yaml_files = [file for file in files if file in named or suffix_of(file) in (".yaml", ".yml")]
+    given_model = find_model(index, model) if model else None
+    validation = validate(index, yaml_files, given_model, named=named, params_only=params_only)
+    found.findings += validation.findings
+    found.doubts += validation.doubts
+    found.checked += validation.checked
+    found.skipped += validation.skipped
+    if validation.checked and not target.from_sources:
+        from indexer.pipeline.blind_spots import stale_lockfile
+
+        found.doubts += stale_lockfile(target.lock, tracked=target.tracked)
+
+
+def _validate_configs(found: _Tally, configs: Sequence[str], overrides: tuple[str, ...], target: _Target) -> None:
+    from indexer.pipeline.request import make_request
+    from indexer.pipeline.run import run
+
+    request = make_request(lock=target.lock, python=target.python, tracked=target.tracked)
+    with progress() as reporter:
+        outcome = run(replace(request, named=tuple(configs), overrides=overrides), wants_lock=False, progress=reporter)
+    found.findings += outcome.findings
+    found.doubts += outcome.doubts
+    found.checked += outcome.configs
+    found.skipped += len(configs) - outcome.configs
+
+
+def _apply_settings(findings: list[Finding], *, tracked: bool) -> tuple[list[Finding], Settings]:
+    """Return the findings as the project's severities and baseline leave them, and those settings."""
+    disk = open_disk(tracked=tracked)
+    settings, settings_file = find_settings(disk)
+    findings = with_severities(findings, settings.severity)
+    baseline = beside(settings_file, settings.baseline) if settings.baseline else None
+    if baseline and os.path.exists(baseline):
+        from indexer.checks.baseline import subtract
+
+        disk.require_tracked(baseline, "the baseline")
+        findings = subtract(baseline, findings)
+    return findings, settings

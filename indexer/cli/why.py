@@ -28,15 +28,19 @@ def command(
 
     It reads PATH, or else the sources that the lockfile was built from.
     """
+    from indexer.cli.absence import mention_unseen_in_sources
     from indexer.explain.answers import why
     from indexer.explain.names import read_sources, staleness
     from indexer.pipeline.request import make_request
 
     with progress() as report, read_sources(make_request(paths, lock=lock, python=python), report) as sources:
         answer = why(sources, name, start and absolute(start))
+        is_unregistered = not sources.candidates(name)
     if as_json:
         show_json(answer)
     else:
         show(why_lines(answer))
+    if is_unregistered:
+        mention_unseen_in_sources(sources.request, sources.zoo, name)
     if stale := staleness(lock, python):
         notice(f"note: {stale}")

@@ -109,9 +109,9 @@ def test_one_note_says_what_was_not_checked(cli):
     project_on_timm("mine")
     result = cli("check")
     assert result.status == 0
-    assert result.err.count("not checked against: timm") == 1
+    assert result.err.count("not checked: a clash with timm's own names, as timm is not installed") == 1
     install(TIMM)
-    assert "not checked against" not in cli("check").err
+    assert "not checked" not in cli("check").err
 
 
 def test_build_says_once_that_a_dependency_would_add_something(cli):

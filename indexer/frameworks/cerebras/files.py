@@ -1,8 +1,7 @@
 """Reads params files, has each checked, and turns the issues into findings."""
 
-import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 from indexer.frameworks.cerebras.issues import Issue
@@ -10,9 +9,9 @@ from indexer.frameworks.cerebras.layout import looks_like_params, runs_in, telli
 from indexer.frameworks.cerebras.params import ParamsChecker
 from indexer.lock.index import Index
 from indexer.lock.records import Layout, Registration
+from indexer.plumbing.doubts import Doubt, Reason
 from indexer.plumbing.errors import ZooIndexError
 from indexer.plumbing.findings import Finding, Location, Severity, in_reading_order
-from indexer.plumbing.paths import absolute
 from indexer.source import yamltree
 
 
@@ -24,52 +23,41 @@ class Validation:
     checked: int
     skipped: int
     """How many YAML files were no params files."""
-    unchecked: list[str]
+    doubts: list[Doubt]
     """The sections that no class in the index describes."""
 
 
 def validate(
-    index: Index, paths: Sequence[str], model: Registration | None, *, params_only: bool = False
+    index: Index, files: Sequence[str], model: Registration | None, *, named: Collection[str], params_only: bool = False
 ) -> Validation:
-    """Check files and directories. What is no params file is passed over if `params_only`, or if it was not named."""
+    """Check files. What is no params file is passed over if `params_only`, or if it is not among the `named`."""
     checker = ParamsChecker(index, model)
     if not checker.layouts and not params_only:
         problem = "this index has no layout of params files to check against"
         raise ZooIndexError(f"{problem}; only some profiles describe one")
-    is_named = {}
-    for path in paths:
-        for file in files_in(path, (".yaml", ".yml")):
-            is_named[file] = file == absolute(path) and not params_only
     findings = []
+    doubts = []
     skipped = 0
-    for file in is_named:
-        file_findings = _check_file(checker, file, is_named[file])
+    for file in files:
+        file_findings = _check_file(checker, file, is_named=file in named and not params_only)
         if file_findings is None:
             skipped += 1
         else:
             findings += file_findings
-    return Validation(in_reading_order(findings), len(is_named) - skipped, skipped, sorted(checker.unchecked))
+            doubts += unchecked_sections(checker, file)
+    return Validation(in_reading_order(findings), len(files) - skipped, skipped, doubts)
 
 
-def files_in(path: str, suffixes: tuple[str, ...]) -> Iterator[str]:
-    """Yield a file itself, or those below a directory that have a suffix. Hidden folders and venvs are left out."""
-    if not os.path.exists(path):
-        raise ZooIndexError(f"{path} does not exist")
-    if not os.path.isdir(path):
-        yield absolute(path)
-    for directory, folders, names in os.walk(path):
-        folders[:] = [folder for folder in folders if _is_searched(directory, folder)]
-        for name in names:
-            file = absolute(name, directory)
-            if name.lower().endswith(suffixes) and os.path.isfile(file):
-                yield file
-
-
-def _is_searched(directory: str, folder: str) -> bool:
-    return not folder.startswith(".") and not os.path.exists(f"{directory}/{folder}/pyvenv.cfg")
+def unchecked_sections(checker: ParamsChecker, path: str) -> list[Doubt]:
+    """Return a doubt for each section of the file last checked that no class in the index describes."""
+    return [
+        Doubt(Reason.NOT_INDEXED, Location(path, key.line, key.column), "this section", str(key.value))
+        for key in dict.fromkeys(checker.unchecked)
+    ]
 
 
 def _check_file(checker: ParamsChecker, path: str, is_named: bool) -> list[Finding] | None:
+    checker.start_file()
     try:
         with open(path, "rb") as file:
             data = file.read(yamltree.MAX_BYTES + 1)

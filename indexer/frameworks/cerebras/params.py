@@ -25,8 +25,8 @@ class ParamsChecker:
         """`given_model` is that of `--model`, for files that name none."""
         self.layouts = layouts_of(index)
         self.checker = ShapeChecker(index, self._check_layout_part)
-        self.unchecked: set[str] = set()
-        """The keys of the sections that no class in the index describes, in all files so far."""
+        self.unchecked: list[Node] = []
+        """The keys of the last file's sections that no class in the index describes."""
         self.named: dict[Node, Registration] = {}
         """The names of models and data processors in the last file, with what they name."""
         self._choice: ModelChoice | None = None
@@ -38,6 +38,7 @@ class ParamsChecker:
     def start_file(self) -> None:
         """Forget what was learnt of the last file."""
         self.checker.start_file()
+        self.unchecked = []
         self.named = {}
         self._choice = None
 
@@ -102,7 +103,7 @@ class ParamsChecker:
         key = str(entry.key.value)
         configs = self._configs_for_top_level_key(key)
         if len(configs) != 1 or not isinstance(entry.node.value, dict):
-            self.unchecked.add(key)
+            self.unchecked.append(entry.key)
             return []
         issues = self.checker.mapping(entry, self.checker.section(configs[0]))
         # The command line gives some of what that config requires.
@@ -175,7 +176,7 @@ class ParamsChecker:
         name_issues = self._choice.issues if self._choice else []
         config = self._model_config()
         if config is None:
-            self.unchecked.add(str(entry.key.value))
+            self.unchecked.append(entry.key)
             return name_issues
         section = model_section(self._index, config, self.checker.section)
         handled = handled_elsewhere(self._index, self._model, shape)
@@ -199,7 +200,7 @@ class ParamsChecker:
         if name_entry and name_entry.node.value == processor.name:
             self.named[name_entry.node] = processor
         if processor.config is None or processor.config not in self._index.classes:
-            self.unchecked.add(str(entry.key.value))
+            self.unchecked.append(entry.key)
             return []
         handled = handled_elsewhere(self._index, model, shape)
         issues = self.checker.mapping(entry, self.checker.section(processor.config), handled)

@@ -6,10 +6,11 @@ from functools import cached_property
 from indexer.configs.formats import point, spelled
 from indexer.configs.tree import Reader
 from indexer.constructors.uses import Certainty, Fault, Program, Use, UseEvent
-from indexer.frameworks.cerebras.files import check_text
+from indexer.frameworks.cerebras.files import check_text, unchecked_sections
 from indexer.frameworks.cerebras.params import ParamsChecker
 from indexer.frameworks.protocol import Codebase, ConfigSource
-from indexer.plumbing.findings import Finding
+from indexer.plumbing.doubts import Doubt, Reason
+from indexer.plumbing.findings import Finding, Location
 from indexer.workspace.roles import is_test
 
 
@@ -58,6 +59,9 @@ class ParamsFiles(ConfigSource):
         # What a run survives is left to `validate`, and so is a file whose model only its user knows.
         if self._params.has_model:
             events += (_to_fault(path, finding) for finding in findings if finding.severity == "error")
+            events += unchecked_sections(self._params, path)
+        else:
+            events.append(Doubt(Reason.NOT_FOLLOWED, Location(path), "this file", "which model it is for"))
         for node, registration in self._params.named.items():
             use = Use(
                 registry=registration.registry,

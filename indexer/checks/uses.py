@@ -52,11 +52,11 @@ def _reviews_of_named(uses: Uses, path: str) -> Iterator[tuple[str, Review]]:
 
 def _record(by_place: dict[Hashable, _ReachedFault], fault: Fault, config: str, *, is_named: bool) -> None:
     """Keep the surest version of a fault, and note the config that reached it."""
-    if fault.rule == "absent-bases":
-        if not is_named:  # one note for each folder, however many configs need it
-            by_place.setdefault((fault.rule, fault.subject), _ReachedFault(fault))
-            return
-        fault = replace(fault, rule="invalid-config", problem=fault.advice.partition("; ")[0], advice="")
+    if is_named and fault.if_named:
+        fault = fault.if_named
+    if fault.rule == "absent-bases":  # one note for each folder, however many configs need it
+        by_place.setdefault((fault.rule, fault.subject), _ReachedFault(fault))
+        return
     reached = by_place.setdefault((fault.rule, fault.subject, fault.place), _ReachedFault(fault))
     if fault.certainty > reached.fault.certainty:
         reached.fault = fault

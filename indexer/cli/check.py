@@ -69,7 +69,7 @@ def command(
     findings = list(outcome.findings)
     if baseline:
         findings = _new_findings(findings, baseline, accepts_all=write_baseline)
-    left_out = left_out_of_roots(request, in_code=packages_at_roots(request), in_configs=outcome.names)
+    left_out = left_out_of_roots(request, in_code=packages_at_roots(request), in_configs=())
     doubts = [*outcome.doubts, *left_out]
 
     shown = findings

@@ -135,9 +135,12 @@ class LoadFailure(Enum):
     ENDLESS_BASES = auto()
     """Its bases form a cycle, or go too deep."""
     SYNTAX = auto()
+    CONFLICT = auto()
+    """It has the markers of an unfinished merge."""
+    ENCODING = auto()
     EMPTY = auto()
     UNREADABLE = auto()
-    """We cannot read it, though a program may: for its size, its encoding, or its several documents."""
+    """We cannot read it, though a program may: for its size, or its several documents."""
 
 
 class ConfigError(Exception):

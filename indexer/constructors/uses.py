@@ -14,7 +14,7 @@ from dataclasses import dataclass, replace
 from enum import IntEnum
 from typing import Literal
 
-from indexer.configs.tree import Place, Table, Value
+from indexer.configs.tree import ConfigError, Place, Table, Value
 from indexer.plumbing.doubts import Doubt, Reason
 from indexer.plumbing.findings import Location, Suggestion
 
@@ -123,6 +123,36 @@ class Fault:
     cause: str = ""
     """If it is given, faults that share it are reported as one."""
     suggestion: Suggestion | None = None
+    if_named: Fault | None = None
+    """For a note about a config, the error that it becomes where the user has asked for that very config."""
+
+    @staticmethod
+    def for_error(error: ConfigError) -> Fault:
+        """Return the fault of a config that does not load."""
+        return Fault(
+            rule="invalid-config",
+            place=error.place,
+            subject=error.subject or error.problem,
+            problem=error.problem,
+            advice=error.advice,
+            related=error.related,
+            suggestion=error.suggestion,
+        )
+
+    @staticmethod
+    def for_absent_bases(error: ConfigError, folder: str) -> Fault:
+        """Return the note for a base whose whole folder is missing.
+
+        That folder may be a submodule's, or that of the library over which the project is meant to be copied.
+        """
+        return Fault(
+            rule="absent-bases",
+            place=error.place,
+            subject=folder,
+            problem=f"configs that inherit from {folder}/ are not checked, as that folder is not here",
+            advice=f"{error.problem}; fetch it to check them",
+            if_named=Fault("invalid-config", error.place, folder, error.problem),
+        )
 
 
 UseEvent = Use | Fault | Doubt

@@ -48,6 +48,14 @@ class CallSite(Evidence):
     call: facts.Call
 
 
+@dataclass(frozen=True, eq=False)
+class KeyChange(Evidence):
+    """Code that puts a key into a mapping, or takes it out."""
+
+    mapping: tuple[str, ...]
+    """The variable, and the keys below it, that lead to the mapping. See `key_path`."""
+
+
 class CodeQueries:
     def __init__(self, machine: Simulation) -> None:
         self._library = machine.library
@@ -110,29 +118,38 @@ class CodeQueries:
 
     # Keys
 
-    def removes(self, key: str, among: Files = None) -> Evidence | None:
-        """Return code that takes a key out of some mapping: by `pop`, `del` or `delattr`."""
+    def removals(self, key: str, among: Files = None) -> Iterator[KeyChange]:
+        """Yield the code that takes a key out of some mapping: by `pop`, `del` or `delattr`."""
         for block in self.blocks_holding(key, among):
             for node in block.nodes:
-                site = _site_of_removal(node, key)
-                if site is not None:
-                    return Evidence(block, site)
-        return None
+                yield from (KeyChange(block, site, path[:-1]) for path, site in _removals(node) if path[-1] == key)
+
+    def stores(self, key: str, among: Files = None) -> Iterator[KeyChange]:
+        """Yield the code that puts a key into some mapping: by assignment, `setdefault`, `update` or `setattr`."""
+        for block in self.blocks_holding(key, among):
+            for node in block.nodes:
+                for path, site in _stores(node):
+                    mapping = path[:-1]
+                    is_own_attribute = isinstance(node, facts.Assign) and mapping == (block.receiver,)
+                    if mapping and path[-1] == key and not is_own_attribute:
+                        yield KeyChange(block, site, mapping)
+
+    def removes(self, key: str, among: Files = None) -> Evidence | None:
+        """Return the first of the `removals` of a key."""
+        return next(self.removals(key, among), None)
 
     def sets(self, *keys: str, among: Files = None) -> Evidence | None:
-        """Return code that puts a key into some mapping: by assignment, `setdefault`, `update` or `setattr`.
+        """Return the first of the `stores` of a key.
 
         Several keys are the end of a path. `sets("model", "name")` finds both of
 
             config.model.name = "small"
             options["model"].update(name="small")
         """
-        for block in self.blocks_holding(keys[-1], among):
-            for node in block.nodes:
-                for path, site in _stores(node):
-                    is_own_attribute = isinstance(node, facts.Assign) and path[:-1] == (block.receiver,)
-                    if path[1:][-len(keys) :] == keys and not is_own_attribute:
-                        return Evidence(block, site)
+        for store in self.stores(keys[-1], among):
+            written_keys = (*store.mapping[1:], keys[-1])
+            if written_keys[-len(keys) :] == keys:
+                return store
         return None
 
     def has_dict_key(self, key: str, among: Files = None) -> Evidence | None:
@@ -268,16 +285,16 @@ def _imports_from(statement: facts.Import, package: str) -> bool:
     return not statement.level and f"{statement.module}.{statement.name}.".startswith(f"{package}.")
 
 
-def _site_of_removal(node: object, key: str) -> int | None:
+def _removals(node: object) -> Iterator[tuple[tuple[str, ...], int]]:
+    """Yield the key path and the site of each key that a node takes out of a mapping."""
     match node:
-        case facts.Call(facts.Attribute(_, "pop"), [name, *_]) | facts.Call(facts.Name("delattr"), [_, name]):
-            return node.site if text_of(name) == key else None
+        case facts.Call(facts.Attribute(owner, "pop"), [key, *_]) | facts.Call(facts.Name("delattr"), [owner, key]):
+            yield (*key_path(owner), text_of(key) or ""), node.site
         case facts.Delete(deleted):
             for target in _targets(deleted):
-                if isinstance(target, facts.Subscript | facts.Attribute) and key_path(target)[-1] == key:
+                if isinstance(target, facts.Subscript | facts.Attribute):
                     sites = [part.site for part in facts.walk(target) if isinstance(part, facts.Constant)]
-                    return max(sites, default=-1)
-    return None
+                    yield key_path(target), max(sites, default=-1)
 
 
 def _stores(node: object) -> Iterator[tuple[tuple[str, ...], int]]:

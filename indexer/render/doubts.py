@@ -34,7 +34,7 @@ def summarise(doubts: Sequence[Doubt]) -> str:
 
 def _what(reason: Reason, doubts: Sequence[Doubt]) -> str:
     first = doubts[0]
-    if len(doubts) == 1 and reason not in (Reason.FILE_SKIPPED, Reason.OUTSIDE_ROOTS, Reason.NOT_INDEXED):
+    if len(doubts) == 1 and reason not in (Reason.OUTSIDE_ROOTS, Reason.NOT_INDEXED):
         return f"{first.subject}, as {first.explanation}"
     causes = [cause for cause, _ in Counter(doubt.cause for doubt in doubts).most_common()]
     named = ", ".join(causes[:_MOST_CAUSES])

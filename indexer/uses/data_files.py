@@ -4,32 +4,59 @@ import os
 import re
 from posixpath import basename, dirname
 
-from indexer.configs.formats import SUFFIXES
+from indexer.configs import formats
+from indexer.configs.tree import MAX_BYTES, ConfigError, Reader, Table
 from indexer.plumbing.paths import ancestors
 from indexer.workspace.library import Library
 from indexer.workspace.roles import is_test
 
-MAX_JSON_BYTES = 256 * 2**10
-"""A larger JSON file is taken for data, unless it is named."""
-_OTHER_TOOLS = re.compile(
-    r"(?:pyproject|Cargo)\.toml|(?:package(?:-lock)?|tsconfig)\.json"
-    r"|(?:\..*|environment.*|conda.*|meta|mkdocs|(?:docker-)?compose.*)\.ya?ml"
-)
+_SMALL_JSON_BYTES = 256 * 2**10
+"""A larger JSON file is nearly always a list of records, and is read only if it starts as a mapping does."""
+_RESERVED_NAMES = {"pyproject.toml", "Cargo.toml", "package.json", "package-lock.json", "tsconfig.json"}
+_OTHER_TOOLS = {
+    re.compile(r"(?:environment|conda).*\.ya?ml"): "dependencies",
+    re.compile(r"(?:docker-)?compose.*\.ya?ml"): "services",
+    re.compile(r"meta\.ya?ml"): "package",
+    re.compile(r"mkdocs\.ya?ml"): "site_name",
+}
+"""The names of other tools' files, each with the key that such a file has. Their `name` is no component's."""
 
 
-def find_data_files(library: Library) -> list[str]:
+def find_data_files(library: Library, read: Reader) -> list[str]:
     """Return the files that may be configs. Those of the tests are left out, as many are wrong on purpose."""
     with_test_code = {folder for path in library.names if is_test(library, path) for folder in ancestors(dirname(path))}
     found = []
-    for path in library.tree.paths:
-        if not path.endswith(SUFFIXES) or _OTHER_TOOLS.fullmatch(basename(path)):
-            continue
+    for path in filter(formats.is_data_file, library.tree.paths):
         # A folder called `test` with no code in it has the configs for testing a model.
         test_folders = (folder for folder in ancestors(dirname(path)) if is_test(library, f"{folder}/_"))
-        if with_test_code.isdisjoint(test_folders) and _is_small(path):
+        if with_test_code.isdisjoint(test_folders) and not _is_data_set(path) and not _is_another_tools(path, read):
             found.append(path)
     return found
 
 
-def _is_small(path: str) -> bool:
-    return not path.endswith(".json") or (os.path.isfile(path) and os.path.getsize(path) <= MAX_JSON_BYTES)
+def _is_data_set(path: str) -> bool:
+    """Tell whether a JSON file is too large for a config, or large and a list, without reading it whole."""
+    if formats.suffix_of(path) != ".json":
+        return False
+    try:
+        size = os.path.getsize(path)
+        if size <= _SMALL_JSON_BYTES:
+            return False
+        with open(path, "rb") as file:
+            return size > MAX_BYTES or b"{" not in file.read(64).partition(b"[")[0]
+    except OSError:
+        return True
+
+
+def _is_another_tools(path: str, read: Reader) -> bool:
+    name = basename(path)
+    if name in _RESERVED_NAMES or (name.startswith(".") and formats.suffix_of(name) in (".yaml", ".yml")):
+        return True
+    key = next((key for pattern, key in _OTHER_TOOLS.items() if pattern.fullmatch(name)), None)
+    if key is None:
+        return False
+    try:
+        values = formats.read(path, read(path) or b"")
+    except ConfigError:
+        return False  # what does not parse is judged like any other such file
+    return type(values) is Table and key in values

@@ -17,6 +17,7 @@ from indexer.names.resolver import NameResolver
 from indexer.uses.data import DataConfigs
 from indexer.uses.data_checker import DataChecker
 from indexer.uses.data_files import find_data_files
+from indexer.uses.key_changes import KeyChanges
 from indexer.uses.overrides import Overrides
 from indexer.zoo.assemble import Zoo
 
@@ -48,8 +49,8 @@ class Uses:
 
     @property
     def paths(self) -> list[str]:
-        """The configs, and the code that names something."""
-        return sorted({path for source in self.sources for path in source.paths})
+        """The configs, the code that names something, and the files that may be configs and could not be read."""
+        return sorted({path for source in self.sources for path in source.paths}.union(self.data.skipped))
 
     def takes(self, path: str) -> bool:
         """Tell whether any source has something to check in a file."""
@@ -87,7 +88,10 @@ class Uses:
         if self._overrides:
             return self._review_of_run(path)
         review = Review()
-        for source in self._sources_of(path):
+        sources = self._sources_of(path)
+        if not sources and (doubt := self.data.doubt_about(path)):
+            review.doubts.append(doubt)
+        for source in sources:
             review.add(source.checker.review(source.events(path)))
         return review
 
@@ -130,6 +134,9 @@ def _make_codebase(zoo: Zoo, files: FileAccess, index: Callable[[], Index]) -> C
     code = Code(zoo.machine)
     registrations = ZooRegistrations(zoo)
     resolver = NameResolver(zoo, code, registrations)
+    documents = Documents(files)
+    data_files = find_data_files(zoo.machine.library, files.read)
+    key_changes = KeyChanges(resolver.queries, documents, data_files)
     return Codebase(
         zoo=zoo,
         code=code,
@@ -138,7 +145,7 @@ def _make_codebase(zoo: Zoo, files: FileAccess, index: Callable[[], Index]) -> C
         launches=Launches(zoo, resolver.scripts, resolver.queries),
         index=index,
         checker=Checker(resolver),
-        data_checker=DataChecker(resolver),
-        documents=Documents(files),
-        data_files=find_data_files(zoo.machine.library),
+        data_checker=DataChecker(resolver, key_changes, zoo.base),
+        documents=documents,
+        data_files=data_files,
     )

@@ -31,8 +31,9 @@ def read_json(file: FileText) -> ConfigValue:
         # As pairs, a repeated key is kept, and so the tokens stay in step.
         return convert(json.loads(file.text, object_pairs_hook=tuple))
     except json.JSONDecodeError as error:
-        kind = LoadFailure.SYNTAX if file.text.strip() else LoadFailure.EMPTY
-        place = file.place(error.pos, error.pos)
-        raise ConfigError(place, f"broken JSON: {error.msg}", kind=kind) from None
+        problem = f"broken JSON: {error.msg}"
+        if not file.text.strip():
+            raise ConfigError(Place(file.path), problem, kind=LoadFailure.EMPTY) from None
+        raise file.syntax_error(problem, error.lineno, error.colno) from None
     except ValueError:
         raise ConfigError(Place(file.path), "a number has too many digits", kind=LoadFailure.UNREADABLE) from None

@@ -10,6 +10,7 @@ QUOTED = r'"(?:[^"\\]|\\.)*"'
 """A string in double quotes, as JSON and TOML write it."""
 _LEAD = re.compile(r"""(?:[&!]\S*\s+)*(?:[rRuU]?["']{1,3})?""")
 """What may stand before a string's characters in YAML or Python: anchors, tags, a prefix and quotes."""
+_CONFLICT_MARKER = re.compile(r"^(?:<{7}|>{7})(?= |$)", re.MULTILINE)
 
 
 def decode(path: str, data: bytes) -> str:
@@ -21,7 +22,7 @@ def decode(path: str, data: bytes) -> str:
         return decode_text(data)
     except UnicodeDecodeError as error:
         place = point(path, data.count(b"\n", 0, error.start) + 1)
-        raise ConfigError(place, "this is not UTF-8 text", "save it as UTF-8", kind=LoadFailure.UNREADABLE) from None
+        raise ConfigError(place, "this is not UTF-8 text", "save it as UTF-8", kind=LoadFailure.ENCODING) from None
 
 
 def point(path: str, line: int, column: int = 1) -> Place:
@@ -66,4 +67,8 @@ class FileText:
         return self.place(token.start() + quotes, token.end() - quotes)
 
     def syntax_error(self, problem: str, line: int, column: int = 1) -> ConfigError:
+        """Return the error for a text that does not parse. If a merge has left its markers, they are the cause."""
+        if marker := _CONFLICT_MARKER.search(self.text):
+            place = self.place(*marker.span())
+            return ConfigError(place, "this is a conflict marker", "finish the merge", kind=LoadFailure.CONFLICT)
         return ConfigError(point(self.path, line, column), problem, kind=LoadFailure.SYNTAX)

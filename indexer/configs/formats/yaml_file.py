@@ -41,6 +41,8 @@ def read_yaml(file: FileText, strict_rule: ScalarRule | None = None) -> ConfigVa
         kind = _kind_of(error)
         if strict_rule and kind is LoadFailure.EMPTY:
             return None
+        if kind is LoadFailure.SYNTAX:
+            raise file.syntax_error(error.problem, error.line, error.column) from None
         raise ConfigError(point(file.path, error.line, error.column), error.problem, kind=kind) from None
     if strict_rule:
         _refuse_repeats(file, document.repeats)

@@ -1,0 +1,100 @@
+"""Each command that finds nothing also says, in one line, what it could not see."""
+
+import subprocess
+from pathlib import Path
+
+import pytest
+from kit import write
+from workshop import SOUND, lay_out, reported
+
+ON_ABSENT_LIBRARY = {
+    "fruit/__init__.py": """
+        from mmdet.registry import MODELS
+
+
+        @MODELS.register_module()
+        class Stack:
+            def __init__(self, depth): ...
+        """,
+    "configs/a.py": """
+        default_scope = "mmdet"
+        model = dict(type="Foobar", size=1)
+        work_dir = "a"
+        train_cfg = None
+        """,
+    "configs/b.py": """
+        default_scope = "mmdet"
+
+        model = dict(type="Foobar", size=2)
+        work_dir = "b"
+        train_cfg = None
+        """,
+}
+
+
+def test_validate_names_the_package_that_is_not_installed(cli):
+    write(ON_ABSENT_LIBRARY)
+    result = cli("validate", "configs/a.py")
+    assert result.err.splitlines() == [
+        "checked 1 file: no findings",
+        "not checked: 'Foobar', as mmdet is not installed (install it, or name its environment with --python)",
+    ]
+
+
+def test_notes_give_each_place_though_the_configs_are_alike_and_the_result_is_cached(cli):
+    write(ON_ABSENT_LIBRARY)
+    for _ in range(2):
+        assert [row[:2] for row in reported(cli, "validate", "configs")] == [("configs/a.py", 3), ("configs/b.py", 4)]
+    assert "configs/a.py:3:20: note: 'Foobar' is not checked" in cli("validate", "configs", "--notes").out
+    assert cli("validate", "configs").out == ""
+
+
+def test_a_baseline_holds_no_doubt(cli):
+    write(ON_ABSENT_LIBRARY)
+    cli("check", "--baseline", "accepted.json", "--write-baseline")
+    assert "unchecked" not in Path("accepted.json").read_text()
+
+
+@pytest.mark.parametrize(("severity", "status", "is_mentioned"), [("error", 1, True), ("off", 0, False)])
+def test_the_settings_can_make_doubts_fail_or_hide_them(cli, severity, status, is_mentioned):
+    write(ON_ABSENT_LIBRARY | {"pyproject.toml": f'[tool.zoo-index.severity]\nunchecked = "{severity}"'})
+    result = cli("check")
+    assert (result.status, "not checked" in result.err) == (status, is_mentioned)
+
+
+def test_check_names_the_folders_that_its_roots_leave_out(cli):
+    lay_out({"configs/a.yaml": SOUND, "deploy/service.yaml": "name: web", "tests/test_a.py": "import workshop"})
+    assert "not checked: run.py, outside the roots (" in cli("check", "workshop").err
+    assert "not checked" not in cli("check", "workshop", "configs", "run.py").err
+
+
+def test_what_is_excluded_or_ignored_is_not_mentioned(cli):
+    lay_out({"out/a.yaml": SOUND, ".gitignore": "out/", "pyproject.toml": '[tool.zoo-index]\nexclude = ["run.py"]'})
+    subprocess.run(["git", "init", "-q"], check=True)
+    assert "not checked" not in cli("check", "workshop").err
+
+
+@pytest.mark.parametrize("command", ["describe", "why", "usages"])
+def test_a_name_that_is_not_registered_may_be_outside_the_roots(cli, command):
+    lay_out({"extras/drill.py": "from workshop import *\nregister(TOOLS, 'drill', Press)"})
+    cli("build", "workshop")
+    assert "not checked: extras/, outside the roots" in cli(command, "drill").err
+    assert "not checked" not in cli(command, "chisel").err
+
+
+def test_describe_says_that_the_lockfile_is_stale_if_it_lacks_a_name(cli):
+    lay_out({})
+    cli("build", "workshop")
+    with open("workshop/__init__.py", "a") as file:
+        file.write("\nregister(TOOLS, 'drill', Press)\n")
+    assert "zoo-index.lock is older than the sources (run `zoo-index build`)" in cli("describe", "drill").err
+
+
+def test_validate_says_that_the_lockfile_is_stale_only_if_building_would_change_it(cli, sample):
+    cli("build")
+    params = next(path for path in Path().rglob("*.yaml") if "trainer:" in path.read_text())
+    model = next(Path().rglob("gptj/model.py"))
+    model.write_text(model.read_text() + "\n# A remark.\n")
+    assert "older than the sources" not in cli("validate", params).err
+    model.write_text(model.read_text().replace('"gptj"', '"gpt-j"'))
+    assert "older than the sources" in cli("validate", params).err

@@ -70,7 +70,8 @@ def test_sound_sections_pass(faults):
 def test_a_mistake_is_found_only_where_the_framework_is_installed(faults, section, said):
     (fault,) = faults(section, "--python", "../site")
     assert said in fault
-    assert faults(section) == []
+    (note,) = faults(section)
+    assert note.startswith("unchecked: this section is not checked")
 
 
 def test_a_config_of_the_whole_file_describes_its_optimizer(cli):

@@ -7,6 +7,7 @@ from indexer.interpreter.known import content_of, primary
 from indexer.interpreter.trace import Moment, Site
 from indexer.interpreter.values import Class, Dict, Function, Instance, Module, Native
 from indexer.plumbing.errors import near
+from indexer.plumbing.spelling import is_misspelling
 from indexer.registries.ledger import Registry, Simulation
 from indexer.registries.profiles.schema import Profile, Registrar, Table
 from indexer.registries.registering import note_unknown
@@ -76,7 +77,7 @@ def _is_defined(m: Simulation, registrar: Registrar) -> bool:
     for call in registrar.call:
         top = call.partition(".")[0]
         if "*" in call or "{" in call or not (top in m.library.namespaces or top in m.library.files):
-            if not near(top, {name.partition(".")[0] for name in m.library.files}, 0.8):
+            if not is_misspelling(top, {name.partition(".")[0] for name in m.library.files}):
                 return True
         elif m.overlay.function(found := m.find(call)) or isinstance(found, Native):
             return True

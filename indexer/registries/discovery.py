@@ -4,12 +4,12 @@ from collections import Counter, defaultdict
 from dataclasses import replace
 
 from indexer.interpreter.values import Class, Instance, Table
+from indexer.registries.component_tables import Find, find_tables, without_companions
 from indexer.registries.components import calls_at
-from indexer.registries.finds import Find, find_tables, without_companions
+from indexer.registries.entry_use import Use, is_used
 from indexer.registries.homes import Home, find_homes
+from indexer.registries.kind_names import kind_of, kind_of_variant
 from indexer.registries.ledger import DISCOVERED, Registry, Simulation
-from indexer.registries.lookups import Use, is_used
-from indexer.registries.naming import kind_of, kind_of_variant
 
 _CLASS_HOOKS = ("__init_subclass__", "__new__", "__init__", "__set_name__")
 

@@ -5,8 +5,8 @@ from collections import Counter, defaultdict
 from indexer.interpreter.known import unwrapped
 from indexer.interpreter.trace import Step, Trace
 from indexer.interpreter.values import MISSING, Table
+from indexer.registries.component_tables import split_key
 from indexer.registries.components import calls_at
-from indexer.registries.finds import split_key
 from indexer.registries.ledger import Entry, Simulation
 from indexer.registries.profiles.schema import Repeat
 

@@ -20,8 +20,8 @@ from indexer.interpreter.values import (
 )
 from indexer.plumbing.codec import ABSENT, Json
 from indexer.registries.arguments import argument
+from indexer.registries.component_tables import split_key
 from indexer.registries.components import Component, component_of, holds, offered, registering_call, unconfirmed_path
-from indexer.registries.finds import split_key
 from indexer.registries.ledger import DISCOVERED, Entry, Removal, Simulation
 from indexer.registries.overriding import passes_overriding_flag
 from indexer.registries.registering import note_unnamed, target_name

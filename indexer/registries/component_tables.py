@@ -17,8 +17,8 @@ from indexer.registries.components import (
     registering_call,
     unconfirmed_path,
 )
+from indexer.registries.entry_use import Use
 from indexer.registries.ledger import Simulation
-from indexer.registries.lookups import Use
 from indexer.source import facts as f
 
 _SAMPLE = 200

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from indexer.interpreter import hierarchy
 from indexer.interpreter.values import Class, Dict
 from indexer.lock.kinds import in_words
+from indexer.registries.component_tables import Find
 from indexer.registries.components import calls_at, registering_call
-from indexer.registries.finds import Find
 from indexer.registries.homes import Home
 
 _WORD_BREAK = re.compile(r"(?<=[a-z0-9])(?<![A-Za-z]2)(?=[A-Z])")

@@ -10,7 +10,7 @@ from indexer.interpreter.trace import Site
 from indexer.interpreter.values import Value
 from indexer.lock.upstreams import Upstreams
 from indexer.plumbing.findings import Severity
-from indexer.registries.components import registering_call
+from indexer.registries.calls import registering_call
 from indexer.registries.ledger import Entry
 from indexer.registries.targets import split_path
 from indexer.zoo.assemble import Zoo

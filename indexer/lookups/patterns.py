@@ -12,7 +12,7 @@ from fnmatch import fnmatchcase
 from indexer.configs.operations import GAP
 from indexer.configs.tree import CONTAINERS, UNKNOWN, Table, Text, Unknown, Value, text_at
 from indexer.lookups.records import ANY_KEY, EACH, NameLookup, Origin, Passing, RegistryKey
-from indexer.registries.profiles.schema import Name
+from indexer.registries.profiles.schema import NamePlace
 
 _HOLDER = re.compile(r"(?i)_*(?:args|cfg|conf|config|hparams|opts?|options|params|settings)")
 _QUOTED = re.compile(r"""(["'])([^"'\\]+)\1""")
@@ -113,7 +113,7 @@ def followed(lookup: NameLookup) -> Iterator[KeyPattern]:
                 yield KeyPattern(lookup, rest.keys, MatchStrength.ANYWHERE, is_rooted=False)
 
 
-def declared(name: Name, registry_key: RegistryKey, *, is_loose: bool) -> KeyPattern:
+def declared(name: NamePlace, registry_key: RegistryKey, *, is_loose: bool) -> KeyPattern:
     keys = tuple(name.at.split("."))
     spread = Origin(keys=(*keys[:-1], *filter(None, name.arguments.split("."))))
     passing = Passing(spread, frozenset(name.supplied)) if name.arguments else None

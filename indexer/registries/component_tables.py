@@ -1,4 +1,8 @@
-"""Finds the dicts that importing fills with named components, and tells them from those that only look alike."""
+"""Finds the dicts that importing fills with named components, and tells them from those that only look alike.
+
+A dict is either filled by stores, as in `TOOLS[name] = cls`, or written out, as in `TOOLS = {"saw": Saw}`. The
+lookalikes are caches, a program's state, a decorator's notes on methods, and the records inside a registry.
+"""
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
@@ -6,57 +10,61 @@ from dataclasses import dataclass, field
 
 from indexer.interpreter.known import content_of, is_unclear, text_of, unwrapped
 from indexer.interpreter.trace import Step, Store
-from indexer.interpreter.values import Class, Dict, Either, Function, Instance, Module, Table, Value
-from indexer.registries.components import (
-    Component,
-    calls_at,
-    component_of,
-    handed_to,
-    has_behaviour,
-    offered,
-    registering_call,
-    unconfirmed_path,
-)
-from indexer.registries.entry_use import Use
+from indexer.interpreter.values import Class, Dict, Either, Instance, Module, Table, Value
+from indexer.registries.calls import all_arguments, calls_at, handed_to, registering_call
+from indexer.registries.components import Component, component_of, has_behaviour, offered, unconfirmed_path
+from indexer.registries.entry_use import EntryUse
 from indexer.registries.ledger import Simulation
-from indexer.source import facts as f
+from indexer.registries.stored_names import spells
+from indexer.workspace.library import Library
 
 _SAMPLE = 200
-"""How many of a literal table's values tell what it holds."""
-Prefix = tuple[str, ...]
+"""How many of a literal table's values are looked at. A table of labels may have many thousands."""
+KeyPrefix = tuple[str, ...]
 
 
-def split_key(key: Hashable) -> tuple[Prefix, str] | None:
-    """A key as the part that picks a table, and the name. One dict may hold many tables under tuples of text."""
+def split_key(key: Hashable) -> tuple[KeyPrefix, str] | None:
+    """Return the part of a key that picks a table, and the name. None if the key is no name.
+
+    One dict may hold many tables under tuples of text: `REGISTRY["tools", "saw"] = Saw`.
+    """
+    if isinstance(key, str):
+        return (), key
     if isinstance(key, tuple) and key and all(isinstance(part, str) for part in key):
         return key[:-1], key[-1]
-    return ((), key) if isinstance(key, str) else None
+    return None
 
 
 @dataclass(frozen=True)
-class Addition:
+class StoredComponent:
     """A component that was stored under a name."""
 
     name: str
     store: Store
     component: Component
 
+    @property
+    def is_own_definition(self) -> bool:
+        """Whether the statement that stored it also defines it, as with a decorator or a subclass."""
+        subject = self.store.at.subject
+        return subject is not None and self.component.value is unwrapped(subject)
+
 
 @dataclass(eq=False)
-class Find:
+class ComponentTable:
     """A dict that holds components, or the part of it whose keys start with `prefix`."""
 
     table: Table
-    prefix: Prefix = ()
-    additions: list[Addition] = field(default_factory=list)
-    proof: Use = Use.NONE
-    """What some function must do with an entry, before a table that no registrar fills counts as a registry."""
+    prefix: KeyPrefix = ()
+    additions: list[StoredComponent] = field(default_factory=list)
+    proof: EntryUse = EntryUse.NONE
+    """What some function must do with an entry, before the dict counts as a registry."""
     may_go_unread: bool = False
     """A registrar was given these paths, so they need the proof only if the tree reads them at all."""
 
     @property
-    def by_calls(self) -> list[Addition]:
-        """Where there are none, the table is written out and not filled by a registrar."""
+    def added_by_calls(self) -> list[StoredComponent]:
+        """The additions that a function made. Where there are none, no registrar fills the table."""
         return [addition for addition in self.additions if addition.store.at.frame]
 
     @property
@@ -65,70 +73,89 @@ class Find:
         return {(addition.store.at.step, id(addition.component.value)) for addition in self.additions}
 
 
-def find_tables(m: Simulation) -> list[Find]:
-    """Those that the ledger does not know yet."""
-    explained = (store for store in m.trace.stores if store.at in m.ledger.explained)
-    claimed = {(store.table, key[0]) for store in explained if (key := split_key(store.key))}
-    filled = _without_nesting(m, _filled(m, claimed))
-    changed_by_calls = {store.table for store in m.trace.stores if store.at.frame}
-    passed = {find.table for find in filled} | {table for table, _ in m.ledger.tables}
-    literal = {}
-    for module in m.modules.values():
-        for table in _dicts_made_in(module):
-            is_written = bool(table.written and table.written.items) or table not in changed_by_calls
-            if table not in passed and is_written and (proof := _proof_needed(m, table)):
-                literal[table] = Find(table, proof=proof)
-    for find in filled:
-        if not find.by_calls:
-            find.proof = max(find.proof, Use.RETURNED)
-    return [*filled, *literal.values()]
+def find_tables(simulation: Simulation) -> list[ComponentTable]:
+    """Return the dicts of components that the ledger does not know yet."""
+    filled = _without_nesting(simulation, _filled_tables(simulation))
+    taken = {found.table for found in filled} | {table for table, _ in simulation.ledger.tables}
+    return [*filled, *_literal_tables(simulation, taken)]
 
 
-def _filled(m: Simulation, claimed: set[tuple[Table, Prefix]]) -> list[Find]:
-    asked = {(lookup.table, lookup.key, lookup.at.step) for lookup in m.trace.lookups}
-    finds: dict[tuple[Table, Prefix], Find] = {}
+# Dicts that stores fill
+
+
+def _filled_tables(simulation: Simulation) -> list[ComponentTable]:
+    library = simulation.library
+    asked_first = {(test.table, test.key, test.at.step) for test in simulation.trace.lookups}
+    tables: dict[tuple[Table, KeyPrefix], ComponentTable] = {}
     with_data: set[Table] = set()
     states: set[Table] = set()
-    for store in m.trace.stores:
-        key = split_key(store.key)
-        if key is None or (store.table, key[0]) in claimed or (store.table, key[0]) in m.ledger.tables:
+    for store, prefix, name in _unclaimed_stores(simulation):
+        component = _stored_component(library, store)
+        if component is None:
+            is_alias = text_of(store.value) in store.table
+            if _is_data(store.value) and not is_alias:
+                with_data.add(store.table)
             continue
-        component = component_of(m.library, store.value, store.at.subject)
-        if component is None and has_behaviour(store.value) and _was_given(store):
-            component = Component(store.value)
-        if component is None and isinstance(store.value, str):
-            component = unconfirmed_path(store.value)
-        if component is None and _is_data(store.value) and text_of(store.value) not in store.table:
-            with_data.add(store.table)
-        if component is None or ((store.table, store.key, store.at.step) in asked and _is_memo(m, store, component)):
+        if (store.table, store.key, store.at.step) in asked_first and _is_cached_result(library, store, component):
             continue
-        prefix, name = key
-        if _announces_itself(m, store, name):
+        if _announces_itself(library, store, name):
             states.add(store.table)
-        find = finds.setdefault((store.table, prefix), Find(store.table, prefix))
-        find.additions.append(Addition(name, store, component))
-    found = [find for find in finds.values() if find.table not in states]
-    for find in found:
-        # A program's state may hold a function among its settings. No definition enters itself there.
-        if find.table in with_data and not any(map(_is_own_definition, find.additions)):
-            find.proof = Use.INVOKED
-        elif all(addition.component.path and not addition.component.is_read for addition in find.additions):
-            find.proof = Use.INVOKED
-            find.may_go_unread = bool(find.by_calls)
-    return [find for find in found if any(map(_is_telling, find.by_calls or find.additions))]
+        found = tables.setdefault((store.table, prefix), ComponentTable(store.table, prefix))
+        found.additions.append(StoredComponent(name, store, component))
+    kept = []
+    for found in tables.values():
+        if found.table not in states and any(map(_shows_a_registry, found.added_by_calls or found.additions)):
+            _ask_for_proof(found, has_data=found.table in with_data)
+            kept.append(found)
+    return kept
 
 
-def _is_own_definition(addition: Addition) -> bool:
-    subject = addition.store.at.subject
-    return subject is not None and addition.component.value is unwrapped(subject)
+def _unclaimed_stores(simulation: Simulation) -> Iterator[tuple[Store, KeyPrefix, str]]:
+    """Yield each store under a name, with its key's parts, unless its table is known or a profile's registrar's."""
+    ledger, stores = simulation.ledger, simulation.trace.stores
+    claimed: set[tuple[Table, Hashable]] = set(ledger.tables)
+    for store in stores:
+        if store.at in ledger.explained and (key := split_key(store.key)):
+            claimed.add((store.table, key[0]))
+    for store in stores:
+        key = split_key(store.key)
+        if key and (store.table, key[0]) not in claimed:
+            yield store, *key
 
 
-def _announces_itself(m: Simulation, store: Store, name: str) -> bool:
-    """Whether an object puts itself under a name that its own method spells out, as the current one of its kind."""
+def _stored_component(library: Library, store: Store) -> Component | None:
+    if component := component_of(library, store.value, store.at.subject):
+        return component
+    if has_behaviour(store.value) and _was_given(store):
+        return Component(store.value)
+    if isinstance(store.value, str):
+        return unconfirmed_path(store.value)
+    return None
+
+
+def _ask_for_proof(found: ComponentTable, *, has_data: bool) -> None:
+    """Say what use must confirm a filled dict, where its contents leave a doubt."""
+    components = [addition.component for addition in found.additions]
+    # A program's state may hold a function among its settings. No definition enters itself there.
+    if has_data and not any(addition.is_own_definition for addition in found.additions):
+        found.proof = EntryUse.INVOKED
+    elif all(component.path and not component.is_read for component in components):
+        found.proof = EntryUse.INVOKED
+        found.may_go_unread = bool(found.added_by_calls)
+    elif not found.added_by_calls:
+        found.proof = EntryUse.RETURNED
+
+
+def _announces_itself(library: Library, store: Store, name: str) -> bool:
+    """Tell whether an object puts itself under a name that its own method spells: `STATE["trainer"] = self`."""
     value = unwrapped(store.value)
-    calls = calls_at(store.at) if isinstance(value, Instance) else ()
-    own = (call.function for call in calls if call.args and call.args[0] is value and call.function.scope.made)
-    return any(_spells(m, method, name) for method in own)
+    if not isinstance(value, Instance):
+        return False
+    for call in calls_at(store.at):
+        is_own_method = call.args and call.args[0] is value and call.function.scope.made
+        if is_own_method and spells(library, call.function, name):
+            return True
+    return False
 
 
 def _is_data(value: Value) -> bool:
@@ -137,64 +164,88 @@ def _is_data(value: Value) -> bool:
     return isinstance(value, str | int | float)
 
 
-def _is_telling(addition: Addition) -> bool:
-    """Methods alone are a decorator's bookkeeping. A lambda or an outside name counts only if someone registers it."""
+def _shows_a_registry(addition: StoredComponent) -> bool:
+    """Tell whether an addition is evidence that its dict is a registry."""
     component = addition.component
-    return not component.is_method and ((component.is_read and not component.is_lambda) or _was_given(addition.store))
+    if component.is_method:
+        return False  # a decorator's notes on the methods of a class
+    if component.is_read and not component.is_lambda:
+        return True
+    return _was_given(addition.store)
 
 
 def _was_given(store: Store) -> bool:
-    """Whether what was stored is an argument of the registering call, or an instance of one."""
-    call, value = registering_call(store.at), unwrapped(store.value)
+    """Tell whether what was stored is an argument of the registering call, or an instance of one."""
+    call = registering_call(store.at)
     if call is None:
         return False
-    if isinstance(value, Instance) and any(unwrapped(argument) is value.of for argument in handed_to(call)):
+    value = unwrapped(store.value)
+    if isinstance(value, Instance) and _is_among(value.of, handed_to(call)):
         return True
-    return any(unwrapped(argument) is value for argument in (*call.args, *call.keywords.values()))
+    return _is_among(value, all_arguments(call))
 
 
-def _is_memo(m: Simulation, store: Store, component: Component) -> bool:
-    """Whether a function keeps what it has itself found or made, and gives it back."""
-    calls, value = calls_at(store.at), unwrapped(store.value)
+def _is_among(value: Value, arguments: list[Value]) -> bool:
+    return any(unwrapped(argument) is value for argument in arguments)
+
+
+def _is_cached_result(library: Library, store: Store, component: Component) -> bool:
+    """Tell whether a function keeps what it has itself found or made, and gives it back."""
+    calls = calls_at(store.at)
+    value = unwrapped(store.value)
     if not calls or unwrapped(calls[0].result) is not value:
         return False
-    if any(unwrapped(given) is value for call in calls for given in (*call.args, *call.keywords.values())):
+    if any(_is_among(value, all_arguments(call)) for call in calls):
         return False
-    handed = offered(m.library, store.at)
+    handed = offered(library, store.at)
     return handed is None or handed.value is not component.value
 
 
-def _without_nesting(m: Simulation, finds: list[Find]) -> list[Find]:
-    """A dict in a dict is either a record, whose keys the registrar spells out, or a table of its own."""
-    inner = {find.table: find for find in finds}
-    known = {table for table, _ in m.ledger.tables}
+def _without_nesting(simulation: Simulation, tables: list[ComponentTable]) -> list[ComponentTable]:
+    """Of a dict in a dict, keep the one whose keys are the names.
+
+    TOOLS[name]["class"] = cls     # the inner one is a record: the registrar spells its keys
+    REGISTRY[kind][name] = cls     # the inner one is a table of its own
+    """
+    by_dict = {found.table: found for found in tables}
+    known = {table for table, _ in simulation.ledger.tables}
     dropped = set()
-    for outer in finds:
+    for outer in tables:
         for addition in outer.additions:
-            table = content_of(addition.store.value)
-            if isinstance(table, Dict) and table in inner:
-                dropped.add(inner[table] if _has_fixed_keys(m, inner[table]) else outer)
-            elif isinstance(table, Dict) and table in known:
+            inner = content_of(addition.store.value)
+            if not isinstance(inner, Dict):
+                continue
+            if inner in by_dict and _has_fixed_keys(simulation.library, by_dict[inner]):
+                dropped.add(by_dict[inner])
+            elif inner in by_dict or inner in known:
                 dropped.add(outer)
-    return [find for find in finds if find not in dropped]
+    return [found for found in tables if found not in dropped]
 
 
-def _has_fixed_keys(m: Simulation, find: Find) -> bool:
-    first = find.additions[0]
-    return first.store.at.frame is not None and _spells(m, first.store.at.frame.function, first.name)
+def _has_fixed_keys(library: Library, found: ComponentTable) -> bool:
+    first = found.additions[0]
+    call = first.store.at.frame
+    return call is not None and spells(library, call.function, first.name)
 
 
-def _spells(m: Simulation, function: Function, name: str) -> bool:
-    body = m.library.body(function.scope.module.path or "", function.definition) or []
-    for node in f.walk(body):
-        match node:
-            case f.Constant(key) | f.Keyword(key) if key == name:
-                return True
-    return False
+# Dicts that are written out
+
+
+def _literal_tables(simulation: Simulation, taken: set[Table]) -> list[ComponentTable]:
+    changed_by_calls = {store.table for store in simulation.trace.stores if store.at.frame}
+    tables = {}
+    for module in simulation.modules.values():
+        for table in _dicts_made_in(module):
+            has_written_items = bool(table.written and table.written.items)
+            if table in taken or (table in changed_by_calls and not has_written_items):
+                continue
+            if proof := _proof_for_literal(simulation.library, table):
+                tables[table] = ComponentTable(table, proof=proof)
+    return list(tables.values())
 
 
 def _dicts_made_in(module: Module) -> Iterator[Dict]:
-    """Those at its top level, in the bodies of its classes, and in its objects."""
+    """Yield the dicts at a module's top level, in the bodies of its classes, and in its objects."""
     values: list[Value] = list(module.scope.names.named().values())
     for value in list(values):
         if isinstance(value, Class) and value.scope.module is module:
@@ -206,13 +257,17 @@ def _dicts_made_in(module: Module) -> Iterator[Dict]:
             yield value
 
 
-def _proof_needed(m: Simulation, table: Dict) -> Use | None:
-    """The less its values look like components, the more their use must show. None if no use would do."""
+def _proof_for_literal(library: Library, table: Dict) -> EntryUse | None:
+    """Return the use that would make a written dict a registry, or None if none would.
+
+    The less its values look like components, the more their use must show.
+    """
     values = list(table.named().values())[:_SAMPLE]
     components = []
-    has_other_data = has_paths = False
+    has_paths = False
+    has_other_data = False
     for value in values:
-        if component := component_of(m.library, value):
+        if component := component_of(library, value):
             components.append(component)
         elif unconfirmed_path(value):
             has_paths = True
@@ -220,35 +275,49 @@ def _proof_needed(m: Simulation, table: Dict) -> Use | None:
             has_other_data = True
     named = [component for component in components if not component.is_lambda]
     if any(component.is_read for component in named):
-        proof = Use.READ if all(component.path for component in components) else Use.RETURNED
+        are_all_paths = all(component.path for component in components)
+        proof = EntryUse.READ if are_all_paths else EntryUse.RETURNED
     elif any(component.is_third_party for component in named) or any(map(has_behaviour, values)):
-        proof = Use.CALLED
+        proof = EntryUse.CALLED
+    elif has_paths and not has_other_data:
+        proof = EntryUse.INVOKED
     else:
-        return Use.INVOKED if has_paths and not has_other_data else None
-    return Use.INVOKED if has_other_data else proof
+        return None
+    return EntryUse.INVOKED if has_other_data else proof
 
 
-def _may_be_companion(find: Find) -> bool:
-    """A table that is written out stands by itself, even if a loop then adds the same names to it and to another."""
-    added = {addition.name for addition in find.additions}
-    return bool(find.by_calls) or bool(added and added >= find.table.named().keys())
+# Dicts that are filled together
 
 
-def without_companions(finds: list[Find]) -> list[Find]:
-    """Several dicts that one call fills under one key are one registry: the fullest, and then the first."""
-    calls = {find: {(it.store.at.step, it.name) for it in find.additions} for find in finds}
+def without_companions(tables: list[ComponentTable]) -> list[ComponentTable]:
+    """Of several dicts that one call fills under one key, keep the fullest, and of equals the first.
 
-    def rank(find: Find) -> tuple[int, int]:
-        subjects = sum(it.component.value is unwrapped(it.store.at.subject) for it in find.additions)
-        return len(calls[find]), subjects
+    MODELS[name] = function
+    MODEL_MODULES[name] = function.__module__    # a companion: the same registry
+    """
+    registrations: dict[ComponentTable, set[tuple[Step | None, str]]] = {}
+    for found in tables:
+        registrations[found] = {(addition.store.at.step, addition.name) for addition in found.additions}
 
-    kept_by_call: dict[tuple[Step | None, str], list[Find]] = defaultdict(list)
+    def fullness(found: ComponentTable) -> tuple[int, int]:
+        return len(registrations[found]), sum(addition.is_own_definition for addition in found.additions)
+
+    kept_by_registration: dict[tuple[Step | None, str], list[ComponentTable]] = defaultdict(list)
     companions = set()
-    for find in sorted(filter(_may_be_companion, finds), key=rank, reverse=True):
-        first = find.additions[0]
-        if any(calls[find] <= calls[other] for other in kept_by_call[first.store.at.step, first.name]):
-            companions.add(find)
+    for found in sorted(filter(_may_be_companion, tables), key=fullness, reverse=True):
+        first = found.additions[0]
+        rivals = kept_by_registration[first.store.at.step, first.name]
+        if any(registrations[found] <= registrations[rival] for rival in rivals):
+            companions.add(found)
         else:
-            for call in calls[find]:
-                kept_by_call[call].append(find)
-    return [find for find in finds if find not in companions]
+            for registration in registrations[found]:
+                kept_by_registration[registration].append(found)
+    return [found for found in tables if found not in companions]
+
+
+def _may_be_companion(found: ComponentTable) -> bool:
+    """A table that is written out stands by itself, even if a loop then adds the same names to it and to another."""
+    if found.added_by_calls:
+        return True
+    added = {addition.name for addition in found.additions}
+    return bool(added) and added >= found.table.named().keys()

@@ -1,94 +1,126 @@
-"""Enters the registries that are found from their own code in the ledger, each with a name and a kind."""
+"""Enters in the ledger the registries that no profile knows, each with a name and a kind.
+
+`component_tables.py` finds the dicts, `homes.py` their names and `kind_names.py` their kinds. What they hold is entered
+afterwards, by `tables.py`.
+"""
 
 from collections import Counter, defaultdict
 from dataclasses import replace
 
 from indexer.interpreter.values import Class, Instance, Table
-from indexer.registries.component_tables import Find, find_tables, without_companions
-from indexer.registries.components import calls_at
-from indexer.registries.entry_use import Use, is_used
+from indexer.registries.calls import calls_at
+from indexer.registries.component_tables import ComponentTable, find_tables, without_companions
+from indexer.registries.entry_use import EntryUse, is_used
 from indexer.registries.homes import Home, find_homes
 from indexer.registries.kind_names import kind_of, kind_of_variant
-from indexer.registries.ledger import DISCOVERED, Registry, Simulation
+from indexer.registries.ledger import DISCOVERED, KnownRegistry, Ledger, Simulation
+from indexer.workspace.library import Library
 
 _CLASS_HOOKS = ("__init_subclass__", "__new__", "__init__", "__set_name__")
+"""The methods, of a base or a metaclass, that Python calls when a class is defined."""
 
 
-def discover(m: Simulation) -> None:
-    """It can be asked again after more has run, and then adds only what is new."""
-    _note_compartments(m)
-    finds = find_tables(m)
-    homes = find_homes(m.modules.values(), [find.table for find in finds])
-    finds = without_companions([find for find in finds if find.table in homes])
-    aliases = _tables_of_aliases(finds, homes)
-    finds = [find for find in finds if find not in aliases]
-    tables_held = Counter(homes[find.table].name for find in finds)
-    for find in finds:
-        home = homes[find.table]
-        if find.proof and not is_used(m.library, home.last_word, home.module, find.proof):
-            is_unread = find.may_go_unread and not is_used(m.library, home.last_word, home.module, Use.READ)
-            if not is_unread:
-                continue
-        if find.prefix:
-            home = _receiver(find) or replace(home, rest=find.prefix[-1:])
-        name, kind = home.name, kind_of(find, home, is_alone=tables_held[home.name] < 2)
-        if not find.by_calls:
-            kind = kind_of_variant(find, kind, [(it, homes[it.table]) for it in finds if it.table.owner is home.module])
-        if _is_taken(m, (name, kind), home, homes):
+def discover(simulation: Simulation) -> None:
+    """Enter the registries that the trace shows. It can be asked again after more has run, and adds what is new."""
+    ledger = simulation.ledger
+    _note_compartments(simulation)
+    tables = find_tables(simulation)
+    homes = find_homes(simulation.modules.values(), [found.table for found in tables])
+    tables = without_companions([found for found in tables if found.table in homes])
+    aliases = _tables_of_aliases(tables, homes)
+    tables = [found for found in tables if found not in aliases]
+    tables_per_holder = Counter(homes[found.table].name for found in tables)
+    for found in tables:
+        home = homes[found.table]
+        if not _is_proved(simulation.library, found, home):
+            continue
+        if found.prefix:
+            home = _home_of_receiver(found) or replace(home, rest=found.prefix[-1:])
+        kind = kind_of(found, home, is_alone=tables_per_holder[home.name] < 2)
+        if not found.added_by_calls:
+            neighbours = [(other, homes[other.table]) for other in tables if other.table.owner is home.module]
+            kind = kind_of_variant(found, kind, neighbours)
+        name = home.name
+        if _is_taken(ledger, (name, kind), home, homes):
             # The kind shows only the last part of a longer key, such as ("mm", "cuda", name).
-            name = ".".join([name, *(find.prefix if len(find.prefix) > 1 else home.rest)])
-        m.ledger.tables[find.table, find.prefix] = name, kind
-        m.ledger.registries.setdefault(name, Registry(DISCOVERED, home.holder, home.module.path, _style(find)))
-    for find, main in aliases.items():
-        m.ledger.tables[find.table, find.prefix] = m.ledger.tables[main.table, main.prefix]
+            distinction = found.prefix if len(found.prefix) > 1 else home.rest
+            name = ".".join([name, *distinction])
+        ledger.tables[found.table, found.prefix] = name, kind
+        ledger.registries.setdefault(name, KnownRegistry(DISCOVERED, home.holder, home.module.path, _style(found)))
+    for found, main in aliases.items():
+        if place := ledger.tables.get((main.table, main.prefix)):
+            ledger.tables[found.table, found.prefix] = place
 
 
-def _note_compartments(m: Simulation) -> None:
-    by_place = defaultdict(list)
-    for (table, _), place in m.ledger.tables.items():
-        if m.ledger.registries[place[0]].profile.registrars:
-            by_place[place].append(table)
-    spread = [table for tables in by_place.values() if len(tables) > 1 for table in tables]
-    m.ledger.compartments = {table: home.rest for table, home in find_homes(m.modules.values(), spread).items()}
+def _is_proved(library: Library, found: ComponentTable, home: Home) -> bool:
+    """Tell whether the tree uses a dict's entries as much as its contents make necessary."""
+    if not found.proof or is_used(library, home.last_word, home.module, found.proof):
+        return True
+    return found.may_go_unread and not is_used(library, home.last_word, home.module, EntryUse.READ)
 
 
-def _tables_of_aliases(finds: list[Find], homes: dict[Table, Home]) -> dict[Find, Find]:
-    """Each dict in which an object keeps more names for what its main dict holds, with that main one."""
+def _note_compartments(simulation: Simulation) -> None:
+    """Note the keys that lead to each dict, where a profile's kind is spread over several."""
+    ledger = simulation.ledger
+    tables_by_kind = defaultdict(list)
+    for (table, _), (registry, kind) in ledger.tables.items():
+        if ledger.registries[registry].profile.registrars:
+            tables_by_kind[registry, kind].append(table)
+    spread = []
+    for tables in tables_by_kind.values():
+        if len(tables) > 1:
+            spread += tables
+    homes = find_homes(simulation.modules.values(), spread)
+    ledger.compartments = {table: home.rest for table, home in homes.items()}
+
+
+def _tables_of_aliases(tables: list[ComponentTable], homes: dict[Table, Home]) -> dict[ComponentTable, ComponentTable]:
+    """Map each dict in which an object keeps more names for what its main dict holds to that main one."""
     by_object = defaultdict(list)
-    for find in finds:
-        if find.by_calls and isinstance(homes[find.table].holder, Instance):
-            by_object[homes[find.table].name].append(find)
+    for found in tables:
+        home = homes[found.table]
+        if found.added_by_calls and isinstance(home.holder, Instance):
+            by_object[home.name].append(found)
     aliases = {}
     for group in by_object.values():
-        main = max(group, key=lambda find: len(find.registered))
-        names = {addition.name for addition in main.additions}
-        for find in group:
-            if find.registered <= main.registered and names.isdisjoint(it.name for it in find.additions):
-                aliases[find] = main
+        main = max(group, key=lambda found: len(found.registered))
+        main_names = {addition.name for addition in main.additions}
+        for found in group:
+            has_other_names = main_names.isdisjoint(addition.name for addition in found.additions)
+            if has_other_names and found.registered <= main.registered:
+                aliases[found] = main
     return aliases
 
 
-def _is_taken(m: Simulation, place: tuple[str, str], home: Home, homes: dict[Table, Home]) -> bool:
-    """Each program makes its own dict where one is made on first use. Those have one home, and are one registry."""
-    others = [homes.get(table) for (table, _), other_place in m.ledger.tables.items() if other_place == place]
+def _is_taken(ledger: Ledger, place: tuple[str, str], home: Home, homes: dict[Table, Home]) -> bool:
+    """Tell whether another dict of the same holder already has this registry's name and kind.
+
+    Each program makes its own dict where one is made on first use. Those have one home, and are one registry.
+    """
+    others = [homes.get(table) for (table, _), other_place in ledger.tables.items() if other_place == place]
     return bool(others) and all(other is not None and other.rest != home.rest for other in others)
 
 
-def _receiver(find: Find) -> Home | None:
-    """The object whose method made the first store, for a dict that several such objects share."""
-    for call in calls_at(find.additions[0].store.at):
-        around = call.function.scope
-        enclosing = list(around.names.named().values()) if around.kind == "function" else []
-        for value in (*call.args[:1], *enclosing[:1]):
-            if isinstance(value, Instance) and value.variable and value.attributes.owner:
-                return Home(value.attributes.owner, value.variable, value)
+def _home_of_receiver(found: ComponentTable) -> Home | None:
+    """Return the home of the object whose method made the first store, for a dict that several objects share."""
+    for call in calls_at(found.additions[0].store.at):
+        receivers = call.args[:1]
+        closure = call.function.scope
+        if closure.kind == "function":  # a decorator that a method has made: its `self` is the first name around it
+            receivers += list(closure.names.named().values())[:1]
+        for receiver in receivers:
+            if isinstance(receiver, Instance) and receiver.variable and receiver.attributes.owner:
+                return Home(receiver.attributes.owner, receiver.variable, receiver)
     return None
 
 
-def _style(find: Find) -> str:
-    if not find.by_calls:
+def _style(found: ComponentTable) -> str:
+    """Return how a registry is filled, as users see it under `found_by`."""
+    if not found.added_by_calls:
         return "table"
-    first = find.by_calls[0]
+    first = found.added_by_calls[0]
     call = calls_at(first.store.at)[-1]
     is_hook = call.function.definition.name in _CLASS_HOOKS and bool(call.args) and isinstance(call.args[0], Class)
-    return "subclass" if is_hook and isinstance(first.component.value, Class) else "call"
+    if is_hook and isinstance(first.component.value, Class):
+        return "subclass"
+    return "call"

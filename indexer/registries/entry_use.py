@@ -1,18 +1,27 @@
-"""Tells what functions do with the entries that they look up in a literal table."""
+"""Tells what the tree's functions do with the entries that they look up in a dict.
+
+    def build(name):
+        cls = TOOLS[name]
+        return cls()        # the entry is called, so `TOOLS` holds components
+
+The order of statements is heeded, and their conditions are not.
+"""
 
 from collections.abc import Iterator
 from enum import IntEnum
 
 from indexer.interpreter.values import Module
-from indexer.source import facts as f
+from indexer.source import facts
 from indexer.source.sketch import Sketch
 from indexer.workspace.library import Library
 
 _MAX_FILES = 20
+"""A common name such as `mapping` is looked up in many files, and each has to be parsed."""
+_IMPORT_BY_NAME = "import_module"
 
 
-class Use(IntEnum):
-    """Each says more than the one before that the entry is a component."""
+class EntryUse(IntEnum):
+    """What is done with an entry. Each says more than the one before that the entry is a component."""
 
     NONE = 0
     READ = 1
@@ -23,96 +32,119 @@ class Use(IntEnum):
     """The entry itself is called, or imported by its path."""
 
 
-def is_used(library: Library, name: str, home: Module, at_least: Use) -> bool:
-    """Whether some function looks a varying key up in the table of that name, and does so much with what it finds."""
+def is_used(library: Library, table_name: str, home: Module, at_least: EntryUse) -> bool:
+    """Tell whether some function looks a varying key up in the dict of that name, and does so much with the entry."""
     paths = dict.fromkeys([home.path, *library.names] if home.path else library.names)
-    looking = [path for path in paths if name in library.sketch(path).looked_up.split()]
+    looking = [path for path in paths if table_name in library.sketch(path).looked_up.split()]
     for path in looking[:_MAX_FILES]:
-        facts, names = library.facts(path), library.sketch(path).spellings(name)
-        for function in _functions(facts.body) if isinstance(facts, f.FileFacts) else ():
+        file = library.facts(path)
+        if not isinstance(file, facts.FileFacts):
+            continue
+        sketch = library.sketch(path)
+        spellings = sketch.spellings(table_name)
+        for function in _functions(file.body):
             # A module's `__getattr__` imports lazily. What it looks up are attributes, not choices.
-            if function.name == "__getattr__" or names.isdisjoint(function.words.replace(".", " ").split()):
+            if function.name == "__getattr__" or spellings.isdisjoint(_names_among(function.words)):
                 continue
-            if _Function(names, library.sketch(path), library).use_in(library.body(path, function) or []) >= at_least:
+            body = library.body(path, function) or []
+            if _EntryFollower(library, sketch, spellings).use_in(body) >= at_least:
                 return True
     return False
 
 
-def _functions(block: f.Block) -> Iterator[f.FunctionDef]:
-    for statement in f.statements(block):
-        if isinstance(statement, f.FunctionDef):
+def _functions(block: facts.Block) -> Iterator[facts.FunctionDef]:
+    """Yield the functions of a module, and the methods of its classes."""
+    for statement in facts.statements(block):
+        if isinstance(statement, facts.FunctionDef):
             yield statement
-        elif isinstance(statement, f.ClassDef):
+        elif isinstance(statement, facts.ClassDef):
             yield from _functions(statement.body)
 
 
-class _Function:
-    """Follows the entries of one table through the variables of one function."""
+class _EntryFollower:
+    """Follows the entries of one dict through the variables of one function."""
 
-    def __init__(self, names: set[str], sketch: Sketch, library: Library) -> None:
+    def __init__(self, library: Library, sketch: Sketch, table_names: set[str]) -> None:
         self._library = library
-        self._importers = sketch.spellings("import_module")
+        self._table_names = table_names
+        self._importers = sketch.spellings(_IMPORT_BY_NAME)
         self._wrappers = sketch.spellings("partial") | sketch.spellings("cast")
-        self._names = names
-        self._variables: set[str] = set()
+        self._entry_variables: set[str] = set()
 
-    def use_in(self, body: f.Block) -> Use:
-        nodes = list(f.walk(body))
-        assigned = {id(target) for node in nodes if isinstance(node, f.Assign) for target in node.targets}
-        if not any(self._is_lookup(node) and id(node) not in assigned for node in nodes):
-            return Use.NONE
-        use = Use.READ
+    def use_in(self, body: facts.Block) -> EntryUse:
+        """Return the most telling thing that a function's body does with an entry."""
+        nodes = list(facts.walk(body))
+        if not self._reads_table(nodes):
+            return EntryUse.NONE
+        use = EntryUse.READ
         for node in nodes:
             match node:
-                case f.Assign(targets, value) if self._is_entry(value):
-                    self._variables.update(f.words(targets))
-                case f.Walrus(name, value) if self._is_entry(value):
-                    self._variables.add(name)
-                case f.Call(function) if self._is_whole_entry(function) or _last_name(function) in self._importers:
-                    return Use.INVOKED
-                case f.Call(function, [first, *_]) if self._is_entry(first) and self._is_loader(_last_name(function)):
-                    return Use.INVOKED
-                case f.Call(function) if self._is_entry(function):
-                    use = Use.CALLED
-                case f.Exit("return", result) if self._is_entry(result):
-                    use = max(use, Use.RETURNED)
+                case facts.Assign(targets, value) if self._is_entry(value):
+                    self._entry_variables.update(facts.words(targets))
+                case facts.Walrus(name, value) if self._is_entry(value):
+                    self._entry_variables.add(name)
+                case facts.Call() if self._invokes_entry(node):
+                    return EntryUse.INVOKED
+                case facts.Call(function) if self._is_entry(function):
+                    use = EntryUse.CALLED
+                case facts.Exit("return", result) if self._is_entry(result):
+                    use = max(use, EntryUse.RETURNED)
         return use
 
-    def _is_loader(self, name: str) -> bool:
-        """Tell whether the tree has a function of this name that imports by name."""
-        for path in self._library.names:
-            if self._library.holds(path, "import_module") and self._library.holds(path, name):
-                sketch = self._library.sketch(path)
-                for binding in sketch.bindings:
-                    words = binding.words.replace(".", " ").split()
-                    if binding.name == name and not sketch.spellings("import_module").isdisjoint(words):
-                        return True
-        return False
+    def _reads_table(self, nodes: list[object]) -> bool:
+        assigned: set[int] = set()
+        for node in nodes:
+            if isinstance(node, facts.Assign):
+                assigned.update(map(id, node.targets))
+        return any(self._is_lookup(node) and id(node) not in assigned for node in nodes)
 
-    def _is_whole_entry(self, node: f.Expression) -> bool:
-        return self._is_entry(node) and not isinstance(node, f.Attribute)
+    def _invokes_entry(self, call: facts.Call) -> bool:
+        if self._is_entry(call.function) and not isinstance(call.function, facts.Attribute):
+            return True
+        callee = _last_name(call.function)
+        if callee in self._importers:
+            return True
+        return bool(call.args) and self._is_entry(call.args[0]) and _imports_by_name(self._library, callee)
 
     def _is_lookup(self, node: object) -> bool:
+        """Tell whether a node is `TABLE[key]` or `TABLE.get(key)`, with a key that varies."""
         match node:
-            case f.Subscript(owner, key) | f.Call(f.Attribute(owner, "get"), [key, *_]):
-                return _last_name(owner) in self._names and not isinstance(key, f.Constant)
+            case facts.Subscript(owner, key) | facts.Call(facts.Attribute(owner, "get"), [key, *_]):
+                return _last_name(owner) in self._table_names and not isinstance(key, facts.Constant)
         return False
 
     def _is_entry(self, node: object) -> bool:
-        """Whether an expression may give an entry, or a part of one."""
-        if self._is_lookup(node) or f.dotted(node) in self._variables:
+        """Tell whether an expression may give an entry, or a part of one."""
+        if self._is_lookup(node) or facts.dotted(node) in self._entry_variables:
             return True
         match node:
-            case f.Attribute(record) | f.Subscript(record, f.Constant()) | f.Walrus(_, record):
+            case facts.Attribute(record) | facts.Subscript(record, facts.Constant()) | facts.Walrus(_, record):
                 return self._is_entry(record)
-            case f.Conditional(_, first, second):
+            case facts.Conditional(_, first, second):
                 return self._is_entry(first) or self._is_entry(second)
-            case f.Chain(["or", *_], operands):
+            case facts.Chain(["or", *_], operands):
                 return any(map(self._is_entry, operands))
-            case f.Call(function, args) if _last_name(function) in self._wrappers:
+            case facts.Call(function, args) if _last_name(function) in self._wrappers:
                 return any(map(self._is_entry, args))
         return False
 
 
-def _last_name(node: f.Expression) -> str:
-    return (f.dotted(node) or "").rpartition(".")[2]
+def _imports_by_name(library: Library, function_name: str) -> bool:
+    """Tell whether the tree has a function of this name that calls `import_module`."""
+    for path in library.names:
+        if not library.holds(path, _IMPORT_BY_NAME) or not library.holds(path, function_name):
+            continue
+        sketch = library.sketch(path)
+        importers = sketch.spellings(_IMPORT_BY_NAME)
+        for binding in sketch.bindings:
+            if binding.name == function_name and not importers.isdisjoint(_names_among(binding.words)):
+                return True
+    return False
+
+
+def _names_among(words: str) -> list[str]:
+    return words.replace(".", " ").split()
+
+
+def _last_name(node: facts.Expression) -> str:
+    return (facts.dotted(node) or "").rpartition(".")[2]

@@ -1,4 +1,7 @@
-"""Finds the name by which users reach a dict: its own, or that of the object or class that holds it."""
+"""Finds the name by which users reach a dict: its own, or that of the object or class that holds it.
+
+The dict `self._held` of `TOOLS = Registry()` in the module `shed` has the home `shed.TOOLS`, and the rest `_held`.
+"""
 
 from collections import deque
 from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
@@ -8,11 +11,14 @@ from indexer.interpreter.known import content_of
 from indexer.interpreter.values import Class, Dict, Either, Function, History, Instance, Module, Partial, Table, Value
 
 _MAX_DEPTH = 5
+"""How many attributes and keys may lie between a module and a dict. The search could else cover every object."""
 _Holder = Dict | Instance | Class | Function | Partial
 
 
 @dataclass(frozen=True)
 class Home:
+    """The way from a module to a dict."""
+
     module: Module
     name: str
     """The dotted name of the object that holds the dict, or else of the dict."""
@@ -22,89 +28,104 @@ class Home:
 
     @property
     def last_word(self) -> str:
-        return self.rest[-1] if self.rest else self.name.rpartition(".")[2]
+        """The name that code writes before the brackets when it looks something up in the dict."""
+        if self.rest:
+            return self.rest[-1]
+        return self.name.rpartition(".")[2]
 
 
 def find_homes(modules: Iterable[Module], tables: Sequence[Table]) -> dict[Table, Home]:
-    """The shortest way to each dict, from the module that made it if there is one. The order settles a tie."""
+    """Return the shortest way to each dict, from the module that made it if there is one. The order settles a tie."""
     wanted = dict.fromkeys(tables)
-    found: dict[Table, Home] = {}
-    _search(dict.fromkeys(table.owner for table in wanted if table.owner), wanted, found)
-    _search(modules, wanted, found)
-    return found
+    makers = dict.fromkeys(table.owner for table in wanted if table.owner)
+    homes: dict[Table, Home] = {}
+    _search(makers, wanted, homes)
+    _search(modules, wanted, homes)
+    return homes
 
 
-def _search(modules: Iterable[Module], wanted: Collection[Table], found: dict[Table, Home]) -> None:
+def _search(modules: Iterable[Module], wanted: Collection[Table], homes: dict[Table, Home]) -> None:
+    """Add to `homes` the wanted dicts that the modules lead to, breadth first."""
     pending: deque[tuple[Value, Home, int]] = deque()
     for module in modules:
-        for name, value in _held(module.scope.names):
+        for name, value in _holders_in(module.scope.names):
             home = Home(module, f"{module.name}.{name}", value)
             pending.append((value, home, 0))
             if isinstance(value, Dict) and value in wanted and value.owner is module:
-                found.setdefault(value, home)
+                homes.setdefault(value, home)
     seen: set[_Holder] = set()
-    while pending and len(found) < len(wanted):
+    while pending and len(homes) < len(wanted):
         value, home, depth = pending.popleft()
         if not isinstance(value, _Holder) or value in seen:
             continue
         seen.add(value)
         home = _own_home(value, home.module) or home
         if isinstance(value, Dict) and value in wanted:
-            found.setdefault(value, home)
+            homes.setdefault(value, home)
         if depth < _MAX_DEPTH:
-            pending += [(inner, _further(home, key), depth + 1) for key, inner in _inside(value)]
+            pending += [(inner, _one_step_further(home, key), depth + 1) for key, inner in _inside(value)]
 
 
 def _own_home(value: _Holder, module: Module) -> Home | None:
-    """What has a name of its own goes by it. A class goes by its instance, if it has one beside it."""
+    """Return the home of what has a name of its own. A class goes by its instance, if its module has one."""
     if isinstance(value, Class) and "<locals>" not in value.target:
-        instance = value.first_instance.variable if value.first_instance else ""
-        is_beside = instance.rpartition(".")[0] == value.scope.module.name
-        return Home(value.scope.module, instance if is_beside else value.target, value)
+        name = value.target
+        instance = value.first_instance
+        if instance and instance.variable.rpartition(".")[0] == value.scope.module.name:
+            name = instance.variable
+        return Home(value.scope.module, name, value)
     if isinstance(value, Instance) and value.variable:
         return Home(value.attributes.owner or module, value.variable, value)
     return None
 
 
-def _further(home: Home, key: Hashable) -> Home:
-    if isinstance(key, Class):  # one table for each base class
+def _one_step_further(home: Home, key: Hashable) -> Home:
+    if isinstance(key, Class):  # one table for each base class, as in `REGISTRY[Optimizer]["adam"]`
         return Home(key.scope.module, key.target, key)
-    return replace(home, rest=(*home.rest, key)) if isinstance(key, str) else home
+    if isinstance(key, str):
+        return replace(home, rest=(*home.rest, key))
+    return home
 
 
-def _held(table: Table) -> Iterator[tuple[Hashable, Value]]:
-    """Every value that each key has had, in any program."""
+def _holders_in(table: Table) -> Iterator[tuple[Hashable, Value]]:
+    """Yield every value that each key has had, in any program, if it can hold a dict."""
     for key, held in table.entries.items():
-        for value in [version.value for version in held.versions] if isinstance(held, History) else [held]:
-            for option in value.options if isinstance(value, Either) else [value]:
+        values = [version.value for version in held.versions] if isinstance(held, History) else [held]
+        for value in values:
+            options = value.options if isinstance(value, Either) else [value]
+            for option in options:
                 if isinstance(option, _Holder):
                     yield key, option
 
 
-def _inside(value: _Holder) -> Iterator[tuple[Hashable, Value]]:
-    """What it holds, each with its key or attribute if it has one."""
-    if isinstance(value, Dict):
-        for key, inner in _held(value):
+def _inside(holder: _Holder) -> Iterator[tuple[Hashable, Value]]:
+    """Yield what a value holds, each with its key or attribute if it has one."""
+    if isinstance(holder, Dict):
+        for key, inner in _holders_in(holder):
             if isinstance(key, str | Class) and isinstance(inner, Dict | Instance):
                 yield key, inner
-    elif isinstance(value, Instance):
-        yield None, value.content if value.is_opaque else content_of(value)
-        yield from _held(value.attributes)
-    elif isinstance(value, Class):
-        yield from ((key, inner) for key, inner in _held(value.scope.names) if not isinstance(inner, Function))
-        yield None, value.metaclass
-    elif isinstance(value, Partial):
-        yield from ((None, inner) for inner in (value.function, *value.args, *value.keywords.values()))
+    elif isinstance(holder, Instance):
+        yield None, holder.content if holder.is_opaque else content_of(holder)
+        yield from _holders_in(holder.attributes)
+    elif isinstance(holder, Class):
+        for key, inner in _holders_in(holder.scope.names):
+            if not isinstance(inner, Function):
+                yield key, inner
+        yield None, holder.metaclass
+    elif isinstance(holder, Partial):
+        for inner in (holder.function, *holder.args, *holder.keywords.values()):
+            yield None, inner
     else:
-        yield from _inside_function(value)
+        yield from _inside_function(holder)
 
 
 def _inside_function(function: Function) -> Iterator[tuple[Hashable, Value]]:
-    """Its attributes, its closure, its cached results and its defaults."""
+    """Yield a function's attributes, its closure, its cached results and its defaults."""
     if function.attributes:
-        yield from _held(function.attributes)
+        yield from _holders_in(function.attributes)
     if function.scope.kind == "function":
-        yield from _held(function.scope.names)
+        yield from _holders_in(function.scope.names)
     if function.memo:
-        yield from ((None, result) for _, result in _held(function.memo))
+        for _, result in _holders_in(function.memo):
+            yield None, result
     yield from function.defaults.items()

@@ -1,4 +1,8 @@
-"""Names the kind of a discovered registry, after what its own code calls it."""
+"""Names the kind of a discovered registry after what its own code calls it.
+
+`NAME_TO_MODEL`, `register_model` and `models/registry.py` all give `model`. The words only label the kind: whether a
+dict is a registry has been decided before.
+"""
 
 import re
 from collections.abc import Iterable
@@ -6,8 +10,8 @@ from collections.abc import Iterable
 from indexer.interpreter import hierarchy
 from indexer.interpreter.values import Class, Dict
 from indexer.lock.kinds import in_words
-from indexer.registries.component_tables import Find
-from indexer.registries.components import calls_at, registering_call
+from indexer.registries.calls import calls_at, registering_call
+from indexer.registries.component_tables import ComponentTable
 from indexer.registries.homes import Home
 
 _WORD_BREAK = re.compile(r"(?<=[a-z0-9])(?<![A-Za-z]2)(?=[A-Z])")
@@ -22,42 +26,61 @@ _EMPTY_WORDS = frozenset(
 """They say how components are kept, and nothing of what they are."""
 
 
-def kind_of(find: Find, home: Home, *, is_alone: bool) -> str:
-    """From the first name that says what is held. `is_alone` if the holder has no other table."""
-    around = _words(home.module.name.rpartition(".")[2])
-    for name in _names(find, home, is_alone):
-        if not name.endswith("__") and (words := _what_is_held(_words(name), around)):
+def kind_of(found: ComponentTable, home: Home, *, is_alone: bool) -> str:
+    """Return the kind from the first name that says what is held. `is_alone` if the holder has no other table."""
+    module_words = _words(home.module.name.rpartition(".")[2])
+    for name in _names_around(found, home, is_alone):
+        if name.endswith("__"):
+            continue
+        if words := _what_is_held(_words(name), module_words):
             return in_words("_".join(words)).replace(" ", "_")
     return "component"
 
 
-def kind_of_variant(find: Find, kind: str, neighbours: Iterable[tuple[Find, Home]]) -> str:
-    """A table with other components for a few of its neighbour's names, as `LAYERS_FAST` has, is of that one's kind."""
+def kind_of_variant(found: ComponentTable, kind: str, neighbours: Iterable[tuple[ComponentTable, Home]]) -> str:
+    """Return the kind of the neighbour that a table is a variant of, or else `kind`.
+
+    `LAYERS_FAST` has other components for a few of the names in `LAYERS`, and so holds layers too.
+    """
     stem = kind.rpartition("_")[0]
-    for other, home in neighbours if stem else ():
-        is_part = find.table.entries.keys() < other.table.entries.keys()
-        if is_part and kind_of(other, home, is_alone=True) in (stem, in_words(stem)):
-            return kind_of(other, home, is_alone=True)
+    if not stem:
+        return kind
+    for neighbour, home in neighbours:
+        if found.table.entries.keys() < neighbour.table.entries.keys():
+            neighbours_kind = kind_of(neighbour, home, is_alone=True)
+            if neighbours_kind in (stem, in_words(stem)):
+                return neighbours_kind
     return kind
 
 
-def _names(find: Find, home: Home, is_alone: bool) -> list[str]:
-    """The most telling first."""
-    variable, inner = home.name.rpartition(".")[2], list(reversed(home.rest))
-    names = [variable, *inner] if is_alone and _is_named_for_contents(find, home) else [*inner, variable]
-    if find.by_calls:
-        at = find.by_calls[0].store.at
-        registrar = (registering_call(at) or calls_at(at)[-1]).function
-        names.append(registrar.target.partition(".<locals>.")[0].rpartition(".")[2])
+def _names_around(found: ComponentTable, home: Home, is_alone: bool) -> list[str]:
+    """Return the names of the dict, its holder, its registrar and its module, the most telling first."""
+    variable = home.name.rpartition(".")[2]
+    attributes = list(reversed(home.rest))
+    if is_alone and _holder_is_named_for_contents(found, home):
+        names = [variable, *attributes]
+    else:
+        names = [*attributes, variable]
+    if found.added_by_calls:
+        moment = found.added_by_calls[0].store.at
+        registrar = (registering_call(moment) or calls_at(moment)[-1]).function
+        outermost = registrar.target.partition(".<locals>.")[0]
+        names.append(outermost.rpartition(".")[2])
     package, *modules = home.module.name.split(".")
     return [*names, *reversed(modules or [package])]
 
 
-def _is_named_for_contents(find: Find, home: Home) -> bool:
-    """An object or a closure is, since the code that it shares with others names its dict. So is their base class."""
+def _holder_is_named_for_contents(found: ComponentTable, home: Home) -> bool:
+    """Tell whether the holder's name says more than the dict's.
+
+    That of an object or a closure does, since code that it shares with others names its dict. So does that of the
+    components' base class.
+    """
     if not isinstance(home.holder, Class):
         return not isinstance(home.holder, Dict)
-    first = find.additions[0].component.value if find.additions else None
+    if not found.additions:
+        return False
+    first = found.additions[0].component.value
     return isinstance(first, Class) and home.holder in hierarchy.resolution_order(first)
 
 
@@ -65,14 +88,23 @@ def _words(name: str) -> list[str]:
     return re.findall(r"[^\W_]+", _WORD_BREAK.sub("_", name).lower())
 
 
-def _what_is_held(words: list[str], around: list[str]) -> list[str]:
-    """`model` of `register_model`, `NAME_TO_MODEL` or `MODEL2FN`. The last style is terse: `around` spells it out."""
+def _what_is_held(words: list[str], module_words: list[str]) -> list[str]:
+    """Return `["model"]` for the words of `register_model`, `NAME_TO_MODEL` or `MODEL2FN`."""
     for word in words:
-        if len(sides := word.split("2")) == 2 and all(sides) and len(telling := _telling(sides)) < 2:
-            spelt_out = [_spelt_out(short, around) for short in telling]
-            return _telling([new for old in words for new in (spelt_out if old == word else [old])])
-    at = words.index("to") if "to" in words else 0
-    return _telling(words[at:]) or _telling(words[:at])
+        sides = word.split("2")
+        # In `SEQ2SEQ` both sides tell, and the digit is no "to".
+        if len(sides) == 2 and all(sides) and len(_telling(sides)) < 2:
+            spelt_out = [_spelt_out(side, module_words) for side in _telling(sides)]
+            return _telling(_replaced(words, word, spelt_out))
+    position = words.index("to") if "to" in words else 0
+    return _telling(words[position:]) or _telling(words[:position])
+
+
+def _replaced(words: list[str], old: str, new: list[str]) -> list[str]:
+    replaced = []
+    for word in words:
+        replaced += new if word == old else [word]
+    return replaced
 
 
 def _telling(words: list[str]) -> list[str]:
@@ -80,4 +112,8 @@ def _telling(words: list[str]) -> list[str]:
 
 
 def _spelt_out(short: str, words: list[str]) -> str:
-    return next((word for word in _telling(words) if re.match(".*?".join(short), word)), short)
+    """Return the word that has the letters of an abbreviation in order, as `hammers` has those of `hmr`."""
+    for word in _telling(words):
+        if re.match(".*?".join(short), word):
+            return word
+    return short

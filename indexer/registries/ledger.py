@@ -1,4 +1,8 @@
-"""What the simulated programs did to the registries, in order."""
+"""The ledger: what the simulated programs did to the registries, in order.
+
+An `Entry` is one registration. The rest of this package fills the ledger, `graph/` marks what is loaded, and `zoo/`
+turns it into the records of a lockfile.
+"""
 
 from collections.abc import Hashable
 from dataclasses import dataclass, field
@@ -22,6 +26,8 @@ ProgramKind = Literal["start-up", "dependency", "script", "mention", "file"]
 
 @dataclass(eq=False)
 class Event:
+    """Something that a program did to a registry."""
+
     at: Moment
 
     @property
@@ -30,6 +36,7 @@ class Event:
 
     @property
     def owner(self) -> Module:
+        """The module whose top level was running."""
         return self.at.owner
 
     @property
@@ -50,6 +57,7 @@ class Entry(Event):
     target: str | None = None
     arguments: dict[str, Json] = field(default_factory=dict)
     references: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    """The names of other entries that it lists, by their kind."""
     unregistrable_kinds: tuple[str, ...] = ()
     """The kinds among its `references` that its registry has no means to hold, so that none is looked for there."""
     refused_for: tuple[Refusal, ...] = ()
@@ -64,7 +72,9 @@ class Entry(Event):
     by_path: bool = False
     """Its target was given as text, to be imported when first used."""
     written_path: str = ""
+    """That text, once it has been resolved."""
     pinned: tuple[str, ...] | None = None
+    """The targets of its `references`, where the registry allows these and no others."""
     missing: str = ""
     """Why its target is not there."""
     table: Table | None = None
@@ -74,8 +84,11 @@ class Entry(Event):
     turn: tuple[int, int] = (0, 0)
     """The step of start-up that made it, and the file within that step. Files of one step come in no fixed order."""
     loaded: bool | None = True
+    """Whether the library's own start-up makes it. None if that cannot be told."""
     loaded_by: tuple[str, ...] = ()
+    """The scripts and configs that load it, where start-up does not."""
     shadowed: bool = False
+    """Another entry of its name is known to be the one in force."""
     removed_in: set[Module] = field(default_factory=set)
     """The modules that may unregister it."""
 
@@ -85,6 +98,7 @@ class Entry(Event):
 
     @property
     def label(self) -> str:
+        """As a message names it."""
         return f"{in_words(self.kind)} {self.name!r}"
 
     @property
@@ -95,18 +109,24 @@ class Entry(Event):
 
 @dataclass(eq=False)
 class Removal(Event):
+    """A name that is taken out again. `key` is its registry, kind and name."""
+
     key: tuple[str, str, str]
 
 
 @dataclass(eq=False)
-class Directory(Event):
+class RegisteredDirectory(Event):
+    """A directory that start-up scans for files to import."""
+
     kind: str
     path: str | None
     """None if it could not be worked out."""
 
 
 @dataclass(eq=False)
-class Fault(Event):
+class RegistrationFault(Event):
+    """A registration that cannot be worked out, or that its registry would refuse."""
+
     subject: str
     problem: str
     advice: str
@@ -122,17 +142,21 @@ class Fault(Event):
 
 
 @dataclass(eq=False)
-class Registry:
+class KnownRegistry:
+    """One registry, whether a profile knows it or it was discovered."""
+
     profile: Profile
     holder: Value = None
     """The object, class or dict by which users know it."""
     file: str | None = None
     style: str = ""
+    """How a discovered one is filled: by a `call`, a `subclass` or a `table`."""
     is_open: bool = False
     """It may hold names that we could not work out."""
     is_outside: bool = False
     """Its source is not at hand, so neither is what its own library puts in it."""
     repeats: dict[str, Repeat] = field(default_factory=dict)
+    """What a repeated name does, for each of its kinds."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -146,14 +170,16 @@ class Program:
 
 @dataclass
 class Ledger:
+    """All that is known of the registries so far. It grows as more programs are run."""
+
     entries: list[Entry] = field(default_factory=list)
     removals: list[Removal] = field(default_factory=list)
-    directories: list[Directory] = field(default_factory=list)
-    unknown: list[Fault] = field(default_factory=list)
+    directories: list[RegisteredDirectory] = field(default_factory=list)
+    unknown: list[RegistrationFault] = field(default_factory=list)
     """Registrations that could not be worked out."""
-    refused: list[Fault] = field(default_factory=list)
+    refused: list[RegistrationFault] = field(default_factory=list)
     """Calls that the registry would refuse."""
-    registries: dict[str, Registry] = field(default_factory=dict)
+    registries: dict[str, KnownRegistry] = field(default_factory=dict)
     tables: dict[tuple[Table, Hashable], tuple[str, str]] = field(default_factory=dict)
     """The registry and the kind that each dict holds. Where keys are tuples, each start of one is a table."""
     compartments: dict[Table, tuple[str, ...]] = field(default_factory=dict)
@@ -176,3 +202,8 @@ class Simulation(Inspector):
         self.ledger = Ledger()
         self.muted: Module | None = None
         """While this module runs, a registrar is only its source: a profile has already accounted for the call."""
+
+    @property
+    def is_muted(self) -> bool:
+        """Whether the running module is inside a registrar whose call is already accounted for."""
+        return self.muted is self.owner

@@ -14,7 +14,7 @@ from collections.abc import Iterator
 from indexer.interpreter.expressions import look_up
 from indexer.interpreter.signatures import bind
 from indexer.interpreter.trace import Frame, Moment
-from indexer.registries.components import calls_at
+from indexer.registries.calls import calls_at
 from indexer.source import facts
 from indexer.workspace.library import Library
 

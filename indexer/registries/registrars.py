@@ -1,8 +1,11 @@
-"""Recognises a registry's functions and methods by what a name is bound to."""
+"""Recognises a profile's registrars by what a name is bound to, so that no alias or re-export hides one.
 
-import fnmatch
+The interpreter asks its overlay about each function that it is about to call, and each method that it looks up. This
+overlay answers with a `Hook` if a profile knows that function or method.
+"""
+
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from indexer.interpreter import hierarchy
 from indexer.interpreter.expressions import look_up
@@ -17,273 +20,313 @@ from indexer.interpreter.values import (
     Instance,
     Module,
     OutsideAttribute,
-    Partial,
     Unknown,
     Value,
 )
-from indexer.registries.hooks import Hook, Option
-from indexer.registries.ledger import Fault, Simulation
-from indexer.registries.profiles.schema import Profile, Registrar
-from indexer.registries.registering import Recorder, note_unknown
-from indexer.source import facts as f
-
-
-@dataclass(frozen=True)
-class _Pattern:
-    profile: Profile
-    registrar: Registrar
-    owner: str
-    word: re.Pattern[str]
-
-
-_Fits = list[tuple[_Pattern, str]]
-"""The patterns that a word fits, each with the kind that it spells there."""
-
-
-def _owned_by(owner: str, candidates: _Fits) -> _Fits:
-    return [fit for fit in candidates if _matches(owner, fit[0].owner, fit[0].owner.removesuffix(".*"))]
-
-
-def _matches(name: str, *globs: str) -> bool:
-    return any(fnmatch.fnmatchcase(name, glob) or fnmatch.fnmatchcase(f".{name}", glob) for glob in globs)
+from indexer.registries.hooks import CallForm, Hook
+from indexer.registries.ledger import RegistrationFault, Simulation
+from indexer.registries.patterns import CallMatch, CallPatterns, matches_any
+from indexer.registries.profiles.schema import Registrar
+from indexer.registries.registering import Recorder
+from indexer.registries.unknowns import note_unknown
+from indexer.source import facts
 
 
 class Registrars(Overlay):
-    def __init__(self, m: Simulation) -> None:
-        self._m = m
-        self.recorder = Recorder(m)
-        self.matched: list[Registrar] = []
-        self._patterns = []
-        self.stems = {table.variable.rpartition(".")[2] for profile in m.profiles for table in profile.tables}
-        """Every word through which something can be registered starts with one of these."""
-        for profile in m.profiles:
-            for registrar in profile.registrars:
-                for call in registrar.call:
-                    owner, _, word = call.rpartition(".")
-                    self._patterns.append(
-                        _Pattern(profile, registrar, owner, re.compile(word.replace("{kind}", r"(\w+)")))
-                    )
-                    self.stems.add(word.partition("{")[0])
-                    self.stems.update(other for other, meant in profile.spellings.items() if meant == word)
-        self._by_word: dict[str, _Fits] = {}
-        self._receivers: dict[str, list[str]] = {}
-        self.prefixes = tuple(self.stems)
-        self._ignored = [glob for profile in m.profiles for glob in profile.ignore]
-        self._removers = {word for profile in m.profiles for word in profile.removers}
-        self._skipped = [glob for profile in m.profiles for glob in profile.skip]
+    """The interpreter's overlay for the profiles that apply."""
 
-    def _for_word(self, word: str) -> _Fits:
-        if not word.startswith(self.prefixes):
-            return []
-        if word not in self._by_word:
-            fits = [(p, p.word.fullmatch(p.profile.spellings.get(word, word))) for p in self._patterns]
-            is_ignored = any(fit and fit.groups() for _, fit in fits) and _matches(word, *self._ignored)
-            self._by_word[word] = [
-                (p, "".join(fit.groups())) for p, fit in fits if fit and not (fit.groups() and is_ignored)
-            ]
-        return self._by_word[word]
+    def __init__(self, simulation: Simulation) -> None:
+        self._simulation = simulation
+        self._recorder = Recorder(simulation)
+        self._patterns = CallPatterns(simulation.profiles)
+        self.matched: list[Registrar] = []
+        """The profiles' registrars that the tree has been seen to use."""
+        self._skipped: list[str] = []
+        self._removers: set[str] = set()
+        for profile in simulation.profiles:
+            self._skipped += profile.skip
+            self._removers.update(profile.removers)
+        self._receivers_by_words: dict[str, list[str]] = {}
 
     def may_register(self, dotted: str) -> bool:
+        """Tell whether some part of a dotted name is a word through which a profile registers."""
         if "." in dotted:
             return any(map(self.may_register, dotted.split(".")))
-        return dotted in self.stems or bool(self._for_word(dotted))
+        return dotted in self._patterns.stems or bool(self._patterns.matching(dotted))
+
+    def is_registry(self, value: Value) -> bool:
+        """Tell whether a value has a profile's registrars as its methods."""
+        value = primary(value)
+        if isinstance(value, External):
+            variables = tuple(f".{name.rpartition('.')[2]}" for name in self._simulation.ledger.registries)
+            return matches_any(value.name, *self._patterns.specific_owners) or value.name.endswith(variables)
+        if not isinstance(value, Class | Instance):
+            return False
+        for stem in sorted(self._patterns.stems):
+            # The stem of `register_{kind}` is no word by itself, and any kind will do.
+            word = f"{stem}x" if stem.endswith("_") else stem
+            if self.method(value, word):
+                return True
+        return False
 
     def skips(self, function: Function) -> bool:
-        return bool(self._skipped) and _matches(function.target, *self._skipped)
+        return bool(self._skipped) and matches_any(function.target, *self._skipped)
+
+    # Functions
 
     def function(self, callee: Value) -> Hook | None:
         if isinstance(callee, Either):
-            hooks = (option if isinstance(option, Hook) else self.function(option) for option in callee.options)
-            return next(filter(None, hooks), None)
+            return next(filter(None, map(self._as_hook, callee.options)), None)
         if isinstance(callee, External | OutsideAttribute) and (removal := self._removal(callee)):
             return removal
         if not isinstance(callee, Function | External):
             return None
-        owner, _, word = (callee.target if isinstance(callee, Function) else callee.name).rpartition(".")
-        if not (candidates := self._for_word(word)) or self._m.muted is self._m.owner:
+        dotted = callee.target if isinstance(callee, Function) else callee.name
+        owner, _, word = dotted.rpartition(".")
+        matches = self._patterns.matching(word)
+        if not matches or self._simulation.is_muted:
             return None
         if isinstance(callee, External):
-            return self._outside_function(callee, candidates)
+            return self._outside_function(callee, matches)
         if callee.scope.kind != "module" or self._is_wrapper(callee):
             return None
-        fitting = [fit for fit in _owned_by(owner, candidates) if fit[0].registrar.action != "name"]
-        return self._hook(fitting, word, owner, None, callee)
+        # The action `name` only stands in for source that is not at hand.
+        fitting = [match for match in matches if match.is_owned_by(owner) and match.registrar.action != "name"]
+        return self._hook(fitting, word, owner, source=callee)
+
+    def _as_hook(self, value: Value) -> Hook | None:
+        return value if isinstance(value, Hook) else self.function(value)
+
+    def _outside_function(self, callee: External, matches: list[CallMatch]) -> Hook | None:
+        """Return the hook of a name from outside the tree: by an upstream, by its installed source, or by its name."""
+        upstreams = self._simulation.upstreams
+        owner, _, word = callee.name.rpartition(".")
+        if registry := upstreams.registry(owner):
+            fitting = [match for match in matches if match.profile.name == upstreams.registries[registry].profile]
+            if fitting:
+                return self._hook(fitting, word, registry)
+        fitting = [match for match in matches if match.is_owned_by(owner)]
+        if callee.from_module:  # a function of a module, not a method
+            fitting = [match for match in fitting if not match.registrar.instance_of]
+        if not fitting:
+            return None
+        definition = self._definition_of(callee)
+        if not is_outside(definition):
+            if hook := self._as_hook(definition):
+                return hook
+            registrar = fitting[0].registrar
+            if not registrar.registry or registrar.action == "name":
+                return None  # its source shows it to be something else
+        return self._hook(fitting, word, owner, is_outside=True)
+
+    def _definition_of(self, callee: External) -> Value:
+        """Return what an outside name is bound to, in the tree under another name or in an installed package."""
+        simulation = self._simulation
+        owner, _, word = callee.name.rpartition(".")
+        defined = self._canonical(owner)
+        if defined != owner and defined.rpartition(".")[0] in simulation.library.files:
+            return simulation.find(f"{defined}.{word}")
+        return simulation.reveal(callee)
+
+    def _is_wrapper(self, function: Function) -> bool:
+        """Tell whether a function hands on to a registry's method. It is then followed, whatever it is called."""
+        words = function.definition.words
+        if words not in self._receivers_by_words:
+            chains = [word.split(".") for word in words.split() if "." in word]
+            receivers = [chain[0] for chain in chains if chain[0] and self._patterns.matching(chain[-1])]
+            self._receivers_by_words[words] = receivers
+        return any(self.is_registry(look_up(name, function.scope)) for name in self._receivers_by_words[words])
 
     def _removal(self, callee: External | OutsideAttribute) -> Hook | None:
-        """A method that takes a name out of a registry whose source is not at hand, or out of its dict."""
-        m, word = self._m, callee.name.rpartition(".")[2]
-        if word not in self._removers or m.is_modelled(callee) or m.is_installed(callee):
+        """Return the hook of a method that takes a name out of a registry whose source is not at hand.
+
+        DatasetCatalog.remove("coco")
+        MODELS.module_dict.pop("Saw")
+        """
+        simulation = self._simulation
+        word = callee.name.rpartition(".")[2]
+        if word not in self._removers or simulation.is_modelled(callee) or simulation.is_installed(callee):
             return None
         receiver = _receiver(callee)
         for owner in (receiver, _receiver(receiver)):
-            if registering := self._registering_method(owner):
-                if word not in registering.profile.removers:
-                    continue
-                option = registering.options[0]
-                if option.registry in m.ledger.registries or m.upstreams.registry(option.registry):
-                    option = replace(option, registrar=Registrar((), action="remove"))
-                    return self.recorder.hook(replace(registering, options=[option], word=word))
+            registering = self._registering_method(owner)
+            if registering is None or word not in registering.profile.removers:
+                continue
+            form = registering.forms[0]
+            if form.registry in simulation.ledger.registries or simulation.upstreams.registry(form.registry):
+                form = replace(form, registrar=Registrar((), action="remove"))
+                return self._recorder.connect(replace(registering, forms=[form], word=word))
         return None
 
     def _registering_method(self, owner: Value) -> Hook | None:
-        for word in sorted(self.stems):
-            if isinstance(owner, Instance) and (hook := self.method(owner, word)):
-                return hook
-            if isinstance(owner, External) and (hook := self.function(External(f"{owner.name}.{word}"))):
+        for word in sorted(self._patterns.stems):
+            hook = None
+            if isinstance(owner, Instance):
+                hook = self.method(owner, word)
+            elif isinstance(owner, External):
+                hook = self.function(External(f"{owner.name}.{word}"))
+            if hook:
                 return hook
         return None
 
-    def _outside_function(self, callee: External, candidates: _Fits) -> Hook | None:
-        m = self._m
-        owner, _, word = callee.name.rpartition(".")
-        if known := m.upstreams.registry(owner):
-            fitting = [fit for fit in candidates if fit[0].profile.name == m.upstreams.registries[known].profile]
-            if fitting:
-                return self._hook(fitting, word, known, None, None)
-        fitting = _owned_by(owner, candidates)
-        if callee.from_module:  # a function of a module, not a method
-            fitting = [(pattern, kind) for pattern, kind in fitting if not pattern.registrar.instance_of]
-        if not fitting:
-            return None
-        defined = self._canonical(owner)
-        is_in_tree = defined != owner and defined.rpartition(".")[0] in m.library.files
-        real = m.find(f"{defined}.{word}") if is_in_tree else m.reveal(callee)
-        if hook := real if isinstance(real, Hook) else None if is_outside(real) else self.function(real):
-            return hook
-        is_other_thing = not is_outside(real) and (
-            not (first := fitting[0][0].registrar).registry or first.action == "name"
-        )
-        return None if is_other_thing else self._hook(fitting, word, owner, None, None, is_outside=True)
-
-    def _is_wrapper(self, function: Function) -> bool:
-        """A function that hands on to a registry's method is followed, whatever it is called."""
-        if (words := function.definition.words) not in self._receivers:
-            chains = (word.split(".") for word in words.split() if "." in word)
-            self._receivers[words] = [chain[0] for chain in chains if chain[0] and self._for_word(chain[-1])]
-        return any(self.is_registry(look_up(name, function.scope)) for name in self._receivers[words])
+    # Methods
 
     def method(self, owner: Class | Instance, name: str) -> Hook | None:
-        if not (candidates := self._for_word(name)) or self._m.muted is self._m.owner:
+        matches = self._patterns.matching(name)
+        if not matches or self._simulation.is_muted:
             return None
+        if isinstance(owner, Instance):
+            owner = self._revealed(owner, matches)
         cls = owner if isinstance(owner, Class) else primary(owner.of)
-        if isinstance(owner, Instance) and isinstance(real := self._revealed(owner, candidates), Instance):
-            owner, cls = real, primary(real.of)
-        home = hierarchy.defining(cls, name) if isinstance(cls, Class) else None
         function = hierarchy.method_of(cls, name) if isinstance(cls, Class) else None
         if isinstance(owner, Class) and function and function.binding == "instance":
-            return None
-        identity = _identity(owner, cls, home, function)
-        if not (fitting := [fit for fit in candidates if self._fits(fit[0], owner, cls, identity)]):
-            return None
-        source = None if is_outside(owner) else self._m.find_attribute(owner, name, plainly=True)
-        return self._hook(fitting, name, identity, owner, None if source is MISSING else source)
-
-    def _revealed(self, owner: Instance, candidates: _Fits) -> Value:
-        """A registry that an installed package makes, with its source."""
-        maker = dotted_name(owner.of) or ""
-        is_likely = any(_matches(maker, *pattern.registrar.instance_of) for pattern, _ in candidates)
-        return self._m.reveal(owner) if owner.is_opaque and is_likely else owner
-
-    def _fits(self, pattern: _Pattern, owner: Class | Instance, cls: Value, identity: str) -> bool:
-        lineage = [
-            dotted_name(base) or "" for base in (hierarchy.resolution_order(cls) if isinstance(cls, Class) else [cls])
-        ]
-        if identity in pattern.profile.same_registry:
-            return True
-        if isinstance(owner, Class) and not owner.first_instance and pattern.registrar.instance_of:
-            return _matches(owner.target.lower(), pattern.owner)  # the class itself is the registry, if it is named so
-        if pattern.registrar.instance_of:
-            return any(_matches(name, *pattern.registrar.instance_of) for name in lineage)
-        return any(_matches(name, pattern.owner) for name in (identity, owner.variable, *lineage) if name)
-
-    def _hook(
-        self, fitting: _Fits, word: str, identity: str, holder: Value, source: Value, *, is_outside: bool = False
-    ) -> Hook | None:
+            return None  # `Registry.register` is not yet bound to any registry
+        identity = _identity(owner, cls, name, function)
+        fitting = [match for match in matches if _fits_owner(match, owner, cls, identity)]
         if not fitting:
             return None
-        profile = fitting[0][0].profile
-        options = []
-        for pattern, kind in fitting:
-            if pattern.profile is profile:
-                fill = {"package": identity.partition(".")[0], "variable": identity.rpartition(".")[2]}
-                template = pattern.registrar.registry or (profile.outside if is_outside else "")
-                registry = _fill_in(template, fill) or self._canonical(identity)
-                kind = _fill_in(pattern.registrar.kind, fill | {"variable": fill["variable"].lower(), "kind": kind})
-                options.append(Option(pattern.registrar, registry, kind))
-                self.matched += [] if any(known is pattern.registrar for known in self.matched) else [pattern.registrar]
-        function = source.function if isinstance(source, Partial) else source
-        hook = Hook(profile=profile, options=options, word=word, holder=holder, source=source)
-        hook.function, hook.is_outside = function if isinstance(function, Function) else None, is_outside
-        return self.recorder.hook(hook)
+        source = None
+        if not is_outside(owner):
+            source = self._simulation.find_attribute(owner, name, plainly=True)
+        return self._hook(fitting, name, identity, holder=owner, source=None if source is MISSING else source)
+
+    def _revealed(self, owner: Instance, matches: list[CallMatch]) -> Instance:
+        """Return a registry that an installed package makes with its source, and any other object as it is."""
+        maker = dotted_name(owner.of) or ""
+        if owner.is_opaque and any(matches_any(maker, *match.registrar.instance_of) for match in matches):
+            revealed = self._simulation.reveal(owner)
+            if isinstance(revealed, Instance):
+                return revealed
+        return owner
+
+    # Making a hook
+
+    def _hook(
+        self,
+        fitting: list[CallMatch],
+        word: str,
+        identity: str,
+        *,
+        holder: Value = None,
+        source: Value = None,
+        is_outside: bool = False,
+    ) -> Hook | None:
+        """Return the hook for the first profile that fits. `identity` is the dotted name of the word's owner."""
+        if not fitting:
+            return None
+        profile = fitting[0].profile
+        forms = []
+        for match in fitting:
+            if match.profile is profile:
+                forms.append(self._form(match, identity, is_outside))
+                if not any(known is match.registrar for known in self.matched):
+                    self.matched.append(match.registrar)
+        hook = Hook(profile=profile, forms=forms, word=word, holder=holder, source=source, is_outside=is_outside)
+        return self._recorder.connect(hook)
+
+    def _form(self, match: CallMatch, identity: str, is_outside: bool) -> CallForm:
+        package, variable = identity.partition(".")[0], identity.rpartition(".")[2]
+        template = match.registrar.registry
+        if not template and is_outside:
+            template = match.profile.outside
+        registry = _fill_in(template, package=package, variable=variable) or self._canonical(identity)
+        kind = _fill_in(match.registrar.kind, package=package, variable=variable.lower(), kind=match.kind)
+        return CallForm(match.registrar, registry, kind)
 
     def _canonical(self, identity: str) -> str:
-        """Of several names for one registry, the one that the tree or an upstream defines."""
-        for profile in self._m.profiles:
+        """Return, of a profile's several names for one registry, the one that the tree or an upstream defines."""
+        for profile in self._simulation.profiles:
             for names in (profile.same_registry, *profile.also_same):
                 if identity in names:
-                    modules = self._m.library.files
-                    defined = (it for it in names if it.rpartition(".")[0] in modules or self._m.upstreams.registry(it))
-                    return next(defined, names[0])
+                    return next(filter(self._is_defined, names), names[0])
         return identity
 
-    def is_registry(self, value: Value) -> bool:
-        """Whether a value has a profile's registrars as its methods."""
-        if isinstance(value := primary(value), External):
-            # A pattern that fits any owner says nothing of this one.
-            owners = {pattern.owner for pattern in self._patterns if not pattern.owner.endswith("*")}
-            return _matches(value.name, *owners) or any(
-                value.name.endswith(f".{name.rpartition('.')[2]}") for name in self._m.ledger.registries
-            )
-        words = (stem + "x" * stem.endswith("_") for stem in sorted(self.stems))
-        return isinstance(value, Class | Instance) and any(self.method(value, word) for word in words)
+    def _is_defined(self, registry: str) -> bool:
+        simulation = self._simulation
+        return registry.rpartition(".")[0] in simulation.library.files or bool(simulation.upstreams.registry(registry))
+
+    # What the interpreter could not work out
 
     def unknown_attribute(self, owner: Value, name: Value) -> None:
-        if self._m.muted is not self._m.owner and self._m.frame is None and self.is_registry(owner):
-            note_unknown(self._m, "which method of the registry is meant", name)
+        simulation = self._simulation
+        if not simulation.is_muted and simulation.frame is None and self.is_registry(owner):
+            note_unknown(simulation, "which method of the registry is meant", name)
 
-    def _is_plain_failure(self) -> bool:
-        """Whether the statement has just asked something that we know whole for an attribute that it lacks."""
-        last = self._m.trace.raised[-1] if self._m.trace.raised else None
-        return last is not None and last.at.step is self._m.step and not isinstance(last.within, Module)
-
-    def unknown_callee(self, node: f.Expression, callee: Unknown) -> None:
-        """Reports what reads as a registration but is made on something that we could not work out."""
-        node = node.function if isinstance(node, f.Call) else node
-        word = node.name if isinstance(node, f.Attribute) else node.id if isinstance(node, f.Name) else ""
-        owner = (f.dotted(node) or "").rpartition(".")[0]
-        is_distinctive = word in self.stems and "_" in word
-        is_lost = (
-            not isinstance(callee, OutsideAttribute)
-            and not self._is_plain_failure()
-            and self._m.muted is not self._m.owner
-        )
-        if is_lost and (is_distinctive or any(_matches(owner, it.owner) for it, _ in self._for_word(word))):
+    def unknown_callee(self, node: facts.Expression, callee: Unknown) -> None:
+        """Note what reads as a registration but is made on something that we could not work out."""
+        simulation = self._simulation
+        if isinstance(callee, OutsideAttribute) or simulation.is_muted or self._has_just_failed():
+            return
+        if isinstance(node, facts.Call):
+            node = node.function
+        word = _last_name(node)
+        owner = (facts.dotted(node) or "").rpartition(".")[0]
+        # `register_module` speaks for itself, where a plain `register` needs its owner to fit too.
+        is_distinctive = word in self._patterns.stems and "_" in word
+        if is_distinctive or any(matches_any(owner, match.owner) for match in self._patterns.matching(word)):
             problem = f"cannot tell which registry {word} belongs to: {callee.reason}"
-            advice = "import the registry by name"
-            fault = Fault(self._m.now(), word, problem, advice, cause=callee, is_registry_unknown=True)
-            self._m.ledger.unknown.append(fault)
+            fault = RegistrationFault(simulation.now(), word, problem, "import the registry by name", cause=callee)
+            fault.is_registry_unknown = True
+            simulation.ledger.unknown.append(fault)
+
+    def _has_just_failed(self) -> bool:
+        """Tell whether the running statement has asked something that we know whole for an attribute that it lacks."""
+        raised = self._simulation.trace.raised
+        if not raised:
+            return False
+        return raised[-1].at.step is self._simulation.step and not isinstance(raised[-1].within, Module)
+
+
+def _last_name(node: facts.Expression) -> str:
+    match node:
+        case facts.Attribute(_, name) | facts.Name(name):
+            return name
+    return ""
 
 
 def _receiver(value: Value) -> Value:
-    """What an outside value is an attribute of."""
+    """Return what an outside value is an attribute of."""
     if isinstance(value, External) and "." in value.name:
         return External(value.name.rpartition(".")[0])
-    return value.owner if isinstance(value, OutsideAttribute) else None
+    if isinstance(value, OutsideAttribute):
+        return value.owner
+    return None
 
 
-def _fill_in(template: str, values: dict[str, str]) -> str:
+def _fill_in(template: str, **values: str) -> str:
     return re.sub(r"\{(\w+)\}", lambda match: values.get(match.group(1), ""), template)
 
 
-def _identity(owner: Class | Instance, cls: Value, home: Class | None, function: Function | None) -> str:
-    """A registry is named by its variable. Where its methods belong to the class, all instances are one registry."""
-    if isinstance(cls, Class):
-        if function is None and isinstance(owner, Instance):
-            shared = (value for value in cls.scope.definitions.values() if isinstance(value, Function))
-            home = cls if any(method.binding == "class" for method in shared) else None
-        elif function and function.binding == "instance":
-            home = None
-        if home or isinstance(owner, Class):
-            home = home or cls
-            return (home.first_instance.variable if home.first_instance else "") or home.target
-    return owner.variable or dotted_name(cls) or "registry"
+def _fits_owner(match: CallMatch, owner: Class | Instance, cls: Value, identity: str) -> bool:
+    """Tell whether an object or a class is the kind of registry that a pattern means."""
+    if identity in match.profile.same_registry:
+        return True
+    lineage = hierarchy.resolution_order(cls) if isinstance(cls, Class) else [cls]
+    class_names = [dotted_name(base) or "" for base in lineage]
+    if not match.registrar.instance_of:
+        return any(matches_any(name, match.owner) for name in (identity, owner.variable, *class_names) if name)
+    if isinstance(owner, Class) and not owner.first_instance:
+        return matches_any(owner.target.lower(), match.owner)  # the class itself is the registry, if it is named so
+    return any(matches_any(name, *match.registrar.instance_of) for name in class_names)
+
+
+def _identity(owner: Class | Instance, cls: Value, method_name: str, method: Function | None) -> str:
+    """Return a registry's name: that of its variable, or one for all instances if its methods belong to the class."""
+    shared = _sharing_class(owner, cls, method_name, method) if isinstance(cls, Class) else None
+    if shared is None:
+        return owner.variable or dotted_name(cls) or "registry"
+    if shared.first_instance and shared.first_instance.variable:
+        return shared.first_instance.variable
+    return shared.target
+
+
+def _sharing_class(owner: Class | Instance, cls: Class, method_name: str, method: Function | None) -> Class | None:
+    """Return the class that keeps the registrations itself, or None if each instance has its own."""
+    if isinstance(owner, Class):
+        return hierarchy.defining(cls, method_name) or cls
+    if method is None:  # the class lacks this method, so its others must tell
+        has_class_methods = any(other.binding == "class" for other in cls.scope.definitions.values())
+        return cls if has_class_methods else None
+    if method.binding == "instance":
+        return None
+    return hierarchy.defining(cls, method_name)

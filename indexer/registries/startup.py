@@ -1,168 +1,231 @@
-"""Starts each library as its profile says, and then runs the registering files that start-up leaves out."""
+"""Starts each library as its profile says, and then runs the registering files that start-up leaves out.
 
-import fnmatch
+Each of these is a program of its own, a fresh start of Python, so that the ledger can tell what is loaded with what.
+"""
+
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from fnmatch import fnmatchcase
 from posixpath import basename, dirname
 
 from indexer.interpreter.guards import Guard
 from indexer.interpreter.known import sequence_items, text_of
 from indexer.interpreter.values import External, Function, Instance, Module, tick
 from indexer.plumbing.paths import is_within
-from indexer.registries.ledger import Directory, Program, ProgramKind, Simulation
-from indexer.source import facts as f
+from indexer.registries.ledger import Program, ProgramKind, RegisteredDirectory, Simulation
+from indexer.registries.profiles.schema import Profile, Scan
+from indexer.source import facts
+from indexer.workspace.library import Library
 from indexer.workspace.roles import is_link, is_test
 
 
 @contextmanager
-def running(m: Simulation, kind: ProgramKind, name: str, directory: str | None = None) -> Iterator[Program]:
-    with m.program(name, directory) as starter:
-        m.ledger.programs.append(program := Program(kind, name, starter))
+def running(simulation: Simulation, kind: ProgramKind, name: str, directory: str | None = None) -> Iterator[Program]:
+    """Run the block as a new program, with `directory` first on its import path."""
+    with simulation.program(name, directory) as starter:
+        program = Program(kind, name, starter)
+        simulation.ledger.programs.append(program)
         yield program
 
 
-def start(m: Simulation, candidates: list[str], more: dict[str, Callable[[], None]]) -> None:
-    """`more` holds what a framework adds to the start-up of the package that lies around each of these files."""
-    scanned: set[Directory] = set()
-    library = m.library
+def start(simulation: Simulation, candidates: list[str], additions: dict[str, Callable[[], None]]) -> None:
+    """Run every file that may register: with the start-up of its package if that loads it, and otherwise alone.
+
+    `additions` holds, by the path of a file, what a framework adds to the start-up of the package around that file.
+    """
+    library = simulation.library
     tests = [path for path in candidates if is_test(library, path)]
     candidates = [path for path in candidates if path not in tests]
-    for top, name in sorted(library.packages.items(), key=lambda pair: pair[::-1]):
-        additions = [more.pop(path) for path in list(more) if is_within(path, top)]
-        if additions or any(is_within(path, top) for path in candidates):
-            with running(m, "start-up", name):
-                _start_package(m, top)
-                for addition in additions:
-                    _take_turns(m, [])
-                    addition()
-                _scan(m, scanned)
-    for path, addition in more.items():
-        with running(m, "start-up", basename(path)):
-            addition()
-    has_started = bool(scanned)
+    scanned: set[RegisteredDirectory] = set()
+    _start_packages(simulation, candidates, dict(additions), scanned)
     library.preload(candidates)
-    _take_turns(m, [path for path in candidates if not is_link(path)], run_alone)
-    _take_turns(m, _imported_by_others(m, tests), run_alone)
-    # Directories that only some script registers: that script is the start-up, unless the package has its own.
-    if late := [directory for directory in m.ledger.directories if directory not in scanned]:
-        with running(m, "start-up", "(registered directories)"), m.perhaps(*([Guard()] if has_started else [])):
-            for directory in late:
-                if directory.owner.path and directory.owner.path in library.names:
-                    m.import_file(directory.owner.path)
-            _scan(m, scanned)
+    _take_turns(simulation, [path for path in candidates if not is_link(path)], run_alone)
+    _take_turns(simulation, _imported_by_others(library, tests), run_alone)
+    _scan_for_scripts(simulation, scanned)
 
 
-def run_alone(m: Simulation, path: str) -> None:
-    """Imports a file that no program has."""
-    if m.library.sketch(path).is_script:
-        run_script(m, path)
-    elif m.module_at(m.finder.of_file(path)).state == "found":
-        with running(m, "file", path):
-            m.import_file(path)
+def run_alone(simulation: Simulation, path: str) -> None:
+    """Run a script, or import a file that no program has loaded."""
+    if simulation.library.sketch(path).is_script:
+        run_script(simulation, path)
+    elif simulation.module_at(simulation.finder.of_file(path)).state == "found":
+        with running(simulation, "file", path):
+            simulation.import_file(path)
 
 
-def run_script(m: Simulation, path: str) -> None:
-    """Runs all of a script but the part under `__main__`, with its own directory on the import path."""
-    if not any(program.name == path for program in m.ledger.programs):
-        with running(m, "script", path, dirname(path)):
-            m.import_file(path)
+def run_script(simulation: Simulation, path: str) -> None:
+    """Run all of a script but the part under `__main__`, with its own directory on the import path."""
+    if not any(program.name == path for program in simulation.ledger.programs):
+        with running(simulation, "script", path, dirname(path)):
+            simulation.import_file(path)
 
 
-def _imported_by_others(m: Simulation, tests: list[str]) -> list[str]:
-    """Of the files that look like tests, those that other code imports are none."""
-    stems = {basename(path).removesuffix(".py"): path for path in tests if basename(path) != "__init__.py"}
-    found = set()
-    for path in m.library.names if stems else ():
-        if not is_test(m.library, path):
-            for statement in m.library.sketch(path).imports:
-                found.update({statement.module.rpartition(".")[2], statement.name} & stems.keys())
-    return sorted(stems[stem] for stem in found if stem)
+def start_dependency(simulation: Simulation, package: str, modules: Sequence[str] = ()) -> None:
+    """Fill the registries of an installed package, as importing it and these of its modules and using it would."""
+    is_done = package in simulation.followed and all(simulation.module_table.get(name) for name in modules)
+    if is_done or not simulation.is_installed(External(package)):
+        return
+    simulation.follow(package)
+    with running(simulation, "dependency", package):
+        for name in (package, *modules):
+            simulation.import_module(name)
+        loaded = [module for module in simulation.modules.values() if module.name.startswith(f"{package}.")]
+        for profile in simulation.profiles:
+            for name in profile.startup.modules:
+                if simulation.finder.installed(f"{package}.{name}"):
+                    simulation.import_module(f"{package}.{name}")
+            if profile.startup.locations:
+                for module in loaded:
+                    _import_locations(simulation, module, profile.startup.locations)
 
 
 def _take_turns(
-    m: Simulation, paths: Iterable[str], run: Callable[[Simulation, str], object] = Simulation.import_file
+    simulation: Simulation, paths: Iterable[str], run: Callable[[Simulation, str], object] = Simulation.import_file
 ) -> None:
-    """Imports files whose order among themselves is not fixed."""
-    turns = m.ledger.turns
-    step = turns[-1][1][0] + 1
+    """Run files whose order among themselves is not fixed, as one step of start-up."""
+    turns = simulation.ledger.turns
+    _, (last_step, _) = turns[-1]
+    step = last_step + 1
     for number, path in enumerate(paths):
         turns.append((tick(), (step, number)))
-        run(m, path)
+        run(simulation, path)
     turns.append((tick(), (step + 1, 0)))
 
 
-def _start_package(m: Simulation, top: str) -> None:
-    library, package = m.library, m.library.packages[top]
-    files = {library.names[path]: path for path in library.names if is_within(path, top)}
+def _imported_by_others(library: Library, tests: list[str]) -> list[str]:
+    """Return the files that look like tests but are none, because other code imports them."""
+    by_name = {basename(path).removesuffix(".py"): path for path in tests if basename(path) != "__init__.py"}
+    if not by_name:
+        return []
+    imported: set[str | None] = set()
+    for path in library.names:
+        if not is_test(library, path):
+            for statement in library.sketch(path).imports:
+                imported.update((statement.module.rpartition(".")[2], statement.name))
+    return sorted(path for name, path in by_name.items() if name and name in imported)
+
+
+# The start-up of a package
+
+
+def _start_packages(
+    simulation: Simulation,
+    candidates: list[str],
+    additions: dict[str, Callable[[], None]],
+    scanned: set[RegisteredDirectory],
+) -> None:
+    packages = simulation.library.packages
+    for top in sorted(packages, key=lambda top: (packages[top], top)):
+        own_additions = [additions.pop(path) for path in list(additions) if is_within(path, top)]
+        if not own_additions and not any(is_within(path, top) for path in candidates):
+            continue
+        with running(simulation, "start-up", packages[top]):
+            _start_package(simulation, top)
+            for addition in own_additions:
+                _take_turns(simulation, [])  # what it registers surely comes after what went before
+                addition()
+            _scan_new_directories(simulation, scanned)
+    for path, addition in additions.items():
+        with running(simulation, "start-up", basename(path)):
+            addition()
+
+
+def _start_package(simulation: Simulation, top: str) -> None:
+    """Import the package in the directory `top`, and do what each profile adds to that."""
+    library = simulation.library
+    package = library.packages[top]
+    files = {name: path for path, name in library.names.items() if is_within(path, top)}
     if package in files:
-        m.scope = m.import_file(files[package]).scope
-    for profile in m.profiles:
-        names = [f"{package}.{module}" for module in profile.startup.modules]
-        names += [
-            name
-            for table in profile.tables
-            for name in files
-            if fnmatch.fnmatchcase(name, table.variable.rpartition(".")[0])
-        ]
-        for name in names:
-            if name in files:
-                m.import_file(files[name])
+        simulation.scope = simulation.import_file(files[package]).scope
+    for profile in simulation.profiles:
+        for name in _start_up_modules(profile, package, files):
+            simulation.import_file(files[name])
         for call in profile.startup.calls:
-            module, _, name = f"{package}.{call}".rpartition(".")
-            if module in files and library.tree.contents.holds(files[module], name):
-                _call(m, m.import_file(files[module]), name)
+            module, _, function = f"{package}.{call}".rpartition(".")
+            if module in files and library.tree.contents.holds(files[module], function):
+                _call(simulation, simulation.import_file(files[module]), function)
         if keyword := profile.startup.locations:
             for path in files.values():
-                if library.tree.contents.holds(path, keyword) and _names_modules(m, path, keyword):
-                    _import_locations(m, m.import_file(path), keyword)
+                if _passes_keyword(library, path, keyword):
+                    _import_locations(simulation, simulation.import_file(path), keyword)
 
 
-def _call(m: Simulation, module: Module, name: str) -> None:
-    if isinstance(function := m.find_attribute(module, name), Function):
-        with m.perhaps_failing():
-            m.call(function, [])
+def _start_up_modules(profile: Profile, package: str, files: dict[str, str]) -> list[str]:
+    """Return the package's modules that a profile names, for start-up or as the home of a table."""
+    names = [f"{package}.{module}" for module in profile.startup.modules]
+    for table in profile.tables:
+        pattern = table.variable.rpartition(".")[0]
+        names += [name for name in files if fnmatchcase(name, pattern)]
+    return [name for name in names if name in files]
 
 
-def _names_modules(m: Simulation, path: str, keyword: str) -> bool:
-    """Whether a call at the top of a file is given the keyword."""
-    calls = (statement.value for statement in m.library.statements(path) if isinstance(statement, f.Assign))
-    return any(given.name == keyword for call in calls if isinstance(call, f.Call) for given in call.keywords)
+def _call(simulation: Simulation, module: Module, name: str) -> None:
+    function = simulation.find_attribute(module, name)
+    if isinstance(function, Function):
+        with simulation.perhaps_failing():
+            simulation.call(function, [])
 
 
-def _import_locations(m: Simulation, module: Module, keyword: str) -> None:
-    """A registry that names the modules which fill it imports them when it is first asked."""
+def _passes_keyword(library: Library, path: str, keyword: str) -> bool:
+    """Tell whether the top level of a file assigns the result of a call that is given the keyword."""
+    contents = library.tree.contents
+    if not contents.holds(path, keyword) or not contents.find(path, rf"{re.escape(keyword)}\s*="):
+        return False
+    for statement in library.statements(path):
+        match statement:
+            case facts.Assign(_, facts.Call(_, _, keywords)) if any(given.name == keyword for given in keywords):
+                return True
+    return False
+
+
+def _import_locations(simulation: Simulation, module: Module, keyword: str) -> None:
+    """Import the modules that a registry names as filling it, as it does when it is first asked.
+
+    MODELS = Registry("model", locations=["shed.models"])
+    """
     for value in module.scope.names.named().values():
-        for location in (sequence_items(value.keywords.get(keyword)) if isinstance(value, Instance) else None) or ():
-            m.scope = module.scope
-            m.import_module(text_of(location) or module.name)
+        if isinstance(value, Instance):
+            for location in sequence_items(value.keywords.get(keyword)) or ():
+                simulation.scope = module.scope
+                simulation.import_module(text_of(location) or module.name)
 
 
-def start_dependency(m: Simulation, package: str, modules: Sequence[str] = ()) -> None:
-    """Fills the registries of an installed package, as importing and using it would."""
-    is_done = package in m.followed and all(m.module_table.get(name) for name in modules)
-    if is_done or not m.is_installed(External(package)):
+# Registered directories
+
+
+def _scan_for_scripts(simulation: Simulation, scanned: set[RegisteredDirectory]) -> None:
+    """Scan the directories that only some script registers. It is the start-up, unless the package has its own."""
+    unscanned = _unscanned(simulation, scanned)
+    if not unscanned:
         return
-    m.follow(package)
-    with running(m, "dependency", package):
-        for name in (package, *modules):
-            m.import_module(name)
-        homes = [module for module in m.modules.values() if module.name.startswith(f"{package}.")]
-        for profile in m.profiles:
-            for name in (f"{package}.{module}" for module in profile.startup.modules):
-                if m.finder.installed(name):
-                    m.import_module(name)
-            for module in homes if profile.startup.locations else ():
-                _import_locations(m, module, profile.startup.locations)
+    guards = [Guard()] if scanned else []
+    with running(simulation, "start-up", "(registered directories)"), simulation.perhaps(*guards):
+        for directory in unscanned:
+            if directory.owner.path and directory.owner.path in simulation.library.names:
+                simulation.import_file(directory.owner.path)
+        _scan_new_directories(simulation, scanned)
 
 
-def _scan(m: Simulation, scanned: set[Directory]) -> None:
-    while fresh := [directory for directory in m.ledger.directories if directory not in scanned]:
-        scanned.update(fresh)
-        for scan in (scan for profile in m.profiles for scan in profile.startup.scans):
-            for directory in fresh:
-                if directory.kind == scan.directory and directory.path:
-                    inside = (path for path in m.library.names if is_within(path, directory.path))
-                    paths = sorted(path for path in inside if fnmatch.fnmatchcase(basename(path), scan.files))
-                    m.library.preload(paths)
-                    with m.perhaps(*directory.guards):
-                        _take_turns(m, paths)
+def _unscanned(simulation: Simulation, scanned: set[RegisteredDirectory]) -> list[RegisteredDirectory]:
+    return [directory for directory in simulation.ledger.directories if directory not in scanned]
+
+
+def _scan_new_directories(simulation: Simulation, scanned: set[RegisteredDirectory]) -> None:
+    """Import the files that the profiles' scans match, also in the directories that those files register."""
+    while directories := _unscanned(simulation, scanned):
+        scanned.update(directories)
+        for profile in simulation.profiles:
+            for scan in profile.startup.scans:
+                for directory in directories:
+                    _scan(simulation, scan, directory)
+
+
+def _scan(simulation: Simulation, scan: Scan, directory: RegisteredDirectory) -> None:
+    if directory.kind != scan.directory or not directory.path:
+        return
+    inside = [path for path in simulation.library.names if is_within(path, directory.path)]
+    paths = sorted(path for path in inside if fnmatchcase(basename(path), scan.files))
+    simulation.library.preload(paths)
+    with simulation.perhaps(*directory.guards):
+        _take_turns(simulation, paths)

@@ -12,7 +12,8 @@ from indexer.interpreter.expressions import look_up
 from indexer.interpreter.known import content_of, primary, sequence_items, text_of, unwrapped
 from indexer.interpreter.trace import KeyTest, Store
 from indexer.interpreter.values import MISSING, Class, Dict, Function, List, Module, Partial, Value
-from indexer.registries.components import Component, calls_at, component_of
+from indexer.registries.calls import calls_at
+from indexer.registries.components import Component, component_of
 from indexer.source import facts
 from indexer.workspace.library import Library
 

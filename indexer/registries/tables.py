@@ -1,9 +1,15 @@
-"""Turns what happened to the dicts of registries into entries of the ledger."""
+"""Turns what happened to the dicts of registries into entries of the ledger.
+
+What a dict was made with and each store into it become entries, and each deletion a removal. What happened inside a
+profile's registrar is passed over: `registering.py` has entered it.
+"""
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from dataclasses import replace
+from typing import NamedTuple
 
+from indexer.interpreter.guards import Guards
 from indexer.interpreter.known import may_be_missing, primary, text_of, to_json
 from indexer.interpreter.trace import Frame, KeyTest, Moment, Site, Store
 from indexer.interpreter.values import (
@@ -19,188 +25,240 @@ from indexer.interpreter.values import (
     present,
 )
 from indexer.plumbing.codec import ABSENT, Json
-from indexer.registries.arguments import argument
+from indexer.registries.arguments import argument_as_json
+from indexer.registries.calls import registering_call
 from indexer.registries.component_tables import split_key
-from indexer.registries.components import Component, component_of, holds, offered, registering_call, unconfirmed_path
+from indexer.registries.components import Component, component_of, offered, record_holds, unconfirmed_path
 from indexer.registries.ledger import DISCOVERED, Entry, Removal, Simulation
 from indexer.registries.overriding import passes_overriding_flag
-from indexer.registries.registering import note_unnamed, target_name
-from indexer.source import facts as f
+from indexer.registries.targets import target_name
+from indexer.registries.unknowns import note_unnamed
+from indexer.source import facts
 
 _Place = tuple[Table, Hashable]
 """A dict, and how the keys of one table in it start."""
 
 
-class TableReader:
-    """It can be asked again after more has run, and then reads only what is new."""
+class _NameTest(NamedTuple):
+    """A test of whether a registry's dict has a name."""
 
-    def __init__(self, m: Simulation) -> None:
-        self._m = m
+    place: _Place
+    name: str
+    test: KeyTest
+
+
+class TableReader:
+    """Reads the trace into the ledger. It can be asked again after more has run, and then reads only what is new."""
+
+    def __init__(self, simulation: Simulation) -> None:
+        self._simulation = simulation
+        self._library = simulation.library
+        self._ledger = simulation.ledger
         self._read: set[Hashable] = set()
 
     def read(self) -> None:
-        m = self._m
-        stores: dict[_Place, list[Store]] = defaultdict(list)
-        for store in m.trace.stores:
-            key = split_key(store.key)
-            place: _Place = store.table, key[0] if key else ()
-            if place in m.ledger.tables:
-                stores[place].append(store)
-        for place in list(m.ledger.tables):
+        stores_by_place = self._stores_by_place()
+        for place in list(self._ledger.tables):
             table, prefix = place
+            stores = stores_by_place[place]
             if self._is_new(place) and isinstance(table, Dict) and not prefix:
-                self._read_first_contents(table, {store.key for store in stores[place]})
-            for store in stores[place]:
-                if store.at not in m.ledger.explained and self._is_new(store):
+                self._read_first_contents(table, {store.key for store in stores})
+            for store in stores:
+                if store.at not in self._ledger.explained and self._is_new(store):
                     self._read_store(place, store)
-        for delete in m.trace.deletes:
-            key = split_key(delete.key)
-            if key and (known := m.ledger.tables.get((delete.table, key[0]))) and self._is_new(delete):
-                m.ledger.removals.append(Removal(delete.at, (*known, key[1])))
-        lookups = list(self._lookups())
-        self._read_refused(lookups, [store for group in stores.values() for store in group])
-        self._mark_tolerant(lookups)
+        self._read_deletions()
+        all_stores = []
+        for stores in stores_by_place.values():
+            all_stores += stores
+        name_tests = list(self._name_tests())
+        self._read_refused(name_tests, all_stores)
+        self._mark_tolerant(name_tests)
 
-    def _is_new(self, thing: Hashable) -> bool:
-        is_new = thing not in self._read
-        self._read.add(thing)
+    def _is_new(self, event: Hashable) -> bool:
+        """Tell whether this is the first time that something is read."""
+        is_new = event not in self._read
+        self._read.add(event)
         return is_new
 
-    def _add(self, place: _Place, name: str, value: Value, at: Moment) -> Entry | None:
-        m = self._m
+    def _stores_by_place(self) -> dict[_Place, list[Store]]:
+        stores: dict[_Place, list[Store]] = defaultdict(list)
+        for store in self._simulation.trace.stores:
+            prefix, _ = split_key(store.key) or ((), "")
+            if (store.table, prefix) in self._ledger.tables:
+                stores[store.table, prefix].append(store)
+        return stores
+
+    def _add(self, place: _Place, name: str, value: Value, moment: Moment) -> Entry | None:
         if to_json(name) is ABSENT:
-            return None
-        registry, kind = m.ledger.tables[place]
-        component = component_of(m.library, value, at.subject)
-        if component is None and m.ledger.registries[registry].profile is DISCOVERED:
+            return None  # it holds a path of this machine
+        registry, kind = self._ledger.tables[place]
+        profile = self._ledger.registries[registry].profile
+        component = component_of(self._library, value, moment.subject)
+        if component is None and profile is DISCOVERED:
             component = unconfirmed_path(value)
         component = component or Component(primary(value))
-        if at.frame and isinstance(component.value, Unknown):
-            component = offered(m.library, at) or component
+        if moment.frame and isinstance(component.value, Unknown):
+            component = offered(self._library, moment) or component
         entry = Entry(
-            at,
-            m.ledger.registries[registry].profile,
+            moment,
+            profile,
             registry,
             kind,
             name,
-            repeat="unknown" if at.frame else "overwrites",
+            repeat="unknown" if moment.frame else "overwrites",
             value=component.value,
-            target=component.path or target_name(m, component.value),
-            arguments=_arguments(value, at, component),
+            target=component.path or target_name(self._simulation, component.value),
+            arguments=_arguments(value, moment, component),
             by_path=bool(component.path),
             table=place[0],
         )
-        m.ledger.entries.append(entry)
+        self._ledger.entries.append(entry)
         return entry
 
-    def _read_first_contents(self, table: Dict, stored: set[Hashable]) -> None:
-        """What the dict was made with. Keys that are written out are taken from the source, where a repeat shows."""
-        place, owner = (table, ()), table.owner
-        registry = self._m.ledger.registries[self._m.ledger.tables[place][0]]
-        if owner is None or (registry.profile.registrars and not table.written):
+    def _read_first_contents(self, table: Dict, stored_later: set[Hashable]) -> None:
+        """Enter what a dict was made with. Keys that are written out come from the source, where a repeat shows."""
+        place = (table, ())
+        registry_name, _ = self._ledger.tables[place]
+        registry = self._ledger.registries[registry_name]
+        if table.owner is None or (registry.profile.registrars and not table.written):
             return
-        assignment = Moment(owner, _assignment_site(owner, table), table.born, time=table.time)
-        known = set(stored)
+        assignment = Moment(table.owner, _assignment_site(table.owner, table), table.born, time=table.time)
+        accounted_for = set(stored_later)
         if table.written:
             for key, value, site in table.written.items:
-                if (name := text_of(key)) is not None:
+                name = text_of(key)
+                if name is not None:
                     self._add(place, name, value, replace(assignment, site=Site(table.written.path, site)))
-                    known.add(name)
-        for other, held in table.entries.items():
-            if isinstance(other, str) and other not in known:
-                guards = held.versions[0].guards if isinstance(held, History) else ()
-                self._add(place, other, table.get(other), replace(assignment, conditions=table.born + guards))
+                    accounted_for.add(name)
+        for other_key, held in table.entries.items():
+            if isinstance(other_key, str) and other_key not in accounted_for:
+                conditions = table.born + _first_guards(held)
+                self._add(place, other_key, table.get(other_key), replace(assignment, conditions=conditions))
         if table.gap:
             registry.is_open = True
 
     def _read_store(self, place: _Place, store: Store) -> None:
-        m = self._m
-        if (key := split_key(store.key)) is None:
-            component = component_of(m.library, store.value, store.at.subject)
-            name = store.key if isinstance(store.key, Unknown) else Unknown("it is not text")
-            with m.at_moment(store.at):
-                note_unnamed(m, *m.ledger.tables[place], name, component.value if component else Unknown())
-        elif entry := self._add(place, key[1], store.value, store.at):
-            entry.forced = passes_overriding_flag(m.library, store.at)
-            if store.previous is MISSING or (store.at.frame and may_be_missing(store.previous)):
-                return
-            entry.seen_repeat = "keeps first" if store.is_kept_out else "overwrites"
-            if store.at.frame is None:  # to assign to a key in so many words is to mean it
-                entry.forced, entry.tolerant = not store.is_kept_out, store.is_kept_out
+        key = split_key(store.key)
+        if key is None:
+            self._note_unnamed(place, store)
+            return
+        entry = self._add(place, key[1], store.value, store.at)
+        if entry is None:
+            return
+        entry.forced = passes_overriding_flag(self._library, store.at)
+        if store.previous is MISSING or (store.at.frame and may_be_missing(store.previous)):
+            return
+        entry.seen_repeat = "keeps first" if store.is_kept_out else "overwrites"
+        if store.at.frame is None:  # to assign to a key in so many words is to mean it
+            entry.forced = not store.is_kept_out
+            entry.tolerant = store.is_kept_out
 
-    def _lookups(self) -> Iterator[tuple[_Place, str, KeyTest]]:
-        for lookup in self._m.trace.lookups:
-            if (key := split_key(lookup.key)) and (lookup.table, key[0]) in self._m.ledger.tables:
-                yield (lookup.table, key[0]), key[1], lookup
+    def _note_unnamed(self, place: _Place, store: Store) -> None:
+        component = component_of(self._library, store.value, store.at.subject) or Component(Unknown())
+        name = store.key if isinstance(store.key, Unknown) else Unknown("it is not text")
+        registry, kind = self._ledger.tables[place]
+        with self._simulation.at_moment(store.at):
+            note_unnamed(self._simulation, registry, kind, name, component.value)
 
-    def _read_refused(self, lookups: list[tuple[_Place, str, KeyTest]], stores: list[Store]) -> None:
-        """A registrar that finds a name taken may store nothing. It was a registration all the same."""
-        m = self._m
-        made = {(store.table, store.key, store.at.step) for store in stores}
+    def _read_deletions(self) -> None:
+        for deletion in self._simulation.trace.deletes:
+            key = split_key(deletion.key)
+            if key is None:
+                continue
+            prefix, name = key
+            if (deletion.table, prefix) in self._ledger.tables and self._is_new(deletion):
+                registry, kind = self._ledger.tables[deletion.table, prefix]
+                self._ledger.removals.append(Removal(deletion.at, (registry, kind, name)))
+
+    def _name_tests(self) -> Iterator[_NameTest]:
+        for test in self._simulation.trace.lookups:
+            key = split_key(test.key)
+            if key and (test.table, key[0]) in self._ledger.tables:
+                yield _NameTest((test.table, key[0]), key[1], test)
+
+    def _read_refused(self, name_tests: list[_NameTest], stores: list[Store]) -> None:
+        """Enter the registrations that stored nothing, because their registrar found the name taken."""
+        stored = {(store.table, store.key, store.at.step) for store in stores}
         storing_steps = {(store.table, store.at.step) for store in stores}
-        sites = {(store.table, store.at.site) for store in stores}
-        moments = [store.at for store in stores] + [it.at for _, _, it in lookups if (it.table, it.at.site) in sites]
-        registrars = {id(call.function.definition) for at in moments if (call := registering_call(at))}
-        raised = {(error.at.step, error.at.site) for error in m.trace.raised if error.is_explicit}
-        for place, name, lookup in lookups:
-            attempt = (lookup.table, lookup.key, lookup.at.step)
-            if lookup.found is MISSING or attempt in made or lookup.at in m.ledger.explained:
+        registrars = _registrar_definitions(name_tests, stores)
+        raised = {(error.at.step, error.at.site) for error in self._simulation.trace.raised if error.is_explicit}
+        for place, name, test in name_tests:
+            attempt = (test.table, test.key, test.at.step)
+            if test.found is MISSING or attempt in stored or test.at in self._ledger.explained:
                 continue
-            call = registering_call(lookup.at)
-            if not (call and id(call.function.definition) in registrars and (given := offered(m.library, lookup.at))):
+            call = registering_call(test.at)
+            if call is None or id(call.function.definition) not in registrars:
                 continue
-            has_raised = (lookup.at.step, lookup.at.site) in raised
-            is_other = given != component_of(m.library, present(lookup.found), given.value)
-            is_other = is_other and not self._joins(given.value, lookup)
+            newcomer = offered(self._library, test.at)
+            if newcomer is None:
+                continue
+            has_raised = (test.at.step, test.at.site) in raised
             # One that goes on to store another name has only consulted this one, as it might a base.
-            is_dropped = is_other and (lookup.table, lookup.at.step) not in storing_steps
-            if not (has_raised or is_dropped) or not self._is_new(attempt):
-                continue
-            if entry := self._add(place, name, given.path or given.value, lookup.at):
-                entry.seen_repeat = "raises" if has_raised else "keeps first"
+            has_stored = (test.table, test.at.step) in storing_steps
+            is_dropped = not has_stored and not self._has_taken_in(test, newcomer)
+            if (has_raised or is_dropped) and self._is_new(attempt):
+                entry = self._add(place, name, newcomer.path or newcomer.value, test.at)
+                if entry:
+                    entry.seen_repeat = "raises" if has_raised else "keeps first"
 
-    def _joins(self, given: Value, lookup: KeyTest) -> bool:
-        """Tell whether what was given is added to the record that has the name, as an overload is to the first."""
-        record = present(lookup.found)
-        if holds(record, given):
+    def _has_taken_in(self, test: KeyTest, newcomer: Component) -> bool:
+        """Tell whether what has the name is the newcomer, or has come to hold it, as an overload joins the first."""
+        held = present(test.found)
+        if newcomer == component_of(self._library, held, newcomer.value) or record_holds(held, newcomer.value):
             return True
         # The adding may be out of our sight, but an object that is made from the name alone is there to be filled.
-        return isinstance(record, Instance) and record.args == [lookup.key] and not record.keywords
+        return isinstance(held, Instance) and held.args == [test.key] and not held.keywords
 
-    def _mark_tolerant(self, lookups: list[tuple[_Place, str, KeyTest]]) -> None:
-        """Code that asks for a name in an `if` of its own, and then registers it, has allowed for a repeat."""
+    def _mark_tolerant(self, name_tests: list[_NameTest]) -> None:
+        """Mark the entries whose own module first asks for the name in an `if`, and so allows for a repeat."""
         # The test of an `if` is the one place that has no numbered site.
-        asked = {(lookup.table, name, lookup.at.owner) for _, name, lookup in lookups if lookup.at.site.number < 0}
-        for entry in self._m.ledger.entries:
+        asked = {(test.table, name, test.at.owner) for _, name, test in name_tests if test.at.site.number < 0}
+        for entry in self._ledger.entries:
             if (entry.table, entry.name, entry.owner) in asked:
                 entry.tolerant = True
 
 
+def _registrar_definitions(name_tests: list[_NameTest], stores: list[Store]) -> set[int]:
+    """Return the identities of the functions that were called at a site where something was stored."""
+    storing_sites = {(store.table, store.at.site) for store in stores}
+    moments = [store.at for store in stores]
+    moments += [test.at for _, _, test in name_tests if (test.table, test.at.site) in storing_sites]
+    calls = map(registering_call, moments)
+    return {id(call.function.definition) for call in calls if call}
+
+
+def _first_guards(held: Value | History) -> Guards:
+    return held.versions[0].guards if isinstance(held, History) else ()
+
+
 def _assignment_site(module: Module, table: Table) -> Site:
-    names = module.scope.names
-    sites = (statement.site for name, statement in module.scope.assigned.items() if names.get(name) is table)
-    return Site(module.path or "", next(sites, -1))
+    path = module.path or ""
+    for name, statement in module.scope.assigned.items():
+        if module.scope.names.get(name) is table:
+            return Site(path, statement.site)
+    return Site(path)
 
 
-def _arguments(stored: Value, at: Moment, component: Component) -> dict[str, Json]:
-    """The keys of a record that is written out, or else the keywords of the registering call."""
+def _arguments(stored: Value, moment: Moment, component: Component) -> dict[str, Json]:
+    """Return the items of a record that is written out, or else the keywords of the registering call."""
     if isinstance(stored, Dict):
-        return {name: argument(value) for name, value in stored.named().items()}
-    call = registering_call(at)
+        return {name: argument_as_json(value) for name, value in stored.named().items()}
+    call = registering_call(moment)
     if call is None:
         return {}
-    given = call.keywords
-    if at.subject is not None and call.function.scope.kind == "function":  # a decorator that a call has made
-        given = _keywords_of_decorator(at, call)
-    return {name: argument(value) for name, value in given.items() if name != "**" and value is not component.value}
+    keywords = call.keywords
+    if moment.subject is not None and call.function.scope.kind == "function":
+        keywords = _keywords_of_decorator(moment, call)
+    others = {name: value for name, value in keywords.items() if name != "**" and value is not component.value}
+    return {name: argument_as_json(value) for name, value in others.items()}
 
 
-def _keywords_of_decorator(at: Moment, call: Frame) -> Keywords:
-    """The call that made it has ended, but left its arguments in the closure."""
-    statement = at.step.statement if at.step else None
-    if isinstance(statement, f.ClassDef | f.FunctionDef):
-        for decorator in statement.decorators:
-            if isinstance(decorator.value, f.Call) and decorator.value.site == at.site.number:
-                written = {keyword.name for keyword in decorator.value.keywords}
-                return {name: value for name, value in call.function.scope.names.named().items() if name in written}
+def _keywords_of_decorator(moment: Moment, call: Frame) -> Keywords:
+    """Return the keywords of `@register("saw", teeth=3)`. That call has ended, but left them in the closure."""
+    if moment.step is None or not isinstance(moment.step.statement, facts.ClassDef | facts.FunctionDef):
+        return {}
+    for decorator in moment.step.statement.decorators:
+        if isinstance(decorator.value, facts.Call) and decorator.value.site == moment.site.number:
+            written = {keyword.name for keyword in decorator.value.keywords}
+            return {name: value for name, value in call.function.scope.names.named().items() if name in written}
     return {}

@@ -28,7 +28,7 @@ from indexer.plumbing.errors import did_you_mean, sentence
 from indexer.plumbing.findings import Location
 from indexer.plumbing.paths import relative
 from indexer.registries import startup
-from indexer.registries.ledger import Entry, Registry, Simulation
+from indexer.registries.ledger import Entry, KnownRegistry, Simulation
 from indexer.registries.profiles.schema import Profile
 from indexer.schemas import describing
 from indexer.workspace.library import Library
@@ -209,7 +209,7 @@ class _Assembly:
         module = self._m.modules.get(self._m.library.files.get(name.rpartition(".")[0], ""))
         return exports.get(id(module.scope.names.get(name.rpartition(".")[2])), []) if module else []
 
-    def _defined_in(self, name: str, registry: Registry) -> str | None:
+    def _defined_in(self, name: str, registry: KnownRegistry) -> str | None:
         modules = (name.rsplit(".", cut)[0] for cut in (1, 2))
         is_object = isinstance(registry.holder, Instance)
         return (
@@ -278,6 +278,6 @@ def _one_for_each_target(entries: dict[Entry, Registration]) -> list[Registratio
     return [replace(it, copy=it.file or "") if len(group) > 1 else it for group in groups for it in group]
 
 
-def _scope(registry: Registry) -> str:
+def _scope(registry: KnownRegistry) -> str:
     keyword = registry.profile.scope
     return text_of(registry.holder.keywords.get(keyword)) or "" if isinstance(registry.holder, Instance) else ""

@@ -34,9 +34,19 @@ class Registrar:
     refuses: tuple[Refusal, ...] = ()
     returns: int = 0
 
+    @property
+    def takes_target_first(self) -> bool:
+        """Whether its first parameter is the class or function, so that it needs no brackets."""
+        return self.signature[:1] == (self.target,)
+
+    @property
+    def is_guess(self) -> bool:
+        """Whether its profile knows it only by the form of its name, as with `register_{kind}`."""
+        return self.action == "register" and ("{kind}" in self.kind or "{variable}" in self.kind)
+
 
 @dataclass(frozen=True)
-class Table:
+class DeclaredTable:
     """A module-level dict whose keys are the registered names."""
 
     variable: str
@@ -44,7 +54,7 @@ class Table:
 
 
 @dataclass(frozen=True)
-class Name:
+class NamePlace:
     """A place in a YAML, JSON or TOML config that holds a name of some kind."""
 
     at: str
@@ -64,6 +74,8 @@ class Scan:
 
 @dataclass(frozen=True)
 class Startup:
+    """What a library loads as it starts, beyond its own package."""
+
     modules: tuple[str, ...] = ()
     calls: tuple[str, ...] = ()
     locations: str = ""
@@ -81,6 +93,8 @@ class Manifest:
 
 @dataclass(frozen=True)
 class Links:
+    """Where a model's folder, params files and config classes are."""
+
     run_path: str = ""
     yaml_configs: str = ""
     yaml_prefix: str = ""
@@ -92,6 +106,8 @@ class Links:
 
 @dataclass(frozen=True)
 class Converters:
+    """Where the table of checkpoint converters is."""
+
     variables: tuple[str, ...]
     formats: str
     aliases: str = ""
@@ -115,12 +131,14 @@ class Section:
 
 @dataclass(frozen=True)
 class Profile:
+    """One library's conventions, or those that a team declares for its own registry."""
+
     name: str
     detect: tuple[str, ...] = ()
     registrars: tuple[Registrar, ...] = ()
-    tables: tuple[Table, ...] = ()
+    tables: tuple[DeclaredTable, ...] = ()
     lookups: dict[str, str] = field(default_factory=dict)
-    names: tuple[Name, ...] = ()
+    names: tuple[NamePlace, ...] = ()
     libraries: tuple[str, ...] = ()
     ignore: tuple[str, ...] = ()
     skip: tuple[str, ...] = ()

@@ -1,4 +1,8 @@
-"""Reads a zoo's table of checkpoint converters."""
+"""Reads a zoo's table of checkpoint converters.
+
+converters = {"finch": [FinchConverter_HF_CS21], ...}
+_model_aliases = {"finch-headless": "finch"}
+"""
 
 from collections.abc import Iterator
 
@@ -9,32 +13,59 @@ from indexer.registries.ledger import Simulation
 from indexer.registries.profiles.schema import Converters
 
 
-def table_modules(m: Simulation) -> Iterator[tuple[str, tuple[Converters, str]]]:
-    """The modules that may hold a table, each with the profile's description and the variable's name."""
-    for rules in (profile.converters for profile in m.profiles if profile.converters):
-        for package in m.library.packages.values():
-            places = (f"{package}.{variable}".rpartition(".") for variable in rules.variables)
-            found = [(module, (rules, name)) for module, _, name in places if module in m.library.files]
-            yield from found[:1]
+def table_modules(simulation: Simulation) -> Iterator[tuple[str, tuple[Converters, str]]]:
+    """Yield each package's module that may hold the table, with the profile's description and the variable's name."""
+    library = simulation.library
+    descriptions = [profile.converters for profile in simulation.profiles if profile.converters]
+    for description in descriptions:
+        for package in library.packages.values():
+            for variable in description.variables:
+                module, _, name = f"{package}.{variable}".rpartition(".")
+                if module in library.files:
+                    yield module, (description, name)
+                    break
 
 
-def read_converters(m: Simulation) -> Iterator[Converter]:
-    for module, (rules, variable) in table_modules(m):
-        table, aliases = m.find(f"{module}.{variable}"), m.find(f"{module}.{rules.aliases}")
-        for key, classes in table.named().items() if isinstance(table, Dict) else ():
-            model = aliases.get(key) if isinstance(aliases, Dict) else None
-            for cls in map(primary, possible_items(sequence_items(classes) or [])):
+def read_converters(simulation: Simulation) -> Iterator[Converter]:
+    """Yield a record for each class in the table."""
+    for module, (description, variable) in table_modules(simulation):
+        table = simulation.find(f"{module}.{variable}")
+        aliases = simulation.find(f"{module}.{description.aliases}")
+        if not isinstance(table, Dict):
+            continue
+        for key, listed in table.named().items():
+            for cls in map(primary, possible_items(sequence_items(listed) or [])):
                 if isinstance(cls, Class):
-                    target = (cls.variable if "<locals>" in cls.target else "") or cls.target
-                    yield Converter(key, target, _formats(m, cls, rules), model if isinstance(model, str) else None)
+                    formats = _formats(simulation, cls, description)
+                    yield Converter(key, _public_name(cls), formats, _aliased_model(aliases, key))
 
 
-def _formats(m: Simulation, cls: Class, rules: Converters) -> tuple[tuple[str, ...], ...]:
-    """Both sides' format names, or nothing if they cannot be worked out."""
+def _aliased_model(aliases: Value, key: str) -> str | None:
+    if not isinstance(aliases, Dict):
+        return None
+    model = aliases.get(key)
+    return model if isinstance(model, str) else None
+
+
+def _public_name(cls: Class) -> str:
+    """Return a class's dotted name. One that a function makes goes by the variable that it is assigned to."""
+    if "<locals>" in cls.target and cls.variable:
+        return cls.variable
+    return cls.target
+
+
+def _formats(simulation: Simulation, cls: Class, description: Converters) -> tuple[tuple[str, ...], ...]:
+    """Return the names of the formats on both sides of a converter, or nothing if they cannot be worked out."""
     sides: list[Value] = []
-    with m.aside():
-        sides = sequence_items(m.call(m.attribute(cls, rules.formats), [])) or []
-    names = [side.args if isinstance(side, Instance) else sequence_items(side) or [side] for side in sides]
-    if len(names) != 2 or not all(isinstance(name, str) for side in names for name in side):
+    with simulation.aside():
+        sides = sequence_items(simulation.call(simulation.attribute(cls, description.formats), [])) or []
+    if len(sides) != 2:
         return ()
-    return tuple(tuple(map(str, side)) for side in names)
+    formats = []
+    for side in sides:
+        # A side is `FormatVersions("cs-2.0", "cs-2.1")`, a list of names, or one name.
+        names = side.args if isinstance(side, Instance) else sequence_items(side) or [side]
+        if not all(isinstance(name, str) for name in names):
+            return ()
+        formats.append(tuple(map(str, names)))
+    return tuple(formats)

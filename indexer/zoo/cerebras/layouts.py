@@ -1,189 +1,162 @@
-"""Turns a profile's description of a params file into a shape, from the signatures that the tree defines."""
+"""Turns a profile's outline of a params file into a shape, from the signatures that the tree defines.
 
-import os
+The profile says only `loop: {of: [trainer.callbacks.TrainingLoop]}`. That class's constructor gives the keys that the
+section `loop` may have, with their types and defaults, so the outline serves every release.
+"""
+
 from collections.abc import Iterator
 from dataclasses import replace
-from posixpath import dirname
 
 from indexer.interpreter import hierarchy
-from indexer.interpreter.known import primary, to_json
-from indexer.interpreter.values import Class, Deferred, External, Function, Value
+from indexer.interpreter.known import to_json
+from indexer.interpreter.values import Class, Deferred, Function, Value
 from indexer.lock.records import Field, Layout, Shape
-from indexer.registries.ledger import Simulation
+from indexer.registries.ledger import Entry, Simulation
 from indexer.registries.profiles.schema import Section
 from indexer.schemas.shapes import ANY, Shaper, union
-from indexer.source import facts as f
+from indexer.source import facts
 from indexer.source.printer import show_optional
-from indexer.source.sketch import Sketch
+from indexer.zoo.cerebras.subclasses import SubclassFinder
 
 _PLAIN = Section()
 _UNCHECKED = Shape("unchecked")
 
 
-def read_layouts(m: Simulation, configs: list[Value]) -> Iterator[Layout]:
-    for profile in m.profiles:
-        owners = (
-            dotted
-            for entry in m.ledger.entries
-            if entry.profile is profile
-            for dotted in (entry.registry, entry.target or "")
-        )
-        packages = {
-            name for dotted in set(owners) for name in m.library.packages.values() if dotted.startswith(f"{name}.")
-        }
-        if any(entry.profile is profile and entry.kind == "model" for entry in m.ledger.entries):
-            reader = _Reader(m, sorted(packages), configs)
-            yield from (Layout(key, reader.read(section)) for key, section in profile.layouts.items())
+def read_layouts(simulation: Simulation, configs: list[Value]) -> Iterator[Layout]:
+    """Yield the layouts of each profile that has a model here. `configs` collects the config classes that they use."""
+    for profile in simulation.profiles:
+        entries = [entry for entry in simulation.ledger.entries if entry.profile is profile]
+        if profile.layouts and any(entry.kind == "model" for entry in entries):
+            reader = _LayoutReader(simulation, _packages_of(simulation, entries), configs)
+            for key, section in profile.layouts.items():
+                yield Layout(key, reader.read(section))
 
 
-class _Reader:
-    def __init__(self, m: Simulation, packages: list[str], configs: list[Value]) -> None:
-        self._m, self._packages, self._configs = m, packages, configs
-        self._bases: dict[str, set[str]] | None = None
+def _packages_of(simulation: Simulation, entries: list[Entry]) -> list[str]:
+    """Return the tree's packages that hold the registries or the targets of these entries."""
+    names = {entry.registry for entry in entries} | {entry.target for entry in entries if entry.target}
+    packages = set()
+    for package in simulation.library.packages.values():
+        if any(name.startswith(f"{package}.") for name in names):
+            packages.add(package)
+    return sorted(packages)
+
+
+class _LayoutReader:
+    """Gives each section of an outline its shape."""
+
+    def __init__(self, simulation: Simulation, packages: list[str], configs: list[Value]) -> None:
+        self._simulation = simulation
+        self._packages = packages
+        self._configs = configs
+        self._subclasses = SubclassFinder(simulation)
 
     def read(self, section: Section) -> Shape:
-        shape = self._one(section)
+        shape = self._single(section)
         if section.many == "no" or shape is _UNCHECKED:
             return shape
-        return Shape("list", (shape,)) if section.many == "always" else Shape("many", (shape,))
+        return Shape("list" if section.many == "always" else "many", (shape,))
 
-    def _one(self, section: Section) -> Shape:
+    def _single(self, section: Section) -> Shape:
+        """Return the shape of a section, or of one item if it is a list."""
         if section.holds in ("model", "processor"):
             return Shape(section.holds, values=section.name or ("name",), fields=tuple(map(Field, section.moved)))
-        if section.holds != "keys" and section.holds != "subclass":
-            return ANY if section.holds == "anything" else _UNCHECKED
+        if section.holds == "anything":
+            return ANY
+        if section.holds == "unchecked":
+            return _UNCHECKED
         if section.installed:
             return self._installed(section)
         cls = self._find(section.of)
         if section.holds == "subclass":
-            options = (
-                [Field(it.definition.name, shape=self._signature(it)) for it in self._subclasses(cls)] if cls else []
-            )
-            return Shape("named", fields=tuple(options)) if cls else _UNCHECKED
+            return self._choice_of_subclass(cls) if cls else _UNCHECKED
         if section.of and cls is None and not section.keys:
-            return _UNCHECKED
+            return _UNCHECKED  # an earlier release, which does not have the class
+        return self._mapping(section, cls)
+
+    def _find(self, names: tuple[str, ...]) -> Class | None:
+        """Return the first class that one of the zoo's packages has under one of these names."""
+        for package in self._packages:
+            for name in names:
+                found = self._simulation.find(f"{package}.{name}")
+                if isinstance(found, Class):
+                    return found
+        return None
+
+    def _choice_of_subclass(self, base: Class) -> Shape:
+        options = [Field(cls.definition.name, shape=self._signature(cls)) for cls in self._subclasses.in_tree(base)]
+        return Shape("named", fields=tuple(options))
+
+    def _mapping(self, section: Section, cls: Class | None) -> Shape:
+        """Return the keys of a class's constructor, with the sections that the outline puts under some of them."""
         shape = self._signature(cls) if cls else Shape("keys", strict=not (section.open or section.of))
+        # Where the outline lists keys, it also says which are required: other code supplies the rest.
         fields = {field.name: replace(field, required=field.required and not section.keys) for field in shape.fields}
-        for key, inner in section.keys.items():
+        for key, inner_section in section.keys.items():
             is_required = key in section.required
-            if cls is None or key in fields or not shape.strict or is_required:
-                inner_shape = self.read(inner)
-                fields[key] = Field(
-                    key,
-                    shape=inner_shape if is_required else union([inner_shape, Shape("none")]),
-                    required=is_required,
-                )
+            if cls and shape.strict and key not in fields and not is_required:
+                continue  # this release's constructor does not take it
+            inner = self.read(inner_section)
+            if not is_required:
+                inner = union([inner, Shape("none")])
+            fields[key] = Field(key, shape=inner, required=is_required)
         return replace(shape, fields=tuple(fields.values()))
 
     def _installed(self, section: Section) -> Shape:
-        """A section whose classes lie outside the tree."""
-        bases = [cls for name in section.installed if (cls := self._reveal(name))]
+        """Return the shape of a section whose classes lie outside the tree."""
+        bases = list(filter(None, map(self._subclasses.installed, section.installed)))
         if len(bases) < len(section.installed):
             return _UNCHECKED
         if section.holds != "subclass":
             return self._signature(bases[0], section)
-        options = {cls.definition.name: self._signature(cls, section) for it in bases for cls in self._neighbours(it)}
+        options = {}
+        for base in bases:
+            for cls in self._subclasses.beside(base):
+                options[cls.definition.name] = self._signature(cls, section)
         # The zoo's own subclasses are known only by name.
-        known = {*options, *(base.definition.name for base in bases)}
-        for sketch in self._m.library.sketch_all().values():
-            for name, base_names in _classes_in(sketch):
-                if not known.isdisjoint(base_names):
-                    options.setdefault(name, ANY)
+        family = {*options, *(base.definition.name for base in bases)}
+        for _, name in self._subclasses.derived_from(family):
+            options.setdefault(name, ANY)
         fields = tuple(Field(name, shape=shape) for name, shape in sorted(options.items()))
-        return Shape("named", name=bases[0].scope.module.name.rpartition(".")[0], values=section.name, fields=fields)
-
-    def _reveal(self, dotted: str) -> Class | None:
-        if not self._m.library.locate(dotted.rpartition(".")[0]):
-            return None
-        with self._m.aside():
-            found = primary(self._m.reveal(External(dotted)))
-        return found if isinstance(found, Class) else None
-
-    def _neighbours(self, base: Class) -> Iterator[Class]:
-        """The subclasses of an installed class in its own directory."""
-        module = base.scope.module
-        folder, package = dirname(module.path or ""), module.name.rpartition(".")[0]
-        files = sorted(name for name in os.listdir(folder) if name.endswith(".py"))
-        written: list[tuple[str, str, set[str]]] = []
-        for file in files:
-            for name, bases in _classes_in(self._m.library.sketch(f"{folder}/{file}")):
-                written.append((file, name, bases))
-        known = {base.definition.name}
-        while fresh := [it for it in written if it[1] not in known and known & it[2]]:
-            known.update(name for _, name, _ in fresh)
-            yield from filter(None, (self._reveal(f"{package}.{file[:-3]}.{name}") for file, name, _ in fresh))
-
-    def _find(self, names: tuple[str, ...]) -> Class | None:
-        found = (self._m.find(f"{package}.{name}") for package in self._packages for name in names)
-        return next((cls for cls in found if isinstance(cls, Class)), None)
+        package = bases[0].scope.module.name.rpartition(".")[0]
+        return Shape("named", name=package, values=section.name, fields=fields)
 
     def _signature(self, cls: Class, section: Section = _PLAIN) -> Shape:
-        """The keys that a class's constructor takes. It is `strict` if it takes no others."""
-        function = hierarchy.method_of(cls, "__init__")
-        ancestors = [base for base in hierarchy.resolution_order(cls) if isinstance(base, Class)]
-        if any(base.is_dataclass for base in ancestors):
-            annotated = (
-                it for base in ancestors for it in base.definition.body if type(it) is f.Assign and it.annotation
-            )
-            keys = tuple(Field(name) for it in annotated for name in f.words(it.targets) if section.installed)
+        """Return the keys that a class's constructor takes. The shape is `strict` if it takes no others."""
+        name = cls.definition.name
+        lineage = [base for base in hierarchy.resolution_order(cls) if isinstance(base, Class)]
+        if any(base.is_dataclass for base in lineage):
+            keys = tuple(map(Field, _annotated_names(lineage))) if section.installed else ()
             is_strict = bool(keys) and hierarchy.is_fully_read(cls) and "__init__" not in cls.scope.definitions
-            return Shape("keys", name=cls.definition.name, strict=is_strict, fields=keys)
-        if not isinstance(function, Function):
-            return Shape("keys", name=cls.definition.name, strict=hierarchy.is_fully_read(cls))
-        fields = [Field(name) for name in section.moved]
-        for parameter in function.definition.parameters[1:]:
+            return Shape("keys", name=name, strict=is_strict, fields=keys)
+        constructor = hierarchy.method_of(cls, "__init__")
+        if not isinstance(constructor, Function):
+            return Shape("keys", name=name, strict=hierarchy.is_fully_read(cls))
+        parameters = constructor.definition.parameters
+        fields = [Field(key) for key in section.moved]
+        for parameter in parameters[1:]:
             if parameter.name in section.nests:
                 fields.append(Field(parameter.name, shape=Shape("list", (Shape("named"),)), required=True))
             elif parameter.kind in ("either", "keyword") and parameter.name not in section.moved:
-                annotation, default = parameter.annotation, parameter.default
-                shaper = Shaper(self._m, function.scope, self._configs)
-                field = Field(
-                    parameter.name,
-                    show_optional(annotation) or "",
-                    ANY if annotation is None else shaper.read(Deferred(annotation, function.scope)),
-                    required=default is None,
-                    default_source=show_optional(default),
-                )
-                fields.append(
-                    field
-                    if default is None
-                    else replace(field, default=to_json(self._m.final(Deferred(default, function.scope))))
-                )
-        is_strict = not section.open and all(parameter.kind != "**" for parameter in function.definition.parameters)
-        return Shape("keys", name=cls.definition.name, strict=is_strict, fields=tuple(fields))
+                fields.append(self._field(parameter, constructor))
+        is_strict = not section.open and all(parameter.kind != "**" for parameter in parameters)
+        return Shape("keys", name=name, strict=is_strict, fields=tuple(fields))
 
-    def _subclasses(self, base: Class) -> list[Class]:
-        """Every subclass in the tree, found by reading the files that name a known one as a base."""
-        library = self._m.library
-        if self._bases is None:
-            self._bases = {path: _base_names(sketch) for path, sketch in library.sketch_all().items()}
-        read: set[str] = set()
-        while True:
-            found = [
-                cls
-                for cls in self._m.trace.classes
-                if base in hierarchy.resolution_order(cls) and "<" not in cls.target
-            ]
-            names = {cls.definition.name for cls in found}
-            fresh = sorted(
-                path for path, bases in self._bases.items() if path not in read and not names.isdisjoint(bases)
-            )
-            if not fresh:
-                return sorted((cls for cls in found if cls is not base), key=lambda cls: cls.target)
-            read.update(fresh)
-            library.preload(fresh)
-            for path in fresh:
-                self._m.find(library.names[path])
+    def _field(self, parameter: facts.Parameter, function: Function) -> Field:
+        annotation, default = parameter.annotation, parameter.default
+        shape = ANY
+        if annotation is not None:
+            shape = Shaper(self._simulation, function.scope, self._configs).read(Deferred(annotation, function.scope))
+        field = Field(parameter.name, show_optional(annotation) or "", shape, required=default is None)
+        if default is None:
+            return field
+        value = self._simulation.final(Deferred(default, function.scope))
+        return replace(field, default=to_json(value), default_source=show_optional(default))
 
 
-def _base_names(sketch: Sketch) -> set[str]:
-    return {name for _, bases in _classes_in(sketch) for name in bases}
-
-
-def _classes_in(sketch: Sketch) -> Iterator[tuple[str, set[str]]]:
-    """Yield the name of each class of a file, with the last names of its bases as their own modules spell them."""
-    originals = {statement.alias: statement.name for statement in sketch.imports if statement.alias and statement.name}
-    for binding in sketch.bindings:
-        if binding.kind == "class":
-            bases = (originals.get(word, word) for word in binding.words.split())
-            yield binding.name, {base.rpartition(".")[2] for base in bases}
+def _annotated_names(classes: list[Class]) -> Iterator[str]:
+    """Yield the fields of dataclasses."""
+    for cls in classes:
+        for statement in cls.definition.body:
+            if isinstance(statement, facts.Assign) and statement.annotation:
+                yield from facts.words(statement.targets)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from indexer.interpreter.values import Keywords, Value
 from indexer.source import facts
+from indexer.source.argument_map import ArgumentMap, map_arguments
 
 
 class BoundArguments(NamedTuple):
@@ -22,30 +23,23 @@ class BoundArguments(NamedTuple):
 
 def bind(parameters: Sequence[facts.Parameter], args: list[Value], keywords: Keywords) -> BoundArguments:
     """Return where each argument lands, and the first of Python's objections to the call."""
-    given: Keywords = {}
+    mapped = map_arguments(parameters, len(args), keywords)
+    given: Keywords = {name: args[position] for name, position in mapped.positions.items()}
+    more_args = args[len(given) :]
     more_keywords = dict(keywords)
-    positionals_taken = 0
-    stars = set()
-    problems = []
-    missing = []
-    for name, kind, _annotation, default in parameters:
-        if "*" in kind:
-            stars.add(kind)
-        elif kind != "keyword" and positionals_taken < len(args):
-            given[name] = args[positionals_taken]
-            positionals_taken += 1
-            if kind == "either" and name in keywords:
-                problems.append(f"got {name}= twice")
-        elif kind != "positional" and name in more_keywords:
-            given[name] = more_keywords.pop(name)
-        elif default is None:
-            missing.append(name)
+    for name in mapped.by_keyword:
+        given[name] = more_keywords.pop(name)
+    return BoundArguments(given, more_args, more_keywords, _objection(mapped, more_args, more_keywords))
 
-    more_args = args[positionals_taken:]
-    if more_keywords and "**" not in stars:
-        problems.append(f"has no parameter {next(iter(more_keywords))!r}")
-    if more_args and "*" not in stars:
-        problems.append("takes fewer positional arguments")
-    if missing:
-        problems.append(f"needs {missing[0]!r}")
-    return BoundArguments(given, more_args, more_keywords, problems[0] if problems else "")
+
+def _objection(mapped: ArgumentMap, more_args: list[Value], more_keywords: Keywords) -> str:
+    if mapped.given_twice:
+        return f"got {mapped.given_twice[0]}= twice"
+    if more_keywords and not mapped.rest_of_keywords:
+        return f"has no parameter {next(iter(more_keywords))!r}"
+    if more_args and not mapped.rest_of_positions:
+        return "takes fewer positional arguments"
+    for parameter in mapped.unfilled:
+        if parameter.default is None:
+            return f"needs {parameter.name!r}"
+    return ""

@@ -343,6 +343,13 @@ def statements(block: Block) -> Iterator[Statement]:
             yield from statements([*statement.body, *handled, *statement.otherwise, *statement.final])
 
 
+def final_raise(block: Block) -> Exit | None:
+    """Return the `raise` that a block ends with, if it does."""
+    if block and isinstance(block[-1], Exit) and block[-1].kind == "raise":
+        return block[-1]
+    return None
+
+
 def dotted(node: object) -> str | None:
     """`a.b.c`, if the expression is only that."""
     parts = []

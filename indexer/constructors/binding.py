@@ -1,14 +1,16 @@
 """Gives a call's arguments to a function's parameters, and says which of a config's keys do not fit."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
 
-from indexer.configs import operations as op
-from indexer.configs.tree import UNKNOWN, Table, Value
+from indexer.configs.operations import GAP
+from indexer.configs.tree import UNKNOWN, Table
 from indexer.constructors.code import Function
 from indexer.constructors.uses import Fault, Use
-from indexer.plumbing.errors import did_you_mean, near
-from indexer.source import facts as f
+from indexer.plumbing.findings import suggest
+from indexer.plumbing.spelling import is_misspelling
+from indexer.source import facts
+from indexer.source.argument_map import map_arguments
 
 
 @dataclass(frozen=True)
@@ -16,83 +18,104 @@ class Offer:
     """A parameter that a config can set."""
 
     function: Function
-    parameter: f.Parameter
+    parameter: facts.Parameter
 
 
 def bind(
     use: Use,
     function: Function,
-    args: Sequence[Value],
+    args: Sequence[object],
     keywords: Table,
-    names: Table,
+    variables: Table,
     offers: dict[str, Offer],
-    evaluate: Callable[[f.Expression], Value],
+    evaluate_default: Callable[[facts.Expression], object],
 ) -> list[Fault]:
-    """Fills `names` with the parameters' values, and adds to `offers`."""
-    faults: list[Fault] = []
-    has_gap = op.GAP in args
-    waiting = list(args[: args.index(op.GAP)] if has_gap else args)
-    rest = keywords.copy()
-    rest.has_attributes = False
-    missing, takes_rest = [], False
-    for parameter in function.definition.parameters:
-        name, kind = parameter.name, parameter.kind
-        if kind == "*":
-            names[name], waiting = UNKNOWN if has_gap else tuple(waiting), []
-        elif kind == "**":
-            names[name], takes_rest = rest, True
-        elif waiting and kind != "keyword":
-            names[name] = waiting.pop(0)
-            if name in rest and kind != "positional":
-                faults += refusal(use, function, keywords, name, None)
-                del rest[name]
+    """Fill `variables` with the parameters' values, add the parameters to `offers`, and return the call's faults."""
+    parameters = function.definition.parameters
+    has_unknown_args = GAP in args  # as after `*args` of an unknown length
+    if has_unknown_args:
+        args = args[: args.index(GAP)]
+    mapped = map_arguments(parameters, len(args), keywords)
+
+    for parameter in parameters:
+        is_set_by_code = parameter.name in keywords and parameter.name not in keywords.places
+        if "*" not in parameter.kind and parameter.name not in mapped.positions and not is_set_by_code:
+            offers.setdefault(parameter.name, Offer(function, parameter))
+
+    for name, position in mapped.positions.items():
+        variables[name] = args[position]
+    if mapped.rest_of_positions:
+        variables[mapped.rest_of_positions] = UNKNOWN if has_unknown_args else tuple(args[len(mapped.positions) :])
+
+    extra = keywords.without(*mapped.given_twice)
+    extra.has_attributes = False  # `**kwargs` is a plain dict
+    for name in mapped.by_keyword:
+        variables[name] = extra.pop(name)
+        extra.places.pop(name, None)
+
+    missing = []
+    for parameter in mapped.unfilled:
+        variables[parameter.name] = UNKNOWN
+        if keywords.is_open or (has_unknown_args and parameter.kind != "keyword"):
+            continue
+        if parameter.default is None:
+            missing.append(parameter.name)
         else:
-            if name not in rest or name in rest.places:
-                offers.setdefault(name, Offer(function, parameter))
-            if name in rest and kind != "positional":
-                names[name] = rest.pop(name)
-                rest.places.pop(name, None)
-            elif keywords.is_open or (has_gap and kind != "keyword"):
-                names[name] = UNKNOWN
-            elif parameter.default is not None:
-                names[name] = evaluate(parameter.default)
-            else:
-                names[name] = UNKNOWN
-                missing.append(name)
-    for key in () if takes_rest else rest:
-        faults += refusal(use, function, keywords, key, offers)
+            variables[parameter.name] = evaluate_default(parameter.default)
+
+    faults = []
+    for name in mapped.given_twice:
+        faults += key_given_twice(use, function, keywords, name)
+    if mapped.rest_of_keywords:
+        variables[mapped.rest_of_keywords] = extra
+    else:
+        for key in extra:
+            faults += key_not_taken(use, function, keywords, key, offers)
     if keywords.place:
         for name in missing:
-            problem = f"{_callee(use, function)} needs {name!r}"
+            problem = f"{_callee_in_words(use, function)} needs {name!r}"
             faults.append(Fault("missing-key", keywords.place, f"{use.name}.{name}", problem, "add it here"))
     return faults
 
 
-def refusal(
-    use: Use, function: Function | None, keywords: Table, key: Value, offers: Mapping[str, Offer] | None
-) -> list[Fault]:
-    """For a key that no parameter takes, or with no `offers`, one that the code passes as well."""
-    if (place := keywords.places.get(key)) is None:
+def key_given_twice(use: Use, function: Function, keywords: Table, key: Hashable) -> list[Fault]:
+    """Return the fault of a key that the code passes as well. There is none unless a config wrote the key."""
+    place = keywords.places.get(key)
+    if place is None:
         return []
-    subject, callee = f"{use.name}.{key}", _callee(use, function)
-    if offers is None:
-        return [Fault("unknown-key", place, subject, f"{callee} gets {key!r} from the code as well", "remove it here")]
-    problem = f"{callee} takes no {key!r}"
+    problem = f"{_callee_in_words(use, function)} gets {key!r} from the code as well"
+    return [Fault("unknown-key", place, f"{use.name}.{key}", problem, "remove it here")]
+
+
+def key_not_taken(
+    use: Use, function: Function | None, keywords: Table, key: Hashable, offers: Mapping[str, Offer]
+) -> list[Fault]:
+    """Return the fault of a key that no parameter takes. There is none unless a config wrote the key."""
+    place = keywords.places.get(key)
+    if place is None:
+        return []
+    subject = f"{use.name}.{key}"
+    problem = f"{_callee_in_words(use, function)} takes no {key!r}"
     if key in keywords.leftovers and keywords.place:
         advice = "it is left over from the base's component: add _delete_=True here, and give every key that is needed"
         return [Fault("unknown-key", keywords.place, subject, problem, advice, (place.location("set at"),))]
     if place == use.place:
-        return [
-            Fault("unknown-key", place, subject, problem, "the code that builds it passes that, so accept it there")
-        ]
+        advice = "the code that builds it passes that, so accept it there"
+        return [Fault("unknown-key", place, subject, problem, advice)]
     if key == "_delete_":
         return [Fault("unknown-key", place, subject, problem, "no base has a dict here to replace, so remove it")]
     unset = [name for name in offers if name not in (use.arguments or ())]
-    advice, is_close = did_you_mean(str(key), unset, 0.7) or "remove it", bool(near(str(key), unset, 0.88))
-    return [Fault("unknown-key", place, subject, problem, advice, is_misspelling=is_close)]
+    suggestion = suggest(str(key), unset, 0.7)
+    advice = suggestion.question or "remove it"
+    is_slip = is_misspelling(str(key), unset)
+    return [Fault("unknown-key", place, subject, problem, advice, is_misspelling=is_slip, suggestion=suggestion)]
 
 
-def _callee(use: Use, function: Function | None) -> str:
-    """The component by the name that was used, and the code that objects if that is something else."""
-    parts = function.target.removesuffix(".__init__").split(".") if function else [use.name]
-    return use.name if parts[-1] == use.name.rpartition(".")[2] else f"{use.name} (through {parts[-1]})"
+def _callee_in_words(use: Use, function: Function | None) -> str:
+    """Return the component by the name that was used, and the code that objects if that is something else."""
+    if function is None:
+        return use.name
+    owner = function.target.removesuffix(".__init__").rpartition(".")[2]
+    if owner == use.name.rpartition(".")[2]:
+        return use.name
+    return f"{use.name} (through {owner})"

@@ -72,6 +72,9 @@ class Checker:
         construction = Construction(self.catalogue, use)
         if not construction.follow(answer.target):
             events += self.catalogue.unfollowed([*use.positional, *use.arguments.values()], use.program)
+        if construction.was_cut_short and use.place:
+            subject = f"the rest of what {use.name!r} builds"
+            events.append(Doubt(Reason.NOT_FOLLOWED, use.place.location(), subject, "so long a constructor"))
         return Verdict(use, answer, (*events, *construction.events), construction.offers)
 
     def faults(self, events: Iterable[UseEvent]) -> list[Fault]:

@@ -1,259 +1,315 @@
-"""All that the checker of uses asks of the interpreter: what a name means, a class's members, a function's body."""
+"""All that the check of uses asks of the interpreter: what a name means, a class's members, a function's body."""
 
 import builtins
 from collections.abc import Iterable
+from fnmatch import fnmatchcase
 from functools import cache
+from typing import TypeVar
 
-from indexer.configs.tree import CONTAINERS, UNKNOWN, Table, Unknown, Value
-from indexer.interpreter import values as v
+from indexer.configs.tree import CONTAINERS, UNKNOWN, Table, Unknown
+from indexer.constructors.conversion import CodeValue, from_interpreter
+from indexer.constructors.decorators import Decorators
+from indexer.interpreter import values
 from indexer.interpreter.hierarchy import bases_of, resolution_order, standard_name
-from indexer.interpreter.known import dotted_name, primary, resolve_pending
+from indexer.interpreter.known import dotted_name, primary
 from indexer.interpreter.linearize import linearize
-from indexer.interpreter.machine import Machine
-from indexer.interpreter.values import Class, External, Function, Instance
-from indexer.registries.ledger import Entry
-from indexer.source import facts as f
+from indexer.interpreter.values import Class, External, Function, Instance, Module
+from indexer.registries.ledger import Entry, Simulation
+from indexer.source import facts
 
-__all__ = ["Class", "Code", "External", "Function", "Instance", "is_instance"]
+__all__ = ["Class", "Code", "CodeValue", "External", "Function", "Instance"]
 
-_MAX_ITEMS = 40
-"""A longer constant is data, and has no bearing on what is built."""
+T = TypeVar("T")
+
 _EMPTY_BASES = ("builtins.object", "abc.ABC", "typing.Generic", "typing.Protocol", "collections.abc.")
-_PLAIN_DECORATORS = {"abstractmethod", "classmethod", "final", "no_grad", "override", "property", "staticmethod"}
-_MAPPINGS = {"builtins.dict", "collections.OrderedDict", "collections.UserDict", "addict.Dict"}
-_KINDS: dict[str, type | tuple[type, ...]] = {
-    **{f"builtins.{it.__name__}": it for it in (bool, bytes, dict, float, int, list, set, str, tuple, type)},
-    **dict.fromkeys(("collections.abc.Mapping", "collections.abc.MutableMapping"), dict),
+"""The standard library's classes that have no member that a constructor could depend on."""
+_DICT_CLASSES = {"builtins.dict", "collections.OrderedDict", "collections.UserDict"}
+_PYTHON_TYPES: dict[str, type | tuple[type, ...]] = {
+    **{f"builtins.{cls.__name__}": cls for cls in (bool, bytes, dict, float, int, list, set, str, tuple, type)},
+    "collections.abc.Mapping": dict,
+    "collections.abc.MutableMapping": dict,
     "collections.abc.Sequence": (list, tuple, str, range),
     "collections.abc.Iterable": (list, tuple, str, range, dict),
     "collections.abc.Callable": (),
     "numbers.Number": (int, float),
 }
+"""For `isinstance`: the types of a config's values that each standard class covers."""
 
 
 class Code:
-    def __init__(self, machine: Machine) -> None:
-        self._m = machine
-        self._orders: dict[Class, list[Value]] = {}
-        self.body = cache(self._body)
-        self.mentions = cache(self._mentions)
-        self._members: dict[tuple[Class, str, Class | None], Value] = {}
+    """The zoo's code, and that of its installed packages, once start-up has been followed."""
 
-    def find(self, dotted: str) -> Value:
-        return self.reveal(_ours(self._m.find(dotted)))
+    def __init__(self, machine: Simulation) -> None:
+        self._machine = machine
+        self._decorators = Decorators(machine, self.reveal)
+        self._config_classes: list[str] = []
+        for profile in machine.profiles:
+            self._config_classes += profile.config_classes
+        self._orders: dict[Class, list[CodeValue]] = {}
+        self._members: dict[tuple[Class, str, Class | None], values.Value | Unknown] = {}
+        self.body = cache(self._read_body)
+        self.attributes_mentioned = cache(_attributes_mentioned)
+        self.calls_super = cache(_calls_super)
+        self._renamed_keywords = cache(self._decorators.renamed_keywords)
 
-    def ours(self, value: Value) -> Value:
-        return _ours(value)
+    # Names
 
-    def target(self, entry: Entry) -> Value:
-        return self.reveal(_ours(entry.value)) if entry.value is not None else None
+    def find(self, dotted: str) -> CodeValue:
+        """Return what a dotted name stands for, in the tree or in an installed package."""
+        return self._revealed(self._machine.find(dotted))
 
-    def expect_constructors(self, entries: Iterable[Entry]) -> None:
-        """Has the workers start on those that the tree defines."""
-        classes = (entry.value for entry in entries if isinstance(entry.value, Class))
-        for base in dict.fromkeys(base for cls in classes for base in resolution_order(cls)):
-            function = base.scope.definitions.get("__init__") if isinstance(base, Class) else None
-            if function and (path := function.scope.module.path) and path in self._m.library.names:
-                self._m.library.expect_body(path, function.definition)
+    def target(self, entry: Entry) -> CodeValue:
+        """Return the class or function of a registration, or None if it has none."""
+        return self._revealed(entry.value)
 
-    def variables(self, module: str) -> list[Value]:
-        found = self.find(module)
-        return [_ours(it) for it in found.scope.names.named().values()] if isinstance(found, v.Module) else []
+    def reveal(self, value: T) -> T | CodeValue:
+        """Return what an installed package's name stands for. This reads that package, so it is asked only at need."""
+        if not isinstance(value, External | Instance):
+            return value
+        with self._machine.aside():
+            return from_interpreter(self._machine.reveal(value))
 
-    def members(self, module: str) -> list[str] | None:
-        """The names in a module, if all of them are known."""
-        found = self.find(module)
-        if not isinstance(found, v.Module) or not found.path or found.stars or found.scope.names.gap:
+    def _revealed(self, value: values.Value) -> CodeValue:
+        converted = from_interpreter(value)
+        return self.reveal(converted)
+
+    def variables(self, module_name: str) -> list[CodeValue]:
+        """Return the values of a module's variables."""
+        module = self.find(module_name)
+        if not isinstance(module, Module):
+            return []
+        return [from_interpreter(value) for value in module.scope.names.named().values()]
+
+    def members(self, module_name: str) -> list[str] | None:
+        """Return the names in a module, or None if it may have others."""
+        module = self.find(module_name)
+        if not isinstance(module, Module) or not module.path:
             return None
-        return None if "__getattr__" in found.scope.names else list(found.scope.names.named())
+        if module.stars or module.scope.names.gap or "__getattr__" in module.scope.names:
+            return None
+        return list(module.scope.names.named())
 
-    def lineage(self, cls: Value) -> list[Value]:
-        return self.order(cls) if isinstance(cls, Class) else [cls]
-
-    def reveal(self, value: Value) -> Value:
-        """What an installed package's name stands for. This reads that package, so it is asked only at need."""
-        if isinstance(value, External | Instance):
-            with self._m.aside():
-                return _ours(self._m.reveal(value))
-        return value
-
-    def lookup(self, function: Function, name: str) -> Value:
-        """A name that is not local to the function."""
-        scope: v.Scope | None = function.scope
+    def lookup(self, function: Function, name: str) -> CodeValue:
+        """Return what a name that is not local to a function stands for."""
+        scope: values.Scope | None = function.scope
         while scope:
             if scope.kind != "class" and name in scope.names:
-                return _ours(scope.names.get(name))
+                return from_interpreter(scope.names.get(name))
             scope = scope.parent
-        return External(f"builtins.{name}") if hasattr(builtins, name) else UNKNOWN
+        if hasattr(builtins, name):
+            return External(f"builtins.{name}")
+        return UNKNOWN
 
-    def imported(self, function: Function, statement: f.Import) -> Value:
-        """What an import inside the function binds."""
-        home = function.scope.module
-        parts = home.name.split(".") + ["__init__"] * (home.path or "").endswith("/__init__.py")
-        module = ".".join([*(parts[: -statement.level] if statement.level else []), *filter(None, [statement.module])])
-        if statement.name is None:
-            return _ours(self._m.find(module if statement.alias else module.partition(".")[0]))
-        return _ours(self._m.find(f"{module}.{statement.name}"))
+    def imported(self, function: Function, statement: facts.Import) -> CodeValue:
+        """Return what an import inside a function binds."""
+        dotted = _absolute_module(function.scope.module, statement)
+        if statement.name is not None:
+            dotted += f".{statement.name}"
+        elif not statement.alias:  # `import a.b` binds `a`
+            dotted = dotted.partition(".")[0]
+        return from_interpreter(self._machine.find(dotted))
 
-    def attribute(self, owner: Value, name: str) -> Value:
+    def attribute(self, owner: object, name: str) -> CodeValue:
+        """Return an attribute of a module, a class or an outside name."""
         if isinstance(owner, External):
             return External(f"{owner.name}.{name}")
         if isinstance(owner, Class):
             return owner.definition.name if name == "__name__" else self.member(owner, name, None)
-        if isinstance(owner, v.Module):
-            return _ours(
-                owner.scope.names.get(name) if name in owner.scope.names else self._m.find(f"{owner.name}.{name}")
-            )
-        return UNKNOWN
+        if not isinstance(owner, Module):
+            return UNKNOWN
+        if name in owner.scope.names:
+            return from_interpreter(owner.scope.names.get(name))
+        return from_interpreter(self._machine.find(f"{owner.name}.{name}"))
 
-    def order(self, cls: Class) -> list[Value]:
-        """The resolution order, through installed packages too."""
+    # Classes
+
+    def lineage(self, cls: CodeValue) -> list[CodeValue]:
+        """Return a class and its ancestors in resolution order, through installed packages too."""
+        if not isinstance(cls, Class):
+            return [cls]
         if cls not in self._orders:
-            self._orders[cls] = [UNKNOWN]  # late names can close a circle
-            bases = [self.reveal(_ours(base)) for base in bases_of(cls)]
+            self._orders[cls] = [UNKNOWN]  # for now, since names that are bound late can close a circle
+            bases = [self._revealed(base) for base in bases_of(cls)]
             self._orders[cls] = linearize(cls, [self.lineage(base) for base in bases])
         return self._orders[cls]
 
-    def member(self, cls: Class, name: str, after: Class | None) -> Value:
-        """A method as its `def` wrote it, or a constant. For `__init__`, None stands for that of `object`."""
-        if (cls, name, after) not in self._members:
-            self._members[cls, name, after] = self._member(cls, name, after)
-        found = self._members[cls, name, after]
-        return found if isinstance(found, Function) else _ours(found)
+    def member(self, cls: Class, name: str, after: Class | None) -> CodeValue:
+        """Return a method as its `def` wrote it, or a constant. For `__init__`, None stands for that of `object`.
 
-    def _member(self, cls: Class, name: str, after: Class | None) -> Value:
-        order = self.order(cls)
-        if after is not None and after not in order:
-            return UNKNOWN
-        for base in order[order.index(after) + 1 if after else 0 :]:
+        With `after`, the search starts behind that ancestor, as it does for `super()`.
+        """
+        key = (cls, name, after)
+        if key not in self._members:
+            self._members[key] = self._find_member(cls, name, after)
+        found = self._members[key]
+        if isinstance(found, Function | Unknown):
+            return found
+        return from_interpreter(found)  # a new copy each time, since the constructor may change it
+
+    def _find_member(self, cls: Class, name: str, after: Class | None) -> values.Value | Unknown:
+        ancestors = self.lineage(cls)
+        if after is not None:
+            if after not in ancestors:
+                return UNKNOWN
+            ancestors = ancestors[ancestors.index(after) + 1 :]
+        for base in ancestors:
             if not isinstance(base, Class):
-                if not standard_name(base).startswith(_EMPTY_BASES):
+                if not _standard_name(base).startswith(_EMPTY_BASES):
                     return UNKNOWN
             elif name in base.scope.names:
-                held, written = primary(base.scope.names.get(name)), base.scope.definitions.get(name)
-                # Something other than its own decorators may have put another function in its place.
-                return written if written and (written is held or written.definition.decorators) else held
-            elif name == "__init__" and (base.is_dataclass or not all(map(_registers, base.definition.decorators))):
-                return UNKNOWN
+                return _as_written(base, name)
+            elif name == "__init__" and (base.is_dataclass or base.is_wrapped):
+                return UNKNOWN  # a decorator has made its constructor, or may have
         return None if name == "__init__" else UNKNOWN
 
-    def constructor(self, cls: Class, after: Class | None = None) -> Value:
-        """`__init__`, unless something else gets the arguments first."""
-        known = [base for base in self.order(cls) if isinstance(base, Class)]
-        for base in known if after is None else ():
-            metaclass = self.reveal(_ours(base.keywords.get("metaclass")))
-            intercepts = isinstance(metaclass, Class) and isinstance(self.member(metaclass, "__call__", None), Function)
-            if intercepts or "__new__" in base.scope.names:
-                return UNKNOWN
+    def constructor(self, cls: Class, after: Class | None = None) -> CodeValue:
+        """Return `__init__` as `member` does, or `UNKNOWN` if something else gets the arguments first."""
+        if after is None and any(map(self._intercepts_calls, self.lineage(cls))):
+            return UNKNOWN
         found = self.member(cls, "__init__", after)
-        return found if found is None or isinstance(found, Function) else UNKNOWN
+        if found is None or isinstance(found, Function):
+            return found
+        return UNKNOWN
+
+    def _intercepts_calls(self, cls: CodeValue) -> bool:
+        if not isinstance(cls, Class):
+            return False
+        metaclass = self._revealed(cls.keywords.get("metaclass"))
+        if isinstance(metaclass, Class) and isinstance(self.member(metaclass, "__call__", None), Function):
+            return True
+        return "__new__" in cls.scope.names
 
     def owner(self, cls: Class, method: Function) -> Class | None:
-        return next((it for it in self.order(cls) if isinstance(it, Class) and it.scope is method.scope), None)
+        """Return the ancestor of a class that defines a method."""
+        for base in self.lineage(cls):
+            if isinstance(base, Class) and base.scope is method.scope:
+                return base
+        return None
 
-    def is_mapping(self, cls: Class) -> bool:
-        return any(
-            standard_name(base) in _MAPPINGS or dotted_name(base) == "addict.addict.Dict" for base in self.order(cls)
-        )
+    def is_mapping(self, cls: CodeValue) -> bool:
+        """Tell whether calling a class makes a dict, or a library's config object."""
+        for base in self.lineage(cls):
+            if _standard_name(base) in _DICT_CLASSES:
+                return True
+            if isinstance(base, Class | External) and self._is_config_class(dotted_name(base) or ""):
+                return True
+        return False
 
-    def _body(self, function: Function) -> f.Block | None:
-        """None for a generator, and for one whose decorator may change what it is given."""
-        definition = function.definition
-        for decorator in definition.decorators:
-            name = f.dotted(decorator.value.function if isinstance(decorator.value, f.Call) else decorator.value)
-            is_registrar = function.scope.kind == "module" and _registers(decorator)
-            is_plain = (name or "").rpartition(".")[2] in _PLAIN_DECORATORS or is_registrar or _new_names(decorator)
-            if not is_plain and not self._passes_on(function, decorator):
-                return None
-        if "yield" in definition.words.split() or not function.scope.module.path:
+    def _is_config_class(self, dotted: str) -> bool:
+        return any(fnmatchcase(dotted, pattern) for pattern in self._config_classes)
+
+    def is_instance(self, value: object, classes: object) -> bool | Unknown:
+        """Return what `isinstance` says of a config's value."""
+        if type(classes) is tuple:
+            answers = [self.is_instance(value, cls) for cls in classes]
+            if True in answers:
+                return True
+            return UNKNOWN if UNKNOWN in answers else False
+        is_data = value is None or type(value) in CONTAINERS or isinstance(value, str | int | float)
+        if not is_data or not isinstance(classes, Class | External):
+            return UNKNOWN
+        name = standard_name(classes)
+        if name in _PYTHON_TYPES:
+            return isinstance(value, _PYTHON_TYPES[name])
+        if name.startswith(("collections.", "numbers.", "typing.")):
+            return UNKNOWN
+        if type(value) is Table and self._may_hold(classes, value):
+            return UNKNOWN
+        return False
+
+    def _may_hold(self, cls: Class | External, table: Table) -> bool:
+        """Tell whether the program may have loaded a table of a config as an instance of a class."""
+        if self.is_mapping(cls):
+            return True
+        if table.has_attributes:  # a framework that we know has loaded it, into a class that its profile names
+            return False
+        if isinstance(cls, External):
+            return not self._machine.is_modelled(cls)
+        # The program's own loader may make any class that has fields or items.
+        return any(isinstance(base, Class) and _has_fields_or_items(base) for base in self.lineage(cls))
+
+    def expect_constructors(self, entries: Iterable[Entry]) -> None:
+        """Have the workers start on parsing the constructors of the registered classes that the tree defines."""
+        library = self._machine.library
+        ancestors: dict[Class, None] = {}
+        for entry in entries:
+            if isinstance(entry.value, Class):
+                ancestors.update((base, None) for base in resolution_order(entry.value) if isinstance(base, Class))
+        for cls in ancestors:
+            constructor = cls.scope.definitions.get("__init__")
+            path = cls.scope.module.path
+            if constructor and path and path in library.names:
+                library.expect_body(path, constructor.definition)
+
+    # Functions
+
+    def _read_body(self, function: Function) -> facts.Block | None:
+        """Return a function's statements, or None for a generator and for one whose decorator may change a call."""
+        path = function.scope.module.path
+        if not path or "yield" in function.definition.words.split():
             return None
-        return self._m.library.body(function.scope.module.path, definition)
+        if not self._decorators.leave_arguments_alone(function):
+            return None
+        return self._machine.library.body(path, function.definition)
 
-    def _passes_on(self, function: Function, decorator: f.Decorator) -> bool:
-        """Whether a decorator's wrapper does nothing with its arguments but call `function(*args, **kwargs)`."""
-        value = self.reveal(self.lookup(function, decorator.value.id)) if type(decorator.value) is f.Name else None
-        if not isinstance(value, Function) or not (path := value.scope.module.path) or not value.definition.parameters:
+    def only_raises(self, value: object) -> bool:
+        """Tell whether a value is a function that only holds a name's place, and says what to install."""
+        if not isinstance(value, Function):
             return False
-        wrappers = [it for it in self._m.library.body(path, value.definition) or () if isinstance(it, f.FunctionDef)]
-        if len(wrappers) != 1 or [it.kind for it in wrappers[0].parameters] != ["*", "**"]:
+        body = self.body(value)
+        if not body:
             return False
-        nodes = list(f.walk(self._m.library.body(path, wrappers[0])))
-        wrapped, rest = value.definition.parameters[0].name, {it.name for it in wrappers[0].parameters}
-        calls = [it for it in nodes if type(it) is f.Call and f.dotted(it.function) == wrapped]
-        mentions = sum(type(it) is f.Name and it.id in rest for it in nodes)
-        is_bare = all(len(it.args) == 1 and [word.name for word in it.keywords] == [None] for it in calls)
-        return bool(calls) and is_bare and mentions == 2 * len(calls)
-
-    def only_raises(self, value: Value) -> bool:
-        """Whether it is a function that holds a name's place, and says what to install."""
-        body = self.body(value) if isinstance(value, Function) else None
-        return bool(body) and all(isinstance(it, f.Exit) and it.kind == "raise" for it in body or ())
+        return all(isinstance(statement, facts.Exit) and statement.kind == "raise" for statement in body)
 
     def renamed(self, function: Function, keywords: Table) -> Table:
-        """The keywords as the function gets them from a decorator that maps old names to new ones."""
-        for decorator in function.definition.decorators:
-            for old, new in _new_names(decorator).items():
-                if old in keywords:
-                    value, place = keywords[old], keywords.places.get(old)
-                    keywords = keywords.without(old)
-                    keywords.put(new, value, place)
+        """Return keywords as a function gets them from a decorator that maps old names to new ones."""
+        for old, new in self._renamed_keywords(function).items():
+            if old in keywords:
+                value = keywords[old]
+                place = keywords.places.get(old)
+                keywords = keywords.without(old)
+                keywords.put(new, value, place)
         return keywords
 
-    def _mentions(self, method: Function) -> tuple[list[str], list[str]]:
-        """The attributes that a method names on its object, and those that it may name on `super()`."""
-        words, parameters = method.definition.words.split(), method.definition.parameters
-        own = [word.split(".")[1] for word in words if parameters and word.startswith(f"{parameters[0].name}.")]
-        return own, [method.definition.name] if "super" in words else []
+
+def _standard_name(cls: CodeValue) -> str:
+    return standard_name(cls) if isinstance(cls, Class | External) else ""
 
 
-def _registers(decorator: f.Decorator) -> bool:
-    """Whether it reads as a registrar, which hands back what it is given. Any other may make a constructor."""
-    return any("regist" in word.lower() for word in f.words(decorator.value))
+def _has_fields_or_items(cls: Class) -> bool:
+    return bool(cls.scope.annotated) or "__getitem__" in cls.scope.names
 
 
-def _new_names(decorator: f.Decorator) -> dict[str, str]:
-    first = decorator.value.args[0] if isinstance(decorator.value, f.Call) and decorator.value.args else None
-    pairs = [(item.key, item.value) for item in first.items] if isinstance(first, f.DictDisplay) else []
-    return {str(old.value): str(new.value) for old, new in pairs if type(old) is f.Constant and type(new) is f.Constant}
+def _as_written(cls: Class, name: str) -> values.Value:
+    """Return a member that a class defines. A method is the function that its `def` made, whatever decorates it."""
+    bound = primary(cls.scope.names.get(name))
+    written = cls.scope.definitions.get(name)
+    # With no decorator, a different value means that later code put something else in its place.
+    if written and (written is bound or written.definition.decorators):
+        return written
+    return bound
 
 
-def _ours(value: Value, depth: int = 0) -> Value:
-    """One of the interpreter's values as a config's. Definitions, modules and outside names stay as they are."""
-    if value is None or isinstance(value, str | int | float | External | Class | Function | Instance | v.Module):
-        return value
-    value = resolve_pending(value)
-    if isinstance(value, v.Either):
-        options = [it for it in map(resolve_pending, value.options) if it is not None and not isinstance(it, v.Unknown)]
-        return (
-            options[0]
-            if len(options) == 1 and isinstance(options[0], External | Class | Function | Instance)
-            else UNKNOWN
-        )
-    if isinstance(value, Class | Function | Instance):
-        return value
-    if depth < 4 and isinstance(value, tuple | v.List):
-        items = value if isinstance(value, tuple) else value.items
-        if len(items) < _MAX_ITEMS and not any(isinstance(item, v.Gap) for item in items):
-            return (tuple if isinstance(value, tuple) else list)(_ours(item, depth + 1) for item in items)
-    if depth < 4 and isinstance(value, v.Dict) and not value.gap and len(value.entries) < _MAX_ITEMS:
-        table = Table()
-        table.update({key: _ours(value.get(key, v.Unknown()), depth + 1) for key in value.entries})
-        table.is_open = not table  # it is there to be filled later
-        return table
-    return UNKNOWN
+def _absolute_module(home: Module, statement: facts.Import) -> str:
+    """Return the full name of the module that an import inside `home` names."""
+    if not statement.level:
+        return statement.module
+    parts = home.name.split(".")
+    if (home.path or "").endswith("/__init__.py"):
+        parts.append("__init__")
+    parts = parts[: -statement.level]
+    if statement.module:
+        parts.append(statement.module)
+    return ".".join(parts)
 
 
-def is_instance(value: Value, kinds: Value) -> bool | Unknown:
-    if type(kinds) is tuple:
-        verdicts = [is_instance(value, kind) for kind in kinds]
-        return True if True in verdicts else UNKNOWN if UNKNOWN in verdicts else False
-    is_data = value is None or type(value) in CONTAINERS or isinstance(value, str | int | float)
-    if not is_data or not isinstance(kinds, Class | External):
-        return UNKNOWN
-    if (name := standard_name(kinds)) in _KINDS:
-        return isinstance(value, _KINDS[name])
-    # A table may be any library's config object.
-    is_vague = (
-        any(word in name.rpartition(".")[2] for word in ("Dict", "Config", "Cfg", "Map")) and type(value) is Table
-    )
-    return UNKNOWN if is_vague or name.startswith(("collections.", "numbers.", "typing.")) else False
+def _attributes_mentioned(method: Function) -> list[str]:
+    """Return the attributes that a method names on `self`."""
+    if not method.definition.parameters:
+        return []
+    prefix = f"{method.definition.parameters[0].name}."
+    return [word.split(".")[1] for word in method.definition.words.split() if word.startswith(prefix)]
+
+
+def _calls_super(method: Function) -> bool:
+    return "super" in method.definition.words.split()

@@ -12,6 +12,7 @@ from dataclasses import dataclass
 
 from indexer.constructors.catalogue import Registry
 from indexer.constructors.code import Code
+from indexer.constructors.conversion import from_interpreter
 from indexer.interpreter.values import Class, External, Function, Instance
 from indexer.names.registrations import ZooRegistrations
 
@@ -135,11 +136,11 @@ class ScopedRegistries:
 
     def _of_instance(self, value: Instance) -> ScopedRegistry | None:
         code = self._code
-        cls = code.reveal(code.ours(value.of))
+        cls = code.reveal(from_interpreter(value.of))
         if not value.variable or not any(map(_is_registry_class, code.lineage(cls))):
             return None
         written = dict(zip(_PARAMETERS, value.args, strict=False)) | value.keywords
-        arguments = {name: code.ours(argument) for name, argument in written.items()}
+        arguments = {name: from_interpreter(argument) for name, argument in written.items()}
         parent = self.of_value(arguments.get("parent"))
         scope = arguments.get("scope")
         own_method = code.member(cls, "build", None) if isinstance(cls, Class) else None

@@ -18,6 +18,8 @@ registrars:
     bare: true
 # The registry has no such method; users take a name out of its `module_dict`.
 removers: [pop, __delitem__]
+config_classes: [addict.*Dict, mmengine.*ConfigDict, mmcv.*ConfigDict]
+renaming_decorators: [mmengine.*deprecated_api_warning, mmcv.*deprecated_api_warning]
 scope: scope
 outside: "{package}.registry.{variable}"
 startup:

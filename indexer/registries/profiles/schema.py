@@ -140,6 +140,8 @@ class Profile:
     lookups: dict[str, str] = field(default_factory=dict)
     names: tuple[NamePlace, ...] = ()
     libraries: tuple[str, ...] = ()
+    config_classes: tuple[str, ...] = ()
+    renaming_decorators: tuple[str, ...] = ()
     ignore: tuple[str, ...] = ()
     skip: tuple[str, ...] = ()
     removers: tuple[str, ...] = ("pop", "remove", "__delitem__")

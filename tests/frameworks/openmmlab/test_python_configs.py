@@ -112,9 +112,11 @@ def test_keywords_are_followed_to_where_they_land(faults, body, severity):
 
 def test_a_decorator_that_renames_keywords_is_allowed_for(faults):
     code = """
+    from mmengine.utils import deprecated_api_warning
+
     @MODELS.register_module()
     class Part:
-        @elsewhere.renamed({"old": "new"})
+        @deprecated_api_warning({"old": "new"})
         def __init__(self, new): ...
     """
     assert faults(stem("type='Part', old=1"), code) == []

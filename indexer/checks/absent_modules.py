@@ -12,8 +12,8 @@ from indexer.plumbing.paths import ancestors, is_within, repository_root
 from indexer.source import facts
 from indexer.workspace.git import ask
 from indexer.workspace.roles import is_packaged, package_of, project_of
+from indexer.workspace.whole_files import walk_file
 from indexer.zoo.assemble import Zoo
-from indexer.zoo.whole_files import walk_file
 
 _BUILD_FILES = ("setup.py", "pyproject.toml", "setup.cfg", "Makefile", "CMakeLists.txt")
 _COMPILED_SOURCES = (".pyx", ".c", ".cc", ".cpp", ".cu", ".rs", ".proto")

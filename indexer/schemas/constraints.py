@@ -1,4 +1,7 @@
-"""Narrows a shape by the arguments of `Field` and its kin. An argument that is not listed here lifts every rule."""
+"""Narrows a shape by the arguments of `Field` and its kin, as in `Field(gt=0, strict=True)`.
+
+An argument that is not listed here lifts every rule, since we cannot tell what it lets through.
+"""
 
 from dataclasses import replace
 
@@ -21,41 +24,62 @@ _HARMLESS = {
 
 
 def constrain(shape: Shape, keywords: dict[str, Value]) -> Shape:
-    given: dict[str, Value] = {_OLD_NAMES.get(key, key): value for key, value in keywords.items() if value is not None}
-    if any(key not in _MODELLED | _HARMLESS and truth(value) is not False for key, value in given.items()):
-        shape = replace(shape, rewrites=("any",))
-    if isinstance(discriminator := given.get("discriminator"), str):
+    """Return a shape with the rules that these arguments add. Each replaces an earlier rule of its name."""
+    given: dict[str, Value] = {}
+    for key, value in keywords.items():
+        if value is not None:
+            given[_OLD_NAMES.get(key, key)] = value
+    for key, value in given.items():
+        if key not in _MODELLED and key not in _HARMLESS and truth(value) is not False:
+            shape = replace(shape, rewrites=("any",))
+    discriminator = given.get("discriminator")
+    if isinstance(discriminator, str):
         shape = replace(shape, discriminator=discriminator)
     bounds = {key: limit for key, limit in shape.bounds.items() if key not in given}
     if not _is_converted(shape):
-        bounds |= {key: limit for key in BOUNDS if isinstance(limit := to_json(given.get(key)), int | float)}
+        bounds |= _known_limits(given)
     if _may_drop_items(shape):
         bounds.pop("max_length", None)
     return _with_rules(replace(shape, bounds=bounds), given)
 
 
+def _known_limits(given: dict[str, Value]) -> dict[str, float]:
+    limits = {}
+    for key in BOUNDS:
+        limit = to_json(given.get(key))
+        if isinstance(limit, int | float):
+            limits[key] = limit
+    return limits
+
+
 def _is_converted(shape: Shape) -> bool:
-    return shape.converted or (shape.kind == "union" and any(map(_is_converted, shape.of)))
+    """Tell whether an after-validator has replaced the value by the time that a later rule sees it."""
+    if shape.converted:
+        return True
+    return shape.kind == "union" and any(map(_is_converted, shape.of))
 
 
 def _may_drop_items(shape: Shape) -> bool:
+    """Tell whether code may leave items out of a collection, as `OnErrorOmit` does, before it is measured."""
     if shape.kind == "union":
         return any(map(_may_drop_items, shape.of))
     return any("any" in part.rewrites for part in shape.of)
 
 
 def _with_rules(shape: Shape, given: dict[str, Value], *, may_narrow: bool = True) -> Shape:
-    """Strictness, the pattern and finiteness. They reach through `Optional`, and replace what was said before."""
-    may_narrow = may_narrow and not shape.converted
+    """Apply strictness, the pattern and finiteness. They reach through `Optional`, but through no other union."""
+    if shape.converted:
+        may_narrow = False
     if shape.kind == "union":
-        may_narrow = may_narrow and sum(option.kind != "none" for option in shape.of) == 1
+        if sum(option.kind != "none" for option in shape.of) != 1:
+            may_narrow = False
         return replace(shape, of=tuple(_with_rules(option, given, may_narrow=may_narrow) for option in shape.of))
     if shape.kind == "none":
         return shape
     # A limit that cannot be worked out still replaces the one that was there.
-    unread = {key for key in BOUNDS if key in given and not isinstance(to_json(given[key]), int | float)}
-    shape = replace(shape, bounds={key: limit for key, limit in shape.bounds.items() if key not in unread})
-    is_exempt = shape.exempt or bool(unread)
+    unknown_limits = (given.keys() & set(BOUNDS)) - _known_limits(given).keys()
+    shape = replace(shape, bounds={key: limit for key, limit in shape.bounds.items() if key not in unknown_limits})
+    is_exempt = shape.exempt or bool(unknown_limits)
     if "strict" in given:
         shape = replace(shape, strict=may_narrow and truth(given["strict"]) is True)
         is_exempt = is_exempt or not shape.strict
@@ -64,5 +88,7 @@ def _with_rules(shape: Shape, given: dict[str, Value], *, may_narrow: bool = Tru
         is_exempt = is_exempt or not shape.finite
     if "pattern" in given:
         pattern = to_json(given["pattern"])
-        shape = replace(shape, pattern=pattern if may_narrow and isinstance(pattern, str) else "")
+        if not may_narrow or not isinstance(pattern, str):
+            pattern = ""
+        shape = replace(shape, pattern=pattern)
     return replace(shape, exempt=is_exempt)

@@ -1,4 +1,9 @@
-"""Reads one annotated attribute of a class as a field."""
+"""Reads one annotated attribute of a class as a field: its type, its default, its aliases and its description.
+
+depth: int = 4
+width: Annotated[int, Field(alias="size")]
+heads: list[int] = field(default_factory=list)
+"""
 
 from dataclasses import replace
 
@@ -9,139 +14,198 @@ from indexer.plumbing.codec import ABSENT, Json
 from indexer.schemas.constraints import constrain
 from indexer.schemas.inspector import Inspector, member, truth
 from indexer.schemas.shapes import Shaper, maker_of
-from indexer.source import facts as f
+from indexer.source import facts
 from indexer.source.printer import show, show_optional
 
 _NO_DEFAULT = (External("builtins...."), External("builtins.Ellipsis"), External("dataclasses.MISSING"))
 _MAX_WRAPPING = 12
-_UPPER = ("lt", "le", "max_length")
+"""A type alias can wrap itself in `Annotated` without end."""
+_UPPER_BOUNDS = ("lt", "le", "max_length")
 _ALIAS_KEYS = {"alias", "validation_alias"}
 _ANY_KEY = ("*",)
 """The aliases of a field that is filled from a key that we cannot name."""
 _EMPTY: dict[str | None, Json] = {"builtins.list": [], "builtins.dict": {}, "builtins.tuple": [], "builtins.set": []}
 
 
-def is_class_variable(m: Inspector, annotation: Value) -> bool:
-    return dotted_name(_unwrapped(m, annotation)[0]) in ("typing.ClassVar", "dataclasses.KW_ONLY")
+def is_class_variable(inspector: Inspector, annotation: Value) -> bool:
+    """Tell whether an annotation makes no field."""
+    bare_type, _ = _unwrapped(inspector, annotation)
+    return dotted_name(bare_type) in ("typing.ClassVar", "dataclasses.KW_ONLY")
 
 
-def _unwrapped(m: Inspector, annotation: Value) -> tuple[Value, list[Value]]:
-    """A type without the `Annotated` around it, and the notes of those, the innermost first."""
-    annotation = m.final(annotation)
-    notes: list[Value] = []
+def read_field(inspector: Inspector, cls: Class, name: str, configs: list[Value]) -> Field:
+    """Return the record of one field. The config classes that its type mentions are added to `configs`."""
+    statement, annotation = cls.scope.annotated[name]
+    annotation = inspector.final(annotation)
+    assignment = cls.scope.assigned.get(name)
+    field = Field(
+        name=name,
+        type=show_optional(statement.annotation) or "",
+        shape=Shaper(inspector, cls.scope, configs).read(annotation),
+        required=True,
+        assigned=assignment is not None and name in cls.scope.names,
+        doc=statement.doc,
+    )
+    _, all_metadata = _unwrapped(inspector, annotation)
+    for metadata in all_metadata:
+        field = _with_metadata(inspector, field, metadata)
+    if assignment is None or assignment.value is None or not field.assigned:
+        return field
+
+    value = inspector.final(member(cls.scope, name))
+    if isinstance(value, Instance) and maker_of(value) in ("Field", "field"):
+        field = replace(field, shape=_with_assigned_rules(field.shape, value))
+        return _with_field_call(inspector, field, value, assignment.value)
+    if _may_give_alias(value) or any(_argument(assignment.value, key) for key in _ALIAS_KEYS):
+        field = replace(field, aliases=_ANY_KEY)
+    # To pydantic, `x: int = ...` has no default. To a dataclass, the ellipsis is one.
+    if _means_no_default(value) and not cls.is_dataclass:
+        return field
+    return _with_default(inspector, field, value, assignment.value)
+
+
+def _unwrapped(inspector: Inspector, annotation: Value) -> tuple[Value, list[Value]]:
+    """Return a type without the `Annotated` around it, and the metadata of those, the innermost first."""
+    annotation = inspector.final(annotation)
+    metadata: list[Value] = []
     for _ in range(_MAX_WRAPPING):
         if not (isinstance(annotation, Generic) and dotted_name(annotation) == "typing.Annotated" and annotation.args):
             break
-        notes = [*map(m.final, annotation.args[1:]), *notes]
-        annotation = m.final(annotation.args[0])
-    return annotation, notes
+        metadata = [*map(inspector.final, annotation.args[1:]), *metadata]
+        annotation = inspector.final(annotation.args[0])
+    return annotation, metadata
 
 
-def read_field(m: Inspector, cls: Class, name: str, configs: list[Value]) -> Field:
-    statement, annotation = cls.scope.annotated[name]
-    annotation = m.final(annotation)
-    shape = Shaper(m, cls.scope, configs).read(annotation)
-    written = cls.scope.assigned.get(name)
-    is_assigned = written is not None and name in cls.scope.names
-    field = Field(name, show_optional(statement.annotation) or "", shape, True, assigned=is_assigned, doc=statement.doc)
-    for note in _unwrapped(m, annotation)[1]:
-        if isinstance(note, Instance) and maker_of(note) == "Field":
-            field = _apply_field_call(m, field, note, None)
-        elif maker_of(note) == "deprecated":
-            field = replace(field, deprecated=True)
-        elif isinstance(note, Unknown | Either) or _may_be_field(note):
-            field = replace(field, aliases=_ANY_KEY)
-    if written is None or written.value is None or not is_assigned:
-        return field
-    value = m.final(member(cls.scope, name))
-    if isinstance(value, Instance) and maker_of(value) in ("Field", "field"):
-        return _apply_field_call(m, replace(field, shape=_with_assigned(shape, value)), value, written.value)
-    if _may_be_field(value) or any(_argument(written.value, key) for key in _ALIAS_KEYS):
-        field = replace(field, aliases=_ANY_KEY)
-    return _with_default(m, field, value, written.value, ellipsis_counts=cls.is_dataclass)
+def _with_metadata(inspector: Inspector, field: Field, metadata: Value) -> Field:
+    if isinstance(metadata, Instance) and maker_of(metadata) == "Field":
+        return _with_field_call(inspector, field, metadata, None)
+    if maker_of(metadata) == "deprecated":
+        return replace(field, deprecated=True)
+    if isinstance(metadata, Unknown | Either) or _may_give_alias(metadata):
+        return replace(field, aliases=_ANY_KEY)
+    return field
 
 
-def _may_be_field(value: Value) -> bool:
-    """Whether something that we cannot read as a `Field` may be one that gives an alias."""
+def _may_give_alias(value: Value) -> bool:
+    """Tell whether something that we cannot read as a `Field` may be one that gives an alias."""
     if isinstance(value, Either):
-        return any(maker_of(option) == "Field" or _may_be_field(option) for option in value.options)
+        return any(maker_of(option) == "Field" or _may_give_alias(option) for option in value.options)
     return isinstance(value, Instance) and not _ALIAS_KEYS.isdisjoint(value.keywords)
 
 
-def _with_assigned(shape: Shape, call: Instance) -> Shape:
-    """Where the annotation and the assigned `Field` set the same rule, pydantic's versions differ on which holds.
+def _with_assigned_rules(shape: Shape, call: Instance) -> Shape:
+    """Return a shape with the rules of the `Field(...)` that is assigned.
 
-    We take the one that refuses less.
+    Where the annotation sets the same rule, pydantic's versions differ on which holds. We take the laxer.
     """
-    parts = [shape, *(shape.of if shape.kind == "union" else ())]
     given = dict(call.keywords)
+    parts = [shape]
+    if shape.kind == "union":
+        parts += shape.of
     for part in parts:
         for key, limit in part.bounds.items():
-            if isinstance(other := to_json(given.get(key)), int | float) and other != limit:
-                given[key] = Unknown() if key == "multiple_of" else (max if key in _UPPER else min)(limit, other)
-        disputed = ["pattern"] if part.pattern else []
-        disputed += ["strict", "allow_inf_nan"] if part.exempt else []
+            other_limit = to_json(given.get(key))
+            if isinstance(other_limit, int | float) and other_limit != limit:
+                given[key] = _laxer(key, limit, other_limit)
+        disputed = []
+        if part.pattern:
+            disputed.append("pattern")
+        if part.exempt:
+            disputed += ["strict", "allow_inf_nan"]
         given |= {key: Unknown() for key in disputed if key in given}
     return constrain(shape, given)
 
 
-def _with_default(
-    m: Inspector, field: Field, value: Value, node: f.Expression | None, *, ellipsis_counts: bool = False
-) -> Field:
-    if (isinstance(value, External) and value in _NO_DEFAULT and not ellipsis_counts) or _is_sentinel(m, value):
-        return field
-    known = to_json(value)
-    source = show(node) if node is not None else None if known is ABSENT else repr(known)
-    return replace(field, required=False, default=known, default_source=source)
+def _laxer(bound: str, one: float, other: float) -> Value:
+    if bound == "multiple_of":
+        return Unknown()
+    if bound in _UPPER_BOUNDS:
+        return max(one, other)
+    return min(one, other)
 
 
-def _is_sentinel(m: Inspector, value: Value) -> bool:
-    """A zoo's own mark for a value that must be given."""
-    name = value.name if isinstance(value, External) else ""
-    if isinstance(value, Instance) and dotted_name(value.of) == "builtins.object":
-        name = value.variable
-    return name.rpartition(".")[2] in m.sentinels
-
-
-def _argument(node: f.Expression | None, keyword: str, position: int | None = None) -> f.Expression | None:
-    if not isinstance(node, f.Call):
-        return None
-    positional = node.args[position] if position is not None and position < len(node.args) else None
-    return next((given.value for given in node.keywords if given.name == keyword), positional)
-
-
-def _apply_field_call(m: Inspector, field: Field, call: Instance, node: f.Expression | None) -> Field:
+def _with_field_call(inspector: Inspector, field: Field, call: Instance, written: facts.Expression | None) -> Field:
+    """Return a field with what a call of `Field` or `field` says of it. `written` is that call, if it is in sight."""
     keywords = call.keywords
-    if (factory := keywords.get("default_factory")) is not None:
-        field = replace(
-            field, required=False, attribute=False, **_from_factory(m, factory, _argument(node, "default_factory"))
-        )
+    factory = keywords.get("default_factory")
+    if factory is not None:
+        field = _with_factory(inspector, field, factory, _argument(written, "default_factory"))
     elif call.args or "default" in keywords:
-        field = _with_default(
-            m, field, call.args[0] if call.args else keywords["default"], _argument(node, "default", 0)
-        )
+        default = call.args[0] if call.args else keywords["default"]
+        if not _means_no_default(default):
+            field = _with_default(inspector, field, default, _argument(written, "default", position=0))
     else:
         field = replace(field, attribute=False)
     description = keywords.get("description")
-    alias = keywords.get("validation_alias") or keywords.get("alias")
-    aliases = alias.args if isinstance(alias, Instance) and maker_of(alias) == "AliasChoices" else [alias]
-    metadata = to_json(keywords.get("metadata"))  # which pydantic takes for more arguments of `Field`
-    is_hidden = "**" in keywords or (isinstance(metadata, dict) and not _ALIAS_KEYS.isdisjoint(metadata))
-    if is_hidden or not all(name is None or isinstance(name, str) for name in aliases):
-        aliases = list(_ANY_KEY)
+    if isinstance(description, str):
+        field = replace(field, doc=description)
     return replace(
         field,
         deprecated=field.deprecated or truth(keywords.get("deprecated")) is not False,
-        aliases=tuple(name for name in aliases if isinstance(name, str) and name) or field.aliases,
+        aliases=_aliases(keywords) or field.aliases,
         init=truth(keywords.get("init", True)) is not False,
-        doc=description if isinstance(description, str) else field.doc,
     )
 
 
-def _from_factory(m: Inspector, factory: Value, node: f.Expression | None) -> dict[str, Json]:
+def _aliases(keywords: dict[str, Value]) -> tuple[str, ...]:
+    metadata = to_json(keywords.get("metadata"))  # which pydantic takes for more arguments of `Field`
+    if "**" in keywords or (isinstance(metadata, dict) and not _ALIAS_KEYS.isdisjoint(metadata)):
+        return _ANY_KEY
+    alias = keywords.get("validation_alias") or keywords.get("alias")
+    choices = [alias]
+    if isinstance(alias, Instance) and maker_of(alias) == "AliasChoices":
+        choices = alias.args
+    if not all(choice is None or isinstance(choice, str) for choice in choices):
+        return _ANY_KEY
+    return tuple(choice for choice in choices if isinstance(choice, str) and choice)
+
+
+def _means_no_default(value: Value) -> bool:
+    return isinstance(value, External) and value in _NO_DEFAULT
+
+
+def _with_default(inspector: Inspector, field: Field, value: Value, written: facts.Expression | None) -> Field:
+    if _is_sentinel(inspector, value):
+        return field
+    default = to_json(value)
+    source = None
+    if written is not None:
+        source = show(written)
+    elif default is not ABSENT:
+        source = repr(default)
+    return replace(field, required=False, default=default, default_source=source)
+
+
+def _is_sentinel(inspector: Inspector, value: Value) -> bool:
+    """Tell whether a default is a zoo's own mark for a value that must be given, such as `required = object()`."""
+    name = ""
+    if isinstance(value, External):
+        name = value.name
+    elif isinstance(value, Instance) and dotted_name(value.of) == "builtins.object":
+        name = value.variable
+    return name.rpartition(".")[2] in inspector.sentinels
+
+
+def _with_factory(inspector: Inspector, field: Field, factory: Value, written: facts.Expression | None) -> Field:
     default = _EMPTY.get(dotted_name(factory), ABSENT)
     if isinstance(factory, Function):
-        with m.aside():
-            default = to_json(m.call(factory, []))
-    called = None if node is None else node.body if isinstance(node, f.Lambda) else f.Call(node, [], [], 0)
-    return {"default": default, "default_source": show_optional(called)}
+        with inspector.aside():
+            default = to_json(inspector.call(factory, []))
+    source = None
+    if isinstance(written, facts.Lambda):
+        source = show(written.body)
+    elif written is not None:
+        source = show(facts.Call(written, [], [], 0))
+    return replace(field, required=False, attribute=False, default=default, default_source=source)
+
+
+def _argument(call: facts.Expression | None, keyword: str, position: int | None = None) -> facts.Expression | None:
+    """Return one argument of a call, as it is written."""
+    if not isinstance(call, facts.Call):
+        return None
+    for given in call.keywords:
+        if given.name == keyword:
+            return given.value
+    if position is not None and position < len(call.args):
+        return call.args[position]
+    return None

@@ -1,6 +1,7 @@
-"""Sums up what a config's own code does to its input, so that validation can allow for it.
+"""Sums up what a config's own code does to its input, as records that validation can allow for.
 
-Only what the code plainly shows is trusted. Anything else is taken to be able to change everything.
+That code is a pydantic validator that runs before the types are checked, or a dataclass's `__post_init__`. A *mark* is
+what makes a method a validator: the result of `field_validator(...)` or one of its kin.
 """
 
 from collections.abc import Iterator
@@ -9,293 +10,284 @@ from typing import TypeGuard
 from indexer.interpreter import hierarchy
 from indexer.interpreter.known import dotted_name, primary
 from indexer.interpreter.values import Class, Deferred, Function, Instance, Value
-from indexer.lock.records import Effect, Validator
+from indexer.lock.records import Validator
+from indexer.schemas.effects import InputChange, InputFlow, changed_container, is_name
 from indexer.schemas.inspector import Inspector, member, members, truth
-from indexer.source import facts as f
+from indexer.source import facts
 
-_ANY = ("any",)
+_ANY_INPUT = ("any",)
 _INPUT_KINDS = {"str", "int", "float", "bool", "list", "tuple", "dict"}
-_READS = {"get", "keys", "items", "values", "copy", "lower", "upper", "strip", "startswith", "endswith", "split"}
-_INNOCENT = {
-    "isinstance", "set", "list", "len", "sorted", "type", "str", "repr", "print", "warn", "any", "all", "tuple",
-    "int", "float", "bool", "min", "max", "sum", "abs", "range", "enumerate", "zip", "hasattr", "callable",
-}  # fmt: skip
 
 
 def is_mark(value: Value) -> TypeGuard[Instance]:
-    """Whether it is what `field_validator(...)` or one of its kin gave."""
-    maker = dotted_name(value.of) or "" if isinstance(value, Instance) else ""
-    return maker.startswith("pydantic.") and maker.endswith("_validator" if "_" in maker else ".validator")
+    """Tell whether a value is what `field_validator(...)` or one of its kin gave."""
+    if not isinstance(value, Instance):
+        return False
+    maker = dotted_name(value.of) or ""
+    return maker.startswith("pydantic.") and maker.endswith(("_validator", ".validator"))
 
 
-def marks_of(m: Inspector, cls: Class, name: str) -> list[Instance]:
-    """What makes a member a validator: a decorator, or the same call in an assignment."""
-    if statement := cls.scope.assigned.get(name):
-        match statement.value:
-            case f.Call(f.Call(maker) as call, [_]) if f.dotted(maker):
-                if (dotted_name(m.final(Deferred(maker, cls.scope))) or "").startswith("pydantic."):
-                    return list(filter(is_mark, [m.final(Deferred(call, cls.scope))]))
+def marks_of(inspector: Inspector, cls: Class, name: str) -> list[Instance]:
+    """Return what makes a member a validator: decorators, or the call in `name = field_validator("x")(function)`."""
+    assignment = cls.scope.assigned.get(name)
+    if assignment and isinstance(assignment.value, facts.Call) and len(assignment.value.args) == 1:
+        mark_call = assignment.value.function
+        if isinstance(mark_call, facts.Call) and facts.dotted(mark_call.function):
+            maker = dotted_name(inspector.final(Deferred(mark_call.function, cls.scope))) or ""
+            if maker.startswith("pydantic."):
+                mark = inspector.final(Deferred(mark_call, cls.scope))
+                return [mark] if is_mark(mark) else []
     function = primary(member(cls.scope, name))
-    return list(filter(is_mark, function.decorators)) if isinstance(function, Function) else []
-
-
-def read_validators(m: Inspector, cls: Class) -> Iterator[Validator]:
-    """A class's own validators, and those of its bases that an undecorated method takes the place of."""
-    for base in [base for base in hierarchy.resolution_order(cls) if isinstance(base, Class)]:
-        for name in members(base.scope):
-            if not (marks := marks_of(m, base, name)):
-                continue
-            home = hierarchy.defining(cls, name) or base
-            if base is cls or (home is not base and not marks_of(m, home, name)):
-                label = name if home is cls else f"{home.definition.name}.{name}"
-                yield from filter(None, (_read_validator(m, label, member(home.scope, name), mark) for mark in marks))
-
-
-def _read_validator(m: Inspector, name: str, function: Value, mark: Instance) -> Validator | None:
-    is_early = truth(mark.keywords.get("pre")) is not False
-    mode = "before" if is_early else mark.keywords.get("mode", "after")
-    if "**" in mark.keywords or (is_early and "each_item" in mark.keywords):
-        mode = "unknown"
-    if mode == "after":
-        return None
-    if (dotted_name(mark.of) or "").endswith(("model_validator", "root_validator")):
-        return _model_validator(m, name, function) if mode == "before" else Validator(name, "anything")
-    keys = tuple(key if isinstance(key, str) else "*" for key in mark.args)
-    inputs = rewritten_inputs(m, function, 1) if mode == "before" else _ANY
-    return Validator(name, "rewrites", keys, inputs) if inputs else None
-
-
-def _body(m: Inspector, function: Value, position: int) -> tuple[f.Block, str] | None:
-    """A function's statements, and the name of the parameter that takes the input."""
-    if isinstance(function := primary(function), Function) and (parameters := function.definition.parameters):
-        position = position if parameters[0].name in ("cls", "self") else 0
-        body = m.library.body(function.scope.module.path or "", function.definition)
-        if body is not None and position < len(parameters) and _always_leaves(body):
-            return body, parameters[position].name
-    return None
-
-
-def _always_leaves(block: f.Block) -> bool:
-    """Whether code ends in `return` or `raise`. Running off its end would replace the input with None."""
-    match block[-1] if block else None:
-        case f.If(arms, otherwise):
-            return all(_always_leaves(inner) for inner in (*(arm.body for arm in arms), otherwise))
-        case f.Try(body, handlers, otherwise):
-            return all(_always_leaves(inner) for inner in ([*body, *otherwise], *(arm.body for arm in handlers)))
-        case last:
-            return isinstance(last, f.Exit)
-
-
-def _is(node: object, name: str) -> bool:
-    return isinstance(node, f.Name) and node.id == name
-
-
-def _conditioned(
-    block: f.Block, tests: tuple[f.Expression, ...] = ()
-) -> Iterator[tuple[f.Statement, tuple[f.Expression, ...]]]:
-    """Each statement, with the tests that are known to hold where it runs."""
-    for statement in block:
-        if isinstance(statement, f.If):
-            for arm in statement.arms:
-                yield f.Evaluate(arm.test), tests
-                yield from _conditioned(arm.body, (*tests, arm.test))
-            yield from _conditioned(statement.otherwise, tests)
-        else:
-            yield statement, tests
-
-
-def _changes(statement: f.Statement, name: str) -> Iterator[tuple[str, f.Expression | None]]:
-    """How a statement may change the input or return something else: the way, and the key if it has one."""
-    for node in f.walk(statement):
-        match node:
-            case f.Exit("return", value) if not _is(value, name):
-                yield "return", value
-            case f.Exit("raise", value) if any(word.endswith(("UseDefault", "Omit")) for word in f.words(value)):
-                yield "escape", None
-            case f.Assign(targets, value) if _is(value, name) or name in _bound_names(targets):
-                yield "escape", None
-            case f.Augment(target) | f.Loop(target) if name in _bound_names([target]):
-                yield "escape", None
-            case f.Walrus(bound) if bound == name:
-                yield "escape", None
-            case f.Call(f.Attribute(owner, "setdefault" | "pop" as method), [key, *_]) if _is(owner, name):
-                yield "fill" if method == "setdefault" else "set", key
-            case _:
-                for root, first_key in _touched_places(node):
-                    if root == name:
-                        yield "escape" if first_key is None else "set", first_key
-
-
-def _bound_names(targets: object) -> set[str]:
-    if isinstance(targets, f.Name):
-        return {targets.id}
-    if isinstance(targets, f.Display | f.Starred):
-        return _bound_names(targets[-1])
-    if isinstance(targets, list | tuple) and not isinstance(targets, f.Expression):
-        return {name for target in targets for name in _bound_names(target)}
-    return set()
-
-
-def _touched(node: object) -> Iterator[f.Expression]:
-    """What one step of code may change: what it stores into, calls a method of, or hands to other code."""
-    match node:
-        case f.Assign(targets):
-            parts = (part for it in targets for part in (it.items if isinstance(it, f.Display) else [it]))
-            yield from (part for part in parts if not isinstance(part, f.Name))
-        case f.Augment(target) | f.Delete(target):
-            yield target
-        case f.Call(function, args, keywords) if not _is_innocent(function):
-            if isinstance(function, f.Attribute):
-                if function.name in _READS:
-                    return
-                yield function.value
-            yield from (*args, *(keyword.value for keyword in keywords))
-
-
-def _touched_places(node: object) -> list[tuple[str, f.Expression | None]]:
-    return [place for part in _touched(node) for place in _places(part)]
-
-
-def _places(expression: f.Expression | None) -> Iterator[tuple[str, f.Expression | None]]:
-    """Each name that an expression reaches into, with the first key on the way: `data` and `a` for `data[a][b]`."""
-    pending: list[tuple[object, f.Expression | None]] = [(expression, None)]
-    while pending:
-        node, key = pending.pop()
-        match node:
-            case f.Name(name):
-                yield name, key
-            case f.Subscript(owner, inner) | f.Call(f.Attribute(owner, "get" | "setdefault"), [inner, *_]):
-                pending.append((owner, inner))
-            case f.Attribute(owner) | f.Starred(owner) | f.Call(f.Attribute(owner)) | f.Walrus(_, owner):
-                pending.append((owner, None))
-            case f.Display(_, parts) | f.Chain(["or" | "and", *_], parts):
-                pending += [(part, None) for part in parts]
-            case f.DictDisplay(items):
-                pending += [(item.value, None) for item in items]
-            case f.Conditional(_, one, other):
-                pending += [(one, None), (other, None)]
-
-
-def _is_innocent(function: f.Expression) -> bool:
-    name = f.dotted(function) or ""
-    return name in _INNOCENT or name.startswith(("os.path.", "logging.", "warnings."))
-
-
-def rewritten_inputs(m: Inspector, function: Value, position: int) -> tuple[str, ...]:
-    """The kinds of value that a before-validator may replace."""
-    if (found := _body(m, function, position)) is None:
-        return _ANY
-    body, name = found
-    kinds = {"list", "dict"} if list(_taken_out(body, name)) else set()
-    for statement, tests in _conditioned(body):
-        if any(_changes(statement, name)):
-            kinds.update(next((narrow for test in tests if (narrow := _narrowed(test, name))), _ANY))
-    return _ANY if "any" in kinds else tuple(sorted(kinds))
-
-
-def _narrowed(test: f.Expression, name: str) -> list[str]:
-    match test:
-        case f.Chain(["is"], [subject, f.Constant(None)]) if _is(subject, name):
-            return ["none"]
-        case f.Chain(["and", *_], operands):
-            return next((kinds for operand in operands if (kinds := _narrowed(operand, name))), [])
-        case f.Call(f.Name("isinstance"), [subject, types]) if _is(subject, name) and f.words(types) <= _INPUT_KINDS:
-            named = {kind.replace("tuple", "list") for kind in f.words(types)}
-            return sorted(named | {"bool"} if "int" in named else named)
+    if isinstance(function, Function):
+        return [decorator for decorator in function.decorators if is_mark(decorator)]
     return []
 
 
-def _model_validator(m: Inspector, name: str, function: Value) -> Validator | None:
-    if (found := _body(m, function, 1)) is None:
-        return Validator(name, "anything")
-    body, data = found
-    changes = [(way, key, tests) for statement, tests in _conditioned(body) for way, key in _changes(statement, data)]
-    changes += [("set", key, ()) for key in _taken_out(body, data)]
+def read_validators(inspector: Inspector, cls: Class) -> Iterator[Validator]:
+    """Yield a class's own validators, and those of its bases that an undecorated method takes the place of."""
+    for base in hierarchy.resolution_order(cls):
+        if not isinstance(base, Class):
+            continue
+        for name in members(base.scope):
+            marks = marks_of(inspector, base, name)
+            if not marks:
+                continue
+            # Pydantic keeps a base's mark, and calls whichever method has that name in the end.
+            home = hierarchy.defining(cls, name) or base
+            is_overridden = home is not base and not marks_of(inspector, home, name)
+            if base is not cls and not is_overridden:
+                continue
+            label = name if home is cls else f"{home.definition.name}.{name}"
+            for mark in marks:
+                validator = _read_validator(inspector, label, member(home.scope, name), mark)
+                if validator:
+                    yield validator
+
+
+def _read_validator(inspector: Inspector, name: str, function: Value, mark: Instance) -> Validator | None:
+    """Return the record of one validator, or None if it can only refuse."""
+    mode = _mode_of(mark)
+    if mode == "after":
+        return None
+    is_for_whole_model = (dotted_name(mark.of) or "").endswith(("model_validator", "root_validator"))
+    if is_for_whole_model:
+        flow = _input_flow(inspector, function, is_method=True) if mode == "before" else None
+        if flow is None:
+            return Validator(name, "anything")
+        return _model_validator(name, flow)
+    inputs: tuple[str, ...] = _ANY_INPUT
+    if mode == "before":
+        inputs = rewritten_inputs(inspector, function, is_method=True)
+    if not inputs:
+        return None
+    keys = tuple(key if isinstance(key, str) else "*" for key in mark.args)
+    return Validator(name, "rewrites", keys, inputs)
+
+
+def _mode_of(mark: Instance) -> Value:
+    """Return when a validator runs: `before`, `after`, or anything else for a mode that is not followed."""
+    if "**" in mark.keywords:
+        return "unknown"
+    if truth(mark.keywords.get("pre")) is False:  # pydantic 1's word for `before`
+        return mark.keywords.get("mode", "after")
+    if "each_item" in mark.keywords:
+        return "unknown"
+    return "before"
+
+
+def _input_flow(inspector: Inspector, function: Value, *, is_method: bool) -> InputFlow | None:
+    """Return the body of a validator with the name of its input, or None if it cannot be followed."""
+    function = primary(function)
+    if not isinstance(function, Function):
+        return None
+    names = [parameter.name for parameter in function.definition.parameters]
+    class_name = ""
+    # Pydantic makes a class method of a validator whose first parameter is called `cls`.
+    if is_method and names and (function.binding == "class" or names[0] in ("cls", "self")):
+        class_name = names.pop(0)
+    if not names:
+        return None
+    body = inspector.library.body(function.scope.module.path or "", function.definition)
+    if body is None or not _always_leaves(body):
+        return None
+    return InputFlow(body, function.scope, names[0], class_name)
+
+
+def _always_leaves(block: facts.Block) -> bool:
+    """Tell whether code ends in `return` or `raise`. Running off its end would replace the input with None."""
+    if not block:
+        return False
+    last = block[-1]
+    if isinstance(last, facts.If):
+        return all(_always_leaves(arm.body) for arm in last.arms) and _always_leaves(last.otherwise)
+    if isinstance(last, facts.Try):
+        return _always_leaves([*last.body, *last.otherwise]) and all(_always_leaves(arm.body) for arm in last.handlers)
+    return isinstance(last, facts.Exit)
+
+
+# Validators of one field
+
+
+def rewritten_inputs(inspector: Inspector, function: Value, *, is_method: bool) -> tuple[str, ...]:
+    """Return the kinds of value that a validator may replace: `str` for `if isinstance(value, str): return [value]`."""
+    flow = _input_flow(inspector, function, is_method=is_method)
+    if flow is None:
+        return _ANY_INPUT
+    kinds = set()
+    if list(flow.keys_changed_by_other_names()):
+        kinds = {"list", "dict"}
+    for change in flow.changes():
+        narrowed = _kinds_allowed_by(change.tests, flow)
+        if not narrowed:
+            return _ANY_INPUT
+        kinds |= narrowed
+    return tuple(sorted(kinds))
+
+
+def _kinds_allowed_by(tests: tuple[facts.Expression, ...], flow: InputFlow) -> set[str]:
+    """Return the kinds that the input can have where all of these tests hold, or nothing if they do not say."""
+    for test in tests:
+        kinds: set[str] = set()
+        match test:
+            case facts.Chain(["is"], [subject, facts.Constant(None)]) if flow.is_input(subject):
+                kinds = {"none"}
+            case facts.Chain(["and", *_], operands):
+                kinds = _kinds_allowed_by(tuple(operands), flow)
+            case facts.Call(facts.Name("isinstance"), [subject, types]) if flow.is_input(subject):
+                kinds = _kinds_of_types(facts.words(types))
+        if kinds:
+            return kinds
+    return set()
+
+
+def _kinds_of_types(type_names: set[str]) -> set[str]:
+    if not type_names <= _INPUT_KINDS:
+        return set()
+    kinds = {name.replace("tuple", "list") for name in type_names}
+    if "int" in kinds:
+        kinds.add("bool")
+    return kinds
+
+
+# Validators of a whole model
+
+
+def _model_validator(name: str, flow: InputFlow) -> Validator | None:
+    changes = list(flow.changes())
+    changes += [InputChange("set", key) for key in flow.keys_changed_by_other_names()]
     if not changes:
         return None
-    if all(way == "return" and _is_filter(key, body, data) for way, key, _ in changes):
+    if all(change.way == "return" and _keeps_only_fields(change.subject, flow) for change in changes):
         return Validator(name, "filters")
-    keys = [_key_name(key) if way in ("set", "fill") else None for way, key, _ in changes]
-    if None in keys:
-        return Validator(name, "anything", unless=_only_if_absent(body, data))
-    effect: Effect = "fills" if all(way == "fill" for way, _, _ in changes) else "sets"
-    return Validator(name, effect, tuple(sorted({key for key in keys if key})))
+    keys: set[str] = set()
+    for change in changes:
+        key = _key_name(change, flow)
+        if key is None:
+            return Validator(name, "anything", unless=_key_whose_absence_is_needed(flow))
+        keys.add(key)
+    only_fills = all(change.way == "fill" for change in changes)
+    return Validator(name, "fills" if only_fills else "sets", tuple(sorted(keys - {""})))
 
 
-def _taken_out(body: f.Block, data: str) -> Iterator[f.Expression | None]:
-    """The keys of values that are bound to a name and then changed through it."""
-    changed = {root for node in f.walk(body) for root, _ in _touched_places(node)} - {data, "cls"}
-    bindings = [node for node in f.walk(body) if isinstance(node, f.Assign | f.Walrus | f.Loop | f.Clause)]
-    for node in reversed(bindings):
-        if changed & ({node.name} if isinstance(node, f.Walrus) else _bound_names(node[0])):
-            sources = {word.partition(".")[0] for word in f.words(node[1])}
-            if data in sources:
-                yield from [key for root, key in _places(node[1]) if root == data] or [None]
-            changed |= sources - {data, "cls"}
-
-
-def _changed_name(node: object) -> str | None:
-    match node:
-        case f.Assign([f.Subscript(f.Name(name))]) | f.Delete(f.Subscript(f.Name(name))):
-            return name
-        case f.Call(f.Attribute(f.Name(name), "pop" | "setdefault" | "update" | "append" | "extend" | "clear")):
-            return name
+def _key_name(change: InputChange, flow: InputFlow) -> str | None:
+    """Return the one key that a change touches. `@x` is the key that the class variable `x` names."""
+    key = change.subject
+    if change.way not in ("set", "fill"):
+        return None
+    if isinstance(key, facts.Constant) and isinstance(key.value, str):
+        return key.value
+    if isinstance(key, facts.Attribute) and is_name(key.value, flow.class_name):
+        return f"@{key.name}"
     return None
 
 
-def _key_name(key: f.Expression | None) -> str | None:
-    match key:
-        case f.Constant(str(text)):
-            return text
-        case f.Attribute(f.Name("cls"), variable):
-            return f"@{variable}"
-    return None
-
-
-def _only_if_absent(body: f.Block, data: str) -> str:
-    """The key, if all that the validator does stands under `if key not in data`."""
-    match body:
-        case [f.If([f.Arm(f.Chain(["not in"], [f.Constant(str(key)), owner]))], []), f.Exit("return", result)]:
-            return key if _is(owner, data) and _is(result, data) else ""
+def _key_whose_absence_is_needed(flow: InputFlow) -> str:
+    """Return the key, if all that the validator does stands under `if key not in data`."""
+    match flow.body:
+        case [facts.If([arm], []), facts.Exit("return", result)] if flow.is_input(result):
+            match arm.test:
+                case facts.Chain(["not in"], [facts.Constant(str(key)), owner]) if flow.is_input(owner):
+                    return key
     return ""
 
 
-def _is_filter(value: f.Expression | None, body: f.Block, data: str) -> bool:
-    """Whether a returned value is the input less the keys that are no fields, and perhaps less its nulls."""
-    if isinstance(value, f.Name):
-        name = value.id
-        sources = [s.value for s in f.statements(body) if isinstance(s, f.Assign) and _is(s.targets[0], name)]
-        value = sources[0] if len(sources) == 1 and name not in map(_changed_name, f.walk(body)) else None
-    match value:
-        case f.Comprehension("dict", f.Display(_, [f.Name(key), item]), [clause]):
-            pair = f.Display("tuple", [f.Name(key), item])
-            is_kept = item == f.Subscript(f.Name(data), f.Name(key)) or (
-                clause.target == pair and f"{data}.items" in f.words(clause)
-            )
-            operators = {op for node in f.walk(clause.conditions) if isinstance(node, f.Chain) for op in node.operators}
-            return is_kept and "cls.model_fields" in f.words(clause) and operators <= {"in", "and", "is not"}
+def _keeps_only_fields(result: facts.Expression | None, flow: InputFlow) -> bool:
+    """Tell whether a result is the input less the keys that are no fields, and perhaps less its nulls.
+
+    return {key: value for key, value in data.items() if key in cls.model_fields and value is not None}
+    """
+    if isinstance(result, facts.Name):
+        result = _only_value_of(result.id, flow.body)
+    match result:
+        case facts.Comprehension("dict", facts.Display(_, [facts.Name() as key, value]), [clause]):
+            names_used = facts.words(clause)
+            is_looked_up = value == facts.Subscript(facts.Name(flow.input_name), key)
+            is_item = clause.target == facts.Display("tuple", [key, value]) and f"{flow.input_name}.items" in names_used
+            operators: set[str] = set()
+            for fact in facts.walk(clause.conditions):
+                if isinstance(fact, facts.Chain):
+                    operators.update(fact.operators)
+            tests_fields = f"{flow.class_name}.model_fields" in names_used and operators <= {"in", "and", "is not"}
+            return (is_looked_up or is_item) and tests_fields
     return False
 
 
-def read_post_init(m: Inspector, cls: Class) -> Iterator[Validator]:
-    """The keys that a dataclass sets for itself, and those that its helpers set in the configs nested in it."""
-    if not isinstance(function := member(cls.scope, "__post_init__"), Function):
+def _only_value_of(name: str, body: facts.Block) -> facts.Expression | None:
+    """Return what a variable is set to, if that happens once and nothing changes the value later."""
+    assigned = []
+    for statement in facts.statements(body):
+        if isinstance(statement, facts.Assign) and is_name(statement.targets[0], name):
+            assigned.append(statement.value)
+    if len(assigned) != 1 or name in map(changed_container, facts.walk(body)):
+        return None
+    return assigned[0]
+
+
+# Dataclasses
+
+
+def read_post_init(inspector: Inspector, cls: Class) -> Iterator[Validator]:
+    """Yield the keys that a dataclass sets for itself, and those that its helpers set in the configs nested in it."""
+    post_init = member(cls.scope, "__post_init__")
+    if not isinstance(post_init, Function):
         return
-    path = cls.scope.module.path or ""
-    if own := _stored_keys(m.library.body(path, function.definition)):
-        yield Validator("__post_init__", "sets", own)
-    called = (word.removeprefix("self.") for word in function.definition.words.split() if word.startswith("self."))
-    helpers = (member(home.scope, name) for name in called if (home := hierarchy.defining(cls, name)))
-    static = (it for it in helpers if isinstance(it, Function) and it.binding == "static")
-    if nested := _stored_keys([m.library.body(it.scope.module.path or "", it.definition) for it in static]):
-        yield Validator("__post_init__", "nested", nested)
+    own_keys = _stored_keys([inspector.library.body(cls.scope.module.path or "", post_init.definition)])
+    if own_keys:
+        yield Validator("__post_init__", "sets", own_keys)
+    helper_bodies = []
+    for helper in _static_methods_called(cls, post_init):
+        helper_bodies.append(inspector.library.body(helper.scope.module.path or "", helper.definition))
+    nested_keys = _stored_keys(helper_bodies)
+    if nested_keys:
+        yield Validator("__post_init__", "nested", nested_keys)
 
 
-def _stored_keys(code: object) -> tuple[str, ...]:
-    """The attributes that code assigns to. If it also stores under computed keys, every word that could be one."""
-    nodes = list(f.walk(code))
-    targets = [target for node in nodes if isinstance(node, f.Assign) for target in node.targets]
-    keys = {target.name for target in targets if isinstance(target, f.Attribute)}
-    if "setattr" in f.words(code) or any(map(_changed_name, nodes)):
-        keys |= {it.value for it in nodes if isinstance(it, f.Constant) and isinstance(it.value, str)}
-    return tuple(sorted(filter(str.isidentifier, keys)))
+def _static_methods_called(cls: Class, method: Function) -> Iterator[Function]:
+    """Yield the static methods that a method names on `self`. They have no `self`, so they work on other configs."""
+    if not method.definition.parameters:
+        return
+    receiver = method.definition.parameters[0].name
+    for word in method.definition.words.split():
+        owner, _, name = word.partition(".")
+        home = hierarchy.defining(cls, name) if owner == receiver else None
+        if home:
+            helper = member(home.scope, name)
+            if isinstance(helper, Function) and helper.binding == "static":
+                yield helper
+
+
+def _stored_keys(bodies: list[facts.Block | None]) -> tuple[str, ...]:
+    """Return the attributes that code assigns to. If it also stores under computed keys, every text that may be one."""
+    keys: set[str] = set()
+    texts = set()
+    has_computed_keys = "setattr" in facts.words(bodies)
+    for fact in facts.walk(bodies):
+        if isinstance(fact, facts.Assign):
+            keys.update(target.name for target in fact.targets if isinstance(target, facts.Attribute))
+        if isinstance(fact, facts.Constant) and isinstance(fact.value, str):
+            texts.add(fact.value)
+        if changed_container(fact):
+            has_computed_keys = True
+    if has_computed_keys:
+        keys |= texts
+    return tuple(sorted(key for key in keys if key.isidentifier()))

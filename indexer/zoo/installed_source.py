@@ -9,9 +9,9 @@ from posixpath import dirname
 from indexer.registries.ledger import Entry
 from indexer.source import facts
 from indexer.workspace.roles import package_of
+from indexer.workspace.whole_files import walk_file
 from indexer.zoo.assemble import Zoo
 from indexer.zoo.scripts import Scripts
-from indexer.zoo.whole_files import walk_file
 
 _WORD = re.compile(r"\w+")
 

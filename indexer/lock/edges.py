@@ -9,40 +9,62 @@ from indexer.lock.records import ClassRecord, Registration
 
 
 class Edge(NamedTuple):
+    """One edge of the graph, between two node ids."""
+
     source: str
     relation: str
     target: str
 
 
+_RELATIONS = {"loss": "uses loss", "model": "variant of"}
+"""What a registration is to another that it lists, by the kind of that other. To any further kind, `reads from`."""
+
+
 def node_ids(registrations: Iterable[Registration]) -> dict[int, str]:
-    """By the identity of each record: `kind:name`, and its registry and target too where that name is shared."""
+    """Return each record's node id, by its identity: `kind:name`, with its target and registry if that is shared."""
     groups = defaultdict(list)
-    for entry in registrations:
-        groups[entry.id].append(entry)
-    return {
-        id(entry): name if len(group) == 1 else f"{name} ({entry.target} in {entry.copy or entry.registry})"
-        for name, group in groups.items()
-        for entry in group
-    }
+    for registration in registrations:
+        groups[registration.id].append(registration)
+    ids = {}
+    for name, group in groups.items():
+        for registration in group:
+            ids[id(registration)] = name
+            if len(group) > 1:
+                ids[id(registration)] += f" ({registration.target} in {registration.copy or registration.registry})"
+    return ids
 
 
 def edges(registrations: list[Registration], classes: Iterable[ClassRecord]) -> Iterator[Edge]:
+    """Yield every edge that leaves these registrations and classes."""
     ids = node_ids(registrations)
     by_name = defaultdict(list)
-    for entry in registrations:
-        by_name[entry.kind, entry.name].append(entry)
-    for entry in registrations:
-        source = ids[id(entry)]
-        if entry.target:
-            yield Edge(source, "registers", entry.target)
-        if entry.config:
-            yield Edge(source, "configured by", entry.config)
-        for kind, names in (*entry.references.items(), ("loss", entry.losses)):
-            relation = "uses loss" if kind == "loss" else "variant of" if kind == "model" else "reads from"
-            for other in (other for name in names for other in by_name.get((kind, name), [])):
-                if kind == "loss" or entry.pinned is None or other.target in entry.pinned:
-                    yield Edge(source, relation, ids[id(other)])
+    for registration in registrations:
+        by_name[registration.kind, registration.name].append(registration)
+    for registration in registrations:
+        source = ids[id(registration)]
+        if registration.target:
+            yield Edge(source, "registers", registration.target)
+        if registration.config:
+            yield Edge(source, "configured by", registration.config)
+        for other in _listed_by(registration, by_name):
+            yield Edge(source, _RELATIONS.get(other.kind, "reads from"), ids[id(other)])
     for cls in classes:
-        yield from (Edge(cls.target, "inherits", base) for base in cls.bases)
-        nested = dict.fromkeys(name for field in cls.fields for name in configs_in(field.shape))
-        yield from (Edge(cls.target, "contains", name) for name in nested)
+        yield from _edges_of_class(cls)
+
+
+def _listed_by(user: Registration, by_name: dict[tuple[str, str], list[Registration]]) -> Iterator[Registration]:
+    for kind, names in (*user.references.items(), ("loss", user.losses)):
+        for name in names:
+            for other in by_name.get((kind, name), []):
+                if kind == "loss" or user.pinned is None or other.target in user.pinned:
+                    yield other
+
+
+def _edges_of_class(cls: ClassRecord) -> Iterator[Edge]:
+    for base in cls.bases:
+        yield Edge(cls.target, "inherits", base)
+    nested_configs = []
+    for field in cls.fields:
+        nested_configs += configs_in(field.shape)
+    for config in dict.fromkeys(nested_configs):
+        yield Edge(cls.target, "contains", config)

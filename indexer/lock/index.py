@@ -28,11 +28,18 @@ R = TypeVar("R", bound=Record)
 
 
 class Index(Hierarchy):
+    """The records of one lockfile. A *row* is a record as JSON, before it is decoded."""
+
     def __init__(self, content: str | dict[str, list[codec.Json]], path: str) -> None:
         """`content` is the lockfile's text, or the rows of each type of record."""
         self.path = path
-        self.table = lockfile.rows(content, path) if isinstance(content, str) else content
-        self._doubled = wholeness.join_versions(self.table, self._completed) if isinstance(content, str) else []
+        self._doubled: list[str] = []
+        """The names of the records of which a merge has left two versions."""
+        if isinstance(content, str):
+            self.table = lockfile.rows(content, path)
+            self._doubled = wholeness.join_versions(self.table, self._completed)
+        else:
+            self.table = content
         self._decoded: dict[int, Registration] = {}
         self._groups: dict[str, dict[str, list[codec.Json]]] = {}
         super().__init__(_ByTarget(self, ClassRecord))
@@ -41,10 +48,13 @@ class Index(Hierarchy):
 
     @classmethod
     def open(cls, given: "str | os.PathLike[str] | None" = None) -> "Index":
+        """Open the lockfile at a path, or else the nearest one upward from the working directory."""
         path = lockfile.locate(given)
-        if path is None or not os.path.exists(path):
-            where = f"{relative(path)} does not exist" if path else f"no {lockfile.NAME} here or in a directory above"
-            raise ZooIndexError(f"{where}; run `zoo-index build PATH` first, or name one with --lock")
+        advice = "run `zoo-index build PATH` first, or name one with --lock"
+        if path is None:
+            raise ZooIndexError(f"no {lockfile.NAME} here or in a directory above; {advice}")
+        if not os.path.exists(path):
+            raise ZooIndexError(f"{relative(path)} does not exist; {advice}")
         return cls(storage.read_text(path), path)
 
     def rows(self, cls: type) -> list[codec.Json]:
@@ -63,7 +73,10 @@ class Index(Hierarchy):
         return [self.decode(cls, row) for row in self.rows(cls)]
 
     def records(self) -> list[Record]:
-        return [record for cls in TYPES for record in self.all(cls)]
+        records: list[Record] = []
+        for record_type in TYPES:
+            records += self.all(record_type)
+        return records
 
     @cached_property
     def build(self) -> Build:
@@ -71,27 +84,29 @@ class Index(Hierarchy):
 
     @cached_property
     def registrations(self) -> list[Registration]:
-        """All of them, with those copied from upstream."""
+        """Every registration, with those that were copied from upstream."""
         return self._registrations(self.rows(Registration))
 
     def _registrations(self, rows: Iterable[codec.Json]) -> list[Registration]:
-        """Each is decoded once, so that it is the same object however it is reached."""
+        """Return the registrations of some rows, sorted. Each is one object, however it is reached."""
         unique = {}
         for row in rows:
             if id(row) not in self._decoded:
                 self._decoded[id(row)] = self.decode(Registration, row)
-            entry = self._decoded[id(row)]
-            unique[entry.kind, entry.name, entry.registry, entry.target or "", entry.copy] = entry
-        return [unique[key] for key in sorted(unique)]
+            found = self._decoded[id(row)]
+            unique[found.kind, found.name, found.registry, found.target or "", found.copy] = found
+        return [unique[identity] for identity in sorted(unique)]
 
     def having(self, key: Literal["name", "target", "config"], value: str | None) -> list[Registration]:
-        """The registrations with this name, target or config. No other is decoded."""
+        """Return the registrations with this name, target or config. No other is decoded."""
+        if value is None:
+            return []
         if key not in self._groups:
             groups = self._groups[key] = {}
             for row in self.rows(Registration):
-                if isinstance(held := row.get(key), str):
-                    groups.setdefault(held, []).append(row)
-        return [] if value is None else self._registrations(self._groups[key].get(value, []))
+                if isinstance(row.get(key), str):
+                    groups.setdefault(row[key], []).append(row)
+        return self._registrations(self._groups[key].get(value, []))
 
     @cached_property
     def referrers(self) -> list[Registration]:
@@ -109,62 +124,75 @@ class Index(Hierarchy):
 
     @cached_property
     def own(self) -> list[Registration]:
-        return [entry for entry in self.registrations if entry.upstream is None]
+        """The registrations of this tree, without those of upstreams."""
+        return [registration for registration in self.registrations if registration.upstream is None]
 
     @cached_property
     def has_table(self) -> bool:
         """Whether models come from a table, which then also closes the set of names."""
-        return any(entry.pinned is not None for entry in self.registrations)
+        return any(registration.pinned is not None for registration in self.registrations)
 
     def named(self, name: str, kind: str | None = None) -> list[Registration]:
-        return [entry for entry in self.having("name", name) if kind in (None, entry.kind)]
+        return [registration for registration in self.having("name", name) if kind in (None, registration.kind)]
 
-    def referenced(self, entry: Registration, kind: str, name: str) -> list[Registration]:
-        """The registrations that `entry` means by a name in one of its lists."""
-        return [other for other in self.named(name, kind) if entry.pinned is None or other.target in entry.pinned]
+    def referenced(self, user: Registration, kind: str, name: str) -> list[Registration]:
+        """Return the registrations that one registration means by a name in its lists."""
+        return [other for other in self.named(name, kind) if user.pinned is None or other.target in user.pinned]
 
     def incompleteness(self) -> str:
-        """What every answer must say if a file could not be read or a merge left its mark, or else nothing."""
+        """Return what every answer must say if a file could not be read or a merge left its mark, or else nothing."""
         notices = []
-        if files := [relative(self.location(record.file) or "") for record in self.all(UnreadableRecord)]:
-            notices.append(f"the index is incomplete: {_some(files)} could not be read; `zoo-index check` says why")
+        files = [relative(self.location(record.file) or "") for record in self.all(UnreadableRecord)]
+        if files:
+            notices.append(f"the index is incomplete: {_some_of(files)} could not be read; `zoo-index check` says why")
         if self._doubled:
-            problem = f"the lockfile holds two versions of {_some(self._doubled)}, as after a merge"
+            problem = f"the lockfile holds two versions of {_some_of(self._doubled)}, as after a merge"
             notices.append(f"{problem}; run `zoo-index build`")
         return "; also, ".join(notices)
 
     def location(self, path: str | None, upstream: str | None = None) -> str | None:
-        """The absolute form of a stored path. Those of an installed or upstream package stay as they are."""
+        """Return the absolute form of a stored path. Those of an installed or upstream package stay as they are."""
         if path is None or upstream or self.build.package:
             return path
         return absolute(path, os.path.dirname(self.path))
 
 
-def _some(names: list[str]) -> str:
-    return ", ".join(names[:3]) + (f" and {len(names) - 3} more" if len(names) > 3 else "")
+def _some_of(names: list[str]) -> str:
+    text = ", ".join(names[:3])
+    if len(names) > 3:
+        text += f" and {len(names) - 3} more"
+    return text
 
 
 def with_upstreams(index: Index) -> Index:
-    """An index that also holds everything in the lockfiles that it extends. Its own records prevail."""
-    joined = {kind: list(rows) for kind, rows in index.table.items()}
-    for stored in index.build.upstreams:
-        other = Index.open(absolute(stored, os.path.dirname(index.path)))
-        for kind in ("registration", "class", "layout"):
-            copies = [row | {"upstream": stored} for row in other.table.get(kind, [])]
-            joined[kind] = copies if copies and kind == "layout" else copies + joined.get(kind, [])
-    return Index(joined, index.path) if index.build.upstreams else index
+    """Return an index that also holds everything in the lockfiles that one extends. Its own records prevail."""
+    if not index.build.upstreams:
+        return index
+    joined = {record_type: list(rows) for record_type, rows in index.table.items()}
+    for stored_path in index.build.upstreams:
+        upstream = Index.open(absolute(stored_path, os.path.dirname(index.path)))
+        for record_type in ("registration", "class", "layout"):
+            copies = [row | {"upstream": stored_path} for row in upstream.table.get(record_type, [])]
+            if record_type == "layout" and copies:  # the library, and not what extends it, reads the params files
+                joined[record_type] = copies
+            else:
+                joined[record_type] = copies + joined.get(record_type, [])
+    return Index(joined, index.path)
 
 
-def in_force(entries: Iterable[Registration]) -> list[Registration]:
-    """Of registrations that share a name, those that may be the one a running program gets."""
-    entries = list(entries)
-    entries = [entry for entry in entries if not entry.shadowed] or entries
-    return [entry for entry in entries if entry.loaded is not False] or entries
+def in_force(namesakes: Iterable[Registration]) -> list[Registration]:
+    """Return, of registrations that share a name, those that may be the one that a running program gets."""
+    candidates = list(namesakes)
+    candidates = [candidate for candidate in candidates if not candidate.shadowed] or candidates
+    return [candidate for candidate in candidates if candidate.loaded is not False] or candidates
 
 
 class _ByTarget(Mapping[str, R]):
+    """The records of one type by their dotted names, each decoded when it is first asked for."""
+
     def __init__(self, index: Index, cls: type[R]) -> None:
-        self._index, self._cls = index, cls
+        self._index = index
+        self._cls = cls
         self._rows = {str(row.get("target")): row for row in index.rows(cls)}
         self._decoded: dict[str, R] = {}
 

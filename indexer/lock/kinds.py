@@ -9,14 +9,17 @@ _ADDS_ES = ("sses", "xes", "shes", "tches", "nches", "rches", "biases", "aliases
 
 
 def in_words(kind: str) -> str:
-    """What one registration of this kind is called: `model` for `models`, `meta arch` for `META_ARCH_REGISTRY`."""
+    """Return what one registration of a kind is called: `model` for `models`, `meta arch` for `META_ARCH_REGISTRY`."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", kind)
     words = re.findall(r"[^\W_]+", spaced.lower())
     while len(words) > 1 and words[-1] in _CONTAINERS:
         words.pop()
     if len(words) > 1 and words[0] in ("registered", "registry"):
         words.pop(0)
-    return " ".join([*words[:-1], _singular(words[-1])]) if words else kind
+    if not words:
+        return kind
+    words[-1] = _singular(words[-1])
+    return " ".join(words)
 
 
 def _singular(word: str) -> str:
@@ -24,4 +27,6 @@ def _singular(word: str) -> str:
         return word
     if word.endswith("ies"):
         return word.removesuffix("ies") + "y"
-    return word.removesuffix("es" if word.endswith(_ADDS_ES) else "s")
+    if word.endswith(_ADDS_ES):
+        return word.removesuffix("es")
+    return word.removesuffix("s")

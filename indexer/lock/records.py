@@ -14,6 +14,8 @@ Effect = Literal["rewrites", "sets", "fills", "filters", "anything", "nested"]
 
 @dataclass(frozen=True)
 class RegistryRecord:
+    """One registry, by the dotted name of the variable or module that holds it."""
+
     name: str
     profile: str = ""
     exports: tuple[str, ...] = ()
@@ -29,6 +31,8 @@ class RegistryRecord:
 
 @dataclass(frozen=True)
 class DirectoryRecord:
+    """A directory that is registered with a zoo, which imports what it finds there."""
+
     kind: str
     position: int
     path: str
@@ -37,15 +41,19 @@ class DirectoryRecord:
 
 @dataclass(frozen=True)
 class Registration:
+    """One name in one kind of one registry."""
+
     kind: str
     name: str
     registry: str
     target: str | None = None
     file: str | None = None
     loaded: bool | None = True
+    """Whether start-up makes this registration. None if that depends on something that cannot be known."""
     shadowed: bool = False
     """Another registration of this name is known to be the one in force."""
     missing: bool = False
+    """Its target is given as a dotted path, which leads nowhere."""
     arguments: dict[str, Json] = field(default_factory=dict)
     config: str | None = None
     references: dict[str, tuple[str, ...]] = field(default_factory=dict)
@@ -68,14 +76,22 @@ class Registration:
     def id(self) -> str:
         return f"{self.kind}:{self.name}"
 
+    @property
+    def is_listed(self) -> bool:
+        """Whether the zoo's own registry may list it. A table lists its entries without looking for their classes."""
+        return self.loaded is not False or self.missing
+
 
 @dataclass(frozen=True)
 class Shape:
     """A resolved type: what a YAML value may be."""
 
     kind: str = "any"
+    """A scalar's or a collection's type, `union`, `literal`, `config`, or one of the parts of a layout."""
     of: "tuple[Shape, ...]" = ()
+    """The members of a union, or the types of a collection's items."""
     name: str = ""
+    """The class of a config or of an enum."""
     values: tuple[Json, ...] = ()
     bounds: dict[str, Json] = field(default_factory=dict)
     discriminator: str = ""
@@ -97,14 +113,16 @@ class Shape:
             raise MisfitError("expected single values", ".values")
         if not all(isinstance(limit, int | float) for limit in self.bounds.values()):
             raise MisfitError("expected numbers", ".bounds")
-        if (self.kind in ("union", "many") and not self.of) or (
-            self.kind in ("model", "processor") and not self.values
-        ):
+        lacks_parts = self.kind in ("union", "many") and not self.of
+        lacks_naming_keys = self.kind in ("model", "processor") and not self.values
+        if lacks_parts or lacks_naming_keys:
             raise MisfitError(f"this {self.kind} is empty")
 
 
 @dataclass(frozen=True)
 class Field:
+    """A field of a config class, or a key of a layout."""
+
     name: str
     type: str = ""
     shape: Shape = Shape()
@@ -123,6 +141,8 @@ class Field:
 
 @dataclass(frozen=True)
 class ParameterRecord:
+    """A parameter of a function. Its default and its annotation are kept as source."""
+
     name: str
     default: str | None = None
     annotation: str | None = None
@@ -131,6 +151,8 @@ class ParameterRecord:
 
 @dataclass(frozen=True)
 class Method:
+    """The signature and the docstring of a method or a function."""
+
     name: str
     parameters: tuple[ParameterRecord, ...] = ()
     returns: str | None = None
@@ -140,6 +162,8 @@ class Method:
 
 @dataclass(frozen=True)
 class Variable:
+    """A class variable."""
+
     name: str
     type: str | None = None
     source: str | None = None
@@ -184,6 +208,8 @@ class ClassRecord:
 
 @dataclass(frozen=True)
 class FunctionRecord:
+    """A function that is registered, or that was asked for with `--include`."""
+
     target: str
     definition: Method
     file: str | None = None
@@ -192,6 +218,8 @@ class FunctionRecord:
 
 @dataclass(frozen=True)
 class ModuleRecord:
+    """A module that was asked for with `--include`, with its public functions and classes."""
+
     target: str
     file: str | None = None
     doc: str | None = None
@@ -201,6 +229,8 @@ class ModuleRecord:
 
 @dataclass(frozen=True)
 class Converter:
+    """A checkpoint converter under one key of the zoo's table, with the formats on each of its two sides."""
+
     key: str
     target: str
     formats: tuple[tuple[str, ...], ...] = ()
@@ -222,6 +252,8 @@ class Layout:
 
 @dataclass(frozen=True)
 class UnreadableRecord:
+    """A file that could not be read, so that the index may lack some registrations."""
+
     file: str
 
 

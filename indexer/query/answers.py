@@ -4,92 +4,123 @@ import os
 
 from indexer.lock.index import Index
 from indexer.lock.records import PROCESSOR, ModuleRecord, Registration, type_name
-from indexer.plumbing.codec import Json
 from indexer.plumbing.paths import relative
 from indexer.query import converters, definitions, kinds
+from indexer.query.definitions import Answer
 from indexer.query.names import Subject, find_model
 
-Answer = dict[str, Json]
+__all__ = ["Answer", "describe", "is_deprecated", "listing", "row", "shown_path"]
 
 
 def shown_path(index: Index, path: str | None, upstream: str | None = None) -> str | None:
+    """Return a path of the lockfile as the user would type it from the working directory."""
     location = index.location(path, upstream)
-    return relative(location) if location and os.path.isabs(location) else location
+    if location and os.path.isabs(location):
+        return relative(location)
+    return location
 
 
-def row(index: Index, entry: Registration) -> Answer:
+def row(index: Index, registration: Registration) -> Answer:
+    """Return the row of `list` for one registration."""
     return {
-        "registry": entry.registry,
-        "kind": entry.kind,
-        "name": entry.name,
-        "target": entry.target,
-        "file": shown_path(index, entry.file, entry.upstream),
-        "loaded": entry.loaded,
-        "loaded_by": [shown_path(index, path, entry.upstream) for path in entry.loaded_by],
+        "registry": registration.registry,
+        "kind": registration.kind,
+        "name": registration.name,
+        "target": registration.target,
+        "file": shown_path(index, registration.file, registration.upstream),
+        "loaded": registration.loaded,
+        "loaded_by": [shown_path(index, path, registration.upstream) for path in registration.loaded_by],
     }
 
 
-def is_deprecated(entry: Registration) -> bool:
-    return bool(entry.arguments.get("deprecated_for"))
+def is_deprecated(registration: Registration) -> bool:
+    return bool(registration.arguments.get("deprecated_for"))
 
 
 def listing(index: Index, kind: str | None = None, model: str | None = None) -> list[Answer]:
-    entries = index.own
+    """Return the rows of `list`: all registrations, those of a kind, or those that a model uses."""
+    registrations = index.own
     if model is not None:
-        subject = find_model(index, model)
-        entries = [entry for entry in index.registrations if _uses(subject, entry)]
+        user = find_model(index, model)
+        registrations = [registration for registration in index.registrations if _uses(user, registration)]
     if kind:
-        entries = kinds.among(entries, kinds.require(index, kind))
-    return [row(index, entry) for entry in entries]
+        registrations = kinds.among(registrations, kinds.require(index, kind))
+    return [row(index, registration) for registration in registrations]
 
 
-def _uses(user: Registration, entry: Registration) -> bool:
-    if entry.kind == "loss" and entry.name in user.losses:
+def _uses(user: Registration, used: Registration) -> bool:
+    """Tell whether one registration has another for its loss, lists it by name, or is configured by it."""
+    if used.kind == "loss" and used.name in user.losses:
         return True
-    if entry.name in user.references.get(entry.kind, ()):
-        return user.pinned is None or entry.target in user.pinned
-    return user.config is not None and user.config == entry.target and user.name == entry.name and user is not entry
+    if used.name in user.references.get(used.kind, ()):
+        return user.pinned is None or used.target in user.pinned
+    is_its_config = user.config is not None and user.config == used.target and user.name == used.name
+    return is_its_config and user is not used
 
 
 def describe(index: Index, subject: Subject) -> Answer:
+    """Return all that the index knows of a registration, a class, a function or a module."""
     if isinstance(subject, Registration):
-        return _registration(index, subject)
-    kind = type_name(type(subject))
-    answer: Answer = {
-        "kind": kind,
-        "name": subject.target if isinstance(subject, ModuleRecord) else subject.target.rpartition(".")[2],
-        "target": subject.target,
-        "file": shown_path(index, subject.file, getattr(subject, "upstream", None)),
-    }
+        return _describe_registration(index, subject)
     if isinstance(subject, ModuleRecord):
-        functions = [{"name": it.name, **definitions.function(it)} for it in subject.functions]
-        return answer | {"doc": subject.doc, "functions": functions, "classes": list(subject.classes)}
-    answer |= definitions.definition(index, subject.target) | definitions.config(index, subject.target, None)
-    answer["registered_as"] = [entry.id for entry in index.having("target", subject.target)]
-    answer["used_by"] = sorted({entry.id for entry in index.having("config", subject.target)})
+        return _describe_module(index, subject)
+    target = subject.target
+    return {
+        "kind": type_name(type(subject)),
+        "name": target.rpartition(".")[2],
+        "target": target,
+        "file": shown_path(index, subject.file, subject.upstream),
+        **definitions.definition(index, target),
+        **definitions.config(index, target, None),
+        "registered_as": [registration.id for registration in index.having("target", target)],
+        "used_by": sorted({registration.id for registration in index.having("config", target)}),
+    }
+
+
+def _describe_module(index: Index, module: ModuleRecord) -> Answer:
+    return {
+        "kind": "module",
+        "name": module.target,
+        "target": module.target,
+        "file": shown_path(index, module.file),
+        "doc": module.doc,
+        "functions": [{"name": function.name, **definitions.function(function)} for function in module.functions],
+        "classes": list(module.classes),
+    }
+
+
+def _describe_registration(index: Index, registration: Registration) -> Answer:
+    own_kind = {(registration.registry, registration.kind)}
+    answer = row(index, registration) | {"doc": None, "arguments": registration.arguments}
+    answer |= definitions.definition(index, registration.target or "")
+    answer |= definitions.config(index, registration.target, registration.config)
+
+    of_same_target = kinds.among(index.having("target", registration.target), own_kind)
+    aliases = [other for other in of_same_target if other.name != registration.name]
+    answer["aliases"] = sorted({alias.name for alias in aliases})
+    deprecated_aliases = sorted({alias.name for alias in aliases if is_deprecated(alias)})
+    if deprecated_aliases:
+        answer["deprecated_aliases"] = deprecated_aliases
+
+    if registration.kind == "model" or kinds.among([registration], kinds.model_kinds(index)):
+        answer |= _links_of_model(index, registration)
+    namesakes = index.named(registration.name)
+    answer["used_by"] = sorted({user.id for user in (*index.referrers, *namesakes) if _uses(user, registration)})
+    duplicates = [row(index, other) for other in kinds.among(namesakes, own_kind) if other is not registration]
+    if duplicates:
+        answer["duplicates"] = duplicates
+    if registration.missing:
+        answer["missing"] = True
     return answer
 
 
-def _registration(index: Index, entry: Registration) -> Answer:
-    answer = row(index, entry) | {"doc": None, "arguments": entry.arguments}
-    answer |= definitions.definition(index, entry.target or "") | definitions.config(index, entry.target, entry.config)
-    own_kind = {(entry.registry, entry.kind)}
-    aliases = [it for it in kinds.among(index.having("target", entry.target), own_kind) if it.name != entry.name]
-    answer["aliases"] = sorted({it.name for it in aliases})
-    if deprecated := sorted({it.name for it in aliases if is_deprecated(it)}):
-        answer["deprecated_aliases"] = deprecated
-    if entry.kind == "model" or kinds.among([entry], kinds.model_kinds(index)):
-        answer |= {
-            "run_path": shown_path(index, entry.run_path, entry.upstream),
-            "data_processors": list(entry.references.get(PROCESSOR, ())),
-            "datasets": list(entry.references.get("dataset", ())),
-            "losses": list(entry.losses),
-            "yaml_configs": list(entry.yaml_configs),
-            "yaml_configs_of_others": list(entry.yaml_configs_of_others),
-            "dependencies": list(entry.dependencies),
-            "converters": [converters.row(it) for it in converters.of_model(index, entry.name)],
-        }
-    answer["used_by"] = sorted({user.id for user in (*index.referrers, *index.named(entry.name)) if _uses(user, entry)})
-    if rivals := [row(index, it) for it in kinds.among(index.named(entry.name), own_kind) if it is not entry]:
-        answer["duplicates"] = rivals
-    return answer | ({"missing": True} if entry.missing else {})
+def _links_of_model(index: Index, model: Registration) -> Answer:
+    return {
+        "run_path": shown_path(index, model.run_path, model.upstream),
+        "data_processors": list(model.references.get(PROCESSOR, ())),
+        "datasets": list(model.references.get("dataset", ())),
+        "losses": list(model.losses),
+        "yaml_configs": list(model.yaml_configs),
+        "dependencies": list(model.dependencies),
+        "converters": [converters.row(converter) for converter in converters.of_model(index, model.name)],
+    }

@@ -11,30 +11,43 @@ def row(converter: Converter) -> dict[str, Json]:
 
 
 def every(index: Index) -> list[Converter]:
-    return sorted(index.all(Converter), key=lambda it: (it.key, it.formats, it.target))
+    return _in_order(index.all(Converter))
 
 
 def of_model(index: Index, name: str) -> list[Converter]:
-    """Those under a model's own name, or else under every key that stands for it."""
-    rows = [row for row in index.rows(Converter) if name in (row.get("key"), row.get("model"))]
-    found = sorted((index.decode(Converter, row) for row in rows), key=lambda it: (it.key, it.formats, it.target))
-    return [converter for converter in found if converter.key == name] or found
+    """Return the converters under a model's own name, or else under every key that stands for it."""
+    stored = [stored for stored in index.rows(Converter) if name in (stored.get("key"), stored.get("model"))]
+    converters = _in_order([index.decode(Converter, one) for one in stored])
+    under_own_name = [converter for converter in converters if converter.key == name]
+    return under_own_name or converters
 
 
 def require(index: Index, name: str) -> list[Converter]:
-    if found := of_model(index, name):
-        return found
-    keys = {converter.key for converter in every(index)}
-    advice = "" if index.named(name) else did_you_mean(name, keys)
-    raise ZooIndexError(
-        sentence(f"{name!r} has no checkpoint converters", advice or "`zoo-index converters` lists them all")
-    )
+    """Return the converters of a model, or raise an error that says there are none."""
+    converters = of_model(index, name)
+    if converters:
+        return converters
+    advice = ""
+    if not index.named(name):
+        advice = did_you_mean(name, {converter.key for converter in every(index)})
+    advice = advice or "`zoo-index converters` lists them all"
+    raise ZooIndexError(sentence(f"{name!r} has no checkpoint converters", advice))
+
+
+def _in_order(converters: list[Converter]) -> list[Converter]:
+    return sorted(converters, key=lambda converter: (converter.key, converter.formats, converter.target))
 
 
 def version_order(name: str) -> list[tuple[int, str]]:
-    """Sorts `cs-2.10` after `cs-2.9`."""
-    return [(len(part) if part.isdigit() else 0, part) for part in name.replace("-", ".").split(".")]
+    """Return a key that sorts `cs-2.10` after `cs-2.9`."""
+    parts = name.replace("-", ".").split(".")
+    return [(len(part) if part.isdigit() else 0, part) for part in parts]
 
 
 def formats(rows: list[dict[str, Json]]) -> list[str]:
-    return sorted({name for it in rows for side in it["formats"] for name in side}, key=version_order)
+    """Return every format that these rows of converters read or write, oldest first."""
+    names: set[str] = set()
+    for converter_row in rows:
+        for side in converter_row["formats"]:
+            names.update(side)
+    return sorted(names, key=version_order)

@@ -12,40 +12,51 @@ from indexer.query import kinds
 from indexer.query.answers import Answer, shown_path
 from indexer.query.descriptions import FieldDescription, describe_fields
 
-_LINK = re.compile(r"\[([^\]\n]*)\]\([^)\n]*\)")
+_MARKDOWN_LINK = re.compile(r"\[([^\]\n]*)\]\([^)\n]*\)")
 
 
 def names(index: Index, kind: str) -> list[str]:
-    """What the zoo's registry would list: an entry of its table even if the class is missing, but nothing unloaded."""
-    entries = kinds.among(index.own, kinds.foremost(index, kind))
-    return sorted({entry.name for entry in entries if entry.loaded is not False or entry.missing})
+    """Return the names that the zoo's own registry would list, even an entry of its table whose class is gone."""
+    registrations = kinds.among(index.own, kinds.foremost(index, kind))
+    return sorted({registration.name for registration in registrations if registration.is_listed})
 
 
-def info(index: Index, entry: Registration, kind: str) -> Answer:
-    if kind == PROCESSOR:
-        users = (it for it in index.registrations if entry in index.referenced(it, PROCESSOR, entry.name))
-        models = sorted({it.name for it in users if entry.name in it.references.get(PROCESSOR, ())})
-        path = None if entry.missing else shown_path(index, entry.file, entry.upstream)
-        return {"Name": entry.name, "Path": path, "Supported Models": models}
-    return {
-        "Name": entry.name,
-        "Path": shown_path(index, entry.run_path, entry.upstream),
-        "Configs": list(entry.yaml_configs),
-        "Dataprocessors": list(entry.references.get(PROCESSOR, ())),
-    }
+def info(index: Index, registration: Registration, kind: str) -> Answer:
+    """Return the answer of `model info` or `data_processor info`."""
+    if kind != PROCESSOR:
+        return {
+            "Name": registration.name,
+            "Path": shown_path(index, registration.run_path, registration.upstream),
+            "Configs": list(registration.yaml_configs),
+            "Dataprocessors": list(registration.references.get(PROCESSOR, ())),
+        }
+    path = None if registration.missing else shown_path(index, registration.file, registration.upstream)
+    return {"Name": registration.name, "Path": path, "Supported Models": _models_that_list(index, registration)}
 
 
-def fields(index: Index, entry: Registration) -> list[Answer]:
-    if entry.config is None:
-        raise ZooIndexError(
-            f"{in_words(entry.kind)} {entry.name!r} has no {'class' if entry.missing else 'config'} in the indexed "
-            "tree; `zoo-index describe` shows what is known of it"
-        )
-    return [
-        {"Name": it.name, "Type": it.type, "Default": _default(it), "Description": it.doc and _LINK.sub(r"\1", it.doc)}
-        for it in describe_fields(index, members.section_config(index, entry.config, entry.kind))
-        if not it.deprecated
-    ]
+def _models_that_list(index: Index, processor: Registration) -> list[str]:
+    models = set()
+    for model in index.registrations:
+        lists_the_name = processor.name in model.references.get(PROCESSOR, ())
+        if lists_the_name and processor in index.referenced(model, PROCESSOR, processor.name):
+            models.add(model.name)
+    return sorted(models)
+
+
+def fields(index: Index, registration: Registration) -> list[Answer]:
+    """Return the answer of `model describe` or `data_processor describe`: the fields that are not deprecated."""
+    if registration.config is None:
+        lacking = "class" if registration.missing else "config"
+        problem = f"{in_words(registration.kind)} {registration.name!r} has no {lacking} in the indexed tree"
+        raise ZooIndexError(f"{problem}; `zoo-index describe` shows what is known of it")
+    rows = []
+    for field in describe_fields(index, members.section_config(index, registration.config, registration.kind)):
+        if not field.deprecated:
+            description = field.doc and _MARKDOWN_LINK.sub(r"\1", field.doc)
+            rows.append(
+                {"Name": field.name, "Type": field.type, "Default": _default(field), "Description": description}
+            )
+    return rows
 
 
 def _default(field: FieldDescription) -> Json:
@@ -53,6 +64,8 @@ def _default(field: FieldDescription) -> Json:
         return ""
     if not field.has_default_value:
         return field.default_source
-    return (
-        f"'{field.default}'" if isinstance(field.default, str) else "None" if field.default is None else field.default
-    )
+    if isinstance(field.default, str):
+        return f"'{field.default}'"
+    if field.default is None:
+        return "None"
+    return field.default

@@ -2,100 +2,129 @@
 
 from indexer.lock import members
 from indexer.lock.index import Index
-from indexer.lock.records import Method, ParameterRecord
+from indexer.lock.records import Field, Method, ParameterRecord
 from indexer.plumbing.codec import ABSENT, Json
 from indexer.query import parameters
 from indexer.query.docstrings import parameter_docs
 from indexer.query.signatures import signature
 
 Answer = dict[str, Json]
+"""One object of a command's JSON. docs/commands.md lists the keys."""
 
 
 def definition(index: Index, target: str) -> Answer:
-    """Nothing, if the index has no such class or function."""
+    """Return the description of a class or function, or nothing if the index has none of that name."""
     if target in index.functions:
         return function(index.functions[target].definition)
-    if (cls := index.classes.get(target)) is None:
+    cls = index.classes.get(target)
+    if cls is None:
         return {}
-    answer = {
+    return {
         "doc": cls.doc,
         "bases": list(cls.bases),
         "mro": index.mro(target),
         "unread_bases": [name for name in index.mro(target) if name not in index.classes],
         "methods": methods(index, target),
-        "properties": [
-            {"name": it.name, "type": it.returns, "doc": it.doc, "defined_in": owner}
-            for it, owner in members.methods(index, target).values()
-            if it.binding == "property"
-        ],
-        "class_variables": [
-            {"name": it.name, "type": it.type, "source": it.source, "doc": it.doc, "defined_in": owner}
-            | ({} if it.value is ABSENT else {"value": it.value})
-            for it, owner in members.variables(index, target).values()
-        ],
+        "properties": _properties(index, target),
+        "class_variables": _class_variables(index, target),
+        **_constructor(index, target),
     }
-    return answer | _constructor(index, target)
-
-
-def methods(index: Index, target: str) -> list[Answer]:
-    return [
-        {"name": it.name, "signature": signature(it), "binding": it.binding, "doc": it.doc, "defined_in": owner}
-        for it, owner in members.methods(index, target).values()
-        if it.binding != "property"
-    ]
 
 
 def function(record: Method) -> Answer:
     docs = parameter_docs(record.doc)
-    rows = [_parameter(it, docs.get(it.name)) for it in record.parameters]
-    return {"doc": record.doc, "signature": signature(record), "parameters": rows, "returns": record.returns}
+    return {
+        "doc": record.doc,
+        "signature": signature(record),
+        "parameters": [_parameter(parameter, docs.get(parameter.name)) for parameter in record.parameters],
+        "returns": record.returns,
+    }
+
+
+def methods(index: Index, target: str) -> list[Answer]:
+    """Return a class's methods, own and inherited, without its properties."""
+    rows = []
+    for method, owner in members.methods(index, target).values():
+        if method.binding != "property":
+            row = {"name": method.name, "signature": signature(method), "binding": method.binding, "doc": method.doc}
+            rows.append(row | {"defined_in": owner})
+    return rows
+
+
+def _properties(index: Index, target: str) -> list[Answer]:
+    rows = []
+    for method, owner in members.methods(index, target).values():
+        if method.binding == "property":
+            rows.append({"name": method.name, "type": method.returns, "doc": method.doc, "defined_in": owner})
+    return rows
+
+
+def _class_variables(index: Index, target: str) -> list[Answer]:
+    rows = []
+    for variable, owner in members.variables(index, target).values():
+        row: Answer = {"name": variable.name, "type": variable.type, "source": variable.source, "doc": variable.doc}
+        row["defined_in"] = owner
+        if variable.value is not ABSENT:
+            row["value"] = variable.value
+        rows.append(row)
+    return rows
 
 
 def _parameter(parameter: ParameterRecord, doc: str | None) -> Answer:
-    return {key: getattr(parameter, key) for key in ("name", "default", "annotation", "kind")} | {"doc": doc}
+    return {
+        "name": parameter.name,
+        "default": parameter.default,
+        "annotation": parameter.annotation,
+        "kind": parameter.kind,
+        "doc": doc,
+    }
 
 
 def _constructor(index: Index, target: str) -> Answer:
-    """A class's `__init__`, own or inherited, as a caller sees it."""
+    """Return a class's `__init__`, own or inherited, as a caller sees it."""
     if "__init__" not in members.methods(index, target):
         return {}
 
-    def described(parameter: ParameterRecord, owner: str) -> Answer:
+    def with_doc(parameter: ParameterRecord, owner: str) -> Answer:
         return _parameter(parameter, parameters.doc_of(index, target, parameter.name, owner, parameter.default))
 
     own = parameters.own(index, target)
+    inherited = parameters.inherited(index, target)
     return {
         "signature": signature(Method("__init__", tuple(parameter for parameter, _ in own))),
-        "parameters": [described(it, owner) for it, owner in own],
-        "inherited_parameters": [
-            described(it, owner) | {"defined_in": owner} for it, owner in parameters.inherited(index, target)
-        ],
+        "parameters": [with_doc(parameter, owner) for parameter, owner in own],
+        "inherited_parameters": [with_doc(parameter, owner) | {"defined_in": owner} for parameter, owner in inherited],
     }
 
 
 def config(index: Index, target: str | None, linked: str | None) -> Answer:
-    """The config that is `linked` to a target, or else the target itself if it is one."""
+    """Return the description of the config that is `linked` to a target, or else of the target if it is a config."""
     if linked is None and target and members.style(index, target):
         linked = target
-    return {"config": linked, "config_mro": index.mro(linked), "fields": fields(index, linked)} if linked else {}
+    if not linked:
+        return {}
+    return {"config": linked, "config_mro": index.mro(linked), "fields": fields(index, linked)}
 
 
 def fields(index: Index, target: str) -> list[Answer]:
-    rows = []
-    for field, owner in members.fields(index, target).values():
-        row: Answer = {"name": field.name, "type": field.type, "required": field.required}
-        if field.default is not ABSENT:
-            row["default"] = field.default
-        row |= {
-            "default_source": field.default_source,
-            "deprecated": field.deprecated,
-            "aliases": [alias for alias in field.aliases if alias != "*"],
-            "choices": members.choices(field.shape),
-            "bounds": members.bounds(field.shape),
-            "doc": field.doc or parameters.doc_of(index, target, field.name, owner),
-            "defined_in": owner,
-        }
-        if nested := members.configs_in(field.shape):
-            row["configs"] = list(dict.fromkeys(nested))
-        rows.append(row)
-    return rows
+    """Return a config's fields, own and inherited, in the order that they have at run time."""
+    return [_field(index, target, field, owner) for field, owner in members.fields(index, target).values()]
+
+
+def _field(index: Index, target: str, field: Field, owner: str) -> Answer:
+    row: Answer = {"name": field.name, "type": field.type, "required": field.required}
+    if field.default is not ABSENT:
+        row["default"] = field.default
+    row |= {
+        "default_source": field.default_source,
+        "deprecated": field.deprecated,
+        "aliases": [alias for alias in field.aliases if alias != "*"],
+        "choices": members.choices(field.shape),
+        "bounds": members.bounds(field.shape),
+        "doc": field.doc or parameters.doc_of(index, target, field.name, owner),
+        "defined_in": owner,
+    }
+    nested_configs = members.configs_in(field.shape)
+    if nested_configs:
+        row["configs"] = list(dict.fromkeys(nested_configs))
+    return row

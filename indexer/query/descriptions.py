@@ -63,30 +63,37 @@ class ClassDescription:
 
 
 def describe_class(index: Index, target: str) -> ClassDescription:
-    if (cls := index.classes.get(target)) is None:
+    """Return the description of a class. Of one that is not in the index, only the name is known."""
+    cls = index.classes.get(target)
+    if cls is None:
         return ClassDescription(target, mro=(target,))
-    file = index.location(cls.file, cls.upstream)
-    found = tuple(MethodDescription(**row) for row in definitions.methods(index, target))
     return ClassDescription(
-        target, file, cls.doc, cls.bases, tuple(index.mro(target)), describe_fields(index, target), found
+        target=target,
+        file=index.location(cls.file, cls.upstream),
+        doc=cls.doc,
+        bases=cls.bases,
+        mro=tuple(index.mro(target)),
+        fields=describe_fields(index, target),
+        methods=tuple(MethodDescription(**row) for row in definitions.methods(index, target)),
     )
 
 
 def describe_fields(index: Index, target: str) -> tuple[FieldDescription, ...]:
-    return tuple(
-        FieldDescription(
-            row["name"],
-            row["type"],
-            row["required"],
-            row.get("default"),
-            "default" in row,
-            row["default_source"],
-            row["deprecated"],
-            tuple(row["aliases"]),
-            tuple(row["choices"]),
-            tuple(row["bounds"].items()),
-            row["doc"],
-            row["defined_in"],
-        )
-        for row in definitions.fields(index, target)
+    return tuple(map(_field_description, definitions.fields(index, target)))
+
+
+def _field_description(row: definitions.Answer) -> FieldDescription:
+    return FieldDescription(
+        name=row["name"],
+        type=row["type"],
+        required=row["required"],
+        default=row.get("default"),
+        has_default_value="default" in row,
+        default_source=row["default_source"],
+        deprecated=row["deprecated"],
+        aliases=tuple(row["aliases"]),
+        choices=tuple(row["choices"]),
+        bounds=tuple(row["bounds"].items()),
+        doc=row["doc"],
+        defined_in=row["defined_in"],
     )

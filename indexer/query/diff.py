@@ -1,22 +1,23 @@
 """Compares two indexes: their registrations, and the keys that YAML may give each one."""
 
-import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
 from indexer.lock import members
 from indexer.lock.index import Index, in_force
-from indexer.lock.records import Field, Registration, Shape
-from indexer.plumbing.codec import ABSENT, Json
-from indexer.query.signatures import bounds_text
+from indexer.lock.records import Registration
+from indexer.query.field_changes import Difference, field_differences, new_field
 
-_Key = tuple[str, str]
+_KindAndName = tuple[str, str]
 _MAX_NESTING = 3
+"""Configs can hold each other, and a change deeper than this is reported where that config is registered."""
 
 
 @dataclass(frozen=True)
-class Change:
+class IndexChange:
+    """One line of a diff: a registration, or one of its fields, that was added, removed or changed."""
+
     change: Literal["added", "removed", "changed"]
     kind: str
     name: str
@@ -26,170 +27,134 @@ class Change:
     """A YAML file that was valid before may be refused now."""
 
 
-def compare(old: Index, new: Index) -> list[Change]:
-    before, after = _by_name(old), _by_name(new)
-    changes = []
-    for key in sorted(before.keys() | after.keys(), key=lambda key: (key[0] != "model", key)):
-        if key not in after:
-            changes.append(_removal(old, before[key], after))
-        elif key not in before:
-            changes.append(Change("added", *key, detail=_place(after[key])))
-        else:
-            changes += _changes(old, before[key], new, after[key])
+def compare(old: Index, new: Index) -> list[IndexChange]:
+    """Return the changes from one index to another, those of models first."""
+    before = _by_name(old)
+    after = _by_name(new)
+    changes: list[IndexChange] = []
+    for kind, name in sorted(before.keys() | after.keys(), key=lambda key: (key[0] != "model", key)):
+        was = before.get((kind, name))
+        now = after.get((kind, name))
+        if was and now:
+            changes += _Comparison(old, was, new, now).changes()
+        elif was:
+            changes.append(_removal(old, was, after))
+        elif now:
+            changes.append(IndexChange("added", kind, name, detail=_target_text(now)))
     return changes
 
 
-def _by_name(index: Index) -> dict[_Key, Registration]:
-    groups: dict[_Key, list[Registration]] = {}
-    for entry in index.own:
-        groups.setdefault((entry.kind, entry.name), []).append(entry)
+def _by_name(index: Index) -> dict[_KindAndName, Registration]:
+    groups: dict[_KindAndName, list[Registration]] = {}
+    for registration in index.own:
+        groups.setdefault((registration.kind, registration.name), []).append(registration)
     return {key: in_force(group)[-1] for key, group in groups.items()}
 
 
-def _place(entry: Registration) -> str:
-    return f"{entry.target} (which is missing)" if entry.missing else entry.target or ""
+def _target_text(registration: Registration) -> str:
+    if registration.missing:
+        return f"{registration.target} (which is missing)"
+    return registration.target or ""
 
 
-def _is_config(index: Index, entry: Registration) -> bool:
-    return entry.config is None and bool(entry.target and members.style(index, entry.target))
+def _is_a_config(index: Index, registration: Registration) -> bool:
+    return registration.config is None and bool(registration.target and members.style(index, registration.target))
 
 
-def _removal(old: Index, entry: Registration, after: dict[_Key, Registration]) -> Change:
-    if _is_config(old, entry) and any(name == entry.name and it.config for (_, name), it in after.items()):
-        return Change("removed", entry.kind, entry.name, detail="its config is now found without a registration")
-    is_named_in_yaml = entry.kind != "loss" and not _is_config(old, entry)
-    return Change("removed", entry.kind, entry.name, breaking=is_named_in_yaml and entry.loaded is not False)
+def _removal(old: Index, removed: Registration, after: dict[_KindAndName, Registration]) -> IndexChange:
+    is_a_config = _is_a_config(old, removed)
+    if is_a_config and any(other.name == removed.name and other.config for other in after.values()):
+        detail = "its config is now found without a registration"
+        return IndexChange("removed", removed.kind, removed.name, detail=detail)
+    is_named_in_yaml = removed.kind != "loss" and not is_a_config
+    return IndexChange("removed", removed.kind, removed.name, breaking=is_named_in_yaml and removed.loaded is not False)
 
 
-def _changes(old: Index, was: Registration, new: Index, now: Registration) -> Iterator[Change]:
-    key = now.kind, now.name
-    if was.target != now.target or was.missing != now.missing:
-        yield Change(
-            "changed", *key, detail=f"now {_place(now)}, was {_place(was)}", breaking=now.missing and not was.missing
-        )
-    elif (was.loaded is False) != (now.loaded is False):
-        yield Change(
-            "changed",
-            *key,
-            detail="no longer loaded" if was.loaded is not False else "now loaded",
-            breaking=now.loaded is False,
-        )
-    for kind in sorted(was.references.keys() | now.references.keys()):
-        had, has = (set(entry.references.get(kind, ())) for entry in (was, now))
-        if had - has:
-            yield Change(
-                "changed",
-                *key,
-                detail=f"no longer lists {', '.join(sorted(had - has))}",
-                breaking=now.pinned is not None,
-            )
-        if has - had:
-            yield Change("changed", *key, detail=f"now lists {', '.join(sorted(has - had))}")
-    if was.pinned is None and now.pinned is not None:
-        yield Change("changed", *key, detail="now accepts only the data processors that it lists", breaking=True)
-    one, other = _config(old, was), _config(new, now)
-    if one and other:
-        yield from _Fields(old, new, key).compare(one, other, "")
-    elif (one or other) and not (was.missing or now.missing):
-        yield Change(
-            "changed",
-            *key,
-            detail=f"now checked against {other}" if other else "no longer has a config",
-            breaking=bool(other),
-        )
+def _config_to_compare(index: Index, registration: Registration) -> str | None:
+    """Return the config whose fields belong to a registration. One that is a component's is compared there."""
+    if registration.config:
+        return members.section_config(index, registration.config, registration.kind)
+    belongs_to_a_component = any(other.config == registration.target for other in index.named(registration.name))
+    if _is_a_config(index, registration) and not belongs_to_a_component:
+        return registration.target
+    return None
 
 
-def _config(index: Index, entry: Registration) -> str | None:
-    """A config that is registered for a component is compared once, as part of that component."""
-    if entry.config:
-        return members.section_config(index, entry.config, entry.kind)
-    is_paired = any(other.config == entry.target for other in index.named(entry.name))
-    return entry.target if _is_config(index, entry) and not is_paired else None
+@dataclass(frozen=True)
+class _Comparison:
+    """One registration, as it was and as it is."""
 
+    old: Index
+    was: Registration
+    new: Index
+    now: Registration
 
-def _default(field: Field) -> str:
-    return field.default_source or "?" if field.default is ABSENT else json.dumps(field.default)
+    def changes(self) -> Iterator[IndexChange]:
+        for difference in (*self._of_target(), *self._of_lists()):
+            yield self._change("changed", difference)
+        old_config = _config_to_compare(self.old, self.was)
+        new_config = _config_to_compare(self.new, self.now)
+        if old_config and new_config:
+            yield from self._of_fields(old_config, new_config, prefix="")
+        elif self.was.missing or self.now.missing:  # which already explains why a config is gone
+            return
+        elif new_config:
+            yield self._change("changed", Difference(f"now checked against {new_config}", is_breaking=True))
+        elif old_config:
+            yield self._change("changed", Difference("no longer has a config"))
 
+    def _change(
+        self, change: Literal["added", "removed", "changed"], difference: Difference, field: str | None = None
+    ) -> IndexChange:
+        return IndexChange(change, self.now.kind, self.now.name, field, difference.detail, difference.is_breaking)
 
-class _Fields:
-    def __init__(self, old: Index, new: Index, key: _Key) -> None:
-        self._old, self._new, self._key = old, new, key
+    def _of_target(self) -> Iterator[Difference]:
+        was, now = self.was, self.now
+        if was.target != now.target or was.missing != now.missing:
+            yield Difference(f"now {_target_text(now)}, was {_target_text(was)}", now.missing and not was.missing)
+        elif was.loaded is not False and now.loaded is False:
+            yield Difference("no longer loaded", is_breaking=True)
+        elif was.loaded is False and now.loaded is not False:
+            yield Difference("now loaded")
 
-    def compare(self, one: str, other: str, prefix: str) -> Iterator[Change]:
-        before = {name: field for name, (field, _) in members.fields(self._old, one).items()}
-        after = {name: field for name, (field, _) in members.fields(self._new, other).items()}
-        aliases = {alias: field.name for field in after.values() for alias in field.aliases}
-        is_strict = members.extra_policy(self._new, other) == "forbid"
-        filled = members.filled_keys(self._new, other)
+    def _of_lists(self) -> Iterator[Difference]:
+        was, now = self.was, self.now
+        takes_only_listed = now.pinned is not None
+        for kind in sorted(was.references.keys() | now.references.keys()):
+            listed_before = set(was.references.get(kind, ()))
+            listed_now = set(now.references.get(kind, ()))
+            if listed_before - listed_now:
+                yield Difference(f"no longer lists {', '.join(sorted(listed_before - listed_now))}", takes_only_listed)
+            if listed_now - listed_before:
+                yield Difference(f"now lists {', '.join(sorted(listed_now - listed_before))}")
+        if takes_only_listed and was.pinned is None:
+            yield Difference("now accepts only the data processors that it lists", is_breaking=True)
+
+    def _of_fields(self, old_config: str, new_config: str, prefix: str) -> Iterator[IndexChange]:
+        before = {name: field for name, (field, _) in members.fields(self.old, old_config).items()}
+        after = {name: field for name, (field, _) in members.fields(self.new, new_config).items()}
+        field_of_alias = {}
+        for field in after.values():
+            field_of_alias.update(dict.fromkeys(field.aliases, field.name))
+        refuses_extra_keys = members.extra_policy(self.new, new_config) == "forbid"
+        filled_by_code = members.filled_keys(self.new, new_config)
+
         for name in before:
-            if name not in after:
-                detail = f"now an alias of {aliases[name]}" if name in aliases else ""
-                yield Change("removed", *self._key, prefix + name, detail, is_strict and not detail)
-        for name, now in after.items():
-            is_needed = now.required and name not in filled
-            if name not in before:
-                detail = "required" if is_needed else "" if now.required else f"default {_default(now)}"
-                yield Change("added", *self._key, prefix + name, detail, is_needed)
+            if name in after:
                 continue
-            for detail, breaking in _differences(before[name], now, is_needed):
-                yield Change("changed", *self._key, prefix + name, detail, breaking)
-            nested = [members.configs_in(field.shape) for field in (before[name], now)]
-            if all(len(names) == 1 for names in nested) and prefix.count(".") < _MAX_NESTING:
-                yield from self.compare(nested[0][0], nested[1][0], f"{prefix}{name}.")
+            if name in field_of_alias:
+                yield self._change("removed", Difference(f"now an alias of {field_of_alias[name]}"), prefix + name)
+            else:
+                yield self._change("removed", Difference("", refuses_extra_keys), prefix + name)
 
-
-def _kinds(shape: Shape) -> set[str]:
-    if shape.kind == "union":
-        return {kind for option in shape.of for kind in _kinds(option)} | set(shape.rewrites)
-    same = {"config": "dict", "tuple": "list", "set": "list"}
-    literals = {type(value).__name__.replace("NoneType", "none") for value in shape.values}
-    return (literals or {same.get(shape.kind, shape.kind)}) - {"code"} | set(shape.rewrites)
-
-
-def _is_closed(shape: Shape) -> bool:
-    return all(map(_is_closed, shape.of)) if shape.kind == "union" else shape.kind in ("literal", "none", "code")
-
-
-def _differences(was: Field, now: Field, is_needed: bool) -> Iterator[tuple[str, bool]]:
-    if is_needed and not was.required:
-        yield f"now required, had the default {_default(was)}", True
-    elif was.required and not now.required:
-        yield f"no longer required, default {_default(now)}", False
-    elif not now.required and _default(was) != _default(now) and not (was.default == now.default is not ABSENT):
-        yield f"default {_default(was)} -> {_default(now)}", False
-    if now.deprecated and not was.deprecated:
-        yield "now deprecated", False
-    if lost := sorted(set(was.aliases) - set(now.aliases)):
-        yield f"no longer has the alias {', '.join(lost)}", True
-    had, has = _kinds(was.shape), _kinds(now.shape)
-    choices = members.choices(now.shape)
-    gone = [value for value in members.choices(was.shape) if value not in choices]
-    if _is_closed(now.shape) and choices and (gone or not _is_closed(was.shape)):
-        yield (
-            f"no longer accepts {_few(gone)}" if gone else f"now one of {_few(choices)}",
-            True,
-        )
-    elif had != has and was.type != now.type:
-        yield (
-            f"type {was.type} -> {now.type}",
-            "any" not in has and bool(had - has - ({"int"} if "float" in has else set())),
-        )
-    if (bounds := members.bounds(now.shape)) != (earlier := members.bounds(was.shape)):
-        is_tighter = any(_is_tighter(name, limit, earlier.get(name)) for name, limit in bounds.items())
-        yield f"must now be {bounds_text(bounds)}" if bounds else "no longer bounded", is_tighter
-
-
-def _few(values: list[Json]) -> str:
-    return ", ".join(map(repr, values[:5])) + (f" and {len(values) - 5} more" if len(values) > 5 else "")
-
-
-def _is_tighter(name: str, limit: object, earlier: object) -> bool:
-    if not (isinstance(limit, int | float) and isinstance(earlier, int | float)):
-        return True
-    return (
-        limit > earlier
-        if name in ("gt", "ge", "min_length")
-        else limit < earlier
-        if name != "multiple_of"
-        else limit != earlier
-    )
+        for name, field in after.items():
+            must_be_given = field.required and name not in filled_by_code
+            if name not in before:
+                yield self._change("added", new_field(field, must_be_given=must_be_given), prefix + name)
+                continue
+            for difference in field_differences(before[name], field, must_be_given=must_be_given):
+                yield self._change("changed", difference, prefix + name)
+            old_nested = members.configs_in(before[name].shape)
+            new_nested = members.configs_in(field.shape)
+            if len(old_nested) == len(new_nested) == 1 and prefix.count(".") < _MAX_NESTING:
+                yield from self._of_fields(old_nested[0], new_nested[0], f"{prefix}{name}.")

@@ -9,41 +9,61 @@ _SECTION = re.compile(
     r"|(?P<rest>:(?:param|arg|key)))",
     re.MULTILINE,
 )
+"""The start of a list of parameters. Each group is named for its style, as docstring_parser calls it."""
+_NEXT_PARAGRAPH = re.compile(r"\n\n(?=[^\s:])(?!\S+(?:, \S+)* : )")
+"""A paragraph at the margin that is no entry of a Sphinx list (`:param x:`) or a NumPy one (`x, y : int`)."""
 
 
 def summary(doc: str | None) -> str:
-    """The first paragraph, short of any list of parameters."""
-    section = _SECTION.search(doc or "")
-    return (doc or "")[: section.start() if section else None].partition("\n\n")[0].strip()
+    """Return the first paragraph of a docstring, short of any list of parameters."""
+    text = doc or ""
+    section = _SECTION.search(text)
+    if section:
+        text = text[: section.start()]
+    return text.partition("\n\n")[0].strip()
 
 
 def without_parameters(doc: str) -> str:
-    """The prose before the list of parameters, and whatever paragraphs at the margin follow it."""
-    if (section := _SECTION.search(doc)) is None:
+    """Return the prose before a docstring's list of parameters, and whatever paragraphs at the margin follow it."""
+    section = _SECTION.search(doc)
+    if section is None:
         return doc
-    following = re.search(r"\n\n(?=[^\s:])(?!\S+(?:, \S+)* : )", doc[section.end() :])
-    return (doc[: section.start()] + (doc[section.end() + following.end() :] if following else "")).strip()
+    prose = doc[: section.start()]
+    following = _NEXT_PARAGRAPH.search(doc, section.end())
+    if following:
+        prose += doc[following.end() :]
+    return prose.strip()
 
 
 @functools.lru_cache(maxsize=1024)
 def parameter_docs(doc: str | None) -> dict[str, str]:
-    """Nothing, if the docstring lists no parameters or its list cannot be read."""
-    if doc is None or (section := _SECTION.search(doc)) is None:
+    """Return a docstring's text for each parameter. It is empty if there is no list, or the list cannot be read."""
+    section = _SECTION.search(doc or "")
+    if section is None:
         return {}
     import docstring_parser
 
-    # The parser takes the colon of a role, as in :class:`Name`, for the one that ends a parameter's type.
-    text = re.sub(r"(?::\w+)+:(?=`)", "", doc[section.start() :])
-    text = re.sub(r"(?m)^Keyword (?:Args|Arguments):", "Params:", text)
-    if section.lastgroup == "google" and section.start() == 0 and not text.partition("\n")[2].startswith(" "):
-        text = text.replace("\n", "\n    ")  # a title on a docstring's first line leaves its entries at the margin
     style = docstring_parser.DocstringStyle[str(section.lastgroup).upper()]
     try:
-        described = docstring_parser.parse("\n" + text, style).params
+        parameters = docstring_parser.parse(_for_the_parser(section), style).params
     except docstring_parser.ParseError:
         return {}
-    found: dict[str, str] = {}
-    for parameter in described:
-        for name in parameter.arg_name.split(",") if parameter.description else ():
-            found.setdefault(name.strip("\\*` \n"), (parameter.description or "").strip())
-    return found
+    docs: dict[str, str] = {}
+    for parameter in parameters:
+        if parameter.description:
+            for name in parameter.arg_name.split(","):
+                docs.setdefault(name.strip("\\*` \n"), parameter.description.strip())
+    return docs
+
+
+def _for_the_parser(section: re.Match[str]) -> str:
+    """Return a docstring from its list of parameters onward, without what the parser would stumble on."""
+    text = section.string[section.start() :]
+    # It takes the colon of a role, as in :class:`Name`, for the one that ends a parameter's type.
+    text = re.sub(r"(?::\w+)+:(?=`)", "", text)
+    text = re.sub(r"(?m)^Keyword (?:Args|Arguments):", "Params:", text)
+    # A title on a docstring's first line leaves its entries at the margin.
+    entries_are_indented = text.partition("\n")[2].startswith(" ")
+    if section.lastgroup == "google" and section.start() == 0 and not entries_are_indented:
+        text = text.replace("\n", "\n    ")
+    return "\n" + text

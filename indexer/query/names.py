@@ -12,28 +12,25 @@ Subject = Registration | ClassRecord | FunctionRecord | ModuleRecord
 
 
 class AmbiguousError(ZooIndexError):
+    """A name means several registrations, and none is likelier than the rest."""
+
     def __init__(self, message: str, registrations: list[Registration]) -> None:
         super().__init__(message)
         self.registrations = registrations
 
 
 def find(index: Index, text: str) -> Subject:
-    prefix, _, rest = text.partition(":")
-    if rest and prefix.replace("-", "_").isidentifier() and not index.named(text):
-        meant = kinds.require(index, prefix)
-        exact = {(registry, kind) for registry, kind in meant if kind == prefix}
-        return _choose(index, rest, exact if _matching(index, rest, exact) else meant)
+    """Return what a text means: `gptj`, `model:gptj`, `scope.Name`, a dotted path, or the last name of a class."""
     if not index.named(text):
-        for table in (index.classes, index.functions, index.modules):
-            if text in table:
-                return table[text]
+        kind, _, name = text.partition(":")
+        if name and kind.replace("-", "_").isidentifier():
+            return _find_in_kind(index, name, kind)
+        for definitions in (index.classes, index.functions, index.modules):
+            if text in definitions:
+                return definitions[text]
     if _matching(index, text, None):
         return _choose(index, text, None)
-    # A class may also go by the name that a package offers it under, or by its last name alone.
-    found = [cls for cls in index.classes.values() if text in cls.exports] if "." in text else []
-    targets = [cls.target for cls in found] or [
-        it for it in (*index.classes, *index.functions) if it.endswith(f".{text}")
-    ]
+    targets = _definitions_called(index, text)
     if len(targets) > 1:
         raise ZooIndexError(f"{text!r} could mean any of: {', '.join(targets)}")
     if targets:
@@ -41,77 +38,106 @@ def find(index: Index, text: str) -> Subject:
     if "." in text:
         near = did_you_mean(text, (*index.classes, *index.functions, *index.modules), 0.95)
         include = f"if it exists, add it with `zoo-index build --include {text}`"
-        raise ZooIndexError(sentence(f"{text} is not indexed", near, include) + _ask_why(text))
-    raise _miss(index, text, None)
+        raise ZooIndexError(sentence(f"{text} is not indexed", near, include) + _pointer_to_why(text))
+    raise _not_registered(index, text, None)
 
 
 def find_registration(index: Index, name: str, kind: str) -> Registration:
-    """`kind` is a fixed word such as `model`, which the zoo may spell in its own way."""
-    if meant := kinds.foremost(index, kind):
-        return _choose(index, name, meant)
-    raise ZooIndexError(f"no {in_words(kind)} named {name!r} is registered; `zoo-index list` shows what is")
+    """Return the registration of a name. `kind` is a fixed word such as `model`, however the zoo spells it."""
+    meant = kinds.foremost(index, kind)
+    if not meant:
+        raise ZooIndexError(f"no {in_words(kind)} named {name!r} is registered; `zoo-index list` shows what is")
+    return _choose(index, name, meant)
 
 
 def find_model(index: Index, name: str) -> Registration:
     return find_registration(index, name, "model")
 
 
+def _find_in_kind(index: Index, name: str, word: str) -> Registration:
+    meant = kinds.require(index, word)
+    spelt_exactly = {(registry, kind) for registry, kind in meant if kind == word}
+    if _matching(index, name, spelt_exactly):
+        return _choose(index, name, spelt_exactly)
+    return _choose(index, name, meant)
+
+
+def _definitions_called(index: Index, text: str) -> list[str]:
+    """Return the classes that a package offers under a dotted name, or else the definitions whose path ends in it."""
+    if "." in text:
+        exported = [cls.target for cls in index.classes.values() if text in cls.exports]
+        if exported:
+            return exported
+    return [target for target in (*index.classes, *index.functions) if target.endswith(f".{text}")]
+
+
 def _choose(index: Index, name: str, meant: kinds.Kinds | None) -> Registration:
     found = _matching(index, name, meant)
     if not found:
-        raise _miss(index, name, meant)
+        raise _not_registered(index, name, meant)
     if len(found) > 1:
         found = _likeliest(index, found)
     if len(found) > 1:
-        choices = "".join(f"\n  {_spelling(index, entry, found)}  ({entry.file})" for entry in found)
+        choices = "".join(f"\n  {_unique_spelling(index, choice, found)}  ({choice.file})" for choice in found)
         raise AmbiguousError(f"{name!r} could mean any of these; name one:{choices}", found)
     return found[0]
 
 
 def _likeliest(index: Index, found: list[Registration]) -> list[Registration]:
-    """A profile's before a discovered one, a model before the rest, and a component before its config."""
-    configs = {entry.config for entry in found if entry.config != entry.target}
+    """Prefer a profile's registration to a discovered one, a model to the rest, and a component to its config."""
+    configs = {choice.config for choice in found if choice.config != choice.target}
     found = kinds.among(found, kinds.profiled(index, index.kinds)) or found
     found = kinds.among(found, kinds.model_kinds(index)) or found
-    found = [entry for entry in found if entry.target is None or entry.target not in configs] or found
-    found = [entry for entry in found if not in_words(entry.kind).endswith("config")] or found
-    return in_force(found) if len({(entry.registry, entry.kind) for entry in found}) == 1 else found
+    found = [choice for choice in found if choice.target is None or choice.target not in configs] or found
+    found = [choice for choice in found if not in_words(choice.kind).endswith("config")] or found
+    if len({(choice.registry, choice.kind) for choice in found}) == 1:
+        return in_force(found)
+    return found
 
 
 def _matching(index: Index, name: str, meant: kinds.Kinds | None) -> list[Registration]:
+    """Return the registrations of a name. Failing those, its first part is taken for a scope or a package."""
+
     def named(text: str) -> list[Registration]:
         return index.named(text) if meant is None else kinds.among(index.named(text), meant)
 
-    prefix, _, rest = name.partition(".")
-    return (
-        named(name)
-        or [entry for entry in named(rest) if _scope(index, entry) == prefix]
-        or [entry for entry in named(rest) if entry.registry.partition(".")[0] == prefix]
-    )
+    if named(name):
+        return named(name)
+    prefix, _, bare_name = name.partition(".")
+    in_scope = [registration for registration in named(bare_name) if _scope(index, registration) == prefix]
+    return in_scope or [registration for registration in named(bare_name) if _package(registration) == prefix]
 
 
-def _scope(index: Index, entry: Registration) -> str:
-    registry = index.registries.get(entry.registry)
-    return (registry and registry.scope) or entry.registry.partition(".")[0]
+def _package(registration: Registration) -> str:
+    return registration.registry.partition(".")[0]
 
 
-def _spelling(index: Index, entry: Registration, rivals: list[Registration]) -> str:
-    """The shortest name that tells a registration from its rivals."""
-    others = [other for other in rivals if other is not entry and other.kind == entry.kind]
-    if not others:
-        return entry.id
-    scope = _scope(index, entry)
-    is_scoped = all(_scope(index, other) != scope for other in others)
-    return f"{entry.kind}:{scope}.{entry.name}" if is_scoped else entry.target or entry.id
+def _scope(index: Index, registration: Registration) -> str:
+    registry = index.registries.get(registration.registry)
+    if registry and registry.scope:
+        return registry.scope
+    return _package(registration)
 
 
-def _miss(index: Index, name: str, meant: kinds.Kinds | None) -> ZooIndexError:
-    entries = index.registrations if meant is None else kinds.among(index.registrations, meant)
-    near = did_you_mean(name, {entry.name for entry in entries})
-    subject = "no " + " or ".join(sorted({in_words(kind) for _, kind in meant})) if meant else "nothing"
-    problem = sentence(f"{subject} named {name!r} is registered", near or "`zoo-index list` shows what is")
-    return ZooIndexError(problem + _ask_why(name))
+def _unique_spelling(index: Index, registration: Registration, rivals: list[Registration]) -> str:
+    """Return the shortest name that tells a registration from its rivals."""
+    of_same_kind = [rival for rival in rivals if rival is not registration and rival.kind == registration.kind]
+    if not of_same_kind:
+        return registration.id
+    scope = _scope(index, registration)
+    if all(_scope(index, rival) != scope for rival in of_same_kind):
+        return f"{registration.kind}:{scope}.{registration.name}"
+    return registration.target or registration.id
 
 
-def _ask_why(name: str) -> str:
+def _not_registered(index: Index, name: str, meant: kinds.Kinds | None) -> ZooIndexError:
+    candidates = index.registrations if meant is None else kinds.among(index.registrations, meant)
+    advice = did_you_mean(name, {candidate.name for candidate in candidates}) or "`zoo-index list` shows what is"
+    subject = "nothing"
+    if meant:
+        subject = "no " + " or ".join(sorted({in_words(kind) for _, kind in meant}))
+    return ZooIndexError(sentence(f"{subject} named {name!r} is registered", advice) + _pointer_to_why(name))
+
+
+def _pointer_to_why(name: str) -> str:
     return f"\n  `zoo-index why {shlex.quote(name)}` looks for the reason in the sources"

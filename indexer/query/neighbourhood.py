@@ -10,13 +10,15 @@ from indexer.query.names import Subject
 
 @dataclass(frozen=True)
 class Picture:
+    """Some nodes of the graph, and the edges between them."""
+
     nodes: dict[str, tuple[str, str]]
     """The kind and the label of each node, by its id."""
     edges: list[Edge]
 
 
 def picture(index: Index, centre: Subject | None = None, depth: int = 1) -> Picture:
-    """The whole graph, or whatever lies within `depth` edges of `centre`, in either direction."""
+    """Return the whole graph, or whatever lies within `depth` edges of `centre`, in either direction."""
     import networkx as nx
 
     from indexer.lock.network import to_graph
@@ -27,14 +29,16 @@ def picture(index: Index, centre: Subject | None = None, depth: int = 1) -> Pict
         graph.add_nodes_from((name, {"kind": "module", "name": name.rpartition(".")[2]}) for name in index.modules)
         start = node_ids(index.registrations)[id(centre)] if isinstance(centre, Registration) else centre.target
 
-        def length(near: str, far: str, attributes: object) -> int | None:
+        def edge_length(near: str, far: str, attributes: object) -> int | None:
             # No path leads on from a base like `nn.Module`, or it would tie everything together.
             return None if graph.nodes[near]["kind"] == "external" else 1
 
-        kept = set(nx.single_source_dijkstra_path_length(graph.to_undirected(as_view=True), start, depth, length))
+        both_ways = graph.to_undirected(as_view=True)
+        kept = set(nx.single_source_dijkstra_path_length(both_ways, start, depth, edge_length))
     nodes = {}
-    for name in sorted(kept):
-        kind = graph.nodes[name]["kind"]
-        nodes[name] = kind, name if kind == "external" else graph.nodes[name]["name"]
-    links = graph.subgraph(kept).edges(keys=True)
-    return Picture(nodes, sorted(Edge(source, relation, target) for source, target, relation in links))
+    for node in sorted(kept):
+        kind = graph.nodes[node]["kind"]
+        label = node if kind == "external" else graph.nodes[node]["name"]
+        nodes[node] = (kind, label)
+    edges = [Edge(source, relation, target) for source, target, relation in graph.subgraph(kept).edges(keys=True)]
+    return Picture(nodes, sorted(edges))

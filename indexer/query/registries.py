@@ -6,11 +6,14 @@ from indexer.query.answers import Answer, shown_path
 
 
 def registries(index: Index) -> list[Answer]:
-    """One row for each kind in each registry. A name that is registered twice counts once."""
+    """Return one row for each kind in each registry. A name that is registered twice counts once."""
     records = index.registries
-    names: dict[tuple[str, str], set[str]] = {(it.name, kind): set() for it in records.values() for kind in it.repeats}
-    for entry in index.own:
-        names.setdefault((entry.registry, entry.kind), set()).add(entry.name)
+    names: dict[tuple[str, str], set[str]] = {}
+    for record in records.values():
+        for kind in record.repeats:  # which has the kinds that nothing fills too
+            names[record.name, kind] = set()
+    for registration in index.own:
+        names.setdefault((registration.registry, registration.kind), set()).add(registration.name)
     rows = []
     for registry, kind in sorted(names):
         record = records.get(registry) or RegistryRecord(registry)

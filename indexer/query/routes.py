@@ -12,31 +12,37 @@ from indexer.query.converters import formats, row, version_order
 
 
 @dataclass(frozen=True)
-class Step:
+class Conversion:
+    """One step of a chain: a converter, used in one direction."""
+
     converter: Converter
     source: str
     goal: str
 
 
-def chains(converters: list[Converter], source: str, goal: str) -> list[list[Step]]:
-    """The shortest chain under every key that has one. Each converter works both ways."""
+def chains(converters: list[Converter], source: str, goal: str) -> list[list[Conversion]]:
+    """Return the shortest chain under every key that has one. Each converter works both ways."""
     graph = to_graph(converters)
     add_formats(graph, converters)
     found = []
     reachable: set[str] = set()
     for key in dict.fromkeys(converter.key for converter in converters):
-        if (start := format_node(key, source)) in graph:
-            paths = nx.single_source_shortest_path(graph, start)
-            reachable.update(graph.nodes[node]["name"] for node in paths if node != start)
-            if path := paths.get(format_node(key, goal)):
-                found.append([_step(graph, near, far) for near, far in pairwise(path)])
+        start = format_node(key, source)
+        if start not in graph:
+            continue
+        paths = nx.single_source_shortest_path(graph, start)
+        reachable.update(graph.nodes[node]["name"] for node in paths if node != start)
+        path = paths.get(format_node(key, goal))
+        if path:
+            found.append([_conversion(graph, near, far) for near, far in pairwise(path)])
     if found:
         return found
     if reachable:
         listed = ", ".join(sorted(reachable, key=version_order))
         raise ZooIndexError(f"no converter leads from {source} to {goal}; {source} can reach {listed}")
-    raise ZooIndexError(f"no converter reads {source}; the formats are {', '.join(formats([*map(row, converters)]))}")
+    listed = ", ".join(formats([row(converter) for converter in converters]))
+    raise ZooIndexError(f"no converter reads {source}; the formats are {listed}")
 
 
-def _step(graph: "nx.MultiDiGraph[str]", near: str, far: str) -> Step:
-    return Step(graph[near][far][CONVERTS]["converter"], graph.nodes[near]["name"], graph.nodes[far]["name"])
+def _conversion(graph: "nx.MultiDiGraph[str]", near: str, far: str) -> Conversion:
+    return Conversion(graph[near][far][CONVERTS]["converter"], graph.nodes[near]["name"], graph.nodes[far]["name"])

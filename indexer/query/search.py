@@ -3,6 +3,7 @@
 import functools
 import re
 from collections.abc import Callable
+from typing import NamedTuple
 
 from indexer.lock.index import Index
 from indexer.plumbing.errors import ZooIndexError
@@ -11,36 +12,41 @@ from indexer.query.terms import DOC, Searchable, Term, searchables
 
 _MAX_LENGTH = 200
 _SHORTEST_TYPO = 4
+"""A shorter word with one letter changed would match nearly anything."""
 _SNIPPET = 100
+_COST_OF_PREFIX = 2
+_COST_OF_INNER_PART = 4
 
-Match = tuple[int, Term]
-"""A term, and what it costs: the less, the better."""
+
+class _TermMatch(NamedTuple):
+    cost: int
+    """The less, the better."""
+    term: Term
+    pattern: str
 
 
 def search(index: Index, text: str) -> list[Answer]:
-    """Whatever matches every word. A word that is nowhere may be one slip of the keyboard away."""
+    """Return whatever matches every word, best first. A word that is nowhere may be one slip of the keyboard away."""
     words = _folded(text).split()
     if not words or len(text) > _MAX_LENGTH:
         raise ZooIndexError(f"give a word or a few to search for, of at most {_MAX_LENGTH} characters in all")
     items = searchables(index)
-    patterns, columns = [], []
-    for word in words:
-        pattern = re.escape(word)
-        column = _matches(items, pattern)
-        if not any(column) and len(word) >= _SHORTEST_TYPO:
-            pattern = _with_a_typo(word)
-            column = _matches(items, pattern)
-        patterns.append(pattern)
-        columns.append(column)
-    hits = []
-    for item, *candidates in zip(items, *columns, strict=True):
-        if all(candidates):
-            costs = [cost for cost, _ in candidates]
-            weakest = costs.index(max(costs))  # which is the one that needs explaining
-            term = candidates[weakest][1]
-            shown = _shown(term, patterns[weakest])
-            hits.append((sum(costs), {"kind": item.kind, "name": item.name, "matched": term.matched, "text": shown}))
-    return [hit for _, hit in sorted(hits, key=lambda pair: pair[0])]
+    matches_of_each_word = [_matches_of_word(items, word) for word in words]
+    ranked = []
+    for item, *matches in zip(items, *matches_of_each_word, strict=True):
+        if all(matches):
+            weakest = max(matches, key=lambda match: match.cost)  # which is the one that needs explaining
+            hit = {"kind": item.kind, "name": item.name, "matched": weakest.term.matched, "text": _shown(weakest)}
+            ranked.append((sum(match.cost for match in matches), hit))
+    ranked.sort(key=lambda pair: pair[0])
+    return [hit for _, hit in ranked]
+
+
+def _matches_of_word(items: list[Searchable], word: str) -> list[_TermMatch | None]:
+    matches = _best_matches(items, re.escape(word))
+    if not any(matches) and len(word) >= _SHORTEST_TYPO:
+        return _best_matches(items, _with_a_typo(word))
+    return matches
 
 
 def _folded(text: str) -> str:
@@ -48,48 +54,59 @@ def _folded(text: str) -> str:
 
 
 def _with_a_typo(word: str) -> str:
-    """A pattern for the word with one letter wrong, extra, missing, or swapped with the next."""
+    """Return a pattern for the word with one letter wrong, extra, missing, or swapped with the next."""
     forms = []
-    for place in range(len(word)):
-        before, letter, following, after = word[:place], word[place], word[place + 1 : place + 2], word[place + 2 :]
-        forms.append(re.escape(before) + r"\S?" + re.escape(following + after))
-        forms.append(re.escape(before) + r"\S" + re.escape(letter + following + after))
-        forms.append(re.escape(before + following + letter + after))
+    for position, letter in enumerate(word):
+        before = re.escape(word[:position])
+        following = re.escape(word[position + 1 : position + 2])
+        after = re.escape(word[position + 2 :])
+        forms.append(before + r"\S?" + following + after)
+        forms.append(before + r"\S" + re.escape(letter) + following + after)
+        forms.append(before + following + re.escape(letter) + after)
     return "|".join(forms)
 
 
-def _in_prose(pattern: str) -> Callable[[str], object]:
+def _search_in_prose(pattern: str) -> Callable[[str], object]:
     """In prose a match must begin a word, or `vit` would find `activity`."""
     return re.compile(f"(?<![a-z0-9])(?:{pattern})").search
 
 
-def _matches(items: list[Searchable], pattern: str) -> list[Match | None]:
-    """The best of each item's terms."""
-    in_name, in_prose = re.compile(pattern), _in_prose(pattern)
+def _best_matches(items: list[Searchable], pattern: str) -> list[_TermMatch | None]:
+    """Return, for each item, the best of its terms that a pattern matches."""
+    in_name = re.compile(pattern)
+    search_in_prose = _search_in_prose(pattern)
 
-    @functools.cache
-    def cost(term: Term) -> int | None:
+    @functools.cache  # many items share the terms of one config
+    def match_of(term: Term) -> _TermMatch | None:
         text = _folded(term.spelling)
         if term.cost == DOC:
-            return DOC if in_prose(text) else None
+            return _TermMatch(DOC, term, pattern) if search_in_prose(text) else None
         if not in_name.search(text):
             return None
-        return term.cost + (0 if in_name.fullmatch(text) else 2 if in_name.match(text) else 4)
+        if in_name.fullmatch(text):
+            return _TermMatch(term.cost, term, pattern)
+        if in_name.match(text):
+            return _TermMatch(term.cost + _COST_OF_PREFIX, term, pattern)
+        return _TermMatch(term.cost + _COST_OF_INNER_PART, term, pattern)
 
-    def best(item: Searchable) -> Match | None:
-        found = ((price, term) for term in item.terms if (price := cost(term)) is not None)
-        return min(found, key=lambda match: match[0], default=None)
+    best = []
+    for item in items:
+        matches = filter(None, map(match_of, item.terms))
+        best.append(min(matches, key=lambda match: match.cost, default=None))
+    return best
 
-    return [best(item) for item in items]
 
-
-def _shown(term: Term, pattern: str) -> str:
-    """The text that matched, with the field that it belongs to."""
+def _shown(match: _TermMatch) -> str:
+    """Return the text that matched, with the field that it belongs to."""
+    term = match.term
     text = term.spelling
     if term.matched == "doc":
-        in_prose = _in_prose(pattern)
-        text = next((line for line in text.split("\n") if in_prose(_folded(line))), text).strip()
-        text = text if len(text) <= _SNIPPET else text[:_SNIPPET] + "..."
+        search_in_prose = _search_in_prose(match.pattern)
+        text = next((line for line in text.split("\n") if search_in_prose(_folded(line))), text).strip()
+        if len(text) > _SNIPPET:
+            text = text[:_SNIPPET] + "..."
     if term.member.rpartition(".")[2] == text:
         return term.member
-    return f"{term.member}: {text}" if term.member else text
+    if term.member:
+        return f"{term.member}: {text}"
+    return text

@@ -17,26 +17,47 @@ _BOUNDS = {
 
 
 def bounds_text(bounds: dict[str, Json]) -> str:
+    """Return bounds as in `> 0, <= 8`."""
     return ", ".join(f"{_BOUNDS.get(name, name)} {limit}" for name, limit in bounds.items())
 
 
 def signature(method: Method) -> str:
-    return f"({', '.join(parameter_texts(method.parameters))})" + (f" -> {method.returns}" if method.returns else "")
+    """Return a signature as Python would write it, without the function's name."""
+    text = f"({', '.join(parameter_texts(method.parameters))})"
+    if method.returns:
+        text += f" -> {method.returns}"
+    return text
 
 
 def parameter_texts(parameters: Sequence[ParameterRecord]) -> list[str]:
-    texts, previous = [], ""
+    """Return each parameter as Python would write it, with `/` and `*` where they belong."""
+    texts = []
+    previous_kind = ""
     for parameter in parameters:
-        if previous == "positional" != parameter.kind:
+        if previous_kind == "positional" and parameter.kind != "positional":
             texts.append("/")
-        if parameter.kind == "keyword" and previous not in ("*", "keyword"):
+        if parameter.kind == "keyword" and previous_kind not in ("*", "keyword"):
             texts.append("*")
-        text = starred(parameter) + (f": {parameter.annotation}" if parameter.annotation else "")
-        equals = " = " if parameter.annotation else "="
-        texts.append(text if parameter.default is None else text + equals + parameter.default)
-        previous = parameter.kind
-    return [*texts, "/"] if previous == "positional" else texts
+        texts.append(_parameter_text(parameter))
+        previous_kind = parameter.kind
+    if previous_kind == "positional":
+        texts.append("/")
+    return texts
+
+
+def _parameter_text(parameter: ParameterRecord) -> str:
+    text = starred(parameter)
+    equals = "="
+    if parameter.annotation:
+        text += f": {parameter.annotation}"
+        equals = " = "
+    if parameter.default is not None:
+        text += equals + parameter.default
+    return text
 
 
 def starred(parameter: ParameterRecord) -> str:
-    return parameter.kind + parameter.name if "*" in parameter.kind else parameter.name
+    """Return a parameter's name, with the stars of `*args` or `**kwargs`."""
+    if "*" in parameter.kind:
+        return parameter.kind + parameter.name
+    return parameter.name

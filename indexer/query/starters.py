@@ -14,7 +14,9 @@ from indexer.query.docstrings import parameter_docs
 
 
 @dataclass(frozen=True)
-class Key:
+class StarterKey:
+    """One key of a new config."""
+
     name: str
     value: Json = ABSENT
     """For a key that is not required, its default, if that is plain data."""
@@ -23,64 +25,94 @@ class Key:
     is_required: bool = True
     type: str = ""
     doc: str = ""
-    keys: "tuple[Key, ...] | None" = None
-    """Those of a mapping."""
+    keys: "tuple[StarterKey, ...] | None" = None
+    """The keys inside it, if it is a mapping."""
 
 
-def keys_of(index: Index, entry: Registration, *, supplied: Sequence[str] = (), positional: int = 0) -> list[Key]:
-    """Those of its config class if it has one, and else of its constructor, less what the building code passes."""
-    if entry.config and entry.config in index.classes:
-        found = _fields(index, members.section_config(index, entry.config, entry.kind))
+def keys_of(
+    index: Index, component: Registration, *, supplied: Sequence[str] = (), positional: int = 0
+) -> list[StarterKey]:
+    """Return the keys of a component's config class, or else of its constructor, the required ones first.
+
+    The code that builds it passes the `supplied` keywords and so many `positional` arguments, so those are left out.
+    """
+    if component.config and component.config in index.classes:
+        keys = _of_fields(index, members.section_config(index, component.config, component.kind))
     else:
-        found = _parameters(index, entry.target or "")[positional:]
-    return sorted((key for key in found if key.name not in supplied), key=lambda key: not key.is_required)
+        keys = _of_parameters(index, component.target or "")[positional:]
+    to_write = [key for key in keys if key.name not in supplied]
+    return sorted(to_write, key=lambda key: not key.is_required)
 
 
-def _fields(index: Index, config: str) -> list[Key]:
-    found, filled = [], members.filled_keys(index, config)
+def _of_fields(index: Index, config: str) -> list[StarterKey]:
+    filled_by_code = members.filled_keys(index, config)
+    keys = []
     for field, owner in members.fields(index, config).values():
-        if field.init and not field.deprecated:
-            name = next((it for it in field.aliases if it != "*"), field.name)
-            doc = field.doc or parameters.doc_of(index, config, field.name, owner) or ""
-            is_required = field.required and field.name not in filled
-            found.append(Key(name, field.default, field.default_source or "", is_required, field.type, doc))
-    return found
+        if not field.init or field.deprecated:
+            continue
+        key = StarterKey(
+            name=next((alias for alias in field.aliases if alias != "*"), field.name),
+            value=field.default,
+            source=field.default_source or "",
+            is_required=field.required and field.name not in filled_by_code,
+            type=field.type,
+            doc=field.doc or parameters.doc_of(index, config, field.name, owner) or "",
+        )
+        keys.append(key)
+    return keys
 
 
-def _parameters(index: Index, target: str) -> list[Key]:
-    found = []
-    docs = parameter_docs(index.functions[target].definition.doc) if target in index.functions else {}
-    for it, owner in (*parameters.own(index, target), *parameters.inherited(index, target)):
-        if it.kind in ("either", "keyword"):
-            doc = docs.get(it.name) or parameters.doc_of(index, target, it.name, owner, it.default) or ""
-            key = Key(it.name, ABSENT, it.default or "", it.default is None, it.annotation or "", doc)
-            with contextlib.suppress(ValueError, SyntaxError, TypeError):
-                key = replace(key, value=_plain(ast.literal_eval(key.source)))
-            found.append(key)
-    return found
+def _of_parameters(index: Index, target: str) -> list[StarterKey]:
+    function_docs = {}
+    if target in index.functions:
+        function_docs = parameter_docs(index.functions[target].definition.doc)
+    keys = []
+    for parameter, owner in (*parameters.own(index, target), *parameters.inherited(index, target)):
+        if parameter.kind not in ("either", "keyword"):
+            continue
+        name = parameter.name
+        key = StarterKey(
+            name=name,
+            value=_literal(parameter.default or ""),
+            source=parameter.default or "",
+            is_required=parameter.default is None,
+            type=parameter.annotation or "",
+            doc=function_docs.get(name) or parameters.doc_of(index, target, name, owner, parameter.default) or "",
+        )
+        keys.append(key)
+    return keys
 
 
-def _plain(value: object) -> Json:
+def _literal(source: str) -> Json:
+    """Return the value of a default that is written as plain data, or else ABSENT."""
+    with contextlib.suppress(ValueError, SyntaxError, TypeError):
+        return _as_json(ast.literal_eval(source))
+    return ABSENT
+
+
+def _as_json(value: object) -> Json:
     if isinstance(value, list | tuple):
-        return [_plain(item) for item in value]
+        return [_as_json(item) for item in value]
     if isinstance(value, dict):
-        return {str(key): _plain(item) for key, item in value.items()}
+        return {str(key): _as_json(item) for key, item in value.items()}
     if value is None or isinstance(value, str | int | float):
         return value
     raise ValueError(value)
 
 
-def nested(path: Sequence[str], keys: Sequence[Key]) -> list[Key]:
+def nested(path: Sequence[str], keys: Sequence[StarterKey]) -> list[StarterKey]:
+    """Return keys inside the mappings that a path names, the outermost first."""
     for name in reversed(path):
-        keys = [Key(name, keys=tuple(keys))]
+        keys = [StarterKey(name, keys=tuple(keys))]
     return list(keys)
 
 
-def joined(keys: Sequence[Key]) -> list[Key]:
-    """With the mappings of one name made one."""
-    found: dict[str, Key] = {}
+def joined(keys: Sequence[StarterKey]) -> list[StarterKey]:
+    """Return keys with the mappings of one name made one."""
+    by_name: dict[str, StarterKey] = {}
     for key in keys:
-        first = found.setdefault(key.name, key)
+        first = by_name.setdefault(key.name, key)
         if first is not key and first.keys is not None:
-            found[key.name] = replace(first, keys=tuple(joined([*first.keys, *(key.keys or ())])))
-    return list(found.values())
+            inner_keys = joined([*first.keys, *(key.keys or ())])
+            by_name[key.name] = replace(first, keys=tuple(inner_keys))
+    return list(by_name.values())

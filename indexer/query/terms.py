@@ -5,15 +5,21 @@ from typing import NamedTuple
 
 from indexer.lock import members
 from indexer.lock.index import Index
-from indexer.lock.records import ClassRecord, FunctionRecord, Registration
+from indexer.lock.records import ClassRecord, FunctionRecord, Registration, type_name
 from indexer.query import kinds, parameters
 from indexer.query.answers import is_deprecated
 
-NAME, NEAR, FAR, DOC = 0, 3, 4, 9
-"""What a match costs at the least: in the name, in something of its own, in something nested or handed on, in prose."""
+# What a match costs at the least, by where it is found.
+NAME = 0
+OWN_MEMBER = 3
+NESTED_MEMBER = 4
+"""A field of a nested config, or a parameter that `**kwargs` hands on."""
+DOC = 9
 
 
 class Term(NamedTuple):
+    """One text by which something can be found."""
+
     matched: str
     """What it is: `name`, `class`, `function`, `module`, `config`, `yaml`, `field`, `parameter` or `doc`."""
     spelling: str
@@ -23,6 +29,8 @@ class Term(NamedTuple):
 
 
 class Searchable(NamedTuple):
+    """One thing that a search can find."""
+
     subject: Registration | ClassRecord | FunctionRecord
     kind: str
     name: str
@@ -30,27 +38,35 @@ class Searchable(NamedTuple):
 
 
 def searchables(index: Index) -> list[Searchable]:
-    """In the order that settles a tie: models, other registrations, deprecated names, and last what is unregistered."""
+    """Return them in the order that settles a tie: models, other registrations, deprecated names, the unregistered."""
     models = kinds.model_kinds(index)
-    entries = sorted(index.registrations, key=lambda it: (is_deprecated(it), (it.registry, it.kind) not in models))
-    fields: dict[str, list[Term]] = {}
+
+    def precedence(registration: Registration) -> tuple[bool, bool]:
+        return is_deprecated(registration), (registration.registry, registration.kind) not in models
+
+    terms_of_config: dict[str, list[Term]] = {}
     found = []
-    for entry in entries:
-        own_configs = [name for name in entry.yaml_configs if name not in entry.yaml_configs_of_others]
-        terms = [Term("name", entry.name, NAME), *(Term("yaml", name, NEAR) for name in own_configs)]
-        terms += _of_definition(index, entry.target or "")
-        config = entry.config or (entry.target if members.style(index, entry.target or "") else None)
+    for registration in sorted(index.registrations, key=precedence):
+        target = registration.target or ""
+        terms = [Term("name", registration.name, NAME), *_of_yaml_configs(registration), *_of_definition(index, target)]
+        config = registration.config
+        if not config and members.style(index, target):
+            config = target
         if config:
-            if config not in fields:
-                fields[config] = [Term("config", _last_name(config), NEAR), *_of_fields(index, config)]
-            terms += fields[config]
-        found.append(Searchable(entry, entry.kind, entry.name, terms))
-    registered = {entry.target for entry in entries}
-    for kind, table in (("class", index.classes), ("function", index.functions)):
-        for target in (target for target in table if target not in registered):
-            terms = [Term("name", _last_name(target), NEAR), Term("doc", _doc(table[target]), DOC)]
-            found.append(Searchable(table[target], kind, _last_name(target), terms))
-    return found
+            if config not in terms_of_config:
+                terms_of_config[config] = list(_of_config(index, config))
+            terms += terms_of_config[config]
+        found.append(Searchable(registration, registration.kind, registration.name, terms))
+    return found + list(_unregistered(index))
+
+
+def _unregistered(index: Index) -> Iterator[Searchable]:
+    registered = {registration.target for registration in index.registrations}
+    for kind, definitions in (("class", index.classes), ("function", index.functions)):
+        for target in definitions:
+            if target not in registered:
+                terms = [Term("name", _last_name(target), OWN_MEMBER), Term("doc", _doc(definitions[target]), DOC)]
+                yield Searchable(definitions[target], kind, _last_name(target), terms)
 
 
 def _last_name(target: str) -> str:
@@ -58,34 +74,54 @@ def _last_name(target: str) -> str:
 
 
 def _doc(definition: ClassRecord | FunctionRecord) -> str:
-    return (definition.doc if isinstance(definition, ClassRecord) else definition.definition.doc) or ""
+    if isinstance(definition, ClassRecord):
+        return definition.doc or ""
+    return definition.definition.doc or ""
+
+
+def _of_yaml_configs(registration: Registration) -> Iterator[Term]:
+    for name in registration.yaml_configs:
+        if name not in registration.yaml_configs_of_others:
+            yield Term("yaml", name, OWN_MEMBER)
 
 
 def _of_definition(index: Index, target: str) -> Iterator[Term]:
-    if (definition := index.classes.get(target) or index.functions.get(target)) is None:
+    definition = index.classes.get(target) or index.functions.get(target)
+    if definition is None:
         return
-    yield Term("class" if isinstance(definition, ClassRecord) else "function", _last_name(target), NEAR)
-    for cost, found in ((NEAR, parameters.own(index, target)), (FAR, parameters.inherited(index, target))):
-        yield from (Term("parameter", it.name, cost, it.name) for it, _ in found if "*" not in it.kind)
+    yield Term(type_name(type(definition)), _last_name(target), OWN_MEMBER)
+    yield from _of_parameters(parameters.own(index, target), OWN_MEMBER)
+    yield from _of_parameters(parameters.inherited(index, target), NESTED_MEMBER)
     yield Term("doc", _doc(definition), DOC)
-    if constructor := members.methods(index, target).get("__init__"):
-        yield Term("doc", constructor[0].doc or "", DOC)
+    methods = members.methods(index, target)
+    if "__init__" in methods:
+        constructor, _ = methods["__init__"]
+        yield Term("doc", constructor.doc or "", DOC)
     yield Term("module", target, DOC)
 
 
-def _of_fields(index: Index, config: str) -> Iterator[Term]:
-    """Those of the configs that it holds too, each config once, by the shortest path to it."""
-    paths = {config: ""}
+def _of_parameters(declared: parameters.DeclaredParameters, cost: int) -> Iterator[Term]:
+    for parameter, _ in declared:
+        if "*" not in parameter.kind:
+            yield Term("parameter", parameter.name, cost, parameter.name)
+
+
+def _of_config(index: Index, config: str) -> Iterator[Term]:
+    """Yield the terms of a config and of the configs nested in it, each of those once, by the shortest path to it."""
+    yield Term("config", _last_name(config), OWN_MEMBER)
+    prefixes = {config: ""}
     pending = [config]
-    for target in pending:  # which grows meanwhile
+    for target in pending:  # which grows as nested configs are met
+        cost = OWN_MEMBER if target == config else NESTED_MEMBER
         for field, _ in members.fields(index, target).values():
-            path = paths[target] + field.name
-            cost = NEAR if target == config else FAR
-            yield from (Term("field", name, cost, path) for name in (field.name, *field.aliases) if name != "*")
+            path = prefixes[target] + field.name
+            for name in (field.name, *field.aliases):
+                if name != "*":
+                    yield Term("field", name, cost, path)
             if field.doc:
                 yield Term("doc", field.doc, DOC, path)
             for nested in members.configs_in(field.shape):
-                if nested not in paths:
-                    paths[nested] = f"{path}."
+                if nested not in prefixes:
+                    prefixes[nested] = f"{path}."
                     pending.append(nested)
-                    yield Term("config", _last_name(nested), FAR, path)
+                    yield Term("config", _last_name(nested), NESTED_MEMBER, path)

@@ -6,25 +6,25 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 
 from indexer.plumbing.errors import count
-from indexer.query.diff import Change
+from indexer.query.diff import IndexChange
 from indexer.render.terminal import bold, printable, wrapped
 
 _Quote = Callable[[str], str]
 
 
-def as_json(changes: Sequence[Change]) -> str:
+def as_json(changes: Sequence[IndexChange]) -> str:
     rows = [{key: value for key, value in vars(change).items() if value is not None} for change in changes]
     return json.dumps(rows, indent=2)
 
 
-def summary(changes: Sequence[Change]) -> str:
+def summary(changes: Sequence[IndexChange]) -> str:
     breaking = sum(change.breaking for change in changes)
     return (
         f"{count(len(changes), 'change')}, of which {breaking} can break existing YAML." if changes else "No changes."
     )
 
 
-def as_text(changes: Sequence[Change]) -> str:
+def as_text(changes: Sequence[IndexChange]) -> str:
     lines = [summary(changes)]
     for title, groups in _parts(changes, str):
         lines += ["", bold(title)]
@@ -33,7 +33,7 @@ def as_text(changes: Sequence[Change]) -> str:
     return "\n".join(lines)
 
 
-def as_markdown(changes: Sequence[Change]) -> str:
+def as_markdown(changes: Sequence[IndexChange]) -> str:
     lines = [summary(changes)]
     for title, groups in _parts(changes, _code):
         lines += ["", f"### {title}", ""]
@@ -49,7 +49,7 @@ def _code(text: str) -> str:
     return f"{fence} {text} {fence}" if len(fence) > 1 else f"`{text}`"
 
 
-def _parts(changes: Sequence[Change], quote: _Quote) -> Iterator[tuple[str, dict[str, list[str]]]]:
+def _parts(changes: Sequence[IndexChange], quote: _Quote) -> Iterator[tuple[str, dict[str, list[str]]]]:
     defaults = [it for it in changes if it.change == "changed" and it.detail.startswith("default ")]
     rest = [
         it for it in changes if not it.breaking and not (it.change == "changed" and it.detail.startswith("default "))
@@ -63,7 +63,7 @@ def _parts(changes: Sequence[Change], quote: _Quote) -> Iterator[tuple[str, dict
     yield from ((title, _grouped(part, quote)) for title, part in parts.items() if part)
 
 
-def _grouped(changes: list[Change], quote: _Quote) -> dict[str, list[str]]:
+def _grouped(changes: list[IndexChange], quote: _Quote) -> dict[str, list[str]]:
     """A change in a shared base reaches many registrations. It is told once, under all of their names."""
     whole: dict[str, list[str]] = defaultdict(list)
     subjects: dict[tuple[str, str, str | None, str], list[str]] = defaultdict(list)

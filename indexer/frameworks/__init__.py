@@ -14,8 +14,8 @@ if TYPE_CHECKING:
 _FOLDERS = (
     "openmmlab",
     "cerebras",
-    "yacs",
     "hydra",
+    "yacs",
 )
 """Each has a `framework.py` that sets `FRAMEWORK`. Of two that claim a file, the earlier has it."""
 

@@ -17,7 +17,7 @@ from indexer.plumbing.paths import relative
 if TYPE_CHECKING:  # `validate` asks every framework about a file before it knows whether any code is to be read
     from indexer.configs.documents import Documents
     from indexer.configs.loading import FileAccess, LoadedConfig
-    from indexer.configs.tree import ConfigValue
+    from indexer.configs.tree import ConfigValue, Place
     from indexer.constructors.checker import Checker
     from indexer.constructors.code import Code
     from indexer.constructors.uses import Use, UseEvent
@@ -53,15 +53,43 @@ class Codebase:
 
 
 @dataclass(frozen=True)
+class CommandWord:
+    """A word as the program gets it, without the shell's quotes. A fault in it has its very `place`."""
+
+    text: str
+    place: Place
+    is_whole: bool = True
+    """False if it goes on with something that we cannot tell, as `lr=$RATE` does. `text` is then its start."""
+
+
+@dataclass(frozen=True)
+class ConfiguredRun:
+    """One run of a program, as far as a command line says what its config is."""
+
+    config: str | None
+    """The file that it is given. None if that is unknown, or if the program finds its config by itself."""
+    words: Sequence[CommandWord]
+    """Those that change the config, in the framework's own grammar. Without a config, all after the script."""
+    place: Place
+    """Where to report what the command lacks."""
+    script: str | None = None
+    """None for `--set`, where the user names only the config."""
+    directory: str = ""
+    """The working directory, if there is a script."""
+
+
+@dataclass(frozen=True)
 class RunOptions:
     """What the user says of one run, for which a config is to be loaded."""
 
-    overrides: Sequence[str]
+    overrides: Sequence[CommandWord]
     """The words of the program's command line that change its config, in the framework's own grammar."""
     resolves: bool
     """Whether references from one value to another are to be filled in."""
     read_code: Callable[[str], Simulation | None]
     """Returns an interpreter on the tree in which nothing has run yet, or None if no Python file has that text."""
+    codebase: Callable[[], Codebase]
+    """Returns all that is known of the code, which costs as much as a `build`."""
 
 
 @dataclass(frozen=True)
@@ -130,8 +158,8 @@ class ConfigSource(ABC):
         """Return a config as the framework loads it, or None if it has no way of its own for that file."""
         return None
 
-    def check_run(self, path: str, overrides: Sequence[str]) -> CheckedRun | None:
-        """Return what a config comes to under a command line's overrides, or None if it has no rules for them."""
+    def check_run(self, run: ConfiguredRun) -> CheckedRun | None:
+        """Return what a config comes to under a command line's overrides, or None if the run is not its to judge."""
         return None
 
     def heirs(self, path: str) -> list[str]:
@@ -189,5 +217,5 @@ class Framework:
 
 def refuse_overrides(path: str) -> ZooIndexError:
     """Return the error for overrides of a config that no framework has rules to apply them to."""
-    problem = f"--set cannot be used with {relative(path)}, as no app of this tree composes it"
-    return ZooIndexError(f"{problem}; name a config in an app's folder, or one that has a defaults list")
+    problem = f"--set cannot be used with {relative(path)}, as nothing says how its program reads overrides"
+    return ZooIndexError(f"{problem}; name a config of Hydra, OpenMMLab or yacs, from the folder of its project")

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 
 from indexer.configs.documents import Documents
 from indexer.configs.loading import FileAccess, LoadedConfig
+from indexer.configs.tree import Place
 from indexer.frameworks import all_frameworks
-from indexer.frameworks.protocol import RunOptions, refuse_overrides
+from indexer.frameworks.protocol import Codebase, CommandWord, RunOptions, refuse_overrides
 from indexer.pipeline.request import Request
 from indexer.pipeline.run import take_snapshot
 from indexer.workspace.cache import Cache
@@ -27,7 +28,8 @@ class ConfigFiles:
 
     def load(self, path: str, overrides: Sequence[str] = (), *, resolves: bool = False) -> LoadedConfig:
         """Return the config that a program would get, if it were given these overrides."""
-        run = RunOptions(overrides, resolves, self._read_code)
+        words = [CommandWord(word, Place("--set", number)) for number, word in enumerate(overrides, 1)]
+        run = RunOptions(words, resolves, self._read_code, lambda: self._codebase)
         for framework in self._frameworks:
             if config := framework.load_for_run(path, run):
                 return config
@@ -56,6 +58,15 @@ class ConfigFiles:
         library = self._cleanup.enter_context(open_library(self._request, self._tree, Cache()))
         self._cleanup.enter_context(deep_recursion())
         return Simulation(library, [], Upstreams([]))
+
+    @cached_property
+    def _codebase(self) -> Codebase:
+        from indexer.pipeline.configs import open_uses
+        from indexer.pipeline.inputs import Inputs
+        from indexer.pipeline.reading import read_zoo
+
+        zoo = self._cleanup.enter_context(read_zoo(self._request, self._tree, Cache()))
+        return open_uses(self._request, zoo, Inputs(self._tree)).codebase
 
 
 @contextmanager

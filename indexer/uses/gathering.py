@@ -4,11 +4,12 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 
 from indexer.configs.documents import Documents
 from indexer.configs.loading import FileAccess, LoadedConfig
+from indexer.configs.tree import Place
 from indexer.constructors.checker import Checker, Review, Verdict
 from indexer.constructors.code import Code
 from indexer.constructors.uses import Fault
 from indexer.frameworks import all_frameworks, is_python_config
-from indexer.frameworks.protocol import Codebase, ConfigSource, UseSource, refuse_overrides
+from indexer.frameworks.protocol import Codebase, CommandWord, ConfigSource, ConfiguredRun, UseSource, refuse_overrides
 from indexer.launches.pairing import Launches
 from indexer.lock.index import Index
 from indexer.lookups.literals import LiteralNames
@@ -86,7 +87,7 @@ class Uses:
     def review(self, path: str) -> Review:
         """Return the faults and the doubts of all that a file leads to."""
         if self._overrides:
-            return self._review_of_run(path)
+            return self._review_with_overrides(path)
         review = Review()
         sources = self._sources_of(path)
         if not sources and (doubt := self.data.doubt_about(path)):
@@ -106,11 +107,23 @@ class Uses:
             if isinstance(source, ConfigSource) and path in source.paths:
                 yield from source.checker.walk(source.components(path), None, words)
 
-    def _review_of_run(self, path: str) -> Review:
+    def review_run(self, run: ConfiguredRun) -> Review | None:
+        """Return the faults and the doubts of a config as one run gets it, or None if no framework can tell."""
         for source in self.config_sources:
-            if run := source.check_run(path, self._overrides):
-                return source.checker.review([*run.events, *self.data.uses_in(path, run.values)])
-        raise refuse_overrides(path)
+            if checked := source.check_run(run):
+                review = source.checker.review(checked.events)
+                if checked.values is not None and not source.is_exclusive:
+                    uses = self.data.uses_in(run.config or run.place.file, checked.values)
+                    review.add(self.data.checker.review(uses))
+                return review
+        return None
+
+    def _review_with_overrides(self, path: str) -> Review:
+        words = [CommandWord(word, Place(path)) for word in self._overrides]
+        review = self.review_run(ConfiguredRun(path, words, Place(path)))
+        if review is None:
+            raise refuse_overrides(path)
+        return review
 
     def _sources_of(self, path: str) -> list[UseSource]:
         if self._is_code(path):

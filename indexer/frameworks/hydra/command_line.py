@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from indexer.configs.tree import UNKNOWN, Place, Text, text_at
+from indexer.configs.tree import UNKNOWN, Text, text_at
 from indexer.frameworks.hydra.errors import CompositionError
 from indexer.frameworks.hydra.overrides import Override, Sweep, parse_override
+from indexer.frameworks.protocol import CommandWord
 from indexer.plumbing.findings import suggest
 
 _SHORT_FLAGS = {
@@ -23,16 +24,6 @@ _SHORT_FLAGS = {
 _FLAGS = {*_SHORT_FLAGS.values(), "--hydra-help", "--version", "--resolve", "--experimental-rerun"}
 _TAKE_A_VALUE = {"--cfg", "--package", "--config-path", "--config-name", "--config-dir", "--experimental-rerun"}
 _RUN_NOTHING = {"--help", "--hydra-help", "--version", "--shell-completion", "--info", "--experimental-rerun"}
-
-
-@dataclass(frozen=True)
-class CommandWord:
-    """A word as the program gets it, without the shell's quotes. A fault in it has its very `place`."""
-
-    text: str
-    place: Place
-    is_whole: bool = True
-    """False if it goes on with something that we cannot tell, as `lr=$RATE` does. `text` is then its start."""
 
 
 @dataclass(frozen=True)

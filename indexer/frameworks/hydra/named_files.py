@@ -1,6 +1,6 @@
 """Works out which composition is meant by a file that the user names, as in `config FILE --set ...`."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from posixpath import basename, dirname
 from typing import TYPE_CHECKING
 
@@ -13,16 +13,13 @@ from indexer.frameworks.hydra.overrides import Override, parse_override
 from indexer.frameworks.hydra.resolving import InterpolationError, Located, Resolver, spell
 from indexer.frameworks.hydra.search_path import SUFFIX, ConfigFolders, SearchPath
 from indexer.frameworks.hydra.trials import CHOSEN_BY_US, choice, try_composition
+from indexer.frameworks.protocol import CommandWord
 from indexer.plumbing.doubts import Doubt, Reason
 from indexer.plumbing.paths import relative
 
 if TYPE_CHECKING:  # reading code is costly, and a folder of configs may come without any
     from indexer.frameworks.hydra.apps import App
     from indexer.frameworks.hydra.project import HydraProject
-
-
-def parse_words(words: Sequence[str], place_of: Callable[[int], Place]) -> list[Override]:
-    return [parse_override(word, place_of(position)) for position, word in enumerate(words)]
 
 
 def looks_composed(folders: ConfigFolders, path: str, *, with_neighbours: bool = True) -> bool:
@@ -70,12 +67,12 @@ def _choice_of(primary: Primary, name: str) -> Override:
 
 
 def load_run(
-    project: "HydraProject | None", folders: ConfigFolders, path: str, words: Sequence[str], *, resolves: bool
+    project: "HydraProject | None", folders: ConfigFolders, path: str, words: Sequence[CommandWord], *, resolves: bool
 ) -> LoadedConfig:
-    """Return the config that the program would get. The nth word has the place `--set:n`."""
+    """Return the config that the program would get."""
     _, primary, choices = start_of(project, folders, path)
     try:
-        composition = compose(primary, [*choices, *parse_words(words, lambda position: Place("--set", position + 1))])
+        composition = compose(primary, [*choices, *(parse_override(word.text, word.place) for word in words)])
         values = _resolved(composition.values, path) if resolves else composition.values
     except ConfigError as error:
         if error.place == CHOSEN_BY_US or not error.place.file:

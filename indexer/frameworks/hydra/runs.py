@@ -4,23 +4,26 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from posixpath import dirname
 
-from indexer.configs.tree import Place, Table
+from indexer.configs.tree import ConfigError, Place, Table
 from indexer.constructors.checker import Checker
 from indexer.constructors.uses import Certainty, Fault, UseEvent
 from indexer.frameworks.hydra.apps import App
-from indexer.frameworks.hydra.command_line import CommandLine, CommandWord, read_command_line
+from indexer.frameworks.hydra.command_line import CommandLine, read_command_line
 from indexer.frameworks.hydra.composing import Composition, Primary
 from indexer.frameworks.hydra.instantiation import InstantiationCheck
-from indexer.frameworks.hydra.overrides import Sweep
+from indexer.frameworks.hydra.named_files import looks_composed, start_of
+from indexer.frameworks.hydra.overrides import Sweep, parse_override
 from indexer.frameworks.hydra.project import HydraProject
 from indexer.frameworks.hydra.reads import ConfigFlow
 from indexer.frameworks.hydra.references import ReferenceCheck
 from indexer.frameworks.hydra.refusals import as_fault, unread_events
 from indexer.frameworks.hydra.resolvers import ResolverCheck
 from indexer.frameworks.hydra.resolving import KeyPath, spell
+from indexer.frameworks.hydra.search_path import SUFFIX
 from indexer.frameworks.hydra.structured import is_missing
 from indexer.frameworks.hydra.survey import Survey, leaves
 from indexer.frameworks.hydra.trials import Trial, try_composition
+from indexer.frameworks.protocol import CheckedRun, ConfiguredRun
 from indexer.frameworks.targets.dialects import HYDRA
 from indexer.frameworks.targets.nodes import Targets
 from indexer.plumbing.doubts import Doubt, Reason
@@ -34,42 +37,58 @@ class RunCheck:
         self._resolvers = resolvers
         self._checker = checker
 
-    def judge_command(self, app: App, words: Sequence[CommandWord], directory: str, place: Place) -> list[UseEvent]:
-        """Return what a command comes to, given the words after its script and its working directory.
+    def check(self, run: ConfiguredRun) -> CheckedRun | None:
+        """Return what a run comes to, or None if it is not that of a Hydra app.
 
-        A fault that one word causes has that word's place. What the command lacks is reported at `place`. Any other
-        fault has its place in a config. The uses among the events are for the checker of data configs.
+        A fault that one word causes has that word's place. What the command lacks is reported at the run's place. Any
+        other fault has its place in a config.
         """
-        line = read_command_line(words)
+        if run.script is None:
+            return self._check_named_file(run, run.config) if run.config else None
+        apps = [app for app in self._project.apps if app.script == run.script and app.task]
+        if len(apps) > 1:
+            return CheckedRun(None, [_unchecked_command(run.place, "which of the script's apps it runs")])
+        return self._check_command(apps[0], run) if apps else None
+
+    def _check_named_file(self, run: ConfiguredRun, path: str) -> CheckedRun | None:
+        project = self._project
+        if not path.endswith(SUFFIX) or not (project.apps_reading(path) or looks_composed(project.folders, path)):
+            return None
+        app, primary, choices = start_of(project, project.folders, path)
+        try:
+            overrides = [parse_override(word.text, word.place) for word in run.words]
+        except ConfigError as error:
+            return CheckedRun(None, [as_fault(error, path)])
+        return self._check_trials(app, [try_composition(path, primary, [*choices, *overrides], is_written=True)], run)
+
+    def _check_command(self, app: App, run: ConfiguredRun) -> CheckedRun:
+        line = read_command_line(run.words)
         if line.errors and self._project.queries.references("sys.argv", among=[app.script]):
-            return [Doubt(Reason.CHANGED_BY_CODE, place.location(), "the command", relative(app.script))]
-        if line.errors:
-            return [as_fault(error, app.script) for error in line.errors]
-        if not line.composes:
-            return []
+            doubt = Doubt(Reason.CHANGED_BY_CODE, run.place.location(), "the command", relative(app.script))
+            return CheckedRun(None, [doubt])
+        if line.errors or not line.composes:
+            return CheckedRun(None, [as_fault(error, app.script) for error in line.errors])
+        if line.unknown_words:
+            return CheckedRun(None, [_unchecked_command(line.unknown_words[0].place, "a word of it")])
         name = line.flags.get("--config-name") or app.config_name
-        if line.unknown_words or not (name is None or isinstance(name, str)):
-            where = line.unknown_words[0].place if line.unknown_words else place
-            return [Doubt(Reason.NOT_FOLLOWED, where.location(), "the command", "a word of it")]
+        if not (name is None or isinstance(name, str)):
+            return CheckedRun(None, [_unchecked_command(run.place, "the name of its primary config")])
         folders = app.folders
         if config_path := line.flags.get("--config-path"):
             folders = (absolute(config_path, dirname(app.script)),)
         if folders is not None and (config_dir := line.flags.get("--config-dir")):
-            folders = (*folders, absolute(config_dir, directory))
+            folders = (*folders, absolute(config_dir, run.directory))
         # A primary config that is missing is this command's fault, as another may name one that is there.
-        name_place = getattr(line.flags.get("--config-name"), "place", place)
+        name_place = getattr(line.flags.get("--config-name"), "place", run.place)
         primary = self._project.primary(app, name, name_place, folders)
-        return list(dict.fromkeys(self._events_of_line(app, primary, line, place)))
+        return self._check_trials(app, list(_trials_of_line(primary, line, run.place)), run)
 
-    def _events_of_line(self, app: App, primary: Primary, line: CommandLine, place: Place) -> Iterator[UseEvent]:
-        for overrides in line.runs():
-            trial = try_composition(place.file, primary, overrides, is_written=True)
-            has_sweep = any(isinstance(override.value, Sweep) for override in line.overrides)
-            if has_sweep and "--multirun" not in line.flags and not _setting(trial.composition, "mode"):
-                trial = try_composition(place.file, primary, line.overrides, is_written=True)
-            yield from self.events(app, trial, place)
+    def _check_trials(self, app: App | None, trials: Sequence[Trial], run: ConfiguredRun) -> CheckedRun:
+        events = [event for trial in trials for event in self._events(app, trial, run.place)]
+        composition = trials[0].composition
+        return CheckedRun(composition.values if composition else None, list(dict.fromkeys(events)))
 
-    def events(self, app: App | None, trial: Trial, place: Place) -> Iterator[UseEvent]:
+    def _events(self, app: App | None, trial: Trial, place: Place) -> Iterator[UseEvent]:
         """Yield the events of one composition. What its command line lacks is reported at `place`."""
         for error in trial.errors:
             fault = as_fault(error, trial.head)
@@ -120,6 +139,20 @@ class RunCheck:
                 arguments = self._targets.use(node).arguments
                 return arguments is None or arguments.is_open or keys[-1] in self._targets.added_keywords(node)
         return False
+
+
+def _trials_of_line(primary: Primary, line: CommandLine, place: Place) -> Iterator[Trial]:
+    """Yield the one composition that a command line asks for, or several for a sweep."""
+    has_sweep = any(isinstance(override.value, Sweep) for override in line.overrides)
+    for overrides in line.runs():
+        trial = try_composition(place.file, primary, overrides, is_written=True)
+        if has_sweep and "--multirun" not in line.flags and not _setting(trial.composition, "mode"):
+            trial = try_composition(place.file, primary, line.overrides, is_written=True)  # which refuses the sweep
+        yield trial
+
+
+def _unchecked_command(place: Place, unknown: str) -> Doubt:
+    return Doubt(Reason.NOT_FOLLOWED, place.location(), "the command", unknown)
 
 
 def _setting(composition: Composition | None, key: str) -> bool:

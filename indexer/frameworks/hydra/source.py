@@ -7,14 +7,15 @@ from functools import cached_property
 from posixpath import dirname
 
 from indexer.configs.loading import FileAccess, LoadedConfig
-from indexer.configs.tree import ConfigError, Place
+from indexer.configs.tree import ConfigError
 from indexer.constructors.uses import Fault, UseEvent
 from indexer.frameworks.hydra.apps import App
 from indexer.frameworks.hydra.command_line import CommandLine, WrittenCommand, read_command_line
 from indexer.frameworks.hydra.composing import merge_files
 from indexer.frameworks.hydra.errors import AbsentPrimaryError, ChoiceError
 from indexer.frameworks.hydra.instantiation import InstantiationCheck
-from indexer.frameworks.hydra.named_files import looks_composed, parse_words, start_of
+from indexer.frameworks.hydra.named_files import looks_composed
+from indexer.frameworks.hydra.overrides import parse_override
 from indexer.frameworks.hydra.project import HydraProject
 from indexer.frameworks.hydra.reads import ConfigFlow, read_events
 from indexer.frameworks.hydra.references import ReferenceCheck
@@ -23,9 +24,9 @@ from indexer.frameworks.hydra.resolvers import ResolverCheck
 from indexer.frameworks.hydra.runs import RunCheck
 from indexer.frameworks.hydra.search_path import SUFFIX
 from indexer.frameworks.hydra.survey import Survey
-from indexer.frameworks.hydra.trials import MAX_COMPOSITIONS, Trial, TrialPlanner, try_composition
+from indexer.frameworks.hydra.trials import MAX_COMPOSITIONS, Trial, TrialPlanner
 from indexer.frameworks.hydra.written_commands import find_written_commands
-from indexer.frameworks.protocol import CheckedRun, Codebase, ConfigSource
+from indexer.frameworks.protocol import CheckedRun, Codebase, ConfigSource, ConfiguredRun
 from indexer.frameworks.targets.nodes import Targets
 from indexer.plumbing.doubts import Doubt, Reason
 from indexer.plumbing.paths import is_within
@@ -51,7 +52,7 @@ class HydraConfigs(ConfigSource):
         self._targets = targets
         self.project = HydraProject(codebase.zoo.machine, self._queries, files)
         self._resolvers = ResolverCheck(self.project)
-        self.runs = RunCheck(self.project, targets, self._resolvers, self.checker)
+        self._runs = RunCheck(self.project, targets, self._resolvers, self.checker)
         self.find_commands: Callable[[Sequence[str]], Iterable[WrittenCommand]] = self._commands_in_text
         """Given the apps' scripts, gives the commands that run them. Their keys and choices count as given."""
 
@@ -71,17 +72,8 @@ class HydraConfigs(ConfigSource):
     def events(self, path: str) -> Sequence[UseEvent]:
         return self.checked.events.get(path) or self._misspelt_resolvers.get(path, [])
 
-    def check_run(self, path: str, overrides: Sequence[str]) -> CheckedRun | None:
-        if not self.project.apps_reading(path) and not looks_composed(self.project.folders, path):
-            return None
-        app, primary, choices = start_of(self.project, self.project.folders, path)
-        try:
-            words = parse_words(overrides, lambda _: Place(path))
-        except ConfigError as error:
-            return CheckedRun(None, [as_fault(error, path)])
-        trial = try_composition(path, primary, [*choices, *words], is_written=True)
-        values = trial.composition.values if trial.composition else None
-        return CheckedRun(values, list(self.runs.events(app, trial, Place(path))))
+    def check_run(self, run: ConfiguredRun) -> CheckedRun | None:
+        return self._runs.check(run)
 
     def load(self, path: str) -> LoadedConfig | None:
         """Return what a file and those that it brings in set, each under the keys where the program finds it."""
@@ -173,7 +165,7 @@ class HydraConfigs(ConfigSource):
             if isinstance(app.config_name, str):
                 primary = self.project.primary(app, app.config_name, app.place)
                 try:
-                    overrides = parse_words(app.overrides, lambda position: app.overrides[position].place)  # noqa: B023
+                    overrides = [parse_override(word, word.place) for word in app.overrides]
                 except ConfigError as error:
                     checked.add(app.script, [as_fault(error, app.script)])
                 else:

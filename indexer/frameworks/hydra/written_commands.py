@@ -8,7 +8,8 @@ from collections.abc import Collection, Iterator
 from posixpath import basename
 
 from indexer.configs.tree import Place
-from indexer.frameworks.hydra.command_line import CommandWord, WrittenCommand
+from indexer.frameworks.hydra.command_line import WrittenCommand
+from indexer.frameworks.protocol import CommandWord
 from indexer.workspace.library import Library
 
 

@@ -10,5 +10,5 @@ It takes config files and the tree's registrations, and gives loaded configs, an
    what is built from its keys. `launching.py` knows the scripts that load it.
 4. `scopes.py` answers for each name, from the registries that `registries.py` finds.
 
-`calls.py` gives the uses that code makes of the same registries.
+`calls.py` gives the uses that code makes of the same registries, and `overrides.py` applies `--cfg-options`.
 """

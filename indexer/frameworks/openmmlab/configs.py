@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 from posixpath import basename, dirname
 
@@ -11,11 +12,13 @@ from indexer.constructors.uses import Certainty, Fault, Use, UseEvent
 from indexer.frameworks.openmmlab.files import find_configs
 from indexer.frameworks.openmmlab.imports import ConfigImports
 from indexer.frameworks.openmmlab.loading import PythonConfig, PythonConfigLoader
+from indexer.frameworks.openmmlab.overrides import apply_options, misspelt_keys, read_options
 from indexer.frameworks.openmmlab.registries import LIBRARIES
 from indexer.frameworks.openmmlab.runner import ConfigRunner
 from indexer.frameworks.openmmlab.scopes import Scopes
 from indexer.frameworks.openmmlab.styles import is_whole, lazy_import_errors
-from indexer.frameworks.protocol import Codebase, ConfigSource
+from indexer.frameworks.protocol import CheckedRun, Codebase, ConfigSource, ConfiguredRun
+from indexer.plumbing.doubts import Doubt, Reason
 from indexer.plumbing.findings import Suggestion
 from indexer.plumbing.spelling import intended
 
@@ -65,7 +68,26 @@ class PythonConfigs(ConfigSource):
         return any(self._heirs_in_tree(path))
 
     def events(self, path: str) -> list[UseEvent]:
-        config = self._loader.load(path)
+        return self._events_of(self._loader.load(path))
+
+    def check_run(self, run: ConfiguredRun) -> CheckedRun | None:
+        if run.config is None or not self.takes(run.config):
+            return None
+        config = self._loader.load(run.config)
+        if config.error:
+            return CheckedRun(None, self._events_of(config))
+        try:
+            options = read_options(run.words)
+            values = apply_options(config.values, options)
+        except ConfigError as error:
+            return CheckedRun(None, [_load_fault(error)])
+        unknown_words = [word for word in run.words if "=" not in word.text]
+        doubts = [Doubt(Reason.NOT_FOLLOWED, word.place.location(), "an override", "its key") for word in unknown_words]
+        events = self._events_of(replace(config, values=values))
+        return CheckedRun(values, [*misspelt_keys(config.values, options), *doubts, *events])
+
+    def _events_of(self, config: PythonConfig) -> list[UseEvent]:
+        path = config.path
         if config.error:
             return [self._absent_bases(config.error) or _load_fault(config.error)]
         if not is_whole(config, self._is_inherited):

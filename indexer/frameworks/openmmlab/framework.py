@@ -12,7 +12,7 @@ from indexer.configs.loading import LoadedConfig
 from indexer.configs.tree import ConfigError, Imported, Table
 from indexer.frameworks.openmmlab.files import is_config
 from indexer.frameworks.openmmlab.source import fill_templates
-from indexer.frameworks.protocol import Codebase, Framework, UseSource
+from indexer.frameworks.protocol import Codebase, Framework, RunOptions, UseSource
 
 if TYPE_CHECKING:
     from indexer.frameworks.openmmlab.loading import PythonConfigLoader
@@ -42,6 +42,17 @@ class OpenMMLab(Framework):
         error = config.error or next(lazy_import_errors(config, self._loader), None)
         imported = [key for key, value in config.values.items() if isinstance(value, Imported)]
         return replace(config, values=config.values.without(*imported), error=error)
+
+    def load_for_run(self, path: str, run: RunOptions) -> LoadedConfig | None:
+        config = self.load(path) if run.overrides else None
+        if config is None or config.error:
+            return config
+        from indexer.frameworks.openmmlab.overrides import apply_options, read_options
+
+        try:
+            return replace(config, values=apply_options(config.values, read_options(run.overrides)))
+        except ConfigError as error:
+            return replace(config, error=error)
 
     def _names_bases(self, path: str) -> bool:
         try:

@@ -6,6 +6,6 @@ package takes the tree's code and a config's values, and gives faults and doubts
 - `matching.py`, for the merges that may get a config.
 - `merges.py`, for each call of `merge_from_file` and the `Defaults` that it has. It runs the code that leads there on
   `interpreter.py`, with `stand_in.py` in place of yacs, and `nodes.py` reads the result.
-- `judging.py`, for what yacs would say to a config, or to the `KEY VALUE` pairs of a command line.
+- `judging.py`, for what yacs would say to a config, and `overrides.py` for the `KEY VALUE` pairs of a command line.
 - `reporting.py`, for the words.
 """

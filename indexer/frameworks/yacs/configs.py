@@ -7,10 +7,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache, cached_property
 
+from indexer.configs.tree import ConfigError, Table
 from indexer.constructors.uses import Certainty, Fault
-from indexer.frameworks.protocol import Codebase, ConfigSource
+from indexer.frameworks.protocol import CheckedRun, Codebase, ConfigSource, ConfiguredRun
 from indexer.frameworks.yacs.judging import Objection, Refusal
-from indexer.frameworks.yacs.matching import SUFFIXES, ConfigMatcher
+from indexer.frameworks.yacs.matching import SUFFIXES, ConfigMatcher, in_common
+from indexer.frameworks.yacs.merges import Merge
+from indexer.frameworks.yacs.overrides import apply_pairs, judge_pairs, read_pairs, split_at_equals_signs
 from indexer.frameworks.yacs.reporting import doubt_for, fault_for
 from indexer.lookups.queries import Evidence, key_path
 from indexer.plumbing.doubts import Doubt, Reason
@@ -31,6 +34,7 @@ class YacsConfigs(ConfigSource):
         self._home = codebase.zoo.base
         self._queries = codebase.resolver.queries
         self._launches = codebase.launches
+        self._documents = codebase.documents
         self._matcher = matcher
         self._first_of_all_refused = cache(self._find_first_of_all_refused)
 
@@ -65,6 +69,37 @@ class YacsConfigs(ConfigSource):
             unreported = [refusal for refusal in refused if not isinstance(events.get(refusal.keys), Fault)]
             warnings += self._faults_in_script(script, unreported, path)
         return [*events.values(), *warnings]
+
+    def check_run(self, run: ConfiguredRun) -> CheckedRun | None:
+        merges = self._merges_of_run(run)
+        if not merges:
+            return None
+        values = Table()
+        values.is_open = True
+        refusals: list[Refusal] = []
+        try:
+            if run.config:
+                loaded = self._documents.load(run.config)
+                if loaded.error:
+                    raise loaded.error
+                values = loaded.values.copy() if isinstance(loaded.values, Table) else Table()
+                values.is_open = loaded.is_partial
+                refusals = self._matcher.refused_by_all(merges, run.config)
+            pairs = read_pairs(run.words if run.script else split_at_equals_signs(run.words))
+        except ConfigError as error:
+            return CheckedRun(None, [Fault("invalid-config", error.place, error.subject, error.problem, error.advice)])
+        refusals += in_common([list(judge_pairs(merge.defaults, values, pairs)) for merge in merges])
+        events = [self._event(refusal, run.config or run.script or "", is_merged=True) for refusal in refusals]
+        for word in run.words[2 * len(pairs) :][:1] if run.script else ():
+            events.append(Doubt(Reason.NOT_FOLLOWED, word.place.location(), "the rest of the command", "a word of it"))
+        return CheckedRun(apply_pairs(values, pairs), events)
+
+    def _merges_of_run(self, run: ConfiguredRun) -> list[Merge]:
+        if run.config and not run.config.endswith(SUFFIXES):
+            return []
+        if run.script:
+            return self._matcher.merges_of_script(run.script)
+        return self._matcher.merges_of_config(run.config) if run.config else []
 
     def _event(self, refusal: Refusal, config: str, is_merged: bool) -> Fault | Doubt:
         """Return what to say of a key that no merge of the tree takes."""

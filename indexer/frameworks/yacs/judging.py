@@ -1,12 +1,12 @@
-"""Holds a config, or the `KEY VALUE` pairs of a command line, to defaults, by the rules of yacs 0.1.8."""
+"""Holds a config to defaults, by the rules of yacs 0.1.8."""
 
 import ast
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from indexer.configs.tree import Place, Table, Text, Unknown
+from indexer.configs.tree import UNKNOWN, Place, Table, Unknown, Value
 from indexer.frameworks.yacs.defaults import DeclaredNode, DeclaredValue, Defaults, Unread
 
 _NONE = type(None)
@@ -45,26 +45,6 @@ def judge_config(defaults: Defaults, config: Table) -> list[Refusal]:
     return list(_judge_section(defaults, defaults.top, config, ()))
 
 
-def judge_pairs(defaults: Defaults, words: Sequence[Text | Unknown]) -> list[Refusal]:
-    """Return all that `merge_from_list` would object to in `KEY VALUE KEY VALUE ...`. An unknown word passes."""
-    refusals = []
-    for key, value in zip(words[::2], words[1::2], strict=False):
-        if isinstance(key, Unknown) or key in defaults.deprecated:
-            continue
-        keys = tuple(key.split("."))
-        if key in defaults.renamed:
-            refusals.append(Refusal(Objection.RENAMED, keys, key.place, (defaults.renamed[key],)))
-        else:
-            refusals += judge_config(defaults, _nested(keys, value, key.place))
-    return refusals
-
-
-def _nested(keys: Sequence[str], value: object, place: Place) -> Table:
-    table = Table(place)
-    table.put(keys[0], _nested(keys[1:], value, place) if keys[1:] else value, place)
-    return table
-
-
 def _judge_section(
     defaults: Defaults, section: DeclaredNode, config: Table, above: tuple[str, ...]
 ) -> Iterator[Refusal]:
@@ -91,7 +71,7 @@ def _judge_section(
 def _judge_type(
     default: DeclaredNode | DeclaredValue, value: object, keys: tuple[str, ...], place: Place
 ) -> Iterator[Refusal]:
-    given = _decoded_type(value)
+    given = decoded_type(value)
     if given is Unknown:
         return
     if isinstance(default, DeclaredNode):
@@ -102,18 +82,23 @@ def _judge_type(
         yield Refusal(Objection.WRONG_TYPE, keys, place, expected, _type_name(given))
 
 
-def _decoded_type(value: object) -> type:
-    """Return the type of a value once yacs has read any text as a Python literal, as it does `1e-4` and `(1, 2)`."""
+def decoded(value: Value) -> Value:
+    """Return a value once yacs has read any text as a Python literal, as it does `1e-4` and `(1, 2)`."""
     if not isinstance(value, str):
-        return type(value)
+        return value
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
-            return type(ast.literal_eval(value))
+            return ast.literal_eval(value)
     except (ValueError, SyntaxError):
-        return str
+        return value
     except (TypeError, MemoryError, RecursionError):
-        return Unknown
+        return UNKNOWN
+
+
+def decoded_type(value: Value) -> type:
+    value = decoded(value)
+    return str if isinstance(value, str) else type(value)
 
 
 def _can_replace(original: type, given: type) -> bool:

@@ -54,7 +54,7 @@ class ConfigMatcher:
         return given | {merge.start.path: [merge] for merge in self.merges if merge.config == config}
 
     def merges_of_script(self, script: str) -> list[Merge]:
-        """Return the merges that running a script may make. `judge_pairs` takes their defaults."""
+        """Return the merges that running a script may make."""
         own = [merge for merge in self.merges if merge.start.path == script]
         return own or [merge for merge in self.merges if self._leads_to(script, merge)]
 
@@ -76,11 +76,11 @@ class ConfigMatcher:
     def refused_by_all(self, merges: Sequence[Merge], config: str) -> list[Refusal]:
         """Return the keys that no merge takes. One that some merge may take, for all we know, comes back as unread."""
         values = self._values(config)
-        refusals = _in_common([judge_config(merge.defaults, values) for merge in merges])
+        refusals = in_common([judge_config(merge.defaults, values) for merge in merges])
         if all(refusal.unread for refusal in refusals):
             return refusals
         # Running a subclass's own merge is costly, so that is left until there is something to report.
-        return _in_common([_judge_as_merged(merge, values) for merge in merges])
+        return in_common([_judge_as_merged(merge, values) for merge in merges])
 
     def _values(self, config: str) -> Table:
         values = self._codebase.documents.load(config).values
@@ -97,7 +97,7 @@ def _judge_as_merged(merge: Merge, values: Table) -> list[Refusal]:
     return [_as_unread(refusal, refusal.unread or Unread()) for refusal in judge_config(merge.defaults, values)]
 
 
-def _in_common(verdicts: Sequence[Sequence[Refusal]]) -> list[Refusal]:
+def in_common(verdicts: Sequence[Sequence[Refusal]]) -> list[Refusal]:
     """Return the refusals that every verdict has, for the same key or for a section above it."""
     common: dict[tuple[str, ...], Refusal] = {}
     for verdict in verdicts:

@@ -102,9 +102,10 @@ def lock_text(request: Request, zoo: Zoo) -> str:
     """Return the text of a zoo's lockfile. Raises ZooIndexError if the machine's limits kept a file unread."""
     from indexer.lock import network
 
+    records = [request.record(), *zoo.records]  # first, since making them reads more files
     if cut_short := zoo.machine.library.cut_short:
         path, problem = min(cut_short.items())
         advice = "try again, or leave the file out with `exclude` in [tool.zoo-index]; no lockfile was written"
         raise ZooIndexError(f"cannot read {relative(path)}: {problem}; {advice}")
-    graph = network.to_graph([request.record(), *zoo.records])
+    graph = network.to_graph(records)
     return lockfile.dumps(network.to_records(graph), mark_end=True)

@@ -106,6 +106,8 @@ def _run_afresh(request: Request, library: "Library", wants_lock: bool) -> Outco
 
         counts = Counter(kind for _, kind, _ in {entry.key for entry in zoo.entries})
         profiles = {entry.profile.name for entry in zoo.entries if entry.profile.name}
+        # Before the rules, which may start more installed packages. The lockfile must not depend on those.
+        text = lock_text(request, zoo) if wants_lock else ""
         results = Results() if request.named else run_rules(zoo)
         outcome = Outcome(
             findings=results.findings,
@@ -113,11 +115,10 @@ def _run_afresh(request: Request, library: "Library", wants_lock: bool) -> Outco
             counts=dict(sorted(counts.items())),
             profiles=tuple(sorted(profiles)),
             unfound=zoo.unfound,
+            lock_text=text,
         )
         if request.named or request.settings.configs:
             outcome = _with_uses_checked(outcome, request, zoo)
-        if wants_lock:
-            outcome = replace(outcome, lock_text=lock_text(request, zoo))
         # Last, since each step above may read more of the environment.
         return replace(outcome, unread=zoo.unread_packages(), installed=describe_installed(request, library))
 

@@ -4,7 +4,7 @@ Each of these is a program of its own, a fresh start of Python, so that the ledg
 """
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from fnmatch import fnmatchcase
 from posixpath import basename, dirname
@@ -29,7 +29,7 @@ def running(simulation: Simulation, kind: ProgramKind, name: str, directory: str
         yield program
 
 
-def start(simulation: Simulation, candidates: list[str], additions: dict[str, Callable[[], None]]) -> None:
+def start(simulation: Simulation, candidates: list[str], additions: Mapping[str, Callable[[], None]]) -> None:
     """Run every file that may register: with the start-up of its package if that loads it, and otherwise alone.
 
     `additions` holds, by the path of a file, what a framework adds to the start-up of the package around that file.

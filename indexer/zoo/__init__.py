@@ -1,1 +1,9 @@
-"""Builds the zoo: its registrations, its scripts and its records."""
+"""Builds the zoo: all that a tree registers, which programs load it, and the records that describe it.
+
+It takes in a `Library` of source files and the profiles that apply. It gives a `Zoo`, which the checks and the commands
+that read source ask, and whose `records` are the lockfile.
+
+Start with `assemble.py`, which has the `Zoo`. `reading.py` runs the tree's programs in the interpreter, and
+`records.py` and `definitions.py` write down what they registered. `scripts.py` and `programs.py` say what one program
+may load. `cerebras/` reads what only that zoo has: a table of models, converters and the layout of params files.
+"""

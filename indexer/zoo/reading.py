@@ -27,7 +27,7 @@ _RECURSION_LIMIT = 12_000
 
 @contextmanager
 def deep_recursion() -> Iterator[None]:
-    """Following a chain of imports takes many frames of ours for each of theirs."""
+    """Raise Python's recursion limit for a while. Each import in a chain takes many frames of the interpreter."""
     limit = sys.getrecursionlimit()
     sys.setrecursionlimit(max(limit, _RECURSION_LIMIT))
     try:
@@ -37,73 +37,105 @@ def deep_recursion() -> Iterator[None]:
 
 
 class Reading:
-    """`choices` switch a registry off, or rename its kind."""
+    """One reading of a tree: the interpreter after its programs have run, and what follows from their trace.
 
-    def __init__(self, m: Simulation, choices: Mapping[str, str]) -> None:
-        self.machine, self._choices = m, choices
-        self.registrars = m.overlay = Registrars(m)
-        self._tables = tables.TableReader(m)
-        listings = list(manifests.read_listings(m))
-        ahead = [path for listing in listings for path in manifests.files_behind(m, listing)]
-        ahead += [m.library.files[module] for module, _ in table_modules(m)]
-        search = Search(m.library, self.registrars, m.modelled)
-        self.candidates = sorted(m.library.names) if m.library.thorough else search.candidates(ahead)
-        startup.start(m, self.candidates, {it.path: partial(manifests.register_listing, m, it) for it in listings})
-        declared = claim_declared(m)
+    The constructor runs them: the tree's own start-up, that of the installed packages that it registers with, and the
+    scripts in which two registrations may clash. Whoever runs more calls `take_in` afterwards.
+    """
+
+    def __init__(self, machine: Simulation, choices: Mapping[str, str]) -> None:
+        """`choices` switch a registry off, or rename its kind."""
+        self.machine = machine
+        self._choices = choices
+        self.registrars = machine.overlay = Registrars(machine)
+        self._tables = tables.TableReader(machine)
+
+        self._start_tree()
+        declared = claim_declared(machine)
         self._read_trace()
-        while packages := self._dependencies_in_use() - m.followed:
-            for package in sorted(packages):
-                startup.start_dependency(m, package)
-            self._read_trace()
-        self.loading = Loading(m)
-        self.clashes = Clashes(m, self.loading)
-        self.load_order = LoadOrder(m, self.loading, self.clashes)
-        if scripts := scripts_that_may_clash(m, self.loading):
-            for path in scripts:
-                startup.run_script(m, path)
-            self._read_trace()
-        note_unmatched(m, self.registrars.matched, declared, choices)
-        self.entries: list[Entry] = []
+        self._start_dependencies()
+
+        self.loading = Loading(machine)
+        self.clashes = Clashes(machine, self.loading)
+        self.load_order = LoadOrder(machine, self.loading, self.clashes)
+        self._run_scripts_that_may_clash()
+        note_unmatched(machine, self.registrars.matched, declared, choices)
+
+        self.entries = self._settled_entries()
         """Each registration that is made and not taken back, in order, those of installed packages included."""
-        self._settle()
         self._phrases = registering_phrases(self.entries) | hooked_bases(self.entries)
-        self._forget_bystanders()
+        self._forget_irrelevant_unreadable_files()
 
     def may_register(self, dotted: str) -> bool:
-        """Whether a dotted name is one by which a profile, or this tree, registers."""
+        """Tell whether a dotted name is one by which a profile, or this tree, registers."""
         return dotted in self._phrases or self.registrars.may_register(dotted)
 
-    def _forget_bystanders(self) -> None:
-        """A file that cannot be read is no concern of ours if nothing imports it and it speaks of no registry."""
-        m = self.machine
-        imported = {event.module for event in m.trace.imports if event.at.owner.path} | self.loading.possible
-        for path in [path for path in m.unreadable if path in m.modules and m.modules[path] not in imported]:
-            text = m.library.content(path)
-            if text and not any(map(self.may_register, phrases_in(text))):
-                del m.unreadable[path]
+    def take_in(self) -> None:
+        """Bring the entries up to date after more programs have run."""
+        self._read_trace()
+        self.entries = self._settled_entries()
+
+    # Running programs
+
+    def _start_tree(self) -> None:
+        """Import the files that may register, and enter the registrations that YAML files list."""
+        machine, library = self.machine, self.machine.library
+        listings = list(manifests.read_listings(machine))
+        if library.thorough:
+            candidates = sorted(library.names)
+        else:
+            needed_later = [path for listing in listings for path in manifests.files_behind(machine, listing)]
+            needed_later += [library.files[module] for module, _ in table_modules(machine)]
+            candidates = Search(library, self.registrars, machine.modelled).candidates(needed_later)
+        registering = {listing.path: partial(manifests.register_listing, machine, listing) for listing in listings}
+        startup.start(machine, candidates, registering)
+
+    def _start_dependencies(self) -> None:
+        """Start the installed packages whose registries are in use. Reading one may show that another is, too."""
+        while packages := self._dependencies_in_use() - self.machine.followed:
+            for package in sorted(packages):
+                startup.start_dependency(self.machine, package)
+            self._read_trace()
+
+    def _dependencies_in_use(self) -> set[str]:
+        """Return the installed packages whose own registries the tree registers with."""
+        machine = self.machine
+        registries = {entry.registry for entry in machine.ledger.entries if not entry.owner.is_dependency}
+        packages = {registry.partition(".")[0] for registry in registries}
+        for (table, _), (registry, _) in machine.ledger.tables.items():
+            if registry in registries and table.owner and table.owner.is_dependency:
+                packages.add(table.owner.name.partition(".")[0])
+        installed = [package for package in packages if machine.is_installed(External(package))]
+        return {package for package in installed if not machine.finder.library_package(package)}
+
+    def _run_scripts_that_may_clash(self) -> None:
+        scripts = scripts_that_may_clash(self.machine, self.loading)
+        for path in scripts:
+            startup.run_script(self.machine, path)
+        if scripts:
+            self._read_trace()
+
+    # Drawing conclusions
 
     def _read_trace(self) -> None:
+        """Add to the ledger what no profile's registrar has: discovered registries, and the stores into tables."""
         discover(self.machine)
         self._tables.read()
 
-    def _settle(self) -> None:
-        m = self.machine
-        resolve_paths(m)
+    def _settled_entries(self) -> list[Entry]:
+        resolve_paths(self.machine)
         self.loading.update()
-        settle_repeats(m)
-        apply_choices(m, self._choices)
-        self.entries = self.load_order.settle()
+        settle_repeats(self.machine)
+        apply_choices(self.machine, self._choices)
+        return self.load_order.settle()
 
-    def _dependencies_in_use(self) -> set[str]:
-        """The installed packages whose own registries the tree registers with."""
-        m = self.machine
-        names = {entry.registry for entry in m.ledger.entries if not entry.owner.is_dependency}
-        owners = [table.owner for (table, _), (name, _) in m.ledger.tables.items() if name in names]
-        packages = {owner.name.partition(".")[0] for owner in owners if owner and owner.is_dependency}
-        packages |= {name.partition(".")[0] for name in names}
-        return {name for name in packages if m.is_installed(External(name)) and not m.finder.library_package(name)}
-
-    def take_in(self) -> None:
-        """Brings the entries up to date after more programs have run."""
-        self._read_trace()
-        self._settle()
+    def _forget_irrelevant_unreadable_files(self) -> None:
+        """Stop counting a file as unreadable if nothing imports it and its code speaks of no registry."""
+        machine = self.machine
+        imported = {event.module for event in machine.trace.imports if event.at.owner.path} | self.loading.possible
+        for path in list(machine.unreadable):
+            if path not in machine.modules or machine.modules[path] in imported:
+                continue
+            text = machine.library.content(path)
+            if text and not any(map(self.may_register, phrases_in(text))):
+                del machine.unreadable[path]

@@ -7,11 +7,8 @@ from indexer.frameworks.protocol import Codebase, Framework, UseSource
 
 class Cerebras(Framework):
     def sources(self, codebase: Codebase) -> Sequence[UseSource]:
-        from indexer.lock.records import Layout
-
         zoo = codebase.zoo
-        has_layouts = any(isinstance(record, Layout) for record in zoo.records)
-        if not (has_layouts or zoo.machine.upstreams.indexes):
+        if not (zoo.layouts or zoo.machine.upstreams.indexes):
             return []
 
         from indexer.frameworks.cerebras.uses import ParamsFiles

@@ -1,28 +1,36 @@
 """Finds the defaults that a config leaves unsaid."""
 
-import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from indexer.configs.tree import Place
-from indexer.pipeline.configs import open_uses
-from indexer.pipeline.inputs import Inputs
-from indexer.pipeline.reading import read_zoo
-from indexer.pipeline.request import Request
-from indexer.pipeline.run import take_snapshot
+from indexer.constructors.checker import Verdict
+from indexer.frameworks.protocol import CommandWord, ConfiguredRun
+from indexer.plumbing.findings import Location
 from indexer.source.printer import show
-from indexer.workspace.cache import Cache
+from indexer.uses.gathering import Uses
 
 
-def unsaid_defaults(request: Request, paths: Sequence[str]) -> dict[str, dict[Place | None, dict[str, str]]]:
-    """For each config, the source of its components' defaults, by the place where a component is named."""
-    tree = take_snapshot(request)
-    found: dict[str, dict[Place | None, dict[str, str]]] = {path: {} for path in paths}
-    with read_zoo(request, tree, Cache()) as zoo:
-        uses = open_uses(request, zoo, Inputs(tree), os.environ)
-        for path in paths:
-            for verdict in uses.verdicts(path):
-                if verdict.use.arguments is not None and (place := verdict.use.arguments.place):
-                    defaults = ((name, offer.parameter.default) for name, offer in verdict.offers.items())
-                    unsaid = {name: show(it) for name, it in defaults if it and name not in verdict.use.arguments}
-                    found[path].setdefault(place, unsaid)
+def unsaid_defaults(uses: Uses, path: str, overrides: Sequence[CommandWord]) -> dict[Location, dict[str, str]]:
+    """Return the source of each default that is left unsaid, by where its mapping starts or names its class."""
+    found: dict[Location, dict[str, str]] = {}
+    for source in uses.config_sources:
+        found.update(source.declared_defaults(path))
+    for verdict in _verdicts(uses, path, overrides):
+        arguments = verdict.use.arguments
+        if arguments is None or arguments.place is None:
+            continue
+        defaults = {}
+        for name, offer in verdict.offers.items():
+            if offer.parameter.default and name not in arguments:
+                defaults[name] = show(offer.parameter.default)
+        found.setdefault(arguments.place.location(), defaults)
     return found
+
+
+def _verdicts(uses: Uses, path: str, overrides: Sequence[CommandWord]) -> Iterator[Verdict]:
+    """Yield the uses that the run makes, and then those of the file as it stands."""
+    for source in uses.config_sources:
+        if checked := source.check_run(ConfiguredRun(path, overrides, Place(path))):
+            yield from source.checker.walk(checked.events)
+            break
+    yield from uses.verdicts(path)

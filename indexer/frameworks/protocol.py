@@ -7,7 +7,7 @@ of names there are in a file. Each method has a default, so a framework writes o
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Protocol
 
@@ -173,6 +173,10 @@ class ConfigSource(ABC):
     def components(self, path: str) -> Sequence[Use]:
         """Return what a config's components would name, whether or not anything is known to build them."""
         return []
+
+    def declared_defaults(self, path: str) -> Mapping[Location, dict[str, str]]:
+        """Return the defaults that a schema has for the keys that a config's mappings lack, by where each starts."""
+        return {}
 
     def meaning_at(self, at: Location) -> Meaning | None:
         """Return what the word at a place means, where it is no use of a name. The file may be code or any other."""

@@ -7,9 +7,8 @@ from typing import TYPE_CHECKING
 
 from indexer.configs.documents import Documents
 from indexer.configs.loading import FileAccess, LoadedConfig
-from indexer.configs.tree import Place
 from indexer.frameworks import all_frameworks
-from indexer.frameworks.protocol import Codebase, CommandWord, RunOptions, refuse_overrides
+from indexer.frameworks.protocol import CommandWord, RunOptions, refuse_overrides
 from indexer.pipeline.request import Request
 from indexer.pipeline.run import take_snapshot
 from indexer.workspace.cache import Cache
@@ -17,19 +16,20 @@ from indexer.workspace.tree import Tree
 
 if TYPE_CHECKING:
     from indexer.registries.ledger import Simulation
+    from indexer.uses.gathering import Uses
 
 
 class ConfigFiles:
     def __init__(self, request: Request, files: FileAccess, cleanup: ExitStack) -> None:
         self._request = request
+        self._files = files
         self._frameworks = [framework(files) for framework in all_frameworks()]
         self._documents = Documents(files)
         self._cleanup = cleanup
 
-    def load(self, path: str, overrides: Sequence[str] = (), *, resolves: bool = False) -> LoadedConfig:
+    def load(self, path: str, overrides: Sequence[CommandWord] = (), *, resolves: bool = False) -> LoadedConfig:
         """Return the config that a program would get, if it were given these overrides."""
-        words = [CommandWord(word, Place("--set", number)) for number, word in enumerate(overrides, 1)]
-        run = RunOptions(words, resolves, self._read_code, lambda: self._codebase)
+        run = RunOptions(overrides, resolves, self._read_code, lambda: self.uses.codebase)
         for framework in self._frameworks:
             if config := framework.load_for_run(path, run):
                 return config
@@ -60,13 +60,14 @@ class ConfigFiles:
         return Simulation(library, [], Upstreams([]))
 
     @cached_property
-    def _codebase(self) -> Codebase:
+    def uses(self) -> "Uses":
+        """What the configs name in the tree's code. It costs as much as a `build`."""
         from indexer.pipeline.configs import open_uses
         from indexer.pipeline.inputs import Inputs
         from indexer.pipeline.reading import read_zoo
 
         zoo = self._cleanup.enter_context(read_zoo(self._request, self._tree, Cache()))
-        return open_uses(self._request, zoo, Inputs(self._tree)).codebase
+        return open_uses(self._request, zoo, Inputs(self._tree), self._files.variables)
 
 
 @contextmanager

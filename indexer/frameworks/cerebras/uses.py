@@ -6,6 +6,7 @@ from functools import cached_property
 from indexer.configs.formats import point, spelled
 from indexer.configs.tree import Reader
 from indexer.constructors.uses import Certainty, Fault, Program, Use, UseEvent
+from indexer.frameworks.cerebras.defaults import unsaid_in
 from indexer.frameworks.cerebras.files import check_text, unchecked_sections
 from indexer.frameworks.cerebras.params import ParamsChecker
 from indexer.frameworks.protocol import Codebase, ConfigSource
@@ -41,6 +42,15 @@ class ParamsFiles(ConfigSource):
 
     def events(self, path: str) -> list[UseEvent]:
         return self._events_in(path) or []
+
+    def declared_defaults(self, path: str) -> dict[Location, dict[str, str]]:
+        if not _is_yaml(path) or self._check(path) is None:
+            return {}
+        # Of the members of a union, the one that takes a mapping is tried last.
+        return {
+            Location(path, entry.node.line, entry.node.column): unsaid_in(entry, section)
+            for entry, section in self._params.checker.visited
+        }
 
     def forget(self, path: str) -> None:
         self._events.pop(path, None)

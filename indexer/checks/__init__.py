@@ -1,4 +1,14 @@
-"""The rules of `check`, one to a file. docs/rules.md describes them."""
+"""Turns a zoo, and the uses of its names, into the findings of `check`.
+
+It takes a `Zoo` or its `Uses`, and gives `Results`: findings, and doubts about what could not be checked.
+
+- Start at `run.py`, which runs the rules about registrations. Each rule in `RULES` has a module of its name, whose
+  `check(zoo)` yields a `Report` (`report.py`) for each fault. `missing_path.py` is a short one.
+- `uses.py` makes findings of the faults in configs and in code that names a component.
+- `ignoring.py` and `baseline.py` are the two ways in which a user accepts a finding.
+
+docs/rules.md describes the rules for users.
+"""
 
 RULES = {
     "duplicate-registration": "A name is registered more than once.",

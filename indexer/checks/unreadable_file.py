@@ -6,10 +6,10 @@ from indexer.checks.report import Report
 from indexer.interpreter.trace import Site
 from indexer.zoo.assemble import Zoo
 
+_ADVICE = "mend it, or leave it out with `exclude` in [tool.zoo-index]; until then the index is incomplete"
+
 
 def check(zoo: Zoo) -> Iterator[Report]:
     for path, fault in zoo.machine.unreadable.items():
-        advice = "mend it, or leave it out with `exclude` in [tool.zoo-index]; until then the index is incomplete"
-        yield Report(
-            "error", Site(path, 0, fault.line, fault.column), "", f"cannot read this file: {fault.problem}", advice
-        )
+        site = Site(path, line=fault.line, column=fault.column)
+        yield Report("error", site, "", f"cannot read this file: {fault.problem}", _ADVICE)

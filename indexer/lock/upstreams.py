@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from indexer.lock.index import Index
-from indexer.lock.records import RegistryRecord
+from indexer.lock.records import Registration, RegistryRecord
 
 
 class Upstreams:
@@ -21,6 +21,10 @@ class Upstreams:
         for registry in self.registries.values():
             self._registry_names.update(dict.fromkeys((registry.name, *registry.exports), registry.name))
         self.packages = {name.partition(".")[0] for name in self.registries}
+
+    @property
+    def registrations(self) -> list[Registration]:
+        return [record for index in self.indexes for record in index.registrations]
 
     def registry(self, name: str) -> str | None:
         """Return the upstream registry that goes by this name, wherever it is imported from."""

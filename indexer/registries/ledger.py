@@ -97,6 +97,11 @@ class Entry(Event):
         return self.registry, self.kind, self.name
 
     @property
+    def referenced_names(self) -> list[tuple[str, str]]:
+        """The kind and the name of each of its `references`."""
+        return [(kind, name) for kind, names in self.references.items() for name in names]
+
+    @property
     def label(self) -> str:
         """As a message names it."""
         return f"{in_words(self.kind)} {self.name!r}"
@@ -133,6 +138,8 @@ class RegistrationFault(Event):
     is_quiet: bool = False
     """It is no more than something that we cannot tell."""
     registry: str = ""
+    kind: str = ""
+    """The registry and the kind are set if it is the name that could not be worked out."""
     prefix: str = ""
     """How a name that could not be worked out starts."""
     cause: Value = None

@@ -23,6 +23,7 @@ def note_unnamed(simulation: Simulation, registry_name: str, kind: str, name: Va
     problem = _cannot_work_out(f"the {in_words(kind)} name{whose}", name)
     fault = RegistrationFault(simulation.now(), f"the {kind} name{whose}", problem, _ADVICE, cause=name)
     fault.registry = registry_name
+    fault.kind = kind
     # Nobody has said that a discovered registry's names are literals.
     fault.is_quiet = registry.profile is DISCOVERED or not _could_be_written_out(target)
     if isinstance(name, Unknown):

@@ -5,6 +5,7 @@ from dataclasses import replace
 from indexer.frameworks.cerebras.issues import MAX_ADVISED, Issue, missing_key, name_of, shape_in_words
 from indexer.frameworks.cerebras.sections import Section
 from indexer.plumbing.findings import Severity, suggest
+from indexer.plumbing.spelling import is_misspelling
 from indexer.source.yamltree import MappingEntry
 
 
@@ -82,14 +83,12 @@ class MappingKeys:
             usable = [spelling for spelling, name in section.keys.items() if not section.fields[name].deprecated]
         if section.extra == "forbid" and not self.may_be_rewritten:
             issue = Issue("unknown-key", "error", entry.key, f"{title} has no key {key!r}")
-            suggestion = suggest(key, usable, 0.7)
         elif section.extra == "ignore" and not self.may_be_rewritten:
             issue = Issue("ignored-key", "warning", entry.key, f"{title} has no key {key!r}, and ignores it")
-            suggestion = suggest(key, usable, 0.7)
-        else:
+        elif is_misspelling(key, usable):
             # Other keys may be welcome here, so only what looks like a slip is worth a word.
             issue = Issue("unknown-key", "warning", entry.key, f"{key!r} is not a known key of {title}")
-            suggestion = suggest(key, usable, 0.7 if section.extra == "ignore" else 0.88)
-            if not suggestion.replacements:
-                return []
+        else:
+            return []
+        suggestion = suggest(key, usable, 0.7)
         return [replace(issue, advice=suggestion.question, key=key, suggestion=suggestion)]

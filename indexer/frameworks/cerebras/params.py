@@ -13,6 +13,7 @@ from indexer.lock.index import Index
 from indexer.lock.records import Registration, Shape
 from indexer.plumbing.errors import sentence
 from indexer.plumbing.findings import Severity, suggest
+from indexer.plumbing.spelling import is_misspelling
 from indexer.source.yamltree import MappingEntry, Node
 
 _MAX_HOMES_NAMED = 3
@@ -160,8 +161,8 @@ class ParamsChecker:
         if classes.name:
             problem = f"{classes.name} has no class {name!r} for this section"
         # The zoo finds any subclass that is loaded, so only a slip of the hand is an error.
-        suggestion = suggest(name, names, 0.85)
-        severity: Severity = "error" if suggestion.replacements else "warning"
+        suggestion = suggest(name, names, 0.8)
+        severity: Severity = "error" if is_misspelling(name, names) else "warning"
         advice = suggestion.question or "it is fine if the program that runs this file defines it"
         return [Issue("unknown-name", severity, at, problem, advice, suggestion=suggestion)]
 

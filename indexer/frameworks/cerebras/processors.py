@@ -57,7 +57,7 @@ class ProcessorChoices:
         if self.are_closed:
             suggestion = suggest(str(name), self._listed)
             advice = suggestion.question or f"the model takes {one_of(self._listed)}"
-            is_slip = bool(suggestion.replacements)
+            is_slip = is_misspelling(str(name), self._listed)
         else:
             # A run script may use a processor that nobody registers, so only a slip of the hand is an error.
             known = [registration.name for registration in self._index.registrations if registration.kind == PROCESSOR]

@@ -75,13 +75,13 @@ def command(
     shown = findings
     if style == "text" and not notes:
         shown = [finding for finding in findings if finding.severity != "note"]
-    listed_doubts = doubts_to_print(doubts, request.settings.severity, style, wants_notes=notes)
+    listed_doubts = doubts_to_print(doubts, request.settings.severity, wants_notes=notes or style == "json")
     status = print_findings(shown + listed_doubts, style)
     if style == "text":
         notice(_summary(outcome, findings, baseline, hides_notes=len(shown) < len(findings)))
-        mention_doubts(doubts, request.settings.severity, offers_notes=not listed_doubts)
-        if not baseline and _count_config_errors(findings) >= _MANY_ERRORS:
-            notice(_ADOPTION)
+    mention_doubts(doubts, request.settings.severity, offers_notes=not listed_doubts)
+    if style == "text" and not baseline and _count_config_errors(findings) >= _MANY_ERRORS:
+        notice(_ADOPTION)
     return status
 
 

@@ -21,15 +21,10 @@ def tally(findings: Sequence[Finding]) -> str:
     return ", ".join(count(number, severity) for severity, number in sorted(counts.items())) or "no findings"
 
 
-def doubts_to_print(
-    doubts: Sequence[Doubt], severities: Mapping[str, Grade], style: str, *, wants_notes: bool
-) -> list[Finding]:
-    """Return the doubts that are listed one by one, as findings.
-
-    JSON has them all, as it has every note. As annotations they would bury the faults, so there they must be asked for.
-    """
+def doubts_to_print(doubts: Sequence[Doubt], severities: Mapping[str, Grade], *, wants_notes: bool) -> list[Finding]:
+    """Return the doubts that are listed one by one, as findings. Unasked for, they would bury the faults."""
     is_raised = severities.get(doubting.RULE) in ("error", "warning")
-    if not (wants_notes or style == "json" or is_raised):
+    if not (wants_notes or is_raised):
         return []
     return with_severities((doubt.as_note() for doubt in doubts), severities)
 

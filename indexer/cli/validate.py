@@ -100,12 +100,12 @@ def command(
         raise ZooIndexError(f"found no {wanted} in {', '.join(paths)}")
 
     findings, settings = _apply_settings(found.findings, tracked=tracked)
-    listed_doubts = doubts_to_print(found.doubts, settings.severity, style, wants_notes=notes)
+    listed_doubts = doubts_to_print(found.doubts, settings.severity, wants_notes=notes)
     status = print_findings(findings + listed_doubts, style)
     if style == "text":
         passed_over = f"; passed over {count(found.skipped, 'other YAML file')}" if found.skipped else ""
         notice(f"checked {count(found.checked, 'file')}: {tally(findings)}{passed_over}")
-        mention_doubts(found.doubts, settings.severity, offers_notes=not listed_doubts)
+    mention_doubts(found.doubts, settings.severity, offers_notes=not listed_doubts)
     return status
 
 

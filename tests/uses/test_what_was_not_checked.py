@@ -44,7 +44,10 @@ def test_validate_names_the_package_that_is_not_installed(cli):
 def test_notes_give_each_place_though_the_configs_are_alike_and_the_result_is_cached(cli):
     write(ON_ABSENT_LIBRARY)
     for _ in range(2):
-        assert [row[:2] for row in reported(cli, "validate", "configs")] == [("configs/a.py", 3), ("configs/b.py", 4)]
+        assert [row[:2] for row in reported(cli, "validate", "configs", "--notes")] == [
+            ("configs/a.py", 3),
+            ("configs/b.py", 4),
+        ]
     assert "configs/a.py:3:20: note: 'Foobar' is not checked" in cli("validate", "configs", "--notes").out
     assert cli("validate", "configs").out == ""
 

@@ -191,7 +191,7 @@ def test_nothing_is_unloaded_in_a_vendored_library_that_no_known_program_imports
     step = "from .builder import STEPS\n@STEPS.register_module()\nclass Flip: ..."
     write({"fruit/vendor/__init__.py": "", "fruit/vendor/builder.py": registry, "fruit/vendor/steps.py": step})
     write({"fruit/vendor/exp/a.py": "model = dict(type='Theirs')\ndata = dict(train=[dict(type='Flip')])"})
-    found = cli("validate", "fruit/vendor/exp/a.py", "--format", "json").json
+    found = cli("validate", "fruit/vendor/exp/a.py", "--notes", "--format", "json").json
     assert [finding["rule"] for finding in found] == ["unchecked"]
 
 

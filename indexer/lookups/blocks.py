@@ -56,9 +56,10 @@ class CodeBlock:
     @property
     def receiver(self) -> str | None:
         """The name of a method's first parameter, which is `self` by custom."""
-        if self.function and self.class_name and self.function.parameters:
-            return self.function.parameters[0].name
-        return None
+        if not (self.function and self.class_name and self.function.parameters):
+            return None
+        is_static = any(decorator.value == facts.Name("staticmethod") for decorator in self.function.decorators)
+        return None if is_static else self.function.parameters[0].name
 
     @cached_property
     def names_used(self) -> set[str]:

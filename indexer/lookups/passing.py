@@ -1,124 +1,169 @@
-"""What a function does to a mapping before it spreads it over the call of a component."""
+"""Works out what a function does to a mapping before it spreads it over the call of a component.
+
+def build(config):
+    name = config.pop("type")           # taken
+    config.setdefault("seed", 0)        # supplied
+    return MODELS[name](**config)
+"""
 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
-from indexer.lookups.records import REST, Origin, Passing
-from indexer.source import facts as f
+from indexer.configs.operations import GAP
+from indexer.configs.tree import UNKNOWN, Value
+from indexer.lookups.queries import text_of
+from indexer.lookups.records import ANY_KEY, KWARGS, Origin, Passing
+from indexer.source import facts
 
-_ANY = "*"
-NONES = f.Constant("<none>")
-"""Stands for the keys whose value is None."""
+_KEYS_WITH_NONE = "<none>"
+"""In place of a key: all those whose value is None."""
 
 
-class Changes:
-    """The keys that one function takes out of the mappings that it was given, and those that it puts in."""
+class KeyChanges:
+    """The keys that one function takes out of the mappings that it was given, and the keys that it puts in."""
 
     def __init__(self) -> None:
-        self._taken: dict[object, set[str]] = defaultdict(set)
-        self._added: dict[object, set[str]] = defaultdict(set)
+        self._taken: dict[Hashable, set[str]] = defaultdict(set)
+        self._added: dict[Hashable, set[str]] = defaultdict(set)
 
-    def take(self, owners: Sequence[Origin], key: f.Expression | None) -> None:
-        for owner in owners:
-            self._taken[owner.identity].add(_spelling(key))
+    def take(self, mappings: Sequence[Origin], key: facts.Expression | None) -> None:
+        """Note that a key is taken out. One that is no constant may be any."""
+        for mapping in mappings:
+            self._taken[mapping.identity].add(text_of(key) or ANY_KEY)
 
-    def add(self, owners: Sequence[Origin], key: f.Expression | None) -> None:
-        for owner in owners:
-            self._added[owner.identity].add(_spelling(key))
+    def add(self, mappings: Sequence[Origin], key: facts.Expression | None) -> None:
+        """Note that a key is put in. One that is no constant may be any."""
+        for mapping in mappings:
+            self._added[mapping.identity].add(text_of(key) or ANY_KEY)
 
     def applied_to(self, passing: Passing) -> Passing | None:
-        """None if any key may have been taken out."""
-        taken, added = self._taken[passing.spread.identity], self._added[passing.spread.identity]
-        if _ANY in taken:
+        """Return a passing with these changes made to its mapping, or None if any key may have been taken out."""
+        taken = self._taken[passing.spread.identity]
+        added = self._added[passing.spread.identity]
+        if ANY_KEY in taken:
             return None
-        is_open = passing.is_open or _ANY in added
         return replace(
             passing,
             taken=passing.taken | taken,
-            supplied=passing.supplied | added - {_ANY},
-            is_open=is_open,
-            drops_none=passing.drops_none or NONES.value in taken,
+            supplied=passing.supplied | (added - {ANY_KEY}),
+            is_open=passing.is_open or ANY_KEY in added,
+            drops_none=passing.drops_none or _KEYS_WITH_NONE in taken,
         )
 
 
-def _spelling(key: f.Expression | None) -> str:
-    return key.value if isinstance(key, f.Constant) and isinstance(key.value, str) else _ANY
-
-
-def passed_by(call: f.Call, spreads: Sequence[Origin]) -> Passing | None:
-    """How a call passes keywords, given what each of its `**` may be."""
-    known = [it for it in spreads if (it.parameter or it.keys) and it.literal is None and not it.is_loose]
-    if not known:
+def passed_by(call: facts.Call, spreads: Sequence[Origin]) -> Passing | None:
+    """Return how a call passes its keywords. `spreads` are the origins of what it writes after `**`."""
+    followed = [spread for spread in spreads if _is_followed(spread)]
+    if not followed:
         return None
-    spread_count = sum(it.name is None for it in call.keywords)
-    is_open = spread_count > 1 or any(isinstance(it, f.Starred) for it in call.args)
-    supplied = frozenset(it.name for it in call.keywords if it.name)
-    return Passing(known[-1], supplied, positional=len(call.args), is_open=is_open, stated=supplied)
+    keywords = frozenset(keyword.name for keyword in call.keywords if keyword.name)
+    spread_count = sum(keyword.name is None for keyword in call.keywords)
+    is_open = spread_count > 1 or any(isinstance(argument, facts.Starred) for argument in call.args)
+    return Passing(followed[-1], supplied=keywords, positional=len(call.args), is_open=is_open, stated=keywords)
+
+
+def _is_followed(origin: Origin) -> bool:
+    return bool(origin.parameter or origin.keys) and origin.literal is None and not origin.is_derived
 
 
 def seen_by_caller(
-    inner: Passing, parameters: Sequence[str], call: f.Call, given: Mapping[str | None, Sequence[Origin]]
+    inner: Passing, parameters: Sequence[str], call: facts.Call, given: Mapping[str | None, Sequence[Origin]]
 ) -> Passing | None:
-    """What a function passes on, in the terms of a call of that function. `given` has what `**` spreads under None."""
-    if inner.spread != REST:
-        owners = given.get(inner.spread.parameter, ())
-        if followed := [it for it in owners if it.literal is None]:
-            return replace(inner, spread=followed[-1].below(*inner.spread.keys))
-        literal = _written_below(owners[0].literal, inner.spread.keys) if len(owners) == 1 else None
-        return replace(inner, spread=Origin(literal=literal)) if literal else None
-    taken = inner.taken.union(parameters)
-    if all(it.name for it in call.keywords):
-        return replace(inner, spread=Origin(literal=call), taken=taken)
-    if not (outer := passed_by(call, given.get(None, ()))):
-        return replace(inner, spread=Origin(literal=call), taken=taken, is_open=True)
+    """Return what a function passes on, in the terms of one call of that function.
+
+    `given` has the origins of each argument by its parameter, and of what the call spreads under None.
+    """
+    if inner.spread != KWARGS:
+        spread = _spread_in_caller(inner.spread, given.get(inner.spread.parameter, ()))
+        return replace(inner, spread=spread) if spread else None
+
+    # The function passes on its own `**kwargs`, which are the call's keywords less its named parameters.
+    inner = replace(inner, taken=inner.taken.union(parameters))
+    if all(keyword.name for keyword in call.keywords):
+        return replace(inner, spread=Origin(literal=call))
+    outer = passed_by(call, given.get(None, ()))
+    if outer is None:
+        return replace(inner, spread=Origin(literal=call), is_open=True)
     supplied = inner.supplied | outer.supplied.difference(parameters)
-    return replace(inner, spread=outer.spread, supplied=supplied, taken=taken, is_open=inner.is_open or outer.is_open)
+    return replace(inner, spread=outer.spread, supplied=supplied, is_open=inner.is_open or outer.is_open)
 
 
-def written(literal: f.Expression | None) -> list[f.Keyword] | None:
-    """The entries of a dict that is written out, or the keywords of a call. One with no name stands for any."""
-    match literal:
-        case f.Call(_, _, keywords):
-            return list(keywords)
-        case f.DictDisplay(items):
-            return [
-                f.Keyword(it.key.value, it.value, it.key.site)
-                if isinstance(it.key, f.Constant) and isinstance(it.key.value, str)
-                else f.Keyword(None, it.value)
-                for it in items
-            ]
-    return None
+def _spread_in_caller(spread: Origin, arguments: Sequence[Origin]) -> Origin | None:
+    followed = [argument for argument in arguments if argument.literal is None]
+    if followed:
+        return followed[-1].below(*spread.keys)
+    if len(arguments) != 1:
+        return None
+    literal = _written_below(arguments[0].literal, spread.keys)
+    return Origin(literal=literal) if literal else None
 
 
-def _written_below(literal: f.Expression | None, keys: Sequence[str]) -> f.Expression | None:
+def positional_arguments(passing: Passing) -> tuple[Value, ...]:
+    """Return stand-ins for the positional arguments that the code passes."""
+    if passing.is_open and passing.positional:
+        return (GAP,)
+    return (UNKNOWN,) * passing.positional
+
+
+def written_keywords(literal: facts.Expression | None) -> list[facts.Keyword] | None:
+    """Return the entries of a dict that is written out, or the keywords of a call. One with no name may be any."""
+    if isinstance(literal, facts.Call):
+        return list(literal.keywords)
+    if not isinstance(literal, facts.DictDisplay):
+        return None
+    keywords = []
+    for item in literal.items:
+        site = item.key.site if isinstance(item.key, facts.Constant) else -1
+        keywords.append(facts.Keyword(text_of(item.key), item.value, site))
+    return keywords
+
+
+def _written_below(literal: facts.Expression | None, keys: Sequence[str]) -> facts.Expression | None:
+    """Return the dict that is written under some keys of another. An absent one is empty."""
     for key in keys:
-        entries = written(literal)
-        if entries is None or not all(it.name for it in entries):
+        entries = written_keywords(literal)
+        if entries is None or not all(entry.name for entry in entries):
             return None
-        literal = next((it.value for it in entries if it.name == key), f.DictDisplay(()))
-    is_dict = isinstance(literal, f.Call) and literal.function == f.Name("dict") and not literal.args
-    return literal if is_dict or isinstance(literal, f.DictDisplay) else None
-
-
-def left_out(node: f.Comprehension) -> tuple[f.Expression, list[f.Expression]] | None:
-    """For `{k: v for k, v in mapping.items() if k != "name"}`: the mapping, and the keys that are left out."""
-    match node:
-        case f.Comprehension("dict", element, [f.Clause(target, f.Call(f.Attribute(owner, "items"), []), conditions)]):
-            if f.words(element) != f.words(target) or any(isinstance(it, f.Call) for it in f.walk(element)):
-                return None
-            keys: list[f.Expression] = []
-            for condition in conditions:
-                match condition:
-                    case f.Chain(["!="], [f.Name(), key]):
-                        keys.append(key)
-                    case f.Chain(["not in"], [f.Name(), f.Display(_, items)]):
-                        keys += items
-                    case f.Chain(["is not"], [f.Name(), f.Constant(None)]):
-                        keys.append(NONES)
-                    case _:
-                        return None
-            return owner, keys
+        literal = next((entry.value for entry in entries if entry.name == key), facts.DictDisplay(()))
+    match literal:
+        case facts.DictDisplay() | facts.Call(facts.Name("dict"), []):
+            return literal
     return None
+
+
+class FilteredCopy(NamedTuple):
+    mapping: facts.Expression
+    left_out: list[facts.Expression]
+
+
+def filtered_copy(node: facts.Comprehension) -> FilteredCopy | None:
+    """Recognise a copy that leaves keys out, such as `{k: v for k, v in mapping.items() if k != "name"}`."""
+    match node:
+        case facts.Comprehension("dict", element, [facts.Clause(target, iterable, conditions)]):
+            pass
+        case _:
+            return None
+    match iterable:
+        case facts.Call(facts.Attribute(mapping, "items"), []):
+            pass
+        case _:
+            return None
+    if facts.words(element) != facts.words(target) or any(isinstance(part, facts.Call) for part in facts.walk(element)):
+        return None  # it changes the keys or the values
+
+    left_out: list[facts.Expression] = []
+    for condition in conditions:
+        match condition:
+            case facts.Chain(["!="], [facts.Name(), key]):
+                left_out.append(key)
+            case facts.Chain(["not in"], [facts.Name(), facts.Display(_, keys)]):
+                left_out += keys
+            case facts.Chain(["is not"], [facts.Name(), facts.Constant(None)]):
+                left_out.append(facts.Constant(_KEYS_WITH_NONE))
+            case _:
+                return None
+    return FilteredCopy(mapping, left_out)

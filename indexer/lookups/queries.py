@@ -160,12 +160,35 @@ class CodeQueries:
                     return Evidence(block, node.site)
         return None
 
+    def branches_on(self, key: str, value: str, among: Files = None) -> Evidence | None:
+        """Return code that reads a key and tests for one value, as in `if config.type == "default"`."""
+        for block in self.blocks_holding(value, among):
+            if not any(key in (text_of(node), last_name(node)) for node in block.nodes):
+                continue
+            for node in block.nodes:
+                if isinstance(node, facts.Chain) and node.operators[0] in ("==", "!=", "in", "not in"):
+                    for part in facts.walk(node.operands):
+                        if isinstance(part, facts.Constant) and part.value == value:
+                            return Evidence(block, part.site)
+        return None
+
+    def gets_attribute_named_by(self, key: str, among: Files = None) -> Evidence | None:
+        """Return code that takes the value at a key for an attribute's name, as in `getattr(tasks, config.task)`."""
+        for site in self.calls("builtins.getattr", among=self.files_holding(key, among=among)):
+            if len(site.call.args) > 1 and key_path(site.call.args[1])[-1] == key:
+                return site
+        return None
+
     def strings(self, part: str, among: Files = None) -> Iterator[tuple[str, Evidence]]:
         """Yield each string constant that contains `part`, with its place. A docstring is no constant."""
         for block in self.blocks_holding(part, among):
             for node in block.nodes:
                 if isinstance(node, facts.Constant) and isinstance(node.value, str) and part in node.value:
                     yield node.value, Evidence(block, node.site)
+
+    def has_string(self, text: str, among: Files = None) -> bool:
+        """Tell whether some code has a string constant with exactly this text."""
+        return any(constant == text for constant, _ in self.strings(text, among))
 
     # Calls, imports and definitions
 

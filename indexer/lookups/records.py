@@ -1,74 +1,96 @@
-"""An ask is one way by which a name gets to a registry."""
+"""The records that describe a lookup: which registry is asked, where the name comes from, and what is passed on."""
 
 from __future__ import annotations
 
+from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from indexer.source import facts as f
+from indexer.source import facts
 
-EACH, ANY_KEY = "[]", "*"
-"""In place of a key: what a loop over the value meets, and the value under whichever key."""
+EACH = "[]"
+"""In place of a key: what a loop over the value meets. That is each item of a list, or each key of a mapping."""
+ANY_KEY = "*"
+"""In place of a key: the value under whichever key."""
 
 
 class RegistryKey(NamedTuple):
-    """One registry may keep several kinds apart."""
+    """One set of names. A registry that keeps several kinds apart has a key for each."""
 
     registry: str
     kind: str
 
+    @property
+    def package(self) -> str:
+        return self.registry.partition(".")[0]
+
 
 @dataclass(frozen=True)
 class Origin:
-    """Where a value comes from: a parameter, a literal or somewhere unknown, and then these keys or attributes."""
+    """Where a value comes from: a parameter, a literal or somewhere unknown, and then some keys or attributes.
+
+    In `def build(config)`, the origin of `config.model["name"]` is `Origin("config", ("model", "name"))`.
+    """
 
     parameter: str = ""
     keys: tuple[str, ...] = ()
-    literal: f.Expression | None = field(default=None, compare=False)
-    is_loose: bool = field(default=False, compare=False)
-    """It is worked out from that value, as by cutting off a tag or adding a suffix."""
+    literal: facts.Expression | None = field(default=None, compare=False)
+    is_derived: bool = field(default=False, compare=False)
+    """The value is worked out from what lies there, as by cutting off a tag or adding a suffix."""
     is_document: bool = field(default=False, compare=False)
     """The keys start at the top of a YAML, JSON or TOML file that the code has loaded."""
+    is_own_attribute: bool = field(default=False, compare=False)
+    """The parameter is a method's `self` or `cls`."""
 
     @property
-    def identity(self) -> object:
-        literal = self.literal
-        return self.parameter, self.keys, literal.value if isinstance(literal, f.Constant) else id(literal)
+    def identity(self) -> Hashable:
+        """What two origins share if they stand for the same value. Unlike equality, it tells literals apart."""
+        if isinstance(self.literal, facts.Constant):
+            return self.parameter, self.keys, self.literal.value
+        return self.parameter, self.keys, id(self.literal)
 
     @property
     def named_keys(self) -> list[str]:
         return [key for key in self.keys if key not in (EACH, ANY_KEY)]
 
     def below(self, *keys: str) -> Origin:
-        """What lies inside a value that was worked out, or inside `**kwargs`, has lost its way back."""
-        is_lost = keys and (self.is_loose or self == REST)
-        return Origin(keys=keys) if is_lost else replace(self, keys=(*self.keys, *keys))
+        """Return the origin of what lies under these keys.
+
+        Inside a derived value, or inside `**kwargs`, the way back to the parameter is lost, and only the keys remain.
+        """
+        if keys and (self.is_derived or self == KWARGS):
+            return Origin(keys=keys)
+        return replace(self, keys=(*self.keys, *keys))
 
 
-REST = Origin("**")
+UNKNOWN_ORIGIN = Origin()
+KWARGS = Origin("**")
 """A function's own `**kwargs`."""
 
 
 @dataclass(frozen=True)
 class Passing:
-    """How the call of what was found gets its keywords from a mapping."""
+    """How the call of a component gets its arguments, as in `MODELS[name](device, **config["args"], seed=1)`."""
 
     spread: Origin
+    """The mapping after the `**`."""
     supplied: frozenset[str] = frozenset()
-    """The keywords that the code adds."""
+    """The keywords that the code may add."""
     taken: frozenset[str] = frozenset()
-    """The keys that the code takes out first."""
+    """The keys that the code takes out of the mapping first."""
     positional: int = 0
     is_open: bool = False
     """The code adds arguments that we cannot name."""
     stated: frozenset[str] = frozenset()
-    """Of the keywords that it adds, those that it always does."""
+    """The supplied keywords that the call itself spells out, and so always passes."""
     drops_none: bool = False
-    """It takes out the keys whose value is None."""
+    """The code takes out the keys whose value is None."""
 
 
 @dataclass(eq=False)
 class NameLookup:
+    """One way by which a name gets to a registry. It is filled in as the rest of its function is read."""
+
     registry_key: RegistryKey
     origin: Origin
     path: str
@@ -76,12 +98,43 @@ class NameLookup:
     is_sure: bool = True
     """The code has no other way to go for a name that the registry lacks."""
     is_soft: bool = False
-    """Such a name gives None, which so far has done no harm."""
+    """Such a name gives None, as from `dict.get`, and so far nothing has failed on that None."""
     is_returned: bool = False
+    """The function returns what was found."""
     exceptions: frozenset[str] = frozenset()
-    """The names that the code deals with by itself."""
-    call: f.Call | None = None
+    """The names that the code deals with by itself, as in `if name == "none": return None`."""
+    call: facts.Call | None = None
     """The call of what was found."""
     passing: Passing | None = None
     callers: tuple[str, ...] = ()
-    """The name of the function, or the class, that makes it. A script that mentions one is taken to make it."""
+    """The name of the function, or the class, that makes the lookup. A script that calls one is taken to make it."""
+
+    def fails_without(self, name: str) -> bool:
+        """Tell whether the code surely fails if the registry lacks this name."""
+        return self.is_sure and not self.is_soft and name not in self.exceptions
+
+
+@dataclass(frozen=True)
+class ConfigFunctions:
+    """The functions through which a config keeps its keys, by their dotted names."""
+
+    loaders: frozenset[str] = frozenset()
+    """Each returns the whole of a config file."""
+    copiers: frozenset[str] = frozenset()
+    """Each returns its first argument, or the like of it."""
+    copy_methods: frozenset[str] = frozenset()
+    """Each returns the like of its receiver. The receiver's type is unknown, so these are bare names."""
+
+    def __or__(self, other: ConfigFunctions) -> ConfigFunctions:
+        return ConfigFunctions(
+            self.loaders | other.loaders, self.copiers | other.copiers, self.copy_methods | other.copy_methods
+        )
+
+
+STANDARD_FUNCTIONS = ConfigFunctions(
+    loaders=frozenset({"json.load", "json.loads", "tomllib.load", "tomllib.loads"}),
+    copiers=frozenset(
+        {"copy.copy", "copy.deepcopy", *(f"builtins.{name}" for name in ("dict", "list", "sorted", "str", "tuple"))}
+    ),
+    copy_methods=frozenset({"copy", "keys"}),  # a loop over `mapping.keys()` meets what one over the mapping does
+)

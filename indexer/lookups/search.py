@@ -1,241 +1,226 @@
-"""Finds every ask: first in the registries' own code, then in what calls that. Text decides which files are parsed."""
+"""Finds every lookup of a zoo: first those in the registries' own code, then those in what calls that, and so on.
+
+    def build(config): return MODELS[config["name"]]()      # round 1 finds this, by `MODELS[`
+    def main(config): build(config["model"])                # round 2 finds this, by `build(`
+
+Text only picks the files to parse.
+"""
 
 from __future__ import annotations
 
-import fnmatch
+import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
+from typing import NamedTuple
 
-from indexer.configs.tree import Value
-from indexer.interpreter import values as v
+from indexer.interpreter import values
 from indexer.interpreter.hierarchy import resolution_order
-from indexer.interpreter.known import content_of
 from indexer.interpreter.standard_names import fixed_names
-from indexer.lookups.flow import LookupFlow
-from indexer.lookups.records import NameLookup, RegistryKey
-from indexer.lookups.symbols import Definition, Symbols
-from indexer.registries.homes import find_homes
+from indexer.lookups.blocks import CodeBlock, code_blocks
+from indexer.lookups.flow import find_lookups
+from indexer.lookups.holders import RegistryHolders
+from indexer.lookups.queries import CodeQueries
+from indexer.lookups.records import STANDARD_FUNCTIONS, ConfigFunctions, NameLookup, Origin, RegistryKey
+from indexer.lookups.symbols import Definition, Receiver, Symbols
 from indexer.registries.ledger import Entry, Simulation
-from indexer.source import facts as f
-from indexer.workspace.roles import is_test
+from indexer.source import facts
 
 _MAX_ROUNDS = 8
-_Word = tuple[str, str]
-"""A variable and its method, `[` for a subscript. A function has no method."""
+"""How many calls deep a name is followed."""
+_SUBSCRIPT = "["
+
+
+class _Entrance(NamedTuple):
+    """A way into a registry: a function, or a variable and its method. A subscript counts as a method."""
+
+    name: str
+    method: str = ""
+
+    @property
+    def pattern(self) -> str:
+        """A regular expression that any file matches which takes this way, or imports it under an alias."""
+        gap = r"(?:[\s\\)]|#.*\n)*"  # what may stand between two tokens
+        if self.method == _SUBSCRIPT:
+            use = r"\["
+        elif self.method:
+            use = rf"\.{gap}{re.escape(self.method)}{gap}\("
+        else:
+            use = r"\("
+        return rf"{re.escape(self.name)}{gap}(?:{use}|as\s)"
 
 
 class LookupSearch:
-    def __init__(self, m: Simulation, entries: Sequence[Entry]) -> None:
-        """Registries with scopes are left out. Their lookups follow rules of their own."""
-        self._m = m
+    def __init__(
+        self, machine: Simulation, entries: Sequence[Entry], queries: CodeQueries, functions: ConfigFunctions
+    ) -> None:
+        self._machine = machine
+        self._library = machine.library
+        self._queries = queries
         self.entries = [entry for entry in entries if not entry.profile.scope]
-        self.tables: dict[RegistryKey, list[v.Table]] = defaultdict(list)
-        self._shelves: dict[int, list[RegistryKey]] = defaultdict(list)
-        self._unread: dict[object, list[RegistryKey]] = defaultdict(list)
-        self._holders: dict[int, tuple[Value, set[str]]] = {}
-        self._variables: dict[RegistryKey, set[str]] = defaultdict(set)
-        self._homes: dict[str, set[str]] = defaultdict(set)
-        """The files that define an asking function of each name."""
-        self._asks: dict[object, list[NameLookup]] = {}
-        self._summaries: dict[object, list[NameLookup]] = {}
-        self.packages = {it.owner.name.partition(".")[0] for it in self.entries if it.owner.is_dependency}
-        self._note_registries()
-        self.symbols = Symbols(m, self.packages)
+        """The registrations, but for those in registries with scopes, whose lookups follow a framework's rules."""
+        self.holders = RegistryHolders(machine, self.entries)
+        self.functions = functions | STANDARD_FUNCTIONS
+        self._packages = self._installed_packages()
+        self.symbols = Symbols(machine, self._packages)
+        self._defined_in: dict[str, set[str]] = defaultdict(set)
+        """The files that define each function that has been found to make a lookup."""
+        self._lookups: dict[Hashable, list[NameLookup]] = {}
+        self._summaries: dict[Hashable, list[NameLookup]] = {}
 
-    def _note_registries(self) -> None:
-        known = self._m.ledger.registries
-        for registry_key, table in dict.fromkeys((RegistryKey(it.registry, it.kind), it.table) for it in self.entries):
-            self.tables[registry_key] += [table] if table else []
-            self._shelves[id(table)] += [registry_key] if table else []
-        homes = find_homes(self._m.modules.values(), [it for tables in self.tables.values() for it in tables])
-        for registry_key, tables in self.tables.items():
-            registry = known[registry_key.registry]
-            held = [
-                (registry.holder, registry_key.registry),
-                *((homes[it].holder, homes[it].name) for it in tables if it in homes),
-            ]
-            for holder, name in held:
-                holder = v.External(name) if holder is None else holder
-                self._holders.setdefault(id(holder), (holder, set()))[1].add(name.rpartition(".")[2])
-                self._variables[registry_key].add(name.rpartition(".")[2])
-                if not tables:
-                    self._unread[holder].append(registry_key)
-            self.packages.update(
-                it.owner.name.partition(".")[0] for it in tables if it.owner and it.owner.is_dependency
-            )
-
-    def variables(self, registry_key: RegistryKey) -> set[str]:
-        """The names by which code knows a registry."""
-        return self._variables[registry_key]
-
-    # What a flow asks
-
-    def shelves(self, symbol: Value) -> Sequence[RegistryKey]:
-        """Those that a dict holds. One whose keys are tuples, or that kinds share, is not asked for a plain name."""
-        found = self._shelves.get(id(content_of(symbol)), ()) if isinstance(symbol, v.Dict | v.Instance) else ()
-        return found if len(found) == 1 else ()
-
-    def unread_call(self, owner: Value, method: str) -> Sequence[RegistryKey]:
-        """Those that a call asks by convention, where we could not see which dict the registry fills."""
-        if not isinstance(owner, v.External | v.Instance | v.Class):
-            return ()
-        if not method:
-            name = owner.name if isinstance(owner, v.External) else ""
-            asked = {it for pattern, it in self._stand_ins.items() if fnmatch.fnmatchcase(name, pattern)}
-            return [registry_key for registry_key in self.tables if registry_key.registry in asked]
-        shelves = self._unread.get(owner) or self._unread.get(getattr(owner, "of", None), [])
-        is_plain = method == "get" and len(shelves) == 1 and _is_named_for(shelves[0])
-        return [it for it in shelves if is_plain or method == f"get_{it.kind}_class"]
-
-    @cached_property
-    def _stand_ins(self) -> dict[str, str]:
-        return {call: registry for profile in self._m.profiles for call, registry in profile.lookups.items()}
-
-    def asks_of(self, function: Definition) -> Sequence[NameLookup]:
-        """Those that it makes of its parameters. A registry's own methods are read when they are met."""
-        if function.key not in self._summaries and self._is_holder(function.receiver):
-            self._summaries[function.key] = []
-            self._read(function)
-        return self._summaries.get(function.key, ())
-
-    def _is_holder(self, value: Value) -> bool:
-        return value is not None and (id(value) in self._holders or id(getattr(value, "of", None)) in self._holders)
-
-    # The search
+    def _installed_packages(self) -> set[str]:
+        """Return the installed packages that make a registry or register into one."""
+        modules = [entry.owner for entry in self.entries]
+        modules += [table.owner for tables in self.holders.tables.values() for table in tables if table.owner]
+        return {module.name.partition(".")[0] for module in modules if module.is_dependency}
 
     @cached_property
     def lookups(self) -> list[NameLookup]:
-        library = self._m.library
-        installed = (
-            it for it in self._m.modules.values() if it.is_dependency and it.name.partition(".")[0] in self.packages
-        )
-        paths = [path for path in library.names if not is_test(library, path)]
-        paths += sorted(it.path for it in installed if it.path)
-        words = set(self._first_words())
+        """Every lookup in the tree, other than in its tests, and in the installed packages that have registries."""
+        paths = [*self._queries.files, *self._installed_files()]
+        entrances = set(self._first_entrances())
         for _ in range(_MAX_ROUNDS):
-            if not words:
+            if not entrances:
                 break
-            phrases = _phrases(words)
-            files = [it for it in paths if self._mentions(it, phrases) and self._may_reach(it, words)]
-            library.expect(files)
-            words = {word for path in files for word in self._read_file(path, words)}
-        return [lookup for lookups in self._asks.values() for lookup in lookups]
+            files = [path for path in paths if self._may_take(path, entrances)]
+            self._library.expect(files)
+            entrances = {entrance for path in files for entrance in self._read_file(path, entrances)}
+        return [lookup for lookups in self._lookups.values() for lookup in lookups]
 
-    def _first_words(self) -> Iterator[_Word]:
-        yield from ((call.rpartition(".")[2], "") for call in self._stand_ins)
-        for holder, names in self._holders.values():
-            methods = {"[", "get"} if self.shelves(holder) else set()
-            if self._unread.get(holder if not isinstance(holder, v.Dict) else None):
-                methods |= {"get", *(f"get_{it.kind}_class" for it in self._unread[holder])}
-            cls = holder.of if isinstance(holder, v.Instance) else holder
-            for base in resolution_order(cls) if isinstance(cls, v.Class) else ():
-                for name, function in base.scope.definitions.items() if isinstance(base, v.Class) else ():
-                    method = self.symbols.attribute(holder, name)
-                    if isinstance(method, Definition) and function.definition.parameters[1:] and self.asks_of(method):
-                        methods.add(name)
-            names = names | ({holder.definition.name} if isinstance(holder, v.Class) else set())
-            yield from ((name, method) for name in names for method in methods)
+    def summary(self, function: Definition) -> Sequence[NameLookup]:
+        """Return the lookups that a function makes of its parameters, as far as the search has come.
 
-    def _mentions(self, path: str, phrases: dict[str, set[str]]) -> bool:
-        holds = self._m.library.holds
-        return any(holds(path, phrase) for name in phrases if holds(path, name) for phrase in phrases[name])
+        A registry's own methods are read when they are met.
+        """
+        if function.key not in self._summaries and self.holders.is_holder(function.receiver):
+            self._summaries[function.key] = []  # it may call itself
+            self._read_function(function, CodeBlock(self._library, function.path, function.node))
+        return self._summaries.get(function.key, ())
 
-    def _may_reach(self, path: str, words: set[_Word]) -> bool:
-        """A function of a common name, such as `main`, is not ours in a file that merely has one of its own."""
-        library = self._m.library
-        if path not in library.names or any(
-            self._homes[name] & {path} or method for name, method in words if library.holds(path, name)
-        ):
-            return True
-        sketch = library.sketch(path)
-        imported = {it.name for it in (*sketch.imports, *sketch.lazy_imports, *sketch.script_imports)}
-        return any(name in imported or "*" in imported or library.holds(path, f".{name}(") for name, _ in words)
+    def _installed_files(self) -> list[str]:
+        paths = []
+        for module in self._machine.modules.values():
+            if module.path and module.is_dependency and module.name.partition(".")[0] in self._packages:
+                paths.append(module.path)
+        return sorted(paths)
 
-    def _read_file(self, path: str, words: set[_Word]) -> Iterator[_Word]:
-        """Reads the code that mentions one of the words, and gives those of the functions that prove to be asking."""
-        facts = self._m.library.facts(path)
-        if not isinstance(facts, f.FileFacts):
+    def _first_entrances(self) -> Iterator[_Entrance]:
+        for dotted in self.holders.lookup_functions:
+            yield _Entrance(dotted.rpartition(".")[2])
+        for holder, variables in self.holders:
+            names = set(variables)
+            methods = self.holders.conventional_methods(holder)
+            if self.holders.held_in(holder):
+                methods |= {_SUBSCRIPT, "get"}
+            if isinstance(holder, Receiver):
+                methods.update(self._asking_methods(holder))
+            if isinstance(holder, values.Class):
+                names.add(holder.definition.name)
+            yield from (_Entrance(name, method) for name in names for method in methods)
+
+    def _asking_methods(self, holder: Receiver) -> Iterator[str]:
+        """Yield the names of a holder's methods that look up what they are given."""
+        cls = holder.of if isinstance(holder, values.Instance) else holder
+        if not isinstance(cls, values.Class):
             return
-        if path in self._m.library.names:
-            spellings = self._m.library.sketch(path).spellings
-            words = {(spelling, method) for name, method in words for spelling in spellings(name)}
-        is_wanted = self._test_for(path, words)
-        top = [it for it in f.statements(facts.body) if isinstance(it, f.Assign | f.Evaluate)]
-        if path in self._m.library.names and is_wanted(f.words(top)):
-            self._asks[path] = LookupFlow(self, path).module(facts.body)
-        for node, owner in _functions(facts.body):
-            if is_wanted(set(node.words.split())):
-                function = Definition(path, node)
-                before = len(self._summaries.get(function.key, ()))
-                summary = self._read(function)
-                for lookup in self._asks[function.key]:
-                    lookup.callers = (owner or node.name,)
-                if len(summary) > before and not owner:
-                    self._homes[node.name].add(path)
-                    yield node.name, ""
+        for base in resolution_order(cls):
+            if not isinstance(base, values.Class):
+                continue
+            for name, function in base.scope.definitions.items():
+                method = self.symbols.attribute(holder, name)
+                if isinstance(method, Definition) and function.definition.parameters[1:] and self.summary(method):
+                    yield name
 
-    def _test_for(self, path: str, words: set[_Word]) -> Callable[[set[str]], bool]:
-        """Tells by the dotted names in some code whether it may use one of the words."""
-        functions = {name for name, method in words if not method}
-        ends = tuple(f".{name}" if method == "[" else f".{name}.{method}" for name, method in words if method)
+    # Picking what to read
 
-        def is_wanted(mentioned: set[str]) -> bool:
-            calls = (word for word in sorted(mentioned) if word.rpartition(".")[2] in functions)
-            return any(f".{word}".endswith(ends) for word in mentioned) or any(
-                "import" in mentioned or self._may_be_function(path, word) for word in calls
-            )
+    def _may_take(self, path: str, entrances: set[_Entrance]) -> bool:
+        """Tell from a file's text and imports whether it may take one of these ways."""
+        names = {name for name in {entrance.name for entrance in entrances} if self._library.holds(path, name)}
+        spelled = [
+            entrance for entrance in sorted(entrances) if entrance.name in names and self._spells(path, entrance)
+        ]
+        if path not in self._library.names:
+            return bool(spelled)
+        return any(entrance.method or self._may_import(path, entrance.name) for entrance in spelled)
 
-        return is_wanted
+    def _spells(self, path: str, entrance: _Entrance) -> bool:
+        contents = self._library.tree.contents
+        if path in contents:
+            return bool(contents.find(path, entrance.pattern))
+        return bool(re.search(entrance.pattern.encode(errors="replace"), self._library.content(path)))
 
-    def _may_be_function(self, path: str, word: str) -> bool:
+    def _may_import(self, path: str, function: str) -> bool:
+        """A function of a common name, such as `main`, is not the one sought in a file that merely has its own."""
+        if path in self._defined_in[function] or self._library.holds(path, f".{function}"):
+            return True
+        return any(statement.name in (function, "*") for statement in self._queries.import_statements(path))
+
+    def _takes(self, path: str, mentioned: set[str], entrances: set[_Entrance]) -> bool:
+        """Tell from the dotted names that some code mentions whether it may take one of these ways."""
+        functions = {entrance.name for entrance in entrances if not entrance.method}
+        endings = []
+        for name, method in entrances:
+            # Where a line break stands before the dot, the variable and its method are mentioned apart.
+            if method == _SUBSCRIPT or (method and f".{method}" in mentioned):
+                endings.append(f".{name}")
+            if method:
+                endings.append(f".{name}.{method}")
+        if any(f".{word}".endswith(tuple(endings)) for word in mentioned):
+            return True
+        calls = [word for word in sorted(mentioned) if word.rpartition(".")[2] in functions]
+        return any("import" in mentioned or self._may_be_function(path, word) for word in calls)
+
+    def _may_be_function(self, path: str, dotted: str) -> bool:
         """`options.get` and `json.load` are not the `get` and the `load` of a registry's package."""
-        head, dot, _ = word.partition(".")
-        owner = self.symbols.name(path, head) if dot else None
-        is_standard = isinstance(owner, v.External) and owner.name.partition(".")[0] in fixed_names("standard_library")
-        return not dot or (owner is not None and not is_standard)
+        head, dot, _ = dotted.partition(".")
+        if not dot:
+            return True
+        owner = self.symbols.name(path, head)
+        if isinstance(owner, values.External):
+            return owner.name.partition(".")[0] not in fixed_names("standard_library")
+        return owner is not None
 
-    def _read(self, function: Definition) -> list[NameLookup]:
-        body = self._m.library.body(function.path, function.node) or []
-        lookups = self._asks[function.key] = LookupFlow(self, function.path).function(function, body)
-        # Two keys tell well enough where in a config a name is.
-        kept = [it for it in lookups if it.origin.parameter and len(it.origin.named_keys) < 2]
-        self._summaries[function.key] = _merged(kept)
-        return self._summaries[function.key]
+    # Reading it
 
+    def _read_file(self, path: str, entrances: set[_Entrance]) -> Iterator[_Entrance]:
+        """Read the code that may take one of these ways, and yield the functions that prove to be ways themselves."""
+        module, *functions = code_blocks(self._library, path)
+        if path in self._library.names:
+            spellings = self._library.sketch(path).spellings
+            entrances = {_Entrance(alias, method) for name, method in entrances for alias in spellings(name)}
+            simple = [node for node in facts.statements(module.body) if isinstance(node, facts.Assign | facts.Evaluate)]
+            if self._takes(path, facts.words(simple), entrances):
+                self._lookups[path] = find_lookups(self, module)
 
-def _is_named_for(registry_key: RegistryKey) -> bool:
-    """Whether the registry is for this kind alone, rather than one with a method for each kind."""
-    return registry_key.registry.rpartition(".")[2] != "registry"
+        for block in functions:
+            if not block.function or not self._takes(path, set(block.function.words.split()), entrances):
+                continue
+            function = Definition(path, block.function)
+            known_before = len(self._summaries.get(function.key, ()))
+            self._read_function(function, block)
+            for lookup in self._lookups[function.key]:
+                lookup.callers = (block.class_name or function.node.name,)
+            if len(self._summaries[function.key]) > known_before and not block.class_name:
+                self._defined_in[function.node.name].add(path)
+                yield _Entrance(function.node.name)
+
+    def _read_function(self, function: Definition, block: CodeBlock) -> None:
+        lookups = find_lookups(self, block, function.receiver)
+        self._lookups[function.key] = lookups
+        # Two keys tell well enough where in a config a name is, so such a lookup is not followed into the callers.
+        unplaced = [lookup for lookup in lookups if lookup.origin.parameter and len(lookup.origin.named_keys) < 2]
+        self._summaries[function.key] = _merged(unplaced)
 
 
 def _merged(lookups: Sequence[NameLookup]) -> list[NameLookup]:
-    """One for each name and registry, however many times it is looked up there."""
-    merged: dict[object, NameLookup] = {}
+    """Return one lookup for each name and registry, however many times it is looked up there."""
+    merged: dict[tuple[RegistryKey, Origin], NameLookup] = {}
     for lookup in lookups:
-        first = merged.setdefault((lookup.registry_key, lookup.origin), lookup)
-        if first is not lookup:
-            best = max(first, lookup, key=lambda it: (it.is_sure, not it.is_soft))
-            origin = lookup.origin if lookup.origin.is_loose else first.origin
-            merged[lookup.registry_key, lookup.origin] = replace(
-                best, origin=origin, passing=first.passing or lookup.passing
-            )
+        key = lookup.registry_key, lookup.origin
+        earlier = merged.setdefault(key, lookup)
+        if earlier is not lookup:
+            strictest = max(earlier, lookup, key=lambda either: (either.is_sure, not either.is_soft))
+            origin = lookup.origin if lookup.origin.is_derived else earlier.origin
+            merged[key] = replace(strictest, origin=origin, passing=earlier.passing or lookup.passing)
     return list(merged.values())
-
-
-def _functions(block: f.Block, owner: str = "") -> Iterator[tuple[f.FunctionDef, str]]:
-    """Each with the name of its class, if it is a method."""
-    for statement in f.statements(block):
-        if isinstance(statement, f.FunctionDef):
-            yield statement, owner
-        elif isinstance(statement, f.ClassDef):
-            yield from _functions(statement.body, statement.name)
-
-
-def _phrases(words: set[_Word]) -> dict[str, set[str]]:
-    """For each name, the texts of which a file that uses it has one."""
-    found: dict[str, set[str]] = defaultdict(set)
-    for name, method in words:
-        found[name] |= {name + {"": "(", "[": "["}.get(method, f".{method}("), f"{name} as "}
-    return found

@@ -19,7 +19,9 @@ from indexer.source import facts
 from indexer.workspace.finder import ModuleSpec
 
 _MAX_HOPS = 12
-"""How many imports and assignments a name is followed through. They may go in a circle."""
+"""How many imports a name is followed through. They may go in a circle."""
+_MAX_ASSIGNMENTS = 3
+"""How many assignments it is followed through. A variable may have many, so the work multiplies with each."""
 
 Receiver = values.Class | values.Instance
 
@@ -36,6 +38,12 @@ class Definition:
     @property
     def key(self) -> tuple[int, int]:
         return id(self.node), id(self.receiver)
+
+    @property
+    def positional_parameters(self) -> list[str]:
+        """The parameters that a call's positional arguments fill, in order."""
+        parameters = self.node.parameters if self.receiver is None else self.node.parameters[1:]
+        return [parameter.name for parameter in parameters if parameter.kind in ("positional", "either")]
 
 
 Symbol = Definition | values.External | values.Module | values.Class | values.Instance | values.Dict | facts.Constant
@@ -58,6 +66,7 @@ class Symbols:
         self._packages = packages
         self._globals: dict[tuple[str, str], Symbol | None] = {}
         self._bindings: dict[str, dict[str, list[facts.Statement]]] = {}
+        self._being_resolved: set[tuple[str, int, str]] = set()
 
     # Modules
 
@@ -112,7 +121,7 @@ class Symbols:
 
         one name of `store.add` is `library.Store.instance().add`.
         """
-        if hops > _MAX_HOPS:
+        if hops > _MAX_HOPS or len(self._being_resolved) > _MAX_ASSIGNMENTS:
             return set()
         match expression:
             case facts.Name(name):
@@ -138,14 +147,20 @@ class Symbols:
                 names.add(f"builtins.{variable}")
             else:
                 binders = self._star_imports(block.path, variable)
+        assigned = []
         for binder in binders:
             match binder:
                 case facts.Import():
                     names |= self._with_originals({self._imported_name(block.path, binder)}, block.path, hops)
-                # `x = x.copy()` adds nothing to what `x` was, and several of them would multiply the work.
                 case facts.Assign(targets, value) if value and facts.Name(variable) in targets:
-                    if facts.Name(variable) not in facts.walk(value):
-                        names |= self.dotted_names(block, value, hops + 1)
+                    assigned.append(value)
+        # After `x = x.copy()`, the name leads back to itself.
+        key = block.path, id(block.function), variable
+        if key not in self._being_resolved:
+            self._being_resolved.add(key)
+            for value in assigned:
+                names |= self.dotted_names(block, value, hops + 1)
+            self._being_resolved.remove(key)
         return names
 
     def _with_originals(self, names: set[str], importer: str, hops: int) -> set[str]:

@@ -1,115 +1,203 @@
-"""The registrations that no import makes: those in a function that start-up never calls, or under `__main__`."""
+"""Finds the registrations that no import makes: those in a function that start-up never calls, or under `__main__`.
 
-import re
-from collections.abc import Callable, Iterator, Sequence
+    def add_datasets():
+        DATASETS.register("river_train", load_river)
+        for split in SPLITS:
+            DATASETS.register(f"lake_{split}", load_lake)
+
+They are recognised by what the registry's other registrations went through, and by its profile.
+"""
+
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from typing import NamedTuple
 
+from indexer.interpreter.values import Function
+from indexer.lookups.blocks import CodeBlock
+from indexer.lookups.holders import key_of
+from indexer.lookups.queries import CodeQueries, Evidence, last_name, text_of
 from indexer.lookups.records import RegistryKey
 from indexer.lookups.search import LookupSearch
-from indexer.registries.ledger import Simulation
-from indexer.source import facts as f
+from indexer.registries.ledger import Entry, Simulation
+from indexer.source import facts
 
-_CHANGES = r"\w*regist\w*|update|setdefault|add\w*"
-_NAME_KEYWORDS = ("id", "key", "name")
+_DICT_STORES = {"update", "setdefault"}
 
 
-@dataclass(frozen=True)
-class DeferredRegistration:
-    path: str
-    function: str
-    """Empty under `__main__`."""
-    site: int
+@dataclass(frozen=True, eq=False)
+class DeferredRegistration(Evidence):
     name: str
-    """The name, or how it starts."""
+    """The name, or as much of its start as is constant."""
     is_whole: bool
 
+    @property
+    def function(self) -> facts.FunctionDef | None:
+        """The function that it stands in. None under `__main__`."""
+        return self.block.function
+
     def may_be(self, name: str) -> bool:
-        """A registrar may change the case of a name, or put a prefix or a suffix to it."""
+        """A registrar may change the case of a name, or add a prefix or a suffix."""
         return self.name.casefold() in name.casefold()
 
 
-def find_late(
-    m: Simulation, search: LookupSearch, registry_key: RegistryKey, having: Callable[[str, str], Iterator[str]]
-) -> list[DeferredRegistration]:
-    """`having` gives the files that match a pattern, in which `{}` stands for a word."""
-    entries = [it for it in search.entries if (it.registry, it.kind) == registry_key]
-    called = {call.function for it in entries if it.at.frame for call in it.at.frame.stack()}
-    ran = {(it.scope.module.path, it.definition.name) for it in called}
-    registrars = {it.definition.name for it in called if it.scope.kind == "module"}
-    for function in (it for it in called if it.scope.kind == "function" and it.scope.module.path):
-        # The function that made a decorator has returned by the time that it registers.
-        path = function.scope.module.path or ""
-        makers = set(re.findall(r"(\w+)\.<locals>", function.scope.prefix))
-        ran.update((path, name) for name in makers)
-        registrars.update(
-            it.name for it in m.library.statements(path) if type(it) is f.FunctionDef and it.name in makers
-        )
-    variables = set(search.variables(registry_key)) or {registry_key.registry.rpartition(".")[2]}
-    for profile in {it.profile.name: it.profile for it in entries}.values() if entries else m.profiles:
-        calls = (call for it in profile.registrars if it.kind == registry_key.kind for call in it.call)
-        registrars.update(call.rpartition(".")[2] for call in calls if not call.endswith(".register"))
-    is_shared = sum(it.registry == registry_key.registry for it in search.tables) > 1
-    changes = rf"\w*regist\w*_{re.escape(registry_key.kind)}" if is_shared else _CHANGES
-    lead = r"^[ \t]+(?!def |#|>>>)[^\n]*\b{}"
-    searches = [(it, rf"{lead}(?:\.(?:{changes})\b|\[[^\n]*\] *=[^=])") for it in variables]
-    searches += [(it, rf"^[ \t]+@(?:\w+\.)*{{}}\b|{lead}\(") for it in registrars]
-    ways = [rf"{re.escape(it)}\.(?:{changes})" for it in variables] + [re.escape(it) for it in registrars]
-    finder = _Finder(re.compile(rf"(?:.*\.)?(?:{'|'.join(ways)})"), set() if is_shared else variables)
-    found: list[DeferredRegistration] = []
-    for path in sorted({path for word, pattern in searches for path in having(word, pattern)}):
-        for piece in _pieces(m.library.statements(path)):
-            if (path, piece.name) not in ran and not (variables | registrars).isdisjoint(re.split("[ .]", piece.words)):
-                body = (m.library.body(path, piece) if piece.name else piece.body) or []
-                found += (DeferredRegistration(path, piece.name, *it) for it in finder.registrations(body))
-    return found
+class WrittenName(NamedTuple):
+    """The name that a registration spells out, or as much of its start as is constant."""
+
+    site: int
+    text: str = ""
+    is_whole: bool = False
 
 
-@dataclass(frozen=True)
-class _Finder:
-    registrar: re.Pattern[str]
-    variables: set[str]
-
-    def _registers(self, node: f.Expression) -> bool:
-        return bool(self.registrar.fullmatch(f.dotted(node) or ""))
-
-    def registrations(self, body: f.Block) -> Iterator[tuple[int, str, bool]]:
-        """The site of each, its name or the start of that, and whether the name is whole."""
-        decorating = set()
-        for node in f.walk(body):
-            match node:
-                case f.FunctionDef() | f.ClassDef():
-                    for it in node.decorators:
-                        is_bare = isinstance(it.value, f.Call) and not it.value.args and not it.value.keywords
-                        if self._registers(it.value.function if isinstance(it.value, f.Call) and is_bare else it.value):
-                            decorating.add(id(it.value))
-                            yield it.site, node.name, True
-                case f.Call(function, args, keywords, site) if id(node) not in decorating and self._registers(function):
-                    given = [*(it.value for it in keywords if it.name in _NAME_KEYWORDS), *args]
-                    is_plain = not any(isinstance(it.value, f.Display) for it in keywords if "alias" in (it.name or ""))
-                    yield site, *_spelling(given[0] if given and is_plain else None)
-                case f.Assign(targets):
-                    for target in targets:
-                        owner = f.dotted(target.value) if isinstance(target, f.Subscript) else None
-                        if isinstance(target, f.Subscript) and (owner or "").rpartition(".")[2] in self.variables:
-                            yield node.site, *_spelling(target.key)
+def functions_behind(entries: Sequence[Entry]) -> set[Function]:
+    """Return the functions that were running when these registrations were made."""
+    return {frame.function for entry in entries if entry.at.frame for frame in entry.at.frame.stack()}
 
 
-def _spelling(node: f.Expression | None) -> tuple[str, bool]:
+def outermost_name(function: Function) -> str:
+    """Return `register` for the decorator `register.<locals>.add`, which registers after its maker has returned."""
+    if function.scope.kind != "function":
+        return function.definition.name
+    return function.scope.prefix.partition(".<locals>")[0].rpartition(".")[2]
+
+
+def not_run_by_import(block: CodeBlock) -> list[object]:
+    """Return the nodes of a block that importing its file does not run by itself."""
+    if block.function:
+        return block.nodes
+    nodes: list[object] = []
+    for statement in facts.statements(block.body):
+        if isinstance(statement, facts.If) and "__name__" in facts.words(statement.arms[0].test):
+            nodes += facts.walk(statement.arms[0].body)
+    return nodes
+
+
+class RegistrarCall(NamedTuple):
+    """A call or a decorator that may register something."""
+
+    callee: facts.Expression
+    names: list[WrittenName]
+
+
+def registrar_calls(nodes: Sequence[object], callee_names: set[str]) -> Iterator[RegistrarCall]:
+    """Yield the calls and decorators whose callee has one of these last names, with the names that each registers."""
+    bare_decorators = set()
+    for node in nodes:
+        if isinstance(node, facts.FunctionDef | facts.ClassDef):
+            for decorator in node.decorators:
+                callee = decorator.value
+                if isinstance(callee, facts.Call) and not callee.args and not callee.keywords:
+                    bare_decorators.add(id(callee))
+                    callee = callee.function
+                if last_name(callee) in callee_names:
+                    yield RegistrarCall(callee, [WrittenName(decorator.site, node.name, is_whole=True)])
+        elif isinstance(node, facts.Call) and last_name(node.function) in callee_names:
+            is_counted = id(node) in bare_decorators
+            if not is_counted:
+                yield RegistrarCall(node.function, _names_in_call(node))
+
+
+def _names_in_call(call: facts.Call) -> list[WrittenName]:
+    """A registrar takes the name first. A list of strings among its keywords may hold further names for the same."""
+    given = [*call.args, *(keyword.value for keyword in call.keywords)]
+    names = [_written(call.site, given[0] if given else None)]
+    for keyword in call.keywords:
+        if isinstance(keyword.value, facts.Display):
+            names += [_written(call.site, item) for item in keyword.value.items if text_of(item)]
+        elif text_of(keyword.value) and (not call.args or not names[0].text):
+            names.append(_written(call.site, keyword.value))  # keywords come in any order
+    return list(dict.fromkeys(names))
+
+
+def _written(site: int, node: facts.Expression | None) -> WrittenName:
     match node:
-        case f.Constant(str(name)):
-            return name, True
-        case f.Formatted([str(start), *_]) | f.Chain(["+", *_], [f.Constant(str(start)), *_]):
-            return start, False
-    return "", False
+        case facts.Constant(str(name)):
+            return WrittenName(site, name, is_whole=True)
+        case facts.Formatted([str(start), *_]) | facts.Chain(["+", *_], [facts.Constant(str(start)), *_]):
+            return WrittenName(site, start)
+    return WrittenName(site)
 
 
-def _pieces(statements: Sequence[f.Statement]) -> Iterator[f.FunctionDef]:
-    """The code that importing a file does not run by itself. What is under `__main__` is a function with no name."""
-    for statement in statements:
-        if isinstance(statement, f.FunctionDef):
-            yield statement
-        elif isinstance(statement, f.ClassDef):
-            yield from _pieces(statement.body)
-        elif isinstance(statement, f.If) and "__name__" in f.words(statement.arms[0].test):
-            body = statement.arms[0].body
-            yield f.FunctionDef("", (), None, (), None, False, " ".join(f.words(body)), body, 0)
+class DeferredSearch:
+    """The search for one registry's deferred registrations."""
+
+    def __init__(self, machine: Simulation, search: LookupSearch, queries: CodeQueries, key: RegistryKey) -> None:
+        self._queries = queries
+        self._variables = search.holders.variables[key] or {key.registry.rpartition(".")[2]}
+        self._has_one_kind = sum(other.registry == key.registry for other in search.holders.tables) <= 1
+        self._methods = set(_DICT_STORES) if self._has_one_kind else set()
+        """The methods of the registry that register."""
+        self._functions: set[tuple[str, str]] = set()
+        """The top package and the name of each function that registers."""
+        self._patterns: set[str] = set()
+        """The dotted names of the registrars that a profile knows."""
+        self._already_run: set[tuple[str | None, str]] = set()
+
+        entries = [entry for entry in search.entries if key_of(entry) == key]
+        for function in functions_behind(entries):
+            self._learn_from(function)
+        profiles = [entry.profile for entry in entries] or machine.profiles
+        for profile in {profile.name: profile for profile in profiles}.values():
+            for registrar in profile.registrars:
+                calls = [call.replace("{kind}", key.kind) for call in registrar.call]
+                if registrar.kind == key.kind:
+                    self._patterns.update(calls)
+                if registrar.kind == key.kind or registrar.kind.startswith("{"):
+                    self._methods.update(call.rpartition(".")[2] for call in calls)
+
+    def _learn_from(self, function: Function) -> None:
+        module = function.scope.module
+        name = outermost_name(function)
+        self._already_run |= {(module.path, name), (module.path, function.definition.name)}
+        self._methods.add(name)
+        if module.path and self._queries.symbols.bindings(module.path, name):
+            self._functions.add((module.name.partition(".")[0], name))
+
+    def find(self) -> list[DeferredRegistration]:
+        function_names = {name for _, name in self._functions}
+        function_names.update(pattern.rpartition(".")[2] for pattern in self._patterns)
+        function_names = self._with_aliases(function_names)
+        callee_names = function_names | self._methods
+        found = []
+        for block in self._queries.blocks_mentioning(function_names | self._with_aliases(self._variables)):
+            if block.function and (block.path, block.function.name) in self._already_run:
+                continue
+            for name in self._registrations(block, callee_names):
+                found.append(DeferredRegistration(block, name.site, name.text, name.is_whole))
+        return found
+
+    def _with_aliases(self, names: set[str]) -> set[str]:
+        return {spelling for name in names for spelling in self._queries.spellings(name)}
+
+    def _registrations(self, block: CodeBlock, callee_names: set[str]) -> Iterator[WrittenName]:
+        nodes = not_run_by_import(block)
+        for callee, names in registrar_calls(nodes, callee_names):
+            if self._is_registrar(block, callee):
+                yield from names
+        if not self._has_one_kind:
+            return
+        for assignment in nodes:
+            if isinstance(assignment, facts.Assign):
+                for target in assignment.targets:
+                    if isinstance(target, facts.Subscript) and self._is_registry(block, target.value):
+                        yield _written(assignment.site, target.key)
+
+    def _is_registrar(self, block: CodeBlock, callee: facts.Expression) -> bool:
+        match callee:
+            case facts.Attribute(receiver, method) if method in self._methods and self._is_registry(block, receiver):
+                return True
+        for dotted in self._queries.symbols.dotted_names(block, callee):
+            if (dotted.partition(".")[0], dotted.rpartition(".")[2]) in self._functions:
+                return True
+            if any(fnmatchcase(dotted, pattern) for pattern in self._patterns):
+                return True
+        return False
+
+    def _is_registry(self, block: CodeBlock, node: facts.Expression) -> bool:
+        names = self._queries.symbols.dotted_names(block, node)
+        if names:
+            return any(dotted.rpartition(".")[2] in self._variables for dotted in names)
+        # A parameter or an attribute may be anything. One that is named like the registry is taken to hold it.
+        binders = block.local_bindings.get(node.id, ()) if isinstance(node, facts.Name) else ()
+        is_own_variable = bool(binders) and not any(isinstance(binder, facts.Parameter) for binder in binders)
+        return last_name(node) in self._variables and not is_own_variable

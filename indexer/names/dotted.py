@@ -1,98 +1,172 @@
-"""What a dotted path in a config names, for a program that is run from the config's own project."""
+"""Says what a dotted path in a config names, such as `src.models.tide.Net`.
 
-import re
+The program is taken to be run from the top of the config's own project.
+"""
 
-from indexer.constructors.catalogue import Holdings
+from dataclasses import replace
+
+from indexer.constructors.catalogue import Importing
 from indexer.constructors.code import Class, Code, Function
-from indexer.constructors.uses import NO_REGISTRY, Answer, Use
+from indexer.constructors.uses import NO_REGISTRY, Answer, Certainty, Use
 from indexer.interpreter.standard_names import fixed_names
 from indexer.interpreter.values import External
-from indexer.plumbing.errors import did_you_mean, near
+from indexer.names.registrations import ZooRegistrations
+from indexer.plumbing.doubts import Reason
+from indexer.plumbing.findings import Suggestion, suggest
 from indexer.plumbing.paths import relative
-from indexer.registries.ledger import Simulation
-from indexer.source import facts as f
+from indexer.plumbing.spelling import is_misspelling
+from indexer.source import facts
 
-NOT_HERE = "there is no such module here"
-_OPEN = Answer("open")
-_DYNAMIC = re.compile(rb"import \*|__getattr__|globals\(\)|locals\(\)|vars\(|sys\.modules|setattr\(|exec\(|[Ll]azy")
-
-
-def find_dotted(code: Code, holdings: Holdings, m: Simulation, use: Use) -> Answer:
-    dotted, config = str(use.name), use.place.file if use.place else "/"
-    parts = dotted.split(".")
-    # The longest start of it that is a module. What follows are attributes.
-    tries = ((count, holdings.import_from(config, ".".join(parts[:count]))) for count in range(len(parts) - 1, 0, -1))
-    if not m.finder.top(parts[0], config, [m.library.tree.home]):
-        return _outside(code, m, dotted)
-    refusal = holdings.import_from(config, ".".join(parts[:-1]))
-    count, found = next(((count, it) for count, it in tries if not it.problem), (0, refusal))
-    is_file = bool(found.files) and found.files[-1].removesuffix(".py").removesuffix("/__init__").endswith(
-        f"/{parts[count - 1]}"
-    )
-    if found.is_absent or not is_file:
-        return _refused(dotted, refusal.problem, refusal.advice) if refusal.problem else _moved(m, dotted)
-    path, name = found.files[-1], parts[count]
-    with m.aside():
-        module = m.import_file(path)
-    statements = m.library.statements(path)
-    bound = {it for statement in statements for it in f.bound_names(statement)} | set(module.scope.names.named())
-    if name in bound:
-        value = code.reveal(code.attribute(module, name))
-        # A method is left unfollowed, as it is not called the way that it is written.
-        return _answer(value, dotted) if count == len(parts) - 1 else _OPEN
-    text = m.library.content(path)
-    is_dynamic = (
-        module.stars
-        or module.scope.names.gap
-        or "__getattr__" in bound
-        or re.search(rb"globals\(\)|sys\.modules", text)
-    )
-    is_module = holdings.import_from(config, dotted).problem == ""
-    if is_dynamic or is_module or not isinstance(m.library.facts(path), f.FileFacts):
-        return _OPEN
-    if count < len(parts) - 1:
-        return _refused(dotted, refusal.problem, refusal.advice)
-    return _refused(dotted, f"{'.'.join(parts[:count])} has no {name!r}", did_you_mean(name, bound - {"*"}, 0.7))
+_NAMESPACE_ACCESS = ("sys.modules", "builtins.globals", "builtins.exec")
+"""The ways by which a module can give itself names that no statement binds."""
+_WIDER_NAMESPACE_ACCESS = (*_NAMESPACE_ACCESS, "builtins.locals", "builtins.vars", "builtins.setattr")
+"""The same for an installed module, which is not run to see what its stores come to."""
 
 
-def _outside(code: Code, m: Simulation, dotted: str) -> Answer:
-    (module, _, name), top = dotted.rpartition("."), dotted.partition(".")[0]
-    if m.finder.installed(top):
-        answer = _answer(code.reveal(External(dotted)), dotted)
-        place = m.finder.installed(module) if answer is _OPEN else None
-        # A package that never spells a name, and brings in no others wholesale, does not have it.
-        text = m.library.content(place.path) if place and place.path and place.path.endswith(".py") else None
-        if text is None or name.encode(errors="replace") in text or _DYNAMIC.search(text) or m.library.locate(dotted):
+class DottedPaths:
+    def __init__(self, code: Code, registrations: ZooRegistrations) -> None:
+        self._code = code
+        self._registrations = registrations
+        self._queries = registrations.queries
+        self._machine = registrations.zoo.machine
+        self._library = self._machine.library
+
+    def find(self, use: Use) -> Answer:
+        dotted = str(use.name)
+        config = use.place.file if use.place else "/"
+        package = dotted.partition(".")[0]
+        if self._machine.finder.top(package, config, [self._library.tree.home]):
+            return self._in_tree(dotted, config)
+        if self._machine.finder.installed(package):
+            return self._installed(dotted)
+        if package in fixed_names("standard_library") or self._library.locate(package):
+            return _not_followed(dotted)
+        return self._absent(dotted)
+
+    # In the tree
+
+    def _in_tree(self, dotted: str, config: str) -> Answer:
+        parts = dotted.split(".")
+        refusal = self._registrations.import_from(config, ".".join(parts[:-1]))
+        path, length = self._longest_module(parts, config)
+        if path is None:
+            return _cannot_import(dotted, refusal.problem, refusal.advice) if refusal.problem else self._absent(dotted)
+
+        name = parts[length]
+        is_last_part = length == len(parts) - 1
+        with self._machine.aside():
+            module = self._machine.import_file(path)
+        bound = self._bound_in(path) | set(module.scope.names.named())
+        if name in bound:
+            value = self._code.reveal(self._code.attribute(module, name))
+            # A method is left unfollowed, as it is not called the way that it is written.
+            return _found(value, dotted) if is_last_part else _not_followed(dotted)
+
+        is_module = not self._registrations.import_from(config, dotted).problem
+        if is_module or module.stars or module.scope.names.gap or self._may_have_more_names(path, _NAMESPACE_ACCESS):
+            return _not_followed(dotted)
+        if not is_last_part:
+            return _cannot_import(dotted, refusal.problem, refusal.advice)
+        return _no_such_name(dotted, suggest(name, bound - {"*"}, 0.7))
+
+    def _longest_module(self, parts: list[str], config: str) -> tuple[str | None, int]:
+        """Return the file of the longest start of a path that can be imported, and the number of its parts.
+
+        There is no file if that start is a folder with no `__init__.py`, or may be somewhere else.
+        """
+        for length in range(len(parts) - 1, 0, -1):
+            importing = self._registrations.import_from(config, ".".join(parts[:length]))
+            if not importing.problem:
+                return _own_file(importing, parts[length - 1]), length
+        return None, 0
+
+    def _bound_in(self, path: str) -> set[str]:
+        return {name for statement in self._library.statements(path) for name in facts.bound_names(statement)}
+
+    def _may_have_more_names(self, path: str, accesses: tuple[str, ...]) -> bool:
+        """Tell whether a module may have names that its own statements do not bind."""
+        if not isinstance(self._library.facts(path), facts.FileFacts) or "__getattr__" in self._bound_in(path):
+            return True
+        return bool(self._queries.references(*accesses, among=[path]))
+
+    # Outside it
+
+    def _installed(self, dotted: str) -> Answer:
+        answer = _found(self._code.reveal(External(dotted)), dotted)
+        module_name, _, name = dotted.rpartition(".")
+        module = self._machine.finder.installed(module_name) if answer.verdict == "open" else None
+        if module is None or module.path is None or self._library.locate(dotted):
             return answer
-        return _refused(dotted, f"{module} has no {name!r}", did_you_mean(name, _words(text), 0.8))
-    imports = re.compile(rb"^\s*(?:import|from) +%b\b" % top.encode(), re.MULTILINE)
-    is_known = top in fixed_names("standard_library") or any(
-        f"/{top}/" in path or path.endswith(f"/{top}.py") or (top.encode() in text and imports.search(text))
-        for path, text in m.library.tree.contents.items()
-    )
-    return _OPEN if is_known or m.library.locate(top) else _moved(m, dotted)
+        bound = self._bound_in(module.path)
+        if name in bound or "*" in bound or self._may_have_more_names(module.path, _WIDER_NAMESPACE_ACCESS):
+            return answer
+        if self._may_be_put_in(module.path, name):
+            return answer
+        return _no_such_name(dotted, suggest(name, bound, 0.8))
+
+    def _may_be_put_in(self, path: str, name: str) -> bool:
+        """Tell whether a module shows that other code gives it a name: it uses or exports it, or declares it global."""
+        for block in self._queries.blocks_holding(name, among=[path]):
+            for node in block.nodes:
+                if node == facts.Name(name) or (isinstance(node, facts.Declare) and name in node.names):
+                    return True
+        return self._queries.has_string(name, among=[path])
+
+    def _absent(self, dotted: str) -> Answer:
+        """A module that is not here may be installed elsewhere, unless its path is a slip for one of the tree's."""
+        package = dotted.partition(".")[0]
+        meant = self._path_meant(dotted)
+        if meant and not self._is_known_package(package):
+            answer = _cannot_import(dotted, "there is no such module here", f"did you mean {meant!r}?")
+            return replace(answer, certainty=Certainty.LIKELY, suggestion=Suggestion(dotted, (meant,)))
+        if self._machine.finder.library_package(package):
+            return Answer.open(Reason.NOT_HERE, dotted.rpartition(".")[0], NO_REGISTRY, dotted)
+        return Answer.open(Reason.NOT_INSTALLED, package, NO_REGISTRY, dotted)
+
+    def _path_meant(self, dotted: str) -> str | None:
+        """Return the path of the same definition, in a file of the same name, if this one is a slip for it."""
+        if dotted.count(".") < 2:
+            return None
+        *_, file_name, name = dotted.split(".")
+        for path in self._library.names:
+            if path.endswith(f"/{file_name}.py") and self._queries.defines(name, among=[path]):
+                module_name = relative(path, self._library.tree.home).removesuffix(".py").replace("/", ".")
+                meant = f"{module_name}.{name}"
+                if is_misspelling(dotted, [meant]) and not meant.endswith(f".{dotted}"):
+                    return meant
+        return None
+
+    def _is_known_package(self, package: str) -> bool:
+        """Tell whether the tree's code imports a package from outside, which shows that it is spelled right."""
+        is_ours = package in self._library.entries.get(self._library.tree.home, ())
+        return not is_ours and bool(self._queries.importers(package))
 
 
-def _words(text: bytes) -> set[str]:
-    return {word.decode() for word in re.findall(rb"\w+", text)}
+def _own_file(importing: Importing, last_part: str) -> str | None:
+    """Return the file of the imported module itself, rather than of a package above it."""
+    if importing.is_absent or not importing.files:
+        return None
+    path = importing.files[-1]
+    return path if path.removesuffix(".py").removesuffix("/__init__").endswith(f"/{last_part}") else None
 
 
-def _moved(m: Simulation, dotted: str) -> Answer:
-    """A module that is not here may be installed elsewhere, unless the tree has that very file under another path."""
-    *_, file, name = dotted.split(".")
-    defines = re.compile(rb"^(?:class|def) %b\b" % re.escape(name.encode(errors="replace")), re.MULTILINE)
-    for path in m.library.names if dotted.count(".") > 1 else ():
-        if path.endswith(f"/{file}.py") and defines.search(m.library.content(path)):
-            right = relative(path, m.library.tree.home).removesuffix(".py").replace("/", ".") + f".{name}"
-            if near(dotted, [right], 0.8) and not right.endswith(f".{dotted}"):
-                return _refused(dotted, NOT_HERE, f"did you mean {right!r}?")
-    return _OPEN
+def _found(target: object, dotted: str) -> Answer:
+    if isinstance(target, Class | Function):
+        return Answer("found", target, NO_REGISTRY, dotted)
+    return _not_followed(dotted)
 
 
-def _answer(target: object, dotted: str) -> Answer:
-    return Answer("found", target, NO_REGISTRY, dotted) if isinstance(target, Class | Function) else _OPEN
+def _not_followed(dotted: str) -> Answer:
+    return Answer.open(Reason.NOT_FOLLOWED, "what it names", NO_REGISTRY, dotted)
 
 
-def _refused(dotted: str, cause: str, advice: str) -> Answer:
+def _no_such_name(dotted: str, suggestion: Suggestion) -> Answer:
+    module_name, _, name = dotted.rpartition(".")
+    answer = _cannot_import(dotted, f"{module_name} has no {name!r}", suggestion.question)
+    return replace(answer, suggestion=suggestion)
+
+
+def _cannot_import(dotted: str, cause: str, advice: str) -> Answer:
     problem = f"cannot import {dotted}: {cause}"
-    return Answer("unknown", None, NO_REGISTRY, dotted, problem, advice or "define it there, or name another")
+    advice = advice or "define it there, or name another"
+    return Answer("unknown", None, NO_REGISTRY, dotted, problem, advice, cause=cause)

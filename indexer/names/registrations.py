@@ -1,54 +1,60 @@
-"""What the checker of uses asks of a zoo: who holds which names, and what a program loads."""
+"""The view of a zoo that the checker of uses and the frameworks share: who holds which names, and what is loaded."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from posixpath import dirname
 
-import networkx as nx
-
 from indexer.configs.tree import Value
 from indexer.constructors.catalogue import Importing
 from indexer.constructors.uses import Program
 from indexer.interpreter.standard_names import fixed_names
-from indexer.interpreter.trace import Site
-from indexer.interpreter.values import External, Module
-from indexer.lookups.queries import CodeQueries
-from indexer.plumbing.errors import did_you_mean, near
-from indexer.plumbing.findings import Location
+from indexer.interpreter.values import External
+from indexer.lookups.blocks import CodeBlock
+from indexer.lookups.queries import CodeQueries, last_name, text_of
+from indexer.lookups.symbols import ModulePrefix
+from indexer.names.deferred import functions_behind, not_run_by_import, outermost_name, registrar_calls
+from indexer.plumbing.findings import Location, suggest
+from indexer.plumbing.spelling import intended
 from indexer.registries.ledger import Entry
-from indexer.workspace.finder import ModuleSpec
+from indexer.source import facts
 from indexer.zoo.assemble import Zoo
-
-_INDENTED_REGISTRATION = r"(?m)^[ \t]+@?[\w.]+\.register(?:_module)?\("
+from indexer.zoo.programs import Programs, ProgramStart
+from indexer.zoo.scripts import Scripts
 
 
 class ZooRegistrations:
+    """The registrations of the tree and of its installed dependencies. Starting a dependency adds to them."""
+
     def __init__(self, zoo: Zoo) -> None:
-        self.zoo, self._m = zoo, zoo.machine
+        self.zoo = zoo
         self.queries = CodeQueries(zoo.machine)
-        self._indexed: list[Entry] | None = None
-        self._held: dict[str, dict[str, list[Entry]]] = {}
-        self._holders: dict[int, str] = {}
-        self._foreign: dict[str, frozenset[str]] = {}
-        self._started: set[str] = set()
-        self._late_registrars = cache(self._find_late_registrars)
-        self._importers = cache(self._find_importers)
+        self.scripts = Scripts(zoo)
+        self.programs = Programs(zoo, self.scripts)
+        self._machine = zoo.machine
+        self._library = zoo.machine.library
+        self._indexed_entries: list[Entry] | None = None
+        self._by_registry: dict[str, dict[str, list[Entry]]] = {}
+        self._names_by_holder: dict[int, str] = {}
+        self._foreign_by_directory: dict[str, frozenset[str]] = {}
+        self._started_modules: set[str] = set()
+        self._deferred_files = cache(self._find_deferred_files)
+
+    # Who holds which names
 
     def _index(self) -> dict[str, dict[str, list[Entry]]]:
-        if self._indexed is not self.zoo.reading.entries:
-            self._indexed, self._held = self.zoo.reading.entries, {}
-            for entry in self._indexed:
-                self._held.setdefault(entry.registry, defaultdict(list))[entry.name].append(entry)
-            known = self._m.ledger.registries.items()
-            self._holders = {id(it.holder): name for name, it in known if it.holder is not None}
-        return self._held
-
-    def registry_name(self, value: Value) -> str | None:
-        if isinstance(value, External):
-            return value.name if value.name in self._index() else None
-        return self._holders.get(id(value)) if self._index() else None
+        """Return the entries by registry and name, made anew if a dependency has been started since."""
+        if self._indexed_entries is not self.zoo.reading.entries:
+            self._indexed_entries = self.zoo.reading.entries
+            self._by_registry = {}
+            for entry in self._indexed_entries:
+                self._by_registry.setdefault(entry.registry, defaultdict(list))[entry.name].append(entry)
+            self._names_by_holder = {
+                id(registry.holder): name
+                for name, registry in self._machine.ledger.registries.items()
+                if registry.holder is not None
+            }
+        return self._by_registry
 
     def registries(self) -> Iterable[str]:
         return list(self._index())
@@ -56,160 +62,182 @@ class ZooRegistrations:
     def entries(self, registry: str) -> Mapping[str, Sequence[Entry]]:
         return self._index().get(registry, {})
 
-    def hidden_by(self, registry: str, name: str) -> set[str]:
-        """The packages that may put this name in a registry in a way that we could not follow."""
-        m = self._m
-        vague = [it for it in m.ledger.unknown if it.registry in (registry, "") and name.startswith(it.prefix)]
-        found = {it.owner.name.partition(".")[0] for it in vague if it.registry or not it.owner.is_dependency}
-        spelling = name.encode(errors="replace")
-        found.update(m.library.names.get(it, it) for it in m.unreadable if spelling in m.library.content(it))
-        found.update(self._late_registrars(name))
-        known = m.ledger.registries.get(registry)
-        is_explained = any(it.registry == registry for it in m.ledger.unknown)
-        if known and self.zoo.is_open(registry) and (known.is_outside or not is_explained):
-            found.add(registry)
-        return found
+    def registry_name(self, value: Value) -> str | None:
+        """Return the name of the registry that an object is, if it is one."""
+        index = self._index()
+        if isinstance(value, External):
+            return value.name if value.name in index else None
+        return self._names_by_holder.get(id(value)) if index else None
 
-    def _find_late_registrars(self, name: str) -> list[str]:
-        """The files that mention a name, and register something in a function, which start-up need not call."""
-        explained = {it.site.path for held in self._index().values() for it in held.get(name, ())}
-        contents, word = self._m.library.tree.contents, rf"\b{re.escape(name)}\b"
-        paths = (it for it in self._m.library.names if it not in explained and contents.holds(it, name))
-        return [path for path in paths if contents.find(path, word) and contents.find(path, _INDENTED_REGISTRATION)]
+    def hidden_by(self, registry: str, name: str) -> set[str]:
+        """Return what may put a name in a registry in a way that we could not follow.
+
+        Each is a package, a module, a file, or the registry itself if no one else is to blame.
+        """
+        ledger = self._machine.ledger
+        hiders = set(self._deferred_files(registry, name))
+        for computed in ledger.unknown:
+            may_be_here = computed.registry == registry or not (computed.registry or computed.owner.is_dependency)
+            if may_be_here and name.startswith(computed.prefix):
+                hiders.add(computed.owner.name.partition(".")[0])
+        # A file that cannot be parsed has no facts, so its text is all that there is to go by.
+        for path in self._machine.unreadable:
+            if self._library.holds(path, name):
+                hiders.add(self._library.names.get(path, path))
+        known = ledger.registries.get(registry)
+        is_explained = any(computed.registry == registry for computed in ledger.unknown)
+        if known and self.zoo.is_open(registry) and (known.is_outside or not is_explained):
+            hiders.add(registry)
+        return hiders
+
+    def _find_deferred_files(self, registry: str, name: str) -> list[str]:
+        """Return the files that may register a name in a function, which start-up need not call."""
+        followed = {entry.site.path for held in self._index().values() for entry in held.get(name, ())}
+        paths = [path for path in self.queries.files_holding(name) if path not in followed]
+        if not paths:
+            return []
+        methods = self._registering_methods(registry)
+        blocks = self.queries.blocks_mentioning(methods, among=paths)
+        return sorted({block.path for block in blocks if self._may_register(block, methods, name)})
+
+    def _registering_methods(self, registry: str) -> set[str]:
+        """Return the names of the methods by which a registry's names were made, or its profile says they are."""
+        entries = [entry for entries in self.entries(registry).values() for entry in entries]
+        methods = set(map(outermost_name, functions_behind(entries)))
+        known = self._machine.ledger.registries.get(registry)
+        for profile in [known.profile] if known else self._machine.profiles:
+            methods.update(call.rpartition(".")[2] for registrar in profile.registrars for call in registrar.call)
+        return methods
+
+    def _may_register(self, block: CodeBlock, methods: set[str], name: str) -> bool:
+        """Tell whether a block calls one of the methods, on whatever object, for what may be this name."""
+        for callee, written_names in registrar_calls(not_run_by_import(block), methods):
+            packages = {dotted.partition(".")[0] for dotted in self.queries.symbols.dotted_names(block, callee)}
+            if not isinstance(callee, facts.Attribute) or packages & fixed_names("standard_library"):
+                continue
+            if any(written.text == name for written in written_names):
+                return True
+            is_computed = not all(written.is_whole for written in written_names)
+            if is_computed and (_writes(block, name) or _writes(self.queries.blocks(block.path)[0], name)):
+                return True
+        return False
+
+    def location(self, entry: Entry, label: str) -> Location:
+        line, column, _ = self._library.span(entry.site.path, entry.site.number)
+        return Location(entry.site.path, line, column, label)
+
+    # What is loaded
+
+    def may_load(self, program: Program, entry: Entry) -> bool:
+        """Tell whether a program that a framework starts may have made a registration."""
+        libraries = frozenset(library for library in (program.scope, program.library) if library)
+        return self.programs.may_load(ProgramStart(imports=program.imports, libraries=libraries), entry)
 
     def load_package(self, name: str, *modules: str) -> bool:
-        """Starts an installed package, with those of the modules that it has. Tells whether the package is here."""
-        if self._m.finder.library_package(name) or name in self._m.library.packages.values():
+        """Start an installed package, and those of the modules that it has. Tell whether the package is here."""
+        if self._machine.finder.library_package(name) or name in self._library.packages.values():
             return True
-        if not self._m.is_installed(External(name)):
+        if not self._machine.is_installed(External(name)):
             return False
-        if waiting := [it for it in (name, *modules) if it not in self._started and self._m.library.locate(it)]:
-            self._started.update(waiting)
+        waiting = [module for module in (name, *modules) if module not in self._started_modules]
+        waiting = [module for module in waiting if self._library.locate(module)]
+        if waiting:
+            self._started_modules.update(waiting)
             self.zoo.start_dependency(name, *waiting)
         return True
 
-    def lacks(self, package: str) -> bool:
-        """Whether something imports a package that is not here."""
-        if self.has_module(package):
-            return False
-        return any(it.name.partition(".")[0] == package for it in self._m.trace.imports if it.module is None)
+    def foreign_packages(self, path: str) -> frozenset[str]:
+        """Return the packages with registries that a file cannot import, or that the tree has twice."""
+        directory = dirname(path)
+        if directory not in self._foreign_by_directory:
+            with_registries = {registry.partition(".")[0] for registry in self._machine.ledger.registries}
+            copies = Counter(package for package in self._library.packages.values() if package in with_registries)
+            self._foreign_by_directory[directory] = frozenset(
+                package
+                for package, count in copies.items()
+                if count > 1 or not self._machine.finder.top(package, path, [self.zoo.base])
+            )
+        return self._foreign_by_directory[directory]
+
+    # Modules, as a program that is run from the top of the project sees them
+
+    def find_module(self, dotted: str, importer: str) -> ModulePrefix | None:
+        return self.queries.symbols.find_module(dotted, importer, [self.zoo.base])
 
     def has_module(self, name: str) -> bool | None:
-        """None if not even its package is here."""
-        found = self._resolve(self.zoo.base + "/", name)
-        return None if found is None else found[1] == ""
+        """Tell whether a module is here. None if not even its package is."""
+        prefix = self.find_module(name, self.zoo.base + "/")
+        return None if prefix is None else not prefix.rest
 
-    def _resolve(self, path: str, name: str) -> tuple[ModuleSpec, str] | None:
-        """The last module of a dotted name that is there, and the part after it that is not."""
-        finder, (head, *rest) = self._m.finder, name.split(".")
-        place = finder.top(head, path, [self.zoo.base]) or finder.installed(head)
-        for part in rest:
-            if place is None:
-                break
-            inner = None
-            if not place.is_dependency:
-                inner = finder.child(place.name, place.directories, part, is_namespace=place.path is None)
-            if place.is_dependency or (inner is None and place.path is None):
-                inner = finder.installed(f"{place.name}.{part}")
-                if inner is None and self._m.library.locate(f"{place.name}.{part}"):
-                    return None  # it is compiled
-            if inner is None:
-                return place, part
-            place = inner
-        return place and (place, "")
-
-    def import_from(self, path: str, name: str) -> Importing:
-        """What `import name` comes to, in a program that is given the file at `path`."""
-        if "/" in name or "\\" in name or name.startswith(".") or not name:
-            dotted = name.removesuffix(".py").replace("\\", "/").strip("./").replace("/", ".")
-            return Importing(problem="that is no dotted name of a module", advice=f"write {dotted!r}" * bool(dotted))
-        if name.partition(".")[0] in fixed_names("standard_library"):
-            return Importing()
-        if (found := self._resolve(path, name)) is None:
-            return self._absent(path, name)
-        place, missing = found
-        if missing:
-            names = (other for it in place.directories for other in self._m.library.entries.get(it, ()))
-            choices = [name.removesuffix(missing) + it.removesuffix(".py") for it in names if name.endswith(missing)]
-            is_member = not place.directories and name == f"{place.name}.{missing}"
-            advice = f"write {place.name!r}" if missing == "py" or is_member else did_you_mean(name, choices, 0.9)
-            # A namespace package may have more parts elsewhere, and a package may extend its own path.
-            is_closed = bool(advice) or bool(place.path and b"__path__" not in self._m.library.content(place.path))
-            return (
-                Importing(is_absent=True)
-                if not is_closed
-                else Importing((), f"{place.name} has no module {missing!r}", advice)
-            )
-        if place.is_dependency:
-            package = name.partition(".")[0]
-            self.load_package(package, name)
-            return Importing()
-        above = (self._resolve(path, ".".join(name.split(".")[:length])) for length in range(1, name.count(".") + 2))
-        return Importing(tuple(it[0].path for it in above if it and it[0].path))
-
-    def _absent(self, path: str, name: str) -> Importing:
-        """A package that is nowhere may be installed where the program runs, unless it is a letter off one of ours."""
-        head, dot, rest = name.partition(".")
-        ours = {it.removesuffix(".py") for it in self._m.library.entries.get(self.zoo.base, ())}
-        for other in near(head, ours - {head}, 0.88) if self._m.library.environment else ():
-            if (found := self._resolve(path, other + dot + rest)) and found[0].path and not found[1]:
-                return Importing((), f"there is no module {head!r}", f"did you mean '{other}{dot}{rest}'?", True)
-        return Importing(is_absent=True)
-
-    def foreign_packages(self, path: str) -> frozenset[str]:
-        """The packages with registries that a file cannot import, or that the tree has twice."""
-        if (directory := dirname(path)) not in self._foreign:
-            owners = {registry.partition(".")[0] for registry in self._m.ledger.registries}
-            copies = Counter(name for name in self._m.library.packages.values() if name in owners)
-            reached = {name for name in copies if self._m.finder.top(name, path, [self.zoo.base])}
-            self._foreign[directory] = frozenset(name for name in copies if copies[name] > 1 or name not in reached)
-        return self._foreign[directory]
-
-    def may_load(self, program: Program, entry: Entry) -> bool:
-        registry = self._m.ledger.registries[entry.registry]
-        if registry.style == "table" and registry.file == entry.owner.path:  # whoever has the table has this entry
-            return True
-        libraries = {entry.registry.partition(".")[0], program.scope, program.library}
-        if self._may_import(program, entry.owner, libraries):
-            return True
-        # If we know of no program that imports the registry itself, we don't know the one that asks it.
-        found = self._resolve(entry.site.path, entry.registry)
-        home = (found[0].path if found else None) or ""
-        is_ours = home in self._m.library.names and home != entry.owner.path
-        return is_ours and not self._may_import(program, self.zoo.loading.module_of(home), libraries)
-
-    def _may_import(self, program: Program, owner: Module, libraries: set[str | None]) -> bool:
-        loading = self.zoo.loading
-        if owner.is_dependency or (owner in loading.possible and owner.name.partition(".")[0] in libraries):
-            return True
-        starters = {it.starter for it in self._m.ledger.programs if it.kind == "start-up" and it.name in libraries}
-        for importer in self._importers(owner):
-            if importer.path in program.imports or importer in starters or importer.is_dependency:
-                return True
-            # Any script may be the one that is given the config, and any document may tell how to load a plug-in.
-            if loading.is_script(importer) or (importer.path is None and self._is_document(importer)):
-                return True
-        blind = (it.at.owner for it in self._m.trace.imports if it.is_vague and owner.name.startswith(it.name))
-        return any(it.path in program.imports for module in blind for it in self._importers(module))
-
-    def _is_document(self, module: Module) -> bool:
-        return self._m.library.exists(module.name) and not module.name.endswith(".py")
-
-    def _find_importers(self, module: Module) -> set[Module]:
-        """It, and everything that may import it, however remotely."""
-        graph = self.zoo.loading.whole
-        return {module} | (nx.ancestors(graph, module) if module in graph else set())
+    def lacks(self, package: str) -> bool:
+        """Tell whether something imports a package that is not here."""
+        if self.has_module(package):
+            return False
+        failed = (event for event in self._machine.trace.imports if event.module is None)
+        return any(event.name.partition(".")[0] == package for event in failed)
 
     def module_name(self, entry: Entry) -> str:
-        """The name by which the module that makes a registration is imported from the top of the project."""
-        path, base = entry.owner.path or "", self.zoo.base + "/"
+        """Return the name by which to import the module that makes a registration."""
+        path = entry.owner.path or ""
+        base = self.zoo.base + "/"
+        if self.has_module(entry.owner.name) or not path.startswith(base):
+            return entry.owner.name
         parts = path.removeprefix(base).removesuffix(".py").removesuffix("/__init__").split("/")
-        is_found = self.has_module(entry.owner.name) or not path.startswith(base)
-        return entry.owner.name if is_found or not all(map(str.isidentifier, parts)) else ".".join(parts)
+        return ".".join(parts) if all(map(str.isidentifier, parts)) else entry.owner.name
 
-    def location(self, entry: Entry, label: str) -> Location:
-        return self._location(entry.site, label)
+    def import_from(self, path: str, name: str) -> Importing:
+        """Return what `import name` comes to, in a program that is given the config at `path`."""
+        if "/" in name or "\\" in name or name.startswith(".") or not name:
+            dotted = name.removesuffix(".py").replace("\\", "/").strip("./").replace("/", ".")
+            return Importing(problem="that is no dotted name of a module", advice=f"write {dotted!r}" if dotted else "")
+        parts = name.split(".")
+        if parts[0] in fixed_names("standard_library"):
+            return Importing()
+        prefix = self.find_module(name, path)
+        if prefix is None:
+            return self._absent_package(path, name)
+        if prefix.rest:
+            return self._absent_submodule(name, prefix)
+        if prefix.module.is_dependency:
+            self.load_package(parts[0], name)
+            return Importing()
+        lineage = [self.find_module(".".join(parts[:length]), path) for length in range(1, len(parts) + 1)]
+        return Importing(tuple(found.module.path for found in lineage if found and found.module.path))
 
-    def _location(self, site: Site, label: str) -> Location:
-        line, column, _ = self._m.library.span(site.path, site.number)
-        return Location(site.path, line, column, label)
+    def _absent_package(self, path: str, name: str) -> Importing:
+        """A package that is nowhere may be installed where the program runs, unless it is a slip for one of ours."""
+        package, dot, rest = name.partition(".")
+        ours = {entry.removesuffix(".py") for entry in self._library.entries.get(self.zoo.base, ())}
+        for other in intended(package, ours) if self._library.environment else ():
+            meant = other + dot + rest
+            prefix = self.find_module(meant, path)
+            if prefix and prefix.module.path and not prefix.rest:
+                return Importing((), f"there is no module {package!r}", f"did you mean {meant!r}?", is_absent=True)
+        return Importing(is_absent=True)
+
+    def _absent_submodule(self, name: str, prefix: ModulePrefix) -> Importing:
+        package = prefix.module
+        missing, *below = prefix.rest
+        problem = f"{package.name} has no module {missing!r}"
+        names_a_member = not package.directories and name == f"{package.name}.{missing}"
+        if missing == "py" or names_a_member:
+            return Importing((), problem, f"write {package.name!r}")
+
+        entries = [entry for directory in package.directories for entry in self._library.entries.get(directory, ())]
+        submodules = [] if below else [entry.removesuffix(".py") for entry in entries]
+        # A namespace package may have more parts elsewhere, and a package may extend its own path.
+        may_have_more = not package.path or "__path__" in self.queries.blocks(package.path)[0].names_used
+        if may_have_more and not intended(missing, submodules):
+            return Importing(is_absent=True)
+        choices = [name.removesuffix(missing) + submodule for submodule in submodules]
+        return Importing((), problem, suggest(name, choices, 0.9).question)
+
+
+def _writes(block: CodeBlock, name: str) -> bool:
+    """Tell whether a block has a name as a string, a variable, an attribute or a definition."""
+    for node in block.nodes:
+        if name in (text_of(node), last_name(node)):
+            return True
+        if isinstance(node, facts.ClassDef | facts.FunctionDef | facts.Import) and node.name == name:
+            return True
+    return False

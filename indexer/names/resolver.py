@@ -1,10 +1,10 @@
-"""What a registry without scopes says to a name, in one script or in any."""
+"""Says what a registry without scopes answers to a name, in one script or in any."""
 
 from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -12,242 +12,296 @@ from indexer.configs.tree import Place, Value
 from indexer.constructors.catalogue import Catalogue, Registry
 from indexer.constructors.code import Code
 from indexer.constructors.uses import NO_REGISTRY, Answer, Certainty, Program, Use
-from indexer.lookups.records import NameLookup, RegistryKey
+from indexer.lookups.holders import key_of
+from indexer.lookups.records import ConfigFunctions, NameLookup, RegistryKey
 from indexer.lookups.search import LookupSearch
 from indexer.names.deferred import DeferredRegistration
-from indexer.names.dotted import find_dotted
+from indexer.names.dotted import DottedPaths
 from indexer.names.registrations import ZooRegistrations
 from indexer.names.unseen import UnseenRegistrations
-from indexer.plumbing.errors import did_you_mean
-from indexer.plumbing.findings import Location
+from indexer.plumbing.doubts import Doubt, Reason
+from indexer.plumbing.findings import Location, suggest
 from indexer.plumbing.paths import relative
 from indexer.registries.ledger import Entry
-from indexer.workspace.roles import is_test
 from indexer.zoo.assemble import Zoo
-from indexer.zoo.scripts import Scripts
+from indexer.zoo.installed_source import InstalledSource
+from indexer.zoo.programs import ProgramStart
 
-_WORD = re.compile(r"[\w-]+")
+_WORD = re.compile(r"[^\W_]+")
+_NAME_CHARACTERS = re.compile(r"[\w-]+")
 
 
 class NameResolver(Catalogue):
-    def __init__(self, zoo: Zoo, code: Code, holdings: ZooRegistrations) -> None:
-        super().__init__(code, holdings)
-        self._zoo, self.machine, self.scripts = zoo, zoo.machine, Scripts(zoo)
-        self.queries = holdings.queries
-        self._found: dict[object, Answer] = {}
+    def __init__(self, zoo: Zoo, code: Code, registrations: ZooRegistrations, functions: ConfigFunctions) -> None:
+        """`functions` are those of config libraries through which a name's keys are followed."""
+        super().__init__(code, registrations)
+        self.machine = zoo.machine
+        self.queries = registrations.queries
+        self.scripts = registrations.scripts
+        self._zoo = zoo
+        self._registrations = registrations
+        self._functions = functions
+        self._installed = InstalledSource(zoo, self.scripts)
+        self._dotted = DottedPaths(code, registrations)
+        self._found: dict[Hashable, Answer] = {}
+
+    # What there is
 
     @cached_property
     def lookup_search(self) -> LookupSearch:
-        """The installed libraries that a profile knows, and that the tree asks for names, are started first."""
-        contents = self.machine.library.tree.contents
-        for call in (call for profile in self.machine.profiles for call in profile.lookups):
-            package, word = call.partition(".")[0], call.rpartition(".")[2] + "("
-            if any(contents.holds(it, word) and contents.holds(it, package) for it in contents if it.endswith(".py")):
-                self.holdings.load_package(package)
-        if any(path.endswith((".yaml", ".yml")) for path in contents):
-            for package in (package for profile in self.machine.profiles for package in profile.libraries):
-                if self.machine.finder.installed(package) and (modules := self._imported_from(package)):
+        self._start_libraries()
+        return LookupSearch(self.machine, self._zoo.reading.entries, self.queries, self._functions)
+
+    def _start_libraries(self) -> None:
+        """Read what the installed libraries register that a profile knows, and that the tree may ask for names."""
+        has_yaml = any(path.endswith((".yaml", ".yml")) for path in self.machine.library.tree.contents)
+        for profile in self.machine.profiles:
+            for dotted in profile.lookups:
+                package = dotted.partition(".")[0]
+                if self.queries.importers(package, among=self.queries.files_holding(dotted.rpartition(".")[2])):
+                    self.holdings.load_package(package)
+        for profile in self.machine.profiles if has_yaml else ():
+            for package in filter(self.machine.finder.installed, profile.libraries):
+                modules = self._imported_from(package)
+                if modules:
                     self.holdings.load_package(package, *modules)
-        return LookupSearch(self.machine, self._zoo.reading.entries)
 
     def _imported_from(self, package: str) -> list[str]:
-        """The names under a package that the tree imports, some of which are modules."""
-        library, found = self.machine.library, set[str]()
-        for path in library.names:
-            if library.holds(path, package) and not is_test(library, path):
-                sketch = library.sketch(path)
-                for it in (*sketch.imports, *sketch.script_imports, *sketch.lazy_imports):
-                    if not it.level and it.module.partition(".")[0] == package:
-                        found.update((it.module, f"{it.module}.{it.name}"))
-        return sorted(found)
+        """Return the dotted names under a package that the tree imports. Some of them are modules."""
+        names: set[str] = set()
+        for path in self.queries.importers(package):
+            for statement in self.queries.import_statements(path):
+                if not statement.level and statement.module.partition(".")[0] == package:
+                    names.update((statement.module, f"{statement.module}.{statement.name}"))
+        return sorted(names)
 
     @cached_property
-    def shelves(self) -> Mapping[RegistryKey, Mapping[str, Sequence[Entry]]]:
+    def registered(self) -> Mapping[RegistryKey, Mapping[str, Sequence[Entry]]]:
+        """The registrations of each name in each registry."""
         found: dict[RegistryKey, dict[str, list[Entry]]] = defaultdict(dict)
         for entry in self.lookup_search.entries:
-            found[RegistryKey(entry.registry, entry.kind)].setdefault(entry.name, []).append(entry)
-        # A started library is known to have some that nothing fills yet.
+            found[key_of(entry)].setdefault(entry.name, []).append(entry)
+        # A profile knows that a started library has some registries that nothing has filled yet.
         for profile in self.machine.profiles:
-            named = {it.kind for it in profile.names}
-            for it in profile.registrars:
-                if it.registry.partition(".")[0] in self.machine.followed and it.kind in named:
-                    found.setdefault(RegistryKey(it.registry, it.kind), {})
+            kinds_in_configs = {declared.kind for declared in profile.names}
+            for registrar in profile.registrars:
+                registry_key = RegistryKey(registrar.registry, registrar.kind)
+                if registry_key.package in self.machine.followed and registrar.kind in kinds_in_configs:
+                    found.setdefault(registry_key, {})
         return dict(found)
+
+    def _kinds_of(self, registry: str) -> list[RegistryKey]:
+        return [registry_key for registry_key in self.registered if registry_key.registry == registry]
 
     @cached_property
     def unseen(self) -> UnseenRegistrations:
-        return UnseenRegistrations(self._zoo, self.lookup_search, self.scripts)
+        return UnseenRegistrations(self._zoo, self.lookup_search, self.queries, self.scripts)
+
+    # Making uses
 
     def program(self, path: str) -> Program:
-        """What is loaded when the code of a file runs."""
+        """Return what is loaded when the code of a file runs."""
         return Program((path,)) if self.scripts.is_program(path) else Program()
 
     def use(self, lookup: NameLookup, name: str, place: Place, program: Program, certainty: Certainty) -> Use:
-        """The use that a name makes by way of an ask."""
-        known = self.shelves.get(lookup.registry_key, {})
-        if name not in known and lookup.origin.is_loose:
-            if (stem := name.partition(".")[0]) in known:
-                name, place = (
-                    stem,
-                    place._replace(end_column=max(place.column, place.end_column - len(name) + len(stem))),
-                )
+        """Return the use that a name makes by way of a lookup. It is only possible if the code has a way out."""
+        known = self.registered.get(lookup.registry_key, {})
+        if name not in known and lookup.origin.is_derived:
+            stem = name.partition(".")[0]  # what follows a dot is a tag, as in `net50.pretrained`
+            if stem in known:
+                place = place._replace(end_column=max(place.column, place.end_column - len(name) + len(stem)))
+                name = stem
             elif self._may_become_known(name, lookup.registry_key):
                 certainty = Certainty.POSSIBLE
-        if not lookup.is_sure or lookup.is_soft or name in lookup.exceptions or not name:
+        if not name or not lookup.fails_without(name):
             certainty = Certainty.POSSIBLE
-        return Use(
-            lookup.registry_key.registry, name, None, place, program, certainty=certainty, kind=lookup.registry_key.kind
-        )
+        registry, kind = lookup.registry_key
+        return Use(registry, name, None, place, program, certainty=certainty, kind=kind)
+
+    def doubt_about(self, lookup: NameLookup, use: Use) -> Doubt | None:
+        """Return a doubt if a name is not registered, and goes unreported because of what the code may do with it."""
+        if use.certainty is not Certainty.POSSIBLE or use.place is None or not use.name:
+            return None
+        if use.name in self.registered.get(lookup.registry_key, {}) or use.name in lookup.exceptions:
+            return None
+        code = relative(lookup.path, self._zoo.base) if lookup.path in self.machine.library.names else "library code"
+        if not lookup.fails_without(use.name):
+            reason, cause = Reason.NOT_FOLLOWED, f"what {code} does with a name that is not registered"
+        elif lookup.origin.is_derived:
+            reason, cause = Reason.CHANGED_BY_CODE, code
+        else:
+            reason, cause = Reason.NOT_FOLLOWED, f"whether it gets to {use.registry}"
+        return Doubt(reason, use.place.location(), repr(str(use.name)), cause)
 
     def _may_become_known(self, name: str, registry_key: RegistryKey) -> bool:
-        """Whether code that works on a name before it looks it up could make a registered one of it."""
-        known, stem = self.shelves.get(registry_key, {}), name.partition(".")[0]
-        signs = set(_WORD.sub("", stem))
-        if not stem or not all(any(sign in it for it in known) for sign in signs) or self.unseen.is_a_key(name):
+        """Tell whether code that works on a name before it looks it up could make a registered name of it."""
+        known = self.registered.get(registry_key, {})
+        stem = name.partition(".")[0]
+        if not stem:
             return True
-        # Code may add a suffix or a prefix, but a namespace is for the user to write.
-        return any(
-            (other := _plain(it)) in _plain(stem) or (_plain(stem) in other and it.count("/") == stem.count("/"))
-            for it in known
-        )
+        for separator in _NAME_CHARACTERS.sub("", stem):
+            if not any(separator in other for other in known):
+                return True  # as in `hub:net50`, which the code must take apart
+        words = _delimited_words(stem)
+        for other in known:
+            other_words = _delimited_words(other)
+            # Code may add or cut a suffix or a prefix, but a namespace is for the user to write.
+            if other_words in words or (words in other_words and other.count("/") == stem.count("/")):
+                return True
+        return self.queries.has_dict_key(name) is not None  # a table may map it to another name
 
     # How a constructor asks
 
     def registry(self, value: Value) -> Registry | None:
         name = self.holdings.registry_name(value)
-        return Registry(name) if name and sum(it.registry == name for it in self.shelves) == 1 else None
+        return Registry(name) if name and len(self._kinds_of(name)) == 1 else None
 
     def unfollowed(self, value: Value, program: Program) -> Iterator[Use]:
         """No key names a component wherever it stands."""
         return iter(())
 
-    # What they answer
+    # What the registries answer
 
     def find(self, use: Use) -> Answer:
         if use.registry == NO_REGISTRY:
-            return find_dotted(self.code, self.holdings, self.machine, use)
+            return self._dotted.find(use)
         asker = use.place.file if use.place and use.place.file in self.machine.library.names else None
-        key = use.registry, use.kind, str(use.name), use.program, asker
-        if key not in self._found:
-            registry_key = next(
-                (it for it in self.shelves if it.registry == use.registry and use.kind in ("", it.kind)), None
-            )
-            answer = self._answer(registry_key, str(use.name), use.program, asker) if registry_key else Answer("open")
-            # A constructor's lookup comes without an ask, which would tell whether the name is taken as it is.
-            is_doubtful = (
-                registry_key
-                and not use.kind
-                and answer.verdict == "unknown"
-                and self._may_become_known(use.name, registry_key)
-            )
-            self._found[key] = Answer("open") if is_doubtful else answer
-        return self._found[key]
+        question = use.registry, use.kind, str(use.name), use.program, asker
+        if question not in self._found:
+            self._found[question] = self._find(use, asker)
+        return self._found[question]
 
-    def is_open(self, registry: str, name: str, but_for: Collection[str] = ()) -> bool:
-        """A registry that we know only by its profile is closed by an installed library that never spells the name."""
-        hiders, package = self.holdings.hidden_by(registry, name).difference(but_for), registry.partition(".")[0]
-        known = self.machine.ledger.registries.get(registry)
-        is_unseen = known is None or (hiders == {registry} and not known.is_open)
-        if is_unseen and hiders <= {registry} and package in self.machine.followed:
-            return self.scripts.installed_spells(package, re.split(r"[\W_]", name)[0])
-        return bool(hiders)
-
-    def _answer(self, registry_key: RegistryKey, name: str, program: Program, asker: str | None) -> Answer:
+    def _find(self, use: Use, asker: str | None) -> Answer:
         """`asker` is the file that writes the name, if that is code."""
-        held = self.shelves[registry_key].get(name, ())
-        loaded = [entry for entry in held if self._may_load(program, entry) or self._comes_with(asker, entry)]
-        if loaded:
-            rivals = [it for it in loaded if it.forced] or [it for it in loaded if not it.shadowed] or loaded
-            target = self.code.target(rivals[0]) if len({id(it.value) for it in rivals}) == 1 else None
-            answer = Answer("found", target, registry_key.registry, name)
-            return self._hidden(answer, loaded[0], program) if len(held) == 1 else answer
-        late = self.unseen.late(registry_key, name)
-        idle = [it for it in late if it.name and not self._may_run(program, it)]
-        if self.is_open(registry_key.registry, name, {it.path for it in idle}) or self.unseen.may_register(
-            registry_key, name, is_held=bool(held), late=[it for it in late if it not in idle]
-        ):
-            return Answer("open", None, registry_key.registry, name)
-        if not held and (meant := [it for it in idle if it.name == name or not it.is_whole]):
-            return self._never_run(registry_key, name, meant[0])
-        if held:
-            scripts = [Location(path, label="asked for by") for path in program.imports[:1]]
-            user = relative(program.imports[0], self._zoo.base) + " never" if scripts else "nothing here"
-            problem = f"{name!r} is registered in {registry_key.registry}, by a module that {user} imports"
-            related = (self.holdings.location(held[0], "registered at"), *scripts)
-            return Answer("unloaded", None, registry_key.registry, name, problem, self.how_to_load(held[0]), related)
-        where = registry_key.registry
-        if sum(it.registry == where for it in self.shelves) > 1:
-            where = f"{where} as a {registry_key.kind}"
-        return Answer(
-            "unknown",
-            None,
-            registry_key.registry,
-            name,
-            f"{name!r} is not in {where}",
-            self._advice(registry_key, name),
-        )
-
-    def _may_load(self, program: Program, entry: Entry) -> bool:
-        if program.imports:
-            # A script that never gets to the registry does not ask it, whatever it does with the same config.
-            home = entry.table.owner.path if entry.table and entry.table.owner else None
-            is_in_tree = home is not None and home in self.machine.library.names
-            asking = [it for it in program.imports if not (home and is_in_tree) or self.scripts.may_import(it, home)]
-            return not asking or any(self.scripts.may_load(path, entry) for path in asking)
-        return entry.loaded is not False or self.holdings.may_load(program, entry)
-
-    def _comes_with(self, asker: str | None, entry: Entry) -> bool:
-        """Whoever runs the asking code has imported its file and the registry's, and all that those import."""
-        home = entry.table.owner.path if entry.table and entry.table.owner else None
-        if asker is None or entry.owner.path not in self.machine.library.names or not entry.owner.path:
-            return False
-        return home == entry.owner.path or self.scripts.may_import(asker, entry.owner.path)
-
-    def _may_run(self, program: Program, late: DeferredRegistration) -> bool:
-        if not late.function:
-            return not program.imports or late.path in program.imports
-        callers = self.unseen.mentions(late.function)
-        is_top_level = f"\ndef {late.function}(".encode() in b"\n" + self.machine.library.content(late.path)
-        is_hook = late.function.startswith("__") or not is_top_level
-        return is_hook or any(
-            not program.imports or any(self.scripts.may_import(it, path) for it in program.imports) for path in callers
-        )
-
-    def _never_run(self, registry_key: RegistryKey, name: str, late: DeferredRegistration) -> Answer:
-        where = f"by {late.function}(), which is not called" if late.function else "only when its file is the script"
-        advice = "call it first" if late.function else "move that out from under __main__, and import the file"
-        line, column, _ = self.machine.library.span(late.path, late.site)
-        related = (Location(late.path, line, column, "registered at"),)
-        return Answer(
-            "unloaded",
-            None,
-            registry_key.registry,
-            name,
-            f"{name!r} is registered in {registry_key.registry} {where}",
-            advice,
-            related,
-        )
-
-    def _hidden(self, answer: Answer, entry: Entry, program: Program) -> Answer:
-        if not (found := self.scripts.hidden_from(program.imports, entry)):
+        name = str(use.name)
+        asked = [registry_key for registry_key in self._kinds_of(use.registry) if use.kind in ("", registry_key.kind)]
+        if not asked:
+            return Answer.open(Reason.OPEN_REGISTRY, use.registry, use.registry, name)
+        registry_key = asked[0]
+        entries = self.registered[registry_key].get(name, ())
+        loaded = [entry for entry in entries if self._is_loaded(entry, use.program, asker)]
+        if not loaded:
+            answer = self._not_loaded(registry_key, name, use.program)
+            # A constructor's use has no kind, nor a lookup to tell whether the name is taken as it is written.
+            if answer.verdict == "unknown" and not use.kind and self._may_become_known(name, registry_key):
+                return Answer.open(Reason.CHANGED_BY_CODE, "the constructor", use.registry, name)
             return answer
-        script, package = found
-        problem = f"{relative(script, self._zoo.base)} imports the installed {package}, which has no {answer.name!r}"
-        advice = "install this copy in its place, or put its directory on the import path"
-        related = self.holdings.location(entry, "registered at"), Location(script, label="asked for by")
-        return replace(answer, verdict="unloaded", problem=problem, advice=advice, related=related)
 
-    def _advice(self, registry_key: RegistryKey, name: str) -> str:
-        if other := next((it for it, names in self.shelves.items() if name in names), None):
-            return f"it is a {other.kind} in {other.registry}, which is not asked here"
-        if path := self.unseen.defining(name):
-            return f"{relative(path, self._zoo.base)} defines it, and does not register it"
-        known = [*self.shelves[registry_key], *(it.name for it in self.unseen.all_late(registry_key) if it.is_whole)]
-        return (
-            did_you_mean(name, known, 0.6 if any("/" in it for it in known) else 0.7) or "register it, or name another"
+        forced = [entry for entry in loaded if entry.forced]
+        in_force = forced or [entry for entry in loaded if not entry.shadowed] or loaded
+        is_one_target = len({id(entry.value) for entry in in_force}) == 1
+        answer = Answer("found", self.code.target(in_force[0]) if is_one_target else None, use.registry, name)
+        return self._unless_hidden(answer, loaded[0], use.program) if len(entries) == 1 else answer
+
+    def _is_loaded(self, entry: Entry, program: Program, asker: str | None) -> bool:
+        if self._registrations.programs.may_load(ProgramStart(scripts=program.imports), entry):
+            return True
+        # Whoever runs the asking code has imported its file, and all that the file imports.
+        path = entry.owner.path
+        return bool(asker and path and path in self.machine.library.names and self.scripts.may_import(asker, path))
+
+    def _unless_hidden(self, answer: Answer, entry: Entry, program: Program) -> Answer:
+        """Return the answer, unless the program imports an installed copy of the package that lacks the name."""
+        hidden = self._installed.hidden_from(program.imports, entry)
+        if hidden is None:
+            return answer
+        script, package = hidden
+        return replace(
+            answer,
+            verdict="unloaded",
+            problem=f"{relative(script, self._zoo.base)} imports the installed {package}, which has no {answer.name!r}",
+            advice="install this copy in its place, or put its directory on the import path",
+            related=(self.holdings.location(entry, "registered at"), Location(script, label="asked for by")),
         )
 
+    def _not_loaded(self, registry_key: RegistryKey, name: str, program: Program) -> Answer:
+        """Answer for a name that no module of the program registers as it is imported."""
+        entries = self.registered[registry_key].get(name, ())
+        may_run, never_run = [], []
+        for registration in self.unseen.deferred(registry_key):
+            if not registration.may_be(name):
+                continue
+            if registration.name and not self.unseen.may_run(program, registration):
+                never_run.append(registration)
+            else:
+                may_run.append(registration)
 
-def _plain(name: str) -> str:
-    """Its words between marks, so that one name lies within another only as whole words."""
-    return "_" + "_".join(re.findall(r"[^\W_]+", name.casefold())) + "_"
+        answer = self._open_registry(registry_key.registry, name, {registration.path for registration in never_run})
+        answer = answer or self.unseen.open_answer(registry_key, name, may_run, is_registered=bool(entries))
+        if answer:
+            return answer
+        if entries:
+            return self._never_imported(entries[0], program)
+        for registration in never_run:
+            if registration.name == name or not registration.is_whole:
+                return self._never_called(registry_key, name, registration)
+        return self._unknown(registry_key, name)
+
+    def is_open(self, registry: str, name: str) -> bool:
+        return self._open_registry(registry, name, set()) is not None
+
+    def _open_registry(self, registry: str, name: str, explained: set[str]) -> Answer | None:
+        """Return "we cannot tell" if the registry may hold the name unknown to us, but for the `explained` files."""
+        hiders = self.holdings.hidden_by(registry, name) - explained
+        package = registry.partition(".")[0]
+        known = self.machine.ledger.registries.get(registry)
+        is_known_by_profile_only = known is None or (hiders == {registry} and not known.is_open)
+        if is_known_by_profile_only and hiders <= {registry} and package in self.machine.followed:
+            # Its library is installed, and cannot register a name whose first word it never writes.
+            if not self._installed.may_make_name(package, re.split(r"[\W_]", name)[0]):
+                return None
+        elif not hiders:
+            return None
+        files = sorted(hider for hider in hiders if hider in self.machine.library.names)
+        if files:
+            return Answer.open(
+                Reason.NOT_FOLLOWED, f"what {relative(files[0], self._zoo.base)} registers", registry, name
+            )
+        if known and known.is_outside and self.holdings.has_module(package) is None:
+            return Answer.open(Reason.NOT_INSTALLED, package, registry, name)
+        return Answer.open(Reason.OPEN_REGISTRY, registry, registry, name)
+
+    # The wording of faults
+
+    def _never_imported(self, entry: Entry, program: Program) -> Answer:
+        related = [self.holdings.location(entry, "registered at")]
+        importer = "nothing here"
+        if program.imports:
+            importer = f"{relative(program.imports[0], self._zoo.base)} never"
+            related.append(Location(program.imports[0], label="asked for by"))
+        problem = f"{entry.name!r} is registered in {entry.registry}, by a module that {importer} imports"
+        return Answer("unloaded", None, entry.registry, entry.name, problem, self.how_to_load(entry), tuple(related))
+
+    def _never_called(self, registry_key: RegistryKey, name: str, registration: DeferredRegistration) -> Answer:
+        if registration.function:
+            condition = f"by {registration.function.name}(), which is not called"
+            advice = "call it first"
+        else:
+            condition = "only when its file is the script"
+            advice = "move that out from under __main__, and import the file"
+        problem = f"{name!r} is registered in {registry_key.registry} {condition}"
+        related = (registration.location("registered at"),)
+        return Answer("unloaded", None, registry_key.registry, name, problem, advice, related)
+
+    def _unknown(self, registry_key: RegistryKey, name: str) -> Answer:
+        problem = f"{name!r} is not in {registry_key.registry}"
+        if len(self._kinds_of(registry_key.registry)) > 1:
+            problem += f" as a {registry_key.kind}"
+        answer = Answer("unknown", None, registry_key.registry, name, problem)
+
+        for other, names in self.registered.items():
+            if name in names:
+                return replace(answer, advice=f"it is a {other.kind} in {other.registry}, which is not asked here")
+        path = self.queries.defines(name)
+        if path:
+            return replace(answer, advice=f"{relative(path, self._zoo.base)} defines it, and does not register it")
+        known = list(self.registered[registry_key])
+        known += [registration.name for registration in self.unseen.deferred(registry_key) if registration.is_whole]
+        has_namespaces = any("/" in other for other in known)  # a name that lacks its namespace is further off
+        suggestion = suggest(name, known, 0.6 if has_namespaces else 0.7)
+        return replace(answer, advice=suggestion.question or "register it, or name another", suggestion=suggestion)
+
+
+def _delimited_words(name: str) -> str:
+    """Return `_tiny_net_` for `Tiny-Net`, so that one name lies within another only as whole words."""
+    return "_" + "_".join(_WORD.findall(name.casefold())) + "_"

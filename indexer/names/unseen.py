@@ -1,119 +1,102 @@
 """Tells whether code that we did not run may put a name in a registry, in which case its absence proves nothing."""
 
 import re
-from collections.abc import Iterator, Sequence
-from functools import cache, cached_property
-from posixpath import dirname
+from collections.abc import Sequence
+from functools import cache
 
-from indexer.interpreter.standard_names import fixed_names
-from indexer.interpreter.values import Module
+from indexer.constructors.uses import Answer, Program
+from indexer.lookups.holders import key_of
+from indexer.lookups.queries import CodeQueries
 from indexer.lookups.records import RegistryKey
 from indexer.lookups.search import LookupSearch
-from indexer.names.deferred import DeferredRegistration, find_late
-from indexer.plumbing.errors import near
-from indexer.workspace.roles import is_test
+from indexer.names.deferred import DeferredRegistration, DeferredSearch
+from indexer.names.plug_ins import PlugIns
+from indexer.plumbing.doubts import Reason
+from indexer.plumbing.paths import relative
+from indexer.plumbing.spelling import intended
 from indexer.zoo.assemble import Zoo
 from indexer.zoo.scripts import Scripts
 
+_NUMBER = re.compile(r"\d+")
+
 
 class UnseenRegistrations:
-    def __init__(self, zoo: Zoo, search: LookupSearch, scripts: Scripts) -> None:
-        self._m, self._library, self._lookups, self._scripts = zoo.machine, zoo.machine.library, search, scripts
-        self.all_late = cache(lambda registry_key: find_late(zoo.machine, search, registry_key, self._having))
+    def __init__(self, zoo: Zoo, search: LookupSearch, queries: CodeQueries, scripts: Scripts) -> None:
+        self._zoo = zoo
+        self._search = search
+        self._queries = queries
+        self._scripts = scripts
+        self._plug_ins = PlugIns(zoo.machine, queries)
+        self.deferred = cache(self._find_deferred)
+        self._callers = cache(self._find_callers)
 
-    @cached_property
-    def _paths(self) -> list[str]:
-        return [path for path in self._library.names if not is_test(self._library, path)]
+    def _find_deferred(self, registry_key: RegistryKey) -> list[DeferredRegistration]:
+        """Return the registrations into a registry that no import makes."""
+        return DeferredSearch(self._zoo.machine, self._search, self._queries, registry_key).find()
 
-    def holding(self, *texts: str) -> list[str]:
-        """The Python files, other than tests, that have one of these in them."""
-        return [path for path in self._paths if any(self._library.holds(path, text) for text in texts)]
+    def may_run(self, program: Program, registration: DeferredRegistration) -> bool:
+        """Tell whether a program may get to a deferred registration."""
+        function = registration.function
+        if function is None:
+            return not program.imports or registration.path in program.imports
+        if registration.block.class_name or function.decorators or function.name.startswith("__"):
+            return True  # a framework, or Python itself, may call it
+        callers = self._callers(registration.path, function.name)
+        if not program.imports:
+            return bool(callers)
+        return any(self._scripts.may_import(script, caller) for script in program.imports for caller in callers)
 
-    def texts_with(self, *texts: str) -> list[bytes]:
-        return [self._library.content(path) for path in self.holding(*texts)]
+    def _find_callers(self, path: str, function: str) -> set[str]:
+        """Return the files that may call a function: directly, as an attribute of anything, or by `getattr`."""
+        queries = self._queries
+        references = queries.references(f"{self._zoo.machine.library.names[path]}.{function}")
+        by_name = [evidence for text, evidence in queries.strings(function) if text.endswith(function)]
+        return {evidence.path for evidence in (*references, *queries.method_calls(function), *by_name)}
 
-    def _having(self, word: str, pattern: str) -> Iterator[str]:
-        """The files that match a pattern, in which `{}` stands for the word."""
-        whole, contents = "(?m)" + pattern.replace("{}", re.escape(word)), self._library.tree.contents
-        return (path for path in self._paths if contents.holds(path, word) and contents.find(path, whole))
+    def open_answer(
+        self, registry_key: RegistryKey, name: str, deferred: Sequence[DeferredRegistration], *, is_registered: bool
+    ) -> Answer | None:
+        """Return "we cannot tell", with its reason, if unseen code may register a name. Otherwise return None.
 
-    def is_a_key(self, name: str) -> bool:
-        """Whether some dict of the tree has it for a key, as a table of other names would."""
-        return any(self._having(name, r"""["']{}["'] *:[^\n]*\S"""))
+        `deferred` are the registrations that the program may make and that may be of this name. `is_registered` says
+        that the tree does register the name, in a module that the program does not load.
+        """
+        for registration in deferred:
+            is_named = registration.name == name if registration.is_whole else bool(registration.name)
+            if is_named:
+                return self._because_of(registration, registry_key, name)
+        tables = self._search.holders.tables.get(registry_key, [])
+        if any(table.gap or (name in table.entries and not is_registered) for table in tables):
+            return Answer.open(Reason.OPEN_REGISTRY, registry_key.registry, registry_key.registry, name)
+        if not is_registered and self._is_slip(registry_key, name, deferred):
+            return None  # that is far likelier than a registration out of our sight
+        if deferred:
+            return self._because_of(deferred[0], registry_key, name)
 
-    def takes_out(self, key: str) -> bool:
-        """Whether some code of the tree takes this key out of a mapping."""
-        return any(self._having(key, r"""(?:pop\(|delattr\(.*)\s*["']{}["']|^[ \t]*del .*\b{}\b"""))
+        plug_in = self._plug_ins.reaching([table.owner for table in tables if table.owner])
+        if plug_in is None:
+            return None
+        if plug_in.is_installed:
+            return Answer.open(Reason.NOT_FOLLOWED, f"what {plug_in.package} registers", registry_key.registry, name)
+        return Answer.open(Reason.NOT_INSTALLED, plug_in.package, registry_key.registry, name)
 
-    def puts_in(self, key: str) -> bool:
-        """Whether some code of the tree puts this key in a mapping, or may lay one config over another."""
-        puts = r"""setdefault\(\s*["']{}["']|["']{}["']\] *=[^=]|(?<!\bself)\.{} *=[^=]|update\(.*\b{}\b"""
-        return any(self._having(key, puts)) or any(self._having("merge", r"(?i){}\w*\(.*(?:cfg|conf|opt|default)"))
+    def _because_of(self, registration: DeferredRegistration, registry_key: RegistryKey, name: str) -> Answer:
+        cause = f"the registration at {relative(registration.path, self._zoo.base)}:{registration.location().line}"
+        return Answer.open(Reason.NOT_FOLLOWED, cause, registry_key.registry, name)
 
-    def defining(self, name: str) -> str | None:
-        return next(self._having(name, r"^(?:class|def) {}\b"), None)
-
-    def late(self, registry_key: RegistryKey, name: str) -> list[DeferredRegistration]:
-        """The registrations outside any import that may be of this name."""
-        return [it for it in self.all_late(registry_key) if it.may_be(name)]
-
-    def mentions(self, function: str) -> list[str]:
-        """The files that do more with a function's name than define it."""
-        uses = r"^(?![ \t]*(?:async +)?def {}\b|[ \t]*#).*\b{}\b|^[ \t]*@.*\s+(?:async +)?def {}\b"
-        return list(self._having(function, uses))
-
-    def may_register(
-        self, registry_key: RegistryKey, name: str, *, is_held: bool, late: Sequence[DeferredRegistration]
-    ) -> bool:
-        """`late` are the registrations outside any import that the program may make."""
-        tables = self._lookups.tables.get(registry_key, [])
-        if any(it.name == name if it.is_whole else it.name for it in late):
-            return True
-        if any(table.gap or (name in table.entries and not is_held) for table in tables):
-            return True
-        names = [it.name for it in self._lookups.entries if (it.registry, it.kind) == registry_key]
-        if not is_held and near(name, [*names, *(it.name for it in late)], 0.9) and not self._is_spelled(name):
-            return False  # a slip of the hand is far likelier than a registration out of our sight
-        return bool(late) or self._has_plug_ins([it.owner for it in tables if it.owner])
-
-    def _is_spelled(self, name: str) -> bool:
-        """Whether the name stands where it could be registered, or differs from others only by a number."""
-        digits = re.compile(r"\d+")
-        is_numbered = any(digits.sub("", it.name) == digits.sub("", name) for it in self._lookups.entries)
-        return is_numbered or any(
-            self._having(name, r"""(?:class|def) {}\b|regist\w*\([^)]*["']{}["']|["']{}["']\] *=""")
-        )
-
-    def _has_plug_ins(self, owners: Sequence[Module]) -> bool:
-        """Whether the tree imports a package that we have not read, and that may register with these modules."""
-        homes = {it.name.partition(".")[0] for it in owners if it.is_dependency}
-        own = [it.path for it in owners if it.path and not it.is_dependency]
-        for package, scripts in self.outside_imports.items():
-            if package in self._m.followed or package in homes:
-                continue
-            is_for_effect = any(all(self._scripts.may_import(script, path) for path in own) for script in scripts)
-            place = self._m.finder.installed(package)
-            text = self._library.content(place.path) if place and place.path else b""
-            is_absent = self._library.locate(package) is None
-            if is_for_effect or (homes and is_absent) or any(home.encode() in text for home in homes):
-                return True
-        return False
-
-    @cached_property
-    def outside_imports(self) -> dict[str, list[str]]:
-        """The packages that scripts import, each with the scripts that do so only for what importing does."""
-        found: dict[str, list[str]] = {}
-        for path in self._paths:
-            sketch = self._library.sketch(path)
-            for statement in (*sketch.imports, *sketch.script_imports) if sketch.is_script else ():
-                package = statement.module.partition(".")[0]
-                if statement.level or package in fixed_names("standard_library") or package in _NEVER_PLUG_INS:
-                    continue
-                if not self._m.finder.top(package, path, [dirname(path)]):
-                    times = self._library.content(path).count((statement.alias or package).encode())
-                    is_unused = statement.name is None and times == 1
-                    found.setdefault(package, []).extend([path] * is_unused)
-        return found
+    def _is_slip(self, registry_key: RegistryKey, name: str, deferred: Sequence[DeferredRegistration]) -> bool:
+        """Tell whether a name is a misspelling of a known one, and nothing suggests that it is a name of its own."""
+        known = {entry.name for entry in self._search.entries if key_of(entry) == registry_key}
+        known.update(registration.name for registration in self.deferred(registry_key) if registration.is_whole)
+        meant = intended(name, known)
+        if not meant or any(differ_by_number(name, other) for other in meant):
+            return False
+        if self._queries.defines(name) or self._queries.sets(name):
+            return False
+        computing = sorted({registration.path for registration in deferred if not registration.is_whole})
+        return not self._queries.has_string(name, among=computing)
 
 
-_NEVER_PLUG_INS = {"PIL", "cv2", "matplotlib", "numpy", "pandas", "scipy", "torch", "torchvision", "tqdm", "yaml"}
+def differ_by_number(name: str, other: str) -> bool:
+    """Tell whether two names are of one family, as `net50` and `net18` are, rather than one a slip for the other."""
+    return _NUMBER.sub("", name) == _NUMBER.sub("", other)

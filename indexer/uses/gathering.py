@@ -9,6 +9,7 @@ from indexer.constructors.checker import Checker, Review, Verdict
 from indexer.constructors.code import Code
 from indexer.constructors.uses import Fault
 from indexer.frameworks import all_frameworks, is_python_config
+from indexer.frameworks.config_libraries import CONFIG_FUNCTIONS
 from indexer.frameworks.protocol import Codebase, CommandWord, ConfigSource, ConfiguredRun, UseSource, refuse_overrides
 from indexer.launches.pairing import Launches
 from indexer.lock.index import Index
@@ -146,7 +147,7 @@ class Uses:
 def _make_codebase(zoo: Zoo, files: FileAccess, index: Callable[[], Index]) -> Codebase:
     code = Code(zoo.machine)
     registrations = ZooRegistrations(zoo)
-    resolver = NameResolver(zoo, code, registrations)
+    resolver = NameResolver(zoo, code, registrations, CONFIG_FUNCTIONS)
     documents = Documents(files)
     data_files = find_data_files(zoo.machine.library, files.read)
     key_changes = KeyChanges(resolver.queries, documents, data_files)

@@ -1,62 +1,30 @@
-"""The names that a script writes into its config, as in `cfg.MODEL.BACKBONE.NAME = "x"`."""
+"""The names that a script writes into its config, as a source of uses.
 
-import re
+It is the `"small"` of `cfg.MODEL.BACKBONE.NAME = "small"`, and each item of `cfg["datasets"]["train"] = ["river"]`.
+"""
+
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from indexer.configs.tree import Table, Value, text_at
 from indexer.constructors.checker import Checker
-from indexer.constructors.uses import Certainty, Fault, Use
+from indexer.constructors.uses import Certainty, Use
 from indexer.lookups.literals import place_of
-from indexer.lookups.patterns import MatchStrength
+from indexer.lookups.queries import key_path
 from indexer.names.config_names import ConfigNames
 from indexer.names.resolver import NameResolver
-from indexer.source import facts as f
+from indexer.source import facts
 
-_SETS_TEXT = r"""\.(\w+) *= *[(\[]?\s*["']"""
+_ASSIGNS_TEXT = r"""[."'](\w+)["'\]\s\\)]*(?::[^=\n]*)?=(?:[\s\\(\[]|#.*\n)*[rRuU]?["']"""
+"""Any file that assigns a string, or a list of strings, to a key or an attribute matches this, with that key."""
 
 
 class Overrides:
-    def __init__(self, plain: NameResolver, names: ConfigNames, checker: Checker) -> None:
-        self._plain, self._names, self.checker, self._library = plain, names, checker, plain.machine.library
-
-    @cached_property
-    def _uses(self) -> dict[str, list[Use]]:
-        plain, ends = self._plain, self._names.patterns.clear_ends
-        found = {}
-        for path in plain.unseen.holding(*(f".{it.decode()}" for it in sorted(ends))):
-            keys = ends.intersection(self._library.tree.contents.find(path, _SETS_TEXT))
-            if keys and plain.scripts.is_program(path):
-                found[path] = list(self._find(path, {it.decode() for it in keys}))
-        return {path: uses for path, uses in found.items() if uses}
-
-    def _find(self, path: str, ends: set[str]) -> Iterator[Use]:
-        facts = self._library.facts(path)
-        statements = list(f.statements(facts.body)) if isinstance(facts, f.FileFacts) else []
-        for node in [it for it in statements if isinstance(it, f.FunctionDef)]:
-            if not ends.isdisjoint(re.split("[ .]", node.words)):
-                statements += f.statements(self._library.body(path, node) or [])
-        program = self._plain.program(path)
-        for statement in statements:
-            if isinstance(statement, f.Assign) and len(keys := (f.dotted(statement.targets[0]) or "").split(".")) > 2:
-                value = self._texts(path, statement.value) if keys[-1] in ends else None
-                for key in reversed(keys[1:]):
-                    inner, value = value, Table()
-                    value[key] = inner
-                for named in self._names.find(path, value, lambda: True):
-                    match = named.match
-                    if match.pattern.strength >= MatchStrength.DECLARED:  # a later merge may replace it
-                        yield self._plain.use(
-                            match.pattern.lookup, match.name, match.name.place, program, Certainty.LIKELY
-                        )
-
-    def _texts(self, path: str, node: f.Expression | None) -> Value:
-        match node:
-            case f.Constant(str(text), site):
-                return text_at(text, place_of(self._library, path, site, text))
-            case f.Display(_, items):
-                return [self._texts(path, item) for item in items]
-        return None
+    def __init__(self, resolver: NameResolver, names: ConfigNames, checker: Checker) -> None:
+        self._resolver = resolver
+        self._names = names
+        self._library = resolver.machine.library
+        self.checker = checker
 
     @property
     def paths(self) -> Sequence[str]:
@@ -65,11 +33,54 @@ class Overrides:
     def takes(self, path: str) -> bool:
         return path in self._library.names and path in self._uses
 
-    def events(self, path: str) -> list[Use | Fault]:
-        return [*self._uses[path]]
+    def events(self, path: str) -> Sequence[Use]:
+        return self._uses[path]
 
-    def reached_through(self, path: str) -> list[str]:
-        return []
+    @cached_property
+    def _uses(self) -> dict[str, list[Use]]:
+        last_keys = self._names.patterns.clear_last_keys
+        found = {}
+        for path in self._resolver.queries.files_holding(*sorted(last_keys)):
+            assigned = {key.decode() for key in self._library.tree.contents.find(path, _ASSIGNS_TEXT)}
+            if assigned.isdisjoint(last_keys) or not self._resolver.scripts.is_program(path):
+                continue
+            uses = [use for key in sorted(assigned & last_keys) for use in self._uses_at(path, key)]
+            if uses:
+                found[path] = uses
+        return found
 
-    def forget(self, path: str) -> None:
-        """A change to code needs a new zoo."""
+    def _uses_at(self, path: str, last_key: str) -> Iterator[Use]:
+        """Yield the uses that a script makes by assigning to a path of keys with this end."""
+        program = self._resolver.program(path)
+        for config in self._assigned_configs(path, last_key):
+            for name in self._names.find(path, config, is_run=lambda: True):
+                match = name.match
+                if match.pattern.is_clear:
+                    # It is not sure, as a later merge may replace it.
+                    yield self._resolver.use(match.lookup, match.name, match.name.place, program, Certainty.LIKELY)
+
+    def _assigned_configs(self, path: str, last_key: str) -> Iterator[Value]:
+        """Yield the config `{"model": {"name": "small"}}` for each assignment like `cfg.model.name = "small"`."""
+        for block in self._resolver.queries.blocks_holding(last_key, among=[path]):
+            for statement in block.nodes:
+                if not isinstance(statement, facts.Assign):
+                    continue
+                _, *keys = key_path(statement.targets[0])
+                if len(keys) > 1 and keys[-1] == last_key:
+                    yield _nested(keys, self._strings(path, statement.value))
+
+    def _strings(self, path: str, node: facts.Expression | None) -> Value:
+        match node:
+            case facts.Constant(str(text), site):
+                return text_at(text, place_of(self._library, path, site, text))
+            case facts.Display(_, items):
+                return [self._strings(path, item) for item in items]
+        return None
+
+
+def _nested(keys: Sequence[str], value: Value) -> Value:
+    for key in reversed(keys):
+        table = Table()
+        table[key] = value
+        value = table
+    return value

@@ -35,7 +35,7 @@ class AskingScripts:
     def events_of(self, config: str, name: ConfigName) -> list[Use | Doubt]:
         """Return a name's use by each script that is known to get the config; failing those, by whichever may."""
         if name.use.certainty is Certainty.POSSIBLE:
-            return [name.use]
+            return [name.use, name.doubt] if name.doubt else [name.use]
         given = [script for script in self._scripts_given(config) if self._asks_for(script, name)]
         if given:
             return [event for script in given for event in self._events_in(script, name)]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import takewhile
 from typing import Protocol
 
 from indexer.lookups.blocks import CodeBlock
@@ -15,6 +16,7 @@ from indexer.lookups.records import ANY_KEY, EACH, UNKNOWN_ORIGIN, ConfigFunctio
 from indexer.lookups.symbols import Definition, Symbols
 from indexer.lookups.ways_out import WaysOut
 from indexer.source import facts
+from indexer.source.argument_map import map_arguments
 
 _STRING_METHODS = frozenset(
     "casefold lower lstrip partition removeprefix removesuffix replace rpartition rsplit rstrip split strip"
@@ -317,11 +319,10 @@ class ExpressionFlow:
         self, callee: Definition, call: facts.Call, arguments: list[list[Option]], keywords: Keywords
     ) -> list[Option]:
         """Make the lookups of a callee's summary, for the arguments of one call."""
-        given: Keywords = {}
-        for parameter, node, options in zip(callee.positional_parameters, call.args, arguments, strict=False):
-            if isinstance(node, facts.Starred):
-                break  # the positions of the rest are unknown
-            given[parameter] = options
+        # After a `*`, the positions are unknown.
+        placed = list(takewhile(lambda argument: not isinstance(argument, facts.Starred), call.args))
+        positions = map_arguments(callee.open_parameters, len(placed), ()).positions
+        given: Keywords = {parameter: arguments[position] for parameter, position in positions.items()}
         given |= keywords
 
         found: list[Option] = []

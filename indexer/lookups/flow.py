@@ -77,9 +77,9 @@ class _StatementFlow:
                     lookup.is_returned = True
             case facts.If(arms, otherwise):
                 # `if name in MODELS: return ...`, with a `raise` as its `else` or as the next statement
-                is_only_way = len(arms) == 1 and _ends_in_raise(otherwise or following)
+                is_only_way = len(arms) == 1 and bool(facts.final_raise(otherwise or following))
                 for arm in arms:
-                    state.ways_out.note_condition(arm.test, raises=is_only_way or _ends_in_raise(arm.body))
+                    state.ways_out.note_condition(arm.test, raises=is_only_way or bool(facts.final_raise(arm.body)))
                 self._read_branches([*(arm.body for arm in arms), otherwise])
             case facts.Loop(target, iterable, body, otherwise):
                 state.assign_each(target, iterable)
@@ -89,7 +89,7 @@ class _StatementFlow:
                 suppresses = "contextlib.suppress()" in self._symbols.dotted_names(self._block, manager)
                 self._read_protected(body, is_caught=suppresses)
             case facts.Try(body, handlers, otherwise, final):
-                self._read_protected(body, is_caught=not all(_ends_in_raise(handler.body) for handler in handlers))
+                self._read_protected(body, is_caught=not all(facts.final_raise(handler.body) for handler in handlers))
                 self._read_branches([otherwise, *(handler.body for handler in handlers)])
                 self.read(final)
             case facts.Import() if statement.name != "*":
@@ -115,11 +115,7 @@ class _StatementFlow:
         for branch in branches:
             state.variables = dict(before)
             self.read(branch)
-            if not _ends_in_raise(branch):
+            if not facts.final_raise(branch):
                 for name, options in state.variables.items():
                     after[name].update((id(option), option) for option in options)
         state.variables = {name: list(options.values())[:MAX_OPTIONS] for name, options in after.items()}
-
-
-def _ends_in_raise(block: facts.Block) -> bool:
-    return bool(block) and isinstance(block[-1], facts.Exit) and block[-1].kind == "raise"

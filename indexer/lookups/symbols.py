@@ -40,10 +40,9 @@ class Definition:
         return id(self.node), id(self.receiver)
 
     @property
-    def positional_parameters(self) -> list[str]:
-        """The parameters that a call's positional arguments fill, in order."""
-        parameters = self.node.parameters if self.receiver is None else self.node.parameters[1:]
-        return [parameter.name for parameter in parameters if parameter.kind in ("positional", "either")]
+    def open_parameters(self) -> Sequence[facts.Parameter]:
+        """The parameters that a call's arguments fill."""
+        return self.node.parameters if self.receiver is None else self.node.parameters[1:]
 
 
 Symbol = Definition | values.External | values.Module | values.Class | values.Instance | values.Dict | facts.Constant

@@ -1,10 +1,17 @@
 """`zoo-index impact`"""
 
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
 import click
 
 from indexer.cli import options
 from indexer.cli.output import notice, progress, show, show_json
+from indexer.plumbing.paths import relative
 from indexer.render.terminal import bold, dim, printable
+
+if TYPE_CHECKING:
+    from indexer.explain.reach import Impact
 
 
 @click.command("impact")
@@ -21,21 +28,27 @@ def command(changes: tuple[str, ...], since: str | None, as_json: bool, python: 
     It reads the sources that the lockfile was built from.
     """
     from indexer.explain.impact import impact
+    from indexer.explain.names import read_sources
+    from indexer.pipeline.request import make_request
 
     if not changes and since is None:
         raise click.UsageError("name a file, a directory or a registration, or give --since REF")
-    with progress() as report:
-        found, unread = impact(changes, since, lock, python, report)
-    if unread:
-        notice(f"note: the answer is incomplete: {', '.join(unread)} could not be read")
+    with progress() as report, read_sources(make_request(lock=lock, python=python), report) as sources:
+        impacts = impact(sources, changes, since)
+    if unread := sources.zoo.machine.unreadable:
+        notice(f"note: the answer is incomplete: {', '.join(map(relative, unread))} could not be read")
     if as_json:
-        show_json([vars(it) for it in found])
-    elif not found:
+        show_json([vars(reached) for reached in impacts])
+    elif impacts:
+        show(_as_text(impacts))
+    else:
         notice("no registration is affected")
-    for it in [] if as_json else found:
-        show(
-            [
-                f"{bold(printable(it.name))}  {printable(it.kind)}",
-                *(dim(f"  {'-> ' * bool(n)}{printable(step)}") for n, step in enumerate(it.via)),
-            ]
-        )
+
+
+def _as_text(impacts: "list[Impact]") -> Iterator[str]:
+    for reached in impacts:
+        change, *steps = map(printable, reached.via)
+        yield f"{bold(printable(reached.name))}  {printable(reached.kind)}"
+        yield dim(f"  {change}")
+        for step in steps:
+            yield dim(f"  -> {step}")

@@ -2,6 +2,7 @@
 
 import re
 
+from indexer.configs.tree import Place
 from indexer.constructors.uses import ANY_REGISTRY
 from indexer.explain.names import Sources
 from indexer.explain.why import explain
@@ -11,64 +12,102 @@ from indexer.pipeline.configs import require_config
 from indexer.plumbing.errors import ZooIndexError
 from indexer.plumbing.paths import relative
 from indexer.query.answers import Answer
+from indexer.workspace.library import Library
+from indexer.zoo.assemble import Zoo
 
 
 def why(sources: Sources, name: str, start: str | None = None) -> Answer:
+    """Return the answer of `why`. `start` is the script or the config that it is asked for."""
     if start:
         require_config(start)
-    found = explain(sources.zoo, sources.uses, name, sources.candidates(name), start)
-    chain = [{"file": relative(it.file), "line": it.line, "text": it.label} for it in found.chain]
-    answer: Answer = {"name": name, "loaded": found.loaded, "cause": found.cause, "reason": found.reason}
-    add = found.addition
-    addition = add and {"file": add.file and relative(add.file), "text": add.text, "where": add.where}
-    return answer | {"chain": chain, "add": addition}
+    explanation = explain(sources.zoo, sources.uses, name, sources.candidates(name), start)
+    chain = [{"file": relative(place.file), "line": place.line, "text": place.label} for place in explanation.chain]
+    to_add = None
+    if addition := explanation.addition:
+        file = relative(addition.file) if addition.file else None
+        to_add = {"file": file, "text": addition.text, "where": addition.where}
+    return {
+        "name": name,
+        "loaded": explanation.loaded,
+        "cause": explanation.cause,
+        "reason": explanation.reason,
+        "chain": chain,
+        "add": to_add,
+    }
 
 
-def located(sources: Sources, answer: Answer) -> Answer:
-    """A description with the lines at which the sources now have its subject, its config and its registration."""
-    zoo, found = sources.zoo, dict(answer)
-    if place := _definition(sources, answer["target"]):
-        found["file"], found["line"] = place["file"], place["line"]
-    if answer.get("config") not in (None, answer["target"]) and (place := _definition(sources, answer["config"])):
-        found["config_at"] = place
-    key = answer.get("registry"), answer["kind"], answer["name"]
-    entries = [it for it in zoo.entries if it.key == key]
-    for entry in sorted(entries, key=lambda it: it.target != answer["target"])[:1]:
-        found["registered_at"] = {"file": relative(entry.site.path), "line": zoo.location(entry.site).line}
-    return found
+def located(sources: Sources, description: Answer) -> Answer:
+    """Return a description with the lines at which the sources now have its subject, config and registration."""
+    zoo = sources.zoo
+    answer = dict(description)
+    target, config = description["target"], description.get("config")
+    if place := _place_of_definition(zoo, target):
+        answer |= place
+    if config != target and (place := _place_of_definition(zoo, config)):
+        answer["config_at"] = place
+
+    key = (description.get("registry"), description["kind"], description["name"])
+    namesakes = [entry for entry in zoo.entries if entry.key == key]
+    if namesakes:
+        entry = next((entry for entry in namesakes if entry.target == target), namesakes[0])
+        answer["registered_at"] = {"file": relative(entry.site.path), "line": zoo.location(entry.site).line}
+    return answer
 
 
-def _definition(sources: Sources, target: str | None) -> Answer | None:
-    library = sources.zoo.machine.library
-    registered = (it.value for it in sources.zoo.entries if it.target == target)
-    value = (next(registered, None) or sources.zoo.machine.find(target)) if target else None
-    if not isinstance(value, Class | Function) or not (path := value.scope.module.path):
+def _place_of_definition(zoo: Zoo, target: str | None) -> Answer | None:
+    if not target:
         return None
-    if isinstance(value, Class):
-        return {"file": relative(path), "line": library.span(path, value.definition.site)[0]}
-    # A function has no site of its own. Its `def` is the first after its decorators.
-    decorators = value.definition.decorators
-    start = library.span(path, decorators[-1].site)[2] if decorators else 0
-    indent = rb"(?:\xef\xbb\xbf)?" if value.scope.kind == "module" and not decorators else rb"\s*"
-    header = re.compile(indent + rb"(?:async +)?def +%b\b" % re.escape(value.definition.name.encode()))
-    lines = enumerate(library.content(path).splitlines(), 1)
-    line = next((number for number, text in lines if number > start and header.match(text)), None)
+    registered = next((entry.value for entry in zoo.entries if entry.target == target), None)
+    definition = registered or zoo.machine.find(target)
+    if not isinstance(definition, Class | Function) or not (path := definition.scope.module.path):
+        return None
+    line: int | None
+    if isinstance(definition, Class):
+        line, _, _ = zoo.machine.library.span(path, definition.definition.site)
+    else:
+        line = _line_of_function(zoo.machine.library, path, definition)
     return {"file": relative(path), "line": line} if line else None
 
 
+def _line_of_function(library: Library, path: str, function: Function) -> int | None:
+    """Return the line of a `def`. A function has no site of its own, so it is the first after its decorators."""
+    decorators = function.definition.decorators
+    end_of_decorators = 0
+    indent = rb"\s*"
+    if decorators:
+        _, _, end_of_decorators = library.span(path, decorators[-1].site)
+    elif function.scope.kind == "module":
+        indent = rb"(?:\xef\xbb\xbf)?"  # so that a method of the same name is not taken for it
+    header = re.compile(indent + rb"(?:async +)?def +%b\b" % re.escape(function.definition.name.encode()))
+    for number, line in enumerate(library.content(path).splitlines(), 1):
+        if number > end_of_decorators and header.match(line):
+            return number
+    return None
+
+
 def what_it_builds(sources: Sources, path: str) -> Answer:
-    """Each component that a config names, itself or through its bases, in the order in which they are reached."""
+    """Return each component that a config names, itself or through its bases, in the order they are reached."""
     require_config(path)
     for fault in sources.uses.faults(path):
         if fault.rule in ("invalid-config", "absent-bases"):
             raise ZooIndexError(f"{relative(fault.place.file)}:{fault.place.line}: {fault.problem}")
-    kinds = {(it.registry, it.name): it.kind for it in sources.zoo.reading.entries}
-    rows: dict[object, Answer] = {}
+    kinds = {(entry.registry, entry.name): entry.kind for entry in sources.zoo.reading.entries}
+    rows: dict[Place, Answer] = {}
     for verdict in list(sources.uses.verdicts(path)) or sources.uses.guesses(path):
         use, answer = verdict.use, verdict.answer
-        if use.place:
-            registry = answer.registry or (use.registry if use.registry != ANY_REGISTRY else "")
-            row = {"kind": kinds.get((registry, answer.name)), "name": str(use.name), "registry": registry or None}
-            row |= {"target": dotted_name(answer.target), "status": answer.verdict, "file": relative(use.place.file)}
-            rows.setdefault(use.place, {**row, "line": use.place.line, "column": use.place.column})
+        if use.place is None or use.place in rows:
+            continue
+        registry = answer.registry
+        if not registry and use.registry != ANY_REGISTRY:
+            registry = use.registry
+        rows[use.place] = {
+            "kind": kinds.get((registry, answer.name)),
+            "name": str(use.name),
+            "registry": registry or None,
+            "target": dotted_name(answer.target),
+            "status": answer.verdict,
+            "file": relative(use.place.file),
+            "line": use.place.line,
+            "column": use.place.column,
+        }
     return {"kind": "config file", "name": relative(path), "builds": list(rows.values())}

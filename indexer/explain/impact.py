@@ -1,78 +1,95 @@
 """Works out what a list of changed files and names reaches, from the current sources."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 
-from indexer.explain.reach import Dependents, Impact, Node
+from indexer.explain.names import Sources
+from indexer.explain.reach import ChangedPart, Dependents, Impact, node_of_registration
 from indexer.lock.index import Index
+from indexer.lock.records import Registration
 from indexer.pipeline.history import changed_since, content_at
-from indexer.pipeline.reading import read_zoo
-from indexer.pipeline.request import make_request
-from indexer.pipeline.run import take_snapshot
 from indexer.plumbing.errors import ZooIndexError, did_you_mean, sentence
 from indexer.plumbing.paths import absolute, is_within, relative
-from indexer.workspace.cache import Cache
-from indexer.workspace.library import Progress
 from indexer.zoo.assemble import Zoo
 from indexer.zoo.cerebras.manifests import Listing, edited_entries, read_listings
 
 
-def impact(
-    changes: Sequence[str],
-    since: str | None,
-    lock: str | None,
-    python: str | None = None,
-    progress: Progress | None = None,
-) -> tuple[list[Impact], list[str]]:
-    """The registrations reached, and the files that could not be read."""
-    request = make_request(lock=lock, python=python)
-    changed = changed_since(since) if since is not None else []
-    cache = Cache()
-    with read_zoo(request, take_snapshot(request), cache, progress) as zoo:
-        dependents = Dependents(zoo)
-        starts = [(relative(path), dependents.of_file(path)) for path in changed]
-        starts += [start for text in changes for start in _meaning(zoo, dependents, text)]
-        removed: list[Impact] = []
-        for listing in read_listings(zoo.machine):
-            label = relative(listing.path)
-            is_asked = any(it == label for it, _ in starts)
-            if is_asked and (edited := _edited(zoo, listing, since, request.lock)) is not None:
-                ids = {record.id for record in zoo.entries.values()}
-                starts = [(it, [("", name) for name in edited] if it == label else nodes) for it, nodes in starts]
-                gone = (name.partition(":") for name in sorted(edited - ids))
-                removed += (Impact(kind, name, [label, f"{kind}:{name} (removed)"]) for kind, _, name in gone)
-        cache.trim()
-        return dependents.reach(starts) + removed, [relative(path) for path in zoo.machine.unreadable]
+def impact(sources: Sources, asked: Sequence[str], since: str | None) -> list[Impact]:
+    """Return what is reached by the files and names that were `asked` about, and by the changes `since` a git ref."""
+    zoo = sources.zoo
+    dependents = Dependents(zoo)
+    changes = []
+    if since is not None:
+        changes += [ChangedPart(relative(path), dependents.of_file(path)) for path in changed_since(since)]
+    for text in asked:
+        changes += _changes_meant_by(text, zoo, dependents)
+
+    # A table of models registers them all, and yet an edit of it reaches only the entries that differ.
+    removed = []
+    for listing in read_listings(zoo.machine):
+        label = relative(listing.path)
+        if not any(change.label == label for change in changes):
+            continue
+        edited = _edited_entries(sources, listing, since)
+        if edited is not None:
+            narrowed = ChangedPart(label, [node_of_registration(registration_id) for registration_id in edited])
+            changes = [narrowed if change.label == label else change for change in changes]
+            removed += _removals(zoo, label, edited)
+    return dependents.reach(changes) + removed
 
 
-def _edited(zoo: Zoo, listing: Listing, since: str | None, lock: str) -> set[str] | None:
-    """The entries of a listing that differ from those in git, or else in the lockfile. None if no edit is known."""
+def _changes_meant_by(text: str, zoo: Zoo, dependents: Dependents) -> list[ChangedPart]:
+    """Return the changes for a registered name, a file, a directory or a dotted name."""
+    named = [record for record in zoo.entries.values() if text in (record.name, record.id)]
+    if named and not os.path.isfile(text):
+        return [_change_of_registration(record, dependents) for record in named]
+
+    # A path may be given from the working directory, or from a root or a package.
+    library = zoo.machine.library
+    for start in (".", *library.tree.roots, *library.packages):
+        path = absolute(text, start)
+        if os.path.exists(path):
+            files = [file for file in library.tree.paths if is_within(file, path)]
+            return [ChangedPart(relative(file), dependents.of_file(file)) for file in files]
+
+    symbols = dependents.of_file(absolute(text))  # of a file that has been deleted
+    if not symbols and "/" not in text:
+        symbols = dependents.of_name(text)
+    if not symbols:
+        question = did_you_mean(text, {record.name for record in zoo.entries.values()})
+        raise ZooIndexError(sentence(f"{text} is not a file, a registered name or a dotted name in the tree", question))
+    return [ChangedPart(text, symbols)]
+
+
+def _change_of_registration(record: Registration, dependents: Dependents) -> ChangedPart:
+    symbols = [node_of_registration(record.id)]
+    if record.target:
+        symbols += dependents.of_name(record.target)
+    return ChangedPart(record.id, symbols)
+
+
+def _edited_entries(sources: Sources, listing: Listing, since: str | None) -> set[str] | None:
+    """Return the entries of a listing that differ from those in git, or else in the lockfile. None if none is known."""
+    zoo, lock = sources.zoo, sources.request.lock
     before = content_at(since or "HEAD", listing.path)
-    if before is not None and (before != zoo.machine.library.content(listing.path)):
+    if before is not None and before != zoo.machine.library.content(listing.path):
         return edited_entries(listing, before)
     if since is not None or not os.path.isfile(lock):
         return None
-    index, registries = Index.open(lock), {it.registry for it in zoo.entries if it.site.path == listing.path}
-    old, new = (
-        {(it.id, it.target, it.pinned) for it in records if it.registry in registries and it.pinned is not None}
-        for records in (index.own, zoo.entries.values())
-    )
-    return {name for name, _, _ in old ^ new} or None
+    registries = {entry.registry for entry in zoo.entries if entry.site.path == listing.path}
+
+    def listed(records: Iterable[Registration]) -> set[tuple[str, str | None, tuple[str, ...]]]:
+        in_registries = [record for record in records if record.registry in registries]
+        return {(record.id, record.target, record.pinned) for record in in_registries if record.pinned is not None}
+
+    differing = listed(Index.open(lock).own) ^ listed(zoo.entries.values())
+    return {registration_id for registration_id, _, _ in differing} or None
 
 
-def _meaning(zoo: Zoo, dependents: Dependents, text: str) -> Iterator[tuple[str, list[Node]]]:
-    library = zoo.machine.library
-    named = [record for record in zoo.entries.values() if text in (record.name, record.id)]
-    # A path may be given from the working directory, or from a root or a package.
-    places = [absolute(text, start) for start in (".", *library.tree.roots, *library.packages)]
-    path = next((place for place in places if os.path.exists(place)), None)
-    if named and not os.path.isfile(text):
-        for record in named:
-            yield record.id, [("", record.id), *(dependents.of_name(record.target) if record.target else [])]
-    elif path:
-        yield from ((relative(file), dependents.of_file(file)) for file in library.tree.paths if is_within(file, path))
-    elif nodes := dependents.of_file(places[0]) or ("/" not in text and dependents.of_name(text)):
-        yield text, nodes
-    else:
-        near = did_you_mean(text, {record.name for record in zoo.entries.values()})
-        raise ZooIndexError(sentence(f"{text} is not a file, a registered name or a dotted name in the tree", near))
+def _removals(zoo: Zoo, label: str, edited: set[str]) -> list[Impact]:
+    """Return the edited entries that are no longer registered, and so are not in the graph."""
+    removals = []
+    for registration_id in sorted(edited - {record.id for record in zoo.entries.values()}):
+        kind, _, name = registration_id.partition(":")
+        removals.append(Impact(kind, name, [label, f"{registration_id} (removed)"]))
+    return removals

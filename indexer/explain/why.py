@@ -2,19 +2,16 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from itertools import pairwise
 from posixpath import dirname
-from typing import Any
 
 import networkx as nx
 
-from indexer.constructors.uses import Program as ConfigProgram
-from indexer.explain.absence import Addition, Explanation, explain_absence
+from indexer.constructors.uses import Program
+from indexer.explain.absence import explain_absence, place_of_registration
+from indexer.explain.explanations import Addition, Explanation
+from indexer.explain.import_chains import ImportChain, line_naming, places_along, surest_chain
 from indexer.frameworks import is_python_config
-from indexer.graph.loading import IMPORTS
 from indexer.interpreter.values import Module
 from indexer.plumbing.errors import ZooIndexError, sentence
 from indexer.plumbing.findings import Location
@@ -25,189 +22,215 @@ from indexer.uses.gathering import Uses
 from indexer.workspace.roles import cannot_be_imported
 from indexer.zoo.assemble import Zoo
 
-_CONDITIONAL, _UNFOLLOWED = 10**3, 10**6
-"""What such an import adds to the length of a chain, so that the surest chain is the shortest."""
+_FATE_OF_SECOND = {"raises": "so importing both raises", "keeps first": "and is passed over"}
 
 
 def explain(zoo: Zoo, uses: Uses, name: str, entries: list[Entry], start: str | None = None) -> Explanation:
-    """`entries` are the registrations that the name may mean, and `start` is a script or a config."""
+    """Return whether a program has a name, and why.
+
+    `entries` are the registrations that the name may mean. The program is the script or the config at `start`, or
+    else the library's own start-up.
+    """
     if start is None:
-        question = _Question(zoo, name)
-    elif start.endswith(".py") and not is_python_config(start, uses.read(start) or b""):
-        if start not in zoo.machine.library.names:
-            raise ZooIndexError(f"{relative(start)} lies outside the sources that are read; give its folder as a PATH")
-        run_script(zoo.machine, start)
-        zoo.reading.take_in()
-        question = _Question(zoo, name, start)
-    else:
-        verdicts = list(uses.verdicts(start)) or list(uses.guesses(start))
-        asking = [it for it in verdicts if name in (it.use.name, it.answer.name) and it.use.place]
-        program = (asking or verdicts)[0].use.program if verdicts else ConfigProgram()
-        question = _Question(zoo, name, start, program)
-        for verdict in asking[:1]:
-            assert verdict.use.place
-            answer, asked = verdict.answer, verdict.use.place.location(f"asks for {name}")
-            if answer.verdict == "unknown" and entries:
-                reason = sentence(answer.problem, answer.advice)
-                return Explanation(name, False, "elsewhere", reason, (asked, question.registration(entries[0])))
-            entries = [it for it in zoo.held_by(answer.registry) if it.name == answer.name] or entries
-    return question.answer(entries) if entries else explain_absence(zoo, name)
+        return _Question(zoo, name).answer(entries)
+    if not start.endswith(".py") or is_python_config(start, uses.read(start) or b""):
+        return _explain_for_config(zoo, uses, name, entries, start)
+    if start not in zoo.machine.library.names:
+        raise ZooIndexError(f"{relative(start)} lies outside the sources that are read; give its folder as a PATH")
+    run_script(zoo.machine, start)
+    zoo.reading.take_in()
+    return _Question(zoo, name, start).answer(entries)
+
+
+def _explain_for_config(zoo: Zoo, uses: Uses, name: str, entries: list[Entry], config: str) -> Explanation:
+    """A config that itself has the name shows which registry is asked, and by which program."""
+    verdicts = list(uses.verdicts(config)) or list(uses.guesses(config))
+    for verdict in verdicts:
+        use, answer = verdict.use, verdict.answer
+        if name not in (use.name, answer.name) or use.place is None:
+            continue
+        if answer.verdict == "unknown" and entries:
+            places = (use.place.location(f"asks for {name}"), place_of_registration(zoo, entries[0]))
+            return Explanation(False, "elsewhere", sentence(answer.problem, answer.advice), places)
+        in_that_registry = [entry for entry in zoo.held_by(answer.registry) if entry.name == answer.name]
+        return _Question(zoo, name, config, use.program).answer(in_that_registry or entries)
+    program = verdicts[0].use.program if verdicts else Program()
+    return _Question(zoo, name, config, program).answer(entries)
 
 
 class _Question:
-    def __init__(self, zoo: Zoo, name: str, start: str | None = None, config: ConfigProgram | None = None) -> None:
-        self._zoo, self._m, self._name, self._start, self._config = zoo, zoo.machine, name, start, config
+    """Does one program have one name? `start` is its script or its config, and a config comes with its `program`."""
+
+    def __init__(self, zoo: Zoo, name: str, start: str | None = None, program: Program | None = None) -> None:
+        self._zoo = zoo
+        self._loading = zoo.loading
+        self._name = name
+        self._start = start
+        self._program = program
 
     def answer(self, entries: list[Entry]) -> Explanation:
-        found = [(entry, self._of(entry)) for entry in entries]
-        # The likeliest to be loaded, and of those the one in force.
-        entry, best = max(found, key=lambda it: (it[1].loaded is not False, not it[0].shadowed, bool(it[1].loaded)))
-        rivals = [it for it in self._zoo.held_by(entry.registry) if it.key == entry.key and it.target != entry.target]
-        reading = self._zoo.reading
-        met = [it for it in rivals if reading.clashes.can_meet(it, entry) and self._of(it).loaded is not False]
-        if not met or best.loaded is False or entry.repeat == "allowed":
+        """Return the explanation of the entry that is likeliest to be loaded, and of those the one in force."""
+        if not entries:
+            return explain_absence(self._zoo, self._name)
+        explanations = {entry: self._explain(entry) for entry in entries}
+
+        def likelihood(entry: Entry) -> tuple[bool, bool, bool]:
+            loaded = explanations[entry].loaded
+            return loaded is not False, not entry.shadowed, bool(loaded)
+
+        entry = max(entries, key=likelihood)
+        best = explanations[entry]
+        rivals = self._rivals(entry)
+        if not rivals or best.loaded is False or entry.repeat == "allowed":
             return best
-        first, second = sorted([entry, met[0]], key=lambda it: it.at.time)
-        old, new = (f"{it.target} at {self._where(it)}" for it in (first, second))
-        if second.forced or second.repeat == "overwrites":
+        loses_to_unasked = entry.shadowed and not any(rival in entries for rival in rivals)
+        loaded = False if loses_to_unasked else best.loaded
+        return replace(best, loaded=loaded, cause="overwritten", reason=self._clash_in_words(entry, rivals[0]))
+
+    # Two registrations of one name
+
+    def _rivals(self, entry: Entry) -> list[Entry]:
+        """Return the other targets that this program may register under an entry's name."""
+        rivals = []
+        for other in self._zoo.held_by(entry.registry):
+            if other.key != entry.key or other.target == entry.target:
+                continue
+            if self._zoo.reading.clashes.can_meet(other, entry) and self._explain(other).loaded is not False:
+                rivals.append(other)
+        return rivals
+
+    def _clash_in_words(self, entry: Entry, rival: Entry) -> str:
+        first, second = sorted([entry, rival], key=lambda one: one.at.time)
+        old, new = self._target_and_place(first), self._target_and_place(second)
+        if second.forced:
+            return f"{old} is overwritten by {new}"
+        if second.repeat == "overwrites":
             reason = f"{old} is overwritten by {new}"
         else:
-            outcomes = {"raises": "so importing both raises", "keeps first": "and is passed over"}
-            reason = sentence(f"{old} has the name first", f"{new} comes second, {outcomes.get(second.repeat, 'too')}")
-        if not reading.load_order.order_is_known(first, second) and not second.forced:
+            reason = f"{old} has the name first; {new} comes second, {_FATE_OF_SECOND.get(second.repeat, 'too')}"
+        if not self._zoo.reading.load_order.order_is_known(first, second):
             reason += ", if they are imported in that order"
-        loaded = False if entry.shadowed and all(it not in entries for it in met) else best.loaded
-        advice = "" if second.forced else "rename one of them"
-        return replace(best, loaded=loaded, cause="overwritten", reason=sentence(reason, advice))
+        return sentence(reason, "rename one of them")
 
-    def registration(self, entry: Entry) -> Location:
-        return self._zoo.location(entry.site, f"registers {entry.label}")
+    def _target_and_place(self, entry: Entry) -> str:
+        return f"{entry.target} at {relative(entry.site.path)}:{self._zoo.location(entry.site).line}"
 
-    def _where(self, entry: Entry) -> str:
-        return f"{relative(entry.site.path)}:{self._zoo.location(entry.site).line}"
+    # One registration
 
-    def _of(self, entry: Entry) -> Explanation:
-        name, last = self._name, self.registration(entry)
+    def _explain(self, entry: Entry) -> Explanation:
+        if obstacle := self._unusable(entry):
+            return obstacle
+        if chain := surest_chain(self._zoo, self._starts(entry), entry.owner):
+            return self._loaded(entry, chain)
+        # Any script may be the one that is given a config. A script that was asked about has no such help.
+        is_script_given = self._start is not None and self._program is None
+        if not is_script_given and (chain := surest_chain(self._zoo, self._other_loaders(entry.owner), entry.owner)):
+            return self._loaded_by_another(entry, chain)
+        return self._not_imported(entry)
+
+    def _unusable(self, entry: Entry) -> Explanation | None:
+        """Explain an entry that would be of no use to the program even if it were loaded."""
+        places = (place_of_registration(self._zoo, entry),)
         if entry.missing:
             reason = f"{entry.label} is listed, but {entry.target} is not there: {entry.missing}"
-            return Explanation(name, False, "missing target", reason, (last,))
+            return Explanation(False, "missing target", reason, places)
         scope = self._zoo.scope_of(entry.registry)
-        asked = self._config.scope if self._config else None
-        if asked not in (None, scope) and entry.profile.scope and "." not in name and not entry.owner.is_dependency:
-            reason = f"{entry.label} is in the scope {scope}, and the config's is {asked}; write '{scope}.{name}'"
-            return Explanation(name, False, "elsewhere", reason, (last,))
-        length, path = self._route(self._starts(entry), entry.owner)
-        # Any script may be the one that is given a config.
-        if is_indirect := not path and (self._start is None or self._config is not None):
-            length, path = self._route(self._other_programs(entry.owner), entry.owner)
-        if not path:
-            return self._not_imported(entry)
-        chain = (*self._steps(path), last)
-        who = self._who(path[0])
-        if not path[0].path and path[1:] and path[1].name != path[0].name:
-            who += f", from {path[1].name},"
-        if is_indirect:
-            reason = f"start-up does not load {entry.label}; {who} does"
-            loaded = None if self._config else entry.loaded
-            return Explanation(name, loaded, "other program", reason, chain, self._addition(entry))
-        if length < _CONDITIONAL and not entry.guards and not entry.removed_in:
-            return Explanation(name, True, "loaded", f"{who} loads {entry.label}", chain)
-        reason = f"{who} may load {entry.label}: that depends on a condition, or on a function being called"
-        return Explanation(name, None, "conditional", reason, chain)
+        asked = self._program.scope if self._program else None
+        lacks_prefix = entry.profile.scope and asked not in (None, scope) and "." not in self._name
+        if lacks_prefix and not entry.owner.is_dependency:
+            problem = f"{entry.label} is in the scope {scope}, and the config's is {asked}"
+            return Explanation(False, "elsewhere", f"{problem}; write '{scope}.{self._name}'", places)
+        return None
 
-    def _starts(self, entry: Entry) -> list[Module]:
-        loading = self._zoo.loading
-        programs = [it for it in self._m.ledger.programs if it.kind in ("start-up", "dependency")]
-        if self._config:
-            return [*(it.starter for it in programs), *map(loading.module_of, self._config.imports)]
-        if self._start is None:
-            return [it.starter for it in programs]
-        script = next(it.starter for it in self._m.ledger.programs if it.name == self._start)
-        # Some registries fill themselves when they are first asked.
-        startup = entry.profile.startup
-        fills_itself = startup.scans or startup.locations or entry.profile.manifest
-        packages = {module.name for module in nx.descendants(loading.whole, script)} if fills_itself else set()
-        return [script, loading.module_of(self._start), *(it.starter for it in programs if it.name in packages)]
+    def _loaded(self, entry: Entry, chain: ImportChain) -> Explanation:
+        loader, places = self._loader_in_words(chain), self._places(chain, entry)
+        if chain.is_sure and not entry.guards and not entry.removed_in:
+            return Explanation(True, "loaded", f"{loader} loads {entry.label}", places)
+        reason = f"{loader} may load {entry.label}: that depends on a condition, or on a function being called"
+        return Explanation(None, "conditional", reason, places)
 
-    def _other_programs(self, module: Module) -> list[Module]:
-        graph = self._zoo.loading.whole
-        loaders = set(self._zoo.loading.other_loaders(module))
-        above = [module, *nx.ancestors(graph, module)] if module in graph else []
-        found = [it for it in above if (it.path or it.name) in loaders]
-        if self._config:  # another config's imports are no help to this one
-            found = [it for it in found if it.path or not it.name.endswith(".py")]
-        return sorted(found, key=lambda it: it.path or it.name)
-
-    def _route(self, starts: list[Module], goal: Module) -> tuple[float, list[Module]]:
-        if goal in starts:
-            return 0, [goal]
-        graph = self._zoo.loading.whole
-        try:
-            found = nx.multi_source_dijkstra(graph, [it for it in starts if it in graph], goal, weight=_length)
-        except (nx.NetworkXNoPath, ValueError):
-            return 0, []
-        return found[0], found[1]  # type: ignore[return-value]
-
-    def _who(self, module: Module) -> str:
-        if self._start and (module.name == self._start or module.path):
-            return relative(self._start)
-        is_file = module.path or module.name.startswith("/") or ":" in module.name
-        return relative(module.path or module.name) if is_file else f"the start-up of {module.name}"
-
-    def _steps(self, path: list[Module]) -> Iterable[Location]:
-        if self._config and self._start and path[0].path:
-            yield self._line_naming(self._start, path[0])
-        for importer, imported in pairwise(path):
-            edge = min(self._zoo.loading.whole[importer][imported].values(), key=_cost)
-            file = importer.path or importer.name
-            if importer.path and edge["relation"] == IMPORTS:
-                label = f"imports {imported.name}" + (", under a condition" if edge["guards"] else "")
-                yield self._zoo.location(edge["site"], label)
-            elif edge["relation"] != IMPORTS and file in self._m.library.tree.contents:
-                yield self._line_naming(file, imported)
-
-    def _line_naming(self, path: str, module: Module) -> Location:
-        """An import that was not run has no site. It is the first line to name the module, an `import` if any is."""
-        word = re.compile(rb"\b%b\b" % re.escape(module.name.rpartition(".")[2].encode()))
-        lines = enumerate(self._m.library.content(path).splitlines(), 1)
-        naming = [(b"import" not in line, number) for number, line in lines if word.search(line.partition(b"#")[0])]
-        return Location(path, min(naming, default=(True, 1))[1], 1, f"names {module.name} to be imported")
+    def _loaded_by_another(self, entry: Entry, chain: ImportChain) -> Explanation:
+        reason = f"start-up does not load {entry.label}; {self._loader_in_words(chain)} does"
+        loaded = None if self._program else entry.loaded
+        return Explanation(loaded, "other program", reason, self._places(chain, entry), self._import_to_add(entry))
 
     def _not_imported(self, entry: Entry) -> Explanation:
-        path, chain = entry.owner.path or entry.site.path, (self.registration(entry),)
-        if path.endswith(".py") and cannot_be_imported(self._m.library, path):
-            reason = f"{entry.label} is registered in {relative(path)}, which Python cannot import; rename the file"
-            return Explanation(self._name, False, "not imported", reason, chain)
-        if self._start is None and entry.owner in self._zoo.loading.possible:
+        path = entry.owner.path or entry.site.path
+        places = (place_of_registration(self._zoo, entry),)
+        registered = f"{entry.label} is registered in {relative(path)}"
+        if path.endswith(".py") and cannot_be_imported(self._zoo.machine.library, path):
+            reason = f"{registered}, which Python cannot import; rename the file"
+            return Explanation(False, "not imported", reason, places)
+        if self._start is None and entry.owner in self._loading.possible:
             reason = f"{entry.label} may be loaded by an import whose name is computed"
-            return Explanation(self._name, None, "conditional", reason, chain)
-        who = f"{relative(self._start)} does not import" if self._start else "nothing imports"
-        reason = f"{entry.label} is registered in {relative(path)}, which {who}"
-        return Explanation(self._name, False, "not imported", reason, chain, self._addition(entry))
+            return Explanation(None, "conditional", reason, places)
+        failure = f"{relative(self._start)} does not import" if self._start else "nothing imports"
+        return Explanation(False, "not imported", f"{registered}, which {failure}", places, self._import_to_add(entry))
 
-    def _addition(self, entry: Entry) -> Addition | None:
-        module, library = entry.owner.name, self._m.library
-        if self._start and self._config and self._start.endswith(".py") and entry.profile.scope:
-            if self._config.imports:
+    # Where chains begin
+
+    def _starts(self, entry: Entry) -> list[Module]:
+        """Return the modules with which the program begins."""
+        programs = self._zoo.machine.ledger.programs
+        start_ups = [program for program in programs if program.kind in ("start-up", "dependency")]
+        if self._program:
+            return [*(start_up.starter for start_up in start_ups), *map(self._loading.module_of, self._program.imports)]
+        if self._start is None:
+            return [start_up.starter for start_up in start_ups]
+
+        script = next(program.starter for program in programs if program.name == self._start)
+        starts = [script, self._loading.module_of(self._start)]
+        profile = entry.profile
+        if profile.startup.scans or profile.startup.locations or profile.manifest:
+            # Such a registry fills itself when it is first asked, so to import its library is enough.
+            imported = {module.name for module in nx.descendants(self._loading.whole, script)}
+            starts += [start_up.starter for start_up in start_ups if start_up.name in imported]
+        return starts
+
+    def _other_loaders(self, module: Module) -> list[Module]:
+        """Return the scripts, configs and documents that load a module where start-up does not."""
+        paths = set(self._loading.other_loaders(module))
+        loaders = [loader for loader in self._loading.all_importers(module) if (loader.path or loader.name) in paths]
+        if self._program:  # another config's imports are no help to this one
+            loaders = [loader for loader in loaders if loader.path or not loader.name.endswith(".py")]
+        return sorted(loaders, key=lambda loader: loader.path or loader.name)
+
+    # Words
+
+    def _loader_in_words(self, chain: ImportChain) -> str:
+        first, *rest = chain.modules
+        if self._start and (first.name == self._start or first.path):
+            words = relative(self._start)
+        elif first.path or first.name.startswith("/") or ":" in first.name:  # a document is named by its path
+            words = relative(first.path or first.name)
+        else:
+            words = f"the start-up of {first.name}"
+        if not first.path and rest and rest[0].name != first.name:
+            words += f", from {rest[0].name},"
+        return words
+
+    def _places(self, chain: ImportChain, entry: Entry) -> tuple[Location, ...]:
+        places = [*places_along(self._zoo, chain), place_of_registration(self._zoo, entry)]
+        first = chain.modules[0]
+        if self._program and self._start and first.path:
+            places.insert(0, line_naming(self._zoo, self._start, first))
+        return tuple(places)
+
+    def _import_to_add(self, entry: Entry) -> Addition:
+        """Return the line by which the program would import an entry's module."""
+        module = entry.owner.name
+        if self._start and self._program is None:
+            return Addition(self._start, f"import {module}")
+        if self._start and self._program and self._start.endswith(".py") and entry.profile.scope:
+            if self._program.imports:
                 return Addition(self._start, f"{module!r},", "to the imports of custom_imports")
             return Addition(self._start, f"custom_imports = dict(imports=[{module!r}])")
-        if self._start and not self._config:
-            return Addition(self._start, f"import {module}")
-        around = (f"{place}/__init__.py" for place in ancestors(dirname(entry.owner.path or "")))
-        for path in around:
-            if path in library.names and path != entry.owner.path:
-                package = self._zoo.loading.module_of(path)
-                if package in self._zoo.loading.sure:
-                    parent, _, last = module.removeprefix(package.name).rpartition(".")
-                    return Addition(path, f"from {parent or '.'} import {last}")
+        for folder in ancestors(dirname(entry.owner.path or "")):
+            path = f"{folder}/__init__.py"
+            if path not in self._zoo.machine.library.names or path == entry.owner.path:
+                continue
+            package = self._loading.module_of(path)
+            if package in self._loading.sure:
+                parent, _, last_name = module.removeprefix(package.name).rpartition(".")
+                return Addition(path, f"from {parent or '.'} import {last_name}")
         return Addition(None, f"import {module}")
-
-
-def _cost(edge: Mapping[str, Any]) -> int:
-    return _UNFOLLOWED if edge["relation"] != IMPORTS else _CONDITIONAL if edge["guards"] else 1
-
-
-def _length(importer: Module, imported: Module, edges: Mapping[Any, Any]) -> int:
-    """Start-up reaches many modules at once, but a chain through the packages above says more."""
-    shortcut = 10 * imported.name.count(".") if importer.path is None else 0
-    return min(map(_cost, edges.values())) + shortcut

@@ -8,27 +8,27 @@ import click
 from indexer.cli import options
 from indexer.cli.output import notice, progress
 from indexer.cli.reporting import doubts_to_print, mention_doubts, print_findings, tally
-from indexer.configs import RULES as CONFIG_RULES
 from indexer.pipeline.blind_spots import left_out_of_roots, packages_at_roots
 from indexer.pipeline.request import make_request
 from indexer.pipeline.run import Outcome, run
+from indexer.pipeline.settings import BASELINE
 from indexer.plumbing.errors import count, sentence
 from indexer.plumbing.findings import Finding
 from indexer.plumbing.paths import absolute, relative
 
 _MANY_ERRORS = 5
-"""So many broken configs are more likely a first run on an old project than one day's mistakes."""
-_ADOPTION = (
-    "if these configs were broken before, set `baseline` in [tool.zoo-index] and run `check --write-baseline`,"
-    " so that only new faults fail; `configs = false` leaves configs out"
-)
+"""So many errors are more likely a first run on an old project than one day's mistakes."""
+_ADOPTION = "if these faults are old, `zoo-index check --write-baseline` accepts them, so that only new ones fail"
 
 
 @click.command("check")
 @options.paths
 @options.findings_format
 @click.option(
-    "--baseline", metavar="FILE", type=click.Path(dir_okay=False), help="Leave out the findings in this file."
+    "--baseline",
+    metavar="FILE",
+    type=click.Path(dir_okay=False),
+    help=f"Leave out the findings in this file. [default: {BASELINE}]",
 )
 @click.option("--write-baseline", is_flag=True, help="Accept today's findings, by writing them to the baseline.")
 @click.option("--notes", is_flag=True, help="Also print the notes, which say what could not be told.")
@@ -58,9 +58,8 @@ def command(
     It needs no lockfile, and exits 1 if there is an error. `# zoo-index: ignore[RULE]` silences one finding.
     """
     request = make_request(paths, lock=lock, profile=profile, upstream=upstream, python=python, tracked=tracked)
-    baseline = absolute(baseline) if baseline else request.baseline
-    if write_baseline and not baseline:
-        raise click.UsageError("--write-baseline needs --baseline FILE, or `baseline` in the settings")
+    usual_baseline = request.baseline_to_write if write_baseline else request.baseline
+    baseline = absolute(baseline) if baseline else usual_baseline
     if baseline and not write_baseline:
         request.disk.require_tracked(baseline, "the baseline")
 
@@ -80,8 +79,10 @@ def command(
     if style == "text":
         notice(_summary(outcome, findings, baseline, hides_notes=len(shown) < len(findings)))
     mention_doubts(doubts, request.settings.severity, offers_notes=not listed_doubts)
-    if style == "text" and not baseline and _count_config_errors(findings) >= _MANY_ERRORS:
+    if style == "text" and not baseline and sum(finding.severity == "error" for finding in findings) >= _MANY_ERRORS:
         notice(_ADOPTION)
+    if write_baseline and baseline != usual_baseline:
+        notice("note: this baseline counts only where --baseline names it, or `baseline` in [tool.zoo-index]")
     return status
 
 
@@ -104,7 +105,3 @@ def _summary(outcome: Outcome, findings: Sequence[Finding], baseline: str | None
     if hides_notes:
         clauses.append("--notes shows the notes")
     return sentence(*clauses)
-
-
-def _count_config_errors(findings: Sequence[Finding]) -> int:
-    return sum(finding.rule in CONFIG_RULES and finding.severity == "error" for finding in findings)

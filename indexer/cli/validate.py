@@ -16,7 +16,7 @@ from indexer.cli.output import notice, progress
 from indexer.cli.reporting import doubts_to_print, mention_doubts, print_findings, tally
 from indexer.configs.formats import suffix_of
 from indexer.pipeline import named_files
-from indexer.pipeline.settings import Settings, beside, find_settings
+from indexer.pipeline.settings import Settings, find_baseline, find_settings
 from indexer.plumbing.doubts import Doubt
 from indexer.plumbing.errors import ZooIndexError, count
 from indexer.plumbing.findings import Finding, with_severities
@@ -180,7 +180,7 @@ def _apply_settings(findings: list[Finding], *, tracked: bool) -> tuple[list[Fin
     disk = open_disk(tracked=tracked)
     settings, settings_file = find_settings(disk)
     findings = with_severities(findings, settings.severity)
-    baseline = beside(settings_file, settings.baseline) if settings.baseline else None
+    baseline = find_baseline(settings, settings_file)
     if baseline and os.path.exists(baseline):
         from indexer.checks.baseline import subtract
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from indexer.lock import file as lockfile
 from indexer.lock.build import Build
 from indexer.pipeline import dependencies
-from indexer.pipeline.settings import Settings, beside, find_settings
+from indexer.pipeline.settings import BASELINE, Settings, beside, find_baseline, find_settings
 from indexer.plumbing.errors import ZooIndexError
 from indexer.plumbing.paths import absolute, relative, upward
 from indexer.workspace.disk import WHOLE_DISK, Disk, TrackedDisk, open_disk
@@ -68,8 +68,13 @@ class Request:
 
     @property
     def baseline(self) -> str | None:
-        """The baseline that the settings name."""
-        return beside(self.settings_file, self.settings.baseline) if self.settings.baseline else None
+        """The baseline in force, if there is one."""
+        return find_baseline(self.settings, self.settings_file)
+
+    @property
+    def baseline_to_write(self) -> str:
+        """The baseline in force, or else the place where a new one would be: beside the lockfile."""
+        return self.baseline or beside(self.lock, BASELINE)
 
     def record(self) -> Build:
         """Return what the lockfile remembers of this request."""

@@ -14,6 +14,8 @@ from indexer.plumbing.paths import absolute, relative, upward
 from indexer.plumbing.storage import read_text
 from indexer.workspace.disk import WHOLE_DISK, Disk
 
+BASELINE = "zoo-index-baseline.json"
+
 
 @dataclass(frozen=True)
 class Settings:
@@ -82,6 +84,13 @@ def _refuse_impossible_paths(settings: Settings) -> None:
         one_or_several = getattr(settings, key) or ""
         if "\0" in "".join(one_or_several):
             raise codec.MisfitError("a path cannot hold a NUL character", key)
+
+
+def find_baseline(settings: Settings, settings_file: str | None) -> str | None:
+    """Return the baseline in force: the one that the settings name, or else the nearest with the usual name."""
+    if settings.baseline:
+        return beside(settings_file, settings.baseline)
+    return next(upward(BASELINE), None)
 
 
 def beside(origin: str | None, path: str) -> str:

@@ -13,6 +13,7 @@ from indexer.plumbing.version import VERSION
 # Each command has its line for `--help` here, so that none is imported just to be listed.
 _JOBS = {
     "Index and check": {
+        "init": "Set up the pre-commit hooks, the lockfile and a baseline.",
         "build": "Read the sources and write the lockfile.",
         "check": "Find duplicates and other wiring faults.",
     },

@@ -12,7 +12,7 @@ from kit import write
 
 def lay_out(files, *edits):
     """An edit is a file with its new text, or a file with a text in it and what replaces that."""
-    texts = {name: textwrap.dedent(text) for name, text in files.items()}
+    texts = {name: text.decode() if isinstance(text, bytes) else textwrap.dedent(text) for name, text in files.items()}
     for name, *change in edits:
         assert len(change) == 1 or change[0] in texts[name], change
         texts[name] = texts[name].replace(*change) if change[1:] else textwrap.dedent(change[0])

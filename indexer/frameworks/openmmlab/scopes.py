@@ -6,13 +6,15 @@ from functools import cached_property
 
 from indexer.constructors.uses import ANY_REGISTRY, Answer, Certainty, Program
 from indexer.frameworks.openmmlab.building import ScopedBuilding
+from indexer.frameworks.openmmlab.files import is_config
 from indexer.frameworks.openmmlab.launching import ConfigScripts
 from indexer.frameworks.openmmlab.registries import ENGINE, LIBRARIES, ScopedRegistry
 from indexer.frameworks.protocol import Codebase
+from indexer.names.unseen import differ_by_number
 from indexer.plumbing.doubts import Reason
 from indexer.plumbing.findings import Location, Suggestion, suggest
 from indexer.plumbing.paths import ancestors, is_within, relative
-from indexer.plumbing.spelling import is_misspelling
+from indexer.plumbing.spelling import intended, is_misspelling
 from indexer.registries.ledger import Entry
 
 _FILLED_BY_MMCV = ("MODELS", "TRANSFORMS")
@@ -22,14 +24,17 @@ _OPTIMIZERS = "OPTIMIZERS"
 class Scopes(ScopedBuilding):
     def __init__(self, codebase: Codebase) -> None:
         super().__init__(codebase)
+        self._zoo = codebase.zoo
         self._home = codebase.zoo.base
+        self._queries = codebase.resolver.queries
         self.scripts = ConfigScripts(codebase)
 
     # Looking a name up
 
     def search(self, registry: str, name: str, program: Program) -> Answer:
         if registry == ANY_REGISTRY:
-            return self._guess(name, program)
+            answer = self._guess(name, program)
+            return self._held_by_none(name, program) if answer == Answer("open") else answer
         asked = self.registries.named(registry)
         if asked is None:
             return Answer("open")
@@ -77,6 +82,27 @@ class Scopes(ScopedBuilding):
             return answer if answer.verdict == "found" else self._unchecked_in(scope)
         members = [member.name for registry in library.values() for member in registry.chain()]
         return self.among(list(dict.fromkeys(members)), bare, program, is_guess=True)
+
+    def _held_by_none(self, name: str, program: Program) -> Answer:
+        """Answer for a `type` that no registry has, and that may never get to one: code can also just compare it."""
+        unread = self._zoo.unread_packages()
+        for package in unread:
+            if self.holdings.has_module(package) is None:
+                return Answer.open(Reason.NOT_INSTALLED, package)
+        registries = list(self.holdings.registries())
+        # OpenMMLab's libraries give a `type` of their own to much that is no component, such as `nms`.
+        if unread or any(registry.partition(".")[0] in LIBRARIES for registry in registries):
+            return Answer("open")
+        holders = self.names_in(filter(program.sees, registries))
+        meant = [other for other in intended(name, holders) if not differ_by_number(name, other)]
+        if not meant or self._is_written_in_code(name):
+            return Answer("open")
+        return self.among([holders[meant[0]]], name, program)
+
+    def _is_written_in_code(self, name: str) -> bool:
+        contents = self._zoo.machine.library.tree.contents
+        code = [path for path in self._queries.files_holding(name) if not is_config(path, contents[path])]
+        return self._queries.has_string(name, among=code)
 
     def _unchecked_in(self, prefix: str) -> Answer:
         package = prefix.partition(".")[0]

@@ -1,7 +1,7 @@
 """No comment, variable name or key's spelling decides what is reported of an OpenMMLab project."""
 
 import pytest
-from kit import write
+from kit import ORCHARD, write
 from orchard import BASE, MODELS, PLUG_IN, write_project
 
 PLUG_INS = {"plugins/__init__.py": "from . import extra", "plugins/extra.py": PLUG_IN}
@@ -90,3 +90,22 @@ def test_config_refuses_a_lazy_import_config_as_mmengine_does(cli, base, child, 
 def test_config_takes_a_base_with_an_import_where_mmcv_1_would(cli):
     write({"extra.py": "import numpy\nrate = 1", "child.py": "_base_ = 'extra.py'\ndata = dict()"})
     assert cli("config", "child.py", "--json").json == {"rate": 1, "data": {}}
+
+
+@pytest.mark.parametrize(
+    ("name", "code", "expected"),
+    [
+        ("Stme", "", ("warning", "'Stme' is not in orchard.registry.MODELS; did you mean 'Stem'?")),
+        ("Stme", "OLD_NAMES = ['Stme']", ("note", "'Stme' is not checked: its registry cannot be worked out")),
+        ("Cosine", "", ("note", "'Cosine' is not checked: its registry cannot be worked out")),
+        (
+            "Stme",
+            "from mmdet.models import NECKS\n@NECKS.register_module()\nclass Neck: ...",
+            ("note", "'Stme' is not checked: mmdet is not installed"),
+        ),
+    ],
+)
+def test_with_home_made_registries_a_slip_for_one_of_their_names_is_reported(name, code, expected, cli):
+    write(ORCHARD | {"orchard/more.py": code, "configs/new.py": f"model = dict(type='Tree', stem=dict(type={name!r}))"})
+    (found,) = [row for row in cli("check", "--format", "json").json if row["file"] == "configs/new.py"]
+    assert (found["severity"], found["message"][: len(expected[1])]) == expected

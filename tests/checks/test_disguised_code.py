@@ -76,9 +76,9 @@ FAULTY_ZOOS = {
     "orchard": (
         ORCHARD,
         {
-            "breadth": ("configs/short.py", "width", "breadth"),
+            "widht": ("configs/short.py", "width", "widht"),
             "lung": ("configs/long.py", "'long'", "'lung'"),
-            "Tree": ("orchard/models/stems.py", "class Stem:", "@MODELS.register_module('Tree')\nclass Stem:"),
+            "Bark": ("orchard/models/stems.py", "class Stem:", 2 * "@MODELS.register_module('Bark')\n" + "class Stem:"),
             "Twig": (
                 "orchard/models/__init__.py",
                 "from . import trees",

@@ -53,7 +53,7 @@ KINDS = {
         each_in_a_file("farm/models/shed*.py", "from farm.registry import register\n@register('*')\nclass Shed: ...\n"),
     ),
     "undeclared key": (small_zoos.DETECTRON, None, all_in_one_file("configs/otter.yaml", "MODEL:\n", "  *: 1\n")),
-    "name in a Python config": (ORCHARD, None, each_in_a_file("configs/c*.py", "model = dict(type='Tree', stem=dict(type='*'))\n")),
+    "name in a Python config": (ORCHARD, "long", each_in_a_file("configs/c*.py", "model = dict(type='Tree', stem=dict(type='*'))\n")),
     "missing target": (small_zoos.HYDRA, None, each_in_a_file("conf/model/m*.yaml", "_target_: src.models.tide.*\n")),
     "key in a params file": (
         TABLE_ZOO,

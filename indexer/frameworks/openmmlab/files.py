@@ -20,9 +20,10 @@ _SECTIONS = ("model", "train_dataloader")
 _TEST_FOLDERS = {"test", "tests", "testing"}
 _LINE_START = rb"^(?:\xef\xbb\xbf)?"
 _MAY_INHERIT = re.compile(_LINE_START + rb"(?:_base_\s*=|with\s+read_base\s*\()", re.MULTILINE)
-_MAY_HAVE_SECTION = re.compile(_LINE_START + rb"(?:model|train_dataloader)\s*=[\s(]*(?:dict\s*\(|\{)", re.MULTILINE)
+_SETS_SECTION = r"(?:model|train_dataloader)\s*=(?:[\s(\\]|#.*\n)*(?:dict\b|\{)"
+_MAY_HAVE_SECTION = re.compile(_LINE_START + _SETS_SECTION.encode(), re.MULTILINE)
 # Two searches that start with a constant are far quicker than one for the start of any line.
-_HINT = r"\n(?:_base_|with\s+read_base|(?:model|train_dataloader)\s*=[\s(]*(?:dict\s*\(|\{))"
+_HINT = rf"\n(?:_base_|with\s+read_base|{_SETS_SECTION})"
 _HINT_AT_START = r"\A\W{0,3}(?:_base_|with\s+read_base|model|train_dataloader)"
 
 

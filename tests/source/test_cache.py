@@ -200,10 +200,13 @@ def test_it_is_bounded_and_stays_out_of_git(monkeypatch):
 def test_a_repeated_question_imports_no_heavy_library(command, sample, cli):
     cli(*command.split())
     code = """
-        import contextlib, io, json, sys
+        import contextlib, importlib.util, io, json, sys
         from indexer.cli import run
         with contextlib.redirect_stdout(io.StringIO()):
             assert run(sys.argv[1:]) == 0
-        print(json.dumps([name for name in ("libcst", "networkx", "indexer.resolve", "torch") if name in sys.modules]))
+        heavy = ("libcst", "networkx", "indexer.interpreter.machine")
+        loaded = [name for name in heavy if name in sys.modules]
+        assert all(map(importlib.util.find_spec, heavy))
+        print(json.dumps(loaded))
     """
     assert python(code, *command.split()) == []

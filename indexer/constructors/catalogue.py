@@ -27,6 +27,11 @@ class Importing:
     advice: str = ""
     is_absent: bool = False
     """It is not here, and may well be installed where the program runs."""
+    fails: bool = False
+
+    @staticmethod
+    def failure(problem: str, advice: str, *, is_absent: bool = False) -> Importing:
+        return Importing((), problem, advice, is_absent, fails=True)
 
 
 class Holdings(Protocol):
@@ -233,7 +238,7 @@ class Catalogue:
         if isinstance(target, Class | Function):
             return Answer("found", target, NO_REGISTRY, dotted)
         module, _, name = dotted.rpartition(".")
-        if self.holdings.import_from("/", module).problem and not isinstance(self.code.find(module), Class):
+        if self.holdings.import_from("/", module).fails and not isinstance(self.code.find(module), Class):
             return Answer("unknown", name=dotted, problem=f"cannot import {dotted}: there is no module {module}")
         members = self.code.members(module)
         if members is None or name in members:

@@ -50,7 +50,7 @@ class DottedPaths:
         refusal = self._registrations.import_from(config, ".".join(parts[:-1]))
         path, length = self._longest_module(parts, config)
         if path is None:
-            return _cannot_import(dotted, refusal.problem, refusal.advice) if refusal.problem else self._absent(dotted)
+            return _cannot_import(dotted, refusal.problem, refusal.advice) if refusal.fails else self._absent(dotted)
 
         name = parts[length]
         is_last_part = length == len(parts) - 1
@@ -62,7 +62,7 @@ class DottedPaths:
             # A method is left unfollowed, as it is not called the way that it is written.
             return _found(value, dotted) if is_last_part else _not_followed(dotted)
 
-        is_module = not self._registrations.import_from(config, dotted).problem
+        is_module = not self._registrations.import_from(config, dotted).fails
         if is_module or module.stars or module.scope.names.gap or self._may_have_more_names(path, _NAMESPACE_ACCESS):
             return _not_followed(dotted)
         if not is_last_part:
@@ -76,7 +76,7 @@ class DottedPaths:
         """
         for length in range(len(parts) - 1, 0, -1):
             importing = self._registrations.import_from(config, ".".join(parts[:length]))
-            if not importing.problem:
+            if not importing.fails:
                 return _own_file(importing, parts[length - 1]), length
         return None, 0
 

@@ -189,7 +189,7 @@ class ZooRegistrations:
         """Return what `import name` comes to, in a program that is given the config at `path`."""
         if "/" in name or "\\" in name or name.startswith(".") or not name:
             dotted = name.removesuffix(".py").replace("\\", "/").strip("./").replace("/", ".")
-            return Importing(problem="that is no dotted name of a module", advice=f"write {dotted!r}" if dotted else "")
+            return Importing.failure("that is no dotted name of a module", f"write {dotted!r}" if dotted else "")
         parts = name.split(".")
         if parts[0] in fixed_names("standard_library"):
             return Importing()
@@ -212,7 +212,7 @@ class ZooRegistrations:
             meant = other + dot + rest
             prefix = self.find_module(meant, path)
             if prefix and prefix.module.path and not prefix.rest:
-                return Importing((), f"there is no module {package!r}", f"did you mean {meant!r}?", is_absent=True)
+                return Importing.failure(f"there is no module {package!r}", f"did you mean {meant!r}?", is_absent=True)
         return Importing(is_absent=True)
 
     def _absent_submodule(self, name: str, prefix: ModulePrefix) -> Importing:
@@ -221,7 +221,7 @@ class ZooRegistrations:
         problem = f"{package.name} has no module {missing!r}"
         names_a_member = not package.directories and name == f"{package.name}.{missing}"
         if missing == "py" or names_a_member:
-            return Importing((), problem, f"write {package.name!r}")
+            return Importing.failure(problem, f"write {package.name!r}")
 
         entries = [entry for directory in package.directories for entry in self._library.entries.get(directory, ())]
         submodules = [] if below else [entry.removesuffix(".py") for entry in entries]
@@ -230,7 +230,7 @@ class ZooRegistrations:
         if may_have_more and not intended(missing, submodules):
             return Importing(is_absent=True)
         choices = [name.removesuffix(missing) + submodule for submodule in submodules]
-        return Importing((), problem, suggest(name, choices, 0.9).question)
+        return Importing.failure(problem, suggest(name, choices, 0.9).question)
 
 
 def _writes(block: CodeBlock, name: str) -> bool:

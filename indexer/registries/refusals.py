@@ -25,9 +25,7 @@ def note(simulation: Simulation, hook: Hook, problem: str, advice: str) -> None:
 
 def note_raised(simulation: Simulation, hook: Hook, error: Raised) -> None:
     """Note an error that the registrar's own source raises."""
-    problem = f"{hook.word} raises {error.type} here"
-    if error.message:
-        problem += f": {error.message}"
+    problem = ": ".join(filter(None, [f"{hook.word} raises {error.type} here", error.message]))
     note(simulation, hook, problem, "give it what it asks for")
 
 

@@ -64,13 +64,13 @@ class ConfigImports:
         imports.files += found.files
         package = name.partition(".")[0]
         # A library that is not installed registers into its own scope, which is open already.
-        if found.is_absent and not found.problem and package not in LIBRARIES:
+        if found.is_absent and not found.fails and package not in LIBRARIES:
             imports.is_open = True
             if isinstance(name, Text) and self._registrations.has_module(package) is None:
                 imports.events.append(Doubt(Reason.NOT_INSTALLED, name.place.location(), repr(str(name)), package))
         if not isinstance(name, Text):
             return
-        if found.problem and must_succeed:
+        if found.fails and must_succeed:
             imports.events.append(_failed_import(name, name.place, found))
             imports.is_open = True  # what it was to register is the same fault
         if found.files:

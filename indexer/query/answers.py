@@ -121,6 +121,7 @@ def _links_of_model(index: Index, model: Registration) -> Answer:
         "datasets": list(model.references.get("dataset", ())),
         "losses": list(model.losses),
         "yaml_configs": list(model.yaml_configs),
+        "yaml_configs_of_others": list(model.yaml_configs_of_others),
         "dependencies": list(model.dependencies),
         "converters": [converters.row(converter) for converter in converters.of_model(index, model.name)],
     }

@@ -70,7 +70,7 @@ def command(
                 show_json(render.as_json(shown))
             else:
                 _show_text(shown, config.path, is_whole=key is None, has_heading=len(paths) > 1)
-    _mention_what_is_left_out(configs)
+    mention_what_is_left_out(configs)
     return status
 
 
@@ -98,7 +98,7 @@ def _complain_of(error: ConfigError, config: str) -> None:
     complain(f"{where}: {sentence(error.problem, error.advice)}")
 
 
-def _mention_what_is_left_out(configs: Sequence[LoadedConfig]) -> None:
+def mention_what_is_left_out(configs: Sequence[LoadedConfig]) -> None:
     doubts = [doubt for config in configs for doubt in config.doubts]
     for package in sorted({doubt.cause for doubt in doubts if doubt.reason is Reason.NOT_INSTALLED}):
         notice(f"note: the configs of {package} are not installed here, so what they set is left out")

@@ -10,6 +10,8 @@ from indexer.plumbing.errors import ZooIndexError
 if TYPE_CHECKING:
     from indexer.lock.index import Index
 
+CONFIG_SUFFIXES = (".py", ".yaml", ".yml", ".json", ".toml")
+
 lock = click.option(
     "--lock",
     metavar="FILE",

@@ -1,12 +1,19 @@
 """`zoo-index converters`"""
 
+from typing import TYPE_CHECKING
+
 import click
 
 from indexer.cli import options
 from indexer.cli.output import notice, show, show_json
-from indexer.lock.records import Converter
+from indexer.frameworks.cerebras import converting
+from indexer.lock.index import Index
 from indexer.query import converters
-from indexer.render.terminal import table
+from indexer.query.answers import Answer
+from indexer.render import converters as render
+
+if TYPE_CHECKING:
+    from indexer.query.routes import Conversion
 
 
 @click.command("converters")
@@ -16,42 +23,53 @@ from indexer.render.terminal import table
 @options.as_json
 @options.lock
 def command(model: str | None, source: str | None, goal: str | None, as_json: bool, lock: str | None) -> None:
-    """List checkpoint converters, or chain them."""
+    """List checkpoint converters, or chain them and show the commands that convert."""
     if (source is None) != (goal is None):
         raise click.UsageError("--from and --to go together")
     index = options.open_index(lock)
     found = converters.require(index, model) if model else converters.every(index)
     if source and goal:
-        _show_chains(found, source, goal, as_json, only_shortest=bool(model))
-    elif as_json:
-        show_json([converters.row(converter) for converter in found])
-    elif found:
-        sides = [" <-> ".join(", ".join(side) for side in it.formats) or "(formats unknown)" for it in found]
-        show(table([(it.key, it.target.rpartition(".")[2], text) for it, text in zip(found, sides, strict=True)]))
+        from indexer.query import routes  # which imports networkx
+
+        chains = routes.chains(found, _format_meant(index, source), _format_meant(index, goal))
+        if model:
+            chains = [min(chains, key=len)]
+        _show_chains([list(map(_step, chain)) for chain in chains if chain], as_json, with_commands=bool(model))
+        return
+    rows = [converters.row(converter) for converter in found]
+    if as_json:
+        show_json(rows)
+    elif rows:
+        show(render.listing(rows))
     else:
         notice("this index has no checkpoint converters")
 
 
-def _show_chains(found: list[Converter], source: str, goal: str, as_json: bool, *, only_shortest: bool) -> None:
-    from indexer.query import routes  # which imports networkx
+def _format_meant(index: Index, name: str) -> str:
+    """Return the format that one of the zoo's aliases stands for. Any other name stands for itself."""
+    if name not in (converting.CURRENT, converting.DETECTED):
+        return name
+    formats = converters.formats([converters.row(converter) for converter in converters.every(index)])
+    newest = converting.newest_release(formats)
+    if newest is None or name in formats:
+        return name
+    notice(f"note: {name} is taken as {newest}, the newest format that the converters have")
+    return newest
 
-    chains = routes.chains(found, source, goal)
-    if only_shortest:
-        chains = [min(chains, key=len)]
+
+def _step(conversion: "Conversion") -> Answer:
+    step = converters.row(conversion.converter) | {"from": conversion.source, "to": conversion.goal}
+    if command_line := converting.command_line(conversion.converter, conversion.source, conversion.goal):
+        step["command"] = command_line
+    return step
+
+
+def _show_chains(chains: list[list[Answer]], as_json: bool, *, with_commands: bool) -> None:
     if as_json:
-        steps = (step for chain in chains for step in chain)
-        show_json([converters.row(step.converter) | {"from": step.source, "to": step.goal} for step in steps])
-        return
-    keys_by_chain: dict[tuple[tuple[str, str], ...], list[str]] = {}
-    for chain in filter(None, chains):
-        texts = tuple((step.converter.target, f"{step.source} -> {step.goal}") for step in chain)
-        keys_by_chain.setdefault(texts, []).append(chain[0].converter.key)
-    rows = [
-        ("" if number else ", ".join(keys), target.rpartition(".")[2], direction)
-        for texts, keys in keys_by_chain.items()
-        for number, (target, direction) in enumerate(texts)
-    ]
-    if rows:
-        show(table(rows))
-    else:
+        show_json([step for chain in chains for step in chain])
+    elif not chains:
         notice("no conversion is needed")
+    else:
+        show(render.chains(chains))
+        if with_commands:
+            show(render.commands(chains[0]))

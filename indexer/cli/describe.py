@@ -11,14 +11,12 @@ from indexer.cli.output import complain, notice, progress, show, show_json
 from indexer.lock.index import Index
 from indexer.plumbing.errors import ZooIndexError
 from indexer.plumbing.paths import absolute
-from indexer.query import answers
+from indexer.query import answers, converters
 from indexer.query.names import AmbiguousError, find
 from indexer.render.describe import describe
 
 if TYPE_CHECKING:
     from indexer.explain.names import Sources
-
-_CONFIGS = (".py", ".yaml", ".yml", ".json", ".toml")
 
 
 @click.command("describe")
@@ -40,18 +38,18 @@ def command(
     python: str | None,
     lock: str | None,
 ) -> int:
-    """Describe a registration, class, function or module, or what a config builds.
+    """Describe a registration, class, function, module or field, or what a config builds.
 
-    NAME is a registered name, KIND:NAME, a dotted name, or the path of a config file.
+    NAME is a registered name, KIND:NAME, NAME.FIELD, a dotted name, or the path of a config file.
     """
-    configs = [name for name in names if name.endswith(_CONFIGS) and ("/" in name or os.path.isfile(name))]
-    index = options.open_index(lock) if set(names) - set(configs) else None
+    configs = set(filter(_is_path_of_config, names))
+    index = options.open_index(lock) if set(names) - configs else None
     answered = 0
     with ExitStack() as stack:
-        sources = _read_sources(stack, lock, python, locate) if locate or configs else None
+        sources = _read_sources(stack, lock, python, checks_lockfile=locate) if locate or configs else None
         for name in names:
             try:
-                answer = _answer(name, None if name in configs else index, sources, locate)
+                answer = _answer(name, None if name in configs else index, sources, locate=locate)
             except ZooIndexError as error:
                 complain(str(error))
                 if index and name not in configs and not isinstance(error, AmbiguousError):
@@ -62,25 +60,47 @@ def command(
             if as_json:
                 show_json(answer)
             else:
-                show([""] * bool(answered) + describe(answer, fields=fields, deprecated=deprecated, members=members))
+                lines = describe(answer, fields=fields, deprecated=deprecated, members=members)
+                show(["", *lines] if answered else lines)
             answered += 1
     return 0 if answered == len(names) else 2
 
 
-def _read_sources(stack: ExitStack, lock: str | None, python: str | None, compares: bool) -> "Sources":
+def _is_path_of_config(name: str) -> bool:
+    return name.endswith(options.CONFIG_SUFFIXES) and ("/" in name or os.path.isfile(name))
+
+
+def _read_sources(stack: ExitStack, lock: str | None, python: str | None, *, checks_lockfile: bool) -> "Sources":
     from indexer.explain.names import read_sources, staleness
     from indexer.pipeline.request import make_request
 
-    if compares and (stale := staleness(lock, python)):
+    if checks_lockfile and (stale := staleness(lock, python)):
         notice(f"note: {stale}")
     with progress() as report:
         return stack.enter_context(read_sources(make_request(lock=lock, python=python), report))
 
 
-def _answer(name: str, index: Index | None, sources: "Sources | None", locate: bool) -> answers.Answer:
-    answer = answers.describe(index, find(index, name)) if index else {}
-    if sources is None or (answer and not locate):
-        return answer
+def _answer(name: str, index: Index | None, sources: "Sources | None", *, locate: bool) -> answers.Answer:
+    """Return the description of a name in the index, or with no index, of the config at that path."""
+    if index and not locate:
+        return _from_lockfile(index, name)
+
     from indexer.explain.answers import located, what_it_builds
 
-    return located(sources, answer) if answer else what_it_builds(sources, absolute(name))
+    assert sources
+    if index:
+        return located(sources, _from_lockfile(index, name))
+    return what_it_builds(sources, absolute(name))
+
+
+def _from_lockfile(index: Index, name: str) -> answers.Answer:
+    try:
+        return answers.describe(index, find(index, name))
+    except AmbiguousError:
+        raise
+    except ZooIndexError:
+        from indexer.query.fields import describe_field
+
+        if answer := converters.describe(index, name) or describe_field(index, name):
+            return answer
+        raise

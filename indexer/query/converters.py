@@ -34,6 +34,25 @@ def require(index: Index, name: str) -> list[Converter]:
     raise ZooIndexError(sentence(f"{name!r} has no checkpoint converters", advice))
 
 
+def describe(index: Index, name: str) -> dict[str, Json] | None:
+    """Return what the table says of a converter's class, by its dotted name or the end of that. None if it has none."""
+    named = [converter for converter in every(index) if f".{converter.target}".endswith(f".{name}")]
+    targets = sorted({converter.target for converter in named})
+    if not targets:
+        return None
+    if len(targets) > 1:
+        raise ZooIndexError(f"{name!r} could mean any of: {', '.join(targets)}")
+    return {
+        "kind": "converter",
+        "name": targets[0].rpartition(".")[2],
+        "target": targets[0],
+        "file": None,
+        "doc": None,
+        "formats": row(named[0])["formats"],
+        "models": [converter.key for converter in named],
+    }
+
+
 def _in_order(converters: list[Converter]) -> list[Converter]:
     return sorted(converters, key=lambda converter: (converter.key, converter.formats, converter.target))
 

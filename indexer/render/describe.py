@@ -1,11 +1,14 @@
 """The text of `describe`."""
 
+import shlex
 from collections.abc import Iterator
 
 from indexer.plumbing.errors import count
 from indexer.query.answers import Answer
 from indexer.query.docstrings import summary
+from indexer.query.signatures import bounds_text
 from indexer.render import outline
+from indexer.render.converters import sides
 from indexer.render.outline import Fact, Member
 from indexer.render.terminal import accent, bold, dim, docstring, labelled, printable, table, wrapped
 
@@ -14,12 +17,18 @@ _STATUS = {"unknown": "(not registered)", "unloaded": "(not loaded)", "open": "(
 
 
 def describe(answer: Answer, *, fields: bool = False, deprecated: bool = False, members: bool = False) -> list[str]:
-    """A registration is a summary unless more is asked for. A class or module asked for by name is a whole page."""
+    """Return the lines for one answer. A registration is a summary unless more is asked for."""
+    lines = [f"{bold(printable(answer['name']))}  {dim(printable(answer['kind']))}"]
     if "builds" in answer:
-        return list(_builds_lines(answer))
+        return lines + _components(answer["builds"])
+    if "key" in answer:
+        return lines + _one_field(answer)
+    if "formats" in answer:
+        return lines + _converter(answer)
+
+    # A class or module that is asked for by name gets a whole page.
     is_page = members or "registry" not in answer
     shows_fields = "fields" in answer and (fields or deprecated or outline.is_config(answer))
-    lines = [f"{bold(printable(answer['name']))}  {dim(printable(answer['kind']))}"]
     lines += docstring(answer.get("doc"), 2) if is_page else wrapped(summary(answer.get("doc")), 2)
     rows = {fact.label: _fact_lines(fact) for fact in outline.facts(answer)}
     if "config" in rows and not shows_fields:
@@ -27,30 +36,71 @@ def describe(answer: Answer, *, fields: bool = False, deprecated: bool = False, 
     lines += ["", *labelled(rows.items())]
     lines += _section("Parameters", outline.parameters(answer), answer["target"], "through **kwargs, from")
     if shows_fields:
-        shown = [field for field in outline.fields(answer) if deprecated or not field.deprecated]
-        lines += _section("Fields", shown, answer["config"]) if shown else ["", bold("Fields (0)")]
-        if hidden := len(answer["fields"]) - len(shown):
-            lines += ["", dim(f"  {count(hidden, 'deprecated field')} hidden (see --deprecated)")]
+        lines += _fields(answer, with_deprecated=deprecated)
     if is_page:
         for title, found in outline.members(answer).items():
             lines += _section(title, found, answer["target"], keeps_lines=True)
     return lines
 
 
-def _builds_lines(answer: Answer) -> Iterator[str]:
-    yield f"{bold(printable(answer['name']))}  {dim(answer['kind'])}"
-    rows = [
-        (f"  {it['kind'] or ''}", it["name"], it["target"] or _STATUS[it["status"]], f"{it['file']}:{it['line']}")
-        for it in answer["builds"]
-    ]
-    yield from ["", *table(rows)] if rows else ["  it builds nothing by name on its own"]
+def _components(components: list[Answer]) -> list[str]:
+    """Return what a config file builds."""
+    if not components:
+        return ["  it builds nothing by name on its own"]
+    rows = []
+    for component in components:
+        target = component["target"] or _STATUS[component["status"]]
+        rows.append((f"  {component['kind'] or ''}", component["name"], target, _place(component)))
+    return ["", *table(rows)]
+
+
+def _one_field(field: Answer) -> list[str]:
+    """Return the description of one field or parameter."""
+    if field["required"]:
+        default = "none: it is required"
+    elif "default" in field:
+        default = repr(field["default"])
+    else:
+        default = field["default_source"] or "(made at run time)"
+    rows = {
+        "type": field["type"],
+        "default": default,
+        "choices": "" if "Literal[" in field["type"] else ", ".join(map(repr, field.get("choices", []))),
+        "bounds": bounds_text(field.get("bounds", {})),
+        "also spelt": ", ".join(field.get("aliases", [])),
+        "deprecated": "yes" if field.get("deprecated") else "",
+        "its fields": ", ".join(f"run `zoo-index describe {config}`" for config in field.get("configs", [])),
+        "defined in": field["defined_in"],
+        "file": _place(field),
+        "who sets it": f"run `zoo-index search {shlex.quote(field['key'] + '=')}`",
+    }
+    return [*docstring(field["doc"], 2), "", *labelled((label, [text]) for label, text in rows.items())]
+
+
+def _converter(converter: Answer) -> list[str]:
+    rows = {
+        "class": converter["target"],
+        "file": _place(converter),
+        "formats": sides(converter["formats"]),
+        "models": ", ".join(converter["models"]),
+    }
+    return ["", *labelled((label, [text]) for label, text in rows.items())]
+
+
+def _place(answer: Answer) -> str:
+    if "line" in answer:
+        return f"{answer['file']}:{answer['line']}"
+    return answer["file"] or ""
 
 
 def _fact_lines(fact: Fact) -> list[str]:
     texts = [text for text, _ in fact.items]
     if not fact.is_list:
         return texts
-    return [", ".join(texts[:_MAX_NAMES]) + (f" and {len(texts) - _MAX_NAMES} more" if len(texts) > _MAX_NAMES else "")]
+    line = ", ".join(texts[:_MAX_NAMES])
+    if len(texts) > _MAX_NAMES:
+        line += f" and {len(texts) - _MAX_NAMES} more"
+    return [line]
 
 
 def _field_summary(fields: list[Answer]) -> str:
@@ -59,9 +109,18 @@ def _field_summary(fields: list[Answer]) -> str:
     return f"{count(len(current), 'field')}, {required} required (see --fields)" if current else ""
 
 
+def _fields(answer: Answer, *, with_deprecated: bool) -> list[str]:
+    shown = [field for field in outline.fields(answer) if with_deprecated or not field.deprecated]
+    lines = list(_section("Fields", shown, answer["config"])) or ["", bold("Fields (0)")]
+    if hidden := len(answer["fields"]) - len(shown):
+        lines += ["", dim(f"  {count(hidden, 'deprecated field')} hidden (see --deprecated)")]
+    return lines
+
+
 def _section(
     title: str, members: list[Member], owner: str, origin: str = "inherited from", *, keeps_lines: bool = False
 ) -> Iterator[str]:
+    """Yield some members under a title, with a line of `origin` wherever their class is no longer the `owner`."""
     if members:
         yield from ("", bold(f"{title} ({len(members)})"))
     for member in members:
@@ -74,7 +133,7 @@ def _section(
 
 
 def _headline(member: Member) -> list[str]:
-    """A member's name in colour, followed by its signature, or its type and default."""
+    """Return a member's name in colour, followed by its signature, or its type and default."""
     text = member.name + member.signature
     if member.type:
         text += f": {member.type}"
@@ -84,4 +143,6 @@ def _headline(member: Member) -> list[str]:
         text += f" = {member.default}"
     first, *more = wrapped(text, 2, 6) or [""]
     name = printable(member.name)
-    return ["  " + accent(name) + first[2 + len(name) :] if first.startswith(f"  {name}") else first, *more]
+    if first.startswith(f"  {name}"):
+        first = first.replace(name, accent(name), 1)
+    return [first, *more]

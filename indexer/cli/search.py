@@ -1,9 +1,13 @@
 """`zoo-index search`"""
 
+import os
+
 import click
 
 from indexer.cli import options
 from indexer.cli.output import notice, show, show_json
+from indexer.lock.index import Index
+from indexer.query.answers import Answer
 from indexer.query.search import search
 from indexer.render.terminal import table
 
@@ -19,16 +23,53 @@ def command(words: tuple[str, ...], shows_all: bool, as_json: bool, lock: str | 
     """Search names, fields, parameters and docs, best first.
 
     Every word must match. Case, `-` and `_` do not count, and a word that is nowhere may have one typo.
+    KEY=VALUE finds what has that value by default, and the configs that set it.
     """
     text = " ".join(words)
-    hits = search(options.open_index(lock), text)
+    index = options.open_index(lock)
+    hits = _search_values(index, words, lock) if "=" in text else search(index, text)
     if as_json:
         show_json(hits)
         return
-    shown = hits if shows_all else hits[:_LIMIT]
-    reasons = ["" if hit["matched"] == "name" else f"{hit['matched']} {hit['text']}" for hit in shown]
-    show(table([(hit["kind"], hit["name"], reason) for hit, reason in zip(shown, reasons, strict=True)]))
     if not hits:
         notice(f"nothing matches {text!r}")
-    elif len(hits) > len(shown):
-        notice(f"and {len(hits) - len(shown)} more; --all shows them")
+        return
+    # Each group has its own limit, so that many defaults do not hide the configs.
+    registered = [hit for hit in hits if "line" not in hit]
+    in_files = [hit for hit in hits if "line" in hit]
+    limit = None if shows_all else _LIMIT
+    show(table([_row(hit) for hit in registered[:limit]]))
+    show(table([(f"{hit['name']}:{hit['line']}", hit["text"]) for hit in in_files[:limit]]))
+    if hidden := len(hits) - len(registered[:limit]) - len(in_files[:limit]):
+        notice(f"and {hidden} more; --all shows them")
+
+
+def _row(hit: Answer) -> tuple[str, str, str]:
+    reason = "" if hit["matched"] == "name" else f"{hit['matched']} {hit['text']}"
+    return hit["kind"], hit["name"], reason
+
+
+def _search_values(index: Index, words: tuple[str, ...], lock: str | None) -> list[Answer]:
+    """Return what has every KEY=VALUE among the words. The other words must match too: for a config, in its path."""
+    from indexer.explain.written_values import WrittenValues
+    from indexer.pipeline.request import make_request
+    from indexer.plumbing.paths import relative
+    from indexer.query.values import WantedValue, defaults_that_fit, in_all, with_words
+
+    parsed = {word: WantedValue.parse(word) for word in words}
+    wanted_values = [wanted for wanted in parsed.values() if wanted]
+    other_words = " ".join(word for word, wanted in parsed.items() if not wanted)
+    if not wanted_values:
+        return search(index, other_words)
+
+    hits = in_all([list(defaults_that_fit(index, wanted)) for wanted in wanted_values])
+    request = make_request(lock=lock)
+    if all(map(os.path.exists, request.roots)):
+        written = WrittenValues(request)
+        hits += in_all([list(written.that_fit(wanted)) for wanted in wanted_values])
+        if written.unloaded:
+            example = relative(min(written.unloaded))
+            notice(f"note: configs that do not load were not searched: {len(written.unloaded)}, such as {example}")
+    else:
+        notice("note: the sources are not here, so no config was searched")
+    return with_words(index, hits, other_words) if other_words else hits

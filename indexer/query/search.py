@@ -27,7 +27,7 @@ class _TermMatch(NamedTuple):
 
 def search(index: Index, text: str) -> list[Answer]:
     """Return whatever matches every word, best first. A word that is nowhere may be one slip of the keyboard away."""
-    words = _folded(text).split()
+    words = [word for word in text.lower().split() if folded(word)]
     if not words or len(text) > _MAX_LENGTH:
         raise ZooIndexError(f"give a word or a few to search for, of at most {_MAX_LENGTH} characters in all")
     items = searchables(index)
@@ -43,13 +43,16 @@ def search(index: Index, text: str) -> list[Answer]:
 
 
 def _matches_of_word(items: list[Searchable], word: str) -> list[_TermMatch | None]:
-    matches = _best_matches(items, re.escape(word))
-    if not any(matches) and len(word) >= _SHORTEST_TYPO:
-        return _best_matches(items, _with_a_typo(word))
+    # `grouped-query` is also found where a text has it as two words.
+    parts = filter(None, re.split("[-_]", word))
+    matches = _best_matches(items, r"\s*".join(map(re.escape, parts)))
+    if not any(matches) and len(folded(word)) >= _SHORTEST_TYPO:
+        return _best_matches(items, _with_a_typo(folded(word)))
     return matches
 
 
-def _folded(text: str) -> str:
+def folded(text: str) -> str:
+    """Return a text without what does not count in a search: case, `-` and `_`."""
     return text.lower().replace("_", "").replace("-", "")
 
 
@@ -67,8 +70,10 @@ def _with_a_typo(word: str) -> str:
 
 
 def _search_in_prose(pattern: str) -> Callable[[str], object]:
-    """In prose a match must begin a word, or `vit` would find `activity`."""
-    return re.compile(f"(?<![a-z0-9])(?:{pattern})").search
+    """Return a test of a text. A match must begin a word, or `vit` would find `activity`."""
+    find = re.compile(f"(?<![a-z0-9])(?:{pattern})").search
+    # `grouped-query` is one word, and also two.
+    return lambda text: find(folded(text)) or find(text.lower().replace("_", " ").replace("-", " "))
 
 
 def _best_matches(items: list[Searchable], pattern: str) -> list[_TermMatch | None]:
@@ -78,9 +83,9 @@ def _best_matches(items: list[Searchable], pattern: str) -> list[_TermMatch | No
 
     @functools.cache  # many items share the terms of one config
     def match_of(term: Term) -> _TermMatch | None:
-        text = _folded(term.spelling)
         if term.cost == DOC:
-            return _TermMatch(DOC, term, pattern) if search_in_prose(text) else None
+            return _TermMatch(DOC, term, pattern) if search_in_prose(term.spelling) else None
+        text = folded(term.spelling)
         if not in_name.search(text):
             return None
         if in_name.fullmatch(text):
@@ -102,7 +107,7 @@ def _shown(match: _TermMatch) -> str:
     text = term.spelling
     if term.matched == "doc":
         search_in_prose = _search_in_prose(match.pattern)
-        text = next((line for line in text.split("\n") if search_in_prose(_folded(line))), text).strip()
+        text = next((line for line in text.split("\n") if search_in_prose(line)), text).strip()
         if len(text) > _SNIPPET:
             text = text[:_SNIPPET] + "..."
     if term.member.rpartition(".")[2] == text:

@@ -73,7 +73,7 @@ def _of_parameters(index: Index, target: str) -> list[StarterKey]:
         name = parameter.name
         key = StarterKey(
             name=name,
-            value=_literal(parameter.default or ""),
+            value=literal(parameter.default or ""),
             source=parameter.default or "",
             is_required=parameter.default is None,
             type=parameter.annotation or "",
@@ -83,7 +83,7 @@ def _of_parameters(index: Index, target: str) -> list[StarterKey]:
     return keys
 
 
-def _literal(source: str) -> Json:
+def literal(source: str) -> Json:
     """Return the value of a default that is written as plain data, or else ABSENT."""
     with contextlib.suppress(ValueError, SyntaxError, TypeError):
         return _as_json(ast.literal_eval(source))

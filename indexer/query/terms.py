@@ -8,6 +8,7 @@ from indexer.lock.index import Index
 from indexer.lock.records import ClassRecord, FunctionRecord, Registration, type_name
 from indexer.query import kinds, parameters
 from indexer.query.answers import is_deprecated
+from indexer.query.fields import config_of, nested_fields
 
 # What a match costs at the least, by where it is found.
 NAME = 0
@@ -37,21 +38,24 @@ class Searchable(NamedTuple):
     terms: list[Term]
 
 
-def searchables(index: Index) -> list[Searchable]:
-    """Return them in the order that settles a tie: models, other registrations, deprecated names, the unregistered."""
+def by_precedence(index: Index) -> list[Registration]:
+    """Return the registrations in the order that settles a tie: models, the others, and last the deprecated names."""
     models = kinds.model_kinds(index)
 
     def precedence(registration: Registration) -> tuple[bool, bool]:
         return is_deprecated(registration), (registration.registry, registration.kind) not in models
 
+    return sorted(index.registrations, key=precedence)
+
+
+def searchables(index: Index) -> list[Searchable]:
+    """Return all that can be found: the registrations by precedence, and then the unregistered definitions."""
     terms_of_config: dict[str, list[Term]] = {}
     found = []
-    for registration in sorted(index.registrations, key=precedence):
+    for registration in by_precedence(index):
         target = registration.target or ""
         terms = [Term("name", registration.name, NAME), *_of_yaml_configs(registration), *_of_definition(index, target)]
-        config = registration.config
-        if not config and members.style(index, target):
-            config = target
+        config = config_of(index, registration)
         if config:
             if config not in terms_of_config:
                 terms_of_config[config] = list(_of_config(index, config))
@@ -109,19 +113,15 @@ def _of_parameters(declared: parameters.DeclaredParameters, cost: int) -> Iterat
 def _of_config(index: Index, config: str) -> Iterator[Term]:
     """Yield the terms of a config and of the configs nested in it, each of those once, by the shortest path to it."""
     yield Term("config", _last_name(config), OWN_MEMBER)
-    prefixes = {config: ""}
-    pending = [config]
-    for target in pending:  # which grows as nested configs are met
-        cost = OWN_MEMBER if target == config else NESTED_MEMBER
-        for field, _ in members.fields(index, target).values():
-            path = prefixes[target] + field.name
-            for name in (field.name, *field.aliases):
-                if name != "*":
-                    yield Term("field", name, cost, path)
-            if field.doc:
-                yield Term("doc", field.doc, DOC, path)
-            for nested in members.configs_in(field.shape):
-                if nested not in prefixes:
-                    prefixes[nested] = f"{path}."
-                    pending.append(nested)
-                    yield Term("config", _last_name(nested), NESTED_MEMBER, path)
+    met = {config}
+    for path, field, holder in nested_fields(index, config):
+        cost = OWN_MEMBER if holder == config else NESTED_MEMBER
+        for name in (field.name, *field.aliases):
+            if name != "*":
+                yield Term("field", name, cost, path)
+        if field.doc:
+            yield Term("doc", field.doc, DOC, path)
+        for nested in members.configs_in(field.shape):
+            if nested not in met:
+                met.add(nested)
+                yield Term("config", _last_name(nested), NESTED_MEMBER, path)

@@ -3,8 +3,12 @@ const [DOC, SHORTEST_TYPO, SNIPPET] = [9, 4, 100];
 const searchable = data.entries.filter((entry) => entry.terms);
 const folded = (text) => text.toLowerCase().replace(/[_-]/g, "");
 const escaped = (text) => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
-const inProse = (pattern) => new RegExp(`(?<![a-z0-9])(?:${pattern})`, "u");
 const foldedTexts = new Map();
+
+function inProse(pattern) {
+  const start = new RegExp(`(?<![a-z0-9])(?:${pattern})`, "u");
+  return (text) => start.test(folded(text)) || start.test(text.toLowerCase().replace(/[_-]/g, " "));
+}
 
 function termOf(number) {
   const [matched, spelling, cost, member] = shared[number];
@@ -28,8 +32,8 @@ function matches(pattern) {
   const [whole, start, inside] = [`^(?:${pattern})$`, `^(?:${pattern})`, pattern].map((source) => new RegExp(source, "u"));
   const prose = inProse(pattern);
   const costs = new Map();
-  function costOf({ text, cost }) {
-    if (cost === DOC) return prose.test(text) ? DOC : Infinity;
+  function costOf({ spelling, text, cost }) {
+    if (cost === DOC) return prose(spelling) ? DOC : Infinity;
     if (!inside.test(text)) return Infinity;
     return cost + (whole.test(text) ? 0 : start.test(text) ? 2 : 4);
   }
@@ -46,7 +50,7 @@ function matches(pattern) {
 function shownText(term, prose) {
   let text = term.spelling;
   if (term.matched === "doc") {
-    const letters = [...(text.split("\n").find((line) => prose.test(folded(line))) ?? text).trim()];
+    const letters = [...(text.split("\n").find(prose) ?? text).trim()];
     text = letters.slice(0, SNIPPET).join("") + (letters.length > SNIPPET ? "..." : "");
   }
   if (lastName(term.member) === text) return term.member;
@@ -54,11 +58,12 @@ function shownText(term, prose) {
 }
 
 function search(text) {
-  const words = folded(text).split(/\s+/).filter(Boolean);
+  const words = text.toLowerCase().split(/\s+/).filter(folded);
   if (!words.length) return searchable.filter(isRegistration).map((entry) => ({ entry, matched: "name", member: "" }));
   const columns = words.map((word) => {
-    const column = matches(escaped(word));
-    return column.some(Boolean) || [...word].length < SHORTEST_TYPO ? column : matches(withATypo([...word]));
+    const column = matches(word.split(/[_-]/).filter(Boolean).map(escaped).join("\\s*"));
+    const letters = [...folded(word)];
+    return column.some(Boolean) || letters.length < SHORTEST_TYPO ? column : matches(withATypo(letters));
   });
   const hits = searchable.flatMap((entry, place) => {
     const candidates = columns.map((column) => column[place]);

@@ -5,7 +5,7 @@ import re
 import sys
 
 from indexer.source import facts as f
-from indexer.source import prepass
+from indexer.source import outlines
 
 COMPILED_WHOLE = 8192
 """In a longer file the function bodies are only parsed: compiling them too would add a quarter to the work."""
@@ -21,7 +21,7 @@ def refusal_of(error: SyntaxError | ValueError) -> f.Unreadable:
 
 def compile_fault(text: str, tree: ast.Module) -> f.Unreadable | None:
     """What Python parses and still refuses, such as a repeated keyword. This uses the tree up."""
-    for function in prepass.functions(tree) if len(text) > COMPILED_WHOLE else ():
+    for function in outlines.functions(tree) if len(text) > COMPILED_WHOLE else ():
         function.body = [ast.copy_location(ast.Pass(), function)]
     try:
         compile(tree, "", "exec", dont_inherit=True, optimize=0)

@@ -9,10 +9,10 @@ import libcst as cst
 from libcst.metadata import CodeRange, MetadataWrapper, PositionProvider
 
 from indexer.source import facts as f
-from indexer.source import prepass
+from indexer.source import outlines
 from indexer.source.compiling import compile_fault, refusal_of
 from indexer.source.expressions import TooDeepError
-from indexer.source.plain import PlainSource
+from indexer.source.respelling import PlainSource
 from indexer.source.visitor import FactCollector
 
 _PAST_LIMITS = re.compile("too many nested|too many levels|too complex|null bytes")
@@ -58,10 +58,10 @@ def _parse(text: str, view: int, positions: bool) -> f.Answer:
 
 def _shorten(text: str, tree: ast.Module, view: int, positions: bool) -> str:
     if view == f.OUTLINE:
-        return prepass.outline(text, tree, keep_lines=positions)
+        return outlines.outline(text, tree, keep_lines=positions)
     if view == f.WHOLE:
         return text
-    return prepass.one_function(text, prepass.extent(prepass.functions(tree)[view - 1]), keep_lines=positions)
+    return outlines.one_function(text, outlines.extent(outlines.functions(tree)[view - 1]), keep_lines=positions)
 
 
 def _collect(text: str, view: int, positions: bool, plain: PlainSource | None = None) -> f.Answer | None:

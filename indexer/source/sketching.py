@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from importlib.util import decode_source
 from typing import Literal
 
-from indexer.source import abilities, prepass, stores
+from indexer.source import abilities, outlines, stores
 from indexer.source import facts as f
 from indexer.source.compiling import compile_fault
 from indexer.source.sketch import BoundName, Sketch
@@ -39,9 +39,9 @@ def _sketch(text: str, tree: ast.Module) -> Sketch:
     found, bound = reader.sketch(text), reader.bound()
     bound.update(" ".join(_GLOBAL.findall(text)).replace(",", " ").split())
     has_unseen_names = "*" in bound or "globals(" in text
-    outline = prepass.outline(text, tree, keep_lines=False, bound=None if has_unseen_names else bound)
-    prepass.scan.cache_clear()
-    extents = [prepass.extent(function) for function in prepass.functions(tree)]
+    outline = outlines.outline(text, tree, keep_lines=False, bound=None if has_unseen_names else bound)
+    outlines.scan.cache_clear()
+    extents = [outlines.extent(function) for function in outlines.functions(tree)]
     return found if compile_fault(text, tree) else found._replace(outline=outline, functions=extents)
 
 
@@ -50,7 +50,7 @@ def _from_facts(text: str, facts: f.FileFacts) -> Sketch:
     reader = _Reader([])
     reader.imports = [it for it in f.statements(facts.body) if isinstance(it, f.Import)]
     reader.lazy = [it for it in f.walk(facts.body) if isinstance(it, f.Import) and it not in reader.imports]
-    reader.looked_up |= prepass.scan(text)[1]
+    reader.looked_up |= outlines.scan(text)[1]
     reader.stores = True
     reader.is_script = abilities.has_main_test(facts.body)
     reader.in_functions = f.words(facts.body)
@@ -146,7 +146,7 @@ class _Reader:
         if body := node.body[has_docstring:]:
             first = min(it.lineno for it in (body[0], *getattr(body[0], "decorator_list", ())))
             code = "\n".join(self._lines[first - 1 : node.end_lineno])
-            inside, looked_up = prepass.scan(code)
+            inside, looked_up = outlines.scan(code)
             words |= inside
             self.in_functions |= inside
             self.looked_up |= looked_up
@@ -215,7 +215,7 @@ class _Reader:
             elif isinstance(node, ast.Compare):
                 self.is_script |= _compares_name_with_main(node)
             elif isinstance(node, ast.Lambda):
-                self.looked_up |= prepass.scan("\n".join(self._lines[node.lineno - 1 : node.end_lineno]))[1]
+                self.looked_up |= outlines.scan("\n".join(self._lines[node.lineno - 1 : node.end_lineno]))[1]
             pending += [(child, is_in_call) for child in ast.iter_child_nodes(node)]
         self.mentioned |= found
         return found

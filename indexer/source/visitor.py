@@ -8,7 +8,7 @@ import libcst as cst
 
 from indexer.source import facts as f
 from indexer.source.expressions import MAX_NESTING, ExpressionReader, TooDeepError, identifier, operator_of
-from indexer.source.prepass import MARKER
+from indexer.source.outlines import MARKER
 
 _SUITES = {cst.Module, cst.IndentedBlock, cst.SimpleStatementSuite, cst.SimpleStatementLine}
 _UNKNOWN = f.Opaque("...")

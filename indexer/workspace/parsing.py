@@ -4,7 +4,7 @@ from collections.abc import Callable
 from importlib.util import decode_source
 from typing import cast
 
-from indexer.source import facts, prepass, wire
+from indexer.source import facts, outlines, wire
 from indexer.source.pool import Pool
 from indexer.source.sketch import SKETCH, Sketch
 from indexer.source.worker import JOB, SECONDS_PER_FILE
@@ -100,7 +100,7 @@ class Parser:
             text = sketch.outline
         else:
             whole = decode_source(self._unnoted_content(path))
-            text = prepass.one_function(whole, sketch.functions[view - 1], keep_lines=False)
+            text = outlines.one_function(whole, sketch.functions[view - 1], keep_lines=False)
         return text.encode(errors="surrogatepass")
 
     def _start(self, question: Question, excerpt: bytes = b"") -> None:

@@ -1,32 +1,37 @@
 """Asks Python's own compiler whether it takes a file. Nothing is run."""
 
 import ast
-import re
 import sys
+from collections.abc import Iterable
 
-from indexer.source import facts as f
-from indexer.source import outlines
+from indexer.source import facts, syntax
 
-COMPILED_WHOLE = 8192
-"""In a longer file the function bodies are only parsed: compiling them too would add a quarter to the work."""
-
-_ALLOWED_LATER = re.compile("statically nested" + ("|asynchronous comprehension" if sys.version_info < (3, 11) else ""))
-"""What our Python may refuse to compile, and a newer one takes."""
-
-
-def refusal_of(error: SyntaxError | ValueError) -> f.Unreadable:
-    line, column = getattr(error, "lineno", None) or 1, getattr(error, "offset", None) or 1
-    return f.Unreadable(getattr(error, "msg", str(error)), line, max(column, 1))
+# What our Python may refuse to compile, and a newer one takes.
+_ALLOWED_LATER = ["statically nested"]
+if sys.version_info < (3, 11):
+    _ALLOWED_LATER.append("asynchronous comprehension")
 
 
-def compile_fault(text: str, tree: ast.Module) -> f.Unreadable | None:
-    """What Python parses and still refuses, such as a repeated keyword. This uses the tree up."""
-    for function in outlines.functions(tree) if len(text) > COMPILED_WHOLE else ():
-        function.body = [ast.copy_location(ast.Pass(), function)]
+def refusal_of(error: SyntaxError | ValueError) -> facts.Unreadable:
+    """Return what an error of Python's parser or compiler says, and where."""
+    if isinstance(error, SyntaxError):
+        return facts.Unreadable(error.msg, error.lineno or 1, max(error.offset or 1, 1))
+    return facts.Unreadable(str(error))
+
+
+def compile_fault(tree: ast.Module, functions: Iterable[syntax.Function]) -> facts.Unreadable | None:
+    """Return a fault that Python parses and still refuses, such as a repeated keyword. This uses the tree up.
+
+    The bodies of the tree's `functions` are left to a linter: to compile them would take as long as to parse them.
+    """
+    empty_body: list[ast.stmt] = [ast.Pass(lineno=1, col_offset=0)]
+    for function in functions:
+        function.body = empty_body
     try:
         compile(tree, "", "exec", dont_inherit=True, optimize=0)
     except SyntaxError as error:
-        return None if _ALLOWED_LATER.search(error.msg) else refusal_of(error)
+        if not any(words in error.msg for words in _ALLOWED_LATER):
+            return refusal_of(error)
     except RecursionError:
         pass
     return None

@@ -3,24 +3,34 @@
 import ast
 import unicodedata
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, Literal
 
 import libcst as cst
 
-from indexer.source import facts as f
+from indexer.source import facts
+from indexer.source.facts import Expression
 from indexer.source.printer import PRECEDENCE, show
 
 MAX_NESTING = 100
+"""Of blocks and expressions together. All that goes through facts later may recurse this deep."""
+_MAX_DIGITS = 300
+"""Python itself refuses to print an integer of some thousand digits."""
 
-_OPERATORS = dict(
-    pair.split("=", 1)
-    for pair in (
-        "Add=+,Subtract=-,Multiply=*,Divide=/,FloorDivide=//,Modulo=%,Power=**,LeftShift=<<,RightShift=>>,BitOr=|,"
-        "BitAnd=&,BitXor=^,MatrixMultiply=@,And=and,Or=or,Not=not,Plus=+,Minus=-,BitInvert=~,LessThan=<,GreaterThan=>,"
-        "Equal===,NotEqual=!=,LessThanEqual=<=,GreaterThanEqual=>=,In=in,NotIn=not in,Is=is,IsNot=is not"
-    ).split(",")
-)
-_CONSTANTS: dict[str, f.Expression] = {"True": f.Constant(True), "False": f.Constant(False), "None": f.Constant(None)}
+# By the name of LibCST's class, less the `Assign` of `+=` and its like.
+_OPERATORS = {
+    "Add": "+", "Subtract": "-", "Multiply": "*", "Divide": "/", "FloorDivide": "//", "Modulo": "%", "Power": "**",
+    "LeftShift": "<<", "RightShift": ">>", "BitOr": "|", "BitAnd": "&", "BitXor": "^", "MatrixMultiply": "@",
+    "And": "and", "Or": "or", "Not": "not", "Plus": "+", "Minus": "-", "BitInvert": "~",
+    "LessThan": "<", "GreaterThan": ">", "LessThanEqual": "<=", "GreaterThanEqual": ">=",
+    "Equal": "==", "NotEqual": "!=", "In": "in", "NotIn": "not in", "Is": "is", "IsNot": "is not",
+}  # fmt: skip
+_NAMED_CONSTANTS = {"True": facts.Constant(True), "False": facts.Constant(False), "None": facts.Constant(None)}
+_DISPLAYS: dict[type, Literal["list", "tuple", "set"]] = {cst.List: "list", cst.Tuple: "tuple", cst.Set: "set"}
+_COMPREHENSIONS: dict[type, Literal["list", "set", "generator"]] = {
+    cst.ListComp: "list",
+    cst.SetComp: "set",
+    cst.GeneratorExp: "generator",
+}
 
 
 class TooDeepError(Exception):
@@ -29,93 +39,72 @@ class TooDeepError(Exception):
 
 
 def operator_of(node: cst.CSTNode) -> str:
+    """Return an operator as it is written."""
     return _OPERATORS[type(node).__name__.removesuffix("Assign")]
 
 
 def identifier(name: cst.Name) -> str:
+    """Return a name as Python stores it, which is normalized."""
     return name.value if name.value.isascii() else unicodedata.normalize("NFKC", name.value)
 
 
 class ExpressionReader:
-    def __init__(self, view: int = f.OUTLINE) -> None:
+    """Reads the expressions of one view of a file, and numbers their sites in the order in which it meets them."""
+
+    def __init__(self, view: int = facts.OUTLINE) -> None:
+        self.view = view
         self.sites: list[cst.CSTNode] = []
         self.depth = 0
-        self.view = view
-        self._readers: dict[type, Callable[[Any], f.Expression]] = {
-            cst.Name: lambda node: _CONSTANTS.get(node.value) or f.Name(identifier(node)),
-            cst.Attribute: lambda node: f.Attribute(self.read(node.value), identifier(node.attr)),
-            cst.Ellipsis: lambda node: f.Name("..."),
-            cst.Integer: self._integer,
-            cst.Float: lambda node: f.Constant(float(node.value)),
-            cst.Imaginary: lambda node: f.Opaque(node.value.lower()),
-            cst.SimpleString: self._string,
-            cst.ConcatenatedString: self._concatenated,
-            cst.FormattedString: lambda node: self._formatted(node.parts, node),
-            cst.Call: self._call,
-            cst.Subscript: self._subscript,
-            cst.List: lambda node: f.Display("list", [self.read(item) for item in node.elements]),
-            cst.Tuple: lambda node: f.Display("tuple", [self.read(item) for item in node.elements]),
-            cst.Set: lambda node: f.Display("set", [self.read(item) for item in node.elements]),
-            cst.Element: lambda node: self.read(node.value),
-            cst.StarredElement: lambda node: f.Starred(self.read(node.value)),
-            cst.Dict: self._dict,
-            cst.BinaryOperation: self._chain,
-            cst.BooleanOperation: self._chain,
-            cst.Comparison: self._comparison,
-            cst.UnaryOperation: lambda node: f.Unary(operator_of(node.operator), self.read(node.expression)),
-            cst.IfExp: lambda node: f.Conditional(self.read(node.test), self.read(node.body), self.read(node.orelse)),
-            cst.Lambda: lambda node: f.Lambda(self.parameters(node.params), self.read(node.body)),
-            cst.NamedExpr: lambda node: f.Walrus(identifier(node.target), self.read(node.value)),
-            cst.ListComp: lambda node: f.Comprehension("list", self.read(node.elt), self._clauses(node)),
-            cst.SetComp: lambda node: f.Comprehension("set", self.read(node.elt), self._clauses(node)),
-            cst.GeneratorExp: lambda node: f.Comprehension("generator", self.read(node.elt), self._clauses(node)),
-            cst.DictComp: self._dict_comprehension,
-            cst.Yield: self._yield,
-            cst.Await: lambda node: f.Opaque(f"(await {show(self.read(node.expression))})"),
-        }
 
     def site(self, node: cst.CSTNode) -> int:
+        """Return a new site, which stands for the position of a node."""
         self.sites.append(node)
-        return f.make_site(self.view, len(self.sites) - 1)
+        return facts.make_site(self.view, len(self.sites) - 1)
 
-    def read(self, node: cst.CSTNode) -> f.Expression:
-        self.depth += 1
-        if self.depth > MAX_NESTING:
+    def read(self, node: cst.CSTNode) -> Expression:
+        """Return the fact for an expression. Raises TooDeepError past the limit of nesting."""
+        if self.depth >= MAX_NESTING:
             raise TooDeepError
-        reader = self._readers.get(type(node))
-        result = reader(node) if reader else f.Opaque(cst.Module([]).code_for_node(node))
+        reader = _READERS.get(type(node))
+        if reader is None:
+            return facts.Opaque(cst.Module([]).code_for_node(node))
+        self.depth += 1
+        expression = reader(self, node)
         self.depth -= 1
-        return result
+        return expression
 
-    def optional(self, node: cst.CSTNode | None) -> f.Expression | None:
+    def optional(self, node: cst.CSTNode | None) -> Expression | None:
         return None if node is None else self.read(node)
 
-    def annotation(self, node: cst.Annotation | None) -> f.Expression | None:
-        value = self.optional(node and node.annotation)
-        if isinstance(value, f.Constant) and isinstance(value.value, str):
-            try:
-                ast.parse(value.value.strip(), mode="eval")
-                return f.Quoted(ExpressionReader().read(cst.parse_expression(value.value.strip())))
-            except (SyntaxError, ValueError, RecursionError, MemoryError, TooDeepError, cst.ParserSyntaxError):
-                pass
-        return value
+    def annotation(self, node: cst.Annotation | None) -> Expression | None:
+        """Return an annotation. One that is written inside a string is read too."""
+        if node is None:
+            return None
+        value = self.read(node.annotation)
+        if not isinstance(value, facts.Constant) or not isinstance(value.value, str):
+            return value
+        text = value.value.strip()
+        try:
+            ast.parse(text, mode="eval")  # which refuses what is deep enough to crash LibCST
+            return facts.Quoted(ExpressionReader().read(cst.parse_expression(text)))
+        except (SyntaxError, ValueError, RecursionError, MemoryError, TooDeepError, cst.ParserSyntaxError):
+            return value
 
-    def arguments(self, args: Sequence[cst.Arg]) -> tuple[list[f.Expression], list[f.Keyword]]:
-        positional: list[f.Expression] = []
+    def arguments(self, arguments: Sequence[cst.Arg]) -> tuple[list[Expression], list[facts.Keyword]]:
+        """Return the positional arguments of a call or of a class statement, and its keywords."""
+        positional: list[Expression] = []
         keywords = []
-        for arg in args:
-            value = self.read(arg.value)
-            if arg.keyword or arg.star == "**":
-                keywords.append(
-                    f.Keyword(identifier(arg.keyword), value, self.site(arg.keyword))
-                    if arg.keyword
-                    else f.Keyword(None, value)
-                )
+        for argument in arguments:
+            value = self.read(argument.value)
+            if argument.keyword:
+                keywords.append(facts.Keyword(identifier(argument.keyword), value, self.site(argument.keyword)))
+            elif argument.star == "**":
+                keywords.append(facts.Keyword(None, value))
             else:
-                positional.append(f.Starred(value) if arg.star else value)
+                positional.append(facts.Starred(value) if argument.star else value)
         return positional, keywords
 
-    def parameters(self, node: cst.Parameters) -> list[f.Parameter]:
+    def parameters(self, node: cst.Parameters) -> list[facts.Parameter]:
         groups: list[tuple[Any, Sequence[object]]] = [
             ("positional", node.posonly_params),
             ("either", node.params),
@@ -123,103 +112,187 @@ class ExpressionReader:
             ("keyword", node.kwonly_params),
             ("**", [node.star_kwarg]),
         ]
-        return [
-            f.Parameter(identifier(param.name), kind, self.annotation(param.annotation), self.optional(param.default))
-            for kind, params in groups
-            for param in params
-            if isinstance(param, cst.Param)
-        ]
+        found = []
+        for kind, group in groups:
+            for parameter in group:
+                if isinstance(parameter, cst.Param):  # and no bare `*`, or the absence of one
+                    annotation = self.annotation(parameter.annotation)
+                    default = self.optional(parameter.default)
+                    found.append(facts.Parameter(identifier(parameter.name), kind, annotation, default))
+        return found
 
-    def _integer(self, node: cst.Integer) -> f.Expression:
-        return f.Constant(int(node.value, 0)) if len(node.value) < 300 else f.Opaque(node.value)
+    # Names and literals
 
-    def _string(self, node: cst.SimpleString) -> f.Expression:
+    def _name(self, node: cst.Name) -> Expression:
+        return _NAMED_CONSTANTS.get(node.value) or facts.Name(identifier(node))
+
+    def _attribute(self, node: cst.Attribute) -> Expression:
+        return facts.Attribute(self.read(node.value), identifier(node.attr))
+
+    def _integer(self, node: cst.Integer) -> Expression:
+        if len(node.value) >= _MAX_DIGITS:
+            return facts.Opaque(node.value)
+        return facts.Constant(int(node.value, 0))
+
+    def _string(self, node: cst.SimpleString) -> Expression:
         if "\\" not in node.value and node.value[0] in "'\"":
-            return f.Constant(node.raw_value, self.site(node))
+            return facts.Constant(node.raw_value, self.site(node))
         value = ast.literal_eval(node.value)
-        return f.Constant(value, self.site(node)) if isinstance(value, str) else f.Opaque(repr(value))
+        if isinstance(value, bytes):
+            return facts.Opaque(repr(value))
+        return facts.Constant(value, self.site(node))
 
-    def _concatenated(self, node: cst.BaseExpression) -> f.Expression:
-        pieces, whole = [], node
-        while isinstance(node, cst.ConcatenatedString):
-            pieces.append(self.read(node.left))
-            node = node.right
-        pieces.append(self.read(node))
-        parts: list[str | f.FormattedValue] = []
+    def _adjacent_strings(self, node: cst.ConcatenatedString) -> Expression:
+        pieces = []
+        rest: cst.BaseExpression = node
+        while isinstance(rest, cst.ConcatenatedString):
+            pieces.append(self.read(rest.left))
+            rest = rest.right
+        pieces.append(self.read(rest))
+
+        parts: list[str | facts.FormattedValue] = []
         for piece in pieces:
-            if not isinstance(piece, f.Constant | f.Formatted):
-                return f.Opaque(" ".join(map(show, pieces)))
-            parts += [str(piece.value)] if isinstance(piece, f.Constant) else piece.parts
+            if isinstance(piece, facts.Constant):
+                parts.append(str(piece.value))
+            elif isinstance(piece, facts.Formatted):
+                parts += piece.parts
+            else:  # bytes
+                return facts.Opaque(" ".join(map(show, pieces)))
         texts = [part for part in parts if isinstance(part, str)]
-        return f.Constant("".join(texts), self.site(whole)) if len(texts) == len(parts) else f.Formatted(parts)
+        if len(texts) < len(parts):
+            return facts.Formatted(parts)
+        return facts.Constant("".join(texts), self.site(node))
 
-    def _formatted(self, contents: Sequence[cst.CSTNode], string: cst.FormattedString) -> f.Formatted:
-        parts: list[str | f.FormattedValue] = []
+    def _formatted_string(self, node: cst.FormattedString) -> Expression:
+        return self._formatted(node.parts, node)
+
+    def _formatted(self, contents: Sequence[cst.CSTNode], string: cst.FormattedString) -> facts.Formatted:
+        """Return the parts of an f-string, or of a format specification inside one."""
+        parts: list[str | facts.FormattedValue] = []
         for content in contents:
             if isinstance(content, cst.FormattedStringText):
                 text = content.value.replace("{{", "{").replace("}}", "}")
                 if "\\" in text and "r" not in string.prefix:
+                    # The space keeps a last backslash or quote from ending the literal.
                     text = ast.literal_eval(f"{string.end}{text} {string.end}")[:-1]
                 parts.append(text)
             elif isinstance(content, cst.FormattedStringExpression):
                 value = self.read(content.expression)
-                spec = self._formatted(content.format_spec, string) if content.format_spec else None
-                shown = f.Opaque(show(value) + "=") if content.equal else value
-                parts.append(f.FormattedValue(shown, content.conversion or "", spec))
-        return f.Formatted(parts)
+                specification = self._formatted(content.format_spec, string) if content.format_spec else None
+                if content.equal:
+                    value = facts.Opaque(show(value) + "=")
+                parts.append(facts.FormattedValue(value, content.conversion or "", specification))
+        return facts.Formatted(parts)
 
-    def _yield(self, node: cst.Yield) -> f.Expression:
-        if isinstance(node.value, cst.From):
-            return f.Yield(self.read(node.value.item), True)
-        return f.Yield(self.optional(node.value) or f.Constant(None), False)
+    # Containers
 
-    def _call(self, node: cst.Call) -> f.Expression:
-        return f.Call(self.read(node.func), *self.arguments(node.args), self.site(node))
+    def _display(self, node: cst.List | cst.Tuple | cst.Set) -> Expression:
+        return facts.Display(_DISPLAYS[type(node)], [self.read(element) for element in node.elements])
 
-    def _subscript(self, node: cst.Subscript) -> f.Expression:
-        keys: list[f.Expression] = []
-        for element in node.slice:
-            if isinstance(key := element.slice, cst.Slice):
-                keys.append(f.Slice([self.optional(key.lower), self.optional(key.upper), self.optional(key.step)]))
-            elif isinstance(key, cst.Index):
-                keys.append(f.Starred(self.read(key.value)) if key.star else self.read(key.value))
-        # A formatter's trailing comma in `Optional[X,]` means nothing, so one key is never a tuple.
-        single = len(keys) == 1 and not isinstance(keys[0], f.Starred)
-        return f.Subscript(self.read(node.value), keys[0] if single else f.Display("tuple", keys))
+    def _dict(self, node: cst.Dict) -> Expression:
+        items = []
+        for element in node.elements:
+            key = self.read(element.key) if isinstance(element, cst.DictElement) else None
+            items.append(facts.DictItem(key, self.read(element.value), self.site(element)))
+        return facts.DictDisplay(items)
 
-    def _dict(self, node: cst.Dict) -> f.Expression:
-        return f.DictDisplay(
-            [
-                f.DictItem(self.optional(getattr(item, "key", None)), self.read(item.value), self.site(item))
-                for item in node.elements
-            ]
-        )
+    def _comprehension(self, node: cst.ListComp | cst.SetComp | cst.GeneratorExp) -> Expression:
+        return facts.Comprehension(_COMPREHENSIONS[type(node)], self.read(node.elt), self._clauses(node))
 
-    def _chain(self, node: Any) -> f.Expression:
-        level = PRECEDENCE[operator_of(node.operator)]
-        operators, operands = [], []
-        while True:
-            operators.append(operator_of(node.operator))
-            operands.append(node.right)
-            node = node.left
-            joins = isinstance(node, cst.BinaryOperation | cst.BooleanOperation) and operators[0] != "**"
-            if not joins or PRECEDENCE[operator_of(node.operator)] != level:
-                return f.Chain(operators[::-1], [self.read(operand) for operand in [node, *reversed(operands)]])
+    def _dict_comprehension(self, node: cst.DictComp) -> Expression:
+        pair = facts.Display("tuple", [self.read(node.key), self.read(node.value)])
+        return facts.Comprehension("dict", pair, self._clauses(node))
 
-    def _comparison(self, node: cst.Comparison) -> f.Expression:
-        operands = [node.left, *(target.comparator for target in node.comparisons)]
-        return f.Chain([operator_of(target.operator) for target in node.comparisons], [*map(self.read, operands)])
-
-    def _dict_comprehension(self, node: cst.DictComp) -> f.Expression:
-        pair = f.Display("tuple", [self.read(node.key), self.read(node.value)])
-        return f.Comprehension("dict", pair, self._clauses(node))
-
-    def _clauses(self, node: cst.BaseComp) -> list[f.Clause]:
+    def _clauses(self, node: cst.BaseComp) -> list[facts.Clause]:
         clauses = []
         loop: cst.CompFor | None = node.for_in
         while loop:
-            clauses.append(
-                f.Clause(self.read(loop.target), self.read(loop.iter), [self.read(c.test) for c in loop.ifs])
-            )
+            target = self.read(loop.target)
+            iterable = self.read(loop.iter)
+            clauses.append(facts.Clause(target, iterable, [self.read(condition.test) for condition in loop.ifs]))
             loop = loop.inner_for_in
         return clauses
+
+    # Operations
+
+    def _call(self, node: cst.Call) -> Expression:
+        function = self.read(node.func)
+        positional, keywords = self.arguments(node.args)
+        return facts.Call(function, positional, keywords, self.site(node))
+
+    def _subscript(self, node: cst.Subscript) -> Expression:
+        keys: list[Expression] = []
+        for element in node.slice:
+            key = element.slice
+            if isinstance(key, cst.Slice):
+                keys.append(facts.Slice([self.optional(key.lower), self.optional(key.upper), self.optional(key.step)]))
+            elif isinstance(key, cst.Index):
+                keys.append(facts.Starred(self.read(key.value)) if key.star else self.read(key.value))
+        # A formatter's trailing comma in `Optional[X,]` means nothing, so one key is never a tuple.
+        is_single = len(keys) == 1 and not isinstance(keys[0], facts.Starred)
+        return facts.Subscript(self.read(node.value), keys[0] if is_single else facts.Display("tuple", keys))
+
+    def _chain(self, node: cst.BinaryOperation | cst.BooleanOperation) -> Expression:
+        """Return `a + b - c` as one flat chain. LibCST nests it to the left, so it is taken apart from its end."""
+        operators = [operator_of(node.operator)]
+        operands = [node.right]
+        left = node.left
+        while operators[0] != "**" and isinstance(left, cst.BinaryOperation | cst.BooleanOperation):
+            operator = operator_of(left.operator)
+            if PRECEDENCE[operator] != PRECEDENCE[operators[0]]:
+                break
+            operators.append(operator)
+            operands.append(left.right)
+            left = left.left
+        operands.append(left)
+        return facts.Chain(operators[::-1], [self.read(operand) for operand in reversed(operands)])
+
+    def _comparison(self, node: cst.Comparison) -> Expression:
+        operators = [operator_of(target.operator) for target in node.comparisons]
+        operands = [node.left, *(target.comparator for target in node.comparisons)]
+        return facts.Chain(operators, [self.read(operand) for operand in operands])
+
+    def _unary(self, node: cst.UnaryOperation) -> Expression:
+        return facts.Unary(operator_of(node.operator), self.read(node.expression))
+
+    def _conditional(self, node: cst.IfExp) -> Expression:
+        return facts.Conditional(self.read(node.test), self.read(node.body), self.read(node.orelse))
+
+    def _lambda(self, node: cst.Lambda) -> Expression:
+        return facts.Lambda(self.parameters(node.params), self.read(node.body))
+
+    def _yield(self, node: cst.Yield) -> Expression:
+        if isinstance(node.value, cst.From):
+            return facts.Yield(self.read(node.value.item), is_from=True)
+        return facts.Yield(self.optional(node.value) or facts.Constant(None), is_from=False)
+
+
+_READERS: dict[type, Callable[[ExpressionReader, Any], Expression]] = {
+    cst.Name: ExpressionReader._name,
+    cst.Attribute: ExpressionReader._attribute,
+    cst.Ellipsis: lambda reader, node: facts.Name("..."),
+    cst.Integer: ExpressionReader._integer,
+    cst.Float: lambda reader, node: facts.Constant(float(node.value)),
+    cst.Imaginary: lambda reader, node: facts.Opaque(node.value.lower()),
+    cst.SimpleString: ExpressionReader._string,
+    cst.ConcatenatedString: ExpressionReader._adjacent_strings,
+    cst.FormattedString: ExpressionReader._formatted_string,
+    **dict.fromkeys(_DISPLAYS, ExpressionReader._display),
+    cst.Element: lambda reader, node: reader.read(node.value),
+    cst.StarredElement: lambda reader, node: facts.Starred(reader.read(node.value)),
+    cst.Dict: ExpressionReader._dict,
+    **dict.fromkeys(_COMPREHENSIONS, ExpressionReader._comprehension),
+    cst.DictComp: ExpressionReader._dict_comprehension,
+    cst.Call: ExpressionReader._call,
+    cst.Subscript: ExpressionReader._subscript,
+    cst.BinaryOperation: ExpressionReader._chain,
+    cst.BooleanOperation: ExpressionReader._chain,
+    cst.Comparison: ExpressionReader._comparison,
+    cst.UnaryOperation: ExpressionReader._unary,
+    cst.IfExp: ExpressionReader._conditional,
+    cst.Lambda: ExpressionReader._lambda,
+    cst.NamedExpr: lambda reader, node: facts.Walrus(identifier(node.target), reader.read(node.value)),
+    cst.Yield: ExpressionReader._yield,
+    cst.Await: lambda reader, node: facts.Opaque(f"(await {show(reader.read(node.expression))})"),
+}
+"""How each kind of node is read. Any other kind is kept as its text."""

@@ -7,49 +7,56 @@ import warnings
 from collections.abc import Iterator
 from importlib.util import decode_source
 
-_KEYWORDS = re.compile(r"(?:async\s+)?(?:class|def)\s+")
+from indexer.source import syntax
+
+_DEFINING_KEYWORDS = re.compile(r"(?:async\s+)?(?:class|def)\s+")
 
 
 def parse(data: bytes) -> ast.Module | None:
-    """None if it is not Python."""
+    """Return the standard library's tree of a file, or None if it is not Python."""
     try:
         with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
+            warnings.simplefilter("ignore")  # of odd escapes in the user's strings
             return ast.parse(decode_source(data))
     except (SyntaxError, LookupError, ValueError, RecursionError, MemoryError):
         return None
 
 
 def find_definition(data: bytes, dotted: str) -> tuple[int, int] | None:
-    """The line and column of the name. `dotted` may start with the module's name, and end with a parameter."""
-    known, parts = _definitions(data), dotted.split(".")
-    tails = (".".join(parts[start:]) for start in range(len(parts)))
-    return next((known[tail] for tail in tails if tail in known), None)
+    """Return the line and column of a name. `dotted` may start with the module's name, and end with a parameter."""
+    known = _definitions(data)
+    while dotted and dotted not in known:
+        dotted = dotted.partition(".")[2]
+    return known.get(dotted)
 
 
 @functools.lru_cache(maxsize=32)
 def _definitions(data: bytes) -> dict[str, tuple[int, int]]:
-    if (module := parse(data)) is None:
+    """Return the line and column of each name in a file, such as `Model.__init__.depth`."""
+    module = parse(data)
+    if module is None:
         return {}
-    lines, found = decode_source(data).split("\n"), {}
-    for name, node in _named(module, ""):
+    lines = decode_source(data).split("\n")
+    found = {}
+    for name, node in _named_nodes(module, ""):
         line = lines[node.lineno - 1]
-        column = len(line.encode()[: node.col_offset].decode(errors="ignore"))
-        keywords = _KEYWORDS.match(line, column)
-        found[name] = node.lineno, 1 + (keywords.end() if keywords else column)
+        column = len(line.encode()[: node.col_offset].decode(errors="ignore"))  # `ast` counts bytes
+        if keywords := _DEFINING_KEYWORDS.match(line, column):
+            column = keywords.end()
+        found[name] = node.lineno, column + 1
     return found
 
 
-def _named(outer: ast.AST, prefix: str) -> Iterator[tuple[str, ast.stmt | ast.expr | ast.arg]]:
+def _named_nodes(outer: ast.AST, prefix: str) -> Iterator[tuple[str, ast.stmt | ast.expr | ast.arg]]:
     for node in ast.iter_child_nodes(outer):
-        if isinstance(node, ast.ClassDef | ast.FunctionDef | ast.AsyncFunctionDef):
+        if isinstance(node, ast.ClassDef | syntax.Function):
             yield prefix + node.name, node
-            yield from _named(node, f"{prefix}{node.name}.")
+            yield from _named_nodes(node, f"{prefix}{node.name}.")
         elif isinstance(node, ast.arg):
             yield prefix + node.arg, node
-        elif isinstance(outer, ast.FunctionDef | ast.AsyncFunctionDef) and not isinstance(node, ast.arguments):
+        elif isinstance(outer, syntax.FUNCTIONS) and not isinstance(node, ast.arguments):
             continue  # a local variable must not hide the parameter of its name
         elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
             yield prefix + node.id, node
         elif not isinstance(node, ast.expr):
-            yield from _named(node, prefix)
+            yield from _named_nodes(node, prefix)

@@ -1,4 +1,7 @@
-"""Hands parsing jobs to worker processes, and outlives the death of any of them."""
+"""Hands parsing jobs to worker processes, and outlives the death of any of them.
+
+Each worker is fed by a thread of its own, so that it goes on while the main thread interprets what has come back.
+"""
 
 import contextlib
 import os
@@ -7,30 +10,39 @@ import signal
 import subprocess
 import sys
 import threading
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable
 
 from indexer.plumbing.errors import ZooIndexError
-from indexer.source.worker import receive, send
+from indexer.source.worker import END_OF_BATCH, receive, send
 
-_BATCH = 8
 _MAX_WORKERS = 8
 _JOBS_PER_WORKER = 12
+"""With fewer jobs than this waiting for each worker, another would take longer to start than it saves."""
+_MAX_BATCH = 16
+_SWITCH_SECONDS = 0.0005
+"""How long a feeding thread waits for the busy main thread. Python's own 5 ms is longer than most jobs take."""
+
 _Job = tuple[Hashable, bytes]
+_Result = tuple[Hashable, bytes | None]
 
 
 class Pool:
     """Workers start as the queue grows long enough to pay for them."""
 
     def __init__(self, limit: int | None) -> None:
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        """`limit` is the most workers. Without one, there is a worker for each core."""
         self.pending = 0
-        self._limit = limit or min(cores, _MAX_WORKERS)
+        """How many jobs have been submitted and not taken."""
+        self._limit = limit or min(_count_cores(), _MAX_WORKERS)
         self._jobs: queue.SimpleQueue[_Job | None] = queue.SimpleQueue()
-        self._results: queue.SimpleQueue[tuple[Hashable, bytes | None] | Exception] = queue.SimpleQueue()
+        """None tells one thread to end."""
+        self._results: queue.SimpleQueue[_Result | Exception] = queue.SimpleQueue()
         self._threads: list[threading.Thread] = []
         self._processes: list[subprocess.Popen[bytes]] = []
-        self._closed = False
+        self._is_closed = False
         self._starting = threading.Lock()
+        self._switch_seconds_before = sys.getswitchinterval()
+        sys.setswitchinterval(_SWITCH_SECONDS)
 
     def submit(self, key: Hashable, job: bytes) -> None:
         self._jobs.put((key, job))
@@ -40,11 +52,12 @@ class Pool:
 
     def add_worker(self) -> None:
         if len(self._threads) < self._limit:
-            self._threads.append(thread := threading.Thread(target=self._feed, daemon=True))
+            thread = threading.Thread(target=self._feed_one_worker, daemon=True)
+            self._threads.append(thread)
             thread.start()
 
-    def take(self) -> tuple[Hashable, bytes | None]:
-        """The next finished job, with None for an answer if its worker ran out of time or memory, or was killed."""
+    def take(self) -> _Result:
+        """Return the next finished job's key and answer. None says that its worker met a limit, or was killed."""
         result = self._results.get()
         if isinstance(result, Exception):
             raise result
@@ -52,8 +65,9 @@ class Pool:
         return result
 
     def close(self) -> None:
+        """End the workers, whatever they are at."""
         with self._starting:
-            self._closed = True
+            self._is_closed = True
         for process in self._processes:
             process.kill()
         for _ in self._threads:
@@ -61,48 +75,59 @@ class Pool:
         for thread in self._threads:
             thread.join()
         for process in self._processes:
-            with contextlib.suppress(OSError), process:
+            with contextlib.suppress(OSError), process:  # which closes its pipes, and waits for it
                 pass
+        sys.setswitchinterval(self._switch_seconds_before)
 
-    def _feed(self) -> None:
+    # The rest runs in the feeding threads.
+
+    def _feed_one_worker(self) -> None:
         try:
-            process = self._start()
-            for batch in self._batches():
-                while batch:
-                    assert process.stdin and process.stdout
-                    try:
-                        send(process.stdin, *(job for _, job in batch), b"")
-                        while batch:
-                            self._results.put((batch[0][0], receive(process.stdout)))
-                            del batch[0]
-                    except (EOFError, OSError):
-                        self._results.put((batch.pop(0)[0], _last_answer(process)))
-                        process = self._start()
+            process = self._start_process()
+            while batch := self._next_batch():
+                while not self._run_batch(process, batch):
+                    process = self._start_process()
         except (EOFError, OSError) as error:
             cause = str(error) or "check that libcst is installed"
             self._results.put(ZooIndexError(f"cannot start the parser's process: {cause}"))
 
-    def _batches(self) -> Iterator[list[_Job]]:
-        while (job := self._jobs.get()) and not self._closed:
-            batch = [job]
-            while len(batch) < min(_BATCH, self._jobs.qsize() // self._limit):
-                try:
-                    job = self._jobs.get_nowait()
-                except queue.Empty:
-                    break
-                if job is None:
-                    self._jobs.put(None)
-                    return
+    def _next_batch(self) -> list[_Job]:
+        """Wait for a job, and return it with some of those behind it. An empty batch says that the pool is closed."""
+        batch: list[_Job] = []
+        job = self._jobs.get()
+        with contextlib.suppress(queue.Empty):
+            while job is not None and not self._is_closed:
                 batch.append(job)
-            yield batch
+                # Batches shrink with the queue, so that the workers finish together.
+                if len(batch) >= min(_MAX_BATCH, self._jobs.qsize() // self._limit):
+                    return batch
+                job = self._jobs.get_nowait()
+            return []
+        return batch
 
-    def _start(self) -> "subprocess.Popen[bytes]":
+    def _run_batch(self, process: "subprocess.Popen[bytes]", batch: list[_Job]) -> bool:
+        """Empty a batch, and return True. If the worker dies, return False, with the jobs that it never began left."""
+        assert process.stdin and process.stdout
+        try:
+            send(process.stdin, *(job for _, job in batch), END_OF_BATCH)
+            while batch:
+                answer = receive(process.stdout)
+                key, _ = batch.pop(0)
+                self._results.put((key, answer))
+        except (EOFError, OSError):
+            if batch:
+                key, _ = batch.pop(0)
+                self._results.put((key, _answer_of_death(process)))
+            return False
+        return True
+
+    def _start_process(self) -> "subprocess.Popen[bytes]":
         # The working directory may be the indexed tree, so it is kept off the worker's import path.
         path = [entry for entry in sys.path if entry and os.path.abspath(entry) != os.getcwd()]
         path.append(os.path.dirname(os.path.dirname(os.path.dirname(os.path.abspath(__file__)))))
         code = f"import sys; sys.path[:] = {path!a}; from indexer.source.worker import serve; serve()"
         with self._starting:
-            if self._closed:
+            if self._is_closed:
                 raise EOFError
             process = subprocess.Popen(
                 [sys.executable, "-I", "-S", "-c", code],
@@ -112,12 +137,18 @@ class Pool:
             )
             self._processes.append(process)
         assert process.stdout
-        receive(process.stdout)
+        receive(process.stdout)  # its "ready"
         return process
 
 
-def _last_answer(process: "subprocess.Popen[bytes]") -> bytes | None:
-    """What a worker's death says of its file. A crash is the file's doing; any other end may be the machine's."""
+def _count_cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+def _answer_of_death(process: "subprocess.Popen[bytes]") -> bytes | None:
+    """Return what a worker's death says of its file. A crash is the file's doing; any other may be the machine's."""
     from indexer.source import facts, wire
 
     if process.wait() == -signal.SIGSEGV:

@@ -7,9 +7,9 @@ attribute of something local or computed.
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from indexer.source import facts as f
+from indexer.source import facts
 
-SKETCH = f.WHOLE + 1
+SKETCH = facts.WHOLE + 1
 """Stands in a worker's job where a view would."""
 
 
@@ -29,12 +29,14 @@ class BoundName(NamedTuple):
 
 
 class Sketch(NamedTuple):
+    """What is known of a file before LibCST has read it. That of a file which is not Python is empty."""
+
     is_readable: bool = False
-    imports: Sequence[f.Import] = ()
+    imports: Sequence[facts.Import] = ()
     """Those that importing the file may run. What is under `if TYPE_CHECKING` never runs, and is in no list."""
-    lazy_imports: Sequence[f.Import] = ()
+    lazy_imports: Sequence[facts.Import] = ()
     """Those inside functions."""
-    script_imports: Sequence[f.Import] = ()
+    script_imports: Sequence[facts.Import] = ()
     """Those under `if __name__ == "__main__"`."""
     is_script: bool = False
     edits_path: bool = False
@@ -60,6 +62,7 @@ class Sketch(NamedTuple):
     """The first line, last line and column of each function that is not inside another."""
 
     def spellings(self, name: str) -> set[str]:
-        """A name, and those that the file imports it as."""
+        """Return a name, and those that the file imports it as."""
         imports = (*self.imports, *self.lazy_imports, *self.script_imports)
-        return {name, *(it.alias for it in imports if it.name == name and it.alias)}
+        aliases = [statement.alias for statement in imports if statement.name == name and statement.alias]
+        return {name, *aliases}

@@ -4,59 +4,53 @@ import ast
 import re
 from collections.abc import Iterator
 
+from indexer.source import syntax
+
 STORING_METHODS = ("setdefault", "update", "__setitem__")
-FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
+_GROUPING_METHODS = ("append", "add")
+"""These store only on what was just taken from a mapping, as in `GROUPS[kind].append(cls)`."""
 
-_MAY_STORE = re.compile(r"\][\s)]*(?:\+?=(?!=)|[,:][^\n=]* = |\.a[pd])|\|=|\.\s*(?:setdefault|update|__setitem__)\b")
-_PATH = re.compile(r"[\w.]*\w[.:]\w[\w.:]*")
-_FRESH = (ast.Dict, ast.DictComp, ast.List, ast.ListComp)
-_MAKERS = {"dict", "list", "OrderedDict", "defaultdict", "Counter", "copy", "deepcopy"}
-_PLAIN_MAKERS = {"int", "float", "bool", "len", "sum", "round"}
-
-
-def blocks(node: ast.stmt) -> Iterator[list[ast.stmt]]:
-    """The lists of statements directly inside a statement."""
-    if hasattr(node, "body"):
-        yield node.body
-        for handler in getattr(node, "handlers", ()):
-            yield handler.body
-        yield getattr(node, "orelse", [])
-        yield getattr(node, "finalbody", [])
-    elif isinstance(node, ast.Match):
-        for case in node.cases:
-            yield case.body
-
-
-def last_name(node: ast.AST) -> str:
-    return getattr(node, "id", None) or getattr(node, "attr", "")
+_MAY_STORE = re.compile(
+    r"""
+      \] [\s)]* (?: \+?=(?!=) | [,:] [^\n=]* [ ]=[ ] | \.a[pd] )    # table[key] = ..., or table[key].append(...)
+    | \|=
+    | \. \s* (?: setdefault | update | __setitem__ ) \b
+    """,
+    re.VERBOSE,
+)
+"""Code without a match has no store, so its tree is not looked at."""
+_DOTTED_PATH = re.compile(r"[\w.]*\w[.:]\w[\w.:]*")
+_MAX_PATH_LENGTH = 300
+_NEW_CONTAINERS = (ast.Dict, ast.DictComp, ast.List, ast.ListComp)
+_CONTAINER_MAKERS = {"dict", "list", "OrderedDict", "defaultdict", "Counter", "copy", "deepcopy"}
+_NUMBER_MAKERS = {"int", "float", "bool", "len", "sum", "round"}
 
 
 def may_be_component(node: ast.expr | None) -> bool:
-    """A class, a function, a dotted path, or a record that holds one."""
+    """Tell whether an expression may give a class, a function, a dotted path, or a record that holds one."""
     match node:
+        case ast.Constant(value):
+            return isinstance(value, str) and len(value) < _MAX_PATH_LENGTH and bool(_DOTTED_PATH.fullmatch(value))
+        case ast.Name():
+            return True
         case None | ast.Compare() | ast.UnaryOp():
             return False
-        case ast.Constant(value):
-            return isinstance(value, str) and len(value) < 300 and bool(_PATH.fullmatch(value))
         case ast.List(items) | ast.Tuple(items) | ast.Set(items) | ast.Dict(_, items):
             return any(map(may_be_component, items))
         case ast.BinOp(_, operator):
-            return isinstance(operator, ast.Add | ast.Mod | ast.BitOr)
-        case ast.Call(ast.Name("dict"), args, keywords):
-            return any(map(may_be_component, [*args, *(keyword.value for keyword in keywords)]))
+            return isinstance(operator, (ast.Add, ast.Mod, ast.BitOr))  # which join paths, or merge dicts
+        case ast.Call(ast.Name("dict")):
+            return any(map(may_be_component, syntax.arguments(node)))
         case ast.Call(ast.Name(name)):
-            return name not in _PLAIN_MAKERS
+            return name not in _NUMBER_MAKERS
     return True
 
 
-def may_be_text(key: ast.expr | None) -> bool:
-    return isinstance(key.value, str) if isinstance(key, ast.Constant) else not isinstance(key, ast.Slice | ast.UnaryOp)
-
-
 def may_be_table(node: ast.expr | None) -> bool:
+    """Tell whether an expression may give a mapping from text to components."""
     match node:
         case ast.Dict(keys, values):
-            return any(may_be_text(key) and may_be_component(value) for key, value in zip(keys, values, strict=True))
+            return any(_may_be_text(key) and may_be_component(value) for key, value in zip(keys, values, strict=True))
         case ast.Call() | ast.BinOp(_, ast.BitOr()):
             return may_be_component(node)
         case ast.IfExp(_, first, second):
@@ -64,61 +58,118 @@ def may_be_table(node: ast.expr | None) -> bool:
     return isinstance(node, ast.DictComp)
 
 
-def filled_by(node: ast.stmt) -> Iterator[ast.expr]:
-    """Each container that a statement may store a component in."""
-    value = getattr(node, "value", None)
-    if isinstance(node, ast.Assign | ast.AnnAssign | ast.AugAssign) and may_be_component(value):
-        pending: list[ast.expr] = list(node.targets) if isinstance(node, ast.Assign) else [node.target]
-        while pending:
-            target = pending.pop()
-            pending += getattr(target, "elts", [])
-            if isinstance(target, ast.Subscript) and may_be_text(target.slice):
-                yield target.value
-        if isinstance(node, ast.AugAssign) and isinstance(node.op, ast.BitOr):
-            yield node.target
-    for call in ast.walk(value) if (value := value or getattr(node, "test", None)) else ():
-        if isinstance(call, ast.Call) and isinstance(method := call.func, ast.Attribute):
-            is_grouping = method.attr in ("append", "add") and not isinstance(method.value, ast.Name | ast.Attribute)
-            given = [*call.args, *(keyword.value for keyword in call.keywords)]
-            if (is_grouping or method.attr in STORING_METHODS) and any(map(may_be_component, given)):
-                yield method.value
+def _may_be_text(key: ast.expr | None) -> bool:
+    if isinstance(key, ast.Constant):
+        return isinstance(key.value, str)
+    return not isinstance(key, (ast.Slice, ast.UnaryOp))
 
 
-def root_name(node: ast.expr) -> str:
-    while isinstance(node, ast.Attribute | ast.Subscript | ast.Call):
-        node = node.func if isinstance(node, ast.Call) else node.value
-    return getattr(node, "id", "")
+def filled_by(statement: ast.stmt, *, may_call_methods: bool = True) -> Iterator[ast.expr]:
+    """Yield each container that a statement itself may store a component in."""
+    if isinstance(statement, (ast.Assign, ast.AnnAssign, ast.AugAssign)):
+        yield from _filled_by_assignment(statement)
+    expression = getattr(statement, "value", None) or getattr(statement, "test", None)
+    if expression and may_call_methods:
+        yield from _filled_by_methods(expression)
 
 
-def function_stores(function: ast.FunctionDef | ast.AsyncFunctionDef, lines: list[str]) -> bool:
-    """Whether it, or a function inside it, fills a container that it did not make. `lines` are the file's."""
-    if not _MAY_STORE.search("\n".join(lines[function.lineno - 1 : function.end_lineno])):
+def may_be_method_that_fills(word: str) -> bool:
+    """Tell whether a dotted name ends as the methods do that `filled_by` looks for."""
+    return word.endswith(STORING_METHODS) or word.endswith(_GROUPING_METHODS)
+
+
+def _filled_by_assignment(statement: ast.Assign | ast.AnnAssign | ast.AugAssign) -> Iterator[ast.expr]:
+    containers = []
+    pending: list[ast.expr] = list(statement.targets) if isinstance(statement, ast.Assign) else [statement.target]
+    while pending:
+        target = pending.pop()
+        if isinstance(target, (ast.Tuple, ast.List)):
+            pending += target.elts
+        elif isinstance(target, ast.Subscript) and _may_be_text(target.slice):
+            containers.append(target.value)
+    if isinstance(statement, ast.AugAssign) and isinstance(statement.op, ast.BitOr):
+        containers.append(statement.target)
+    if containers and may_be_component(statement.value):
+        yield from containers
+
+
+def _filled_by_methods(expression: ast.expr) -> Iterator[ast.expr]:
+    for call in syntax.walk(expression):
+        if not isinstance(call, ast.Call) or not isinstance(call.func, ast.Attribute):
+            continue
+        container, method = call.func.value, call.func.attr
+        is_grouping = method in _GROUPING_METHODS and not isinstance(container, (ast.Name, ast.Attribute))
+        if (is_grouping or method in STORING_METHODS) and any(map(may_be_component, syntax.arguments(call))):
+            yield container
+
+
+def function_stores(function: syntax.Function, lines: list[str]) -> bool:
+    """Tell whether a function, or one inside it, fills a container that it did not make. `lines` are the file's."""
+    body = syntax.after_docstring(function)
+    if not body:
         return False
+    storing_lines = _lines_that_may_store(lines, body[0].lineno, function.end_lineno or 0)
+    if not storing_lines:
+        return False
+
+    statements = list(_statements_in(body))
+    filled = set()
+    for statement, is_nested in statements:
+        last = statement.lineno if syntax.is_compound(statement) else statement.end_lineno or 0
+        if storing_lines.isdisjoint(range(statement.lineno, last + 1)):
+            continue
+        for container in filled_by(statement):
+            if is_nested:  # what the outer function made lives on in the closure
+                return True
+            filled.add(syntax.root_name(container))
+    if not filled:
+        return False
+    return not filled <= _own_containers(function, [statement for statement, _ in statements])
+
+
+def _lines_that_may_store(lines: list[str], first: int, last: int) -> set[int]:
+    code = "\n".join(lines[first - 1 : last])
+    found = set()
+    line = first
+    position = 0
+    for match in _MAY_STORE.finditer(code):
+        line += code.count("\n", position, match.start())
+        position = match.start()
+        found.add(line)
+    return found
+
+
+def _statements_in(body: list[ast.stmt]) -> Iterator[tuple[ast.stmt, bool]]:
+    """Yield each statement at any depth, and whether it lies in an inner function."""
+    pending = [(body, False)]
+    while pending:
+        block, is_nested = pending.pop()
+        for statement in block:
+            yield statement, is_nested
+            for inner in syntax.blocks(statement):
+                pending.append((inner, is_nested or isinstance(statement, syntax.FUNCTIONS)))
+
+
+def _own_containers(function: syntax.Function, statements: list[ast.stmt]) -> set[str]:
+    """Return the variables that only ever hold a container which the function made, and gives no second name."""
     fresh = {function.args.kwarg.arg} if function.args.kwarg else set()
     shared: set[str] = set()
-    filled: set[str] = set()
-    pending = [(statement, False) for statement in function.body]
-    while pending:
-        node, is_nested = pending.pop()
-        if hasattr(node, "body") or isinstance(node, ast.Match):
-            is_nested |= isinstance(node, FUNCTIONS)
-            pending += [(statement, is_nested) for block in blocks(node) for statement in block]
-        elif isinstance(node, ast.Global):
-            shared.update(node.names)
-        elif isinstance(node, ast.Assign | ast.AnnAssign) and node.value:
-            targets = node.targets if isinstance(node, ast.Assign) else [node.target]
-            is_fresh = len(targets) == 1 and _is_fresh(node.value)
-            (fresh if is_fresh else shared).update(it.id for it in targets if isinstance(it, ast.Name))
-            if isinstance(node.value, ast.Name):
-                shared.add(node.value.id)
-        last = node.lineno if hasattr(node, "body") else node.end_lineno
-        if _MAY_STORE.search("\n".join(lines[node.lineno - 1 : last])):
-            for container in filled_by(node):
-                if is_nested:  # what the outer function made lives on in the closure
-                    return True
-                filled.add(root_name(container))
-    return bool(filled - (fresh - shared))
+    for statement in statements:
+        if isinstance(statement, ast.Global):
+            shared.update(statement.names)
+        elif isinstance(statement, (ast.Assign, ast.AnnAssign)) and statement.value:
+            targets = statement.targets if isinstance(statement, ast.Assign) else [statement.target]
+            names = [target.id for target in targets if isinstance(target, ast.Name)]
+            if len(targets) == 1 and _makes_container(statement.value):
+                fresh.update(names)
+            else:
+                shared.update(names)
+            if isinstance(statement.value, ast.Name):
+                shared.add(statement.value.id)
+    return fresh - shared
 
 
-def _is_fresh(value: ast.expr) -> bool:
-    return isinstance(value, _FRESH) or (isinstance(value, ast.Call) and last_name(value.func) in _MAKERS)
+def _makes_container(value: ast.expr) -> bool:
+    if isinstance(value, ast.Call):
+        return syntax.last_name(value.func) in _CONTAINER_MAKERS
+    return isinstance(value, _NEW_CONTAINERS)

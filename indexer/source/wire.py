@@ -1,36 +1,51 @@
-"""Facts as JSON, in which form they leave a worker and lie in the cache."""
+"""Facts as JSON, in which form they leave a worker and lie in the cache.
+
+A sketch has a fixed shape, and is a list. Any other record is an object whose one key names its type:
+`x.y` is `{"Attribute": [{"Name": ["x"]}, "y"]}`.
+"""
 
 import json
 from typing import Any
 
-from indexer.source import facts as f
+from indexer.source import facts
 from indexer.source.sketch import BoundName, Sketch
 
-_RECORDS = {record.__name__: record for record in f.RECORDS}
-_SKETCH_ROWS = {"imports": f.Import, "lazy_imports": f.Import, "script_imports": f.Import, "bindings": BoundName}
+_RECORDS = {record.__name__: record for record in facts.RECORDS}
+_CONTAINERS = frozenset([list, tuple, *facts.RECORDS])
+_ROWS_OF_SKETCH = {
+    Sketch._fields.index("imports"): facts.Import,
+    Sketch._fields.index("lazy_imports"): facts.Import,
+    Sketch._fields.index("script_imports"): facts.Import,
+    Sketch._fields.index("bindings"): BoundName,
+}
+_new_record = tuple.__new__
+"""Makes a named tuple from a list, in a third of the time of calling its class."""
+
+
+def dumps(answer: facts.Answer | Sketch) -> bytes:
+    data = answer if isinstance(answer, Sketch) else _to_json(answer)
+    return _encode(data).encode()
+
+
+def loads(data: bytes) -> facts.Answer | Sketch:
+    found = _decode(data.decode())
+    if type(found) is not list:
+        answer: facts.Answer = found
+        return answer
+    for index, record in _ROWS_OF_SKETCH.items():
+        found[index] = [_new_record(record, row) for row in found[index]]
+    return Sketch(*found)
+
+
+def _to_json(value: Any) -> Any:
+    items = [_to_json(item) if type(item) in _CONTAINERS else item for item in value]
+    return items if type(value) is list else {type(value).__name__: items}
+
+
+def _to_record(pairs: list[tuple[str, Any]]) -> Any:
+    name, values = pairs[0]
+    return _new_record(_RECORDS[name], values)
+
+
 _encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
-
-
-def dumps(answer: f.Answer | Sketch) -> bytes:
-    """A sketch has a fixed shape, and is a list. Any other record is an object whose one key names its type."""
-
-    def plain(value: Any) -> Any:
-        items = [plain(item) if isinstance(item, (tuple, list)) else item for item in value]
-        return items if type(value) is list else {type(value).__name__: items}
-
-    return _encode(answer if isinstance(answer, Sketch) else plain(answer)).encode()
-
-
-def loads(data: bytes) -> f.Answer | Sketch:
-    def record(pairs: list[tuple[str, Any]]) -> Any:
-        name, values = pairs[0]
-        return tuple.__new__(_RECORDS[name], values)
-
-    found = json.loads(data, object_pairs_hook=record)
-    if type(found) is list:
-        for field, kind in _SKETCH_ROWS.items():
-            at = Sketch._fields.index(field)
-            found[at] = [tuple.__new__(kind, row) for row in found[at]]
-        return Sketch(*found)
-    answer: f.Answer = found
-    return answer
+_decode = json.JSONDecoder(object_pairs_hook=_to_record).decode

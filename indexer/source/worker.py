@@ -1,4 +1,7 @@
-"""The process that parses. It reads batches of jobs from its input, and ends when that closes."""
+"""The process that parses. It reads batches of jobs from its input, and ends when that closes.
+
+The main process imports this module too, for the format of messages, so the parsers are imported late.
+"""
 
 import contextlib
 import functools
@@ -14,11 +17,12 @@ SECONDS_PER_FILE = 15
 """Of CPU time, so that a busy machine or a suspended process changes no answer."""
 MEMORY_LIMIT = 1536 * 2**20
 JOB = struct.Struct("!I??")
-"""What precedes the source in a job: the view, whether positions are wanted, and whether it is cut already."""
+"""What precedes the source in a job: the view, whether positions are wanted, and whether it is an excerpt."""
+END_OF_BATCH = b""
 
 _LENGTH = struct.Struct("!I")
-_TRIED_WITHOUT_CHECKS = ("1.10.",)
-"""The versions of LibCST that gave the same facts with the checks of their nodes switched off."""
+_RECURSION_LIMIT = 10_000
+"""Python takes a sum of some hundred terms, whose tree is as deep."""
 
 
 def send(stream: IO[bytes], *messages: bytes) -> None:
@@ -27,48 +31,55 @@ def send(stream: IO[bytes], *messages: bytes) -> None:
 
 
 def receive(stream: IO[bytes]) -> bytes:
-    """The next message. Raises EOFError if the other side is gone."""
-    header = stream.read(_LENGTH.size)
-    if len(header) == _LENGTH.size:
-        (length,) = _LENGTH.unpack(header)
-        if len(message := stream.read(length)) == length:
-            return message
-    raise EOFError
+    """Return the next message. Raises EOFError if the other side is gone."""
+    (length,) = _LENGTH.unpack(_read_exactly(stream, _LENGTH.size))
+    return _read_exactly(stream, length)
+
+
+def _read_exactly(stream: IO[bytes], size: int) -> bytes:
+    data = stream.read(size)
+    if len(data) != size:
+        raise EOFError
+    return data
 
 
 def serve() -> None:
+    """Say "ready", and then answer each job in turn. Without LibCST, end at once."""
     gc.disable()
-    import indexer.source.sketching  # noqa: F401
-
+    importlib.import_module("indexer.source.sketching")
     if importlib.util.find_spec("libcst") is None:
         return
     _limit_resources()
-    sys.setrecursionlimit(10_000)
+    sys.setrecursionlimit(_RECURSION_LIMIT)
     gc.freeze()
     with contextlib.suppress(EOFError, BrokenPipeError):
         send(sys.stdout.buffer, b"ready")
         while True:
-            # A batch is taken in whole before any answer goes out, so neither side can block the other.
-            for job in list(iter(lambda: receive(sys.stdin.buffer), b"")):
-                _limit_cpu_time(SECONDS_PER_FILE)
-                result = _work(job)
-                _limit_cpu_time(0)
-                send(sys.stdout.buffer, result)
-                gc.collect(0)  # once a file, when little but garbage is left of what it made
+            _serve_batch()
             _load_libcst()
     os._exit(0)
 
 
+def _serve_batch() -> None:
+    # A batch is taken in whole before any answer goes out, so that neither side can block the other.
+    jobs = []
+    while (job := receive(sys.stdin.buffer)) != END_OF_BATCH:
+        jobs.append(job)
+    for job in jobs:
+        _limit_cpu_time(SECONDS_PER_FILE)
+        answer = _work(job)
+        _limit_cpu_time(0)
+        send(sys.stdout.buffer, answer)
+        gc.collect(0)  # once a file, when little but garbage is left of what it made
+
+
 @functools.cache
 def _load_libcst() -> None:
-    """That takes a while, and a sketch of the edited file may be all that is asked, so it waits for the first batch."""
-    import libcst
+    """Import LibCST. That takes a while, and one sketch may be all that is asked, so it waits for the first batch."""
+    from indexer.source.libcst_loading import import_libcst
 
-    import indexer.source.parse  # noqa: F401
-
-    # Each node checks itself as it is made, for the sake of code that builds trees. That is a quarter of a parse.
-    if libcst.LIBCST_VERSION.startswith(_TRIED_WITHOUT_CHECKS):
-        libcst.CSTNode.__post_init__ = lambda self: None  # type: ignore[method-assign]
+    import_libcst()
+    importlib.import_module("indexer.source.parse")
     gc.freeze()
 
 
@@ -76,14 +87,16 @@ def _work(job: bytes) -> bytes:
     from indexer.source import sketching, wire
     from indexer.source.sketch import SKETCH
 
-    view, positions, is_cut = JOB.unpack_from(job)
+    view, positions, is_excerpt = JOB.unpack_from(job)
     data = job[JOB.size :]
     if view == SKETCH:
         return wire.dumps(sketching.of_file(data))
+
     _load_libcst()
     from indexer.source import parse
 
-    return wire.dumps(parse.answer_cut(data, view) if is_cut else parse.answer(data, view, positions=positions))
+    answer = parse.answer_excerpt if is_excerpt else parse.answer
+    return wire.dumps(answer(data, view, positions=positions))
 
 
 def _limit_cpu_time(seconds: float) -> None:
@@ -93,7 +106,7 @@ def _limit_cpu_time(seconds: float) -> None:
 
 
 def _limit_resources() -> None:
-    with contextlib.suppress(ImportError, ValueError, OSError):
+    with contextlib.suppress(ImportError, ValueError, OSError):  # Windows has no such limits
         import resource
 
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))

@@ -100,7 +100,7 @@ class Parser:
             text = sketch.outline
         else:
             whole = decode_source(self._unnoted_content(path))
-            text = outlines.one_function(whole, sketch.functions[view - 1], keep_lines=False)
+            text = outlines.one_function(whole.split("\n"), sketch.functions[view - 1], keep_lines=False)
         return text.encode(errors="surrogatepass")
 
     def _start(self, question: Question, excerpt: bytes = b"") -> None:

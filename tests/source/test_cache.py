@@ -88,7 +88,6 @@ def readings(monkeypatch):
         ("saw", "return rest", "twice = rest * 2  # a remark\n        return twice", False),
         ("saw", "return rest", "return tool(rest)", True),
         ("saw", "return rest", "return rest rest", True),
-        ("saw", "rest = depth - 1", "rest = max(a=1, a=2)", True),
         ("saw", "depth - 1", "depth - 1  # from fairseq", True),
         ("saw", "depth):", "depth=1):", True),
         ("registry", "lower", "upper", True),

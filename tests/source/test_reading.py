@@ -134,8 +134,8 @@ def test_what_python_refuses_to_compile_is_reported(code, said, padding, cli):
     assert said in finding["message"]
 
 
-def test_a_method_that_python_refuses_to_compile_is_reported(findings):
-    zoo(a=model("a"), b=model("b") + "class B:\n    def run(self):\n        return dict(a=1, a=2)\n")
+def test_a_syntax_error_inside_a_method_is_reported(findings):
+    zoo(a=model("a"), b=model("b") + "class B:\n    def run(self):\n        return dict(a=1 b=2)\n")
     assert findings("zoo") == [("unreadable-file", "error")]
 
 

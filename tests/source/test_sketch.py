@@ -38,6 +38,7 @@ def test_imports_are_told_apart_by_when_they_run():
 def test_changes_to_how_modules_are_found_are_noticed():
     found = sketch("""
         from sys import path
+        path.append("extras")
         importlib.import_module(name)
     """)
     assert found.edits_path and found.imports_by_name and not found.is_script

@@ -72,8 +72,13 @@ def _one_for_each_cause(faults: list[_ReachedFault]) -> Iterator[_ReachedFault]:
         else:
             yield reached
     for first, *others in by_cause.values():
-        other_places = [other.fault.place.location("also at") for other in others]
-        yield replace(first, fault=replace(first.fault, related=(*first.fault.related, *other_places)))
+        related = list(first.fault.related)
+        for other in others:
+            if other.fault.place == first.fault.place:  # as with each key that a missing `_delete_` leaves over
+                related += other.fault.related
+            else:
+                related.append(other.fault.place.location("also at"))
+        yield replace(first, fault=replace(first.fault, related=tuple(dict.fromkeys(related))))
 
 
 def _to_finding(reached: _ReachedFault) -> Finding:

@@ -98,7 +98,9 @@ def key_not_taken(
     problem = f"{_callee_in_words(use, function)} takes no {key!r}"
     if key in keywords.leftovers and keywords.place:
         advice = "it is left over from the base's component: add _delete_=True here, and give every key that is needed"
-        return [Fault("unknown-key", keywords.place, subject, problem, advice, (place.location("set at"),))]
+        written = place.location(f"{key!r} is set at")
+        cause = f"no _delete_ at {keywords.place}"
+        return [Fault("unknown-key", keywords.place, subject, problem, advice, (written,), cause=cause)]
     if place == use.place:
         advice = "the code that builds it passes that, so accept it there"
         return [Fault("unknown-key", place, subject, problem, advice)]

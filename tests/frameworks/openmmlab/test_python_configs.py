@@ -26,6 +26,20 @@ def faults(cli):
     return call
 
 
+def test_one_forgotten_delete_is_one_finding_that_names_each_key_left_over(cli):
+    write(
+        {
+            "configs/frozen.py": "_base_ = 'base.py'\nmodel = dict(stem=dict(frozen=True))\n",
+            "configs/flat.py": "_base_ = 'frozen.py'\nmodel = dict(stem=dict(type='Flat'))\n",
+        }
+    )
+    (finding,) = cli("validate", "configs/flat.py", "--format", "json").json
+    assert "add _delete_=True here" in finding["message"]
+    text = cli("validate", "configs/flat.py").out
+    assert "'depth' is set at configs/base.py" in text
+    assert "'frozen' is set at configs/frozen.py:2" in text
+
+
 def stem(arguments):
     return f"model = dict(stem=dict(_delete_=True, {arguments}))"
 

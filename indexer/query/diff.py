@@ -1,13 +1,14 @@
 """Compares two indexes: their registrations, and the keys that YAML may give each one."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
 from indexer.lock import members
 from indexer.lock.index import Index, in_force
-from indexer.lock.records import Registration
+from indexer.lock.records import Field, Registration
 from indexer.query.field_changes import Difference, field_differences, new_field
+from indexer.query.renames import find_renames
 
 _KindAndName = tuple[str, str]
 _MAX_NESTING = 3
@@ -16,27 +17,34 @@ _MAX_NESTING = 3
 
 @dataclass(frozen=True)
 class IndexChange:
-    """One line of a diff: a registration, or one of its fields, that was added, removed or changed."""
+    """One line of a diff: a registration, or one of its fields, that was added, removed, renamed or changed."""
 
-    change: Literal["added", "removed", "changed"]
+    change: Literal["added", "removed", "renamed", "changed"]
     kind: str
     name: str
     field: str | None = None
     detail: str = ""
     breaking: bool = False
     """A YAML file that was valid before may be refused now."""
+    old_name: str | None = None
 
 
 def compare(old: Index, new: Index) -> list[IndexChange]:
     """Return the changes from one index to another, those of models first."""
     before = _by_name(old)
     after = _by_name(new)
+    removed = [registration for key, registration in before.items() if key not in after]
+    added = [registration for key, registration in after.items() if key not in before]
+    renames = find_renames(old, removed, new, added)
+    for (kind, old_name), new_name in renames.items():
+        before[kind, new_name] = before.pop((kind, old_name))
+
     changes: list[IndexChange] = []
     for kind, name in sorted(before.keys() | after.keys(), key=lambda key: (key[0] != "model", key)):
         was = before.get((kind, name))
         now = after.get((kind, name))
         if was and now:
-            changes += _Comparison(old, was, new, now).changes()
+            changes += _Comparison(old, was, new, now, renames).changes()
         elif was:
             changes.append(_removal(old, was, after))
         elif now:
@@ -66,8 +74,11 @@ def _removal(old: Index, removed: Registration, after: dict[_KindAndName, Regist
     if is_a_config and any(other.name == removed.name and other.config for other in after.values()):
         detail = "its config is now found without a registration"
         return IndexChange("removed", removed.kind, removed.name, detail=detail)
-    is_named_in_yaml = removed.kind != "loss" and not is_a_config
-    return IndexChange("removed", removed.kind, removed.name, breaking=is_named_in_yaml and removed.loaded is not False)
+    return IndexChange("removed", removed.kind, removed.name, breaking=_may_be_named_in_yaml(old, removed))
+
+
+def _may_be_named_in_yaml(index: Index, registration: Registration) -> bool:
+    return registration.kind != "loss" and not _is_a_config(index, registration) and registration.loaded is not False
 
 
 def _config_to_compare(index: Index, registration: Registration) -> str | None:
@@ -88,8 +99,13 @@ class _Comparison:
     was: Registration
     new: Index
     now: Registration
+    renames: Mapping[_KindAndName, str]
+    """What follows from these, such as a list that has the new name, is no change of its own."""
 
     def changes(self) -> Iterator[IndexChange]:
+        if self.was.name != self.now.name:
+            is_breaking = _may_be_named_in_yaml(self.old, self.was)
+            yield IndexChange("renamed", self.now.kind, self.now.name, breaking=is_breaking, old_name=self.was.name)
         for difference in (*self._of_target(), *self._of_lists()):
             yield self._change("changed", difference)
         old_config = _config_to_compare(self.old, self.was)
@@ -110,7 +126,8 @@ class _Comparison:
 
     def _of_target(self) -> Iterator[Difference]:
         was, now = self.was, self.now
-        if was.target != now.target or was.missing != now.missing:
+        is_another = was.target != now.target and was.name == now.name
+        if is_another or was.missing != now.missing:
             yield Difference(f"now {_target_text(now)}, was {_target_text(was)}", now.missing and not was.missing)
         elif was.loaded is not False and now.loaded is False:
             yield Difference("no longer loaded", is_breaking=True)
@@ -121,7 +138,7 @@ class _Comparison:
         was, now = self.was, self.now
         takes_only_listed = now.pinned is not None
         for kind in sorted(was.references.keys() | now.references.keys()):
-            listed_before = set(was.references.get(kind, ()))
+            listed_before = {self.renames.get((kind, name), name) for name in was.references.get(kind, ())}
             listed_now = set(now.references.get(kind, ()))
             if listed_before - listed_now:
                 yield Difference(f"no longer lists {', '.join(sorted(listed_before - listed_now))}", takes_only_listed)
@@ -129,6 +146,11 @@ class _Comparison:
                 yield Difference(f"now lists {', '.join(sorted(listed_now - listed_before))}")
         if takes_only_listed and was.pinned is None:
             yield Difference("now accepts only the data processors that it lists", is_breaking=True)
+
+    def _repeats_the_name(self, was: Field, now: Field) -> bool:
+        """Tell whether a field changed only with the registration, as `name: Literal["finch"]` does."""
+        choices = [self.now.name if choice == self.was.name else choice for choice in was.shape.values]
+        return was.shape.values != now.shape.values and choices == list(now.shape.values)
 
     def _of_fields(self, old_config: str, new_config: str, prefix: str) -> Iterator[IndexChange]:
         before = {name: field for name, (field, _) in members.fields(self.old, old_config).items()}
@@ -151,6 +173,8 @@ class _Comparison:
             must_be_given = field.required and name not in filled_by_code
             if name not in before:
                 yield self._change("added", new_field(field, must_be_given=must_be_given), prefix + name)
+                continue
+            if self._repeats_the_name(before[name], field):
                 continue
             for difference in field_differences(before[name], field, must_be_given=must_be_given):
                 yield self._change("changed", difference, prefix + name)

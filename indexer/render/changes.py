@@ -68,7 +68,9 @@ def _grouped(changes: list[IndexChange], quote: _Quote) -> dict[str, list[str]]:
     whole: dict[str, list[str]] = defaultdict(list)
     subjects: dict[tuple[str, str, str | None, str], list[str]] = defaultdict(list)
     for it in changes:
-        if it.field is None and it.change != "changed":
+        if it.old_name is not None:
+            whole[f"{quote(it.kind)} renamed"].append(f"{quote(it.old_name)} -> {quote(it.name)}")
+        elif it.field is None and it.change != "changed":
             whole[f"{quote(it.kind)} {it.change}"].append(
                 quote(it.name) + " (its class is missing)" * it.detail.endswith("missing)")
             )

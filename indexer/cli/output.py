@@ -22,11 +22,23 @@ def _colour() -> bool | None:
 
 def show(text: str | Iterable[str], *, paged: bool = False) -> None:
     text = text if isinstance(text, str) else "\n".join(text)
-    try:
+    with _until_reader_leaves():
         if paged and sys.stdout.isatty():
             click.echo_via_pager(text, color=_colour())
         elif text:
             click.echo(text, color=_colour())
+
+
+def show_bytes(data: bytes) -> None:
+    """Print what another program must get exactly as it is, in any encoding and with any line endings."""
+    with _until_reader_leaves():
+        click.echo(data, nl=False)
+
+
+@contextmanager
+def _until_reader_leaves() -> Iterator[None]:
+    try:
+        yield
     except OSError as error:
         # What is still buffered must go nowhere, or Python fails again as it exits.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

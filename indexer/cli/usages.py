@@ -1,15 +1,23 @@
 """`zoo-index usages`"""
 
+import os
 from collections import Counter
+from typing import TYPE_CHECKING
 
 import click
 
 from indexer.cli import options
 from indexer.cli.output import complain, notice, progress, show, show_json
+from indexer.plumbing.codec import Json
 from indexer.plumbing.errors import ZooIndexError, count
-from indexer.plumbing.paths import relative
-from indexer.render.names import place_text, unfollowed_lines
-from indexer.render.terminal import table
+from indexer.plumbing.paths import absolute, relative
+from indexer.render.terminal import printable, table
+
+if TYPE_CHECKING:
+    from indexer.configs.tree import Place
+    from indexer.explain.names import Sources
+
+_CONFIG_SUFFIXES = (".py", ".yaml", ".yml", ".json", ".toml")
 
 
 @click.command("usages")
@@ -21,30 +29,61 @@ from indexer.render.terminal import table
 def command(name: str, paths: tuple[str, ...], as_json: bool, python: str | None, lock: str | None) -> int:
     """List the configs and lines of code that ask for a name, and its subclasses.
 
-    It reads PATH, or else the sources that the lockfile was built from.
+    If NAME is a config file, list the configs that inherit it. It reads PATH, or else the sources that the lockfile
+    was built from.
     """
-    from indexer.cli.absence import mention_unseen_in_sources
     from indexer.explain.names import read_sources
     from indexer.pipeline.request import make_request
-    from indexer.refactor.references import find_usages, unread_spellings
 
     with progress() as report, read_sources(make_request(paths, lock=lock, python=python), report) as sources:
-        try:
-            entry = sources.entry(name)
-        except ZooIndexError as error:
-            complain(str(error))
-            if not sources.candidates(name):
-                mention_unseen_in_sources(sources.request, sources.zoo, name)
-            return 2
-        found, unfollowed = find_usages(sources.zoo, sources.uses, entry)
-        unfollowed += unread_spellings(sources.beyond_the_roots(), entry.name)
+        if name.lower().endswith(_CONFIG_SUFFIXES) and (os.path.exists(name) or not sources.candidates(name)):
+            return _of_config(sources, absolute(name), as_json)
+        return _of_name(sources, name, as_json)
+
+
+def _of_config(sources: "Sources", path: str, as_json: bool) -> int:
+    from indexer.configs.tree import Place
+    from indexer.explain.usages import inheritors
+    from indexer.pipeline.configs import require_config
+
+    heirs = inheritors(sources.uses, path)
+    if not heirs:  # a base that is gone may still have some
+        require_config(path)
     if as_json:
-        rows = ((relative(it.place.file), it.place.line, it.place.column, it.how) for it in found)
-        show_json([dict(zip(("file", "line", "column", "how"), row, strict=True)) for row in rows])
+        show_json([_row(Place(heir), "inherits") for heir in heirs])
     else:
-        show(table([(place_text(it.place), it.how) for it in found]))
-        tally = ", ".join(f"{number} {how}" for how, number in Counter(it.how for it in found).items())
-        notice(f"{count(len(found), 'usage')} of {entry.label}" + (f": {tally}" if found else ""))
-    for line in unfollowed_lines([(it.place, it.reason) for it in unfollowed], "may mean it too"):
+        show(printable(relative(heir)) for heir in heirs)
+        verb = "inherits" if len(heirs) == 1 else "inherit"
+        notice(f"{count(len(heirs), 'config')} {verb} {relative(path)}")
+    return 0
+
+
+def _of_name(sources: "Sources", name: str, as_json: bool) -> int:
+    from indexer.cli.absence import mention_unseen_in_sources
+    from indexer.refactor.usages import find_usages
+    from indexer.render.names import place_text, unfollowed_lines
+
+    try:
+        entry = sources.entry(name)
+    except ZooIndexError as error:
+        complain(str(error))
+        if not sources.candidates(name):
+            mention_unseen_in_sources(sources.request, sources.zoo, name)
+        return 2
+
+    usages = find_usages(sources, entry)
+    if as_json:
+        show_json([_row(usage.place, usage.how) for usage in usages.found])
+    else:
+        show(table([(place_text(usage.place), usage.how) for usage in usages.found]))
+        summary = f"{count(len(usages.found), 'usage')} of {entry.label}"
+        if tally := Counter(usage.how for usage in usages.found):
+            summary += ": " + ", ".join(f"{number} {how}" for how, number in tally.items())
+        notice(summary)
+    for line in unfollowed_lines(usages.unfollowed, "may mean it too"):
         notice(line)
     return 0
+
+
+def _row(place: "Place", how: str) -> dict[str, Json]:
+    return {"file": relative(place.file), "line": place.line, "column": place.column, "how": how}

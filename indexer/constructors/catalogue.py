@@ -95,8 +95,9 @@ class Catalogue:
     def unfollowed(self, value: Value, program: Program) -> Iterator[Use]:
         """Yield the outermost components in a value that goes where we cannot follow."""
         name = value.get(self.name_key) if type(value) is Table else None
-        if isinstance(name, Text):
-            yield Use(ANY_REGISTRY, name, value.without(self.name_key), name.place, program)
+        if isinstance(name, Text) or (isinstance(name, str) and value.place):  # a config may compute the name
+            place = name.place if isinstance(name, Text) else None
+            yield Use(ANY_REGISTRY, name, value.without(self.name_key), place, program)
             return
         for child in children(value):
             if type(child) in CONTAINERS:

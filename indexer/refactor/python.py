@@ -1,165 +1,223 @@
-"""Finds a word among the identifiers and strings of one Python file, and changes it there, through LibCST."""
+"""Reads one Python file for one word: which of its spellings are identifiers, and which are strings."""
 
 import ast
-import warnings
-from collections.abc import Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Literal
+from functools import cached_property
 
-import libcst as cst
-from libcst.metadata import MetadataWrapper, PositionProvider, QualifiedNameSource, ScopeProvider
+from indexer.configs.formats.python_file import parse_python
+from indexer.configs.tree import ConfigError, Place
+from indexer.refactor.spelling import Spelling, Spellings
 
-from indexer.configs.tree import Place
+DEFINITIONS = (ast.ClassDef, ast.FunctionDef, ast.AsyncFunctionDef)
+_PASSES_ITS_ITEMS_ON = (ast.List, ast.Tuple, ast.Set, ast.IfExp, ast.BoolOp)
+_GENERIC_BUILTINS = ("dict", "frozenset", "list", "set", "tuple", "type")
+_TYPING_MODULES = ("typing.", "typing_extensions.", "collections.abc.")
 
 
 @dataclass(frozen=True)
-class Occurrence:
-    place: Place
-    form: Literal["string", "identifier", "definition"]
-    """A string that stands for an identifier, as in `__all__` or an annotation, counts as one."""
-    meanings: tuple[str, ...] | None = ()
-    """The imports that an identifier may come from, with `:` before a name of the file's own. None if not known."""
-    within: str = ""
+class WordString:
+    """A string that has the word in it, and is neither a docstring, a type nor an item of `__all__`."""
+
+    spelling: Spelling
+    value: str
+    node: ast.Constant
+    within: str
     """The dotted name of the class or function around it."""
-    variable: str = ""
-    """The variable, or the keyword of a class statement, whose value or annotation it is in."""
+    variable: str
+    """The variable, or the keyword of a class statement, in whose value or annotation it lies."""
+
+    @property
+    def place(self) -> Place:
+        return self.spelling.place
 
 
-def occurrences(path: str, data: bytes, word: str) -> list[Occurrence] | None:
-    """None if the file cannot be parsed."""
-    try:
-        # Python's parser is far quicker, and refuses the nesting that would take LibCST's process down.
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            nodes = ast.walk(ast.parse(data))
-        if not any(word in vars(node).values() for node in nodes):
-            return []
-        wrapper = MetadataWrapper(cst.parse_module(data), unsafe_skip_copy=True)
-        wrapper.visit(finder := _Finder(path, word))
-    except Exception:  # LibCST raises many kinds of error on odd input
-        return None
-    return finder.found
+class PythonFile:
+    """The syntax tree of a file, with the way up from each node and the word's spellings in it."""
+
+    def __init__(self, path: str, spellings: Spellings) -> None:
+        """Raises ConfigError if the file does not parse."""
+        self.path = path
+        self.word = spellings.word
+        lines = spellings.lines(path)
+        self.module = ast.Module(parse_python(path, "\n".join(lines)), [])
+        self.parents: dict[ast.AST, ast.AST] = {}
+        for parent in ast.walk(self.module):
+            for child in ast.iter_child_nodes(parent):
+                self.parents[child] = parent
+
+        # Python's parser counts columns in bytes of UTF-8.
+        self._by_position = {}
+        for spelling in spellings.in_file(path):
+            place = spelling.place
+            offset = len(lines[place.line - 1][: place.column - 1].encode())
+            self._by_position[place.line, offset] = spelling
+
+    def ancestry(self, node: ast.AST) -> Iterator[tuple[ast.AST, ast.AST]]:
+        """Yield a node with its parent, then that parent with its own, and so on."""
+        while node in self.parents:
+            yield node, self.parents[node]
+            node = self.parents[node]
+
+    def within(self, node: ast.AST) -> str:
+        """Return the dotted name of the classes and functions around a node."""
+        names = [parent.name for _, parent in self.ancestry(node) if isinstance(parent, DEFINITIONS)]
+        return ".".join(reversed(names))
+
+    def outermost_display(self, node: ast.AST) -> ast.AST:
+        """Return the list, tuple, set or choice of which a node is an item, however deep; or else the node."""
+        while isinstance(self.parents[node], _PASSES_ITS_ITEMS_ON):
+            node = self.parents[node]
+        return node
+
+    def spellings_in(self, node: ast.AST) -> list[Spelling]:
+        fields = vars(node)
+        start = (fields["lineno"], fields["col_offset"])
+        end = (fields["end_lineno"], fields["end_col_offset"])
+        return [spelling for position, spelling in self._by_position.items() if start <= position < end]
+
+    def place_in(self, node: ast.AST, index: int = 0) -> Place:
+        """Return one of the word's places in a node, or an empty range if the parser's position is off.
+
+        Before Python 3.12 it is off in an f-string of several lines.
+        """
+        if spellings := self.spellings_in(node):
+            return spellings[index].place
+        line = vars(node)["lineno"]
+        return Place(self.path, line, 1, line, 1)
+
+    # Imports
+
+    @cached_property
+    def _imported_names(self) -> dict[str, str]:
+        """What each name that an import binds stands for. A relative import keeps its dots."""
+        names = {}
+        for node in self.parents:
+            if isinstance(node, ast.Import):
+                for alias in node.names:
+                    package = alias.name.partition(".")[0]
+                    names[alias.asname or package] = alias.name if alias.asname else package
+            elif isinstance(node, ast.ImportFrom):
+                prefix = module_of(node) + "." if node.module else module_of(node)
+                for alias in node.names:
+                    names[alias.asname or alias.name] = prefix + alias.name
+        return names
+
+    def imported(self, dotted: str) -> str:
+        """Return `numpy.linalg` for `np.linalg`, or nothing if no import binds the first name."""
+        first, dot, rest = dotted.partition(".")
+        if first not in self._imported_names:
+            return ""
+        return self._imported_names[first] + dot + rest
+
+    # Strings
+
+    @cached_property
+    def _texts(self) -> list[ast.Constant]:
+        """The string constants that have the word, but for docstrings."""
+        found = []
+        for node, parent in self.parents.items():
+            has_word = isinstance(node, ast.Constant) and isinstance(node.value, str) and self.word in node.value
+            if has_word and not isinstance(parent, ast.Expr):
+                assert isinstance(node, ast.Constant)
+                found.append(node)
+        return sorted(found, key=lambda node: (node.lineno, node.col_offset))
+
+    @cached_property
+    def quoted_code(self) -> list[ast.Constant]:
+        """The strings that stand for code: a type such as `"list[Word]"`, or an item of `__all__`."""
+        return [node for node in self._texts if self._is_type(node) or self._is_export(node)]
+
+    @cached_property
+    def strings(self) -> list[WordString]:
+        found = []
+        for node in self._texts:
+            if node not in self.quoted_code:
+                for spelling in self.spellings_in(node):
+                    found.append(WordString(spelling, str(node.value), node, self.within(node), self._variable(node)))
+        return found
+
+    @property
+    def whole_strings(self) -> list[WordString]:
+        """The strings that are the word and no more."""
+        return [string for string in self.strings if string.value == self.word]
+
+    def _is_export(self, node: ast.Constant) -> bool:
+        return node.value == self.word and self._variable(node) == "__all__"
+
+    def _variable(self, node: ast.AST) -> str:
+        for _, parent in self.ancestry(node):
+            match parent:
+                case ast.Assign([target, *_]) | ast.AnnAssign(target) | ast.AugAssign(target):
+                    return dotted_name(target)
+                case ast.Call(ast.Attribute(ast.Name("__all__"))):
+                    return "__all__"
+                case ast.keyword(str(name)) if isinstance(self.parents[parent], ast.ClassDef):
+                    return name
+        return ""
+
+    def _is_type(self, node: ast.AST) -> bool:
+        for child, parent in self.ancestry(node):
+            match parent:
+                case ast.arg() | ast.AnnAssign() if child is parent.annotation:
+                    return True
+                case ast.FunctionDef() | ast.AsyncFunctionDef():
+                    return child is parent.returns
+                case ast.AnnAssign(annotation=annotation):
+                    return self._typing_name(annotation) == "TypeAlias"
+                case ast.Call(function, arguments):
+                    return self._typing_name(function) == "cast" and child in arguments[:1]
+                case ast.keyword("bound"):
+                    call = self.parents[parent]
+                    return isinstance(call, ast.Call) and self._typing_name(call.func) == "TypeVar"
+                case ast.Subscript(generic) if name := self._typing_name(generic):
+                    return name != "Literal" and not (name == "Annotated" and self._is_metadata(node, parent))
+                case ast.stmt():
+                    return False
+        return False
+
+    def _is_metadata(self, node: ast.AST, annotated: ast.Subscript) -> bool:
+        parts = annotated.slice.elts if isinstance(annotated.slice, ast.Tuple) else []
+        return any(child in parts[1:] for child, _ in self.ancestry(node))
+
+    def _typing_name(self, node: ast.AST) -> str:
+        """Return `Optional` for `t.Optional`, and nothing for what is not one of typing's."""
+        written = dotted_name(node)
+        last_name = (self.imported(written) or written).rpartition(".")[2]
+        is_typing = self.imported(written).startswith(_TYPING_MODULES) or written in _GENERIC_BUILTINS
+        # A project may take these two from a module of its own, which picks them by Python's version.
+        return last_name if is_typing or last_name in ("Literal", "Annotated") else ""
 
 
-class _Finder(cst.CSTVisitor):
-    METADATA_DEPENDENCIES = (PositionProvider, ScopeProvider)
+class PythonFiles:
+    """Parses each file once."""
 
-    def __init__(self, path: str, word: str) -> None:
-        self.found: list[Occurrence] = []
-        self._path, self._word = path, word
-        self._stack: list[cst.CSTNode] = []
+    def __init__(self, spellings: Spellings) -> None:
+        self._spellings = spellings
+        self._files: dict[str, PythonFile | None] = {}
 
-    def on_visit(self, node: cst.CSTNode) -> bool:
-        if isinstance(node, cst.Name) and node.value == self._word:
-            self._identifier(node)
-        elif isinstance(node, cst.SimpleString) and node.raw_value == self._word and "b" not in node.prefix:
-            self._string(node)
-        self._stack.append(node)
-        return True
+    def get(self, path: str) -> PythonFile | None:
+        """Return None for a file that lacks the word, or does not parse."""
+        if path not in self._files:
+            try:
+                self._files[path] = PythonFile(path, self._spellings) if self._spellings.in_file(path) else None
+            except ConfigError:
+                self._files[path] = None
+        return self._files[path]
 
-    def on_leave(self, original_node: cst.CSTNode) -> None:
-        self._stack.pop()
-
-    def _place(self, node: cst.CSTNode, skipped: int = 0) -> Place:
-        start = self.get_metadata(PositionProvider, node).start
-        column = start.column + 1 + skipped
-        return Place(self._path, start.line, column, start.line, column + len(self._word))
-
-    def _within(self) -> str:
-        return ".".join(it.name.value for it in self._stack if isinstance(it, cst.ClassDef | cst.FunctionDef))
-
-    def _identifier(self, node: cst.Name) -> None:
-        parent = self._stack[-1]
-        statement = next((it for it in self._stack if isinstance(it, cst.Import | cst.ImportFrom)), None)
-        meanings: tuple[str, ...] | None
-        if isinstance(parent, cst.ClassDef | cst.FunctionDef) and parent.name is node:
-            self.found.append(Occurrence(self._place(node), "definition", (f":{self._within()}",), self._within()))
-            return
-        if statement:
-            alias = next((it for it in self._stack if isinstance(it, cst.ImportAlias)), None)
-            if isinstance(statement, cst.Import) or alias is None or alias.evaluated_name != self._word:
-                if isinstance(parent, cst.AsName):
-                    self.found.append(Occurrence(self._place(node), "identifier"))
-                return
-            module = cst.helpers.get_full_name_for_node(statement.module) if statement.module else None
-            meanings = ("." * len(statement.relative) + ".".join(filter(None, [module, self._word])),)
-        elif isinstance(parent, cst.Arg) and parent.keyword is node:
-            return
-        elif isinstance(parent, cst.Param) and parent.name is node:
-            meanings = ()
-        elif isinstance(parent, cst.Attribute) and parent.attr is node:
-            meanings = self._meanings(parent, _dotted(parent)) or None
-        else:
-            meanings = self._meanings(node, self._word)
-        self.found.append(Occurrence(self._place(node), "identifier", meanings))
-
-    def _meanings(self, node: cst.CSTNode, dotted: str | None) -> tuple[str, ...]:
-        scopes = (self.get_metadata(ScopeProvider, it, None) for it in (node, *reversed(self._stack)))
-        if dotted is None or (scope := next(filter(None, scopes), None)) is None:
-            return ()
-        names = [it for it in scope.get_qualified_names_for(dotted) if it.source is not QualifiedNameSource.BUILTIN]
-        imported = [it.name for it in names if it.source is QualifiedNameSource.IMPORT]
-        is_global = not names or any(it.name == dotted and it.name not in imported for it in names)
-        # What was imported `as` this word keeps it.
-        return (*(it for it in imported if it.endswith(f".{self._word}")), *([f":{dotted}"] if is_global else []))
-
-    def _string(self, node: cst.SimpleString) -> None:
-        place = self._place(node, len(node.prefix) + len(node.quote))
-        variable = next(filter(None, map(self._variable, range(len(self._stack) - 1, 0, -1))), "")
-        is_type = any(isinstance(it, cst.Annotation) for it in self._stack) and not any(
-            isinstance(it, cst.Call) or (isinstance(it, cst.Subscript) and "Literal" in (_dotted(it.value) or ""))
-            for it in self._stack
-        )
-        if is_type or variable == "__all__":
-            self.found.append(Occurrence(place, "identifier", self._meanings(node, self._word)))
-        else:
-            self.found.append(Occurrence(place, "string", (), self._within(), variable))
-
-    def _variable(self, depth: int) -> str | None:
-        match self._stack[depth]:
-            case cst.Assign(targets=[cst.AssignTarget(target=target), *_]):
-                return _dotted(target)
-            case cst.AnnAssign(target=target) | cst.AugAssign(target=target):
-                return _dotted(target)
-            case cst.Call(func=cst.Attribute(value=cst.Name(value="__all__"))):
-                return "__all__"
-            case cst.Arg(keyword=cst.Name(value=keyword)) if isinstance(self._stack[depth - 1], cst.ClassDef):
-                return keyword
-        return None
+    def whole_strings(self, path: str) -> list[WordString]:
+        file = self.get(path)
+        return file.whole_strings if file else []
 
 
-def _dotted(node: cst.CSTNode) -> str | None:
-    if isinstance(node, cst.Attribute):
-        return (owner := _dotted(node.value)) and f"{owner}.{node.attr.value}"
-    return node.value if isinstance(node, cst.Name) else None
+def module_of(statement: ast.ImportFrom) -> str:
+    return "." * statement.level + (statement.module or "")
 
 
-def rewritten(data: bytes, texts: Mapping[Place, str]) -> bytes | None:
-    """The file with these parts of its identifiers and strings replaced. None if LibCST cannot do just that."""
-    try:
-        module = cst.parse_module(data)
-        changed = MetadataWrapper(module, unsafe_skip_copy=True).visit(rewriter := _Rewriter(texts))
-    except Exception:  # as above
-        return None
-    return changed.bytes if module.bytes == data and not rewriter.waiting else None
-
-
-class _Rewriter(cst.CSTTransformer):
-    METADATA_DEPENDENCIES = (PositionProvider,)
-
-    def __init__(self, texts: Mapping[Place, str]) -> None:
-        self.waiting = dict(texts)
-
-    def leave_Name(self, original_node: cst.Name, updated_node: cst.Name) -> cst.Name:
-        return updated_node.with_changes(value=self._text(original_node))
-
-    def leave_SimpleString(self, original_node: cst.SimpleString, updated_node: cst.SimpleString) -> cst.SimpleString:
-        return updated_node.with_changes(value=self._text(original_node))
-
-    def _text(self, node: cst.Name | cst.SimpleString) -> str:
-        start, text = self.get_metadata(PositionProvider, node).start, node.value
-        for place in sorted((it for it in self.waiting if it.line == start.line), reverse=True):
-            first, last = place.column - 1 - start.column, place.end_column - 1 - start.column
-            if 0 <= first < last <= len(node.value):
-                text = text[:first] + self.waiting.pop(place) + text[last:]
-        return text
+def dotted_name(node: ast.AST) -> str:
+    """Return the text of `a.b.c`, or nothing for any other expression."""
+    if isinstance(node, ast.Name):
+        return node.id
+    if isinstance(node, ast.Attribute) and (owner := dotted_name(node.value)):
+        return f"{owner}.{node.attr}"
+    return ""

@@ -1,87 +1,211 @@
-"""Works out the edits that give a registration another name."""
+"""Works out the edits that give a registration another name, and what stands in their way. Nothing is written here.
+
+A name that is a class's own is changed by renaming the class. Adding an argument to the registration would not do for
+every registry, and renaming back could not tell that argument from one that was always there.
+"""
 
 import keyword
+import os
 import re
 from collections import defaultdict
-from dataclasses import dataclass
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass, replace
 
 from indexer.configs import formats
-from indexer.configs.tree import ConfigError, Place
-from indexer.constructors.uses import ANY_REGISTRY
-from indexer.explain.usages import verdicts_in
-from indexer.interpreter.standard_names import fixed_names
+from indexer.configs.tree import MAX_BYTES, ConfigError
+from indexer.explain.names import Sources
 from indexer.plumbing.errors import ZooIndexError
-from indexer.plumbing.paths import relative
-from indexer.refactor.references import References, Unfollowed, find_references
-from indexer.refactor.spelling import Spellings
+from indexer.plumbing.paths import absolute, is_within, relative
+from indexer.refactor.leftovers import spellings_beyond_the_roots
+from indexer.refactor.origins import Renamed
+from indexer.refactor.records import Unfollowed
+from indexer.refactor.references import References, find_references
+from indexer.refactor.rehearsal import rehearse
+from indexer.refactor.texts import Edit, lines_of, with_edits
+from indexer.refactor.writing import FileChange
 from indexer.registries.ledger import Entry
-from indexer.uses.gathering import Uses
 from indexer.zoo.assemble import Zoo
 
 _PLAIN_NAME = re.compile(r"\w[\w.+/-]*")
-
-
-@dataclass(frozen=True, order=True)
-class Edit:
-    place: Place
-    """It lies on one line."""
-    text: str
+"""What needs no quoting or escaping in any of the formats."""
 
 
 @dataclass(frozen=True)
 class Rename:
-    old: str
-    new: str
+    renamed: Renamed
     edits: dict[str, list[Edit]]
-    """By file, in reading order."""
+    """By file, in reading order. A file that symbolic links lead to is here once, by its own name."""
+    changes: dict[str, FileChange]
+    """What those edits make of each file."""
+    obstacles: list[Unfollowed]
+    """Where the edits would, or may, break something. If there are any, write nothing unless the user insists."""
     unfollowed: list[Unfollowed]
-    entries: list[Entry]
-    definition: str | None
-    """The class or function that is renamed with it, because the name is its own."""
+    """The other places that have the name and are left."""
 
 
-def plan_rename(zoo: Zoo, uses: Uses, entry: Entry, new: str) -> Rename:
-    """Nothing is written. Raises ZooIndexError for a clash, and for a name that is not written in the tree.
+def plan_rename(sources: Sources, entry: Entry, new: str) -> Rename:
+    """Return the rename, tried out in memory. Raises ZooIndexError if the registration itself cannot have the name."""
+    zoo = sources.zoo
+    _refuse_bad_name(zoo, entry, new)
+    references = find_references(sources, entry)
+    _refuse_unwritten(zoo, references.renamed)
+    _refuse_taken(zoo, references.renamed, new)
+    _refuse_unspellable(references, new)
 
-    A name that is a class's own is changed by renaming the class. Adding an argument to the registration would not
-    do for every registry, and renaming back could not tell that argument from one that was always there.
-    """
+    draft = _Draft(zoo, references, new)
+    left = [*references.unfollowed, *draft.obstacles]
+    left += spellings_beyond_the_roots(sources.beyond_the_roots(), entry.name)
+    obstacles = [place for place in left if place.is_obstacle]
+    explained = {(obstacle.place.file, obstacle.place.line) for obstacle in obstacles}
+    for effect in rehearse(sources, references, draft.edits, draft.changes, new):
+        if (effect.place.file, effect.place.line) not in explained:
+            explained.add((effect.place.file, effect.place.line))
+            obstacles.append(effect)
+
+    own_names = sorted(path for path in draft.edits if _own_name(path, draft.edits) == path)
+    return Rename(
+        renamed=references.renamed,
+        edits={path: draft.edits[path] for path in own_names},
+        changes={path: draft.changes[path] for path in own_names},
+        obstacles=[_with_source_line(sources, obstacle) for obstacle in sorted(obstacles)],
+        unfollowed=[place for place in left if (place.place.file, place.place.line) not in explained],
+    )
+
+
+def _with_source_line(sources: Sources, obstacle: Unfollowed) -> Unfollowed:
+    path, line = obstacle.place.file, obstacle.place.line
+    try:
+        lines = lines_of(path, sources.uses.read(path) or b"")
+    except ConfigError:
+        return obstacle
+    return replace(obstacle, source_line="".join(lines[line - 1 : line]))
+
+
+def refuse_ambiguous(sources: Sources, entry: Entry, text: str) -> None:
+    """Raise ZooIndexError if a bare name is held in several registries. To `describe`, it means the likeliest."""
+    if text != entry.name:
+        return
+    zoo = sources.zoo
+    namesakes = [other for other in zoo.entries if other.name == entry.name and other.key != entry.key]
+    if not namesakes:
+        return
+    rivals = [other for other in namesakes if other in find_references(sources, entry).renamed.rivals]
+    if rivals:
+        choices = [
+            f"\n  {_spelling_of(zoo, other, [entry, *rivals])}  ({_where(zoo, other)})" for other in (entry, *rivals)
+        ]
+        raise ZooIndexError(f"{text!r} could mean any of these; name one:{''.join(choices)}")
+
+
+def _spelling_of(zoo: Zoo, entry: Entry, namesakes: list[Entry]) -> str:
+    shares_kind = any(other.kind == entry.kind and other.registry != entry.registry for other in namesakes)
+    scope = f"{zoo.scope_of(entry.registry)}." if shares_kind else ""
+    return f"{entry.kind}:{scope}{entry.name}"
+
+
+class _Draft:
+    """The edits and the new bytes of each file, under every name that links give it."""
+
+    def __init__(self, zoo: Zoo, references: References, new: str) -> None:
+        self.edits: dict[str, list[Edit]] = {}
+        self.changes: dict[str, FileChange] = {}
+        self.obstacles: list[Unfollowed] = []
+        self._roots = [_real(root) for root in zoo.machine.library.tree.roots]
+        self._files = references.spellings.files
+
+        names_by_file = defaultdict(list)
+        for path in self._files:
+            names_by_file[_identity(path)].append(path)
+        edits_by_file = defaultdict(list)
+        for reference in references.found:
+            place = reference.place
+            if place.column == place.end_column:
+                self.obstacles.append(Unfollowed(place, "its exact place is not known"))
+            else:
+                edits_by_file[_identity(place.file)].append(Edit(place, new))
+        for identity, edits in edits_by_file.items():
+            self._add_file(names_by_file[identity], edits)
+
+    def _add_file(self, names: list[str], edits: list[Edit]) -> None:
+        before = self._files[names[0]]
+        after = with_edits(names[0], before, _in_file(names[0], edits))
+        if not any(is_within(_real(names[0]), root) for root in self._roots):
+            problem = "the file lies outside the tree"
+        elif len(before) > MAX_BYTES:
+            problem = f"the file is over the limit of {MAX_BYTES // 2**20} MiB"
+        elif after is None:
+            problem = "the file's encoding does not allow the change; save it as UTF-8"
+        else:
+            for name in names:
+                self.edits[name] = _in_file(name, edits)
+                self.changes[name] = FileChange(before, after)
+            return
+        self.obstacles += [Unfollowed(edit.place, problem) for edit in edits]
+
+
+def _in_file(path: str, edits: Iterable[Edit]) -> list[Edit]:
+    return sorted({Edit(edit.place._replace(file=path), edit.text) for edit in edits})
+
+
+def _identity(path: str) -> Hashable:
+    """Return what the names of one file share, whether their links are hard or symbolic."""
+    try:
+        status = os.stat(path)
+    except OSError:  # an editor's buffer that was never saved
+        return path
+    return (status.st_dev, status.st_ino) if status.st_ino else _real(path)
+
+
+def _real(path: str) -> str:
+    return absolute(os.path.realpath(path))
+
+
+def _own_name(path: str, paths: Iterable[str]) -> str:
+    """Return the one of the paths that stands for all that lead to the same place: if possible, no link."""
+    same = [other for other in paths if _real(other) == _real(path)]
+    return min(same, key=lambda other: (other != _real(other), os.path.islink(other), other))
+
+
+# Refusals
+
+
+def _refuse_bad_name(zoo: Zoo, entry: Entry, new: str) -> None:
     if entry not in zoo.entries:
         raise ZooIndexError(f"cannot rename {entry.label}: it is registered outside the tree, by {entry.owner.name}")
     if new == entry.name:
         raise ZooIndexError(f"{entry.label} has that name already")
-    if not _PLAIN_NAME.fullmatch(new) or ("." in new and entry.profile.scope):
+    would_be_scope = "." in new and bool(entry.profile.scope)
+    if would_be_scope or not _PLAIN_NAME.fullmatch(new):
         signs = "_+/-" if entry.profile.scope else "_.+/-"
         raise ZooIndexError(f"cannot rename to {new!r}: use only letters, digits and {signs}, and start with no sign")
-    _refuse_taken(zoo, [entry], new)
-    references = find_references(zoo, uses, entry)
-    for it in references.unwritten:
-        outside = it.target and it.target.endswith(f".{it.name}") and not _is_in_tree(zoo, it)
-        cause = f"it is the name of {it.target}, outside the tree" if outside else "it is computed, not written out"
-        raise ZooIndexError(f"cannot rename {it.label}, registered at {_where(zoo, it)}: {cause}")
-    edits = defaultdict(list)
-    for reference in references.found:
-        edits[reference.place.file].append(Edit(reference.place, new))
-    for path in edits:
-        if not zoo.machine.library.lists(path):
-            raise ZooIndexError(f"cannot rename {entry.label}: {relative(path)} uses it, and lies outside the tree")
-    if any(path.endswith((".yaml", ".yml")) for path in edits) and not _is_text_in_yaml(new):
+
+
+def _refuse_unwritten(zoo: Zoo, renamed: Renamed) -> None:
+    packages = {module.partition(".")[0] for module in zoo.machine.library.files}
+    for entry in renamed.unwritten:
+        target = entry.target or ""
+        cause = "it is computed, not written out"
+        if target.endswith(f".{entry.name}") and target.partition(".")[0] not in packages:
+            cause = f"it is the name of {target}, outside the tree"
+        raise ZooIndexError(f"cannot rename {entry.label}, registered at {_where(zoo, entry)}: {cause}")
+
+
+def _refuse_taken(zoo: Zoo, renamed: Renamed, new: str) -> None:
+    wanted = {(entry.registry, entry.kind, new) for entry in renamed.entries}
+    for other in zoo.reading.entries:
+        if other.key in wanted:
+            problem = f"{other.label} is already registered at {_where(zoo, other)}"
+            raise ZooIndexError(f"cannot rename to {new!r}: {problem}")
+
+
+def _refuse_unspellable(references: References, new: str) -> None:
+    definition = references.renamed.definition
+    if definition and (not new.isidentifier() or keyword.iskeyword(new)):
+        problem = f"the name is that of {definition.target} itself, so it must be a Python identifier"
+        raise ZooIndexError(f"cannot rename to {new!r}: {problem}")
+    is_in_yaml = any(formats.suffix_of(found.place.file) in (".yaml", ".yml") for found in references.found)
+    if is_in_yaml and not _is_text_in_yaml(new):
         raise ZooIndexError(f"cannot rename to {new!r}: YAML would not read that as text")
-    _refuse_taken(zoo, references.entries, new)
-    spellings = Spellings(zoo, uses, new)
-    _refuse_capture(zoo, uses, references, spellings, new)
-    if references.definition:
-        _refuse_identifier(references, Spellings(zoo, uses, entry.name), spellings, new)
-    definition = references.definition.target if references.definition else None
-    return Rename(entry.name, new, dict(edits), references.unfollowed, references.entries, definition)
-
-
-def _is_in_tree(zoo: Zoo, entry: Entry) -> bool:
-    return (entry.target or "").partition(".")[0] in {name.partition(".")[0] for name in zoo.machine.library.files}
-
-
-def _where(zoo: Zoo, entry: Entry) -> str:
-    return f"{relative(entry.site.path)}:{zoo.location(entry.site).line}"
 
 
 def _is_text_in_yaml(name: str) -> bool:
@@ -91,36 +215,5 @@ def _is_text_in_yaml(name: str) -> bool:
         return False
 
 
-def _refuse_taken(zoo: Zoo, entries: list[Entry], new: str) -> None:
-    wanted = {(it.registry, it.kind, new) for it in entries}
-    for other in zoo.reading.entries:
-        if other.key in wanted:
-            raise ZooIndexError(
-                f"cannot rename to {new!r}: {other.label} is already registered at {_where(zoo, other)}"
-            )
-
-
-def _refuse_capture(zoo: Zoo, uses: Uses, references: References, spellings: Spellings, new: str) -> None:
-    """Where one registry falls back on another, a name may hide its namesake, or be hidden by it."""
-    ours = {it.registry for it in references.entries}
-    for other in zoo.reading.entries:
-        if other.name == new and other.registry in references.asked - ours:
-            raise ZooIndexError(f"cannot rename to {new!r}: its uses would get the one at {_where(zoo, other)}")
-    for verdict in verdicts_in(uses, spellings.files, new):
-        use, answer = verdict.use, verdict.answer
-        is_ours_asked = use.registry in ours and use.registry not in (answer.registry, ANY_REGISTRY)
-        if use.place and use.name == new and answer.verdict == "found" and is_ours_asked:
-            where = f"{relative(use.place.file)}:{use.place.line}"
-            raise ZooIndexError(f"cannot rename to {new!r}: it would hide the one in {answer.registry} from {where}")
-
-
-def _refuse_identifier(references: References, old: Spellings, spellings: Spellings, new: str) -> None:
-    assert references.definition
-    lead = f"cannot rename to {new!r}: the name is that of {references.definition.target} itself"
-    if not new.isidentifier() or keyword.iskeyword(new) or new in fixed_names("builtins"):
-        raise ZooIndexError(f"{lead}, so it must be a Python identifier that is free")
-    naming = (it.place for it in references.found if it.how in ("identifier", "registration"))
-    for path in sorted({place.file for place in naming if old.is_variable(place)}):
-        for it in spellings.in_python(path) or ():
-            if it.form != "string" and spellings.is_variable(it.place):
-                raise ZooIndexError(f"{lead}, and {relative(path)}:{it.place.line} already has a {new}")
+def _where(zoo: Zoo, entry: Entry) -> str:
+    return f"{relative(entry.site.path)}:{zoo.location(entry.site).line}"

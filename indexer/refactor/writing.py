@@ -1,115 +1,96 @@
-"""Turns a rename's edits into new files, checks them, and writes all of them or none."""
+"""Writes the files of a rename, all or none, or gives them as a patch."""
 
-import contextlib
 import difflib
 import os
 import re
-import shutil
-from collections import Counter
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
-from typing import NamedTuple
+from dataclasses import dataclass
 
-from indexer.configs.tree import read_disk
-from indexer.explain.names import Sources
-from indexer.frameworks import is_python_config
-from indexer.pipeline.reading import read_zoo
 from indexer.plumbing.errors import ZooIndexError
 from indexer.plumbing.paths import relative
-from indexer.refactor.python import rewritten
-from indexer.refactor.rename import Edit, Rename
-from indexer.workspace.cache import Cache
-from indexer.workspace.contents import Contents
-from indexer.zoo.assemble import Zoo
 
-_BOM = "\ufeff"
-_LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
+_LINE = re.compile(rb".*\n|.+")
+"""A line as git and `patch` see it: only a line feed ends one."""
+_NEEDS_QUOTING = re.compile(rb'[\x00-\x1f"\\]')
 
 
-class Change(NamedTuple):
+@dataclass(frozen=True)
+class FileChange:
     before: bytes
     after: bytes
 
 
-def changed_files(sources: Sources, rename: Rename) -> dict[str, Change]:
-    """Raises ZooIndexError unless reading the changed zoo shows this one name changed, and no other."""
-    changes = {}
-    for path, edits in sorted(rename.edits.items()):
-        before = sources.uses.read(path) or b""
-        if path.endswith(".py") and not is_python_config(path, before):
-            after = rewritten(before, {edit.place: edit.text for edit in edits})
-        else:
-            after = _spliced(before, edits)
-        if after is None:
-            raise ZooIndexError(f"cannot change {relative(path)} and keep the rest of it as it is; nothing was changed")
-        changes[path] = Change(before, after)
-    _confirm(sources, rename, changes)
-    return changes
-
-
-def _spliced(data: bytes, edits: list[Edit]) -> bytes:
-    text = data.decode("utf-8", "surrogateescape")
-    lines = _LINE.findall(text.removeprefix(_BOM))
-    for edit in sorted(edits, reverse=True):
-        _, number, column, _, end = edit.place
-        lines[number - 1] = lines[number - 1][: column - 1] + edit.text + lines[number - 1][end - 1 :]
-    return (_BOM * text.startswith(_BOM) + "".join(lines)).encode("utf-8", "surrogateescape")
-
-
-def _confirm(sources: Sources, rename: Rename, changes: Mapping[str, Change]) -> None:
-    def names(zoo: Zoo) -> Counter[tuple[str, str]]:
-        return Counter((entry.kind, entry.name) for entry in zoo.entries if not entry.missing)
-
-    tree = sources.zoo.machine.library.tree
-    contents = {path: changes[path].after if path in changes else data for path, data in tree.contents.items()}
-    with read_zoo(sources.request, replace(tree, contents=Contents(contents)), Cache()) as zoo:
-        before, after = names(sources.zoo), names(zoo)
-    renamed = {(entry.kind, entry.name) for entry in rename.entries if not entry.missing}
-    wanted = {(kind, rename.new) for kind, _ in renamed}
-    lost, gained = set(before - after), set(after - before)
-    effects = [f"lose {kind} {name!r}" for kind, name in sorted(lost - renamed)]
-    effects += [f"register {kind} {name!r}" for kind, name in sorted(gained - wanted)]
-    effects += [f"not register {kind} {name!r}" for kind, name in sorted(wanted - gained)]
-    if effects:
-        problem = f"cannot rename {rename.old!r}: changing it where it is written would {' and '.join(effects[:3])}"
-        raise ZooIndexError(f"{problem}; nothing was changed")
-
-
-def diff_lines(changes: Mapping[str, Change]) -> Iterator[str]:
-    """A unified diff that `git apply` takes. Each line keeps its own ending."""
+def patch_lines(changes: Mapping[str, FileChange], start: str) -> Iterator[bytes]:
+    """Yield a unified diff that applies in the directory `start`. It is bytes, as each file has its own encoding."""
     for path, change in changes.items():
-        before, after = (re.findall(r".*\n|.+", data.decode("utf-8", "replace")) for data in change)
-        for line in difflib.unified_diff(before, after, f"a/{relative(path)}", f"b/{relative(path)}"):
-            yield from [line] if line.endswith("\n") else [f"{line}\n", "\\ No newline at end of file\n"]
+        name = os.fsencode(relative(path, start))
+        old_lines = _LINE.findall(change.before)
+        new_lines = _LINE.findall(change.after)
+        headers = (_as_git_writes(b"a/" + name), _as_git_writes(b"b/" + name))
+        for line in difflib.diff_bytes(difflib.unified_diff, old_lines, new_lines, *headers):
+            if line.endswith(b"\n"):
+                yield line
+            else:
+                yield line + b"\n"
+                yield b"\\ No newline at end of file\n"
 
 
-def write_all(changes: Mapping[str, Change]) -> None:
-    """Every new file is written beside the old one before any takes its place, and a failure puts the old ones back."""
-    files = {os.path.realpath(path): change for path, change in changes.items()}
-    mark = os.urandom(6).hex()
-    drafts = {path: f"{os.path.dirname(path)}/.{mark}.{number}" for number, path in enumerate(files)}
-    done, path = [], ""
+def _as_git_writes(name: bytes) -> bytes:
+    if _NEEDS_QUOTING.search(name):
+        return b'"%b"' % _NEEDS_QUOTING.sub(lambda match: b"\\%03o" % ord(match[0]), name)
+    return name + b"\t" if b" " in name else name  # `patch` would take the rest for a date
+
+
+def write_all(changes: Mapping[str, FileChange]) -> None:
+    """Write each file in place, which alone keeps its owner, its mode and its hard links.
+
+    Raises ZooIndexError if one cannot be written, after putting back those that were.
+    """
+    for path, change in changes.items():
+        _require_unchanged_and_writable(path, change.before)
+    touched = []
     try:
-        for path, change in files.items():
-            if read_disk(path) != change.before:
-                raise ZooIndexError(f"{relative(path)} has changed since it was read; nothing was changed")
-            with open(path, "r+b"):  # a file that may not be written to could still be replaced
-                pass
-            for suffix, data in zip((".old", ".new"), change, strict=True):
-                with open(drafts[path] + suffix, "xb") as file:
-                    file.write(data)
-                shutil.copymode(path, drafts[path] + suffix)
-        for path in files:
-            done.append(path)
-            os.replace(drafts[path] + ".new", path)
-    except BaseException as error:
-        for written in done:
-            if not os.path.exists(drafts[written] + ".new"):
-                os.replace(drafts[written] + ".old", written)
+        for path, change in changes.items():
+            touched.append(path)
+            _overwrite(path, change.after)
+    except BaseException as error:  # Ctrl-C too
+        stuck = [path for path in touched if not _restore(path, changes[path].before)]
+        if stuck:
+            names = ", ".join(map(relative, stuck))
+            raise ZooIndexError(f"the rename failed half way, and these could not be put back: {names}") from error
         if isinstance(error, OSError):
-            raise ZooIndexError(f"cannot write {relative(path)}: {error.strerror}; nothing was changed") from None
+            raise _cannot_write(touched[-1], error) from None
         raise
-    finally:
-        for draft in (it + suffix for it in drafts.values() for suffix in (".old", ".new")):
-            with contextlib.suppress(OSError):
-                os.unlink(draft)
+
+
+def _require_unchanged_and_writable(path: str, expected: bytes) -> None:
+    try:
+        with open(path, "r+b") as file:
+            data = file.read()
+    except OSError as error:
+        raise _cannot_write(path, error) from None
+    if data != expected:
+        raise ZooIndexError(f"{relative(path)} has changed since it was read; nothing was changed")
+
+
+def _overwrite(path: str, data: bytes) -> None:
+    """The file is cut to length only afterwards. So it is never empty, and a full disk has room to put it back."""
+    with open(path, "r+b") as file:
+        file.write(data)
+        file.truncate()
+
+
+def _restore(path: str, data: bytes) -> bool:
+    """Tell whether a file has its old bytes again."""
+    try:
+        with open(path, "rb") as file:
+            is_intact = file.read() == data
+        if not is_intact:
+            _overwrite(path, data)
+    except OSError:
+        return False
+    return True
+
+
+def _cannot_write(path: str, error: OSError) -> ZooIndexError:
+    return ZooIndexError(f"cannot write {relative(path)}: {error.strerror}; nothing was changed")

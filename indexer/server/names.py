@@ -9,10 +9,9 @@ from indexer.editor import completing, pointing
 from indexer.explain.names import Sources
 from indexer.plumbing.errors import ZooIndexError
 from indexer.plumbing.paths import relative
-from indexer.refactor.references import find_usages
 from indexer.refactor.rename import plan_rename
-from indexer.refactor.writing import changed_files
-from indexer.render.names import unfollowed_lines
+from indexer.refactor.usages import find_usages
+from indexer.render.names import obstacle_lines, unfollowed_lines
 from indexer.server.texts import Texts
 
 
@@ -22,7 +21,7 @@ def references(texts: Texts, path: str, params: lsp.ReferenceParams) -> list[lsp
         return None
     name = pointing.Name(entry.name, entry.registry, entry.value)
     declared = pointing.definitions(analysis, name) if params.context.include_declaration else []
-    found, _ = find_usages(analysis.zoo, analysis.uses, entry)
+    found = find_usages(Sources(analysis.request, analysis.zoo, analysis.uses), entry).found
     return [*map(texts.location, declared), *(_location(texts, it.place) for it in found)]
 
 
@@ -41,13 +40,15 @@ def rename(texts: Texts, path: str, params: lsp.RenameParams, warn: Callable[[st
     analysis = texts.analysis
     if (entry := pointing.entry_at(analysis, texts.place(path, params.position))) is None:
         raise ZooIndexError("there is no registered name here")
-    plan = plan_rename(analysis.zoo, analysis.uses, entry, params.new_name)
+    plan = plan_rename(Sources(analysis.request, analysis.zoo, analysis.uses), entry, params.new_name)
     for file in plan.edits:
         if "\n".join(texts.shown(file)).rstrip() != "\n".join(texts.analysed(file)).rstrip():
             raise ZooIndexError(f"cannot rename {entry.label} while {relative(file)} does not parse")
-    changed_files(Sources(analysis.request, analysis.zoo, analysis.uses), plan)  # which refuses a side effect
+    if plan.obstacles:
+        problem = f"renaming {entry.label} could break these places; nothing was changed"
+        raise ZooIndexError("\n".join([problem, *obstacle_lines(plan.obstacles)]))
     if plan.unfollowed:
-        warn("\n".join(unfollowed_lines([(it.place, it.reason) for it in plan.unfollowed], "could not be followed")))
+        warn("\n".join(unfollowed_lines(plan.unfollowed, "could not be followed")))
     changes = {
         texts.uri(file): [lsp.TextEdit(_location(texts, edit.place).range, edit.text) for edit in edits]
         for file, edits in plan.edits.items()

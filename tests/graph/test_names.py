@@ -1,4 +1,4 @@
-"""`usages`, `why`, and what `describe` takes from the sources."""
+"""`why`, and what `describe` takes from the sources."""
 
 from pathlib import Path
 
@@ -18,27 +18,6 @@ def why(cli):
 def add(addition):
     with open(addition["file"], "a") as file:
         file.write(addition["text"] + "\n")
-
-
-def test_usages_are_the_configs_and_the_subclasses(cli):
-    write(ORCHARD)
-    assert [tuple(it.values()) for it in cli("usages", "Stem", "--json").json] == [
-        ("configs/_base_/tree.py", 1, 43, "config"),
-        ("configs/wide.py", 2, 57, "config"),
-        ("orchard/extra/thorns.py", 5, 7, "subclass"),
-        ("orchard/models/stems.py", 12, 7, "subclass"),
-    ]
-
-
-def test_usages_find_a_subclass_in_a_file_that_registers_nothing(cli):
-    write(ORCHARD | {"lab.py": "from orchard.models.trees import Tree as Base\nclass Mine(Base): ...\n"})
-    assert "lab.py:2:7 subclass" in " ".join(cli("usages", "Tree").out.split())
-
-
-def test_usages_of_a_processor_are_the_models_that_list_it(cli):
-    write(TABLE_ZOO)
-    listed = [it["line"] for it in cli("usages", "Text", "--json").json if it["how"] == "listed"]
-    assert listed == [5, 9]
 
 
 def test_why_gives_the_chain_of_imports(why):

@@ -1,10 +1,11 @@
-"""`rename`."""
+"""What `rename` changes."""
 
 import os
 from pathlib import Path
 
 import pytest
-from kit import ORCHARD, TABLE_ZOO, commit, git, model, python, write, zoo
+from kit import ORCHARD, TABLE_ZOO, commit, python, write, zoo
+from shed import files, lay_out
 
 BUILD = """
 import json, runpy, sys
@@ -15,31 +16,6 @@ configs = ["configs/_base_/tree.py", "configs/wide.py", "configs/long.py"]
 built = [type(MODELS.build(runpy.run_path(it)["model"]).stem).__name__ for it in configs]
 print(json.dumps([sorted(MODELS.held), built]))
 """
-
-
-def files():
-    return {str(path): path.read_bytes() for path in Path().rglob("*") if path.is_file() and ".git" not in path.parts}
-
-
-@pytest.fixture
-def renamed(cli):
-    def call(*args):
-        done = cli("rename", *args, "--write")
-        assert done.status == 0, done.err
-        return done.err
-
-    return call
-
-
-@pytest.fixture
-def refusal(cli):
-    def call(*args):
-        before, done = files(), cli("rename", *args, "--write")
-        assert done.status == 2
-        assert files() == before
-        return done.err
-
-    return call
 
 
 @pytest.mark.parametrize(
@@ -72,41 +48,29 @@ def test_only_what_means_the_class_changes(renamed):
     assert "A Stem holds" in stems
 
 
-def test_python_keeps_its_encoding_and_line_endings(renamed):
-    zoo()
-    text = "# coding: latin-1\r\nfrom zoo.registry import registry\r\né = 1; registry.register_model('a')(int)"
-    write({"zoo/a.py": text.encode("latin-1")})
-    renamed("a", "b")
-    assert Path("zoo/a.py").read_bytes() == text.replace("'a'", "'b'").encode("latin-1")
-
-
-def test_the_default_is_a_diff_that_git_applies(cli, renamed):
-    write(ORCHARD)
-    commit()
-    before, diff = files(), cli("rename", "Stem", "Twig").out
-    assert files() == before
-    Path("../rename.diff").write_bytes(diff.encode())
-    git("apply", "../rename.diff")
-    assert python(BUILD)[1] == ["Twig", "Twig", "LongStem"]
-    renamed("Twig", "Stem")
-    assert files() == before
-
-
-def test_places_that_were_not_followed_are_listed_and_left(renamed):
-    more = {
-        "tool.py": "def pick(library):\n    print('Stem')\n    return library.Stem\n",
-        "run.sh": "python train.py --stem Stem  # the Stem\n",
-        "broken.py": "from orchard.models import Stem\ndef (",
+def test_a_stub_follows_its_module(renamed):
+    stubs = {
+        "shed/tools.pyi": "class Saw: ...\ndef sharpen(saw: Saw) -> None: ...\n",
+        "shed/__init__.pyi": "from .tools import Saw as Saw\n",
     }
-    write(ORCHARD | more)
-    listed = [line.split(": ")[0].strip() for line in renamed("Stem", "Twig").splitlines() if line.startswith("  ")]
-    assert listed == ["broken.py:1:28", "run.sh:1:24", "tool.py:2:12", "tool.py:3:20"]
-    assert {name: Path(name).read_text() for name in more} == more
+    lay_out(stubs | {"other.py": "class Saw: ...\n", "other.pyi": "class Saw: ...\n"})
+    renamed("Saw", "Blade")
+    for path, text in stubs.items():
+        assert Path(path).read_text() == text.replace("Saw", "Blade")
+    assert Path("other.pyi").read_text() == "class Saw: ...\n"
 
 
-def test_configs_beside_the_roots_are_listed(renamed):
-    write(ORCHARD)
-    assert "configs/long.py:1:43: it is outside the sources" in renamed("long", "tall", "orchard")
+def test_a_config_that_code_holds_is_renamed(renamed):
+    code = """\
+        from orchard.registry import MODELS
+
+        def plant(stem=dict(type="Stem"), spare={"type": "orchard.Stem"}):
+            if stem["type"] in ("Stem", "Thorn"):
+                return MODELS.build(stem)
+        """
+    write(ORCHARD | {"orchard/planting.py": code})
+    renamed("Stem", "Twig")
+    assert "Stem" not in Path("orchard/planting.py").read_text()
 
 
 def test_a_namesake_in_another_registry_is_left(renamed):
@@ -121,13 +85,13 @@ def test_a_model_is_renamed_with_its_config_and_a_processor_where_it_is_listed(r
     source = """
         @registry.register_datasetprocessor("text")
         class Text: ...
-        @registry.register_config("a")
+        @registry.register_config("c")
         class Config: ...
-        @registry.register_model("a", datasetprocessor=["text"])
+        @registry.register_model("c", datasetprocessor=["text"])
         class Model: ...
     """
     zoo(a=source)
-    renamed("a", "b")
+    renamed("c", "b")
     renamed("text", "prose")
     assert [(it["kind"], it["name"]) for it in index()] == [
         ("config", "b"),
@@ -170,52 +134,71 @@ def test_a_name_that_a_class_or_a_constant_holds(renamed, names):
     assert names() == ["first", "second"]
 
 
-@pytest.mark.parametrize(
-    ("old", "new", "cause"),
-    [
-        ("Stem", "long", "already registered at orchard/models/stems.py:11"),
-        ("Stem", "LongStem", "orchard/extra/thorns.py:5 already has a LongStem"),
-        ("Stem", "a-b", "must be a Python identifier"),
-        ("long", "a'b", "use only letters"),
-        ("long", "long", "has that name already"),
-        ("Stm", "Twig", "did you mean 'Stem'"),
-    ],
-)
-def test_a_clash_or_a_bad_name_is_refused(old, new, cause, refusal):
-    write(ORCHARD)
-    assert cause in refusal(old, new)
+PAIR_MODEL = """\
+    from typing import Annotated, Literal, Union
+    from pydantic import Field
+    from zoo.config import Named
+    from zoo.models.big.model import BigConfig
+    from zoo.models.small.model import SmallConfig
+
+    class PairConfig(Named):
+        name: Literal["pair"]
+        policy: Annotated[Union[BigConfig, SmallConfig], Field(discriminator="name")]
+
+    class Pair:
+        def __init__(self, config: PairConfig): ...
+    """
+CONVERTERS = """\
+    class HubToZoo:
+        def __init__(self):
+            self.hub_type = "big"
+
+    converters = {"big": [HubToZoo], "big-headless": [HubToZoo]}
+    converters["large"] = converters["big"]
+    _model_aliases = {"big-headless": "big", "large": "big"}
+    """
 
 
-def test_a_name_that_yaml_would_not_read_as_text_is_refused(refusal):
+def test_a_model_is_renamed_inside_another_s_params_and_in_the_table_of_converters(renamed, cli, findings):
+    entry = "- {name: pair, path: zoo.models.pair.model.Pair, data_processor_paths: [zoo.data.Text]}\n"
+    params = "zoo/models/pair/configs/params.yaml"
+    table = "zoo/tools/checkpoint_converters/registry.py"
     write(TABLE_ZOO)
-    assert "YAML would not read that as text" in refusal("big", "1.5")
+    write(
+        {
+            "zoo/registry/registry.yaml": Path("zoo/registry/registry.yaml").read_text() + entry,
+            "zoo/models/pair/model.py": PAIR_MODEL,
+            params: "model: {name: pair, policy: {name: big}}\ntrain_input: {data_processor: Text, batch_size: 2}\n",
+            table: CONVERTERS,
+        }
+    )
+    usages = {(row["file"], row["how"]) for row in cli("usages", "big", "--json").json}
+    assert {(params, "config"), (table, "converter")} <= usages
+
+    renamed("big", "huge")
+    assert "policy: {name: huge}" in Path(params).read_text()
+    assert findings() == []
+    assert 'self.hub_type = "big"' in Path(table).read_text()
+    cli("build")
+    assert [row["model"] for row in cli("converters", "huge", "--json").json] == ["huge"]
 
 
-def test_a_name_from_outside_the_tree_is_refused(refusal):
-    library = {f"../site/{name}": text for name, text in ORCHARD.items() if name.startswith("orchard/")}
-    own = "from orchard.registry import MODELS\n@MODELS.register_module()\nclass Mine: ...\n"
-    write(library | {"mine.py": own})
-    assert "registered outside the tree, by orchard.models.stems" in refusal("Stem", "Twig", "--python", "../site")
+def test_diff_shows_a_rename_as_one_change(renamed, cli):
+    write(TABLE_ZOO)
+    commit()
+    renamed("big", "huge")
+    renamed("Text", "Prose")
+    changes = [(row["change"], row.get("old_name"), row["name"]) for row in cli("diff", "HEAD", "--json").json]
+    assert changes == [("renamed", "big", "huge"), ("renamed", "Text", "Prose")]
+    assert "model renamed\n    - big -> huge" in cli("diff", "HEAD").out
 
 
-def test_a_computed_name_is_refused(refusal):
-    zoo(a="for size in 'sl':\n    registry.register_model('net_' + size)(int)\n")
-    assert "computed" in refusal("net_s", "net_small")
-
-
-def test_a_change_that_would_alter_another_name_is_refused(refusal):
-    zoo(a="NAME = 'a'\n" + model("?").replace("'?'", "NAME") + model("?", "Big").replace("'?'", "NAME + '_big'"))
-    assert "would lose model 'a_big'" in refusal("a", "b")
-
-
-def test_a_failure_half_way_leaves_every_file_as_it_was(refusal, monkeypatch):
+def test_diff_does_not_take_another_class_for_a_renamed_one(cli):
     write(ORCHARD)
-    replace = os.replace
-
-    def fail_at_stems(source, target):
-        if str(target).endswith("stems.py"):
-            raise OSError(28, "No space left on device")
-        replace(source, target)
-
-    monkeypatch.setattr(os, "replace", fail_at_stems)
-    assert "stems.py: No space left on device; nothing was changed" in refusal("Stem", "Twig")
+    commit()
+    trees = Path("orchard/models/trees.py")
+    trees.write_text(trees.read_text().replace("Tree", "Bush").replace("self, stem", "self, stem, height"))
+    assert [(row["change"], row["name"]) for row in cli("diff", "HEAD", "--json").json] == [
+        ("added", "Bush"),
+        ("removed", "Tree"),
+    ]

@@ -173,7 +173,7 @@ async def test_references_are_the_usages_in_unsaved_text_too(orchard):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
 async def test_a_rename_edits_open_and_closed_files_and_says_what_it_left(orchard, encoding):
     pear = "configs/pear.py"
-    write({pear: CONFIG.replace('"Stem"', '"fruit.Stem"'), "run.sh": "train --stem Stem\n"})
+    write({pear: CONFIG.replace('"Stem"', '"fruit.Stem"'), "NOTES.md": "train --stem Stem\n"})
     async with editing(encoding=encoding) as editor:
         editor.replace(APPLE, "default_scope", "# not saved\ndefault_scope")
         assert await editor.renamable(pear, '"fr|uit.Stem"') == "Stem"
@@ -183,7 +183,7 @@ async def test_a_rename_edits_open_and_closed_files_and_says_what_it_left(orchar
         assert editor.text(pear) == CONFIG.replace('"Stem"', '"fruit.Twig"')
         assert editor.text(CODE) == MODELS.replace("class Stem", "class Twig")
         assert await editor.references(pear, "Tw|ig") != []
-        assert "run.sh:1:14" in editor.client.messages[0].message
+        assert "NOTES.md:1:14" in editor.client.messages[0].message
     assert Path(CODE).read_text() == MODELS
 
 

@@ -4,7 +4,14 @@ from dataclasses import replace
 
 from indexer.frameworks.cerebras import sections
 from indexer.frameworks.cerebras.issues import MAX_ADVISED, Issue, as_warnings
-from indexer.frameworks.cerebras.layout import handled_elsewhere, is_enforced, layouts_of, model_section, runs_in
+from indexer.frameworks.cerebras.layout import (
+    handled_elsewhere,
+    is_enforced,
+    layouts_of,
+    model_section,
+    registered,
+    runs_in,
+)
 from indexer.frameworks.cerebras.model_choice import ModelChoice, choose_model
 from indexer.frameworks.cerebras.processors import ProcessorChoices
 from indexer.frameworks.cerebras.values import ShapeChecker
@@ -181,7 +188,18 @@ class ParamsChecker:
             return name_issues
         section = model_section(self._index, config, self.checker.section)
         handled = handled_elsewhere(self._index, self._model, shape)
-        return name_issues + self.checker.mapping(entry, section, handled)
+        issues = self.checker.mapping(entry, section, handled)
+        self._note_inner_models(shape)
+        return name_issues + issues
+
+    def _note_inner_models(self, model_shape: Shape) -> None:
+        """Note the names in the sections that are checked against another model's config, as a policy model is."""
+        for entry, section in self.checker.visited:
+            for key in model_shape.values:
+                name = entry.node.get(str(key))
+                model = registered(self._index, "model", name.value) if name else None
+                if name and model and model.config == section.target:
+                    self.named[name] = model
 
     def _data_section(self, entry: MappingEntry, shape: Shape) -> list[Issue]:
         model = self._model

@@ -21,6 +21,7 @@ removers: [pop, __delitem__]
 config_classes: [addict.*Dict, mmengine.*ConfigDict, mmcv.*ConfigDict]
 renaming_decorators: [mmengine.*deprecated_api_warning, mmcv.*deprecated_api_warning]
 scope: scope
+naming_key: type
 outside: "{package}.registry.{variable}"
 startup:
   calls: [utils.register_all_modules]

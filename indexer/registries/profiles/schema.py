@@ -148,6 +148,7 @@ class Profile:
     same_registry: tuple[str, ...] = ()
     also_same: tuple[tuple[str, ...], ...] = ()
     scope: str = ""
+    naming_key: str = ""
     outside: str = ""
     spellings: dict[str, str] = field(default_factory=dict)
     attributes: tuple[str, ...] = ()

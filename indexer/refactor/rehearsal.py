@@ -1,0 +1,169 @@
+"""Tries a rename out: analyses the tree with the edited files in memory, and compares it with the tree as it is.
+
+The same names must be registered, but for the one. `check` must have nothing new to say, and nothing may still ask for
+the old name. And the places that mean the new name must be just those that were edited: none cut off, none captured.
+"""
+
+from collections import Counter
+from collections.abc import Hashable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import cached_property
+
+from indexer.checks.run import run_rules
+from indexer.checks.uses import check_uses
+from indexer.configs.formats import point
+from indexer.configs.tree import ConfigError, Place
+from indexer.constructors.uses import ANY_REGISTRY
+from indexer.explain.names import Sources
+from indexer.pipeline.configs import open_uses
+from indexer.pipeline.inputs import Inputs
+from indexer.pipeline.reading import read_zoo
+from indexer.plumbing.findings import Finding, with_severities
+from indexer.refactor.records import Unfollowed
+from indexer.refactor.references import References, find_references
+from indexer.refactor.texts import Edit, places_after
+from indexer.refactor.writing import FileChange
+from indexer.registries.ledger import Entry
+from indexer.workspace.cache import Cache
+from indexer.workspace.contents import Contents
+from indexer.zoo.assemble import Zoo
+
+
+def rehearse(
+    sources: Sources,
+    references: References,
+    edits: Mapping[str, list[Edit]],
+    changes: Mapping[str, FileChange],
+    new: str,
+) -> list[Unfollowed]:
+    """Return what the edits would break. An edit moves no line, so lines are the same before and after."""
+    with _edited(sources, changes) as edited:
+        comparison = _Comparison(sources, edited, references, new)
+        findings = list(comparison.new_findings())  # first, as searching runs more modules than `check` would
+        all_edits = [edit for of_file in edits.values() for edit in of_file]
+        return [
+            *comparison.other_registrations(),
+            *findings,
+            *comparison.uses_left_behind(),
+            *comparison.other_references(all_edits),
+        ]
+
+
+@contextmanager
+def _edited(sources: Sources, changes: Mapping[str, FileChange]) -> Iterator[Sources]:
+    library = sources.zoo.machine.library
+    texts = {}
+    for path in (*library.tree.contents, *sources.uses.paths):
+        try:
+            data = sources.uses.read(path)  # which has an editor's unsaved text
+        except ConfigError:
+            continue
+        if data is not None and path not in library.tree.problems:
+            texts[path] = data
+    texts |= {path: change.after for path, change in changes.items()}
+
+    contents = {path: texts.get(path, data) for path, data in library.tree.contents.items()}
+    tree = replace(library.tree, contents=Contents(contents))
+    request = sources.request
+    with read_zoo(request, tree, Cache(enabled=request.cache), earlier=library) as zoo:
+        yield Sources(request, zoo, open_uses(request, zoo, Inputs(tree, texts)))
+
+
+class _Comparison:
+    def __init__(self, before: Sources, after: Sources, references: References, new: str) -> None:
+        self._before = before
+        self._after = after
+        self._references = references
+        self._new = new
+
+    def other_registrations(self) -> Iterator[Unfollowed]:
+        expected = {}
+        for entry in _registered(self._before.zoo):
+            name = self._new if entry in self._references.renamed.entries else entry.name
+            expected[entry.registry, entry.kind, name] = entry
+        actual = {entry.key: entry for entry in _registered(self._after.zoo)}
+        for key in sorted(expected.keys() - actual.keys()):
+            entry = expected[key]
+            effect = "would be lost" if key == entry.key else "would not get the new name"
+            yield Unfollowed(_place_of(self._before.zoo, entry), f"{entry.label} {effect}")
+        for key in sorted(actual.keys() - expected.keys()):
+            yield Unfollowed(_place_of(self._after.zoo, actual[key]), f"{actual[key].label} would be registered too")
+
+    def new_findings(self) -> Iterator[Unfollowed]:
+        """A doubt counts too: where a registry may hold more than we see, a name that is gone gives only that."""
+        findings = _findings(self._after)
+        if not findings:
+            return
+        known = Counter(map(_position_of, self._findings_before))
+        for finding in findings:
+            known[_position_of(finding)] -= 1
+            if known[_position_of(finding)] < 0:
+                place = point(finding.file, finding.line, finding.column)
+                yield Unfollowed(place, f"`check` would say: {finding.problem}")
+
+    @cached_property
+    def _findings_before(self) -> list[Finding]:
+        return _findings(self._before)
+
+    def uses_left_behind(self) -> Iterator[Unfollowed]:
+        """Yield the uses that still ask for the old name. `check` is silent on one that is computed, or unsure."""
+        uses = self._after.uses
+        entries = self._references.renamed.entries
+        old = entries[0].name
+        registries = {entry.registry for entry in entries}
+        seen: set[Hashable] = set()
+        for path in uses.paths:
+            for verdict in uses.verdicts(path, seen, (old,)):
+                use, answer = verdict.use, verdict.answer
+                asks_ours = use.registry in registries or (use.registry == ANY_REGISTRY and answer.verdict == "unknown")
+                if asks_ours and use.name.rpartition(".")[2] == old and answer.verdict in ("unknown", "open"):
+                    section = use.arguments.place if use.arguments is not None else None
+                    yield Unfollowed(use.place or section or Place(path), f"it would still ask for {old!r}")
+
+    def other_references(self, edits: list[Edit]) -> Iterator[Unfollowed]:
+        entry = self._renamed_entry()
+        if entry is None:
+            return
+        found = {reference.place for reference in find_references(self._after, entry).found}
+        moved = places_after(edits)
+        meant = {reference.place for reference in self._references.found}
+        for old_place, new_place in moved.items():
+            if old_place in meant and new_place not in found:
+                yield Unfollowed(old_place, f"{self._new!r} would not mean it here")
+        for place in sorted(found.difference(moved.values())):
+            # A name that was already changed by hand is mended by the rename, and not captured.
+            if not any((finding.file, finding.line) == (place.file, place.line) for finding in self._errors_before):
+                yield Unfollowed(place, f"this {self._new!r} means something else, and would come to mean it")
+
+    @cached_property
+    def _errors_before(self) -> list[Finding]:
+        return [finding for finding in self._findings_before if finding.severity != "note"]
+
+    def _renamed_entry(self) -> Entry | None:
+        old = self._references.renamed.entries[0]
+        namesakes = [entry for entry in self._after.zoo.entries if entry.key == (old.registry, old.kind, self._new)]
+        return next((entry for entry in namesakes if entry.site.path == old.site.path), None)
+
+
+def _findings(sources: Sources) -> list[Finding]:
+    """Return all that `check --notes` would print."""
+    findings: list[Finding] = []
+    for results in (run_rules(sources.zoo), check_uses(sources.uses, sources.uses.paths)):
+        findings += results.findings
+        findings += [doubt.as_note() for doubt in results.doubts]
+    return with_severities(findings, sources.request.settings.severity)
+
+
+def _position_of(finding: Finding) -> tuple[str, str, str, int]:
+    """Return what a finding keeps through a rename, which may change its words and its column."""
+    return finding.rule, finding.severity, finding.file, finding.line
+
+
+def _registered(zoo: Zoo) -> list[Entry]:
+    return [entry for entry in zoo.entries if not entry.missing]
+
+
+def _place_of(zoo: Zoo, entry: Entry) -> Place:
+    location = zoo.location(entry.site)
+    return point(location.file, location.line, location.column)

@@ -20,6 +20,7 @@ from indexer.pipeline.configs import open_uses
 from indexer.pipeline.inputs import Inputs
 from indexer.pipeline.reading import read_zoo
 from indexer.plumbing.findings import Finding, with_severities
+from indexer.plumbing.paths import absolute
 from indexer.refactor.records import Unfollowed
 from indexer.refactor.references import References, find_references
 from indexer.refactor.texts import Edit, places_after
@@ -47,6 +48,7 @@ def rehearse(
             *findings,
             *comparison.uses_left_behind(),
             *comparison.other_references(all_edits),
+            *comparison.lost_folder(),
         ]
 
 
@@ -91,7 +93,6 @@ class _Comparison:
             yield Unfollowed(_place_of(self._after.zoo, actual[key]), f"{actual[key].label} would be registered too")
 
     def new_findings(self) -> Iterator[Unfollowed]:
-        """A doubt counts too: where a registry may hold more than we see, a name that is gone gives only that."""
         findings = _findings(self._after)
         if not findings:
             return
@@ -111,13 +112,17 @@ class _Comparison:
         uses = self._after.uses
         entries = self._references.renamed.entries
         old = entries[0].name
-        registries = {entry.registry for entry in entries}
+        registries = {ANY_REGISTRY, *(entry.registry for entry in entries)}
+        spellings = self._references.spellings
+        spelt = {(path, spelling.place.line) for path in spellings.files for spelling in spellings.in_file(path)}
         seen: set[Hashable] = set()
         for path in uses.paths:
             for verdict in uses.verdicts(path, seen, (old,)):
                 use, answer = verdict.use, verdict.answer
-                asks_ours = use.registry in registries or (use.registry == ANY_REGISTRY and answer.verdict == "unknown")
-                if asks_ours and use.name.rpartition(".")[2] == old and answer.verdict in ("unknown", "open"):
+                # A name that is spelt out and gets an open answer has been judged with the other spellings.
+                is_spelt = use.place is not None and (use.place.file, use.place.line) in spelt
+                is_lost = answer.verdict == "unknown" or (answer.verdict == "open" and not is_spelt)
+                if is_lost and use.registry in registries and use.name.rpartition(".")[2] == old:
                     section = use.arguments.place if use.arguments is not None else None
                     yield Unfollowed(use.place or section or Place(path), f"it would still ask for {old!r}")
 
@@ -133,12 +138,17 @@ class _Comparison:
                 yield Unfollowed(old_place, f"{self._new!r} would not mean it here")
         for place in sorted(found.difference(moved.values())):
             # A name that was already changed by hand is mended by the rename, and not captured.
-            if not any((finding.file, finding.line) == (place.file, place.line) for finding in self._errors_before):
+            if not any((finding.file, finding.line) == (place.file, place.line) for finding in self._findings_before):
                 yield Unfollowed(place, f"this {self._new!r} means something else, and would come to mean it")
 
-    @cached_property
-    def _errors_before(self) -> list[Finding]:
-        return [finding for finding in self._findings_before if finding.severity != "note"]
+    def lost_folder(self) -> Iterator[Unfollowed]:
+        """Some zoos find a model's folder by its name. Its code stays where it is, and so still runs."""
+        old = self._references.renamed.entries[0]
+        entry = self._renamed_entry()
+        folder = self._before.zoo.entries[old].run_path
+        if entry and folder and not self._after.zoo.entries[entry].run_path:
+            reason = "the zoo finds this folder by the name, so move it too"
+            yield Unfollowed(Place(absolute(folder, self._before.zoo.base)), reason, is_obstacle=False)
 
     def _renamed_entry(self) -> Entry | None:
         old = self._references.renamed.entries[0]
@@ -147,12 +157,10 @@ class _Comparison:
 
 
 def _findings(sources: Sources) -> list[Finding]:
-    """Return all that `check --notes` would print."""
-    findings: list[Finding] = []
-    for results in (run_rules(sources.zoo), check_uses(sources.uses, sources.uses.paths)):
-        findings += results.findings
-        findings += [doubt.as_note() for doubt in results.doubts]
-    return with_severities(findings, sources.request.settings.severity)
+    """Return the errors and warnings of `check`, with those that a baseline accepts."""
+    findings = run_rules(sources.zoo).findings + check_uses(sources.uses, sources.uses.paths).findings
+    graded = with_severities(findings, sources.request.settings.severity)
+    return [finding for finding in graded if finding.severity != "note"]
 
 
 def _position_of(finding: Finding) -> tuple[str, str, str, int]:

@@ -55,20 +55,19 @@ def plan_rename(sources: Sources, entry: Entry, new: str) -> Rename:
     draft = _Draft(zoo, references, new)
     left = [*references.unfollowed, *draft.obstacles]
     left += spellings_beyond_the_roots(sources.beyond_the_roots(), entry.name)
-    obstacles = [place for place in left if place.is_obstacle]
-    explained = {(obstacle.place.file, obstacle.place.line) for obstacle in obstacles}
-    for effect in rehearse(sources, references, draft.edits, draft.changes, new):
-        if (effect.place.file, effect.place.line) not in explained:
-            explained.add((effect.place.file, effect.place.line))
-            obstacles.append(effect)
+    left += rehearse(sources, references, draft.edits, draft.changes, new)
+    obstacles: dict[tuple[str, int], Unfollowed] = {}
+    for place in left:
+        if place.is_obstacle:  # the first reason for a line is its cause, and the others are its effects
+            obstacles.setdefault((place.place.file, place.place.line), place)
 
     own_names = sorted(path for path in draft.edits if _own_name(path, draft.edits) == path)
     return Rename(
         renamed=references.renamed,
         edits={path: draft.edits[path] for path in own_names},
         changes={path: draft.changes[path] for path in own_names},
-        obstacles=[_with_source_line(sources, obstacle) for obstacle in sorted(obstacles)],
-        unfollowed=[place for place in left if (place.place.file, place.place.line) not in explained],
+        obstacles=[_with_source_line(sources, obstacle) for obstacle in sorted(obstacles.values())],
+        unfollowed=[place for place in left if (place.place.file, place.place.line) not in obstacles],
     )
 
 

@@ -106,8 +106,7 @@ def test_diff_against_a_ref(keeps_lockfile, sample, cli):
         ("changed", "vit", "patch_size", True),
         ("changed", "vit", "hidden_size", False),
         ("added", "vit", "depth", False),
-        ("added", "cosine", None, False),
-        ("removed", "warmup_cosine", None, True),
+        ("renamed", "cosine", None, True),
     ]
     assert "### Breaks existing YAML" in cli("diff", "HEAD", "--format", "markdown").out
 

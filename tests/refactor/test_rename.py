@@ -183,6 +183,10 @@ def test_a_model_is_renamed_inside_another_s_params_and_in_the_table_of_converte
     assert [row["model"] for row in cli("converters", "huge", "--json").json] == ["huge"]
 
 
+def test_a_folder_that_is_found_by_the_name_is_pointed_out(sample, renamed):
+    assert "modelzoo/models/vit:1:1: the zoo finds this folder by the name" in renamed("vit", "patchwork")
+
+
 def test_diff_shows_a_rename_as_one_change(renamed, cli):
     write(TABLE_ZOO)
     commit()

@@ -130,7 +130,8 @@ class AppFinder:
         if arguments[parameter] == facts.Constant(None):
             return ()
         written = self._values.path(block, arguments[parameter])
-        if written is None or "\0" in written:
+        # Before 1.0 the path led to the primary config itself, and Hydra composed by other rules.
+        if written is None or "\0" in written or (is_legacy and written.endswith((SUFFIX, ".yml"))):
             return None
         if parameter == "config_module" or written.startswith("pkg://"):
             package = self._find_package(written.removeprefix("pkg://"), block.path)

@@ -14,6 +14,7 @@ from indexer.frameworks.hydra.structured import (
 from indexer.interpreter import values
 from indexer.interpreter.hierarchy import resolution_order, standard_name
 from indexer.interpreter.known import primary
+from indexer.interpreter.places import in_snapshot
 from indexer.lookups.blocks import CodeBlock
 from indexer.lookups.queries import CodeQueries, Evidence, last_name
 from indexer.registries.ledger import Simulation
@@ -48,7 +49,11 @@ class CodeValues:
         found = self.value(block, expression)
         if not isinstance(found, str):
             found = self._evaluate(block, facts.Call(facts.Name("str"), [expression], [], -1), None)
-        return found if isinstance(found, str) else None
+        if not isinstance(found, str):
+            return None
+        if found.startswith((values.DISK, values.WORKING_DIRECTORY)):  # it is made from `__file__` or `os.getcwd()`
+            return in_snapshot(self._machine.library, found, near=block.path)
+        return found
 
     def _value(self, block: CodeBlock, expression: facts.Expression, scope: values.Scope | None) -> Value:
         match expression:

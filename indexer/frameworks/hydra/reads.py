@@ -8,11 +8,14 @@ def train(model):
     print(model.widht)      # reads model.widht
 """
 
-import re
+import ast
+import sys
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from indexer.configs.tree import Place, Table
+from indexer.configs import formats
+from indexer.configs.formats.python_file import parse_python
+from indexer.configs.tree import ConfigError, Place, Table
 from indexer.constructors.uses import Certainty, Fault, UseEvent
 from indexer.frameworks.hydra.resolving import InterpolationError, spell
 from indexer.frameworks.hydra.survey import Survey
@@ -36,18 +39,43 @@ Keys = tuple[str, ...]
 class ConfigRead:
     keys: Keys
     block: CodeBlock
+    written: Keys
+    """The variable and the keys after it, as the code spells them."""
 
-    def place(self, key: str) -> Place:
-        """Return where the function first spells a key. An attribute has no position among the facts."""
-        library, path = self.block.library, self.block.path
-        number = self.block.function.number if self.block.function else 0
-        extents = library.sketch(path).functions
-        first_line, last_line = extents[number - 1][:2] if 0 < number <= len(extents) else (1, None)
-        lines = library.content(path).decode(errors="replace").split("\n")[first_line - 1 : last_line]
-        for line_number, line in enumerate(lines, first_line):
-            if found := re.search(rf"""(?<=[.'"]){re.escape(key)}\b""", line.partition("#")[0]):
-                return Place(path, line_number, found.start() + 1, line_number, found.end() + 1)
-        return Place(path, first_line)
+    def place(self) -> Place:
+        """Return where the function first spells the last key. An attribute has no position among the facts."""
+        path = self.block.path
+        first_line, last_line = lines_of(self.block)
+        try:
+            text = formats.decode(path, self.block.library.content(path))
+            module = ast.Module(parse_python(path, text), [])
+        except ConfigError:  # it is written for a later Python than ours
+            return Place(path, first_line)
+        nodes = (node for node in ast.walk(module) if isinstance(node, ast.Attribute | ast.Subscript))
+        reads = [node for node in nodes if first_line <= node.lineno <= last_line and _spelling(node) == self.written]
+        if not reads:
+            return Place(path, first_line)
+        first = min(reads, key=lambda node: (node.lineno, node.col_offset))
+        line = first.end_lineno or first.lineno
+        up_to_end = text.split("\n")[line - 1].encode()[: first.end_col_offset].decode(errors="ignore")
+        column = max(up_to_end.rfind(self.keys[-1]), 0) + 1
+        return Place(path, line, column, line, column + len(self.keys[-1]))
+
+
+def lines_of(block: CodeBlock) -> tuple[int, int]:
+    """Return the first and the last line of a function."""
+    number = block.function.number if block.function else 0
+    extents = block.library.sketch(block.path).functions
+    return extents[number - 1][:2] if 0 < number <= len(extents) else (1, sys.maxsize)
+
+
+def _spelling(node: ast.expr) -> Keys:
+    match node:
+        case ast.Attribute(owner, key) | ast.Subscript(owner, ast.Constant(str(key))):
+            return (*_spelling(owner), key)
+        case ast.Name(variable):
+            return (variable,)
+    return ("",)
 
 
 class ConfigFlow:
@@ -84,7 +112,7 @@ class ConfigFlow:
             elif isinstance(node, facts.Attribute | facts.Subscript) and id(node) not in not_read:
                 read = _keys_of(node, variables)
                 if read and not read[-1].startswith("_"):  # which may be a method of OmegaConf's
-                    self.reads.append(ConfigRead(read, block))
+                    self.reads.append(ConfigRead(read, block, key_path(node)))
 
     def _note_test(self, node: object) -> None:
         match node:
@@ -161,7 +189,7 @@ def read_events(flow: ConfigFlow, survey: Survey, queries: CodeQueries) -> Itera
         siblings = _keys_in(survey, tuple(parent))
         if siblings is None:
             continue
-        place = read.place(key)
+        place = read.place()
         if setter := queries.sets(key):
             yield Doubt(Reason.CHANGED_BY_CODE, place.location(), f"the key {key!r}", relative(setter.path))
             continue

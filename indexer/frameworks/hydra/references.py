@@ -49,6 +49,9 @@ class ReferenceCheck:
                 return
             if trial.composition and trial.composition.defaults.absent_optional:
                 certainty = Certainty.LIKELY  # each user may have a local file that gives the key
+        elif setter := self._queries.sets(*map(str, located.path[-2:])):
+            yield Doubt(Reason.CHANGED_BY_CODE, text.place.location(), repr(str(text)), relative(setter.path))
+            return
         suggestion = suggest(str(error.wanted[-1]), map(str, error.siblings))
         yield Fault(
             "unresolved-reference",
@@ -64,7 +67,7 @@ class ReferenceCheck:
         """Return why a key that this composition lacks may be there when it is read."""
         location, subject = text.place.location(), repr(str(text))
         if not is_surely_read and self._survey.may_give(error.wanted):
-            return Doubt(Reason.SOME_OPTIONS, location, subject)
+            return Doubt(Reason.SOME_OPTIONS, location, subject, error.problem)
         wanted_key = str(error.wanted[-1])
         own_keys = [str(key) for key in located.path[-2:]]
         if setter := self._queries.sets(wanted_key) or self._queries.sets(*own_keys):

@@ -7,7 +7,7 @@ from indexer.configs.tree import ConfigError, Place
 from indexer.constructors.uses import Certainty, Fault, UseEvent
 from indexer.frameworks.hydra import builtin
 from indexer.frameworks.hydra.composing import Composition
-from indexer.frameworks.hydra.errors import CompositionError, OpenChoiceError, UnmatchedOverrideError
+from indexer.frameworks.hydra.errors import ChoiceError, CompositionError, OpenChoiceError, UnmatchedOverrideError
 from indexer.frameworks.hydra.search_path import SUFFIX
 from indexer.frameworks.hydra.survey import Survey
 from indexer.frameworks.hydra.trials import CHOSEN_BY_US, Trial
@@ -33,7 +33,7 @@ def refusal_events(survey: Survey, trial: Trial) -> Iterator[UseEvent]:
         if trial.is_written or not _works_elsewhere(survey, trial, error):
             yield fault
         else:
-            yield Doubt(Reason.SOME_OPTIONS, fault.place.location(), f"a fault ({fault.problem})")
+            yield Doubt(Reason.SOME_OPTIONS, fault.place.location(), "this entry", fault.problem)
     if trial.composition:
         yield from unread_events(trial.composition)
 
@@ -46,6 +46,8 @@ def _works_elsewhere(survey: Survey, trial: Trial, error: ConfigError) -> bool:
         # An option has been tried beside all that list the group, but a guess only beside the primary configs.
         if is_added or not has_sound_start or (trial.is_guess and error.subject in survey.choice_keys):
             return True
+    if isinstance(error, ChoiceError) and error.place.file not in trial.own_files:
+        return True  # as for `train: ${task}_fast`, where the command line may choose that group too
     return trial.head in survey.sound_files
 
 
@@ -57,7 +59,10 @@ def unread_events(composition: Composition) -> Iterator[UseEvent]:
             yield Doubt(Reason.NOT_FOLLOWED, layer.place.location(), "what this brings in", "the config")
             continue
         group, option = dirname(layer.name), basename(layer.name).removesuffix(SUFFIX)
-        meant = [] if search_path.store.open_groups else intended(option, search_path.options(group))
+        if search_path.store.open_groups:
+            yield Doubt(Reason.OPEN_REGISTRY, layer.place.location(), "what this brings in", "the ConfigStore")
+            continue
+        meant = intended(option, search_path.options(group))
         if not meant:
             yield Doubt(Reason.NOT_HERE, layer.place.location(), "what this brings in", f"the config {layer.name!r}")
             continue

@@ -40,6 +40,8 @@ class Trial:
     """The code or a command asks for just this composition."""
     is_guess: bool = False
     """No defaults list leads to the head, so it may be meant to be used in another way."""
+    fillers: tuple[Override, ...] = ()
+    """The overrides that only get it to compose, by choosing for a group that has no usable default."""
 
     @property
     def is_sound(self) -> bool:
@@ -144,7 +146,7 @@ class TrialPlanner:
         group, _, option = name.partition("/")
         for start in self._starts[:_MAX_ALTERNATIVES] if option else ():
             if start.is_sound and start.primary.search_path.folders == search_path.folders:
-                yield self._try(path, start.primary, [*start.overrides, choice(group, option, "add")])
+                yield self._try_within(start, path, choice(group, option, "add"))
         yield self._try(path, replace(primary, name=name, place=Place(path)), [])
         if option:  # as with `--config-path`
             in_own_folder = replace(search_path, folders=[dirname(path)])
@@ -152,7 +154,7 @@ class TrialPlanner:
 
     def _try_option(self, head: str, first_base: Trial, key: str, option: str) -> Trial:
         def within(base: Trial) -> Trial:
-            return self._try(head, base.primary, [*base.overrides, choice(key, option)])
+            return self._try_within(base, head, choice(key, option))
 
         first = self._completed(within(first_base), OpenChoiceError)
         # Other surroundings could hide any other fault only by choosing round it.
@@ -162,6 +164,20 @@ class TrialPlanner:
         if isinstance(first.errors[-1], UnmatchedOverrideError):
             others = [base for base in others if base in self._bases[first.errors[-1].subject] and not base.is_guess]
         return self._first_sound(chain([first], map(within, others[:_MAX_ALTERNATIVES])))
+
+    def _try_within(self, base: Trial, head: str, added: Override) -> Trial:
+        """Try one more override. The base's fillers stay only where they are still needed: the head may choose too."""
+        kept = [override for override in base.overrides if override not in base.fillers]
+        trial = self._try(head, base.primary, [*kept, added])
+        for filler in base.fillers:
+            errors = (error for error in trial.errors if error.place.file not in trial.own_files)
+            if any(isinstance(error, ChoiceError) and error.key == filler.choice_key for error in errors):
+                trial = self._with_filler(trial, filler)
+        return trial
+
+    def _with_filler(self, trial: Trial, filler: Override) -> Trial:
+        filled = self._try(trial.head, trial.primary, [*trial.overrides, filler], is_written=trial.is_written)
+        return replace(filled, fillers=(*trial.fillers, filler))
 
     def _first_sound(self, trials: Iterable[Trial]) -> Trial:
         """Return the first trial that composes once its mandatory groups are chosen, or else the very first."""
@@ -180,8 +196,7 @@ class TrialPlanner:
             key = pending[0].key
             tried_keys.add(key)
             for option in pending[0].options[:_MAX_ALTERNATIVES]:
-                overrides = [*trial.overrides, choice(key, option)]
-                filled = self._try(trial.head, trial.primary, overrides, is_written=trial.is_written)
+                filled = self._with_filler(trial, choice(key, option))
                 if filled.composition and len(filled.errors) < len(trial.errors):
                     trial = filled
                     break

@@ -9,12 +9,12 @@ from indexer.constructors.uses import ANY_REGISTRY, NO_REGISTRY
 from indexer.explain.usages import verdicts_in
 from indexer.frameworks import is_python_config
 from indexer.refactor.origins import Renamed
-from indexer.refactor.records import How, Survey
+from indexer.refactor.records import How, PlaceSurvey
 from indexer.refactor.spelling import Spellings
 from indexer.uses.gathering import Uses
 
 
-def add_uses(survey: Survey, uses: Uses, spellings: Spellings, renamed: Renamed) -> None:
+def add_uses(survey: PlaceSurvey, uses: Uses, spellings: Spellings, renamed: Renamed) -> None:
     """Add each use of the name. One text may serve several uses, by an alias, a variable or a shared base."""
     name = spellings.word
     opinions: dict[Place, set[bool | None]] = defaultdict(set)

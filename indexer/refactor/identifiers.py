@@ -17,7 +17,7 @@ from indexer.configs.tree import Place
 from indexer.interpreter.known import primary, unwrapped
 from indexer.interpreter.values import Class, External, Function, Module, Value
 from indexer.refactor.python import PythonFile, PythonFiles
-from indexer.refactor.records import Survey
+from indexer.refactor.records import PlaceSurvey
 from indexer.refactor.spelling import Spelling, Spellings
 from indexer.refactor.texts import PYTHON_SUFFIXES
 from indexer.refactor.variables import Identifiers, WordAttribute, WordVariable
@@ -39,7 +39,7 @@ class IdentifierSearch:
         self._identifiers: dict[str, Identifiers] = {}
         self._exporters: dict[str, bool] = {}
 
-    def add_to(self, survey: Survey) -> None:
+    def add_to(self, survey: PlaceSurvey) -> None:
         for path in self._spellings.files:
             if not path.endswith(PYTHON_SUFFIXES):
                 texts = [spelling for spelling in self._spellings.in_file(path) if not spelling.is_in_comment]
@@ -52,7 +52,7 @@ class IdentifierSearch:
                 if self._is_path_to_definition(spelling):
                     survey.accept(spelling.place, "path")
 
-    def _add_identifiers(self, survey: Survey, file: PythonFile) -> None:
+    def _add_identifiers(self, survey: PlaceSurvey, file: PythonFile) -> None:
         identifiers = self._identifiers_of(file)
         for variable in identifiers.variables:
             self._add_variable(survey, file.path, variable)
@@ -66,7 +66,7 @@ class IdentifierSearch:
             is_ours = self._is_attribute_ours(file, attribute)
             _add(survey, attribute.place, False if is_ours is None and has_own_attribute else is_ours)
 
-    def _add_variable(self, survey: Survey, path: str, variable: WordVariable) -> None:
+    def _add_variable(self, survey: PlaceSurvey, path: str, variable: WordVariable) -> None:
         follows = self._follows(path, variable)
         for place, module in variable.imports.items():
             is_ours = self._is_imported_from(path, module)
@@ -215,7 +215,7 @@ def _module_file(path: str) -> str:
     return path.removesuffix("i") if path.endswith(".pyi") else path
 
 
-def _add(survey: Survey, place: Place, is_ours: bool | None) -> None:
+def _add(survey: PlaceSurvey, place: Place, is_ours: bool | None) -> None:
     if is_ours:
         survey.accept(place, "identifier")
     elif is_ours is None:

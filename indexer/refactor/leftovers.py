@@ -11,7 +11,7 @@ from indexer.configs import formats
 from indexer.configs.tree import ConfigError, ConfigValue, Place, Table, Text, children
 from indexer.refactor.origins import Renamed
 from indexer.refactor.python import PythonFiles
-from indexer.refactor.records import Survey, Unfollowed
+from indexer.refactor.records import PlaceSurvey, Unfollowed
 from indexer.refactor.spelling import Spelling, Spellings
 from indexer.refactor.strings import NO_LOOKUP, UNDER_NAMING_KEY, StringSearch
 from indexer.refactor.texts import PYTHON_SUFFIXES
@@ -29,7 +29,7 @@ class LeftoverSearch:
         self._python = python
         self._strings = StringSearch(uses, renamed)
 
-    def add_to(self, survey: Survey) -> None:
+    def add_to(self, survey: PlaceSurvey) -> None:
         for path in self._spellings.files:
             unsettled = [
                 spelling for spelling in self._spellings.in_file(path) if not survey.is_settled(spelling.place)
@@ -43,7 +43,7 @@ class LeftoverSearch:
             else:
                 _add_other_text(survey, unsettled)
 
-    def _add_python(self, survey: Survey, path: str, unsettled: list[Spelling]) -> None:
+    def _add_python(self, survey: PlaceSurvey, path: str, unsettled: list[Spelling]) -> None:
         file = self._python.get(path)
         if file is None:
             for spelling in unsettled:
@@ -53,7 +53,7 @@ class LeftoverSearch:
             return
         self._strings.add_to(survey, file)
 
-    def _add_data(self, survey: Survey, path: str, unsettled: list[Spelling]) -> None:
+    def _add_data(self, survey: PlaceSurvey, path: str, unsettled: list[Spelling]) -> None:
         values = [spelling.place for spelling in unsettled if spelling.is_value]
         try:
             document = formats.read(path, self._spellings.files[path]) if values else None
@@ -80,7 +80,7 @@ def _texts_under(value: ConfigValue, keys: Collection[str], *, is_under: bool = 
             yield from _texts_under(child, keys, is_under=is_under)
 
 
-def _add_other_text(survey: Survey, unsettled: list[Spelling]) -> None:
+def _add_other_text(survey: PlaceSurvey, unsettled: list[Spelling]) -> None:
     for spelling in unsettled:
         if spelling.is_part_of_a_name:
             continue

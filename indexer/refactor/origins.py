@@ -8,7 +8,7 @@ from indexer.interpreter.values import Class, Function
 from indexer.lock.records import Converter
 from indexer.refactor.identifiers import scope_name
 from indexer.refactor.python import PythonFiles, dotted_name
-from indexer.refactor.records import Survey
+from indexer.refactor.records import PlaceSurvey
 from indexer.refactor.spelling import Spellings
 from indexer.refactor.variables import Identifiers
 from indexer.registries.ledger import Entry
@@ -31,13 +31,13 @@ class Renamed:
 
 
 @dataclass(frozen=True)
-class _Origin:
+class _NameSource:
     place: Place
     is_definition: bool = False
 
 
 class OriginSearch:
-    def __init__(self, zoo: Zoo, spellings: Spellings, python: PythonFiles, survey: Survey) -> None:
+    def __init__(self, zoo: Zoo, spellings: Spellings, python: PythonFiles, survey: PlaceSurvey) -> None:
         self._zoo = zoo
         self._spellings = spellings
         self._python = python
@@ -70,7 +70,7 @@ class OriginSearch:
         rivals = [other for other in self._zoo.reading.entries if other.name == self._name and other not in entries]
         return Renamed(entries, unwritten, definition, rivals)
 
-    def _dismiss_string_origins(self, origins: list[_Origin]) -> None:
+    def _dismiss_string_origins(self, origins: list[_NameSource]) -> None:
         """Whether another's class is renamed depends on its variable, which `identifiers.py` looks at."""
         for origin in origins:
             if not origin.is_definition:
@@ -88,32 +88,32 @@ class OriginSearch:
 
     # Where the name comes from
 
-    def _origins(self, entry: Entry) -> list[_Origin]:
+    def _origins(self, entry: Entry) -> list[_NameSource]:
         """Return where the name is written: in the registration, in the class, as the class's own, or in a constant."""
         if entry.owner.is_dependency:
             return []
         for place in self._written_in(entry):
             is_end_of_path = self._spellings.lines(place.file)[place.line - 1][: place.column - 1].endswith(".")
             if not is_end_of_path:
-                return [_Origin(place)]
+                return [_NameSource(place)]
         if isinstance(entry.value, Class | Function) and (origins := self._origins_in_definition(entry, entry.value)):
             return origins
         constants = [string for string in self._python.whole_strings(entry.site.path) if not string.within]
-        return [_Origin(constants[0].place)] if len(constants) == 1 else []
+        return [_NameSource(constants[0].place)] if len(constants) == 1 else []
 
-    def _origins_in_definition(self, entry: Entry, definition: Class | Function) -> list[_Origin]:
+    def _origins_in_definition(self, entry: Entry, definition: Class | Function) -> list[_NameSource]:
         file = self._python.get(definition.scope.module.path or "")
         if file is None:
             return []
         scope = scope_name(definition)
         origins = []
         if definition.definition.name == self._name and (variable := Identifiers(file).variable_of(scope)):
-            origins += [_Origin(place, is_definition=True) for place in variable.definitions]
+            origins += [_NameSource(place, is_definition=True) for place in variable.definitions]
         # A profile's registrar takes the class's own name. One that was discovered may take an attribute's value.
         if isinstance(definition, Class) and not (origins and entry.profile.name):
             body = f"{scope}.{definition.definition.name}".lstrip(".")
             attributes = [string for string in file.whole_strings if string.within == body and string.variable]
-            origins += [_Origin(string.place) for string in attributes]
+            origins += [_NameSource(string.place) for string in attributes]
         return origins
 
     def _written_in(self, entry: Entry) -> list[Place]:

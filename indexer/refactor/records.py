@@ -34,7 +34,7 @@ class Unfollowed:
     source_line: str = ""
 
 
-class Survey:
+class PlaceSurvey:
     """Collects what is learnt of the places that spell a name. The first word on a place stands."""
 
     def __init__(self) -> None:

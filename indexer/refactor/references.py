@@ -9,7 +9,7 @@ from indexer.refactor.identifiers import IdentifierSearch
 from indexer.refactor.leftovers import LeftoverSearch, unreadable_files
 from indexer.refactor.origins import OriginSearch, Renamed
 from indexer.refactor.python import PythonFiles
-from indexer.refactor.records import Reference, Survey, Unfollowed
+from indexer.refactor.records import PlaceSurvey, Reference, Unfollowed
 from indexer.refactor.spelling import Spellings
 from indexer.registries.ledger import Entry
 
@@ -27,7 +27,7 @@ def find_references(sources: Sources, entry: Entry) -> References:
     files, problems = files_spelling(sources.zoo, sources.uses, entry.name)
     spellings = Spellings(files, entry.name)
     python = PythonFiles(spellings)
-    survey = Survey()
+    survey = PlaceSurvey()
 
     renamed = OriginSearch(sources.zoo, spellings, python, survey).find(entry)
     add_uses(survey, sources.uses, spellings, renamed)

@@ -40,7 +40,7 @@ def rehearse(
 ) -> list[Unfollowed]:
     """Return what the edits would break. An edit moves no line, so lines are the same before and after."""
     with _edited(sources, changes) as edited:
-        comparison = _Comparison(sources, edited, references, new)
+        comparison = _BeforeAndAfter(sources, edited, references, new)
         findings = list(comparison.new_findings())  # first, as searching runs more modules than `check` would
         all_edits = [edit for of_file in edits.values() for edit in of_file]
         return [
@@ -72,7 +72,7 @@ def _edited(sources: Sources, changes: Mapping[str, FileChange]) -> Iterator[Sou
         yield Sources(request, zoo, open_uses(request, zoo, Inputs(tree, texts)))
 
 
-class _Comparison:
+class _BeforeAndAfter:
     def __init__(self, before: Sources, after: Sources, references: References, new: str) -> None:
         self._before = before
         self._after = after

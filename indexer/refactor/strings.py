@@ -18,7 +18,7 @@ from indexer.refactor.keys import key_of
 from indexer.refactor.origins import Renamed
 from indexer.refactor.python import PythonFile, PythonFiles, WordString, dotted_name
 from indexer.refactor.reach import RegistryReach
-from indexer.refactor.records import How, Survey
+from indexer.refactor.records import How, PlaceSurvey
 from indexer.refactor.spelling import Spellings
 from indexer.uses.gathering import Uses
 
@@ -42,7 +42,7 @@ class StringSearch:
             if entry.profile.scope:
                 self.full_names.add(f"{self._zoo.scope_of(entry.registry)}.{entry.name}")
 
-    def add_to(self, survey: Survey, file: PythonFile) -> None:
+    def add_to(self, survey: PlaceSurvey, file: PythonFile) -> None:
         how = how_asked(file.path, self._uses.read(file.path) or b"")
         for string in file.strings:
             if survey.is_settled(string.place):
@@ -52,7 +52,7 @@ class StringSearch:
             elif string.spelling.is_quoted:
                 survey.doubt(string.place, NO_LOOKUP, is_obstacle=False)
 
-    def _add_name(self, survey: Survey, file: PythonFile, string: WordString, how: How) -> None:
+    def _add_name(self, survey: PlaceSurvey, file: PythonFile, string: WordString, how: How) -> None:
         is_config = how == "config"
         keys_by_file = self._keys_of(file, string, is_config=is_config)
         keys = set().union(*keys_by_file.values()) - {""}

@@ -1,4 +1,7 @@
-"""The whole index as one page that needs no server and no network."""
+"""Makes the catalogue: a whole index as one page, which needs no server and no network.
+
+This file gathers the data. The scripts in `assets/` show it, and are joined in the order of `_SCRIPTS`.
+"""
 
 import base64
 import hashlib
@@ -14,9 +17,9 @@ from indexer.plumbing.codec import Json
 from indexer.query import answers
 from indexer.query.docstrings import without_parameters
 from indexer.query.names import Subject
-from indexer.query.terms import searchables
+from indexer.query.terms import Term, searchables
 from indexer.render import outline
-from indexer.render.places import Places
+from indexer.render.places import PublicPaths
 from indexer.render.terminal import printable
 
 _SCRIPTS = ("data.js", "search.js", "picture.js", "entry.js", "navigation.js")
@@ -28,39 +31,44 @@ def _asset(name: str) -> str:
 
 
 def page(index: Index, title: str) -> str:
-    # Inside a script element only `<` can end the data early. The script itself writes text nodes, never markup.
-    data = json.dumps(_Catalogue(index).data(), separators=(",", ":")).replace("<", "\\u003c")
+    """Return the HTML of an index's catalogue, with its data, style and scripts inside."""
+    # Inside a script element only `<` can end the data early. The scripts write text nodes, never markup.
+    data = json.dumps(_PageData(index).as_json(), separators=(",", ":")).replace("<", "\\u003c")
     script = "\n".join(map(_asset, _SCRIPTS))
     parts = {
         "title": html.escape(printable(title)),
         "style": _asset("catalogue.css"),
         "script": script,
-        "digest": base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        "digest": base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),  # lets only this script run
         "data": data,
     }
     return re.sub(r"\{\{(\w+)\}\}", lambda match: parts[match.group(1)], _asset("catalogue.html"))
 
 
-class _Catalogue:
-    """Most docs, members and terms are inherited by many entries, so each is stored once and named by its number."""
+class _PageData:
+    """All that the page's scripts know of an index.
+
+    Most docstrings, members and search terms are inherited by many entries. So each is stored once, in the list
+    `shared`, and an entry holds its number.
+    """
 
     def __init__(self, index: Index) -> None:
         self._index = index
-        self._places = Places(index)
+        self._paths = PublicPaths(index)
         self._ids = node_ids(index.registrations)
         self._numbers: dict[object, int] = {}
 
-    def _shared(self, value: object) -> int:
-        return self._numbers.setdefault(value, len(self._numbers))
-
-    def data(self) -> Json:
+    def as_json(self) -> Json:
         index = self._index
         entries = {}
         for item in searchables(index):
-            terms = [self._shared((it.matched, self._shared(it.spelling), it.cost, it.member)) for it in item.terms]
+            terms = [self._term_number(term) for term in item.terms]
             entries[self._id(item.subject)] = self._entry(item.subject) | {"terms": terms}
-        for table in (index.classes, index.functions, index.modules):
-            entries |= {target: self._entry(table[target]) for target in table if target not in entries}
+        # A registered class is found by its registration, but a link may still lead to the class itself.
+        for definitions in (index.classes, index.functions, index.modules):
+            for target in definitions:
+                if target not in entries:
+                    entries[target] = self._entry(definitions[target])
         return {
             "entries": list(entries.values()),
             "shared": list(self._numbers),
@@ -68,11 +76,19 @@ class _Catalogue:
             "notice": self._notice(),
         }
 
+    def _number(self, value: object) -> int:
+        """Return a value's place in `shared`."""
+        return self._numbers.setdefault(value, len(self._numbers))
+
+    def _term_number(self, term: Term) -> int:
+        return self._number((term.matched, self._number(term.spelling), term.cost, term.member))
+
     def _notice(self) -> str:
+        """Return the note on what the index lacks, with paths as the page shows them."""
         text = self._index.incompleteness()
         for record in self._index.all(UnreadableRecord):
             path = answers.shown_path(self._index, record.file)
-            text = text.replace(f" {path}", f" {self._places.shown(path)}", 1)
+            text = text.replace(f" {path}", f" {self._paths.shown(path)}", 1)
         return text
 
     def _id(self, subject: Subject) -> str:
@@ -81,11 +97,12 @@ class _Catalogue:
     def _entry(self, subject: Subject) -> Json:
         answer = answers.describe(self._index, subject)
         for holder in (answer, *answer.get("duplicates", [])):
-            holder.update({key: self._places.shown(holder[key]) for key in ("file", "run_path") if key in holder})
-            holder["loaded_by"] = [self._places.shown(path) for path in holder.get("loaded_by", ())]
+            self._make_paths_public(holder)
         parameters = outline.parameters(answer)
-        sections = {"Parameters": parameters, "Fields": outline.fields(answer), **outline.members(answer)}
         doc = answer.get("doc") or ""
+        if any(parameter.doc for parameter in parameters):  # which are listed with that text
+            doc = without_parameters(doc)
+        sections = {"Parameters": parameters, "Fields": outline.fields(answer), **outline.members(answer)}
         return {
             "id": self._id(subject),
             "kind": answer["kind"],
@@ -93,15 +110,27 @@ class _Catalogue:
             "target": answer["target"],
             "config": answer.get("config"),
             "state": _state(subject) if isinstance(subject, Registration) else None,
-            "doc": self._shared(without_parameters(doc) if any(it.doc for it in parameters) else doc),
-            "facts": [self._shared((it.label, tuple(it.items), it.is_list)) for it in outline.facts(answer)],
-            "sections": {title: self._shared(tuple(map(self._shared, it))) for title, it in sections.items() if it},
+            "doc": self._number(doc),
+            "facts": [self._number((fact.label, tuple(fact.items), fact.is_list)) for fact in outline.facts(answer)],
+            "sections": {title: self._section_number(members) for title, members in sections.items() if members},
         }
 
+    def _section_number(self, members: list[outline.Member]) -> int:
+        return self._number(tuple(map(self._number, members)))
 
-def _state(entry: Registration) -> str:
-    if entry.missing:
+    def _make_paths_public(self, answer: Json) -> None:
+        for key in ("file", "run_path"):
+            if key in answer:
+                answer[key] = self._paths.shown(answer[key])
+        answer["loaded_by"] = [self._paths.shown(path) for path in answer.get("loaded_by", ())]
+
+
+def _state(registration: Registration) -> str:
+    """Return the word that the list puts before a registration's kind, if it needs one."""
+    if registration.missing:
         return "missing"
-    if answers.is_deprecated(entry):
+    if answers.is_deprecated(registration):
         return "deprecated"
-    return "never loaded" if entry.loaded is False and not entry.loaded_by else ""
+    if registration.loaded is False and not registration.loaded_by:
+        return "never loaded"
+    return ""

@@ -1,4 +1,4 @@
-"""What `describe` and the catalogue both say of an answer, before either lays it out."""
+"""Picks out of an answer what `describe` and the catalogue both show, so that the two always say the same."""
 
 import shlex
 from collections.abc import Iterator
@@ -13,6 +13,8 @@ _LOADED = {False: "no: start-up never makes this registration", None: "unknown: 
 
 
 class Fact(NamedTuple):
+    """One labelled row at the top of a description, such as `bases` or `file`."""
+
     label: str
     items: list[tuple[str, str]]
     """Each text, with the dotted name or the `kind:name` that it stands for, if any."""
@@ -37,32 +39,57 @@ class Member(NamedTuple):
 
 
 def short(target: str) -> str:
+    """Return the last part of a dotted name."""
     return target.rpartition(".")[2]
 
 
 def is_config(answer: Answer) -> bool:
+    """Tell whether an answer is about a config class itself, and not about something that has one."""
     return "config" in answer and answer["config"] == answer["target"]
 
 
 def facts(answer: Answer) -> list[Fact]:
-    return [fact for fact in (*_identity(answer), *_links(answer)) if fact.items]
+    """Return the labelled rows of an answer, without those that would be empty."""
+    rows = [*_definition(answer), *_places(answer), *_other_names(answer), *_links(answer)]
+    return [fact for fact in rows if fact.items]
 
 
 def _plain(label: str, *texts: str | None) -> Fact:
+    """Return a row with one line for each text, and no links."""
     return Fact(label, [(text, "") for text in texts if text])
 
 
 def _names(label: str, names: list[str], prefix: str | None = None) -> Fact:
-    return Fact(label, [(name, "" if prefix is None else prefix + name) for name in names], is_list=True)
+    """Return a row of names. With a `prefix`, such as `loss:`, each links to the entry that the two spell."""
+    if prefix is None:
+        return Fact(label, [(name, "") for name in names], is_list=True)
+    return Fact(label, [(name, prefix + name) for name in names], is_list=True)
 
 
-def _identity(answer: Answer) -> Iterator[Fact]:
-    if answer["target"] and "functions" not in answer:  # a module is named by its target
-        label = "class" if "bases" in answer else "function" if "signature" in answer else "target"
-        yield Fact(label, [(answer["target"], answer["target"])])
-    unread = answer.get("unread_bases", [])
-    yield Fact("bases", [(f"{it} (not read)", "") if it in unread else (it, it) for it in answer.get("bases", [])])
+def _definition(answer: Answer) -> Iterator[Fact]:
+    """Yield the rows that say which class or function it is."""
+    target = answer["target"]
+    is_module = "functions" in answer  # whose name is its target already
+    if target and not is_module:
+        yield Fact(_target_label(answer), [(target, target)])
+    bases = []
+    for base in answer.get("bases", []):
+        if base in answer.get("unread_bases", []):
+            bases.append((f"{base} (not read)", ""))
+        else:
+            bases.append((base, base))
+    yield Fact("bases", bases)
     yield _plain("returns", answer.get("returns"))
+
+
+def _target_label(answer: Answer) -> str:
+    if "bases" in answer:
+        return "class"
+    return "function" if "signature" in answer else "target"
+
+
+def _places(answer: Answer) -> Iterator[Fact]:
+    """Yield the rows that say where it is defined and what loads it."""
     yield _plain("file", f"{answer['file']}:{answer['line']}" if "line" in answer else answer["file"])
     for key in ("registered_at", "config_at"):
         if place := answer.get(key):
@@ -74,18 +101,25 @@ def _identity(answer: Answer) -> Iterator[Fact]:
     else:
         yield _plain("loaded", _LOADED.get(answer.get("loaded", True)))
     yield _plain("run path", answer.get("run_path"))
-    kind, deprecated = answer["kind"] + ":", answer.get("deprecated_aliases", [])
+
+
+def _other_names(answer: Answer) -> Iterator[Fact]:
+    """Yield the rows about its other names, and about the others that have its name."""
+    prefix = f"{answer['kind']}:"
     if successor := answer.get("arguments", {}).get("deprecated_for"):
-        # What follows a dot picks one set of the successor's weights.
-        yield Fact("deprecated for", [(str(successor), kind + str(successor).partition(".")[0])])
-    yield _names("other names", [name for name in answer.get("aliases", []) if name not in deprecated], kind)
-    yield _names("deprecated names", deprecated, kind)
+        name = str(successor).partition(".")[0]  # what follows a dot picks one set of the successor's weights
+        yield Fact("deprecated for", [(str(successor), prefix + name)])
+    deprecated = answer.get("deprecated_aliases", [])
+    current = [name for name in answer.get("aliases", []) if name not in deprecated]
+    yield _names("other names", current, prefix)
+    yield _names("deprecated names", deprecated, prefix)
     yield _names("registered as", answer.get("registered_as", []), "")
-    rivals = answer.get("duplicates", [])
-    yield Fact("name shared by", [(f"{it['target']} ({it['file']})", it["target"] or "") for it in rivals])
+    rivals = [(f"{rival['target']} ({rival['file']})", rival["target"] or "") for rival in answer.get("duplicates", [])]
+    yield Fact("name shared by", rivals)
 
 
 def _links(answer: Answer) -> Iterator[Fact]:
+    """Yield the rows about what it uses, and what uses it."""
     if "config" in answer and not is_config(answer):
         yield Fact("config", [(answer["config"], answer["config"])])
     if not ("bases" in answer or "signature" in answer or answer.get("missing")):
@@ -104,7 +138,7 @@ def _links(answer: Answer) -> Iterator[Fact]:
 
 
 def fields(answer: Answer) -> list[Member]:
-    """By the class that they come from, the nearest first. In each class the required ones lead."""
+    """Return the fields of an answer's config, those of the nearest class first. In a class the required ones lead."""
     found = [_field(field) for field in answer.get("fields", [])]
     order = {owner: place for place, owner in enumerate(answer.get("config_mro", []))}
     return sorted(found, key=lambda field: (order.get(field.owner, 0), not field.required))
@@ -120,12 +154,11 @@ def _field(field: Answer) -> Member:
         notes.append(bounds_text(field["bounds"]))
     if field["aliases"]:
         notes.append("also spelt " + ", ".join(field["aliases"]))
-    default = repr(field["default"]) if "default" in field else field["default_source"] or "(made at run time)"
     return Member(
         field["name"],
         field["defined_in"],
         field["type"],
-        "" if field["required"] else default,
+        _default_text(field),
         field["doc"] or "",
         required=field["required"],
         deprecated=field["deprecated"],
@@ -134,13 +167,21 @@ def _field(field: Answer) -> Member:
     )
 
 
+def _default_text(field: Answer) -> str:
+    if field["required"]:
+        return ""
+    if "default" in field:
+        return repr(field["default"])
+    return str(field["default_source"] or "(made at run time)")
+
+
 def parameters(answer: Answer) -> list[Member]:
-    """Nothing for what has a config, which stands for its parameters."""
+    """Return the parameters of a function or a constructor. A class that has a config shows its fields instead."""
     if "config" in answer:
         return []
-    found = [_parameter(it, answer["target"]) for it in answer.get("parameters", [])]
+    found = [_parameter(parameter, answer["target"]) for parameter in answer.get("parameters", [])]
     for parameter in answer.get("inherited_parameters", []):
-        # The subclass may well give its parent this one itself.
+        # It is not shown as required, since the subclass may pass it to its base itself.
         found.append(_parameter(parameter, parameter["defined_in"])._replace(required=False))
     return found
 
@@ -159,12 +200,15 @@ def _parameter(parameter: Answer, owner: str) -> Member:
 
 
 def members(answer: Answer) -> dict[str, list[Member]]:
-    """The public ones, by their heading."""
+    """Return the public methods, properties and class variables, or a module's functions, by their heading."""
     found = {}
     for key in ("functions", "methods", "properties", "class_variables"):
-        public = [it for it in answer.get(key, []) if key == "functions" or not it["name"].startswith("_")]
-        if public:
-            found[key.replace("_", " ").capitalize()] = [_member(it, answer["target"]) for it in public]
+        rows = answer.get(key, [])
+        if key != "functions":  # of a module, the lockfile holds only the public ones
+            rows = [row for row in rows if not row["name"].startswith("_")]
+        if rows:
+            heading = key.replace("_", " ").capitalize()
+            found[heading] = [_member(row, answer["target"]) for row in rows]
     return found
 
 

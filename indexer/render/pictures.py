@@ -1,4 +1,4 @@
-"""A graph as Mermaid, DOT or GraphML."""
+"""Writes a part of the zoo's graph as Mermaid, DOT or GraphML, for `zoo-index graph`."""
 
 import re
 
@@ -6,11 +6,17 @@ from indexer.query.neighbourhood import Picture
 from indexer.render.terminal import printable
 
 _CODE = ("class", "function", "module", "external")
-MERMAID_EDGES, MERMAID_CHARACTERS = 500, 50_000
-"""Past either of these, Mermaid 11 draws only an error."""
+"""The kinds of node that are drawn as plain boxes. Any other kind is that of a registration, and is drawn round."""
+_LONGEST_DOT_LABEL = 500
+"""Graphviz refuses a very long string."""
+
+# Past either of these, Mermaid 11 draws only an error.
+MERMAID_EDGES = 500
+MERMAID_CHARACTERS = 50_000
 
 
 def _numbered(picture: Picture) -> dict[str, str]:
+    """Return an id for each node. Its name could be read as syntax, so that is only ever a label."""
     return {name: f"n{number}" for number, name in enumerate(picture.nodes)}
 
 
@@ -29,7 +35,7 @@ def as_mermaid(picture: Picture) -> str:
 
 
 def mermaid_excess(picture: Picture, text: str) -> str:
-    """The limit of Mermaid's that a graph is past, or nothing."""
+    """Return the words that say which of Mermaid's limits a graph is past, or nothing."""
     if len(picture.edges) > MERMAID_EDGES:
         return f"this graph has {len(picture.edges):,} edges, and Mermaid draws {MERMAID_EDGES} by default"
     if len(text) > MERMAID_CHARACTERS:
@@ -46,11 +52,17 @@ def as_dot(picture: Picture) -> str:
         '  edge [fontname="Helvetica", fontsize=10];',
     ]
     for name, (kind, label) in picture.nodes.items():
-        text = _label(kind, label)[:500].replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;")
-        style = "dashed" if kind == "external" else "solid" if kind in _CODE else "rounded,bold"
-        lines.append(f'  {ids[name]} [label="{text}", style="{style}"];')
+        text = _label(kind, label)[:_LONGEST_DOT_LABEL]
+        text = text.replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;")
+        lines.append(f'  {ids[name]} [label="{text}", style="{_dot_style(kind)}"];')
     lines += [f'  {ids[source]} -> {ids[target]} [label="{relation}"];' for source, relation, target in picture.edges]
     return "\n".join([*lines, "}"])
+
+
+def _dot_style(kind: str) -> str:
+    if kind == "external":
+        return "dashed"
+    return "solid" if kind in _CODE else "rounded,bold"
 
 
 def as_graphml(picture: Picture) -> str:

@@ -7,28 +7,38 @@ from indexer.lock.records import ClassRecord, FunctionRecord
 from indexer.plumbing.paths import absolute, is_within, relative
 
 
-class Places:
+class PublicPaths:
+    """Turns `/home/me/work/src/zoo/saws.py` into `zoo/saws.py`."""
+
     def __init__(self, index: Index) -> None:
         definitions: list[ClassRecord | FunctionRecord] = [*index.classes.values(), *index.functions.values()]
-        homes = {
-            _home(absolute(index.location(it.file, it.upstream) or ""), it.target) for it in definitions if it.file
-        }
-        self._homes = sorted(filter(None, homes), key=lambda home: (-len(home), home))
+        import_directories = set()
+        for definition in definitions:
+            if definition.file:
+                path = absolute(index.location(definition.file, definition.upstream) or "")
+                import_directories.add(_import_directory(path, definition.target))
+        # The deepest first, since one may lie inside another.
+        self._starts = sorted(filter(None, import_directories), key=lambda directory: (-len(directory), directory))
         # What lies in no package starts at the folder that was read.
-        self._homes += [posixpath.dirname(absolute(index.location(root) or "")) for root in index.build.roots]
+        self._starts += [posixpath.dirname(absolute(index.location(root) or "")) for root in index.build.roots]
 
     def shown(self, path: str | None) -> str | None:
+        """Return a path as the page shows it. Of one that lies outside the zoo, that is only the file's name."""
         if path is None:
             return None
         path = absolute(path)
-        return next((relative(path, home) for home in self._homes if is_within(path, home)), posixpath.basename(path))
+        for start in self._starts:
+            if is_within(path, start):
+                return relative(path, start)
+        return posixpath.basename(path)
 
 
-def _home(path: str, target: str) -> str | None:
-    """The directory from which `target`, defined in the file at `path`, is imported."""
-    module = path.removesuffix(".py").removesuffix("/__init__")
+def _import_directory(path: str, target: str) -> str | None:
+    """Return the directory from which `target`, defined in the file at `path`, is imported."""
+    module_path = path.removesuffix(".py").removesuffix("/__init__")
     parts = target.split(".")
     for length in range(len(parts) - 1, 0, -1):
-        if module.endswith(tail := "/" + "/".join(parts[:length])):
-            return module.removesuffix(tail) or "/"
+        tail = "/" + "/".join(parts[:length])
+        if module_path.endswith(tail):
+            return module_path.removesuffix(tail) or "/"
     return None

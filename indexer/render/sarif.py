@@ -14,12 +14,15 @@ from indexer.render.findings import repository_top, shown_path
 from indexer.render.terminal import printable
 
 _MOST_RELATED = 100
+"""GitHub shows no more related locations than this."""
 _MOST_LINKS = 5
+"""More would bury the message."""
 # SARIF reads square brackets as links and braces as placeholders.
 _ESCAPES = {ord("["): "\\[", ord("]"): "\\]", ord("\\"): "\\\\", ord("{"): "{{", ord("}"): "}}"}
 
 
 def as_sarif(findings: Sequence[Finding], rules: Mapping[str, str]) -> str:
+    """Return the SARIF log of some findings. `rules` has the one-line description of each rule."""
     writer = _ResultWriter()
     described = [_rule(name, text) for name, text in rules.items()]
     run = {
@@ -46,6 +49,8 @@ def _escaped(text: str) -> str:
 
 
 class _ResultWriter:
+    """Writes each finding as a SARIF result. It reads the line that a finding points at, for the region's end."""
+
     def __init__(self) -> None:
         self._top = repository_top()
         self._lines: dict[str, list[str]] = {}
@@ -79,7 +84,7 @@ class _ResultWriter:
         return {"physicalLocation": {"artifactLocation": artifact, "region": region}}
 
     def _fingerprint(self, finding: Finding) -> str:
-        """Made of what stays when lines move. Findings that share all of it are numbered."""
+        """Return an id for a finding that stays the same when its line moves. Findings that share one are numbered."""
         from hashlib import sha256
 
         parts = finding.rule, shown_path(finding.file, self._top), finding.subject, self._line(finding).strip()
@@ -88,7 +93,7 @@ class _ResultWriter:
         return f"{digest}:{self._seen[digest]}"
 
     def _line(self, place: Finding | Location) -> str:
-        """The text of the line, or nothing if its file is not at hand."""
+        """Return the text of a place's line, or nothing if its file is not at hand."""
         if place.file not in self._lines:
             try:
                 self._lines[place.file] = read_text(place.file).split("\n") if os.path.isfile(place.file) else []

@@ -1,4 +1,4 @@
-"""`zoo-index graph`"""
+"""`zoo-index graph`: prints the lockfile's graph, or a part of it, for a drawing tool."""
 
 import click
 
@@ -23,8 +23,10 @@ _WRITERS = {"mermaid": pictures.as_mermaid, "dot": pictures.as_dot, "graphml": p
 def command(name: str | None, depth: int, style: str, lock: str | None) -> None:
     """Print the graph of the whole zoo, or around NAME."""
     index = options.open_index(lock)
-    drawn = picture(index, find(index, name) if name else None, depth)
-    show(text := _WRITERS[style](drawn))
+    centre = find(index, name) if name else None
+    drawn = picture(index, centre, depth)
+    text = _WRITERS[style](drawn)
+    show(text)
     if style == "mermaid" and (excess := pictures.mermaid_excess(drawn, text)):
         narrower = "a smaller --depth" if name else "`zoo-index graph NAME`"
         notice(f"note: {excess}; narrow it with {narrower}, or use --format dot")

@@ -1,9 +1,10 @@
-"""`zoo-index registries`"""
+"""`zoo-index registries`: lists the registries of a lockfile, and how each was found."""
 
 import click
 
 from indexer.cli import options
 from indexer.cli.output import show, show_json
+from indexer.query.answers import Answer
 from indexer.query.registries import registries
 from indexer.render.terminal import table
 
@@ -18,6 +19,10 @@ def command(as_json: bool, lock: str | None) -> None:
     rows = registries(options.open_index(lock))
     if as_json:
         show_json(rows)
-    else:
-        cells = [["" if row[key] is None else row[key] for key in _COLUMNS] for row in rows]
-        show(table(cells, [key.replace("_", " ") for key in _COLUMNS]))
+        return
+    headers = [key.replace("_", " ") for key in _COLUMNS]
+    show(table([_cells(row) for row in rows], headers))
+
+
+def _cells(row: Answer) -> list[str]:
+    return ["" if row[key] is None else str(row[key]) for key in _COLUMNS]

@@ -1,4 +1,4 @@
-"""`zoo-index schema`"""
+"""`zoo-index schema`: prints a JSON Schema, with which an editor completes and checks params files."""
 
 import click
 
@@ -7,6 +7,7 @@ from indexer.cli.output import show_json
 from indexer.frameworks.cerebras.schema import config_schema, params_schema
 from indexer.lock import members
 from indexer.lock.index import with_upstreams
+from indexer.lock.records import Registration
 from indexer.plumbing.errors import ZooIndexError
 from indexer.query.names import find
 
@@ -15,12 +16,17 @@ from indexer.query.names import find
 @click.argument("name", required=False, shell_complete=options.complete_names)
 @options.lock
 def command(name: str | None, lock: str | None) -> None:
-    """Print the JSON Schema of a params file or a config."""
+    """Print the JSON Schema of a whole params file, or of the config class of NAME."""
     index = with_upstreams(options.open_index(lock))
     if name is None:
-        return show_json(params_schema(index))
+        show_json(params_schema(index))
+        return
     subject = find(index, name)
-    config = getattr(subject, "config", None) or subject.target
+    config = subject.target
+    kind = ""
+    if isinstance(subject, Registration):
+        config = subject.config or subject.target
+        kind = subject.kind
     if not (config and members.style(index, config)):
         raise ZooIndexError(f"{name} is not a config class and has none, so it has no schema")
-    return show_json(config_schema(index, members.section_config(index, config, getattr(subject, "kind", ""))))
+    show_json(config_schema(index, members.section_config(index, config, kind)))

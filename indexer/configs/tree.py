@@ -8,7 +8,7 @@ from collections.abc import Callable, Collection, Hashable, Iterator
 from dataclasses import dataclass
 from datetime import date, time
 from enum import Enum, auto
-from typing import Any, NamedTuple, TypeAlias, TypeVar, cast
+from typing import Any, NamedTuple, TypeAlias
 
 from indexer.plumbing.codec import Json
 from indexer.plumbing.findings import Location, Suggestion
@@ -73,13 +73,12 @@ class ProgramObject:
 
 
 Scalar: TypeAlias = str | bytes | int | float | complex | date | time | range | None
+Value = Any
+"""A `ConfigValue`, in code that does not yet narrow it."""
 
 
-class Table(dict[Any, Any]):
-    """A mapping of a config. Its keys are nearly always strings, but YAML and Python allow any scalar.
-
-    Its values are `ConfigValue`s, except while a constructor is followed: code can put any of its objects there.
-    """
+class Table(dict[Any, Value]):
+    """A mapping of a config. Its keys are nearly always strings, but YAML and Python allow any scalar."""
 
     __slots__ = ("has_attributes", "is_open", "leftovers", "place", "places")
 
@@ -94,7 +93,7 @@ class Table(dict[Any, Any]):
         self.leftovers: frozenset[str] = frozenset()
         """The keys that a base wrote for another component than the one now named."""
 
-    def put(self, key: Hashable, value: object, place: Place | None = None) -> None:
+    def put(self, key: Hashable, value: Value, place: Place | None = None) -> None:
         """Set a key, and record where it was written: at `place`, or else where the key's own text stands."""
         self[key] = value
         if place is None and isinstance(key, Text):
@@ -124,9 +123,6 @@ ConfigValue: TypeAlias = (
     Scalar | Table | list["ConfigValue"] | tuple["ConfigValue", ...] | Imported | Unknown | ProgramObject
 )
 """All that a config can hold."""
-Value = Any
-"""A `ConfigValue`, in code that does not yet narrow it."""
-ValueT = TypeVar("ValueT")
 CONTAINERS = (Table, list, tuple)
 """Test for these by `type(value) in CONTAINERS`. A named tuple of ours, such as a `Place`, is no container."""
 
@@ -184,7 +180,7 @@ def read_disk(path: str) -> bytes | None:
         raise ConfigError(Place(path), f"cannot read the file: {error.strerror}", kind=LoadFailure.UNREADABLE) from None
 
 
-def children(value: object) -> Collection[ConfigValue]:
+def children(value: object) -> Collection[Value]:
     """Return the values that lie directly in a table, a list or a tuple. Anything else has none."""
     if type(value) is Table:
         return value.values()
@@ -202,24 +198,24 @@ def tables(value: object) -> Iterator[Table]:
             yield from tables(child)
 
 
-def deep_copy(value: ValueT, *, with_attributes: bool = False) -> ValueT:
+def deep_copy(value: object, *, with_attributes: bool = False) -> Value:
     """Return a copy that shares no container. `with_attributes` makes each of its tables a config object."""
-    if isinstance(value, Table) and type(value) is Table:
+    if type(value) is Table:
         table = value.copy()
         table.has_attributes |= with_attributes
         for key, child in value.items():
             if type(child) in CONTAINERS:
                 table[key] = deep_copy(child, with_attributes=with_attributes)
-        return cast(ValueT, table)
+        return table
     if type(value) in CONTAINERS:
         copies = [deep_copy(child, with_attributes=with_attributes) for child in children(value)]
-        return cast(ValueT, copies if type(value) is list else tuple(copies))
+        return copies if type(value) is list else tuple(copies)
     return value
 
 
-def is_within_limits(container: Table | list[ConfigValue]) -> bool:
+def is_within_limits(container: Table | list[Value]) -> bool:
     """Tell whether a container is small and shallow enough. One that holds itself, or one part very often, is not."""
-    level: list[Any] = [container]
+    level: list[Value] = [container]
     room = MAX_VALUES
     for _ in range(MAX_DEPTH + 1):
         room -= sum(map(len, level))

@@ -42,7 +42,7 @@ class Construction(Objects):
     def follow(self, target: object) -> bool:
         """Follow the call of a class or function, and tell whether its code could be read."""
         args = list(deep_copy(self.use.positional))
-        keywords = Table() if self.use.arguments is None else deep_copy(self.use.arguments)
+        keywords = deep_copy(self.use.arguments)
         try:
             if isinstance(target, Class):
                 return self._follow_class(target, args, keywords)

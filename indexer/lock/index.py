@@ -6,7 +6,6 @@ from functools import cached_property
 from typing import Literal, TypeVar
 
 from indexer.lock import file as lockfile
-from indexer.lock import wholeness
 from indexer.lock.build import Build
 from indexer.lock.hierarchy import Hierarchy
 from indexer.lock.records import (
@@ -20,6 +19,7 @@ from indexer.lock.records import (
     UnreadableRecord,
     type_name,
 )
+from indexer.lock.rows import BrokenLineError, Rows, completed
 from indexer.plumbing import codec, storage
 from indexer.plumbing.errors import ZooIndexError
 from indexer.plumbing.paths import absolute, relative
@@ -30,14 +30,12 @@ R = TypeVar("R", bound=Record)
 class Index(Hierarchy):
     """The records of one lockfile. A *row* is a record as JSON, before it is decoded."""
 
-    def __init__(self, content: str | dict[str, list[codec.Json]], path: str) -> None:
+    def __init__(self, content: str | Rows, path: str) -> None:
         """`content` is the lockfile's text, or the rows of each type of record."""
         self.path = path
-        self._doubled: list[str] = []
-        """The names of the records of which a merge has left two versions."""
+        self._traces_of_a_merge: list[str] = []
         if isinstance(content, str):
-            self.table = lockfile.rows(content, path)
-            self._doubled = wholeness.join_versions(self.table, self._completed)
+            self.table, self._traces_of_a_merge = lockfile.read_rows(content, path)
         else:
             self.table = content
         self._decoded: dict[int, Registration] = {}
@@ -57,15 +55,22 @@ class Index(Hierarchy):
             raise ZooIndexError(f"{relative(path)} does not exist; {advice}")
         return cls(storage.read_text(path), path)
 
+    @classmethod
+    def of_records(cls, records: Iterable[Record], path: str) -> "Index":
+        """Return the index that a lockfile of some records would give, without making its text."""
+        table: Rows = {}
+        for row in sorted(lockfile.to_rows(records), key=_first_values):
+            table.setdefault(row["record"], []).append(row)
+        return cls(table, path)
+
     def rows(self, cls: type) -> list[codec.Json]:
         return self.table.get(type_name(cls), [])
 
-    def _completed(self, row: codec.Json) -> codec.Json:
-        return lockfile.completed(row, self.path)
-
     def decode(self, cls: type[R], row: codec.Json) -> R:
         try:
-            return codec.decode(cls, self._completed(row))
+            return codec.decode(cls, completed(row))
+        except BrokenLineError as error:
+            raise lockfile.damaged(self.path, str(error)) from None
         except codec.MisfitError as error:
             raise lockfile.damaged(self.path, f"in a {type_name(cls)} record, {error}") from None
 
@@ -145,8 +150,8 @@ class Index(Hierarchy):
         files = [relative(self.location(record.file) or "") for record in self.all(UnreadableRecord)]
         if files:
             notices.append(f"the index is incomplete: {_some_of(files)} could not be read; `zoo-index check` says why")
-        if self._doubled:
-            problem = f"the lockfile holds two versions of {_some_of(self._doubled)}, as after a merge"
+        if self._traces_of_a_merge:
+            problem = f"the lockfile {_some_of(self._traces_of_a_merge)}, as after a merge"
             notices.append(f"{problem}; run `zoo-index build`")
         return "; also, ".join(notices)
 
@@ -155,6 +160,11 @@ class Index(Hierarchy):
         if path is None or upstream or self.build.package:
             return path
         return absolute(path, os.path.dirname(self.path))
+
+
+def _first_values(row: codec.Json) -> list[str]:
+    """Return a key that puts rows in the order of the lockfile. A record's first fields say which one it is."""
+    return [str(value) for value in row.values() if isinstance(value, str | int)][:3]
 
 
 def _some_of(names: list[str]) -> str:

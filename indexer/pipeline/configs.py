@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 
 from indexer.configs import formats
 from indexer.configs.loading import FileAccess
-from indexer.lock import file as lockfile
 from indexer.lock.index import Index, with_upstreams
 from indexer.pipeline.inputs import Inputs
 from indexer.pipeline.request import Request
@@ -41,7 +40,7 @@ def open_uses(request: Request, zoo: "Zoo", inputs: Inputs, variables: Mapping[s
     from indexer.uses.gathering import Uses
 
     def index() -> Index:
-        return with_upstreams(Index(lockfile.dumps([request.record(), *zoo.records]), request.lock))
+        return with_upstreams(Index.of_records([request.record(), *zoo.records], request.lock))
 
     return Uses(zoo, file_access(request, inputs, variables), index, request.overrides)
 

@@ -108,4 +108,4 @@ def lock_text(request: Request, zoo: Zoo) -> str:
         advice = "try again, or leave the file out with `exclude` in [tool.zoo-index]; no lockfile was written"
         raise ZooIndexError(f"cannot read {relative(path)}: {problem}; {advice}")
     graph = network.to_graph(records)
-    return lockfile.dumps(network.to_records(graph), mark_end=True)
+    return lockfile.dumps(network.to_records(graph))

@@ -60,7 +60,7 @@ def test_the_build_hook_refreshes_the_lockfile_in_a_worktree(install, monkeypatc
     with open("modelzoo/models/vit/model.py", "a") as file:
         file.write(model("new"))
     assert "add zoo-index.lock to the commit" in refusal("commit", "-am", "Add")
-    assert '"name":"new"' in Path("zoo-index.lock").read_text()
+    assert "model:new in" in Path("zoo-index.lock").read_text()
     assert refusal("commit", "-am", "Add") is None
 
 

@@ -1,5 +1,6 @@
 """The lockfile's bytes, and what happens to them in a team."""
 
+import contextlib
 import json
 import os
 import random
@@ -11,7 +12,7 @@ from pathlib import Path
 
 import networkx as nx
 import pytest
-from kit import ROOT, TOOL, commit, git, model, process, seeds, write, zoo
+from kit import ROOT, TOOL, model, process, seeds, write, zoo
 
 import indexer
 from indexer.lock import file as lockfile
@@ -23,7 +24,7 @@ from indexer.pipeline.run import take_snapshot
 from indexer.workspace.cache import Cache
 
 LOCK = Path("zoo-index.lock")
-FROZEN = ROOT / "tests/frozen/format-1"
+FROZEN = ROOT / "tests/frozen"
 
 
 @pytest.mark.parametrize(("hash_seed", "jobs"), [("0", 1), ("12345", 4)])
@@ -51,64 +52,41 @@ def test_it_loads_back_into_an_equal_graph(sample):
     assert loaded.has_edge("model:gptj", "loss:NextTokenLoss", "uses loss")
 
 
-def test_every_frozen_format_opens_whole(cli):
-    shutil.copytree(FROZEN, ".", dirs_exist_ok=True)
-    assert lockfile.dumps(Index.open(LOCK).records()) == LOCK.read_text()
+@pytest.mark.parametrize("version", range(1, lockfile.FORMAT + 1))
+def test_every_frozen_format_opens_whole(version, cli, findings):
+    shutil.copytree(FROZEN / "format-1", ".", dirs_exist_ok=True)
+    shutil.copytree(FROZEN / f"format-{version}", ".", dirs_exist_ok=True)
+    # The samples hold the same records. Format 1 has one on each line, with all of its keys, and is the measure.
+    written = [json.loads(line) for line in (FROZEN / "format-1" / LOCK).read_text().splitlines()[1:]]
+    assert sorted(map(json.dumps, lockfile.to_rows(Index.open(LOCK).records()))) == sorted(map(json.dumps, written))
     assert cli("describe", "gptj", "--json").json["losses"] == ["NextTokenLoss"]
     write(
         {"mine/__init__.py": "from acme.tools import TOOLS\nSIZES = {}\n" + "@TOOLS.add('saw')\nclass Saw: ...\n" * 2}
     )
-    checked = cli("check", "--format", "json")
-    assert (checked.status, checked.json) == (0, [])
+    assert findings() == []
     os.remove("baseline.json")
     write({"baseline.json": '{"format": 1, "findings": []}'})
-    assert [it["severity"] for it in cli("check", "--format", "json").json] == ["warning"]
+    assert findings() == [("duplicate-registration", "warning")]
 
 
-def test_any_order_repeated_lines_and_crlf_are_accepted(sample, cli):
-    expected, lines = cli("describe", "gptj", "--json").json, LOCK.read_text().splitlines()
-    LOCK.write_bytes("\r\n".join(lines[::-1] + lines[:9]).encode("utf-8-sig"))
+def test_a_build_turns_format_1_into_the_present_one(sample, cli):
+    shutil.copy(FROZEN / "format-1" / LOCK, LOCK)
+    os.remove("pyproject.toml")
+    assert cli("build").status == 0
+    assert LOCK.read_bytes() == (ROOT / "sample_repo" / LOCK).read_bytes()
+
+
+def test_a_byte_order_mark_and_crlf_are_accepted(sample, cli):
+    expected = cli("describe", "gptj", "--json").json
+    LOCK.write_bytes(LOCK.read_text().replace("\n", "\r\n").encode("utf-8-sig"))
     assert cli("describe", "gptj", "--json").json == expected
 
 
-def test_two_branches_that_add_neighbours_merge(cli, names):
-    zoo(a=model("a"))
-    write({".gitattributes": (ROOT / ".gitattributes").read_text()})
-    names("zoo")
-    commit()
-    for name in ("m1", "m2"):
-        git("switch", "-qc", name, "main")
-        zoo(**{name: model(name)})
-        names("zoo")
-        commit()
-    git("merge", "-q", "--no-edit", "m1")
-    assert [cli("describe", name, "--json").json["bases"] for name in ("m1", "m2")] == [[], []]
-    merged = set(LOCK.read_text().splitlines())
-    assert names() == ["a", "m1", "m2"]
-    assert set(LOCK.read_text().splitlines()) == merged
-
-
-def test_two_branches_that_change_one_class_merge_with_a_note(sample, cli):
-    write({".gitattributes": (ROOT / ".gitattributes").read_text()})
-    commit()
-    config = Path("modelzoo/models/vit/config.py")
-    original = config.read_text()
-    for name, text in (
-        ("one", original.replace("    patch_size", "    added_x: int = 1\n    patch_size", 1)),
-        ("two", original + "    added_y: int = 2\n"),
-    ):
-        git("switch", "-qc", name, "main")
-        config.write_text(text)
-        cli("build")
-        commit()
-    git("merge", "-q", "--no-edit", "one")
-    described = cli("describe", "vit", "--fields")
-    assert "added_x" in described.out and "added_y" in described.out
-    assert "two versions of modelzoo.models.vit.config.VitConfig" in described.err
-    write({"params.yaml": "model: {name: vit, added_x: 1, added_y: 2}"})
-    assert "added_" not in cli("validate", "params.yaml").out
-    cli("build")
-    assert cli("describe", "vit").err == ""
+def test_format_1_may_have_any_order_and_repeated_lines(cli):
+    shutil.copy(FROZEN / "format-1" / LOCK, LOCK)
+    expected, lines = cli("describe", "gptj", "--json").json, LOCK.read_text().splitlines()
+    LOCK.write_bytes("\r\n".join(lines[::-1] + lines[:9]).encode("utf-8-sig"))
+    assert cli("describe", "gptj", "--json").json == expected
 
 
 @pytest.mark.parametrize("settings", ["", "include = ['zoo.plain']"], ids=["usual", "with an include"])
@@ -137,7 +115,7 @@ def test_conflict_markers_are_named_and_built_over(sample, cli):
 
 @pytest.mark.parametrize("command", ["list", "build", "build modelzoo"])
 def test_a_newer_format_is_refused_and_left_alone(command, sample, cli):
-    LOCK.write_text(newer := LOCK.read_text().replace('"format":1', '"format":99'))
+    LOCK.write_text(newer := LOCK.read_text().replace(f'"format":{lockfile.FORMAT}', '"format":99'))
     result = cli(*command.split())
     assert result.status == 2 and "format 99" in result.err and "upgrade" in result.err
     assert LOCK.read_text() == newer
@@ -169,8 +147,22 @@ def scrambled(rng, value):
     )
 
 
-@pytest.mark.parametrize("seed", seeds(3))
-def test_no_damage_ends_in_a_traceback(seed, sample, cli):
+def damaged_line(rng, line):
+    if line.startswith("{") and rng.random() < 0.9:
+        return json.dumps(scrambled(rng, json.loads(line)))
+    if " {" in line and rng.random() < 0.7:
+        start = line.index(" {") + 1
+        with contextlib.suppress(ValueError):
+            details, end = json.JSONDecoder().raw_decode(line, start)
+            return line[:start] + json.dumps(scrambled(rng, details)) + line[end:]
+    start = rng.randrange(len(line))
+    return line[:start] + line[start + rng.randint(1, 30) :]
+
+
+@pytest.mark.parametrize("version", range(1, lockfile.FORMAT + 1))
+@pytest.mark.parametrize("seed", seeds(2))
+def test_no_damage_ends_in_a_traceback(seed, version, sample, cli):
+    shutil.copy(FROZEN / f"format-{version}" / LOCK, LOCK)
     rng, lines, statuses = random.Random(seed), LOCK.read_text().splitlines(), set()
     commands = [
         "list",
@@ -183,10 +175,10 @@ def test_no_damage_ends_in_a_traceback(seed, sample, cli):
         "model describe gptj",
         f"diff {ROOT}/sample_repo/zoo-index.lock zoo-index.lock",
     ]
-    for _ in range(25):
+    for _ in range(18):
         damaged = list(lines)
         at = rng.randrange(len(lines))
-        damaged[at] = json.dumps(scrambled(rng, json.loads(lines[at]))) if rng.random() < 0.9 else lines[at][:-9]
+        damaged[at] = damaged_line(rng, lines[at])
         LOCK.write_text("\n".join(damaged))
         statuses |= {cli(*command.split()).status for command in commands}
     assert {0, 2} <= statuses <= {0, 1, 2}

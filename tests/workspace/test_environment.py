@@ -11,6 +11,7 @@ import pytest
 from kit import commit, write
 
 import indexer
+from indexer.lock.index import Index
 from indexer.pipeline.request import make_request
 from indexer.plumbing.paths import absolute, relative
 
@@ -28,9 +29,8 @@ def import_path(**arguments):
 
 
 def recorded():
-    rows = map(json.loads, Path("zoo-index.lock").read_text().splitlines())
-    build = next(row for row in rows if row["record"] == "build")
-    return {key: build[key] for key in ("dependencies", "python") if key in build}
+    build = vars(Index.open().build)
+    return {key: build[key] for key in ("dependencies", "python") if build[key]}
 
 
 def test_modules_are_located_where_python_finds_them():

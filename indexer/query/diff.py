@@ -1,4 +1,4 @@
-"""Compares two indexes: their registrations, and the keys that YAML may give each one."""
+"""Compares two indexes: their registrations, the keys that YAML may give each one, and their docstrings."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -7,7 +7,8 @@ from typing import Literal
 from indexer.lock import members
 from indexer.lock.index import Index, in_force
 from indexer.lock.records import Field, Registration
-from indexer.query.field_changes import Difference, field_differences, new_field
+from indexer.query.definition_changes import definition_changes
+from indexer.query.field_changes import Difference, Topic, field_differences, new_field
 from indexer.query.renames import find_renames
 
 _KindAndName = tuple[str, str]
@@ -17,7 +18,7 @@ _MAX_NESTING = 3
 
 @dataclass(frozen=True)
 class IndexChange:
-    """One line of a diff: a registration, or one of its fields, that was added, removed, renamed or changed."""
+    """One line of a diff: a registration, one of its fields, or a class or function, and what happened to it."""
 
     change: Literal["added", "removed", "renamed", "changed"]
     kind: str
@@ -27,6 +28,7 @@ class IndexChange:
     breaking: bool = False
     """A YAML file that was valid before may be refused now."""
     old_name: str | None = None
+    topic: Topic = ""
 
 
 def compare(old: Index, new: Index) -> list[IndexChange]:
@@ -44,11 +46,14 @@ def compare(old: Index, new: Index) -> list[IndexChange]:
         was = before.get((kind, name))
         now = after.get((kind, name))
         if was and now:
-            changes += _Comparison(old, was, new, now, renames).changes()
+            changes += _Versions(old, was, new, now, renames).changes()
         elif was:
             changes.append(_removal(old, was, after))
         elif now:
-            changes.append(IndexChange("added", kind, name, detail=_target_text(now)))
+            topic: Topic = "missing target" if now.missing else ""
+            changes.append(IndexChange("added", kind, name, detail=_target_text(now), topic=topic))
+    for kind, target, detail in definition_changes(old, new):
+        changes.append(IndexChange("changed", kind, target, detail=detail, topic="code"))
     return changes
 
 
@@ -92,7 +97,7 @@ def _config_to_compare(index: Index, registration: Registration) -> str | None:
 
 
 @dataclass(frozen=True)
-class _Comparison:
+class _Versions:
     """One registration, as it was and as it is."""
 
     old: Index
@@ -122,7 +127,8 @@ class _Comparison:
     def _change(
         self, change: Literal["added", "removed", "changed"], difference: Difference, field: str | None = None
     ) -> IndexChange:
-        return IndexChange(change, self.now.kind, self.now.name, field, difference.detail, difference.is_breaking)
+        detail, is_breaking, topic = difference
+        return IndexChange(change, self.now.kind, self.now.name, field, detail, is_breaking, topic=topic)
 
     def _of_target(self) -> Iterator[Difference]:
         was, now = self.was, self.now

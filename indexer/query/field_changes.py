@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from indexer.lock import members
 from indexer.lock.records import Field, Shape
@@ -13,18 +13,22 @@ _MAX_CHOICES_SHOWN = 5
 _YAML_KINDS = {"config": "dict", "tuple": "list", "set": "list"}
 """The kinds of shape that YAML writes as another."""
 
+Topic = Literal["default", "new required field", "missing target", "code", ""]
+"""What a change is about, where that decides how a note presents it."""
+
 
 class Difference(NamedTuple):
     """One change, in words."""
 
     detail: str
     is_breaking: bool = False
+    topic: Topic = ""
 
 
 def new_field(field: Field, *, must_be_given: bool) -> Difference:
     """Describe a field that was added. `must_be_given` is false where the config's code fills a required one."""
     if must_be_given:
-        return Difference("required", is_breaking=True)
+        return Difference("required", is_breaking=True, topic="new required field")
     if field.required:
         return Difference("")
     return Difference(f"default {_default_text(field)}")
@@ -57,7 +61,7 @@ def _of_default(was: Field, now: Field, must_be_given: bool) -> Iterator[Differe
     elif was.required and not now.required:
         yield Difference(f"no longer required, default {new_default}")
     elif not now.required and old_default != new_default and not is_same_value:
-        yield Difference(f"default {old_default} -> {new_default}")
+        yield Difference(f"default {old_default} -> {new_default}", topic="default")
 
 
 def _of_type(was: Field, now: Field) -> Iterator[Difference]:

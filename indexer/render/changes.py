@@ -1,95 +1,153 @@
-"""The result of `diff` as an upgrade note, in text or Markdown, and as JSON."""
+"""Writes the result of `diff` as an upgrade note, in text or Markdown, and as JSON."""
 
 import json
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
 
 from indexer.plumbing.errors import count
 from indexer.query.diff import IndexChange
 from indexer.render.terminal import bold, printable, wrapped
 
 _Quote = Callable[[str], str]
+"""Makes text from the zoo safe to put into the note."""
+_Items = dict[str, list[str]]
+"""The items of one section, under their headings."""
+
+_BREAKING, _DEFAULTS, _REGISTRATIONS, _FIELDS, _CODE = _SECTIONS = (
+    "Breaks existing YAML",
+    "Changed defaults",
+    "Other changes to registrations",
+    "Other changes to fields",
+    "Docstrings, bases and methods",
+)
+
+
+class _SharedChange(NamedTuple):
+    """A change less the name that it happened to. One in a base class happens to many registrations at once."""
+
+    kind: str
+    change: str
+    field: str | None
+    detail: str
 
 
 def as_json(changes: Sequence[IndexChange]) -> str:
-    rows = [{key: value for key, value in vars(change).items() if value is not None} for change in changes]
+    rows = []
+    for change in changes:
+        rows.append({key: value for key, value in vars(change).items() if value is not None and key != "topic"})
     return json.dumps(rows, indent=2)
 
 
 def summary(changes: Sequence[IndexChange]) -> str:
+    if not changes:
+        return "No changes."
     breaking = sum(change.breaking for change in changes)
-    return (
-        f"{count(len(changes), 'change')}, of which {breaking} can break existing YAML." if changes else "No changes."
-    )
+    return f"{count(len(changes), 'change')}, of which {breaking} can break existing YAML."
 
 
 def as_text(changes: Sequence[IndexChange]) -> str:
     lines = [summary(changes)]
-    for title, groups in _parts(changes, str):
+    for title, items_by_heading in _sections(changes, str):
         lines += ["", bold(title)]
-        for heading, items in groups.items():
-            lines += wrapped(heading, 2, 4) + [line for item in items for line in wrapped(f"- {item}", 4, 2)]
+        for heading, items in items_by_heading.items():
+            lines += wrapped(heading, 2, 4)
+            for item in items:
+                lines += wrapped(f"- {item}", 4, 2)
     return "\n".join(lines)
 
 
 def as_markdown(changes: Sequence[IndexChange]) -> str:
     lines = [summary(changes)]
-    for title, groups in _parts(changes, _code):
+    for title, items_by_heading in _sections(changes, _code_span):
         lines += ["", f"### {title}", ""]
-        for heading, items in groups.items():
-            lines += [f"- {heading}", *(f"  - {item}" for item in items)]
+        for heading, items in items_by_heading.items():
+            lines.append(f"- {heading}")
+            lines += [f"  - {item}" for item in items]
     return "\n".join(lines)
 
 
-def _code(text: str) -> str:
-    """A code span, in which nothing is markup."""
+def _code_span(text: str) -> str:
+    """Return a text as Markdown's inline code, in which nothing is markup."""
     text = printable(text)
-    fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
-    return f"{fence} {text} {fence}" if len(fence) > 1 else f"`{text}`"
+    longest_run = max(map(len, re.findall("`+", text)), default=0)
+    if not longest_run:
+        return f"`{text}`"
+    fence = "`" * (longest_run + 1)
+    return f"{fence} {text} {fence}"
 
 
-def _parts(changes: Sequence[IndexChange], quote: _Quote) -> Iterator[tuple[str, dict[str, list[str]]]]:
-    defaults = [it for it in changes if it.change == "changed" and it.detail.startswith("default ")]
-    rest = [
-        it for it in changes if not it.breaking and not (it.change == "changed" and it.detail.startswith("default "))
-    ]
-    parts = {
-        "Breaks existing YAML": [it for it in changes if it.breaking],
-        "Changed defaults": defaults,
-        "Other changes to registrations": [it for it in rest if it.field is None],
-        "Other changes to fields": [it for it in rest if it.field is not None],
-    }
-    yield from ((title, _grouped(part, quote)) for title, part in parts.items() if part)
+def _sections(changes: Sequence[IndexChange], quote: _Quote) -> Iterator[tuple[str, _Items]]:
+    """Yield the title and the items of each section that has any, the most pressing first."""
+    for title in _SECTIONS:
+        in_section = [change for change in changes if _section_of(change) == title]
+        if in_section:
+            yield title, _comings_and_goings(in_section, quote) | _alterations(in_section, quote)
 
 
-def _grouped(changes: list[IndexChange], quote: _Quote) -> dict[str, list[str]]:
-    """A change in a shared base reaches many registrations. It is told once, under all of their names."""
-    whole: dict[str, list[str]] = defaultdict(list)
-    subjects: dict[tuple[str, str, str | None, str], list[str]] = defaultdict(list)
-    for it in changes:
-        if it.old_name is not None:
-            whole[f"{quote(it.kind)} renamed"].append(f"{quote(it.old_name)} -> {quote(it.name)}")
-        elif it.field is None and it.change != "changed":
-            whole[f"{quote(it.kind)} {it.change}"].append(
-                quote(it.name) + " (its class is missing)" * it.detail.endswith("missing)")
-            )
+def _section_of(change: IndexChange) -> str:
+    if change.breaking:
+        return _BREAKING
+    if change.topic == "default":
+        return _DEFAULTS
+    if change.topic == "code":
+        return _CODE
+    return _REGISTRATIONS if change.field is None else _FIELDS
+
+
+def _is_of_a_whole_registration(change: IndexChange) -> bool:
+    return change.field is None and change.change != "changed"
+
+
+def _comings_and_goings(changes: list[IndexChange], quote: _Quote) -> _Items:
+    """Return the registrations that were added, removed or renamed: one list of names for each kind and change."""
+    names = defaultdict(list)
+    for change in filter(_is_of_a_whole_registration, changes):
+        name = quote(change.name)
+        if change.old_name is not None:
+            name = f"{quote(change.old_name)} -> {name}"
+        if change.topic == "missing target":
+            name += " (its class is missing)"
+        names[f"{quote(change.kind)} {change.change}"].append(name)
+    return {heading: [", ".join(listed)] for heading, listed in names.items()}
+
+
+def _alterations(changes: list[IndexChange], quote: _Quote) -> _Items:
+    """Return the other changes. One that happened to several names is told once, under all of them."""
+    items: _Items = {}
+    fields_alike = defaultdict(list)
+    for shared, names in _with_their_names(changes):
+        heading = f"{quote(shared.kind)} {', '.join(map(quote, names))}"
+        items.setdefault(heading, [])
+        if shared.field is None:
+            items[heading].append(quote(shared.detail))
         else:
-            subjects[it.kind, it.change, it.field, it.detail].append(it.name)
-    groups = {heading: [", ".join(names)] for heading, names in whole.items()}
-    alike: dict[tuple[str, str, str], list[str]] = defaultdict(list)
-    for (kind, change, field, detail), names in sorted(
-        subjects.items(), key=lambda pair: (pair[0][0] != "model", pair[0][0], -len(pair[1]), pair[1])
-    ):
-        heading = f"{quote(kind)} {', '.join(map(quote, names))}"
-        if field is None:
-            groups.setdefault(heading, []).append(quote(detail))
-        else:
-            groups.setdefault(heading, [])
-            detail = "" if change == "added" and detail != "required" else detail
-            alike[heading, change, detail].append(quote(field))
-    for (heading, change, detail), fields in alike.items():
+            fields_alike[heading, shared.change, shared.detail].append(quote(shared.field))
+
+    for (heading, change, detail), fields in fields_alike.items():
         listed = ", ".join(fields)
-        note = f" ({quote(detail)})" if detail else ""
-        groups[heading].append(f"{listed}: {quote(detail)}" if change == "changed" else f"{change} {listed}{note}")
-    return groups
+        if change == "changed":
+            items[heading].append(f"{listed}: {quote(detail)}")
+        elif detail:
+            items[heading].append(f"{change} {listed} ({quote(detail)})")
+        else:
+            items[heading].append(f"{change} {listed}")
+    return items
+
+
+def _with_their_names(changes: list[IndexChange]) -> list[tuple[_SharedChange, list[str]]]:
+    """Return each change with the names that it happened to: models first, and in each kind the widest change."""
+    names = defaultdict(list)
+    for change in changes:
+        if _is_of_a_whole_registration(change):
+            continue
+        is_optional_addition = change.change == "added" and change.topic != "new required field"
+        detail = "" if is_optional_addition else change.detail  # with their defaults, no two could share a line
+        names[_SharedChange(change.kind, change.change, change.field, detail)].append(change.name)
+
+    def order(pair: tuple[_SharedChange, list[str]]) -> tuple[bool, str, int, list[str]]:
+        shared, its_names = pair
+        return shared.kind != "model", shared.kind, -len(its_names), its_names
+
+    return sorted(names.items(), key=order)

@@ -107,6 +107,7 @@ def test_diff_against_a_ref(keeps_lockfile, sample, cli):
         ("changed", "vit", "hidden_size", False),
         ("added", "vit", "depth", False),
         ("renamed", "cosine", None, True),
+        ("changed", "modelzoo.models.vit.config.VitConfig", None, False),  # `depth` took the docstring above it
     ]
     assert "### Breaks existing YAML" in cli("diff", "HEAD", "--format", "markdown").out
 

@@ -9,6 +9,8 @@ from typing import TypeVar
 from indexer.configs.tree import CONTAINERS, UNKNOWN, Table, Unknown
 from indexer.constructors.conversion import CodeValue, from_interpreter
 from indexer.constructors.decorators import Decorators
+from indexer.constructors.generated import generated_constructor
+from indexer.constructors.wrappers import KeywordEffect
 from indexer.interpreter import values
 from indexer.interpreter.hierarchy import bases_of, resolution_order, standard_name
 from indexer.interpreter.known import dotted_name, primary
@@ -50,6 +52,7 @@ class Code:
         self.body = cache(self._read_body)
         self.attributes_mentioned = cache(_attributes_mentioned)
         self.calls_super = cache(_calls_super)
+        self._keyword_effect = cache(self._decorators.effect)
         self._renamed_keywords = cache(self._decorators.renamed_keywords)
 
     # Names
@@ -171,6 +174,12 @@ class Code:
             return found
         return UNKNOWN
 
+    def dataclass_constructor(self, cls: Class) -> Function | None:
+        """Return the signature of a constructor that has no source, since `dataclass` makes it."""
+        if any(map(self._intercepts_calls, self.lineage(cls))):
+            return None
+        return generated_constructor(self._machine, cls)
+
     def _intercepts_calls(self, cls: CodeValue) -> bool:
         if not isinstance(cls, Class):
             return False
@@ -248,7 +257,7 @@ class Code:
         path = function.scope.module.path
         if not path or "yield" in function.definition.words.split():
             return None
-        if not self._decorators.leave_arguments_alone(function):
+        if self._keyword_effect(function) is KeywordEffect.UNKNOWN:
             return None
         return self._machine.library.body(path, function.definition)
 
@@ -261,8 +270,12 @@ class Code:
             return False
         return all(isinstance(statement, facts.Exit) and statement.kind == "raise" for statement in body)
 
-    def renamed(self, function: Function, keywords: Table) -> Table:
-        """Return keywords as a function gets them from a decorator that maps old names to new ones."""
+    def past_decorators(self, function: Function, keywords: Table) -> Table:
+        """Return keywords as a function gets them from its decorators, which may add to them or rename them."""
+        if self._keyword_effect(function) is KeywordEffect.MAY_ADD:
+            keywords = keywords.copy()
+            keywords.update(dict.fromkeys(keywords, UNKNOWN))
+            keywords.is_open = True
         for old, new in self._renamed_keywords(function).items():
             if old in keywords:
                 value = keywords[old]

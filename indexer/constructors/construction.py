@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from indexer.configs import operations
 from indexer.configs.operations import GAP
 from indexer.configs.tree import CONTAINERS, UNKNOWN, Table, Text, deep_copy, tables
-from indexer.constructors.binding import key_given_twice, key_not_taken
+from indexer.constructors.binding import bind, key_given_twice, key_not_taken
 from indexer.constructors.branching import SurelyRaisesError
 from indexer.constructors.catalogue import Catalogue, Registry
 from indexer.constructors.code import Class, External, Function
@@ -16,6 +16,7 @@ from indexer.constructors.evaluating import CallFrame
 from indexer.constructors.objects import NOT_FOLLOWED, BoundMethod, NewObject, Objects, SuperProxy, holds_config
 from indexer.constructors.uses import NO_REGISTRY, Certainty, Use
 from indexer.constructors.walking import TooManyStepsError
+from indexer.interpreter.values import Partial
 from indexer.source import facts
 
 _READING_MODULES = ("builtins.", "logging.", "warnings.", "inspect.", "os.", "typing.", "json.")
@@ -43,6 +44,11 @@ class Construction(Objects):
         """Follow the call of a class or function, and tell whether its code could be read."""
         args = list(deep_copy(self.use.positional))
         keywords = deep_copy(self.use.arguments)
+        if isinstance(target, Partial):
+            args = [UNKNOWN] * len(target.args) + args
+            keywords.update({name: UNKNOWN for name in target.keywords if name not in keywords})
+            keywords.is_open |= "**" in target.keywords
+            target = self.code.reveal(target.function)
         try:
             if isinstance(target, Class):
                 return self._follow_class(target, args, keywords)
@@ -60,6 +66,10 @@ class Construction(Objects):
     def _follow_class(self, cls: Class, args: list[object], keywords: Table) -> bool:
         constructor = self.code.constructor(cls)
         if constructor is UNKNOWN:
+            if signature := self.code.dataclass_constructor(cls):
+                self.events += bind(
+                    self.use, signature, [UNKNOWN, *args], keywords, Table(), self.offers, lambda _: UNKNOWN
+                )
             return False
         made = NewObject(cls)
         self._call_constructor(constructor, made, args, keywords)

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from fnmatch import fnmatchcase
 
+from indexer.constructors.wrappers import KeywordEffect, effect_of_wrapper
 from indexer.interpreter.known import dotted_name, primary
 from indexer.interpreter.values import Deferred, Function, Value
 from indexer.registries.ledger import Simulation
@@ -26,11 +27,11 @@ class Decorators:
         for profile in machine.profiles:
             self._renamers += profile.renaming_decorators
 
-    def leave_arguments_alone(self, function: Function) -> bool:
-        """Tell whether a call reaches the function's own body with the same arguments, but for `renamed_keywords`."""
+    def effect(self, function: Function) -> KeywordEffect:
+        """Return what happens to a call's keywords on their way to the function's body, but for `renamed_keywords`."""
         if not function.definition.decorators or self._gave_it_back(function):
-            return True
-        return all(self._hands_arguments_on(function, decorator) for decorator in function.definition.decorators)
+            return KeywordEffect.UNCHANGED
+        return max(self._effect_of(function, decorator) for decorator in function.definition.decorators)
 
     def renamed_keywords(self, function: Function) -> dict[str, str]:
         """Return the new name for each old one, from a decorator that a profile knows: `@renames({"old": "new"})`."""
@@ -61,47 +62,21 @@ class Decorators:
         name = dotted_name(self._callee(function, decorator)) or ""
         return any(fnmatchcase(name, pattern) for pattern in self._renamers)
 
-    def _hands_arguments_on(self, function: Function, decorator: facts.Decorator) -> bool:
-        if self._is_renamer(function, decorator):
-            return True
+    def _effect_of(self, function: Function, decorator: facts.Decorator) -> KeywordEffect:
         callee = self._callee(function, decorator)
-        if dotted_name(callee) in _PLAIN_DECORATORS:
-            return True
-        if isinstance(decorator.value, facts.Call):
-            return False
-        definition = self._reveal(callee)
-        return isinstance(definition, Function) and self._only_wraps(definition)
-
-    def _only_wraps(self, decorator: Function) -> bool:
-        """Tell whether a decorator's wrapper does nothing with its arguments but hand them on.
-
-        def timed(function):
-            def wrapper(*args, **kwargs):
-                with timer():
-                    return function(*args, **kwargs)
-            return wrapper
-        """
+        if self._is_renamer(function, decorator) or dotted_name(callee) in _PLAIN_DECORATORS:
+            return KeywordEffect.UNCHANGED
+        definition = None if isinstance(decorator.value, facts.Call) else self._reveal(callee)
+        if not isinstance(definition, Function) or not definition.definition.parameters:
+            return KeywordEffect.UNKNOWN
         library = self._machine.library
-        path = decorator.scope.module.path
-        if not path or not decorator.definition.parameters:
-            return False
-        statements = library.body(path, decorator.definition) or ()
-        wrappers = [statement for statement in statements if isinstance(statement, facts.FunctionDef)]
-        if len(wrappers) != 1 or [parameter.kind for parameter in wrappers[0].parameters] != ["*", "**"]:
-            return False
-        wrapped_name = decorator.definition.parameters[0].name
-        argument_names = {parameter.name for parameter in wrappers[0].parameters}
-        calls = 0
-        mentions = 0
-        for fact in facts.walk(library.body(path, wrappers[0])):
-            if type(fact) is facts.Name and fact.id in argument_names:
-                mentions += 1
-            if type(fact) is facts.Call and facts.dotted(fact.function) == wrapped_name:
-                if len(fact.args) != 1 or [keyword.name for keyword in fact.keywords] != [None]:
-                    return False
-                calls += 1
-        # Each call mentions `args` and `kwargs` once. Any further mention may change them.
-        return calls > 0 and mentions == 2 * calls
+        path = definition.scope.module.path
+        statements = library.body(path, definition.definition) if path else None
+        wrappers = [statement for statement in statements or () if isinstance(statement, facts.FunctionDef)]
+        if not path or len(wrappers) != 1:
+            return KeywordEffect.UNKNOWN
+        wrapped_name = definition.definition.parameters[0].name
+        return effect_of_wrapper(wrappers[0], library.body(path, wrappers[0]) or [], wrapped_name)
 
 
 def _texts_of_first_argument(decorator: facts.Decorator) -> dict[str, str]:

@@ -116,7 +116,7 @@ class Objects(Walking):
         if body is None or len(self._stack) > _MAX_CALL_DEPTH or self._stack.count(function) > _MAX_RECURSION:
             return NOT_FOLLOWED
         frame = CallFrame(function)
-        keywords = self.code.renamed(function, keywords)
+        keywords = self.code.past_decorators(function, keywords)
         offers = self.offers if self._are_own_keywords(keywords) else {}
         evaluate_default = partial(self._default_in, frame)
         self.events += bind(self.use, function, args, keywords, frame.variables, offers, evaluate_default)

@@ -8,8 +8,9 @@ from dataclasses import replace
 from indexer.constructors.catalogue import Importing
 from indexer.constructors.code import Class, Code, Function
 from indexer.constructors.uses import NO_REGISTRY, Answer, Certainty, Use
+from indexer.interpreter.known import has_gap, resolve_pending
 from indexer.interpreter.standard_names import fixed_names
-from indexer.interpreter.values import External
+from indexer.interpreter.values import External, Module, Partial
 from indexer.names.registrations import ZooRegistrations
 from indexer.plumbing.doubts import Reason
 from indexer.plumbing.findings import Suggestion, suggest
@@ -38,7 +39,7 @@ class DottedPaths:
         if self._machine.finder.top(package, config, [self._library.tree.home]):
             return self._in_tree(dotted, config)
         if self._machine.finder.installed(package):
-            return self._installed(dotted)
+            return self._installed(dotted, config)
         if package in fixed_names("standard_library") or self._library.locate(package):
             return _not_followed(dotted)
         return self._absent(dotted)
@@ -49,8 +50,10 @@ class DottedPaths:
         parts = dotted.split(".")
         refusal = self._registrations.import_from(config, ".".join(parts[:-1]))
         path, length = self._longest_module(parts, config)
+        if path is None and refusal.fails:
+            return _cannot_import(dotted, refusal.problem, refusal.advice)
         if path is None:
-            return _cannot_import(dotted, refusal.problem, refusal.advice) if refusal.fails else self._absent(dotted)
+            return self._not_in_tree(dotted, config)
 
         name = parts[length]
         is_last_part = length == len(parts) - 1
@@ -60,14 +63,25 @@ class DottedPaths:
         if name in bound:
             value = self._code.reveal(self._code.attribute(module, name))
             # A method is left unfollowed, as it is not called the way that it is written.
-            return _found(value, dotted) if is_last_part else _not_followed(dotted)
+            return _found(_partial_in(module, name) or value, dotted) if is_last_part else _not_followed(dotted)
 
         is_module = not self._registrations.import_from(config, dotted).fails
         if is_module or module.stars or module.scope.names.gap or self._may_have_more_names(path, _NAMESPACE_ACCESS):
             return _not_followed(dotted)
         if not is_last_part:
             return _cannot_import(dotted, refusal.problem, refusal.advice)
-        return _no_such_name(dotted, suggest(name, bound - {"*"}, 0.7))
+        return _no_such_name(dotted, ".".join(parts[:length]), suggest(name, bound - {"*"}, 0.7))
+
+    def _not_in_tree(self, dotted: str, config: str) -> Answer:
+        """A folder with no `__init__.py` may go on elsewhere, but hardly an inner one that has modules here."""
+        prefix = self._registrations.find_module(dotted, config)
+        if prefix is None or len(prefix.rest) < 2 or "." not in prefix.module.name or prefix.module.path:
+            return self._absent(dotted)
+        entries = [entry for folder in prefix.module.directories for entry in self._library.entries.get(folder, ())]
+        if not any(entry.endswith(".py") for entry in entries):
+            return self._absent(dotted)
+        suggestion = suggest(prefix.rest[0], [entry.removesuffix(".py") for entry in entries], 0.7)
+        return replace(_no_such_name(dotted, prefix.module.name, suggestion), certainty=Certainty.LIKELY)
 
     def _longest_module(self, parts: list[str], config: str) -> tuple[str | None, int]:
         """Return the file of the longest start of a path that can be imported, and the number of its parts.
@@ -91,18 +105,18 @@ class DottedPaths:
 
     # Outside it
 
-    def _installed(self, dotted: str) -> Answer:
+    def _installed(self, dotted: str, config: str) -> Answer:
         answer = _found(self._code.reveal(External(dotted)), dotted)
-        module_name, _, name = dotted.rpartition(".")
-        module = self._machine.finder.installed(module_name) if answer.verdict == "open" else None
-        if module is None or module.path is None or self._library.locate(dotted):
+        prefix = self._registrations.find_module(dotted, config) if answer.verdict == "open" else None
+        if prefix is None or prefix.module.path is None or not prefix.rest:
             return answer
-        bound = self._bound_in(module.path)
-        if name in bound or "*" in bound or self._may_have_more_names(module.path, _WIDER_NAMESPACE_ACCESS):
+        path, name = prefix.module.path, prefix.rest[0]
+        bound = self._bound_in(path)
+        if name in bound or "*" in bound or self._may_have_more_names(path, _WIDER_NAMESPACE_ACCESS):
             return answer
-        if self._may_be_put_in(module.path, name):
+        if self._may_be_put_in(path, name) or "__path__" in self._queries.blocks(path)[0].names_used:
             return answer
-        return _no_such_name(dotted, suggest(name, bound, 0.8))
+        return _no_such_name(dotted, prefix.module.name, suggest(name, bound, 0.8))
 
     def _may_be_put_in(self, path: str, name: str) -> bool:
         """Tell whether a module shows that other code gives it a name: it uses or exports it, or declares it global."""
@@ -142,6 +156,12 @@ class DottedPaths:
         return not is_ours and bool(self._queries.importers(package))
 
 
+def _partial_in(module: Module, name: str) -> Partial | None:
+    """Return the value of `name = functools.partial(...)`, if that is what it is."""
+    value = resolve_pending(module.scope.names.get(name))
+    return value if isinstance(value, Partial) and not value.is_method and not has_gap(value.args) else None
+
+
 def _own_file(importing: Importing, last_part: str) -> str | None:
     """Return the file of the imported module itself, rather than of a package above it."""
     if importing.is_absent or not importing.files:
@@ -151,7 +171,7 @@ def _own_file(importing: Importing, last_part: str) -> str | None:
 
 
 def _found(target: object, dotted: str) -> Answer:
-    if isinstance(target, Class | Function):
+    if isinstance(target, Class | Function | Partial):
         return Answer("found", target, NO_REGISTRY, dotted)
     return _not_followed(dotted)
 
@@ -160,9 +180,8 @@ def _not_followed(dotted: str) -> Answer:
     return Answer.open(Reason.NOT_FOLLOWED, "what it names", NO_REGISTRY, dotted)
 
 
-def _no_such_name(dotted: str, suggestion: Suggestion) -> Answer:
-    module_name, _, name = dotted.rpartition(".")
-    answer = _cannot_import(dotted, f"{module_name} has no {name!r}", suggestion.question)
+def _no_such_name(dotted: str, module_name: str, suggestion: Suggestion) -> Answer:
+    answer = _cannot_import(dotted, f"{module_name} has no {suggestion.written!r}", suggestion.question)
     return replace(answer, suggestion=suggestion)
 
 

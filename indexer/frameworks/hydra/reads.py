@@ -66,7 +66,9 @@ def lines_of(block: CodeBlock) -> tuple[int, int]:
     """Return the first and the last line of a function."""
     number = block.function.number if block.function else 0
     extents = block.library.sketch(block.path).functions
-    return extents[number - 1][:2] if 0 < number <= len(extents) else (1, sys.maxsize)
+    if not 0 < number <= len(extents):
+        return 1, sys.maxsize
+    return extents[number - 1][0], extents[number - 1][1]
 
 
 def _spelling(node: ast.expr) -> Keys:

@@ -45,7 +45,7 @@ class _DataclassField(NamedTuple):
 _Fields = dict[str, _DataclassField]
 
 
-def _fields(context: Context, cls: Class) -> _Fields:
+def dataclass_fields(context: Context, cls: Class) -> _Fields:
     """Return the fields of a class, those of its dataclass ancestors first."""
     fields: _Fields = {}
     for base in reversed(resolution_order(cls)):
@@ -89,7 +89,7 @@ def _options(assigned: Value, inherited: _DataclassField | None) -> Keywords:
 
 
 def _stored_fields(context: Context, cls: Class) -> _Fields:
-    return {name: field for name, field in _fields(context, cls).items() if not field.is_init_only}
+    return {name: field for name, field in dataclass_fields(context, cls).items() if not field.is_init_only}
 
 
 def _field_values(
@@ -141,7 +141,7 @@ def _dataclass(context: Context, cls: Value = None, /, **options: Value) -> Valu
         if options.get("frozen"):
             cls.generated[FROZEN] = True
         if options.get("init", True):
-            _generate(context, cls, "__init__", partial(_generated_init, _fields(context, cls)))
+            _generate(context, cls, "__init__", partial(_generated_init, dataclass_fields(context, cls)))
         if options.get("eq", True):
             _generate(context, cls, "__eq__", _generated_eq)
     return cls
@@ -227,7 +227,7 @@ def _as_dict(context: Context, obj: Instance) -> Value:
 def _init_tuple_class(context: Context, cls: Class, *statement: Value) -> Value:
     extends_named_tuple = any(isinstance(base, Class) for base in cls.bases)
     if not extends_named_tuple:
-        cls.generated["_fields"] = tuple(_fields(context, cls))
+        cls.generated["_fields"] = tuple(dataclass_fields(context, cls))
         _generate(context, cls, "__new__", _new_tuple, "static")
         _generate(context, cls, "_asdict", _tuple_as_dict)
         _generate(context, cls, "_replace", _replace_in_tuple)
@@ -235,7 +235,7 @@ def _init_tuple_class(context: Context, cls: Class, *statement: Value) -> Value:
 
 
 def _new_tuple(cls: Class, context: Context, subclass: Value, /, *args: Value, **keywords: Value) -> Value:
-    values = _field_values(context, cls, _fields(context, cls), args, keywords)
+    values = _field_values(context, cls, dataclass_fields(context, cls), args, keywords)
     instance = Instance(subclass, list(args), keywords, context.new_dict(is_namespace=True))
     instance.content = tuple(values.values())
     instance.attributes.entries.update(values.items())
@@ -243,12 +243,12 @@ def _new_tuple(cls: Class, context: Context, subclass: Value, /, *args: Value, *
 
 
 def _tuple_as_dict(cls: Class, context: Context, instance: Value) -> Value:
-    values = _attributes(context, instance, _fields(context, cls))
+    values = _attributes(context, instance, dataclass_fields(context, cls))
     return context.call(External("builtins.dict"), [], values)
 
 
 def _replace_in_tuple(cls: Class, context: Context, instance: Instance, /, **changes: Value) -> Value:
-    values = _attributes(context, instance, _fields(context, cls))
+    values = _attributes(context, instance, dataclass_fields(context, cls))
     return _new_tuple(cls, context, instance.of, **(values | changes))
 
 

@@ -1,0 +1,156 @@
+"""`check` on a Hydra project. Each verdict is held against running the project with the real Hydra."""
+
+from small_zoos import cases, complaints, judge, lay_out
+
+PRIMARY, SMALL, WIDE, MODELS, SCRIPT = (
+    "conf/config.yaml",
+    "conf/model/small.yaml",
+    "conf/experiment/wide.yaml",
+    "src/parts/models.py",
+    "train.py",
+)
+PROJECT = {
+    MODELS: """
+        import dataclasses, functools
+
+        class Net:
+            def __init__(self, width, depth=1): ...
+
+        class Tree:
+            def __init__(self, leaves=2): ...
+
+        @dataclasses.dataclass
+        class Record:
+            width: int
+            tags: list = dataclasses.field(default_factory=list)
+
+        shallow = functools.partial(Net, depth=0)
+    """,
+    "site/kit/__init__.py": "from kit.trainers import Trainer\n",
+    "site/kit/trainers.py": """
+        import os
+
+        def with_defaults(function):
+            def wrapper(self, *args, **kwargs):
+                # change
+                kwargs = dict(list({"seed": os.getpid()}.items()) + list(kwargs.items()))
+                return function(self, **kwargs)
+            return wrapper
+
+        class Trainer:
+            @with_defaults
+            def __init__(self, *, seed, max_epochs=1): ...
+    """,
+    SCRIPT: """
+        import hydra
+        from hydra.utils import instantiate
+
+        def report(model):
+            print(model._target_)
+
+        @hydra.main(version_base=None, config_path="conf", config_name="config")
+        def main(cfg):
+            instantiate(cfg.model)
+            instantiate(cfg.trainer)
+            report(cfg.model)
+            print(cfg.size)
+
+        if __name__ == "__main__":
+            main()
+    """,
+    PRIMARY: """
+        defaults:
+          - _self_
+          - model: small
+          - experiment: null
+        size: 8
+        trainer:
+          _target_: kit.Trainer
+          max_epochs: 2
+    """,
+    SMALL: "_target_: src.parts.models.Net\nwidth: ${size}\n",
+    "conf/model/tree.yaml": "_target_: src.parts.models.Tree\n",
+    WIDE: """\
+        # @package _global_
+        defaults:
+          - override /model: tree
+        model:
+          leaves: 9
+    """,
+    "run.sh": "python train.py experiment=wide\n",
+}
+PLAIN_RUN = ("run.sh", "python train.py\n")
+
+
+@cases(
+    (None,),
+    ("the group 'model' has no option 'smal'; did you mean 'small'?", (PRIMARY, "small", "smal"), PLAIN_RUN),
+    (None, (PRIMARY, "small", "absent"), ("run.sh", "python train.py model=small\n")),
+    ("the group 'model' has no option 'tre'", (WIDE, "tree", "tre")),
+    ("cannot override 'modle'", (WIDE, "/model", "/modle")),
+    ("begin this file with '# @package _global_'", (WIDE, "# @package _global_\n", "")),
+    ("broken YAML", ("conf/model/tree.yaml", "_target_: [")),
+    ("there is no primary config 'main'", (SCRIPT, '"config")', '"main")')),
+    (None, (SCRIPT, '"config")', '"main")'), ("run.sh", "python train.py -cn config\n")),
+    (
+        None,
+        (SCRIPT, '"conf"', 'str(pathlib.Path(__file__).parent / "conf")'),
+        (SCRIPT, "import hydra\n", "import hydra, pathlib\n"),
+    ),
+    ("the config has no key 'sise'; did you mean 'size'?", (SMALL, "size", "sise"), PLAIN_RUN),
+    ("nothing registers the resolver 'oc.evn'", (SMALL, "size", "oc.evn:HOME"), PLAIN_RUN),
+)
+def test_each_option_is_composed(cli, monkeypatch, expected, edits):
+    judge(cli, monkeypatch, PROJECT, edits, expected)
+
+
+@cases(
+    ("Tree takes no 'leafs'; did you mean 'leaves'?", (WIDE, "leaves", "leafs")),
+    ("Net needs 'width'", (SMALL, "width: ${size}\n", ""), PLAIN_RUN),
+    (None, (SMALL, "width: ${size}\n", "_partial_: true\n"), PLAIN_RUN),
+    ("src.parts.models has no 'Nett'", (SMALL, "Net", "Nett"), PLAIN_RUN),
+    ("src.parts has no 'networks'", (SMALL, "models", "networks"), PLAIN_RUN),
+    (None, (SMALL, "Net", "Record"), PLAIN_RUN),
+    ("Record takes no 'tag'; did you mean 'tags'?", (SMALL, "Net", "Record\ntag: [a]"), PLAIN_RUN),
+    (None, (SMALL, "Net", "shallow\ndepth: 1"), PLAIN_RUN),
+    ("takes no 'colour'", (SMALL, "Net", "shallow\ncolour: 1"), PLAIN_RUN),
+    ("kit.Trainer takes no 'max_epoch'; did you mean 'max_epochs'?", (PRIMARY, "max_epochs", "max_epoch")),
+    (None, (PRIMARY, "max_epochs", "old"), ("site/kit/trainers.py", "# change", "kwargs.pop('old')")),
+    ("kit has no 'training'", (PRIMARY, "kit.Trainer", "kit.training.Trainer")),
+)
+def test_targets_are_called_as_instantiate_calls_them(cli, monkeypatch, expected, edits):
+    judge(cli, monkeypatch, PROJECT, edits, expected)
+
+
+@cases(
+    ("no config gives the key 'sise'; did you mean 'size'?", (SCRIPT, "cfg.size", "cfg.sise")),
+    ("no config gives the key 'model.widht'", (SCRIPT, "model._target_", "model.widht")),
+    (None, (SCRIPT, "model._target_", "model.leaves")),
+    (None, (SCRIPT, "cfg.size", "cfg.extra"), ("run.sh", "python train.py +extra=1\n")),
+    (None, (SCRIPT, "cfg.size", "cfg.extra if 'extra' in cfg else 0")),
+)
+def test_keys_that_code_reads_must_be_given(cli, monkeypatch, expected, edits):
+    judge(cli, monkeypatch, PROJECT, edits, expected)
+
+
+def test_a_read_is_reported_where_it_stands(cli):
+    lay_out(
+        PROJECT,
+        (SCRIPT, "print(cfg.size)", "print(cfg.trainer.max_epochs)  # cfg.max_epochs\n    print('é', cfg.max_epochs)"),
+    )
+    (finding,) = [row for row in cli("check", "--format", "json").json if row["severity"] != "note"]
+    assert (finding["file"], finding["line"], finding["column"]) == (SCRIPT, 14, 20)
+
+
+def test_an_option_is_not_tried_with_what_mends_the_default(cli, monkeypatch):
+    broken = "# @package _global_\ndefaults:\n  - /extra: absent\n"
+    edits = [(PRIMARY, "experiment: null", "experiment: broken"), ("conf/experiment/broken.yaml", broken)]
+    lay_out(PROJECT, *edits, ("conf/extra/one.yaml", "a: 1"), PLAIN_RUN, ("run.sh", ""))
+    (complaint,) = complaints(cli, monkeypatch)
+    assert complaint.startswith("conf/experiment/broken.yaml: error: the group 'extra' has no option 'absent'")
+
+
+def test_a_choice_that_follows_another_may_be_made_on_the_command_line(cli, monkeypatch):
+    follows = (PRIMARY, "- experiment: null", "- tuning: ${model}_fast\n  - experiment: null")
+    chosen = ("run.sh", "python train.py model=tree tuning=small_fast\n")
+    judge(cli, monkeypatch, PROJECT, [follows, ("conf/tuning/small_fast.yaml", "a: 1"), (WIDE, "a: 1"), chosen], None)

@@ -293,8 +293,8 @@ class Unreadable(NamedTuple):
     column: int = 1
 
 
-NEEDS_THE_FILE = "LibCST rejects this part of the file alone"
-"""A problem that is never shown: the whole file is tried next."""
+NEEDS_THE_FILE = Unreadable("LibCST rejects this part of the file alone")
+"""An answer that is never shown: the whole file is tried next."""
 
 
 class Positions(NamedTuple):

@@ -37,7 +37,7 @@ def answer(data: bytes, view: int = facts.OUTLINE, *, positions: bool = False) -
 def answer_excerpt(data: bytes, view: int, *, positions: bool = False) -> facts.Answer:
     """Return the same as `answer`, given only the text of the view."""
     found = _collect(data.decode(errors="surrogatepass"), view, positions)
-    return found or facts.Unreadable(facts.NEEDS_THE_FILE)
+    return found or facts.NEEDS_THE_FILE
 
 
 def _parse(text: str, view: int, positions: bool) -> facts.Answer:
@@ -45,7 +45,7 @@ def _parse(text: str, view: int, positions: bool) -> facts.Answer:
         tree = ast.parse(text)
     except (SyntaxError, ValueError) as error:
         refusal = refusal_of(error)
-        if _PAST_LIMITS.search(refusal.problem):
+        if _PAST_LIMITS.search(str(error)):
             return refusal
         # This may be syntax newer than our Python, which LibCST can still read.
         return _collect(text, view, positions) or refusal

@@ -138,7 +138,7 @@ class Parser:
             self._progress(min(len(self._answers), asked), asked)
 
     def _accept(self, question: Question, answer: facts.Answer | Sketch) -> None:
-        if isinstance(answer, facts.Unreadable) and answer.problem == facts.NEEDS_THE_FILE:
+        if answer == facts.NEEDS_THE_FILE:
             self._start(question)
         else:
             self._answers[question] = answer

@@ -65,11 +65,24 @@ def _within_tree(zoo: Zoo, entries: list[Entry], label: str, subject: str, remed
     is_listed = second.by_path and second.profile.manifest
     effect = "loading the registry raises an error" if is_listed else _EFFECTS[second.repeat]
     severity: Severity = "error"
-    if all(entry.loaded is False and not entry.by_path and not entry.loaded_by for entry in involved):
+    if all(_is_left_out(zoo, entry) for entry in involved):
         severity = "warning"
         effect += ", though start-up loads neither"
     problem = f"{label} is already registered"
     yield Report(severity, second.site, f"{subject} by {len(involved)}", problem, f"{remedy}; {effect}", related)
+
+
+def _is_left_out(zoo: Zoo, entry: Entry) -> bool:
+    """Tell whether no program that we can show makes an entry, in a registry that such programs do fill.
+
+    A loader may still import its file by a path from a config, but nothing shows that one run gets two such files.
+    """
+    if entry.by_path or entry.loaded_by or entry.loaded:
+        return False
+    if entry.loaded is False:
+        return True
+    peers = (peer for peer in zoo.entries if peer.registry == entry.registry)
+    return entry.owner not in zoo.loading.possible and any(peer.loaded or peer.loaded_by for peer in peers)
 
 
 def _clash(zoo: Zoo, first: Entry, second: Entry) -> bool:

@@ -128,3 +128,28 @@ def test_a_name_from_a_package_that_is_not_here_is_only_a_note(findings):
     """
     write({"tasks.py": source})
     assert findings() == [("dynamic-registration", "note")]
+
+
+def test_two_files_that_only_a_loader_of_paths_may_reach_are_a_warning(findings):
+    write(
+        {
+            "exam/__init__.py": "",
+            "exam/registry.py": """
+                FILTERS = {}
+
+                def register(name):
+                    def add(cls):
+                        assert name not in FILTERS
+                        FILTERS[name] = cls
+                        return cls
+                    return add
+            """,
+            "exam/filters.py": "from exam.registry import register\n@register('lower')\nclass Lower: ...",
+            "exam/tasks/easy/parsing.py": "from exam.registry import register\n@register('parse')\nclass Parse: ...",
+            "exam/tasks/hard/parsing.py": "from exam.registry import register\n@register('parse')\nclass Parse: ...",
+            "run.py": "import exam.filters",
+        }
+    )
+    assert findings() == [("duplicate-registration", "warning")]
+    write({"run.py": "import exam.filters, exam.tasks.easy.parsing, exam.tasks.hard.parsing"})
+    assert findings() == [("duplicate-registration", "error")]

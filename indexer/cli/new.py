@@ -17,8 +17,8 @@ from indexer.render.starters import as_text
 def command(name: str, python: str | None, lock: str | None) -> None:
     """Print a config to start from, in the zoo's own format.
 
-    Required keys come first. The others are comments, with their defaults.
+    It follows the zoo's own configs for NAME. The keys that it does not set are comments, with their defaults.
     """
     with progress() as reporter, read_sources(make_request(lock=lock, python=python), reporter) as sources:
-        keys, suffix = starter(sources, name)
-    show(as_text(keys, suffix))
+        config = starter(sources, name)
+    show(as_text(config.keys, config.suffix, config.heading))

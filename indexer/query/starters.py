@@ -2,7 +2,7 @@
 
 import ast
 import contextlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from indexer.lock import members
@@ -19,14 +19,17 @@ class StarterKey:
 
     name: str
     value: Json = ABSENT
-    """For a key that is not required, its default, if that is plain data."""
+    """What it is set to, or else its default if that is plain data."""
     source: str = ""
     """The default as the code spells it."""
-    is_required: bool = True
+    is_written: bool = True
+    """Whether the new config sets it. A required key is set even where its value is left to the user."""
     type: str = ""
     doc: str = ""
     keys: "tuple[StarterKey, ...] | None" = None
     """The keys inside it, if it is a mapping."""
+    is_list: bool = False
+    """That mapping is the one item of a list."""
 
 
 def keys_of(
@@ -41,7 +44,7 @@ def keys_of(
     else:
         keys = _of_parameters(index, component.target or "")[positional:]
     to_write = [key for key in keys if key.name not in supplied]
-    return sorted(to_write, key=lambda key: not key.is_required)
+    return sorted(to_write, key=lambda key: not key.is_written)
 
 
 def _of_fields(index: Index, config: str) -> list[StarterKey]:
@@ -54,7 +57,7 @@ def _of_fields(index: Index, config: str) -> list[StarterKey]:
             name=next((alias for alias in field.aliases if alias != "*"), field.name),
             value=field.default,
             source=field.default_source or "",
-            is_required=field.required and field.name not in filled_by_code,
+            is_written=field.required and field.name not in filled_by_code,
             type=field.type,
             doc=field.doc or parameters.doc_of(index, config, field.name, owner) or "",
         )
@@ -75,7 +78,7 @@ def _of_parameters(index: Index, target: str) -> list[StarterKey]:
             name=name,
             value=literal(parameter.default or ""),
             source=parameter.default or "",
-            is_required=parameter.default is None,
+            is_written=parameter.default is None,
             type=parameter.annotation or "",
             doc=function_docs.get(name) or parameters.doc_of(index, target, name, owner, parameter.default) or "",
         )
@@ -98,6 +101,16 @@ def _as_json(value: object) -> Json:
     if value is None or isinstance(value, str | int | float):
         return value
     raise ValueError(value)
+
+
+def with_values(keys: Sequence[StarterKey], values: Mapping[str, Json]) -> list[StarterKey]:
+    """Return keys with those that another config sets given its values, in its order and before the rest."""
+    unset = {key.name: key for key in keys}
+    written = []
+    for name, value in values.items():
+        key = unset.pop(name, StarterKey(name))
+        written.append(replace(key, value=value, source="", is_written=True))
+    return [*written, *unset.values()]
 
 
 def nested(path: Sequence[str], keys: Sequence[StarterKey]) -> list[StarterKey]:

@@ -1,8 +1,9 @@
-"""Chooses the sections of a new params file: a model with its first data processor, or one data processor alone."""
+"""Chooses the sections of a new params file: a model with a data processor, or one data processor alone."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from indexer.frameworks.cerebras.examples import ShippedRun
 from indexer.frameworks.cerebras.layout import handled_elsewhere, layouts_of, routes_to
 from indexer.lock import members
 from indexer.lock.index import Index
@@ -24,12 +25,16 @@ class NewSection(NamedTuple):
     """The keys that the zoo fills in, so that the file need not."""
 
 
-def parts_of_file(index: Index, subject: Registration) -> Iterator[NewSection]:
-    """Yield the sections of a new file for a model or a data processor."""
+def parts_of_file(index: Index, subject: Registration, example: ShippedRun | None) -> Iterator[NewSection]:
+    """Yield the sections of a new file for a model or a data processor, with the layout and the data of an example."""
     layouts = layouts_of(index)
     # A zoo with no table is older than the trainer's layout.
     layout = layouts[0] if index.has_table else layouts[-1]
-    for component in (subject, *_usable_processors(index, subject)[:1]):
+    processors = _usable_processors(index, subject)
+    if example:
+        layout = example.layout
+        processors = index.referenced(subject, PROCESSOR, example.processor)
+    for component in (subject, *processors[:1]):
         path, shape = next(routes_to(layout.shape, KINDS[component.kind]))
         naming_key = None
         if index.has_table or component.kind == PROCESSOR:

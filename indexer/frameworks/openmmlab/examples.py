@@ -1,0 +1,71 @@
+"""Finds where a library's own configs put a component, and which of those configs a new one should inherit from."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+
+from indexer.configs.loading import LoadedConfig
+from indexer.configs.tree import Table, Value, children
+
+ITEM = "[]"
+"""Stands in a path for any item of a list."""
+ComponentPath = tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class UsualPlace:
+    """Where most configs have a component, and one config that has it there."""
+
+    path: ComponentPath
+    config: str
+    section: Table
+
+
+def usual_place(configs: Sequence[LoadedConfig], names: Collection[str]) -> UsualPlace | None:
+    """Return the place at which the configs most often have a component of one of these names."""
+    found: dict[ComponentPath, list[tuple[LoadedConfig, Table]]] = defaultdict(list)
+    for config in configs:
+        for path, section in _deepest_places(config, names):
+            found[path].append((config, section))
+    if not found:
+        return None
+    path = max(found, key=lambda path: len(found[path]))
+
+    variables = Counter(variable for config in configs for variable in config.values)
+    usual = {variable for variable, number in variables.items() if 2 * number > len(configs)}
+    heirs = Counter(base for config in configs for base in config.bases)
+
+    def fitness(candidate: tuple[LoadedConfig, Table]) -> tuple[int, int]:
+        # A whole config and no fragment; and of those, the one that the library itself builds on most.
+        config, _ = candidate
+        return len(usual.intersection(config.values)), heirs[config.path]
+
+    config, section = max(found[path], key=fitness)
+    return UsualPlace(path, config.path, section)
+
+
+def _deepest_places(config: LoadedConfig, names: Collection[str]) -> list[tuple[ComponentPath, Table]]:
+    """Return where each section that a config writes ends up.
+
+    train_pipeline = [dict(type="Resize")]  # only a variable
+    train_dataloader = dict(dataset=dict(pipeline=train_pipeline))  # this is what the library reads
+    """
+    deepest: dict[object, tuple[ComponentPath, Table]] = {}
+    for path, section in _components(config.values, ()):
+        if path and section["type"] in names:
+            written_at = section.places.get("type")
+            if written_at not in deepest or len(path) > len(deepest[written_at][0]):
+                deepest[written_at] = path, section
+    return list(deepest.values())
+
+
+def _components(value: Value, path: ComponentPath) -> Iterator[tuple[ComponentPath, Table]]:
+    if type(value) is not Table:
+        for item in children(value):
+            yield from _components(item, (*path, ITEM))
+        return
+    if isinstance(value.get("type"), str):
+        yield path, value
+    for key, inner in value.items():
+        if isinstance(key, str) and key.isidentifier():  # so that it can be written as a keyword
+            yield from _components(inner, (*path, key))

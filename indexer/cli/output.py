@@ -10,7 +10,7 @@ from contextlib import contextmanager
 import click
 
 from indexer.plumbing.codec import Json
-from indexer.render.terminal import printable
+from indexer.render.terminal import inert_in_ci, printable
 
 _PATIENCE = 0.5
 _WIDTH = 36
@@ -51,11 +51,11 @@ def show_json(data: Json) -> None:
 
 
 def notice(text: str) -> None:
-    click.echo(printable(text), err=True)
+    click.echo(inert_in_ci(printable(text)), err=True)
 
 
 def complain(text: str) -> None:
-    lines = "\n  ".join(map(printable, text.split("\n  ")))
+    lines = inert_in_ci("\n  ".join(map(printable, text.split("\n  "))))
     click.echo(f"{click.style('error', fg='red', bold=True)}: {lines}", err=True, color=_colour())
 
 

@@ -10,7 +10,7 @@ import click
 from indexer.plumbing.codec import Json
 from indexer.plumbing.findings import REACHED, Finding, Location
 from indexer.plumbing.paths import absolute, relative, repository_root
-from indexer.render.terminal import bold, dim, printable
+from indexer.render.terminal import bold, dim, inert_in_ci, printable
 
 _MOST_ALIKE = 5
 _MOST_CONFIGS = 3
@@ -59,7 +59,7 @@ def as_text(findings: Sequence[Finding]) -> str:
         lines += [f"  and {len(others) - _MOST_ALIKE} more"] if len(others) > _MOST_ALIKE else []
         lines += [f"  {text}" for text in _related(first)]
         lines += [f"  {printable(first.advice)}"] if first.advice else []
-    return "\n".join(lines)
+    return inert_in_ci("\n".join(lines))  # hooks print this in CI
 
 
 def as_json(findings: Sequence[Finding]) -> str:

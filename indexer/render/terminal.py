@@ -19,6 +19,13 @@ def printable(text: object) -> str:
     return line if line.isprintable() else re.sub(_CONTROL, lambda match: ascii(match.group())[1:-1], line)
 
 
+def inert_in_ci(text: str) -> str:
+    """Return lines in which a CI runner finds no command: `##[error]` or `##vso[` anywhere, `::` at a line's start."""
+    text = re.sub(r"##(?=(?:vso)?\[)", "## ", text, flags=re.IGNORECASE)
+    # Colours may come before it, and are stripped where the output is no terminal.
+    return re.sub(r"^((?:\s|\x1b\[\d*m)*)::", r"\1: :", text, flags=re.MULTILINE)
+
+
 def width() -> int:
     # Importing `shutil` for its `get_terminal_size` would add a twentieth to the time of a query.
     columns = 0

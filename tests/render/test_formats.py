@@ -1,6 +1,7 @@
 """Each output format is well formed, and hostile text stays text in it."""
 
 import json
+import os
 import re
 import shutil
 import subprocess
@@ -113,3 +114,12 @@ def test_the_depth_of_a_neighbourhood(sample, cli):
     near, far = (cli("graph", "vit", "--depth", depth).out for depth in (1, 2))
     assert "VitModel" in near and "torch.nn.Module" not in near and "torch.nn.Module" in far
     assert "Gptj" not in cli("graph", "vit", "--depth", 3).out
+
+
+def test_text_has_no_command_for_a_ci_runner(cli):
+    name = "##[error]x ##vso[task.complete]"
+    zoo(**{"::warning::a": model(name) + model(name, "Other")})
+    os.chdir("zoo")
+    printed = cli("check", ".").out + cli("describe", name, "--lock", "##[group].lock").err
+    assert "## [error]x ## vso[task.complete]" in printed
+    assert not re.search(r"##(vso)?\[|^\s*::", printed, re.MULTILINE)

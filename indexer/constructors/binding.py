@@ -1,5 +1,6 @@
 """Gives a call's arguments to a function's parameters, and says which of a config's keys do not fit."""
 
+import shlex
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -8,6 +9,7 @@ from indexer.configs.tree import UNKNOWN, Table
 from indexer.constructors.code import Function
 from indexer.constructors.uses import Fault, Use
 from indexer.plumbing.findings import suggest
+from indexer.plumbing.key_advice import advise_on_key
 from indexer.plumbing.spelling import is_misspelling
 from indexer.source import facts
 from indexer.source.argument_map import map_arguments
@@ -108,7 +110,7 @@ def key_not_taken(
         return [Fault("unknown-key", place, subject, problem, "no base has a dict here to replace, so remove it")]
     unset = [name for name in offers if name not in (use.arguments or ())]
     suggestion = suggest(str(key), unset, 0.7)
-    advice = suggestion.question or "remove it"
+    advice = suggestion.question or advise_on_key(str(key), unset, f"zoo-index describe {shlex.quote(use.name)}")
     is_slip = is_misspelling(str(key), unset)
     return [Fault("unknown-key", place, subject, problem, advice, is_misspelling=is_slip, suggestion=suggestion)]
 

@@ -66,7 +66,9 @@ def test_a_decorator_that_gives_the_class_back_hides_nothing_whatever_its_name(p
         @remember
         class Plain: ...
         """
-    assert problems("type='Plain', width=1", code) == ["Plain takes no 'width'; remove it"]
+    assert problems("type='Plain', width=1", code) == [
+        "Plain takes no 'width'; it takes no other key, so remove this one"
+    ]
 
 
 def test_an_unread_decorator_may_make_a_constructor_whatever_its_name(problems):

@@ -5,6 +5,7 @@ from dataclasses import replace
 from indexer.frameworks.cerebras.issues import MAX_ADVISED, Issue, missing_key, name_of, shape_in_words
 from indexer.frameworks.cerebras.sections import Section
 from indexer.plumbing.findings import Severity, suggest
+from indexer.plumbing.key_advice import advise_on_key
 from indexer.plumbing.spelling import is_misspelling
 from indexer.source.yamltree import MappingEntry
 
@@ -91,4 +92,9 @@ class MappingKeys:
         else:
             return []
         suggestion = suggest(key, usable, 0.7)
-        return [replace(issue, advice=suggestion.question, key=key, suggestion=suggestion)]
+        advice = suggestion.question
+        if wants_advice and not advice:
+            unset = [spelling for spelling in usable if section.keys[spelling] not in self.filled]
+            listing = f"zoo-index describe {section.target}" if section.target else ""
+            advice = advise_on_key(key, [spelling for spelling in unset if spelling not in self._handled], listing)
+        return [replace(issue, advice=advice, key=key, suggestion=suggestion)]

@@ -235,10 +235,10 @@ class ParamsChecker:
         if issue.rule not in ("unknown-key", "ignored-key"):
             return issue
         homes = self._sections_that_take(issue.key)
-        where = ""
-        if homes:
-            where = "it belongs under " + " or ".join(homes[:_MAX_HOMES_NAMED])
-        return replace(issue, advice=sentence(where, issue.advice) or "remove it")
+        if not homes:
+            return issue
+        where = "it belongs under " + " or ".join(homes[:_MAX_HOMES_NAMED])
+        return replace(issue, advice=sentence(where, issue.suggestion.question if issue.suggestion else ""))
 
     def _sections_that_take(self, key: str) -> list[str]:
         """Return the names of the file's sections that take a key, and of those that could be added inside them."""

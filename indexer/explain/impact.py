@@ -3,8 +3,10 @@
 import os
 from collections.abc import Iterable, Sequence
 
+from indexer.configs.formats import is_data_file
 from indexer.explain.names import Sources
 from indexer.explain.reach import ChangedPart, Dependents, Impact, node_of_registration
+from indexer.explain.usages import inheritors
 from indexer.lock.index import Index
 from indexer.lock.records import Registration
 from indexer.pipeline.history import changed_since, content_at
@@ -20,7 +22,7 @@ def impact(sources: Sources, asked: Sequence[str], since: str | None) -> list[Im
     dependents = Dependents(zoo)
     changes = []
     if since is not None:
-        changes += [ChangedPart(relative(path), dependents.of_file(path)) for path in changed_since(since)]
+        changes += [_change_of_file(path, dependents) for path in changed_since(since)]
     for text in asked:
         changes += _changes_meant_by(text, zoo, dependents)
 
@@ -35,7 +37,25 @@ def impact(sources: Sources, asked: Sequence[str], since: str | None) -> list[Im
             narrowed = ChangedPart(label, [node_of_registration(registration_id) for registration_id in edited])
             changes = [narrowed if change.label == label else change for change in changes]
             removed += _removals(zoo, label, edited)
-    return dependents.reach(changes) + removed
+    return [*dependents.reach(changes), *removed, *_configs_that_inherit(sources, changes)]
+
+
+def _configs_that_inherit(sources: Sources, changes: list[ChangedPart]) -> list[Impact]:
+    """Return the configs that have a changed file among their bases, however remotely."""
+    impacts: dict[str, Impact] = {}
+    for change in changes:
+        if change.path and _may_be_config(change.path, sources):
+            for heir in map(relative, inheritors(sources.uses, change.path)):
+                impacts.setdefault(heir, Impact("config file", heir, [change.label, heir]))
+    return [impacts[heir] for heir in sorted(impacts)]
+
+
+def _may_be_config(path: str, sources: Sources) -> bool:
+    """Tell whether it is worth loading every config to find a file's heirs. A deleted file may have been a base."""
+    if not path.endswith(".py"):
+        return is_data_file(path)
+    module = sources.zoo.machine.modules.get(path)
+    return module not in sources.zoo.loading.possible
 
 
 def _changes_meant_by(text: str, zoo: Zoo, dependents: Dependents) -> list[ChangedPart]:
@@ -50,7 +70,7 @@ def _changes_meant_by(text: str, zoo: Zoo, dependents: Dependents) -> list[Chang
         path = absolute(text, start)
         if os.path.exists(path):
             files = [file for file in library.tree.paths if is_within(file, path)]
-            return [ChangedPart(relative(file), dependents.of_file(file)) for file in files]
+            return [_change_of_file(file, dependents) for file in files]
 
     symbols = dependents.of_file(absolute(text))  # of a file that has been deleted
     if not symbols and "/" not in text:
@@ -59,6 +79,10 @@ def _changes_meant_by(text: str, zoo: Zoo, dependents: Dependents) -> list[Chang
         question = did_you_mean(text, {record.name for record in zoo.entries.values()})
         raise ZooIndexError(sentence(f"{text} is not a file, a registered name or a dotted name in the tree", question))
     return [ChangedPart(text, symbols)]
+
+
+def _change_of_file(path: str, dependents: Dependents) -> ChangedPart:
+    return ChangedPart(relative(path), dependents.of_file(path), path)
 
 
 def _change_of_registration(record: Registration, dependents: Dependents) -> ChangedPart:

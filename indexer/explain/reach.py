@@ -22,6 +22,8 @@ class ChangedPart:
     label: str
     symbols: list[Symbol]
     """The nodes of the graph that it touches."""
+    path: str | None = None
+    """Its file, if it is a whole one."""
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 import os
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from indexer.explain.names import Sources
@@ -76,8 +77,8 @@ def _python_config(sources: Sources, index: Index, component: Registration) -> S
     keys = [StarterKey("type", component.name), *keys_of(index, component)]
     loaded = [sources.uses.load(path) for path in sources.uses.configs if path.endswith(".py")]
     configs = [config for config in loaded if config.values and not config.error]
-    place = usual_place(configs, {component.name})
-    place = place or usual_place(configs, _relatives(index, component))
+    places = (usual_place(configs, names) for names in _itself_and_its_like(index, component))
+    place = next(filter(None, places), None)
     if place is None:
         variable = component.kind if component.kind.isidentifier() else "component"
         return Starter(nested([variable], keys), ".py")
@@ -99,14 +100,17 @@ def _python_config(sources: Sources, index: Index, component: Registration) -> S
     return Starter([StarterKey("_base_", relative(place.config)), *keys], ".py")
 
 
-def _relatives(index: Index, component: Registration) -> set[str]:
-    """Return the names that could stand where a component does: its registered ancestors, and its neighbours."""
-    folder = os.path.dirname(component.file or "")
+def _itself_and_its_like(index: Index, component: Registration) -> Iterator[set[str]]:
+    """Yield names that could stand where a component does: its own, its ancestors', and those from its folder.
+
+    A registry of models has backbones, necks and losses alike, so the registry alone says too little.
+    """
+    yield {component.name}
     same_registry = [other for other in index.registrations if other.registry == component.registry]
-    bases = set(index.mro(component.target or ""))
-    # A registry of models has backbones, necks and losses alike, so the registry alone says too little.
-    ancestors = {other.name for other in same_registry if other.target in bases and other is not component}
-    return ancestors | {other.name for other in same_registry if os.path.dirname(other.file or "") == folder}
+    lineage = index.mro(component.target or "")
+    yield {other.name for other in same_registry if other.target in lineage}
+    folder = os.path.dirname(component.file or "")
+    yield {other.name for other in same_registry if os.path.dirname(other.file or "") == folder}
 
 
 # Any other YAML, JSON or TOML

@@ -24,4 +24,5 @@ RULES = {
     "missing-path": "A registered directory does not exist.",
     "unpaired-config": "A config is registered under a name that nothing else has.",
     "name-mismatch": "A config's discriminator refuses the registered name.",
+    "copied-model": "A model's folder is not registered, or its params files name another model.",
 }

@@ -6,6 +6,7 @@ from posixpath import basename, dirname
 
 from indexer.explain.additions import registration_to_add
 from indexer.explain.explanations import Explanation
+from indexer.interpreter.trace import Site
 from indexer.interpreter.values import Class, Function
 from indexer.plumbing.errors import count, did_you_mean, sentence
 from indexer.plumbing.findings import Location
@@ -13,6 +14,7 @@ from indexer.plumbing.paths import relative
 from indexer.registries.ledger import Entry, RegistrationFault
 from indexer.workspace.roles import is_test
 from indexer.zoo.assemble import Zoo
+from indexer.zoo.model_folders import unregistered_models
 
 _DEFINITION = re.compile(rb"^(?:\xef\xbb\xbf)?(?:class|def) +(\w+)", re.MULTILINE)
 """It only picks the files to import. Whether one does define the name is then seen from its module."""
@@ -101,6 +103,10 @@ def _definitions_meant_by(zoo: Zoo, name: str) -> Iterator[tuple[Class | Functio
     `sea_otter` may mean `SeaOtter`, or with a kind after it, `SeaOtterModel`. In a file or a folder that is called
     `sea_otter`, it may mean any `...Model`.
     """
+    for path, cls in unregistered_models(zoo):
+        if basename(dirname(path)) == name:
+            yield cls, zoo.location(Site(path, cls.definition.site), f"defines {cls.definition.name}")
+
     machine, library = zoo.machine, zoo.machine.library
     kinds = tuple({_folded(entry.kind).removesuffix("s") for entry in zoo.entries})
     spellings = {_folded(name) + suffix for suffix in ("", *kinds)}

@@ -8,6 +8,7 @@ from indexer.interpreter.values import Class, Function
 from indexer.plumbing.paths import ancestors, is_within
 from indexer.registries.ledger import Entry
 from indexer.zoo.assemble import Zoo
+from indexer.zoo.cerebras.unlisted import config_if_listed, names_accepted
 
 
 def registration_to_add(zoo: Zoo, definition: Class | Function, name: str) -> Addition | None:
@@ -19,11 +20,11 @@ def registration_to_add(zoo: Zoo, definition: Class | Function, name: str) -> Ad
         return _like_code(zoo, example, definition, name)
     if example.implied:
         return Addition(example.site.path, f"- {definition.target}", "to the list of each model that uses it")
-    return Addition(example.site.path, f"- name: {name}\n  path: {definition.target}", "as an entry like the others")
+    return _like_table_entry(zoo, example, definition, name)
 
 
-def _likeness(entry: Entry, definition: Class | Function) -> tuple[bool, bool, int]:
-    """Return a key that is greatest for a definition's relative, and else for its nearest neighbour."""
+def _likeness(entry: Entry, definition: Class | Function) -> tuple[bool, bool, bool, int]:
+    """Return a key that is greatest for what a definition was copied from, then a relative, then a neighbour."""
     registered = entry.value
     is_relative = False
     if isinstance(registered, Class) and isinstance(definition, Class):
@@ -34,7 +35,35 @@ def _likeness(entry: Entry, definition: Class | Function) -> tuple[bool, bool, i
     if isinstance(registered, Class | Function) and registered.scope.module.path:
         file = registered.scope.module.path
     shared_folders = sum(is_within(file, folder) for folder in ancestors(definition.scope.module.path or ""))
-    return type(registered) is type(definition), is_relative, shared_folders
+    is_namesake = (entry.target or "").endswith(f".{definition.definition.name}")
+    return type(registered) is type(definition), is_namesake, is_relative, shared_folders
+
+
+def _like_table_entry(zoo: Zoo, example: Entry, definition: Class | Function, name: str) -> Addition:
+    """Return an entry for a table of models, with the data processors of the example, since it must list some."""
+    where = "as an entry like the others"
+    key = example.profile.links.discriminators.get(example.kind, "")
+    config = config_if_listed(zoo.machine, definition, example) if isinstance(definition, Class) else None
+    accepted = names_accepted(zoo.machine, config, key) if config else None
+    if config and accepted is not None and name not in accepted:
+        taken = {entry.name for entry in zoo.entries if entry.kind == example.kind}
+        if free := [other for other in accepted if other not in taken]:
+            name = free[0]  # the one that the class is written for
+        else:
+            where += f", and in {config.definition.name} let `{key}` be Literal[{name!r}]"
+
+    registrar = next(registrar for registrar in example.profile.registrars if registrar.action == "entry")
+    lines = [f"- {registrar.name}: {name}", f"  {registrar.target}: {definition.target}"]
+    for list_key in registrar.references:
+        lines.append(f"  {list_key}:")
+        lines += [f"  - {target}" for target in _targets_listed_by(zoo, example)]
+    return Addition(example.site.path, "\n".join(lines), where)
+
+
+def _targets_listed_by(zoo: Zoo, example: Entry) -> list[str]:
+    """Return those of the classes that an entry lists which are there."""
+    missing = {entry.target for entry in zoo.entries if entry.missing}
+    return [target for target in example.pinned or () if target not in missing]
 
 
 def _like_code(zoo: Zoo, example: Entry, definition: Class | Function, name: str) -> Addition:

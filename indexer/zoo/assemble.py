@@ -27,6 +27,7 @@ class Zoo:
         """Each registration that the tree makes, in order, with its record."""
         self.layouts = self._record_maker.layouts
         """The shapes of its params files, if it is a zoo that has such files."""
+        self.params_files = self._record_maker.params_files
         self.unfound = self._record_maker.unfound
         """What to say of each name that was to be included and is not there."""
 

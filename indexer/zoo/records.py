@@ -36,7 +36,7 @@ class RecordMaker:
 
         entries = [entry for entry in reading.entries if not entry.owner.is_dependency]
         self._linker = Linker(machine, entries)
-        self._params_files = ParamsFiles(machine.library, {entry: self._linker.run_path(entry) for entry in entries})
+        self.params_files = ParamsFiles(machine.library, {entry: self._linker.run_path(entry) for entry in entries})
         self.registrations = {entry: self._registration(entry) for entry in entries}
 
     def all_records(self) -> list[Record]:
@@ -75,8 +75,8 @@ class RecordMaker:
             pinned=entry.pinned,
             losses=self._linker.losses(entry),
             run_path=self._stored(self._linker.run_path(entry)),
-            yaml_configs=self._params_files.in_folder(entry),
-            yaml_configs_of_others=self._params_files.of_others(entry),
+            yaml_configs=self.params_files.in_folder(entry),
+            yaml_configs_of_others=self.params_files.of_others(entry),
             dependencies=self._dependencies(entry, module),
             loaded_by=tuple(self._stored(path) or "" for path in entry.loaded_by),
         )

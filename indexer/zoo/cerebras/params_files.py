@@ -1,8 +1,9 @@
 """Finds the params files in each model's folder, and tells which of them are written for another model."""
 
 import fnmatch
+import re
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from posixpath import basename
 
 from indexer.plumbing.paths import is_within
@@ -10,6 +11,8 @@ from indexer.registries.ledger import Entry
 from indexer.registries.profiles.schema import Links, Section
 from indexer.source import yamltree
 from indexer.workspace.library import Library
+
+_SCALAR = re.compile(r"[\w./-]+")
 
 
 class ParamsFiles:
@@ -43,13 +46,28 @@ class ParamsFiles:
         foreign = [path for path in shared if self._names_another_model(path, entry)]
         return _short_names(foreign, entry.profile.links)
 
+    def paths(self, entry: Entry) -> list[str]:
+        return self._paths.get(entry, [])
+
+    def naming(self, entry: Entry, models: Collection[str]) -> list[tuple[str, yamltree.Node]]:
+        """Return the files in a model's folder that are for one of some models, each with the node of that name."""
+        found = []
+        for path in self.paths(entry):
+            text = self._library.content(path).replace(b"\0", b"").decode("latin-1")  # in UTF-16 too
+            if any(word in models for word in _SCALAR.findall(text)):  # which spares parsing most files
+                found += [(path, node) for node in self._model_names(path, entry) if node.value in models]
+        return found
+
     def _names_another_model(self, path: str, entry: Entry) -> bool:
+        named = {node.value for node in self._model_names(path, entry)}
+        return bool(named) and entry.name not in named
+
+    def _model_names(self, path: str, entry: Entry) -> list[yamltree.Node]:
         try:
             root = yamltree.read(self._library.content(path)).root
         except yamltree.YamlError:
-            return False  # the check of params files reports it
-        named = {name for layout in entry.profile.layouts.values() for name in _model_names(root, layout)}
-        return bool(named) and entry.name not in named
+            return []  # the check of params files reports it
+        return [node for layout in entry.profile.layouts.values() for node in _model_names(root, layout)]
 
 
 def _is_params_file(path: str, links: Links) -> bool:
@@ -63,13 +81,13 @@ def _short_names(paths: list[str], links: Links) -> tuple[str, ...]:
     return tuple(sorted(stem.removeprefix(links.yaml_prefix) for stem in stems))
 
 
-def _model_names(node: yamltree.Node, section: Section) -> Iterator[str]:
+def _model_names(node: yamltree.Node, section: Section) -> Iterator[yamltree.Node]:
     """Yield the names that a part of a file gives wherever its layout expects a model."""
     if section.holds == "model":
         for key in section.name or ("name",):
             name = node.get(key)
             if name and isinstance(name.value, str):
-                yield name.value
+                yield name
     for key, inner_section in section.keys.items():
         if inner := node.get(key):
             yield from _model_names(inner, inner_section)

@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import os
 import textwrap
+import tokenize
 from pathlib import Path
 
 from kit import TOOL
@@ -12,6 +13,36 @@ from pygls.uris import to_fs_path
 from pytest_lsp import ClientServerConfig, client_capabilities
 
 CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
+MODELS = '''
+from fruit.registry import MODELS
+
+@MODELS.register_module()
+class Picker:
+    def __init__(self, stem, label=""):
+        self.stem = MODELS.build(stem)
+
+class Part:
+    def __init__(self, frozen: bool = False): ...
+
+@MODELS.register_module()
+class Stem(Part):
+    """Holds the ```fruit``` up.
+
+    Args:
+        depth: How far down it goes.
+    """
+    def __init__(self, width=1, *, depth: int, **kwargs):
+        super().__init__(**kwargs)
+'''
+CONFIG = """
+default_scope = "fruit"
+model = dict(
+    type="Picker",
+    label="🍎 苹果", stem=dict(type="Stem", depth=18),
+)
+default_hooks = dict(save=dict(type="SaveHook", interval=2))
+"""
+CODE, APPLE = "fruit/models.py", "configs/apple.py"
 
 
 def uri(name):
@@ -19,13 +50,16 @@ def uri(name):
 
 
 @contextlib.asynccontextmanager
-async def editing(*args, encoding="utf-16", root="."):
+async def editing(*args, encoding="utf-16", root=".", capabilities=None, options=None):
+    """Unless `capabilities` are given, the client is Neovim."""
     client = await ClientServerConfig([TOOL, "server", *args]).start()
     client.feature(lsp.CLIENT_REGISTER_CAPABILITY)(lambda params: None)
-    capabilities = client_capabilities("neovim@v0.11.0")
-    capabilities.general.position_encodings = [encoding]
+    if capabilities is None:
+        capabilities = client_capabilities("neovim@v0.11.0")
+        capabilities.general.position_encodings = [encoding]
+    params = lsp.InitializeParams(capabilities, root_uri=uri(root), initialization_options=options)
     try:
-        await client.initialize_session(lsp.InitializeParams(capabilities, root_uri=uri(root)))
+        await client.initialize_session(params)
         yield Editor(client, encoding)
     finally:
         await client.shutdown_session()
@@ -39,7 +73,7 @@ class Editor:
 
     def type(self, name, text=None):
         """Opens a file or changes it, and saves nothing."""
-        text = Path(name).read_text() if text is None else textwrap.dedent(text)
+        text = self.text(name) if text is None else textwrap.dedent(text)
         self._version += 1
         self.client.diagnostics.pop(uri(name), None)
         if name in self.texts:
@@ -65,7 +99,17 @@ class Editor:
         self.client.text_document_did_close(lsp.DidCloseTextDocumentParams(lsp.TextDocumentIdentifier(uri(name))))
 
     def text(self, name):
-        return self.texts[name] if name in self.texts else Path(name).read_text()
+        """What the editor shows of a file: with no byte order mark, and in the encoding that Python declares."""
+        if name in self.texts:
+            return self.texts[name]
+        with tokenize.open(name) as file:
+            return file.read()
+
+    def report(self, name, change=lsp.FileChangeType.Changed):
+        """Tells of a change on the disk."""
+        self.client.workspace_did_change_watched_files(
+            lsp.DidChangeWatchedFilesParams([lsp.FileEvent(uri(name), change)])
+        )
 
     def at(self, name, around):
         """The document, and the position of the `|` in a piece of its text."""
@@ -98,12 +142,19 @@ class Editor:
                 text = text[:start] + new + text[end:]
             self.type(name, text)
 
+    async def until(self, condition):
+        for _ in range(6000):
+            if condition():
+                return
+            await asyncio.sleep(0.01)
+        raise AssertionError((self.client.diagnostics, self.client.messages))
+
     async def finds(self, name, expected):
         """Waits for a file's findings to be these: each rule, with the text that it underlines."""
         found = None
         for _ in range(6000):
             if (diagnostics := self.client.diagnostics.get(uri(name))) is not None:
-                with contextlib.suppress(IndexError, UnicodeError):  # they are about an earlier text
+                with contextlib.suppress(IndexError, UnicodeError, OSError):  # they are about an earlier text
                     if (found := [(it.code, self.covered(name, it.range)) for it in diagnostics]) == expected:
                         return diagnostics
             await asyncio.sleep(0.01)

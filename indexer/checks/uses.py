@@ -1,7 +1,7 @@
 """Turns the faults of uses into findings: one for each place, however many configs reach it."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
 from indexer.checks.ignoring import is_ignored
@@ -9,7 +9,7 @@ from indexer.configs.tree import ConfigError, Reader
 from indexer.constructors.checker import Review
 from indexer.constructors.uses import Certainty, Fault
 from indexer.plumbing.doubts import Doubt, Results, in_order
-from indexer.plumbing.findings import REACHED, Finding, Location, Severity, in_reading_order
+from indexer.plumbing.findings import ALSO, REACHED, Finding, Location, Severity, in_reading_order
 from indexer.uses.gathering import Uses
 
 
@@ -31,10 +31,21 @@ def check_uses(uses: Uses, paths: Iterable[str], *, are_named: bool = False) -> 
             doubts.update(review.doubts)
             for fault in review.faults:
                 _record(by_place, fault, config, is_named=are_named)
+    return Results(tuple(_report(uses.read, by_place.values())), in_order(doubts))
 
-    reported = [reached for reached in by_place.values() if not _is_silenced(uses.read, reached.fault)]
-    findings = in_reading_order(map(_to_finding, _one_for_each_cause(reported)))
-    return Results(tuple(findings), in_order(doubts))
+
+def findings_of(read: Reader, faults: Mapping[str, Iterable[Fault]]) -> list[Finding]:
+    """Return the findings of files that have been checked already, given the faults that each led to."""
+    by_place: dict[Hashable, _ReachedFault] = {}
+    for config in sorted(faults):
+        for fault in faults[config]:
+            _record(by_place, fault, config, is_named=False)
+    return _report(read, by_place.values())
+
+
+def _report(read: Reader, faults: Iterable[_ReachedFault]) -> list[Finding]:
+    reported = [reached for reached in faults if not _is_silenced(read, reached.fault)]
+    return in_reading_order(map(_to_finding, _one_for_each_cause(reported)))
 
 
 def _reviews_of_named(uses: Uses, path: str) -> Iterator[tuple[str, Review]]:
@@ -77,7 +88,7 @@ def _one_for_each_cause(faults: list[_ReachedFault]) -> Iterator[_ReachedFault]:
             if other.fault.place == first.fault.place:  # as with each key that a missing `_delete_` leaves over
                 related += other.fault.related
             else:
-                related.append(other.fault.place.location("also at"))
+                related.append(other.fault.place.location(ALSO))
         yield replace(first, fault=replace(first.fault, related=tuple(dict.fromkeys(related))))
 
 

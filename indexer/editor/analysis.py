@@ -3,163 +3,151 @@
 from __future__ import annotations
 
 import os
-from codecs import BOM_UTF8
-from collections.abc import Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Collection, Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import replace
+from functools import cached_property
 
-from indexer.checks import baseline
 from indexer.checks.run import run_rules
-from indexer.checks.uses import check_uses
-from indexer.configs.tree import ConfigError
-from indexer.editor.buffers import laid_over, would_list
+from indexer.checks.uses import findings_of
+from indexer.constructors.uses import Fault
+from indexer.editor.backlog import Backlog
+from indexer.editor.kept import for_editor
+from indexer.editor.overlay import Overlay
 from indexer.frameworks import is_python_config
-from indexer.frameworks.cerebras.params import ParamsChecker
-from indexer.lock import file as lockfile
-from indexer.lock.index import Index, with_upstreams
+from indexer.frameworks.protocol import ConfigSource, UseSource
+from indexer.lock.index import Index
 from indexer.pipeline.configs import open_uses
-from indexer.pipeline.inputs import Inputs
 from indexer.pipeline.reading import read_zoo
-from indexer.pipeline.request import Request
-from indexer.pipeline.run import take_snapshot
-from indexer.pipeline.settings import beside
-from indexer.plumbing.findings import REACHED, Finding, in_reading_order, with_severities
-from indexer.plumbing.paths import is_within
+from indexer.plumbing.findings import Finding
 from indexer.workspace.cache import Cache
-from indexer.workspace.tree import READ_SUFFIXES
+from indexer.workspace.library import Library, Progress
 from indexer.zoo.assemble import Zoo
-
-_PROMPT_HEIRS = 2
 
 
 class Analysis:
-    def __init__(self, request: Request, texts: Mapping[str, bytes], earlier: Analysis | None = None) -> None:
-        """`texts` stand for the files on disk. What `earlier` parsed is not parsed again."""
-        self.request = request
-        self.tree = laid_over(take_snapshot(request), texts)
-        self._inputs, self._cache = Inputs(self.tree, texts), Cache(enabled=request.cache)
+    def __init__(self, files: Overlay, earlier: Library | None = None, progress: Progress | None = None) -> None:
+        """Read the zoo, and check no file's uses yet. What the `earlier` library parsed is not parsed again."""
+        self.files = files
+        request = files.request
+        self._cache = Cache(enabled=request.cache)
         with ExitStack() as stack:
-            library = earlier.zoo.machine.library if earlier else None
-            self.zoo: Zoo = stack.enter_context(read_zoo(request, self.tree, self._cache, earlier=library))
-            self._of_rules = run_rules(self.zoo).findings
-            self.index = with_upstreams(Index(lockfile.dumps([request.record(), *self.zoo.records]), request.lock))
-            self.params = ParamsChecker(self.index, None)
-            self.uses = open_uses(request, self.zoo, self._inputs)
-            self._configs = set(self.uses.paths)
-            self._workers = stack.pop_all()
-        # Until a config's turn comes, what was last found in it is the best that we know.
-        self._of_configs: dict[str, list[Finding]] = earlier._of_configs.copy() if earlier else {}
-        self._heirs: dict[str, set[str]] = {}
-        everything = sorted(self._configs) if request.settings.configs else []
-        self.unchecked = dict.fromkeys([*texts, *self._of_configs, *everything])
-        """The files whose findings may be out of date, the most wanted first."""
+            self.zoo: Zoo = stack.enter_context(read_zoo(request, files.tree, self._cache, progress, earlier))
+            self._findings_of_rules = run_rules(self.zoo).findings
+            self.uses = open_uses(request, self.zoo, files.inputs)
+            self._cleanup = stack.pop_all()
+        self.backlog = Backlog(self._faults_of, self.heirs)
+        self._heirs: dict[str, set[str]] = defaultdict(set)
+
+    def continue_from(self, earlier: Analysis) -> None:
+        """Take over what helps to check the right files first, and close the earlier analysis."""
+        self.backlog.continue_from(earlier.backlog)
+        earlier.close()
 
     def close(self) -> None:
-        self._workers.close()
+        self._cleanup.close()
         self._cache.trim()
 
-    # The texts
+    @cached_property
+    def index(self) -> Index:
+        """The lockfile that the tree would have."""
+        return self.uses.codebase.index()
 
-    def content(self, path: str) -> bytes:
-        """The text of a file, as every position in this analysis counts it."""
-        try:
-            return self._inputs.read(path) or b""
-        except ConfigError:
-            return b""
+    # Which kind of file
 
     def is_config(self, path: str) -> bool:
-        if path.endswith(".py"):
-            is_marked = is_python_config(path, self.content(path))
-            return is_marked or (self._is_loaded(path) and path not in self.zoo.machine.modules)
-        return path in self._configs or (path.endswith((".yaml", ".yml")) and bool(self.params.layouts))
+        """Tell whether a file is read only for the uses in it, so that trying another text in it is cheap."""
+        return not self._is_code(path, self.files.content(path))
 
-    def is_code(self, path: str, data: bytes) -> bool:
-        """Whether a file, with this text, has a part in what is registered."""
+    def _is_code(self, path: str, data: bytes) -> bool:
+        """Tell whether a file, with this text, has a part in what is registered."""
         if not path.endswith(".py"):
-            sites = (entry.site.path for entry in self.zoo.entries)
-            return path in sites or any(finding.file == path for finding in self._of_rules)
-        is_run = path in self.zoo.machine.modules
-        return would_list(self.tree, path) and (is_run or not (self._is_loaded(path) or is_python_config(path, data)))
+            registers = any(entry.site.path == path for entry in self.zoo.entries)
+            return registers or any(finding.file == path for finding in self._findings_of_rules)
+        return path in self.zoo.machine.modules or not self._is_python_config(path, data)
 
-    def _is_loaded(self, path: str) -> bool:
-        return path in self._configs or bool(self.heirs(path))
+    def _is_python_config(self, path: str, data: bytes) -> bool:
+        if is_python_config(path, data):
+            return True
+        # A base may have nothing in it that marks it as a config.
+        return path not in self.zoo.machine.modules and bool(self.heirs(path) or path in self._listed_configs)
 
-    def is_setting(self, path: str) -> bool:
-        """Whether a file says how the zoo is to be read. Those count only as they are saved."""
-        request = self.request
-        return os.path.basename(path) == "pyproject.toml" or path in (*request.profiles, *request.upstreams)
+    @cached_property
+    def _listed_configs(self) -> set[str]:
+        return set(self.uses.configs)
 
-    def is_listed_wrongly(self, path: str) -> bool:
-        """Whether a source file has come or gone since the tree was listed."""
-        is_inside = path.endswith(READ_SUFFIXES) and any(is_within(path, root) for root in self.tree.roots)
-        return is_inside and os.path.exists(path) != (path in self.tree.contents)
+    def sources_of(self, path: str) -> list[UseSource]:
+        """Return the sources that have something to check in a file."""
+        sources = self.uses.sources_of(path)
+        if path.endswith(".py") and not self._is_python_config(path, self.files.content(path)):
+            # For `validate`, any Python file that the user names is a config. An open file is not named in that way.
+            return [source for source in sources if not isinstance(source, ConfigSource)]
+        return sources
 
-    def has_text(self, path: str, data: bytes) -> bool:
-        """An editor may hand over a file with other line endings, and without its byte order mark."""
-        return data.removeprefix(BOM_UTF8).splitlines() == self.content(path).removeprefix(BOM_UTF8).splitlines()
+    def heirs(self, path: str) -> list[str]:
+        """Return the configs that have been seen to inherit from a file: first those that the editor holds."""
+        # A loader forgets a file's heirs along with the file, so they are remembered here.
+        self._heirs[path].update(self.uses.heirs(path))
+        return sorted(self._heirs[path], key=lambda heir: (heir not in self.files.inputs.texts, heir))
+
+    # Edits
+
+    def is_outdated_by(self, changed: Collection[str]) -> bool:
+        """Tell whether changes on the disk are more than new texts of files, so that the zoo must be read again."""
+        installed = self.zoo.machine.library.installed
+        if any(self.files.is_setting(path) or path in installed for path in changed):
+            return True
+        are_edits = all(path in self.files.tree.contents and os.path.isfile(path) for path in changed)
+        return not (are_edits or self.files.is_listed_as_before())
 
     def edit(self, path: str, data: bytes) -> bool:
-        """Takes a file's new text, unless that needs another analysis. Tells whether it did."""
-        if self.has_text(path, data):
-            self.unchecked = {path: None, **self.unchecked}
-        elif self.is_code(path, data):
-            return False
-        else:
-            heirs = self.heirs(path)
-            self._replace(path, data)
-            for heir in heirs:
-                self._keep(heir, [it for it in self._of_configs.get(heir, ()) if it.file != path])
-            self.unchecked = dict.fromkeys([path, *heirs]) | self.unchecked
+        """Take a file's new text. Returns False if the zoo must be read again for it."""
+        is_taken = [self._edit(spelling, data) for spelling in self.files.spellings(path)]
+        return all(is_taken)
+
+    def _edit(self, path: str, data: bytes) -> bool:
+        if self.files.holds(path) and self.files.has_text(path, data):
+            return True
+        if self._is_code(path, data):
+            return not self.files.would_list(path)
+        heirs = self.heirs(path)
+        self._put_text(path, data)
+        self.backlog.check_again([path, *heirs])
         return True
 
     @contextmanager
     def supposing(self, path: str, data: bytes) -> Iterator[None]:
-        """For as long as the block lasts, a config has another text."""
-        real = self.content(path)
-        self._replace(path, data)
+        """Give a config another text for as long as the block lasts."""
+        real = self.files.content(path)
+        self._put_text(path, data)
         try:
             yield
         finally:
-            self._replace(path, real)
+            self._put_text(path, real)
 
-    def _replace(self, path: str, data: bytes) -> None:
+    def _put_text(self, path: str, data: bytes) -> None:
         self.heirs(path)
-        self._inputs.texts[path] = data
+        self.files.inputs.texts[path] = data
         self.uses.forget(path)
 
-    def heirs(self, path: str) -> list[str]:
-        """The configs that have been seen to inherit from a file: first those that the editor holds."""
-        known = self._heirs.setdefault(path, set())
-        known.update(self.uses.heirs(path))
-        return sorted(known, key=lambda heir: (heir not in self._inputs.texts, heir not in self._configs, heir))
+    # Findings
 
-    # The findings
+    def add_all_to_backlog(self) -> None:
+        """Queue every file that `check` would check. Listing them takes a while, so the open files go before it."""
+        if self.files.request.settings.configs:
+            self.backlog.add(self.uses.paths)
 
-    def awaits_check(self, path: str) -> bool:
-        """Whether it is too early to say what is wrong in a file. A base is checked through its heirs."""
-        return path in self.unchecked or any(heir in self.unchecked for heir in self.heirs(path)[:_PROMPT_HEIRS])
+    def settle(self, path: str) -> None:
+        """Check whatever the findings in one file wait for."""
+        self.backlog.add([path])
+        while origin := self.backlog.next_for(path):
+            self.backlog.check(origin)
 
-    def check_next(self) -> None:
-        """Checks the first of `unchecked`."""
-        del self.unchecked[path := next(iter(self.unchecked))]
-        found = []
-        if (self.is_config(path) or path in self._configs) and (path in self._inputs.texts or os.path.exists(path)):
-            found = list(check_uses(self.uses, [path]).findings)
-        self._keep(path, found)
-
-    def _keep(self, path: str, findings: list[Finding]) -> None:
-        self._of_configs.pop(path, None)
-        if findings:
-            # One mistake in a base is one finding, whichever config it was reached through.
-            self._of_configs[path] = [
-                replace(it, related=tuple(place for place in it.related if place.label != REACHED)) for it in findings
-            ]
+    def _faults_of(self, path: str) -> list[Fault]:
+        exists = path in self.files.inputs.texts or os.path.exists(path)
+        return self.uses.faults(path) if exists and self.sources_of(path) else []
 
     def findings(self) -> list[Finding]:
-        """What `check` and `validate` would print."""
-        found = in_reading_order([*self._of_rules, *(it for some in self._of_configs.values() for it in some)])
-        settings = self.request.settings
-        found = with_severities(found, settings.severity)
-        if settings.baseline and os.path.exists(accepted := beside(self.request.settings_file, settings.baseline)):
-            found = baseline.subtract(accepted, found)
-        return [finding for finding in found if finding.severity != "note"]
+        """Return what `check` would print, as far as the files have been checked. None of it is out of date."""
+        of_uses = findings_of(self.uses.read, self.backlog.faults)
+        return for_editor(self.files.request, [*self._findings_of_rules, *of_uses])

@@ -1,30 +1,36 @@
-"""Turns a finding's near names into edits."""
+"""Says how much of its line a finding is about, and which edits would mend it."""
 
 import re
-from difflib import get_close_matches
+from dataclasses import dataclass
 
-from indexer.plumbing.findings import Finding
+from indexer.plumbing.findings import Finding, Location
 
-_QUOTED = re.compile(r"'([^'\s]+)'")
-_SUGGESTED = re.compile(r"(?:did you mean|write) ('[^'\s]+'(?: or '[^'\s]+')*)")
-_WORD = re.compile(r"""[\w./-]+|"[^"]*"|'[^']*'|\S|""")
-
-
-def extent(finding: Finding, line: str) -> int:
-    """How many characters of its line a finding is about."""
-    word = _WORD.match(line, finding.column - 1)
-    return len(word[0]) if word else 0
+_TOKEN = re.compile(r"""[\w./-]+|"[^"]*"|'[^']*'|\S""")
+"""A name or a path, a string, or else one character."""
 
 
-def near_names(finding: Finding, line: str) -> list[tuple[int, int, str]]:
-    """For each name that the advice offers: the start and the end, from 0, of what it replaces in the line."""
-    offered = [name for group in _SUGGESTED.findall(finding.advice) for name in _QUOTED.findall(group)]
-    if not offered:
+@dataclass(frozen=True)
+class QuickFix:
+    at: Location
+    written: str
+    replacement: str
+
+
+def underlined_length(finding: Finding, line: str) -> int:
+    """Return the length of the token that a finding stands at."""
+    token = _TOKEN.match(line, finding.column - 1)
+    return len(token[0]) if token else 0
+
+
+def quick_fixes(finding: Finding, line: str) -> list[QuickFix]:
+    """Return an edit for each word that a finding suggests, the likeliest first."""
+    suggestion = finding.suggestion
+    if suggestion is None:
         return []
-    # A finding may stand at a key or a call, and be about a name further along the line.
-    places = {}
-    for name in _QUOTED.findall(finding.problem):
-        if found := re.compile(rf"(?<![\w.-]){re.escape(name)}(?![\w.-])").search(line, finding.column - 1):
-            places[name] = found.span()
-    wrong = get_close_matches(offered[0], places, 1, 0)
-    return [(*places[wrong[0]], name) for name in offered] if wrong else []
+    # A finding may stand at a key or a call, and be about a word further along the line.
+    whole_word = re.compile(rf"(?<![\w-]){re.escape(suggestion.written)}(?![\w-])")
+    found = whole_word.search(line, finding.column - 1)
+    if found is None:
+        return []
+    at = Location(finding.file, finding.line, found.start() + 1)
+    return [QuickFix(at, suggestion.written, replacement) for replacement in suggestion.replacements]

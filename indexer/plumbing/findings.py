@@ -11,6 +11,8 @@ Grade = Severity | Literal["off"]
 """What the settings may choose for a rule."""
 REACHED = "reached through"
 """The label of each config by way of which a fault in a shared base takes effect."""
+ALSO = "also at"
+"""The label of each further place where a finding's cause shows."""
 
 
 @dataclass(frozen=True, order=True)

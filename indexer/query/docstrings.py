@@ -2,6 +2,7 @@
 
 import functools
 import re
+from collections.abc import Iterable
 
 _SECTION = re.compile(
     r"^(?:(?P<google>(?:Args|Arguments|Parameters|Params|Attributes|Keyword Args|Keyword Arguments):)[ \t]*$"
@@ -54,6 +55,20 @@ def parameter_docs(doc: str | None) -> dict[str, str]:
             for name in parameter.arg_name.split(","):
                 docs.setdefault(name.strip("\\*` \n"), parameter.description.strip())
     return docs
+
+
+def documented(parameter: str, docs: Iterable[str | None]) -> str:
+    """Return, in one line, what the first docstring that lists a parameter says of it."""
+    for doc in docs:
+        if text := parameter_docs(doc).get(parameter):
+            return " ".join(text.split())
+    return ""
+
+
+def declaration(parameter: str, annotation: str | None, default: str | None) -> str:
+    """Return words such as `depth: int = 50`. A parameter with no default is marked as required."""
+    annotated = f"{parameter}: {annotation}" if annotation else parameter
+    return f"{annotated} (required)" if default is None else f"{annotated} = {default}"
 
 
 def _for_the_parser(section: re.Match[str]) -> str:

@@ -1,4 +1,4 @@
-"""What an editor shows of a name or a key, as Markdown in which text from the zoo stays text."""
+"""What an editor shows of a name or a key."""
 
 import re
 
@@ -7,30 +7,28 @@ import click
 from indexer.query.answers import Answer
 from indexer.query.docstrings import summary
 from indexer.render.describe import describe
-from indexer.render.terminal import printable, wrapped
+from indexer.render.terminal import printable, width, wrapped
+
+_LEFT_OUT = ("methods", "properties", "class_variables")
 
 
 def of_name(answer: Answer) -> str:
-    """The text of `describe --fields`. A class that is not the zoo's own gets no more room than one that is."""
-    brief = {key: value for key, value in answer.items() if key not in ("methods", "properties", "class_variables")}
+    """Return the text of `describe --fields`. A class that is not the zoo's own gets no more room than one that is."""
+    brief = {key: value for key, value in answer.items() if key not in _LEFT_OUT}
     if "registry" not in answer:
         brief["doc"] = summary(answer.get("doc"))
-    return _fenced([click.unstyle(line) for line in describe(brief, fields=True)])
+    return "\n".join(click.unstyle(line) for line in describe(brief, fields=True))
 
 
-def declaration(annotation: str, default: str | None) -> str:
-    """What follows a key's name."""
-    return printable(
-        (f": {annotation}" if annotation else "") + (" (required)" if default is None else f" = {default}")
-    )
+def of_word(headline: str, details: str) -> str:
+    """Return a line, with the details indented under it. A line of them that is too long is folded."""
+    lines = [printable(headline)]
+    for line in details.strip("\n").splitlines():
+        lines += wrapped(line, 2) if len(line) + 2 > width() else [f"  {printable(line)}"]
+    return "\n".join(lines)
 
 
-def of_key(name: str, declared: str, doc: str, target: str) -> str:
-    owner = target.rpartition(".")[0].removesuffix(".__init__")
-    return _fenced([printable(name) + declared, *wrapped(doc, 2), *wrapped(f"of {owner}" if owner else "", 2)])
-
-
-def _fenced(lines: list[str]) -> str:
-    text = "\n".join(lines)
+def fenced(text: str) -> str:
+    """Return a text as Markdown, in which whatever came from the zoo stays text."""
     fence = "`" * max(3, *(len(run) + 1 for run in re.findall("`*", text)))
     return f"{fence}text\n{text}\n{fence}"

@@ -1,190 +1,254 @@
-"""Keeps an analysis in step with the editor's buffers, and publishes its findings."""
+"""Keeps an analysis in step with the editor, and has its findings published: the open files' first.
 
-import asyncio
+The editor's notifications only note what has changed. The work is done later, in small steps, so that a burst of
+keystrokes costs one check, and a question never waits for more than one file.
+"""
+
+from __future__ import annotations
+
 import gc
-import threading
-from collections import defaultdict
+import sys
+import time
 from collections.abc import Callable
-from concurrent.futures import Future
+from functools import partial
+from typing import TYPE_CHECKING
 
-from lsprotocol import types as lsp
-from pygls.lsp.server import LanguageServer
-
-from indexer.configs.tree import ConfigError, read_disk
-from indexer.editor.analysis import Analysis
-from indexer.editor.buffers import syntax_error
+from indexer.editor.overlay import Overlay
 from indexer.pipeline.request import Request
 from indexer.plumbing.errors import ZooIndexError
-from indexer.plumbing.findings import Finding
-from indexer.server.diagnostics import diagnostic
-from indexer.server.texts import Buffer, Texts
+from indexer.server.capabilities import position_encoding
+from indexer.server.connection import Connection, MessageType
+from indexer.server.documents import OpenDocument, OpenDocuments
+from indexer.server.messages import InitializeParams
+from indexer.server.positions import PositionConverter
+from indexer.server.progress import EditorProgress
+from indexer.server.publishing import Publisher
+from indexer.server.reading import BackgroundReading
 
-_PAUSE = 0.2
-"""The seconds without an edit to code after which the zoo is read again."""
+if TYPE_CHECKING:
+    from indexer.editor.analysis import Analysis
+
+_TYPING_PAUSE = 0.3
+"""Once an edit has cut a reading short, the next one waits for this many seconds without another."""
 _CHECKS_PER_REPORT = 50
+_GARBAGE_SHARE = 0.3
+"""Looking for garbage takes as long as reading the zoo, so it waits until memory has grown by this share."""
 
 
 class Session:
-    """It runs on the event loop, but for the making of an analysis, which nothing else sees until it is whole."""
+    def __init__(
+        self,
+        connection: Connection,
+        client: InitializeParams,
+        documents: OpenDocuments,
+        make_request: Callable[[], Request],
+        wake: Callable[[], None],
+    ) -> None:
+        """`wake` is called from another thread when there is new work."""
+        self.documents = documents
+        self.analysis: Analysis | None = None
+        """The last whole one. The code may have changed since."""
+        self.failure = ""
+        """Why the last reading gave no analysis."""
+        self._connection = connection
+        self._encoding = position_encoding(client)
+        self._make_request = make_request
+        self._wake = wake
+        self._publisher = Publisher(connection, documents)
+        self._progress = EditorProgress(connection, is_supported=bool(client.capability("window.work_done_progress")))
+        self._last_complaint = ""
 
-    def __init__(self, server: LanguageServer, make_request: Callable[[], Request]) -> None:
-        self.buffers: dict[str, Buffer] = {}
-        self._server, self._make_request = server, make_request
-        self._analysis: Analysis | None = None
-        self._reading: asyncio.Task[None] | None = None
-        self._checking: asyncio.Task[None] | None = None
-        self._is_stale = False
-        self._edited: set[str] = set()
-        """The files that changed since the analysis under way took its texts."""
-        self._owed: set[str] = set()
-        """The files whose findings must be sent even if they are the same, since their text is not."""
-        self._published: dict[str, list[Finding]] = {}
-        self._complaint = ""
+        self._texts: dict[str, bytes] = {}
+        """The bytes that stand for each open file, the last edited last."""
+        self._edited: dict[str, None] = {}
+        """The files whose text the analysis is still to be given."""
+        self._changed_on_disk: set[str] = set()
+        self._reading: BackgroundReading | None = None
+        self._edited_while_reading: dict[str, None] = {}
+        self._read_at: float | None = 0.0
+        """When the zoo is to be read again, if it must be."""
 
-    async def texts(self, *, is_current: bool = False) -> Texts | None:
-        """The last whole analysis or, if it must be current, the next. None if the zoo cannot be read."""
-        while self._reading and not self._reading.done() and (is_current or not self._analysis):
-            await asyncio.shield(self._reading)
-        if is_current and self._complaint:
-            raise ZooIndexError(self._complaint)
-        if self._analysis is None:
-            return None
-        return Texts(self._analysis, self.buffers, self._server.workspace.position_codec)
+        self._is_all_queued = False
+        self._unreported_checks = 0
+        self._blocks_in_use = 0
+
+    def positions(self, files: Overlay) -> PositionConverter:
+        return PositionConverter(files, self.documents, self._encoding)
+
+    @property
+    def is_reading(self) -> bool:
+        """Whether another analysis is on its way. Until it comes, the findings of the last one may be out of date."""
+        return self._reading is not None or self._read_at is not None
 
     def close(self) -> None:
-        if self._analysis:
-            self._analysis.close()
+        self._progress.end()
+        if self._reading:
+            self._reading.is_abandoned = True
+        if self.analysis:
+            self.analysis.close()
+
+    def complain(self, error: Exception) -> str:
+        """Show an error to the user, unless it was the last one shown, and return its text."""
+        is_expected = isinstance(error, ZooIndexError | OSError)
+        text = str(error) if is_expected else f"a bug stopped it ({type(error).__name__}: {error})"
+        if text != self._last_complaint:
+            self._connection.show(MessageType.ERROR, text)
+        self._last_complaint = text
+        return text
 
     # What the editor tells
 
-    def typed(self, path: str, uri: str, version: int, text: str) -> None:
-        good = text.encode(errors="replace")
-        if syntax_error(path, good):
-            earlier = self.buffers[path].good if path in self.buffers else _saved(path)
-            good = earlier if earlier and not syntax_error(path, earlier) else good
-        self.buffers[path] = Buffer(uri, version, text, good)
-        self._take(path, good)
+    def typed(self, path: str, document: OpenDocument) -> None:
+        self.documents.put(path, document)
+        self._edited[path] = None
+        self._publisher.owed.add(path)
 
     def closed(self, path: str) -> None:
-        self.buffers.pop(path, None)
-        self._take(path, _saved(path))
+        self.documents.close(path)
+        self._edited[path] = None
+        self._publisher.owed.add(path)
 
     def changed_on_disk(self, path: str) -> None:
-        analysis = self._analysis
-        if not analysis or self._complaint or analysis.is_setting(path) or analysis.is_listed_wrongly(path):
-            self.read_again()
-        elif path not in self.buffers:
-            self._take(path, _saved(path))
+        """Note that a file or a folder has come, changed or gone."""
+        self._changed_on_disk.add(path)
 
-    def _take(self, path: str, data: bytes) -> None:
-        self._edited.add(path)
-        if path in self.buffers or self._published.get(path):
-            self._owed.add(path)
-        if self._analysis and self._analysis.edit(path, data):
-            self._check()
-        elif self._analysis:
-            self.read_again()
+    # Bringing the analysis up to date
 
-    # Reading the zoo
+    def catch_up(self) -> None:
+        """Give the analysis what the editor has told, and take the next one if it is ready."""
+        if self._reading and self._reading.is_over:
+            self._end_reading(self._reading)
+        if self._changed_on_disk and not self._reading:
+            self._take_changes_on_disk()
+        while self._edited:
+            path = next(iter(self._edited))
+            del self._edited[path]
+            self._take_edit(path)
 
-    def read_again(self) -> None:
-        self._is_stale = True
-        if not self._reading or self._reading.done():
-            self._reading = asyncio.ensure_future(self._read())
+    def _take_changes_on_disk(self) -> None:
+        paths = self._changed_on_disk
+        self._changed_on_disk = set()
+        analysis = self.analysis
+        if analysis is None or self.failure or analysis.is_outdated_by(paths):
+            self._read_again()
+        else:
+            self._edited |= dict.fromkeys(path for path in sorted(paths) if analysis.files.holds(path))
 
-    async def _read(self) -> None:
-        while self._is_stale:
-            self._is_stale = False
-            if self._analysis:
-                await asyncio.sleep(_PAUSE)
-                if self._is_stale:
-                    continue
-            self._edited.clear()
-            try:
-                analysis = await asyncio.wrap_future(self._start_reading())
-            except Exception as error:
-                self._complain(error)
-                continue
-            self._complaint = ""
-            self._adopt(analysis)
-            del analysis
-            # What an analysis holds lives as long as it does, so it is looked through only when it is replaced.
-            gc.unfreeze()
-            gc.collect()
-            gc.freeze()
-            gc.enable()
-        self._check()
+    def _take_edit(self, path: str) -> None:
+        data = self.documents.data(path)
+        self._texts.pop(path, None)
+        if path in self.documents.by_path:
+            self._texts[path] = data
+        if self._reading:
+            self._edited_while_reading[path] = None
+        if self.analysis and not self.analysis.edit(path, data):
+            self._read_again()
 
-    def _start_reading(self) -> "Future[Analysis]":
-        result: Future[Analysis] = Future()
-        result.set_running_or_notify_cancel()
-        texts, earlier = {path: buffer.good for path, buffer in self.buffers.items()}, self._analysis
+    def _read_again(self) -> None:
+        is_typing = self._reading is not None or bool(self._read_at)
+        self._read_at = time.monotonic() + _TYPING_PAUSE if is_typing else 0.0
+        if self._reading:
+            self._reading.is_abandoned = True
 
-        def read() -> None:
-            try:
-                result.set_result(Analysis(self._make_request(), texts, earlier))
-            except Exception as error:
-                result.set_exception(error)
+    def _start_reading(self) -> None:
+        self._read_at = None
+        self._collect_garbage(at_share=3 * _GARBAGE_SHARE)  # in case the user never leaves time for it
+        report = partial(self._progress.report, "reading the code")
+        report(0, 0)
+        self._reading = BackgroundReading(self._make_request, self._texts, self.analysis, report, self._wake)
 
-        threading.Thread(target=read, daemon=True).start()  # a pool's thread would hold up the exit
-        return result
+    def _end_reading(self, reading: BackgroundReading) -> None:
+        self._reading = None
+        if reading.error:
+            self.failure = self.complain(reading.error)
+            self._publisher.withdraw_all()
+        elif reading.analysis:
+            self.failure = self._last_complaint = ""
+            if self.analysis:
+                reading.analysis.continue_from(self.analysis)
+            self.analysis = reading.analysis
+            self._is_all_queued = False
+            self._edited = self._edited_while_reading | self._edited
+        self._edited_while_reading = {}
 
-    def _adopt(self, analysis: Analysis) -> None:
-        self.close()
-        self._analysis = analysis
-        for path in sorted(self._edited):
-            self._take(path, self.buffers[path].good if path in self.buffers else _saved(path))
+    # The work between messages
 
-    def _complain(self, error: Exception) -> None:
-        is_expected = isinstance(error, ZooIndexError | OSError)
-        text = str(error) if is_expected else f"a bug stopped it ({type(error).__name__}: {error})"
-        if text != self._complaint:
-            self._server.window_show_message(lsp.ShowMessageParams(lsp.MessageType.Error, f"zoo-index: {text}"))
-        self._complaint = text
+    def work(self) -> float | None:
+        """Do one small step. Returns the seconds until the next is due, or None if only a message can bring one."""
+        self.catch_up()
+        if self._reading:
+            self._publish_kept(self._reading)
+            return None
+        if self._read_at is not None:
+            if self._read_at <= time.monotonic():
+                self._start_reading()
+                return None
+            return max(self._read_at - time.monotonic(), 0.0)
+        if self.analysis and not self.failure and self._check_next(self.analysis):
+            return 0.0
+        self._progress.end()
+        self._collect_garbage(at_share=_GARBAGE_SHARE)
+        return None
 
-    # Findings
+    def _publish_kept(self, reading: BackgroundReading) -> None:
+        """Show what the cache holds, for as long as every file is as it was when that was found."""
+        if reading.kept is None or self._changed_on_disk:
+            return
+        files, findings = reading.kept
+        is_edited = any(not files.has_text(path, self.documents.data(path)) for path in self._edited_while_reading)
+        if not is_edited:
+            is_covered = {*files.tree.paths, *(finding.file for finding in findings)}.__contains__
+            self._publisher.publish(findings, self.positions(files), is_covered)
 
-    def _check(self) -> None:
-        if not self._checking or self._checking.done():
-            self._checking = asyncio.ensure_future(self._check_all())
-
-    async def _check_all(self) -> None:
-        """One config at a time, so that requests are answered in between."""
-        checked = 0
-        while analysis := self._analysis:
-            try:
-                if analysis.unchecked:
-                    analysis.check_next()
-                checked += 1
-                is_due = self._owed and not any(map(analysis.awaits_check, self._owed))
-                if is_due or not analysis.unchecked or checked % _CHECKS_PER_REPORT == 0:
+    def _check_next(self, analysis: Analysis) -> bool:
+        """Check one file, or publish what is due. Returns False if nothing is left to do."""
+        backlog = analysis.backlog
+        backlog.add(reversed(self._texts))
+        for path in reversed(self._texts):
+            if origin := backlog.next_for(path):
+                self._check(analysis, origin)
+                if backlog.next_for(path) is None:
                     self._publish(analysis)
-            except Exception as error:
-                self._complain(error)
-            if not analysis.unchecked:
-                return
-            del analysis
-            await asyncio.sleep(0.001)
+                return True
+            if path in self._publisher.owed:
+                self._publish(analysis)
+        if not self._is_all_queued:
+            self._is_all_queued = True
+            analysis.add_all_to_backlog()
+        if not backlog.waiting:
+            self._publish(analysis)
+            return False
+        self._check(analysis, next(iter(backlog.waiting)))
+        if self._unreported_checks >= _CHECKS_PER_REPORT:
+            self._publish(analysis)
+        return True
+
+    def _check(self, analysis: Analysis, path: str) -> None:
+        backlog = analysis.backlog
+        total = len(backlog.faults) + len(backlog.waiting) if self._is_all_queued else 0
+        self._progress.report("checking the configs", len(backlog.faults), total)
+        self._unreported_checks += 1
+        try:
+            backlog.check(path)
+        except Exception as error:  # the other files are still to be checked
+            self.complain(error)
 
     def _publish(self, analysis: Analysis) -> None:
-        found = defaultdict(list)
-        for finding in analysis.findings():
-            found[finding.file].append(finding)
-        texts = Texts(analysis, self.buffers, self._server.workspace.position_codec)
-        for path in sorted({*found, *self._published, *self._owed}):
-            buffer = self.buffers.get(path)
-            if buffer and (analysis.awaits_check(path) or not analysis.has_text(path, buffer.good)):
-                continue
-            if path in self._owed or found[path] != self._published.get(path, []):
-                self._owed.discard(path)
-                self._published[path] = found[path]
-                diagnostics = [diagnostic(texts, finding) for finding in found[path]]
-                report = lsp.PublishDiagnosticsParams(texts.uri(path), diagnostics, buffer.version if buffer else None)
-                self._server.text_document_publish_diagnostics(report)
+        backlog = analysis.backlog
+        is_complete = self._is_all_queued and not backlog.waiting
+        findings = analysis.findings()
+        with_findings = {finding.file for finding in findings}
 
+        def is_settled(path: str) -> bool:
+            # A closed file with no finding so far may have one that only a config further down the queue leads to.
+            is_judged = path in self._texts or path in with_findings or path in backlog.faults
+            return is_complete or (is_judged and backlog.next_for(path) is None)
 
-def _saved(path: str) -> bytes:
-    try:
-        return read_disk(path) or b""
-    except ConfigError:
-        return b""
+        self._unreported_checks = 0
+        self._publisher.publish(findings, self.positions(analysis.files), is_settled)
+
+    def _collect_garbage(self, at_share: float) -> None:
+        """Free earlier analyses. Python's own collector is off, as it would look through the live one at any moment."""
+        if sys.getallocatedblocks() > self._blocks_in_use * (1 + at_share) and self.analysis:
+            gc.collect()
+            self._blocks_in_use = sys.getallocatedblocks()

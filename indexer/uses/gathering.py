@@ -56,7 +56,7 @@ class Uses:
 
     def takes(self, path: str) -> bool:
         """Tell whether any source has something to check in a file."""
-        return bool(self._overrides or self._sources_of(path))
+        return bool(self._overrides or self.sources_of(path))
 
     def heirs(self, path: str) -> list[str]:
         """Return the configs that inherit from a file, of those that have been loaded so far."""
@@ -66,7 +66,7 @@ class Uses:
         """Return the configs through which a file is checked, if it is a fragment."""
         if self._overrides:
             return []
-        sources = [source for source in self._sources_of(path) if isinstance(source, ConfigSource)]
+        sources = [source for source in self.sources_of(path) if isinstance(source, ConfigSource)]
         return list(dict.fromkeys(heir for source in sources for heir in source.reached_through(path)))
 
     def forget(self, path: str) -> None:
@@ -90,7 +90,7 @@ class Uses:
         if self._overrides:
             return self._review_with_overrides(path)
         review = Review()
-        sources = self._sources_of(path)
+        sources = self.sources_of(path)
         if not sources and (doubt := self.data.doubt_about(path)):
             review.doubts.append(doubt)
         for source in sources:
@@ -99,12 +99,12 @@ class Uses:
 
     def verdicts(self, path: str, seen: set[Hashable] | None = None, words: tuple[str, ...] = ()) -> Iterator[Verdict]:
         """Yield each use that a file leads to, with what it names. Share `seen` to get what files share only once."""
-        for source in self._sources_of(path):
+        for source in self.sources_of(path):
             yield from source.checker.walk(source.events(path), seen, words)
 
     def guesses(self, path: str, words: tuple[str, ...] = ()) -> Iterator[Verdict]:
         """Yield what the components in a config would name, whether or not anything is known to build them."""
-        for source in self._sources_of(path):
+        for source in self.sources_of(path):
             if isinstance(source, ConfigSource) and path in source.paths:
                 yield from source.checker.walk(source.components(path), None, words)
 
@@ -126,7 +126,8 @@ class Uses:
             raise refuse_overrides(path)
         return review
 
-    def _sources_of(self, path: str) -> list[UseSource]:
+    def sources_of(self, path: str) -> list[UseSource]:
+        """Return the sources that have something to check in a file."""
         if self._is_code(path):
             code_sources = [source for source in self._code_sources if source.takes(path)]
             if code_sources:

@@ -1,55 +1,15 @@
 """`zoo-index server`, driven over its standard input and output."""
 
-import sys
 from pathlib import Path
 
 import pytest
-from editor import editing, uri
+from editor import APPLE, CODE, CONFIG, MODELS, editing
 from kit import write
-from lsprotocol import types as lsp
-from orchard import ENGINE, REGISTRY
 from pygls.exceptions import JsonRpcException
 
 pytestmark = pytest.mark.asyncio
 
-MODELS = '''
-from fruit.registry import MODELS
-
-@MODELS.register_module()
-class Picker:
-    def __init__(self, stem, label=""):
-        self.stem = MODELS.build(stem)
-
-class Part:
-    def __init__(self, frozen: bool = False): ...
-
-@MODELS.register_module()
-class Stem(Part):
-    """Holds the ```fruit``` up.
-
-    Args:
-        depth: How far down it goes.
-    """
-    def __init__(self, width=1, *, depth: int, **kwargs):
-        super().__init__(**kwargs)
-'''
-CONFIG = """
-default_scope = "fruit"
-model = dict(
-    type="Picker",
-    label="🍎 苹果", stem=dict(type="Stem", depth=18),
-)
-default_hooks = dict(save=dict(type="SaveHook", interval=2))
-"""
-CODE, APPLE = "fruit/models.py", "configs/apple.py"
 PARAMS = "modelzoo/models/gptj/configs/params_gptj_small.yaml"
-
-
-@pytest.fixture
-def orchard():
-    write(ENGINE, "../site")
-    write({"fruit/__init__.py": "", "fruit/registry.py": REGISTRY.format("fruit"), CODE: MODELS, APPLE: CONFIG})
-    write({"pyproject.toml": '[tool.zoo-index]\npython = "../site"\n'})
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-32"])
@@ -207,8 +167,7 @@ async def test_changes_on_disk_and_saved_settings_are_followed(orchard):
     async with editing() as editor:
         await editor.finds(APPLE, [("unknown-name", "Twig")])
         write({CODE: MODELS.replace("Stem", "Twig").replace("label=", "title=")})
-        change = lsp.FileEvent(uri(CODE), lsp.FileChangeType.Changed)
-        editor.client.workspace_did_change_watched_files(lsp.DidChangeWatchedFilesParams([change]))
+        editor.report(CODE)
         await editor.finds(APPLE, [("unknown-key", "label")])
         editor.replace("pyproject.toml", "python =", 'severity = { unknown-key = "off" }\npython =')
         editor.save("pyproject.toml")
@@ -223,9 +182,3 @@ async def test_broken_settings_are_shown_and_the_server_recovers(orchard):
         editor.replace("pyproject.toml", "pyton", "python")
         editor.save("pyproject.toml")
         assert await editor.definition(APPLE, "Pick|er") == [(CODE, "class |Picker:")]
-
-
-async def test_without_pygls_it_says_what_to_install(cli, monkeypatch):
-    monkeypatch.setitem(sys.modules, "pygls", None)
-    result = cli("server")
-    assert result.status == 2 and "pip install 'zoo-index[server]'" in result.err

@@ -8,8 +8,9 @@ from indexer.configs.tree import Reader
 from indexer.constructors.uses import Certainty, Fault, Program, Use, UseEvent
 from indexer.frameworks.cerebras.defaults import unsaid_in
 from indexer.frameworks.cerebras.files import check_text, unchecked_sections
+from indexer.frameworks.cerebras.meanings import ParamsMeanings
 from indexer.frameworks.cerebras.params import ParamsChecker
-from indexer.frameworks.protocol import Codebase, ConfigSource
+from indexer.frameworks.protocol import Codebase, ConfigSource, Meaning
 from indexer.plumbing.doubts import Doubt, Reason
 from indexer.plumbing.findings import Finding, Location
 from indexer.workspace.roles import is_test
@@ -54,6 +55,16 @@ class ParamsFiles(ConfigSource):
 
     def forget(self, path: str) -> None:
         self._events.pop(path, None)
+
+    def meaning_at(self, at: Location) -> Meaning | None:
+        return self._meanings.meaning_at(at) if self.takes(at.file) else None
+
+    def completions_at(self, at: Location, before: str) -> list[Meaning]:
+        return self._meanings.completions_at(at) if self.takes(at.file) else []
+
+    @cached_property
+    def _meanings(self) -> ParamsMeanings:
+        return ParamsMeanings(self._codebase.zoo, self._codebase.index(), self._read)
 
     def _events_in(self, path: str) -> list[UseEvent] | None:
         if path not in self._events:

@@ -8,10 +8,10 @@ from indexer.frameworks.protocol import Meaning
 from indexer.lock.index import Index, in_force
 from indexer.lock.records import ClassRecord, FunctionRecord, Registration, type_name
 from indexer.plumbing import codec
+from indexer.plumbing.docstrings import declaration, documented
 from indexer.plumbing.findings import Location
 from indexer.plumbing.paths import absolute
 from indexer.query import answers
-from indexer.query.docstrings import declaration, documented
 from indexer.schemas.describing import describe_class, describe_function
 from indexer.source.places import find_definition
 from indexer.source.printer import show_optional

@@ -4,8 +4,8 @@ from indexer.lock import members
 from indexer.lock.index import Index
 from indexer.lock.records import Field, Method, ParameterRecord
 from indexer.plumbing.codec import ABSENT, Json
+from indexer.plumbing.docstrings import parameter_docs
 from indexer.query import parameters
-from indexer.query.docstrings import parameter_docs
 from indexer.query.signatures import signature
 
 Answer = dict[str, Json]

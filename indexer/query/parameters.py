@@ -3,7 +3,7 @@
 from indexer.lock import members
 from indexer.lock.index import Index
 from indexer.lock.records import ClassRecord, Method, ParameterRecord
-from indexer.query.docstrings import parameter_docs
+from indexer.plumbing.docstrings import parameter_docs
 
 DeclaredParameters = list[tuple[ParameterRecord, str]]
 """Parameters, each with the class or function that declares it."""

@@ -9,8 +9,8 @@ from indexer.lock import members
 from indexer.lock.index import Index
 from indexer.lock.records import Registration
 from indexer.plumbing.codec import ABSENT, Json
+from indexer.plumbing.docstrings import parameter_docs
 from indexer.query import parameters
-from indexer.query.docstrings import parameter_docs
 
 
 @dataclass(frozen=True)

@@ -14,8 +14,8 @@ from indexer.lock.edges import edges, node_ids
 from indexer.lock.index import Index
 from indexer.lock.records import Registration, UnreadableRecord
 from indexer.plumbing.codec import Json
+from indexer.plumbing.docstrings import without_parameters
 from indexer.query import answers
-from indexer.query.docstrings import without_parameters
 from indexer.query.names import Subject
 from indexer.query.terms import Term, searchables
 from indexer.render import outline

@@ -3,9 +3,9 @@
 import shlex
 from collections.abc import Iterator
 
+from indexer.plumbing.docstrings import summary
 from indexer.plumbing.errors import count
 from indexer.query.answers import Answer
-from indexer.query.docstrings import summary
 from indexer.query.signatures import bounds_text
 from indexer.render import outline
 from indexer.render.converters import sides

@@ -4,8 +4,8 @@ import re
 
 import click
 
+from indexer.plumbing.docstrings import summary
 from indexer.query.answers import Answer
-from indexer.query.docstrings import summary
 from indexer.render.describe import describe
 from indexer.render.terminal import printable, width, wrapped
 

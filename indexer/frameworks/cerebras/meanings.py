@@ -10,9 +10,9 @@ from indexer.lock import members
 from indexer.lock.index import Index
 from indexer.lock.records import ClassRecord
 from indexer.plumbing.codec import ABSENT
+from indexer.plumbing.docstrings import declaration, documented
 from indexer.plumbing.findings import Location
 from indexer.plumbing.paths import relative
-from indexer.query.docstrings import declaration, documented
 from indexer.schemas.describing import describe_class
 from indexer.source import yamltree
 from indexer.source.places import find_definition

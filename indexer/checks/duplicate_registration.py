@@ -1,14 +1,18 @@
 """A name that one program registers twice: in this tree, or in it and in a library that it extends."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator, Sequence
 from typing import cast
 
-from indexer.checks.report import Report, is_silenced
+from indexer.checks.report import Report, is_silenced, location_of
 from indexer.graph.load_order import MAX_SITES
+from indexer.interpreter.guards import Comparison
+from indexer.interpreter.known import outside_name
+from indexer.interpreter.standard_names import fixed_names
 from indexer.interpreter.trace import Site
-from indexer.interpreter.values import Value
+from indexer.interpreter.values import Function, Value
 from indexer.lock.upstreams import Upstreams
+from indexer.plumbing.doubts import Doubt, Reason
 from indexer.plumbing.findings import Severity
 from indexer.registries.calls import registering_call
 from indexer.registries.ledger import Entry
@@ -25,7 +29,7 @@ _EFFECTS = {
 _Key = tuple[str, str, str]
 
 
-def check(zoo: Zoo) -> Iterator[Report]:
+def check(zoo: Zoo) -> Iterator[Report | Doubt]:
     by_name: dict[_Key, list[Entry]] = defaultdict(list)
     installed: dict[_Key, list[Entry]] = defaultdict(list)
     by_path: dict[tuple[str, str], list[Entry]] = defaultdict(list)
@@ -50,12 +54,17 @@ def check(zoo: Zoo) -> Iterator[Report]:
             yield from _within_tree(zoo, entries, label, label, "give each name a class of its own")
 
 
-def _within_tree(zoo: Zoo, entries: list[Entry], label: str, subject: str, remedy: str) -> Iterator[Report]:
-    """Yield one report for all the clashes among some entries, if there are any."""
+def _within_tree(zoo: Zoo, entries: list[Entry], label: str, subject: str, remedy: str) -> Iterator[Report | Doubt]:
+    """Yield one report for all the clashes among some entries, and a doubt for each that may never come about."""
     clashing: list[Entry] = []
     for position, later in enumerate(entries[:MAX_SITES]):
         for earlier in entries[:position]:
-            if _clash(zoo, earlier, later):
+            if not _clash(zoo, earlier, later):
+                continue
+            if _may_exclude_each_other(earlier, later):
+                cause = "whether both of its conditions can hold"
+                yield Doubt(Reason.NOT_FOLLOWED, location_of(zoo, later.site), f"the repeat of {label}", cause)
+            else:
                 clashing += [earlier, later]
     if not clashing:
         return
@@ -97,6 +106,29 @@ def _clash(zoo: Zoo, first: Entry, second: Entry) -> bool:
         return False
     # If the first allows for a repeat, then it may be meant to come second.
     return not _is_deliberate(zoo, first) or zoo.reading.load_order.order_is_known(first, second)
+
+
+def _may_exclude_each_other(first: Entry, second: Entry) -> bool:
+    """Tell whether each entry has a condition of its own that a library decides, as `is_cuda()` and `is_rocm()` are.
+
+    Two tests of one value, such as `MAJOR >= 2` and `MAJOR <= 2`, are no such pair: those we can compare.
+    """
+    of_first, of_second = _tested_by_libraries(first), _tested_by_libraries(second)
+    return bool(of_first - of_second and of_second - of_first)
+
+
+def _tested_by_libraries(entry: Entry) -> set[Hashable]:
+    """Return what an entry's conditions test, where they ask a function or a package outside the standard library."""
+    tested = set()
+    for guard in entry.guards:
+        if any(map(_is_library_code, cast(Sequence[Value], guard.mentions))):
+            tested.add(guard.subject.left if isinstance(guard.subject, Comparison) else guard.subject)
+    return tested
+
+
+def _is_library_code(value: Value) -> bool:
+    package = outside_name(value).partition(".")[0]
+    return package not in fixed_names("standard_library") if package else isinstance(value, Function)
 
 
 def _is_deliberate(zoo: Zoo, entry: Entry) -> bool:

@@ -62,6 +62,8 @@ class Clashes:
         graph = self._loading.graph
         if not stub.guards or real.owner is stub.owner or stub.owner not in graph:
             return False
+        if real.owner in self._loading.sure and not any(guard.is_try for guard in stub.guards):
+            return False  # something else imports the real one whichever branch is taken
         for _, imported, edge in graph.out_edges(stub.owner, data=True):
             if _exclude_each_other(stub.guards, edge.get("guards", ())) and real.owner in self._loading.reach(imported):
                 return True

@@ -71,6 +71,27 @@ def test_a_stub_for_a_module_that_fails_to_import(findings):
     assert findings() == []
 
 
+@pytest.mark.parametrize(("start_up", "expected"), [("stub", []), ("stub, real", [DUPLICATE])])
+def test_a_stub_is_a_duplicate_if_the_real_one_is_imported_anyway(start_up, expected, findings):
+    stub = "import os\nif os.getenv('FAST'):\n    import zoo.real\nelse:\n    registry.register_model('a')(object)"
+    zoo(real=model("a"), stub=stub)
+    write({"zoo/__init__.py": f"from . import {start_up}"})
+    assert findings() == expected
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "rule"),
+    [
+        ("engine.is_cuda()", "engine.is_rocm()", "unchecked"),
+        ("engine.is_cuda()", "engine.is_cuda()", "duplicate-registration"),
+        ("engine.is_cuda()", "True", "duplicate-registration"),
+    ],
+)
+def test_a_repeat_under_two_unrelated_tests_of_a_library_is_only_a_doubt(first, second, rule, cli):
+    zoo(a=f"{X}import engine\nif {first}: {ADD}\nif {second}: {ADD}")
+    assert [row["rule"] for row in cli("check", "--format", "json").json] == [rule]
+
+
 def test_modules_that_are_imported_in_opposite_branches(findings):
     zoo(fast=model("a"), slow=model("a"))
     write({"zoo/__init__.py": "try:\n    from . import fast\nexcept ImportError:\n    from . import slow"})

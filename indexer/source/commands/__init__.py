@@ -1,0 +1,10 @@
+"""The commands that a file holds, as a shell would split them. No shell is asked, and nothing is run.
+
+It takes the bytes of a shell script, a Slurm file, a Makefile, a document or a notebook, and gives its commands, each
+word with the place where it is written. Start at `records.py`, and then `reading.py`.
+
+    snippets.py    the code blocks of Markdown and reStructuredText, and the `!` lines of notebooks
+    makefiles.py   the recipes and the variables of a Makefile
+    shell.py       goes through tree-sitter's parse of one snippet, with its variables and its directory
+    expanding.py   what one word comes to
+"""

@@ -16,6 +16,7 @@ _JOBS = {
         "init": "Set up the pre-commit hooks, the lockfile and a baseline.",
         "build": "Read the sources and write the lockfile.",
         "check": "Find duplicates and other wiring faults.",
+        "preflight": "Check one launch command without running it.",
     },
     "Find and explain": {
         "list": "List the registrations, or those of one kind.",

@@ -21,6 +21,8 @@ if TYPE_CHECKING:  # `validate` asks every framework about a file before it know
     from indexer.constructors.checker import Checker
     from indexer.constructors.code import Code
     from indexer.constructors.uses import Use, UseEvent
+    from indexer.launches.launch import ParsedLaunch
+    from indexer.launches.loaders import Loader
     from indexer.launches.pairing import Launches
     from indexer.lock.index import Index
     from indexer.names.registrations import ZooRegistrations
@@ -162,6 +164,10 @@ class ConfigSource(ABC):
         """Return what a config comes to under a command line's overrides, or None if the run is not its to judge."""
         return None
 
+    def check_launch(self, launch: ParsedLaunch) -> CheckedRun | None:
+        """Return what the config of a launch comes to, or None if its script is not this framework's."""
+        return None
+
     def heirs(self, path: str) -> list[str]:
         """Return the configs that inherit from a file, of those that have been loaded so far."""
         return []
@@ -192,6 +198,9 @@ class ConfigSource(ABC):
 
 class Framework:
     """One library's rules. An instance lasts for one command, or in the editor until the code changes."""
+
+    loaders: Sequence[Loader] = ()
+    """Its functions that load a config by its path."""
 
     def __init__(self, files: FileAccess) -> None:
         self.files = files

@@ -1,13 +1,20 @@
-"""Pairs scripts with the configs that their own code, shell scripts and READMEs run them with."""
+"""The launches of a tree, and which scripts they, or the scripts' own code, run with which configs."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from posixpath import basename, dirname
 
 from indexer.configs.formats import SUFFIXES
+from indexer.configs.loading import FileAccess
+from indexer.launches.absent import AbsentFiles
 from indexer.launches.calling import ScriptCalls
-from indexer.launches.commands import COMMAND_FILES, script_commands
+from indexer.launches.commands import TreeCommands
+from indexer.launches.files import ProjectFiles
+from indexer.launches.finding import Found, LaunchFinder
+from indexer.launches.launch import Launch, config_words
+from indexer.launches.loaders import Loader
+from indexer.launches.readers import PathFlow
 from indexer.lookups.queries import CodeQueries
 from indexer.plumbing.paths import absolute, ancestors
 from indexer.zoo.assemble import Zoo
@@ -20,12 +27,37 @@ _PARSING_PACKAGES = ("click", "fire", "typer")
 
 
 class Launches:
-    def __init__(self, zoo: Zoo, scripts: Scripts, queries: CodeQueries) -> None:
+    def __init__(
+        self, zoo: Zoo, scripts: Scripts, queries: CodeQueries, files: FileAccess, loaders: Sequence[Loader]
+    ) -> None:
         self._loading = zoo.loading
         self._library = zoo.machine.library
         self._scripts = scripts
         self._queries = queries
         self._calls = ScriptCalls(self._library, queries, scripts)
+        self.files = ProjectFiles(self._library, files)
+        self.commands = TreeCommands(self._library, queries, self.files)
+        self.flow = PathFlow(queries, loaders)
+        self.absent = AbsentFiles(self.files, self.commands, self.flow)
+        self.finder = LaunchFinder(self._library, self.files, self.commands, self.absent)
+        self._found: dict[str, list[Found]] = {}
+
+    def found_in(self, path: str) -> list[Found]:
+        """Return the launches in a file, and what is wrong with the commands whose script is not there."""
+        if path not in self._found:
+            self._found[path] = self.finder.in_file(path)
+        return self._found[path]
+
+    def written(self) -> Iterator[Launch]:
+        """Yield the launches in all the tree's files."""
+        for path in self.commands.paths:
+            yield from (found for found in self.found_in(path) if isinstance(found, Launch))
+
+    def forget(self, path: str) -> None:
+        """Drop what was read from a file of commands, which others may call."""
+        if path in self._found:
+            self._found.clear()
+            vars(self).pop("_scripts_by_config", None)
 
     @cached_property
     def scripts(self) -> list[str]:
@@ -78,13 +110,10 @@ class Launches:
 
     def _pairs_in_commands(self) -> Iterator[tuple[str, str]]:
         scripts = set(self.scripts)
-        contents = self._library.tree.contents
-        for path in contents:
-            for command in script_commands(contents[path]) if path.endswith(COMMAND_FILES) else ():
-                script = self._file_meant(command.script, path)
-                configs = (self._file_meant(written, path) for written in command.configs)
-                if script in scripts:
-                    yield from ((script, config) for config in configs if config)
+        for launch in self.written():
+            for word in config_words(launch) if launch.script in scripts else ():
+                if word.text.endswith(SUFFIXES) and (config := self.files.find(word.text, launch.directories)):
+                    yield launch.script, config
 
     def _file_meant(self, written: str, origin: str) -> str | None:
         """Return the file that a path means, from the nearest directory above `origin` in which it means one."""

@@ -49,6 +49,8 @@ class Outcome:
     """What was read for them outside the tree's snapshot."""
     doubts: tuple[Doubt, ...] = ()
     """What could not be checked."""
+    checked: tuple[str, ...] = ()
+    """What was checked of the request's command, in words."""
 
 
 class KeptOutcomes:

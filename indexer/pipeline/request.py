@@ -36,6 +36,10 @@ class Request:
     """The includes that were named in this very call."""
     overrides: tuple[str, ...] = ()
     """The words of a command line under which the `named` configs are checked."""
+    command: tuple[str, ...] = ()
+    """A command to check, in place of the whole tree."""
+    directory: str = ""
+    """Where that command is run."""
     named: tuple[str, ...] = ()
     """Configs to check, in place of the whole tree."""
     disk: Disk = field(default=WHOLE_DISK, repr=False)

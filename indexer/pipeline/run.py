@@ -108,7 +108,7 @@ def _run_afresh(request: Request, library: "Library", wants_lock: bool) -> Outco
         profiles = {entry.profile.name for entry in zoo.entries if entry.profile.name}
         # Before the rules, which may start more installed packages. The lockfile must not depend on those.
         text = lock_text(request, zoo) if wants_lock else ""
-        results = Results() if request.named else run_rules(zoo)
+        results = Results() if request.named or request.command else run_rules(zoo)
         outcome = Outcome(
             findings=results.findings,
             doubts=results.doubts,
@@ -117,7 +117,7 @@ def _run_afresh(request: Request, library: "Library", wants_lock: bool) -> Outco
             unfound=zoo.unfound,
             lock_text=text,
         )
-        if request.named or request.settings.configs:
+        if request.named or request.command or request.settings.configs:
             outcome = _with_uses_checked(outcome, request, zoo)
         # Last, since each step above may read more of the environment.
         return replace(outcome, unread=zoo.unread_packages(), installed=describe_installed(request, library))
@@ -130,7 +130,13 @@ def _with_uses_checked(outcome: Outcome, request: Request, zoo: "Zoo") -> Outcom
 
     inputs = Inputs(zoo.machine.library.tree)
     uses = open_uses(request, zoo, inputs)
-    if request.named:
+    if request.command:
+        from indexer.launches.launch import TYPED
+
+        summary = uses.commands.add_typed(request.command, request.directory).summary
+        outcome = replace(outcome, checked=tuple(dict.fromkeys(summary)))
+        results, checked = check_uses(uses, [TYPED], are_named=True), 0
+    elif request.named:
         results = check_uses(uses, request.named, are_named=True)
         checked = len([path for path in request.named if path.endswith(".py") or uses.takes(path)])
     else:

@@ -16,10 +16,14 @@ from indexer.lock.index import Index
 from indexer.lookups.literals import LiteralNames
 from indexer.names.registrations import ZooRegistrations
 from indexer.names.resolver import NameResolver
+from indexer.uses.code_paths import CodePaths
+from indexer.uses.commands import CommandFiles, CommandUses
 from indexer.uses.data import DataConfigs
 from indexer.uses.data_checker import DataChecker
 from indexer.uses.data_files import find_data_files
+from indexer.uses.entry_points import EntryPoints
 from indexer.uses.key_changes import KeyChanges
+from indexer.uses.launch_check import LaunchCheck
 from indexer.uses.overrides import Overrides
 from indexer.zoo.assemble import Zoo
 
@@ -36,12 +40,20 @@ class Uses:
         framework_configs = [source for source in of_frameworks if isinstance(source, ConfigSource)]
         self.data = DataConfigs(codebase, framework_configs)
         self.config_sources: list[ConfigSource] = [*framework_configs, self.data]
+        self.code_paths = CodePaths(codebase)
         self._code_sources: list[UseSource] = [
             LiteralNames(zoo.machine.library, codebase.resolver, codebase.checker),
             *(source for source in of_frameworks if not isinstance(source, ConfigSource)),
             Overrides(codebase.resolver, self.data.names, codebase.data_checker),
+            self.code_paths,
         ]
-        self.sources: list[UseSource] = [*self.config_sources, *self._code_sources]
+        self.commands = CommandFiles(codebase.launches, LaunchCheck(codebase, self.config_sources, self.data))
+        checkers = dict.fromkeys([codebase.checker, *(source.checker for source in self.config_sources)])
+        self._other_sources: list[UseSource] = [
+            *(CommandUses(self.commands, checker) for checker in checkers),
+            EntryPoints(codebase),
+        ]
+        self.sources: list[UseSource] = [*self.config_sources, *self._code_sources, *self._other_sources]
 
     # Which files
 
@@ -73,6 +85,7 @@ class Uses:
         """Drop what was worked out from a config whose text has changed. A change to the code needs a new zoo."""
         for config_source in self.config_sources:
             config_source.forget(path)
+        self.commands.forget(path)
         for source in self.sources:
             source.checker.forget_events()
 
@@ -128,6 +141,8 @@ class Uses:
 
     def sources_of(self, path: str) -> list[UseSource]:
         """Return the sources that have something to check in a file."""
+        if other_sources := [source for source in self._other_sources if source.takes(path)]:
+            return other_sources
         if self._is_code(path):
             code_sources = [source for source in self._code_sources if source.takes(path)]
             if code_sources:
@@ -152,12 +167,13 @@ def _make_codebase(zoo: Zoo, files: FileAccess, index: Callable[[], Index]) -> C
     documents = Documents(files)
     data_files = find_data_files(zoo.machine.library, files.read)
     key_changes = KeyChanges(resolver.queries, documents, data_files)
+    loaders = [loader for framework in all_frameworks() for loader in framework.loaders]
     return Codebase(
         zoo=zoo,
         code=code,
         registrations=registrations,
         resolver=resolver,
-        launches=Launches(zoo, resolver.scripts, resolver.queries),
+        launches=Launches(zoo, resolver.scripts, resolver.queries, files, loaders),
         index=index,
         checker=Checker(resolver),
         data_checker=DataChecker(resolver, key_changes, zoo.base),

@@ -39,6 +39,7 @@ class Library:
         self.environment = environment
         self.thorough = thorough
         """Cut no function body and leave no file out. Tests use it to check those shortcuts."""
+        self.cache = cache
         self.parser = Parser(tree, self.content, cache, pool, progress)
 
         module_names = name_modules(tree)

@@ -26,15 +26,6 @@ _TAKE_A_VALUE = {"--cfg", "--package", "--config-path", "--config-name", "--conf
 _RUN_NOTHING = {"--help", "--hydra-help", "--version", "--shell-completion", "--info", "--experimental-rerun"}
 
 
-@dataclass(frozen=True)
-class WrittenCommand:
-    """A command in a repository's scripts or documents that runs an app."""
-
-    script: str
-    words: tuple[CommandWord, ...]
-    """Those after the script."""
-
-
 @dataclass
 class CommandLine:
     overrides: list[Override] = field(default_factory=list)

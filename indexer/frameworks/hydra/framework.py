@@ -6,12 +6,19 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from indexer.frameworks.protocol import Codebase, Framework, RunOptions, UseSource
+from indexer.launches.loaders import Loader
 
 if TYPE_CHECKING:
     from indexer.configs.loading import LoadedConfig
 
 
 class Hydra(Framework):
+    loaders = (
+        Loader("OmegaConf.load", "file_"),
+        Loader("hydra.compose", "config_name", has_own_folder=True),
+        Loader("hydra.experimental.compose", "config_name", has_own_folder=True),
+    )
+
     def load_for_run(self, path: str, run: RunOptions) -> LoadedConfig | None:
         if not path.endswith((".yaml", ".yml")):
             return None

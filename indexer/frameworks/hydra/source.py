@@ -1,7 +1,7 @@
 """The configs of a tree's Hydra apps, as a source of uses and faults."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from posixpath import dirname
@@ -10,10 +10,11 @@ from indexer.configs.loading import FileAccess, LoadedConfig
 from indexer.configs.tree import ConfigError
 from indexer.constructors.uses import Fault, UseEvent
 from indexer.frameworks.hydra.apps import App
-from indexer.frameworks.hydra.command_line import CommandLine, WrittenCommand, read_command_line
+from indexer.frameworks.hydra.command_line import CommandLine
 from indexer.frameworks.hydra.composing import merge_files
 from indexer.frameworks.hydra.errors import AbsentPrimaryError, ChoiceError
 from indexer.frameworks.hydra.instantiation import InstantiationCheck
+from indexer.frameworks.hydra.launches import check_launch, written_command_lines
 from indexer.frameworks.hydra.named_files import looks_composed
 from indexer.frameworks.hydra.overrides import parse_override
 from indexer.frameworks.hydra.project import HydraProject
@@ -25,9 +26,9 @@ from indexer.frameworks.hydra.runs import RunCheck
 from indexer.frameworks.hydra.search_path import SUFFIX
 from indexer.frameworks.hydra.survey import Survey
 from indexer.frameworks.hydra.trials import MAX_COMPOSITIONS, Trial, TrialPlanner
-from indexer.frameworks.hydra.written_commands import find_written_commands
 from indexer.frameworks.protocol import CheckedRun, Codebase, ConfigSource, ConfiguredRun
 from indexer.frameworks.targets.nodes import Targets
+from indexer.launches.launch import ParsedLaunch
 from indexer.plumbing.doubts import Doubt, Reason
 from indexer.plumbing.paths import is_within
 
@@ -53,8 +54,7 @@ class HydraConfigs(ConfigSource):
         self.project = HydraProject(codebase.zoo.machine, self._queries, files)
         self._resolvers = ResolverCheck(self.project)
         self._runs = RunCheck(self.project, targets, self._resolvers, self.checker)
-        self.find_commands: Callable[[Sequence[str]], Iterable[WrittenCommand]] = self._commands_in_text
-        """Given the apps' scripts, gives the commands that run them. Their keys and choices count as given."""
+        self._launches = codebase.launches
 
     # Which files
 
@@ -71,6 +71,9 @@ class HydraConfigs(ConfigSource):
 
     def events(self, path: str) -> Sequence[UseEvent]:
         return self.checked.events.get(path) or self._misspelt_resolvers.get(path, [])
+
+    def check_launch(self, launch: ParsedLaunch) -> CheckedRun | None:
+        return check_launch(launch, self._runs, self.project, self._launches)
 
     def check_run(self, run: ConfiguredRun) -> CheckedRun | None:
         return self._runs.check(run)
@@ -125,15 +128,9 @@ class HydraConfigs(ConfigSource):
             self._check_apps(apps, checked)
         return checked
 
-    def _commands_in_text(self, scripts: Sequence[str]) -> Iterable[WrittenCommand]:
-        return find_written_commands(self.project.library, scripts)
-
     @cached_property
     def _command_lines(self) -> dict[str, list[CommandLine]]:
-        lines = defaultdict(list)
-        for command in self.find_commands(sorted({app.script for app in self.project.apps if app.task})):
-            lines[command.script].append(read_command_line(command.words))
-        return lines
+        return written_command_lines(self._launches, {app.script for app in self.project.apps if app.task})
 
     def _check_apps(self, apps: Sequence[App], checked: _Checked) -> None:
         """Check the apps that share a config folder."""

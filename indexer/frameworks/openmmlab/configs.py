@@ -11,6 +11,7 @@ from indexer.constructors.checker import Checker
 from indexer.constructors.uses import Certainty, Fault, Use, UseEvent
 from indexer.frameworks.openmmlab.files import find_configs
 from indexer.frameworks.openmmlab.imports import ConfigImports
+from indexer.frameworks.openmmlab.launches import run_of_launch
 from indexer.frameworks.openmmlab.loading import PythonConfig, PythonConfigLoader
 from indexer.frameworks.openmmlab.overrides import apply_options, misspelt_keys, read_options
 from indexer.frameworks.openmmlab.registries import LIBRARIES
@@ -18,6 +19,7 @@ from indexer.frameworks.openmmlab.runner import ConfigRunner
 from indexer.frameworks.openmmlab.scopes import Scopes
 from indexer.frameworks.openmmlab.styles import is_whole, lazy_import_errors
 from indexer.frameworks.protocol import CheckedRun, Codebase, ConfigSource, ConfiguredRun
+from indexer.launches.launch import ParsedLaunch
 from indexer.plumbing.doubts import Doubt, Reason
 from indexer.plumbing.findings import Suggestion
 from indexer.plumbing.spelling import intended
@@ -69,6 +71,10 @@ class PythonConfigs(ConfigSource):
 
     def events(self, path: str) -> list[UseEvent]:
         return self._events_of(self._loader.load(path))
+
+    def check_launch(self, launch: ParsedLaunch) -> CheckedRun | None:
+        run = run_of_launch(launch, self._codebase.resolver.queries)
+        return self.check_run(run) if run else None
 
     def check_run(self, run: ConfiguredRun) -> CheckedRun | None:
         if run.config is None or not self.takes(run.config):

@@ -13,12 +13,15 @@ from indexer.configs.tree import ConfigError, Imported, Table
 from indexer.frameworks.openmmlab.files import is_config
 from indexer.frameworks.openmmlab.source import fill_templates
 from indexer.frameworks.protocol import Codebase, Framework, RunOptions, UseSource
+from indexer.launches.loaders import Loader
 
 if TYPE_CHECKING:
     from indexer.frameworks.openmmlab.loading import PythonConfigLoader
 
 
 class OpenMMLab(Framework):
+    loaders = (Loader("Config.fromfile", "filename"),)
+
     @staticmethod
     def is_python_config(path: str, data: bytes) -> bool:
         return is_config(path, data)

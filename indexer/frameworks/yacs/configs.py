@@ -11,10 +11,12 @@ from indexer.configs.tree import ConfigError, Table
 from indexer.constructors.uses import Certainty, Fault
 from indexer.frameworks.protocol import CheckedRun, Codebase, ConfigSource, ConfiguredRun
 from indexer.frameworks.yacs.judging import Objection, Refusal
+from indexer.frameworks.yacs.launches import run_of_launch
 from indexer.frameworks.yacs.matching import SUFFIXES, ConfigMatcher, in_common
 from indexer.frameworks.yacs.merges import Merge
 from indexer.frameworks.yacs.overrides import apply_pairs, judge_pairs, read_pairs, split_at_equals_signs
 from indexer.frameworks.yacs.reporting import doubt_for, fault_for
+from indexer.launches.launch import ParsedLaunch
 from indexer.lookups.queries import Evidence, key_path
 from indexer.plumbing.doubts import Doubt, Reason
 from indexer.plumbing.findings import Location
@@ -33,6 +35,7 @@ class YacsConfigs(ConfigSource):
         self._library = codebase.zoo.machine.library
         self._home = codebase.zoo.base
         self._queries = codebase.resolver.queries
+        self._codebase = codebase
         self._launches = codebase.launches
         self._documents = codebase.documents
         self._matcher = matcher
@@ -69,6 +72,10 @@ class YacsConfigs(ConfigSource):
             unreported = [refusal for refusal in refused if not isinstance(events.get(refusal.keys), Fault)]
             warnings += self._faults_in_script(script, unreported, path)
         return [*events.values(), *warnings]
+
+    def check_launch(self, launch: ParsedLaunch) -> CheckedRun | None:
+        run = run_of_launch(launch, self._codebase, self._matcher)
+        return self.check_run(run) if run else None
 
     def check_run(self, run: ConfiguredRun) -> CheckedRun | None:
         merges = self._merges_of_run(run)

@@ -7,9 +7,12 @@ from collections.abc import Sequence
 from indexer.configs.loading import LoadedConfig
 from indexer.configs.tree import ConfigError, Place
 from indexer.frameworks.protocol import Codebase, ConfiguredRun, Framework, RunOptions, UseSource
+from indexer.launches.loaders import Loader
 
 
 class Yacs(Framework):
+    loaders = (Loader(".merge_from_file", "cfg_filename"),)
+
     def load_for_run(self, path: str, run: RunOptions) -> LoadedConfig | None:
         if not run.overrides:
             return None

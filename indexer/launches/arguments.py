@@ -1,0 +1,56 @@
+"""Holds the words of a launch to the script's own parser."""
+
+from dataclasses import dataclass, field
+from functools import cache
+
+from indexer.constructors.uses import Fault
+from indexer.launches.launch import Launch
+from indexer.launches.matching import match_words
+from indexer.launches.parser_code import ParserCode
+from indexer.launches.parser_search import ParserSearch
+from indexer.launches.parsers import ParseCall
+from indexer.lookups.queries import CodeQueries
+from indexer.plumbing.paths import relative
+from indexer.source.commands.records import Word
+from indexer.workspace.library import Library
+
+
+@dataclass(frozen=True)
+class ParsedArguments:
+    values: dict[str, list[Word]] = field(default_factory=dict)
+    """The words that are stored under each name."""
+    faults: list[Fault] = field(default_factory=list)
+    is_whole: bool = False
+    """The parser is known in full, and so is the argument that each word went to."""
+    ends_the_run: bool = False
+
+
+class ScriptParsers:
+    def __init__(self, library: Library, queries: CodeQueries) -> None:
+        self._library = library
+        self._code = ParserCode(library, queries)
+        self._parse_calls = cache(self._find_parse_calls)
+
+    def _find_parse_calls(self, script: str, entry: str) -> list[ParseCall]:
+        return ParserSearch(self._code, script).parse_calls(entry) if script in self._library.names else []
+
+    def parse(self, launch: Launch) -> ParsedArguments:
+        """Return what the script makes of its words. Of several parsers, one that every run meets may refuse alone."""
+        calls = self._parse_calls(launch.script, launch.entry)
+        name = relative(launch.script, self._library.tree.home)
+        matches = [match_words(call, launch, name) for call in calls]
+        if any(match.ends_the_run for match in matches):
+            return ParsedArguments(is_whole=True, ends_the_run=True)
+        values: dict[str, list[Word]] = {}
+        faults = []
+        for call, match in zip(calls, matches, strict=True):
+            values |= {option.destination: words for option, words in match.given.items()}
+            for fault in match.faults:
+                is_shared = all(any(_is_same(fault, other) for other in each.faults) for each in matches)
+                if call.is_sure or is_shared:
+                    faults.append(fault)
+        return ParsedArguments(values, list(dict.fromkeys(faults)), any(match.is_whole for match in matches))
+
+
+def _is_same(fault: Fault, other: Fault) -> bool:
+    return (fault.rule, fault.place, fault.subject) == (other.rule, other.place, other.subject)

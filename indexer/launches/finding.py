@@ -1,0 +1,202 @@
+"""Finds the launches in a file: the commands that run one of the tree's scripts, and those that mean to and cannot."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from posixpath import basename, dirname, isabs
+
+from indexer.constructors.uses import Certainty, Fault
+from indexer.interpreter.standard_names import fixed_names
+from indexer.launches.absent import AbsentFiles, missing_file
+from indexer.launches.commands import TreeCommands
+from indexer.launches.files import Absence, ProjectFiles
+from indexer.launches.launch import TYPED, Launch, is_prose, place_of
+from indexer.launches.launchers import Invocation, Runs, unwrap
+from indexer.plumbing.doubts import Doubt, Reason
+from indexer.plumbing.findings import Location, Suggestion
+from indexer.plumbing.paths import absolute, is_within
+from indexer.source.commands.reading import typed_commands
+from indexer.source.commands.records import Command, FileCommands, FileKind, kind_of
+from indexer.source.commands.snippets import lines_on_other_projects
+from indexer.workspace.library import Library
+
+_MAX_SCRIPTS_DEEP = 3
+"""How many shell scripts that call each other are followed."""
+Found = Launch | Fault | Doubt
+
+
+@dataclass(frozen=True)
+class _Setting:
+    """Where a command is read."""
+
+    origin: str
+    directories: Sequence[str]
+    """Those from which it may be run. There are none if it is run somewhere that we do not know."""
+    depth: int = 0
+
+
+class LaunchFinder:
+    def __init__(self, library: Library, files: ProjectFiles, commands: TreeCommands, absent: AbsentFiles) -> None:
+        self._library = library
+        self._files = files
+        self._commands = commands
+        self._absent = absent
+
+    def in_file(self, path: str) -> list[Found]:
+        starts = [dirname(path)] if kind_of(path) is FileKind.MAKEFILE else self._files.starts(path)
+        found = self._commands.of_file(path)
+        if found.commands and kind_of(path) is FileKind.MARKDOWN:
+            own_names = [basename(self._files.top(dirname(path))), *self._library.packages.values()]
+            foreign = lines_on_other_projects(self._files.read_text(path), own_names)
+            commands = (command for command in found.commands if command.words[0].written.line not in foreign)
+            found = replace(found, commands=tuple(commands))
+        return list(self._in_commands(found, _Setting(path, starts)))
+
+    def in_typed(self, words: Sequence[str], directory: str) -> list[Found]:
+        """Return what a command comes to that is run from a directory. It is never nothing."""
+        found = list(self._in_commands(typed_commands(TYPED, words), _Setting(TYPED, [directory])))
+        return found or [
+            Doubt(Reason.NOT_FOLLOWED, Location(TYPED), "this command", "which of the tree's scripts it runs")
+        ]
+
+    def _in_commands(self, found: FileCommands, setting: _Setting) -> Iterator[Found]:
+        for stretch in found.unparsed:
+            place = Location(stretch.file, stretch.line, stretch.column)
+            yield Doubt(Reason.FILE_SKIPPED, place, "the shell code from here on", "it cannot be parsed")
+        for command in found.commands:
+            if invocation := unwrap(command.words, self._commands.console_scripts):
+                directories = [] if invocation.is_elsewhere else self._directories(command, setting.directories)
+                yield from self._of_invocation(invocation, replace(setting, directories=directories))
+
+    def _directories(self, command: Command, starts: Sequence[str]) -> list[str]:
+        """Return the folders of the project to which a command's `cd` may have led."""
+        if command.directory == "." or not starts:
+            return list(starts)
+        top = self._files.top(starts[0])
+        reached = [absolute(command.directory, start) for start in starts]
+        # A path from outside, such as that of a fresh clone, leads into the project by its name.
+        parts = command.directory.split("/")
+        if basename(top).lower() in map(str.lower, parts):
+            inside = parts[[part.lower() for part in parts].index(basename(top).lower()) + 1 :]
+            reached.append(absolute("/".join([".", *inside]), top))
+        return [folder for folder in dict.fromkeys(reached) if is_within(folder, top) and self._files.exists(folder)]
+
+    def _of_invocation(self, invocation: Invocation, setting: _Setting) -> Iterator[Found]:
+        target = invocation.target
+        place = place_of(target)
+        if not target.is_known or not (setting.directories or isabs(target.text)):
+            cause = "its directory" if target.is_known else "what it runs"
+            yield Doubt(Reason.NOT_FOLLOWED, place.location(), "this command", cause)
+            return
+        entry = ""
+        if invocation.runs is Runs.CONSOLE_SCRIPT:
+            entry_point = self._commands.console_scripts[target.name]
+            script, entry = self._module_file(entry_point.module, setting, "__init__.py"), entry_point.attribute
+        elif invocation.runs is Runs.MODULE:
+            script = self._module_file(target.text, setting, "__main__.py")
+        else:
+            script = self._script_file(target.text, setting)
+        if script is None:
+            yield from self._not_found(invocation, setting)
+            return
+
+        # The folder from which the script was found comes first.
+        folder = script.removesuffix(absolute(target.text, "/"))
+        directories = tuple(dict.fromkeys([folder, *setting.directories] if folder != script else setting.directories))
+        if invocation.runs is not Runs.SHELL_SCRIPT:
+            arguments, supplied = invocation.arguments, invocation.supplied
+            yield Launch(script, arguments, place, directories or (dirname(script),), setting.origin, entry, supplied)
+        elif setting.depth < _MAX_SCRIPTS_DEEP and (invocation.arguments or setting.origin == TYPED):
+            yield from self._through_shell_script(script, invocation, replace(setting, directories=directories))
+
+    def _through_shell_script(self, script: str, invocation: Invocation, setting: _Setting) -> Iterator[Found]:
+        """Yield the launches that a shell script makes of its arguments. Its other faults are found in its own turn."""
+        found = self._commands.of_file(script, invocation.arguments)
+        starts = list(dict.fromkeys([*setting.directories, *self._files.starts(script)]))
+        is_typed = setting.origin == TYPED
+        inner = _Setting(setting.origin, starts[:1] if is_typed else starts, setting.depth + 1)
+        for launch in self._in_commands(found, inner):
+            if is_typed or isinstance(launch, Launch):
+                yield launch
+
+    # Which file is run
+
+    def _script_file(self, written: str, setting: _Setting) -> str | None:
+        path = self._files.find(written, setting.directories or ["/"])
+        if path or not is_prose(setting.origin) or isabs(written):
+            return path
+        # Prose often leaves out the `cd`.
+        candidates = self._files.ending_with(written)
+        nearest = [path for path in candidates if is_within(path, dirname(setting.origin))] or candidates
+        return nearest[0] if len(nearest) == 1 else None
+
+    def _module_file(self, module: str, setting: _Setting, in_package: str) -> str | None:
+        written = module.replace(".", "/")
+        starts = self._import_roots(module, setting)
+        return self._files.find(f"{written}/{in_package}", starts) or self._files.find(f"{written}.py", starts)
+
+    def _import_roots(self, module: str, setting: _Setting) -> list[str]:
+        """Return the working directories, and the folder that has the module's package, which may be installed."""
+        top = module.partition(".")[0]
+        homes = [dirname(folder) for folder, name in self._library.packages.items() if name == top]
+        return [*setting.directories, *homes]
+
+    def _not_found(self, invocation: Invocation, setting: _Setting) -> Iterator[Fault | Doubt]:
+        target = invocation.target
+        place = place_of(target)
+        if invocation.runs is Runs.MODULE:
+            yield from self._module_not_found(invocation, setting)
+            return
+        is_typed = place.file == TYPED
+        if invocation.runs is Runs.CONSOLE_SCRIPT or invocation.is_guess or (isabs(target.text) and not is_typed):
+            yield Doubt(Reason.NOT_HERE, place.location(), "this command", "the script")
+            return
+        absence = self._files.absence(target.text, setting.directories or ["/"])
+        if is_typed:
+            yield missing_file(absence, place, "script")
+        elif is_prose(setting.origin) and self._files.ending_with(target.text):
+            yield Doubt(Reason.NOT_FOLLOWED, place.location(), "this command", "which script of that name it runs")
+        else:
+            yield self._absent.event(absence, place, "script", self._certainty(absence, invocation, setting))
+
+    def _certainty(self, absence: Absence, invocation: Invocation, setting: _Setting) -> Certainty | None:
+        """Return how sure it is that an absent script is meant to be the tree's, or None if it may well not be."""
+        top = self._files.top(dirname(setting.origin))
+        written = invocation.target.text
+        if not is_within(absence.path, top) or (written.startswith("../") and not absence.is_slip):
+            return None
+        if self._files.ending_with(written):  # it works from that folder, if anybody knows to go there
+            return Certainty.LIKELY
+        if absence.is_slip or absence.is_among_its_kind:
+            return Certainty.SURE
+        if "/" in written.removeprefix("./"):
+            return Certainty.LIKELY if absence.is_moved else None
+        # A bare name in a document is often the reader's own script, unless that is the README of scripts beside it.
+        beside = self._files.names(dirname(setting.origin))
+        is_of_scripts = basename(setting.origin).lower().startswith("readme") and any(map(_is_python, beside))
+        is_python = invocation.runs is Runs.SCRIPT and basename(written) != "setup.py"
+        return Certainty.SURE if is_python and (is_of_scripts or not is_prose(setting.origin)) else None
+
+    def _module_not_found(self, invocation: Invocation, setting: _Setting) -> Iterator[Fault | Doubt]:
+        """Yield the fault of a module that the tree's package lacks. Any other module is another project's."""
+        module, place = invocation.target.text, place_of(invocation.target)
+        top, path = module.partition(".")[0], module.replace(".", "/")
+        starts = self._import_roots(module, setting)
+        if (
+            not (starts and top.isidentifier())
+            or top in fixed_names("standard_library")
+            or self._files.find(path, starts)
+        ):
+            return
+        absence = self._files.absence(f"{path}.py", starts)
+        is_installed = self._library.locate(top) and not self._files.find(f"{top}/__init__.py", starts)
+        if is_installed or not (absence.is_slip or absence.is_among_its_kind):
+            return
+        modules = (other.removesuffix(".py").replace("/", ".") for other in absence.suggestion.replacements)
+        absence = replace(absence, suggestion=Suggestion(module, tuple(modules)))
+        # A top name that is a letter off may be that of a package which is installed where the command runs.
+        certainty = Certainty.SURE if absence.is_among_its_kind else Certainty.LIKELY
+        yield self._absent.event(absence, place, "module", certainty)
+
+
+def _is_python(name: str) -> bool:
+    return name.endswith(".py") and name not in ("setup.py", "__init__.py")

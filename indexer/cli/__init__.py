@@ -1,6 +1,7 @@
 """The `zoo-index` command, and the one place where errors become messages and exit codes."""
 
 import gc
+import io
 import os
 import sys
 from importlib import import_module
@@ -89,8 +90,10 @@ def cli() -> None:
 
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):
-        if hasattr(stream, "reconfigure"):
+        if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+            if not stream.isatty():  # a file gets the same bytes on every system, and not Windows's cp1252
+                stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
     gc.disable()  # the process is short-lived, and nearly all that it makes lives to the end
     status = run(sys.argv[1:])
     if sys.argv[1:2] and sys.argv[1] in _QUERIES:

@@ -23,7 +23,9 @@ from indexer.render.terminal import printable
 
 
 @click.command("config")
-@click.argument("files", metavar="FILE...", nargs=-1, required=True, type=click.Path())
+@click.argument(
+    "files", metavar="FILE...", nargs=-1, required=True, type=click.Path(), callback=options.expand_wildcards
+)
 @click.option("--key", metavar="A.B", help="Print only the part under this dotted key. An item of a list is a number.")
 @options.overrides
 @click.option("--resolve", is_flag=True, help="Fill in each ${...} that does not depend on the run.")

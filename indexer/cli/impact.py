@@ -16,7 +16,12 @@ if TYPE_CHECKING:
 
 @click.command("impact")
 @click.argument(
-    "changes", metavar="[PATH_OR_NAME]...", nargs=-1, type=click.Path(), shell_complete=options.complete_names
+    "changes",
+    metavar="[PATH_OR_NAME]...",
+    nargs=-1,
+    type=click.Path(),
+    callback=options.expand_wildcards,
+    shell_complete=options.complete_names,
 )
 @click.option("--since", metavar="REF", help="Take what has changed since this branch left a git ref.")
 @options.as_json

@@ -1,5 +1,6 @@
 """The options and argument handling that several commands share."""
 
+import os
 from typing import TYPE_CHECKING
 
 import click
@@ -12,6 +13,23 @@ if TYPE_CHECKING:
 
 CONFIG_SUFFIXES = (".py", ".yaml", ".yml", ".json", ".toml")
 
+
+def expand_wildcards(_context: click.Context, _parameter: click.Parameter, given: tuple[str, ...]) -> tuple[str, ...]:
+    """Return paths with each `*` and `?` expanded, which Windows's shells leave to the program.
+
+    A path that exists is taken as it is. So is one that matches nothing, for the command to say that it is not there.
+    """
+    expanded = []
+    for path in given:
+        matches = []
+        if ("*" in path or "?" in path) and not os.path.lexists(path):
+            import glob  # which a query does without
+
+            matches = sorted(glob.glob(path.replace("[", "[[]"), recursive=True))
+        expanded += matches or [path]
+    return tuple(expanded)
+
+
 lock = click.option(
     "--lock",
     metavar="FILE",
@@ -19,7 +37,7 @@ lock = click.option(
     help="The lockfile. [default: the nearest zoo-index.lock]",
 )
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
-paths = click.argument("paths", metavar="[PATH]...", nargs=-1, type=click.Path())
+paths = click.argument("paths", metavar="[PATH]...", nargs=-1, type=click.Path(), callback=expand_wildcards)
 profile = click.option(
     "--profile", multiple=True, metavar="NAME", help="A profile's name or file, in place of those detected."
 )

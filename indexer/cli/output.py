@@ -1,11 +1,13 @@
 """Results go to standard output; notices and progress go to standard error."""
 
+import errno
 import json
 import os
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from typing import TextIO
 
 import click
 
@@ -22,7 +24,7 @@ def _colour() -> bool | None:
 
 def show(text: str | Iterable[str], *, paged: bool = False) -> None:
     text = text if isinstance(text, str) else "\n".join(text)
-    with _until_reader_leaves():
+    with _until_reader_leaves(sys.stdout):
         if paged and sys.stdout.isatty():
             click.echo_via_pager(text, color=_colour())
         elif text:
@@ -31,19 +33,24 @@ def show(text: str | Iterable[str], *, paged: bool = False) -> None:
 
 def show_bytes(data: bytes) -> None:
     """Print what another program must get exactly as it is, in any encoding and with any line endings."""
-    with _until_reader_leaves():
+    with _until_reader_leaves(sys.stdout):
         click.echo(data, nl=False)
 
 
 @contextmanager
-def _until_reader_leaves() -> Iterator[None]:
+def _until_reader_leaves(stream: TextIO) -> Iterator[None]:
+    """A reader that has had enough, as `head` does, changes no exit status."""
     try:
         yield
     except OSError as error:
-        # What is still buffered must go nowhere, or Python fails again as it exits.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        if not isinstance(error, BrokenPipeError):  # a reader that has had enough changes no exit status
+        _discard(stream)
+        if error.errno not in (errno.EPIPE, errno.EINVAL):  # Windows reports a closed pipe as the latter
             raise
+
+
+def _discard(stream: TextIO) -> None:
+    """Send what is still buffered nowhere, or Python fails again as it exits."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def show_json(data: Json) -> None:
@@ -51,7 +58,8 @@ def show_json(data: Json) -> None:
 
 
 def notice(text: str) -> None:
-    click.echo(inert_in_ci(printable(text)), err=True)
+    with _until_reader_leaves(sys.stderr):
+        click.echo(inert_in_ci(printable(text)), err=True)
 
 
 def complain(text: str) -> None:

@@ -49,7 +49,9 @@ class _Target:
 
 
 @click.command("validate")
-@click.argument("paths", metavar="FILE_OR_DIR...", nargs=-1, required=True, type=click.Path())
+@click.argument(
+    "paths", metavar="FILE_OR_DIR...", nargs=-1, required=True, type=click.Path(), callback=options.expand_wildcards
+)
 @click.option(
     "--model",
     metavar="NAME",

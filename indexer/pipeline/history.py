@@ -1,6 +1,7 @@
 """The index of a tree as it was at a git ref, and the files that have changed since."""
 
 import os
+import shutil
 import tempfile
 from collections.abc import Iterator
 from dataclasses import replace
@@ -11,7 +12,7 @@ from indexer.lock.index import Index
 from indexer.pipeline.request import Request, make_request, nearest_lock
 from indexer.pipeline.run import run
 from indexer.plumbing.errors import ZooIndexError
-from indexer.plumbing.paths import absolute, is_within, relative, repository_root
+from indexer.plumbing.paths import absolute, is_within, real, relative, repository_root
 from indexer.plumbing.storage import decode_text
 from indexer.workspace.git import LINK, SUBMODULE, ask, git, index_modes, names, read_blobs
 from indexer.workspace.tree import READ_SUFFIXES
@@ -76,7 +77,7 @@ def changed_since(ref: str) -> list[str]:
     # The tree may know a changed file by the name of a link to it.
     links = [f"{top}/{name}" for name, mode in index_modes(top).items() if mode == LINK]
     for link in links:
-        target = absolute(os.path.realpath(link))
+        target = real(link)
         changed += [link + path[len(target) :] for path in changed if is_within(path, target)]
     return list(dict.fromkeys(changed))
 
@@ -139,7 +140,7 @@ def _changed_entries(top: str, commit: str | None) -> Iterator[tuple[str, str | 
 def _build_at(top: str, commit: str, request: Request, progress: "Progress | None") -> Index:
     """Return the index that a request gives on a temporary copy of a commit."""
     with tempfile.TemporaryDirectory() as scratch:
-        copy = absolute(os.path.basename(top) or "tree", os.path.realpath(scratch))
+        copy = absolute(os.path.basename(top) or "tree", real(scratch))
 
         def in_copy(path: str) -> str:
             return copy + path[len(top) :] if is_within(path, top) else path
@@ -166,16 +167,36 @@ def _export(top: str, commit: str, into: str, roots: tuple[str, ...]) -> None:
     os.makedirs(into)
     links = {}
     for committed in _files_at(top, commit, roots):
-        path = f"{into}/{committed.name}"
+        path = absolute(committed.name, into)
+        if not is_within(path, into):  # on Windows, a name may lead out by its backslashes
+            continue
         os.makedirs(os.path.dirname(path), exist_ok=True)
         if committed.is_link:
             links[path] = os.fsdecode(committed.data)
         else:
             with open(path, "wb") as file:
                 file.write(committed.data)
-    for path, target in links.items():  # last, so that nothing is written through one
-        if is_within(absolute(target, os.path.dirname(path)), into) and not os.path.lexists(path):
-            os.symlink(target, path)
+
+    refused = {}
+    for path, written in links.items():  # last, so that nothing is written through one
+        target = absolute(written, os.path.dirname(path))
+        if is_within(target, into) and not os.path.lexists(path):
+            try:
+                os.symlink(written.replace("/", os.sep), path, target_is_directory=os.path.isdir(target))
+            except OSError:  # Windows lets only some users make links
+                refused[path] = target
+    _copy_in_place_of_links(refused, [into + root[len(top) :] for root in roots if is_within(root, top)])
+
+
+def _copy_in_place_of_links(links: dict[str, str], roots: list[str]) -> None:
+    """Copy what a snapshot would read through each link: a file under the roots, or a folder on the way to a root."""
+    for path, target in links.items():
+        for _ in links:  # a link may lead to another, but a circle of them must end
+            target = links.get(target, target)
+        if os.path.isfile(target) and any(is_within(target, root) for root in roots):
+            shutil.copyfile(target, path)
+        elif os.path.isdir(target) and not is_within(path, target) and any(is_within(root, path) for root in roots):
+            shutil.copytree(target, path)
 
 
 def _files_at(top: str, commit: str, roots: tuple[str, ...]) -> Iterator[_CommittedFile]:

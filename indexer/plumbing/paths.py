@@ -7,8 +7,21 @@ from collections.abc import Iterator
 
 def absolute(path: "str | os.PathLike[str]", start: str = "") -> str:
     """Return a path made absolute, from `start` or else from the working directory."""
-    whole = os.path.abspath(os.path.join(start, path)).replace(os.sep, "/")
+    whole = _spelt(os.path.abspath(os.path.join(start, path)))
     return whole if os.path.isabs(start) else _through_real_working_directory(whole)
+
+
+def real(path: str) -> str:
+    """Return a path with every link in it resolved."""
+    return _spelt(os.path.realpath(path))
+
+
+def _spelt(native: str) -> str:
+    """Return an absolute path with `/` between its parts. Windows gives a drive's letter in either case."""
+    drive, rest = os.path.splitdrive(native)
+    if drive.endswith(":"):
+        drive = drive.upper()
+    return (drive + rest).replace(os.sep, "/")
 
 
 def _through_real_working_directory(path: str) -> str:
@@ -16,16 +29,16 @@ def _through_real_working_directory(path: str) -> str:
 
     A shell's `$PWD/zoo` may lead through a link, while `./zoo` does not. One file must not get two spellings.
     """
-    here = os.getcwd().replace(os.sep, "/")
+    here = _spelt(os.getcwd())
     if is_within(path, here):
         return path
     for directory in ancestors(path):
-        real = os.path.realpath(directory).replace(os.sep, "/")
-        if not is_within(here, real):
+        resolved = real(directory)
+        if not is_within(here, resolved):
             continue
-        if real == directory:
+        if resolved == directory:
             return path
-        respelt = real.rstrip("/") + path[len(directory) :]
+        respelt = resolved.rstrip("/") + path[len(directory.rstrip("/")) :]
         return respelt or "/"
     return path
 
@@ -70,7 +83,7 @@ def named_work_tree() -> str | None:
     if not os.environ.get("GIT_DIR"):
         return None
     if top := os.environ.get("GIT_WORK_TREE"):
-        return absolute(os.path.realpath(top))
+        return real(top)
     # git sets GIT_DIR alone for the hooks of a linked worktree, whose `.git` says more.
     here = absolute(".")
     return None if any(map(_has_git, ancestors(here))) else here

@@ -15,7 +15,7 @@ from indexer.configs import formats
 from indexer.configs.tree import MAX_BYTES, ConfigError
 from indexer.explain.names import Sources
 from indexer.plumbing.errors import ZooIndexError
-from indexer.plumbing.paths import absolute, is_within, relative
+from indexer.plumbing.paths import is_within, real, relative
 from indexer.refactor.leftovers import spellings_beyond_the_roots
 from indexer.refactor.origins import Renamed
 from indexer.refactor.records import Unfollowed
@@ -109,7 +109,7 @@ class _Draft:
         self.edits: dict[str, list[Edit]] = {}
         self.changes: dict[str, FileChange] = {}
         self.obstacles: list[Unfollowed] = []
-        self._roots = [_real(root) for root in zoo.machine.library.tree.roots]
+        self._roots = [real(root) for root in zoo.machine.library.tree.roots]
         self._files = references.spellings.files
 
         names_by_file = defaultdict(list)
@@ -128,7 +128,7 @@ class _Draft:
     def _add_file(self, names: list[str], edits: list[Edit]) -> None:
         before = self._files[names[0]]
         after = with_edits(names[0], before, _in_file(names[0], edits))
-        if not any(is_within(_real(names[0]), root) for root in self._roots):
+        if not any(is_within(real(names[0]), root) for root in self._roots):
             problem = "the file lies outside the tree"
         elif len(before) > MAX_BYTES:
             problem = f"the file is over the limit of {MAX_BYTES // 2**20} MiB"
@@ -152,17 +152,13 @@ def _identity(path: str) -> Hashable:
         status = os.stat(path)
     except OSError:  # an editor's buffer that was never saved
         return path
-    return (status.st_dev, status.st_ino) if status.st_ino else _real(path)
-
-
-def _real(path: str) -> str:
-    return absolute(os.path.realpath(path))
+    return (status.st_dev, status.st_ino) if status.st_ino else real(path)
 
 
 def _own_name(path: str, paths: Iterable[str]) -> str:
     """Return the one of the paths that stands for all that lead to the same place: if possible, no link."""
-    same = [other for other in paths if _real(other) == _real(path)]
-    return min(same, key=lambda other: (other != _real(other), os.path.islink(other), other))
+    same = [other for other in paths if real(other) == real(path)]
+    return min(same, key=lambda other: (other != real(other), os.path.islink(other), other))
 
 
 # Refusals

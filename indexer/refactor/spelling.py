@@ -58,7 +58,8 @@ class Spelling:
         if self.is_quoted:
             return True
         stands_alone = _START_OF_VALUE.search(self.before) and _END_OF_VALUE.match(self.after)
-        return bool(stands_alone) and not self.is_part_of_a_name
+        is_inside_dotted_path = self.before.endswith(".") and self.after.startswith(".")
+        return bool(stands_alone) and not self.is_part_of_a_name and not is_inside_dotted_path
 
 
 class Spellings:

@@ -21,6 +21,8 @@ _JOBS_PER_WORKER = 12
 _MAX_BATCH = 16
 _SWITCH_SECONDS = 0.0005
 """How long a feeding thread waits for the busy main thread. Python's own 5 ms is longer than most jobs take."""
+_CRASHES = (-signal.SIGSEGV, -signal.SIGILL, -getattr(signal, "SIGBUS", signal.SIGSEGV), 0xC0000005, 0xC00000FD)
+"""How a process ends whose stack has overflowed. macOS may send any of the signals, and the last two are Windows's."""
 
 _Job = tuple[Hashable, bytes]
 _Result = tuple[Hashable, bytes | None]
@@ -151,6 +153,6 @@ def _answer_of_death(process: "subprocess.Popen[bytes]") -> bytes | None:
     """Return what a worker's death says of its file. A crash is the file's doing; any other may be the machine's."""
     from indexer.source import facts, wire
 
-    if process.wait() == -signal.SIGSEGV:
+    if process.wait() in _CRASHES:
         return wire.dumps(facts.Unreadable("the parser crashed on it"))
     return None

@@ -8,7 +8,7 @@ import os
 from collections.abc import Iterable
 
 from indexer.plumbing.errors import ZooIndexError
-from indexer.plumbing.paths import absolute, ancestors, is_within, relative, repository_root
+from indexer.plumbing.paths import absolute, ancestors, is_within, real, relative, repository_root
 from indexer.workspace import git
 
 
@@ -73,7 +73,7 @@ class TrackedDisk(Disk):
         path = absolute(path)
         nearest = next((place for place in ancestors(path) if place in self._tracked), path)
         if os.path.islink(nearest):  # a clone has the link, but perhaps not what it leads to
-            return self.hides(absolute(os.path.realpath(nearest)) + path[len(nearest) :])
+            return self.hides(real(nearest) + path[len(nearest) :])
         return nearest != path
 
     def listing(self, directory: str) -> list[str]:

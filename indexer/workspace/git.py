@@ -37,6 +37,8 @@ def git(directory: str, *args: str, feed: bytes = b"") -> bytes:
     """Run git in a directory, with `feed` as its input, and return its output."""
     # A repository's own settings may name a monitor program, and nothing from an indexed tree is run.
     command = ["git", "-c", "core.fsmonitor=false", *args]
+    if os.name == "nt":  # which would first look for a git.exe in the working directory
+        os.environ["NODEFAULTCURRENTDIRECTORYINEXEPATH"] = "1"
     try:
         done = subprocess.run(command, cwd=directory, env=_variables_for(directory), input=feed, capture_output=True)
     except OSError as error:

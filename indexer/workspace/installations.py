@@ -9,7 +9,7 @@ import os
 import re
 
 from indexer.plumbing.errors import ZooIndexError
-from indexer.plumbing.paths import absolute, is_within, relative
+from indexer.plumbing.paths import absolute, is_within, real, relative
 from indexer.workspace.environment import Environment
 from indexer.workspace.site_packages import of_sites, read_leniently
 
@@ -84,7 +84,7 @@ def _of_interpreter(path: str) -> Environment:
     if is_virtual(prefix):
         return open_environment(prefix)
 
-    directory, name = os.path.split(_real(path))
+    directory, name = os.path.split(real(path))
     version = _version_in(name)
     if environment := of_prefix(_prefix_around(directory, version), version):
         return environment
@@ -109,8 +109,8 @@ def _base_prefix(venv: str, config: dict[str, str], version: str | None) -> str:
     home = absolute(config["home"], venv)
     candidates = [f"{venv}/bin/python", absolute(config.get("executable", ""), venv)]
     candidates += [f"{home}/{name}" for name in (f"python{version}", "python3", "python")]
-    for interpreter in map(_real, candidates):
-        if os.path.isfile(interpreter) and not is_within(interpreter, _real(venv)):
+    for interpreter in map(real, candidates):
+        if os.path.isfile(interpreter) and not is_within(interpreter, real(venv)):
             return _prefix_around(os.path.dirname(interpreter), version)
     return _prefix_around(home, version)
 
@@ -130,7 +130,7 @@ def _user_sites(prefix: str, version: str | None) -> list[str]:
     if os.path.isdir(f"{prefix}/{_WINDOWS_SITE}"):
         default_base = f"{os.environ.get('APPDATA') or '~'}/Python"
         layouts = [f"Python{version.replace('.', '')}/site-packages"]
-    elif ".framework/Versions/" in _real(prefix):  # on macOS, the builds of python.org, Homebrew and Apple
+    elif ".framework/Versions/" in real(prefix):  # on macOS, the builds of python.org, Homebrew and Apple
         default_base = f"~/Library/Python/{version}"
         layouts = ["lib/python/site-packages"]
     else:
@@ -164,9 +164,5 @@ def _sites_under(prefix: str, version: str | None) -> list[str]:
     for pattern in _SITES:
         path = absolute(pattern.format(version=version), prefix)
         if os.path.isdir(path):
-            by_real_path[os.path.realpath(path)] = path
+            by_real_path[real(path)] = path
     return list(by_real_path.values())
-
-
-def _real(path: str) -> str:
-    return os.path.realpath(path).replace(os.sep, "/")

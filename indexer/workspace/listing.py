@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from indexer.plumbing.errors import ZooIndexError
-from indexer.plumbing.paths import ancestors, is_within, relative, repository_root
+from indexer.plumbing.paths import ancestors, is_within, real, relative, repository_root
 from indexer.workspace import git
 from indexer.workspace.disk import Disk, TrackedDisk
 
@@ -49,7 +49,7 @@ def list_root(root: str, disk: Disk) -> FileListing:
         return {root: None} if os.path.isfile(root) and not disk.hides(root) else {}
 
     # An installed package is no part of a repository that it happens to lie in.
-    if repository_root(os.path.realpath(root)) and "/site-packages/" not in root:
+    if repository_root(real(root)) and "/site-packages/" not in root:
         try:
             listing = _list_by_git(root, tracked_only=tracked_only, is_root=True)
             # A root in which git sees nothing was named on purpose. Under --tracked, that holds only if it is ignored.

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from indexer.plumbing.paths import absolute, is_within, relative, repository_root
+from indexer.plumbing.paths import absolute, is_within, real, relative, repository_root
 from indexer.workspace import git
 from indexer.workspace.contents import Contents
 from indexer.workspace.disk import WHOLE_DISK, Disk, TrackedDisk
@@ -93,10 +93,10 @@ def _read(path: str, roots: Sequence[str], disk: Disk) -> bytes | None:
 
 
 def _is_link_within(path: str, roots: Sequence[str], disk: Disk) -> bool:
-    target = os.path.realpath(path)
+    target = real(path)
     if not os.path.isfile(target) or disk.hides(target):
         return False
-    return any(is_within(target, os.path.realpath(root)) for root in roots)
+    return any(is_within(target, real(root)) for root in roots)
 
 
 def _read_sparse_files(listing: FileListing) -> dict[str, bytes]:

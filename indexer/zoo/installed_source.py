@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from posixpath import dirname
 
+from indexer.plumbing.paths import absolute
 from indexer.registries.ledger import Entry
 from indexer.source import facts
 from indexer.workspace.roles import package_of
@@ -94,7 +95,10 @@ class InstalledSource:
 
 def _python_files(directory: str) -> list[str]:
     """Return the Python files below a directory."""
-    return sorted(f"{folder}/{name}" for folder, _, names in os.walk(directory) for name in names if name[-3:] == ".py")
+    paths = []
+    for folder, _, names in os.walk(directory):
+        paths += [absolute(name, folder) for name in names if name.endswith(".py")]
+    return sorted(paths)
 
 
 def _written_in(fact: object) -> Iterator[str]:

@@ -8,8 +8,7 @@ from collections.abc import Callable, Iterator
 from functools import lru_cache
 from posixpath import basename, dirname
 
-from indexer.configs.tree import read_disk
-from indexer.plumbing.paths import absolute, is_within, relative
+from indexer.plumbing.paths import is_within, real, relative
 from indexer.workspace.contents import Contents
 from indexer.workspace.tree import Tree
 
@@ -119,8 +118,8 @@ def _is_in_tests(tree: Tree, path: str) -> bool:
 
 def _links_into(tree: Tree, directory: str) -> bool:
     """A checkout that is installed in place links to its own configs, which must not be checked twice."""
-    target = os.path.realpath(directory)
-    return os.path.islink(directory) and any(is_within(target, os.path.realpath(root)) for root in tree.roots)
+    target = real(directory)
+    return os.path.islink(directory) and any(is_within(target, real(root)) for root in tree.roots)
 
 
 def _python_files(directory: str, listing: Callable[[str], list[str]]) -> Iterator[str]:
@@ -131,14 +130,3 @@ def _python_files(directory: str, listing: Callable[[str], list[str]]) -> Iterat
                 yield path
         elif os.path.isdir(path) and not os.path.islink(path):
             yield from _python_files(path, listing)
-
-
-def named_configs(path: str, *, only_marked: bool) -> list[str]:
-    """The Python configs that a path on the command line stands for."""
-    is_directory = os.path.isdir(path)
-    found = [absolute(path)] if path.endswith(".py") and not is_directory else []
-    for directory, folders, names in os.walk(path):
-        visible = (name for name in folders if name[0] != "." or name == ".mim")
-        folders[:] = [name for name in visible if not os.path.exists(f"{directory}/{name}/pyvenv.cfg")]
-        found += (absolute(name, directory) for name in names if name.endswith(".py"))
-    return sorted(it for it in found if not (is_directory or only_marked) or is_config(it, read_disk(it) or b""))

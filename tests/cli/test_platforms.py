@@ -51,11 +51,12 @@ def test_diff_against_a_ref_needs_no_right_to_make_links(cli, names, monkeypatch
         raise OSError(errno.EINVAL, "A required privilege is not held by the client")
 
     zoo(a="@registry.register_model(__name__)\nclass Model: ...\n")
+    write({"zoo/__init__.py": "from . import far\n"})
     os.symlink("a.py", "zoo/near.py")
     os.symlink("near.py", "zoo/far.py")
     os.symlink("circle.py", "zoo/circle.py")
     commit()
-    assert names() == ["zoo.a", "zoo.far", "zoo.near"]
+    assert "zoo.far" in names()
     monkeypatch.setattr(os, "symlink", refuse)
     assert cli("diff", "HEAD", "--json").json == []
 

@@ -123,8 +123,8 @@ class _Layout(libcst.CSTTransformer):
     def leave_Subscript(self, original, node):
         return node.with_changes(lbracket=libcst.LeftSquareBracket(self._gap()))
 
-    def leave_AssignEqual(self, original, node):
-        return node.with_changes(whitespace_before=self._spaces(), whitespace_after=self._gap())
+    def leave_Arg(self, original, node):
+        return node.with_changes(equal=libcst.AssignEqual(self._spaces(), self._gap())) if node.keyword else node
 
     def leave_AssignTarget(self, original, node):
         return node.with_changes(whitespace_before_equal=self._spaces(), whitespace_after_equal=self._spaces())

@@ -80,7 +80,7 @@ class Checker:
         if construction.was_cut_short and use.place:
             subject = f"the rest of what {use.name!r} builds"
             events.append(Doubt(Reason.NOT_FOLLOWED, use.place.location(), subject, "so long a constructor"))
-        return Verdict(use, answer, (*events, *construction.events), construction.offers)
+        return Verdict(use, answer, (*events, *construction.events, *construction.doubts), construction.offers)
 
     def faults(self, events: Iterable[UseEvent]) -> list[Fault]:
         return self.review(events).faults

@@ -16,7 +16,9 @@ from indexer.constructors.evaluating import CallFrame
 from indexer.constructors.objects import NOT_FOLLOWED, BoundMethod, NewObject, Objects, SuperProxy, holds_config
 from indexer.constructors.uses import NO_REGISTRY, Certainty, Use
 from indexer.constructors.walking import TooManyStepsError
+from indexer.interpreter.standard_names import fixed_names
 from indexer.interpreter.values import Partial
+from indexer.plumbing.doubts import Doubt, Reason
 from indexer.source import facts
 
 _READING_MODULES = ("builtins.", "logging.", "warnings.", "inspect.", "os.", "typing.", "json.")
@@ -39,6 +41,7 @@ class Construction(Objects):
         self._catalogue = catalogue
         self.was_cut_short = False
         """Whether it ran out of steps, so that the rest of the constructor was not seen."""
+        self.doubts: list[Doubt] = []
 
     def follow(self, target: object) -> bool:
         """Follow the call of a class or function, and tell whether its code could be read."""
@@ -70,6 +73,8 @@ class Construction(Objects):
                 self.events += bind(
                     self.use, signature, [UNKNOWN, *args], keywords, Table(), self.offers, lambda _: UNKNOWN
                 )
+            else:
+                self._doubt_keys(cls, keywords)
             return False
         made = NewObject(cls)
         self._call_constructor(constructor, made, args, keywords)
@@ -199,7 +204,23 @@ class Construction(Objects):
             is_wanted = args or keywords or keywords.place or self.touches_config(constructor, receiver, set())
             if not is_wanted or self.enter(constructor, [receiver, *args], keywords) is not NOT_FOLLOWED:
                 return
+        self._doubt_keys(receiver.of, keywords)
         self.escape([args, *keywords.values()])
+
+    def _doubt_keys(self, cls: Class, keywords: Table) -> None:
+        """Note that a config's keys go to a constructor of a class, or of one of its bases, that cannot be read."""
+        keys = [key for key in keywords if key in keywords.places]
+        if not keys:
+            return
+        packages = {base.name.partition(".")[0] for base in self.code.lineage(cls) if isinstance(base, External)}
+        packages -= fixed_names("standard_library")
+        absent = [package for package in sorted(packages) if self._catalogue.holdings.has_module(package) is None]
+        if absent:
+            reason, cause = Reason.NOT_INSTALLED, absent[0]
+        else:
+            reason, cause = Reason.NOT_FOLLOWED, f"what the constructor of {cls.definition.name} takes"
+        subject = f"the key {keys[0]!r}" if len(keys) == 1 else f"the use of {', '.join(map(repr, keys))}"
+        self.doubts.append(Doubt(reason, keywords.places[keys[0]].location(), subject, cause))
 
     def _call(self, callee: object, args: list[object], keywords: Table) -> object:
         """Return the result of a call. It is followed only if it may bear on the config."""

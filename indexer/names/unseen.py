@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import cache
 
 from indexer.constructors.uses import Answer, Program
+from indexer.interpreter.values import Module
 from indexer.lookups.holders import key_of
 from indexer.lookups.queries import CodeQueries
 from indexer.lookups.records import RegistryKey
@@ -72,6 +73,8 @@ class UnseenRegistrations:
             return None  # that is far likelier than a registration out of our sight
         if deferred:
             return self._because_of(deferred[0], registry_key, name)
+        if source := self._code_without_facts([table.owner for table in tables if table.owner], name):
+            return Answer.open(Reason.NOT_FOLLOWED, f"what {source} registers", registry_key.registry, name)
 
         plug_in = self._plug_ins.reaching([table.owner for table in tables if table.owner])
         if plug_in is None:
@@ -79,6 +82,19 @@ class UnseenRegistrations:
         if plug_in.is_installed:
             return Answer.open(Reason.NOT_FOLLOWED, f"what {plug_in.package} registers", registry_key.registry, name)
         return Answer.open(Reason.NOT_INSTALLED, plug_in.package, registry_key.registry, name)
+
+    def _code_without_facts(self, registry_modules: Sequence[Module], name: str) -> str | None:
+        """Return code that may register a name and has no facts: Cython that spells it, or a text for `exec`."""
+        library = self._zoo.machine.library
+        for path in library.tree.paths:
+            if path.endswith(".pyx") and library.holds(path, name):
+                return relative(path, self._zoo.base)
+        registry_files = [module.path for module in registry_modules if module.path]
+        for call in self._queries.calls("builtins.exec"):
+            is_run_by_import = call.block.function is None
+            if is_run_by_import and any(self._scripts.may_import(call.path, file) for file in registry_files):
+                return f"the exec at {relative(call.path, self._zoo.base)}:{call.location().line}"
+        return None
 
     def _because_of(self, registration: DeferredRegistration, registry_key: RegistryKey, name: str) -> Answer:
         cause = f"the registration at {relative(registration.path, self._zoo.base)}:{registration.location().line}"

@@ -101,3 +101,41 @@ def test_validate_says_that_the_lockfile_is_stale_only_if_building_would_change_
     assert "older than the sources" not in cli("validate", params).err
     model.write_text(model.read_text().replace('"gptj"', '"gpt-j"'))
     assert "older than the sources" in cli("validate", params).err
+
+
+def notes_of(cli):
+    return [(row["severity"], row["message"]) for row in cli("check", "--format", "json").json]
+
+
+@pytest.mark.parametrize(
+    "body", ["...", "\n    def __init__(self, size=1, **options):\n        super().__init__(**options)"]
+)
+def test_keys_for_a_base_class_that_is_not_installed_are_said_to_be_unchecked(body, cli):
+    drill = f"import machines\nfrom workshop import TOOLS, register\nclass Drill(machines.Tool): {body}\n"
+    lay_out({"configs/a.yaml": SOUND.replace("lathe", "drill")})
+    write({"workshop/drill.py": drill + "register(TOOLS, 'drill', Drill)"})
+    write({"run.py": "import workshop.drill\n" + Path("run.py").read_text()})
+    ((severity, message),) = notes_of(cli)
+    assert (severity, message.partition(";")[0]) == (
+        "note",
+        "the key 'speed' is not checked: machines is not installed",
+    )
+
+
+@pytest.mark.parametrize(
+    ("path", "code", "source"),
+    [
+        (
+            "workshop/more.py",
+            "from workshop import *\nexec(open('tools.txt').read())",
+            "the exec at workshop/more.py:2",
+        ),
+        ("workshop/fast.pyx", "from workshop import *\nregister(TOOLS, 'drill', Lathe)", "workshop/fast.pyx"),
+    ],
+)
+def test_a_name_that_exec_or_cython_may_register_is_said_to_be_unchecked(path, code, source, cli):
+    lay_out({"configs/a.yaml": SOUND.replace("lathe", "drill")})
+    assert reported(cli) == [("configs/a.yaml", 2, "error", "unknown-name")]
+    write({path: code})
+    cause = f"what {source} registers cannot be worked out without running it"
+    assert notes_of(cli) == [("note", f"'drill' is not checked: {cause}")]

@@ -3,7 +3,7 @@
 import os
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -14,6 +14,7 @@ from indexer.pipeline.run import run
 from indexer.plumbing.errors import ZooIndexError
 from indexer.plumbing.paths import absolute, is_within, real, relative, repository_root
 from indexer.plumbing.storage import decode_text
+from indexer.workspace.disk import Disk
 from indexer.workspace.git import LINK, SUBMODULE, ask, git, index_modes, names, read_blobs
 from indexer.workspace.tree import READ_SUFFIXES
 
@@ -21,11 +22,25 @@ if TYPE_CHECKING:
     from indexer.workspace.parsing import Progress
 
 
+_MAX_LINKS_IN_A_CHAIN = 40
+"""As on Linux. A circle of links must end."""
+
+
 class _CommittedFile(NamedTuple):
     name: str
     """Its path from the top of the repository."""
     is_link: bool
     data: bytes
+
+
+class _ExportedDisk(Disk):
+    """A commit that was written out with copies in place of its links. Windows lets only some users make links."""
+
+    def __init__(self, links: Collection[str]) -> None:
+        self._links = links
+
+    def is_link(self, path: str) -> bool:
+        return path in self._links
 
 
 def current_index(
@@ -145,7 +160,8 @@ def _build_at(top: str, commit: str, request: Request, progress: "Progress | Non
         def in_copy(path: str) -> str:
             return copy + path[len(top) :] if is_within(path, top) else path
 
-        _export(top, commit, copy, request.roots)
+        links = _export(top, commit, copy, request.roots)
+        _copy_in_place_of_links(links, [in_copy(root) for root in request.roots])
         # The package may have lain elsewhere at that commit. Then the whole of it is read.
         roots = tuple(root for root in map(in_copy, request.roots) if is_within(root, copy) and os.path.exists(root))
         request_on_copy = replace(
@@ -153,6 +169,7 @@ def _build_at(top: str, commit: str, request: Request, progress: "Progress | Non
             lock=in_copy(request.lock),
             roots=roots or (copy,),
             package=None,
+            disk=_ExportedDisk(links),
             settings_file=request.settings_file and in_copy(request.settings_file),
         )
         try:
@@ -162,8 +179,11 @@ def _build_at(top: str, commit: str, request: Request, progress: "Progress | Non
             raise ZooIndexError(f"at {commit[:10]}: {message}") from None
 
 
-def _export(top: str, commit: str, into: str, roots: tuple[str, ...]) -> None:
-    """Write out a commit's sources. Other files are written empty, since only their being there matters."""
+def _export(top: str, commit: str, into: str, roots: tuple[str, ...]) -> dict[str, str]:
+    """Write out a commit's sources, and return where each of its links leads, of those that stay inside it.
+
+    Other files are written empty, since only their being there matters.
+    """
     os.makedirs(into)
     links = {}
     for committed in _files_at(top, commit, roots):
@@ -172,31 +192,23 @@ def _export(top: str, commit: str, into: str, roots: tuple[str, ...]) -> None:
             continue
         os.makedirs(os.path.dirname(path), exist_ok=True)
         if committed.is_link:
-            links[path] = os.fsdecode(committed.data)
+            links[path] = absolute(os.fsdecode(committed.data), os.path.dirname(path))
         else:
             with open(path, "wb") as file:
                 file.write(committed.data)
-
-    refused = {}
-    for path, written in links.items():  # last, so that nothing is written through one
-        target = absolute(written, os.path.dirname(path))
-        if is_within(target, into) and not os.path.lexists(path):
-            try:
-                os.symlink(written.replace("/", os.sep), path, target_is_directory=os.path.isdir(target))
-            except OSError:  # Windows lets only some users make links
-                refused[path] = target
-    _copy_in_place_of_links(refused, [into + root[len(top) :] for root in roots if is_within(root, top)])
+    return {path: target for path, target in links.items() if is_within(target, into)}
 
 
 def _copy_in_place_of_links(links: dict[str, str], roots: list[str]) -> None:
-    """Copy what a snapshot would read through each link: a file under the roots, or a folder on the way to a root."""
+    """Copy what a snapshot would read through each link: what a root leads to, and a file under the roots."""
     for path, target in links.items():
-        for _ in links:  # a link may lead to another, but a circle of them must end
+        for _ in range(_MAX_LINKS_IN_A_CHAIN):
             target = links.get(target, target)
-        if os.path.isfile(target) and any(is_within(target, root) for root in roots):
+        leads_to_a_root = any(is_within(root, path) for root in roots)
+        if os.path.isfile(target) and (leads_to_a_root or any(is_within(target, root) for root in roots)):
             shutil.copyfile(target, path)
-        elif os.path.isdir(target) and not is_within(path, target) and any(is_within(root, path) for root in roots):
-            shutil.copytree(target, path)
+        elif os.path.isdir(target) and leads_to_a_root and not is_within(path, target):
+            shutil.copytree(target, path, dirs_exist_ok=True)
 
 
 def _files_at(top: str, commit: str, roots: tuple[str, ...]) -> Iterator[_CommittedFile]:

@@ -8,11 +8,12 @@ import keyword
 import os
 import re
 from collections import defaultdict
-from collections.abc import Hashable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from indexer.configs import formats
 from indexer.configs.tree import MAX_BYTES, ConfigError
+from indexer.editor.overlay import file_identity
 from indexer.explain.names import Sources
 from indexer.plumbing.errors import ZooIndexError
 from indexer.plumbing.paths import is_within, real, relative
@@ -114,14 +115,14 @@ class _Draft:
 
         names_by_file = defaultdict(list)
         for path in self._files:
-            names_by_file[_identity(path)].append(path)
+            names_by_file[file_identity(path)].append(path)
         edits_by_file = defaultdict(list)
         for reference in references.found:
             place = reference.place
             if place.column == place.end_column:
                 self.obstacles.append(Unfollowed(place, "its exact place is not known"))
             else:
-                edits_by_file[_identity(place.file)].append(Edit(place, new))
+                edits_by_file[file_identity(place.file)].append(Edit(place, new))
         for identity, edits in edits_by_file.items():
             self._add_file(names_by_file[identity], edits)
 
@@ -144,15 +145,6 @@ class _Draft:
 
 def _in_file(path: str, edits: Iterable[Edit]) -> list[Edit]:
     return sorted({Edit(edit.place._replace(file=path), edit.text) for edit in edits})
-
-
-def _identity(path: str) -> Hashable:
-    """Return what the names of one file share, whether their links are hard or symbolic."""
-    try:
-        status = os.stat(path)
-    except OSError:  # an editor's buffer that was never saved
-        return path
-    return (status.st_dev, status.st_ino) if status.st_ino else real(path)
 
 
 def _own_name(path: str, paths: Iterable[str]) -> str:

@@ -17,7 +17,7 @@ from indexer.registries.ledger import Program, ProgramKind, RegisteredDirectory,
 from indexer.registries.profiles.schema import Profile, Scan
 from indexer.source import facts
 from indexer.workspace.library import Library
-from indexer.workspace.roles import is_link, is_test
+from indexer.workspace.roles import is_test
 
 
 @contextmanager
@@ -40,7 +40,7 @@ def start(simulation: Simulation, candidates: list[str], additions: Mapping[str,
     scanned: set[RegisteredDirectory] = set()
     _start_packages(simulation, candidates, dict(additions), scanned)
     library.preload(candidates)
-    _take_turns(simulation, [path for path in candidates if not is_link(path)], run_alone)
+    _take_turns(simulation, [path for path in candidates if not simulation.library.tree.disk.is_link(path)], run_alone)
     _take_turns(simulation, _imported_by_others(library, tests), run_alone)
     _scan_for_scripts(simulation, scanned)
 

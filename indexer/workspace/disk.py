@@ -25,6 +25,9 @@ class Disk:
     def exists(self, path: str) -> bool:
         return os.path.exists(path) and not self.hides(path)
 
+    def is_link(self, path: str) -> bool:
+        return os.path.islink(path)
+
     def listing(self, directory: str) -> list[str]:
         """Return the names in a directory, sorted. One that cannot be listed is empty."""
         try:

@@ -1,6 +1,5 @@
 """What a file or a folder is for, where that decides whether its registrations belong to the zoo."""
 
-import os
 import re
 from posixpath import basename, dirname
 
@@ -34,11 +33,6 @@ def _holds_tests(library: Library, path: str) -> bool:
         return True
     imports = (*sketch.imports, *sketch.lazy_imports, *sketch.script_imports)
     return any(statement.module.partition(".")[0] in _TEST_RUNNERS for statement in imports)
-
-
-def is_link(path: str) -> bool:
-    """Tell whether a file is a symbolic link."""
-    return os.path.islink(path)
 
 
 def cannot_be_imported(library: Library, path: str) -> bool:

@@ -15,7 +15,7 @@ from posixpath import basename, dirname
 from typing import Generic, TypeVar
 
 from indexer.configs import formats
-from indexer.configs.tree import ConfigError, LoadFailure, Place, Reader, Table, Value, read_disk
+from indexer.configs.tree import ConfigError, ConfigValue, LoadFailure, Place, Reader, Table, read_disk
 from indexer.plumbing.doubts import Doubt
 from indexer.plumbing.findings import Suggestion, suggest
 from indexer.plumbing.paths import relative
@@ -49,7 +49,7 @@ class LoadedConfig:
     """A config with its bases merged. It is filled in as it loads; a framework may derive a record with more fields."""
 
     path: str
-    values: Value = None
+    values: ConfigValue = None
     """Parts are shared with other configs, so copy what you change. None if it does not load."""
     error: ConfigError | None = None
     """Why it does not load. That may lie in a base."""
@@ -129,7 +129,7 @@ class ConfigLoader(ABC, Generic[ConfigT]):
         """Return the configs that inherit from a file, of those that have been loaded so far."""
         return [config.path for config in self._configs.values() if path in config.bases]
 
-    def values_of(self, config: ConfigT) -> Value:
+    def values_of(self, config: ConfigT) -> ConfigValue:
         """Return the values of a YAML, JSON or TOML file, laid over those of its bases. Raises `ConfigError`."""
         own = formats.read(config.path, self.files.read(config.path) or b"")
         if type(own) is not Table:

@@ -1,41 +1,44 @@
 """Finds the part of a config that a dotted key names, such as `train_pipeline.2.scale`."""
 
-from indexer.configs.tree import ConfigError, Place, Table, Unknown, Value
+from collections.abc import Hashable
+
+from indexer.configs.tree import ConfigError, ConfigValue, Place, Table, Unknown
 from indexer.plumbing.errors import did_you_mean
 
 _MAX_KEYS_LISTED = 20
 
 
-def find_part(values: Value, dotted_key: str) -> tuple[Value, Place | None]:
+def find_part(values: ConfigValue, dotted_key: str) -> tuple[ConfigValue, Place | None]:
     """Return a part of a config, and where its key is written. Raises `ConfigError`."""
     remaining = dotted_key.split(".")
     passed: list[str] = []
     place = None
     while remaining:
-        keys = _keys_of(values)
+        keys = _parts_of(values)
         # A key may have dots of its own, as `backbone.layer1` has among an optimizer's custom keys.
         lengths = [length for length in range(1, len(remaining) + 1) if ".".join(remaining[:length]) in keys]
         if not lengths:
             raise _no_such_key(values, ".".join(passed) or "the config", remaining[0])
         written = ".".join(remaining[: lengths[-1]])
+        key, part = keys[written]
         if type(values) is Table:
-            place = values.places.get(keys[written])
-        values = values[keys[written]]
+            place = values.places.get(key)
+        values = part
         passed.append(written)
         remaining = remaining[lengths[-1] :]
     return values, place
 
 
-def _keys_of(value: Value) -> dict[str, Value]:
-    """Return the keys of a mapping or the positions of a list, by their spelling."""
+def _parts_of(value: ConfigValue) -> dict[str, tuple[Hashable, ConfigValue]]:
+    """Return each key of a mapping, or position of a list, with what is there, by the key's spelling."""
     if type(value) is Table:
-        return {str(key): key for key in value}
+        return {str(key): (key, part) for key, part in value.items()}
     if isinstance(value, list | tuple):
-        return {str(position): position for position in range(len(value))}
+        return {str(position): (position, part) for position, part in enumerate(value)}
     return {}
 
 
-def _no_such_key(value: Value, name: str, key: str) -> ConfigError:
+def _no_such_key(value: ConfigValue, name: str, key: str) -> ConfigError:
     problem = f"{name} has no key {key!r}"
     advice = ""
     if isinstance(value, Unknown) or (type(value) is Table and value.is_open):

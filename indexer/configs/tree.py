@@ -8,7 +8,7 @@ from collections.abc import Callable, Collection, Hashable, Iterator
 from dataclasses import dataclass
 from datetime import date, time
 from enum import Enum, auto
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias, TypeVar, cast
 
 from indexer.plumbing.codec import Json
 from indexer.plumbing.findings import Location, Suggestion
@@ -73,12 +73,13 @@ class ProgramObject:
 
 
 Scalar: TypeAlias = str | bytes | int | float | complex | date | time | range | None
-Value = Any
-"""A `ConfigValue`, in code that does not yet narrow it."""
 
 
-class Table(dict[Any, Value]):
-    """A mapping of a config. Its keys are nearly always strings, but YAML and Python allow any scalar."""
+class Table(dict[Any, Any]):
+    """A mapping of a config. Its keys are nearly always strings, but YAML and Python allow any scalar.
+
+    Its values are `ConfigValue`s, except while a constructor is followed: code can put any of its objects there.
+    """
 
     __slots__ = ("has_attributes", "is_open", "leftovers", "place", "places")
 
@@ -93,7 +94,7 @@ class Table(dict[Any, Value]):
         self.leftovers: frozenset[str] = frozenset()
         """The keys that a base wrote for another component than the one now named."""
 
-    def put(self, key: Hashable, value: Value, place: Place | None = None) -> None:
+    def put(self, key: Hashable, value: object, place: Place | None = None) -> None:
         """Set a key, and record where it was written: at `place`, or else where the key's own text stands."""
         self[key] = value
         if place is None and isinstance(key, Text):
@@ -123,6 +124,9 @@ ConfigValue: TypeAlias = (
     Scalar | Table | list["ConfigValue"] | tuple["ConfigValue", ...] | Imported | Unknown | ProgramObject
 )
 """All that a config can hold."""
+Value = Any
+"""A `ConfigValue`, in code that does not yet narrow it."""
+ValueT = TypeVar("ValueT")
 CONTAINERS = (Table, list, tuple)
 """Test for these by `type(value) in CONTAINERS`. A named tuple of ours, such as a `Place`, is no container."""
 
@@ -180,7 +184,7 @@ def read_disk(path: str) -> bytes | None:
         raise ConfigError(Place(path), f"cannot read the file: {error.strerror}", kind=LoadFailure.UNREADABLE) from None
 
 
-def children(value: object) -> Collection[Value]:
+def children(value: object) -> Collection[ConfigValue]:
     """Return the values that lie directly in a table, a list or a tuple. Anything else has none."""
     if type(value) is Table:
         return value.values()
@@ -198,24 +202,24 @@ def tables(value: object) -> Iterator[Table]:
             yield from tables(child)
 
 
-def deep_copy(value: object, *, with_attributes: bool = False) -> Value:
+def deep_copy(value: ValueT, *, with_attributes: bool = False) -> ValueT:
     """Return a copy that shares no container. `with_attributes` makes each of its tables a config object."""
-    if type(value) is Table:
+    if isinstance(value, Table) and type(value) is Table:
         table = value.copy()
         table.has_attributes |= with_attributes
         for key, child in value.items():
             if type(child) in CONTAINERS:
                 table[key] = deep_copy(child, with_attributes=with_attributes)
-        return table
+        return cast(ValueT, table)
     if type(value) in CONTAINERS:
         copies = [deep_copy(child, with_attributes=with_attributes) for child in children(value)]
-        return copies if type(value) is list else tuple(copies)
+        return cast(ValueT, copies if type(value) is list else tuple(copies))
     return value
 
 
-def is_within_limits(container: Table | list[Value]) -> bool:
+def is_within_limits(container: Table | list[ConfigValue]) -> bool:
     """Tell whether a container is small and shallow enough. One that holds itself, or one part very often, is not."""
-    level: list[Value] = [container]
+    level: list[Any] = [container]
     room = MAX_VALUES
     for _ in range(MAX_DEPTH + 1):
         room -= sum(map(len, level))

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
-from indexer.configs.tree import CONTAINERS, UNKNOWN, Table, Text, Value, children
+from indexer.configs.tree import CONTAINERS, UNKNOWN, Table, Text, children
 from indexer.constructors.code import Class, Code, Function
 from indexer.constructors.uses import ANY_REGISTRY, NO_REGISTRY, Answer, Fault, Program, Use
 from indexer.plumbing.doubts import Reason
@@ -37,7 +37,7 @@ class Importing:
 class Holdings(Protocol):
     """The registrations of the tree and its installed dependencies. `names/registrations.py` explains each method."""
 
-    def registry_name(self, value: Value) -> str | None: ...
+    def registry_name(self, value: object) -> str | None: ...
     def registries(self) -> Iterable[str]: ...
     def entries(self, registry: str) -> Mapping[str, Sequence[Entry]]: ...
     def hidden_by(self, registry: str, name: str) -> set[str]: ...
@@ -71,20 +71,20 @@ class Catalogue:
 
     # How code asks
 
-    def registry(self, value: Value) -> Registry | None:
+    def registry(self, value: object) -> Registry | None:
         """Return the registry that a value is, if it is one."""
         name = self.holdings.registry_name(value)
         return Registry(name) if name else None
 
     def call(
-        self, registry: Registry, method: str, args: list[Value], keywords: Table, program: Program
-    ) -> tuple[list[Use | Fault], Value]:
+        self, registry: Registry, method: str, args: list[object], keywords: Table, program: Program
+    ) -> tuple[list[Use | Fault], object]:
         """Return the uses and the result of a registry's method other than `get`."""
         return [*self.unfollowed([*args, *keywords.values()], program)], UNKNOWN
 
     def builder(
-        self, callee: Value, args: list[Value], keywords: Table
-    ) -> tuple[Registry, str, list[Value], Table] | None:
+        self, callee: object, args: list[object], keywords: Table
+    ) -> tuple[Registry, str, list[object], Table] | None:
         """Return the call of a registry's method that a function stands for, if there is one."""
         return None
 
@@ -92,13 +92,14 @@ class Catalogue:
         """Return the methods that the library calls on a component after making it, and that may build more."""
         return ()
 
-    def unfollowed(self, value: Value, program: Program) -> Iterator[Use]:
+    def unfollowed(self, value: object, program: Program) -> Iterator[Use]:
         """Yield the outermost components in a value that goes where we cannot follow."""
-        name = value.get(self.name_key) if type(value) is Table else None
-        if isinstance(name, Text) or (isinstance(name, str) and value.place):  # a config may compute the name
-            place = name.place if isinstance(name, Text) else None
-            yield Use(ANY_REGISTRY, name, value.without(self.name_key), place, program)
-            return
+        if type(value) is Table:
+            name = value.get(self.name_key)
+            if isinstance(name, Text) or (isinstance(name, str) and value.place):  # a config may compute the name
+                place = name.place if isinstance(name, Text) else None
+                yield Use(ANY_REGISTRY, name, value.without(self.name_key), place, program)
+                return
         for child in children(value):
             if type(child) in CONTAINERS:
                 yield from self.unfollowed(child, program)

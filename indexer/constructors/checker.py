@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
-from indexer.configs.tree import Imported, Place, Table, Value, children
+from indexer.configs.tree import Imported, Place, Table, children
 from indexer.constructors import fingerprints
 from indexer.constructors.binding import Offer
 from indexer.constructors.catalogue import Catalogue
@@ -195,7 +195,7 @@ def _stands_unfollowed(fault: Fault) -> bool:
     return fault.rule != "missing-key"
 
 
-def _has_word(value: Value, words: tuple[str, ...]) -> bool:
+def _has_word(value: object, words: tuple[str, ...]) -> bool:
     """Tell whether a value has one of the words as a key, or a text that ends in one."""
     if isinstance(value, str):
         return value.endswith(words)

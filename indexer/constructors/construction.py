@@ -46,7 +46,7 @@ class Construction(Objects):
     def follow(self, target: object) -> bool:
         """Follow the call of a class or function, and tell whether its code could be read."""
         args = list(deep_copy(self.use.positional))
-        keywords = deep_copy(self.use.arguments)
+        keywords = Table() if self.use.arguments is None else deep_copy(self.use.arguments)
         if isinstance(target, Partial):
             args = [UNKNOWN] * len(target.args) + args
             keywords.update({name: UNKNOWN for name in target.keywords if name not in keywords})

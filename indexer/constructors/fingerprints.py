@@ -11,7 +11,7 @@ from collections.abc import Callable, Hashable, Iterator
 from dataclasses import replace
 
 from indexer.configs.operations import GAP
-from indexer.configs.tree import Place, Table, Unknown, Value, children
+from indexer.configs.tree import Place, Table, Unknown, children
 from indexer.constructors.uses import Use
 from indexer.plumbing.doubts import Doubt
 
@@ -40,16 +40,16 @@ def move_doubts(doubts: list[Doubt], origin: Use, destination: Use) -> list[Doub
     return [replace(doubt, place=moves[doubt.place]) if doubt.place in moves else doubt for doubt in doubts]
 
 
-def _fingerprint(use: Use, mark: Callable[[Value], object]) -> Hashable:
+def _fingerprint(use: Use, mark: Callable[[object], object]) -> Hashable:
     lookup = use.name, mark(use.place), use.registry, use.kind, use.program, use.target
     return lookup, mark(use.arguments), tuple(map(mark, use.positional))
 
 
-def _shape_of(value: Value) -> object:
+def _shape_of(value: object) -> object:
     kind = type(value)
-    if kind is Table:
+    if type(value) is Table:
         return value.is_open, not value.place, frozenset(value.places), *value, *map(_shape_of, value.values())
-    if kind is list or kind is tuple:
+    if type(value) is list or type(value) is tuple:
         return kind, *map(_shape_of, value)
     if isinstance(value, str):
         is_path = "/" in value and _PATH.fullmatch(value)
@@ -59,11 +59,11 @@ def _shape_of(value: Value) -> object:
     return _identity_of(value)
 
 
-def _identity_of(value: Value) -> object:
+def _identity_of(value: object) -> object:
     kind = type(value)
-    if kind is Table:
+    if type(value) is Table:
         return value.is_open, value.place, *value.places.items(), *value, *map(_identity_of, value.values())
-    if kind is list or kind is tuple:
+    if type(value) is list or type(value) is tuple:
         return kind, *map(_identity_of, value)
     if isinstance(value, Unknown):
         return Unknown, value is GAP
@@ -75,7 +75,7 @@ def _identity_of(value: Value) -> object:
 def _places_of(use: Use) -> Iterator[Place | None]:
     """Yield the places of a use's name, keys and texts, in an order that depends only on its shape."""
     yield use.place
-    pending: list[Value] = [use.arguments, use.positional]
+    pending: list[object] = [use.arguments, use.positional]
     while pending:
         value = pending.pop()
         if isinstance(value, str):

@@ -14,7 +14,7 @@ from dataclasses import dataclass, replace
 from enum import IntEnum
 from typing import Literal
 
-from indexer.configs.tree import ConfigError, Place, Table, Value
+from indexer.configs.tree import ConfigError, Place, Table
 from indexer.plumbing.doubts import Doubt, Reason
 from indexer.plumbing.findings import Location, Suggestion
 
@@ -71,9 +71,9 @@ class Use:
     place: Place | None
     """The range of the name. None if library code supplies it."""
     program: Program
-    positional: tuple[Value, ...] = ()
+    positional: tuple[object, ...] = ()
     certainty: Certainty = Certainty.SURE
-    target: Value = None
+    target: object = None
     """What is called, where no lookup is needed to know."""
     kind: str = ""
     """Which of a registry's kinds is asked for, where that is known."""
@@ -85,7 +85,7 @@ class Answer:
 
     verdict: Literal["found", "unknown", "unloaded", "open"]
     """`open` means that we cannot tell. The checker makes a doubt of it, from `reason` and `cause`."""
-    target: Value = None
+    target: object = None
     registry: str = ""
     """The registry that holds the name, or for an unknown one, the one that was asked."""
     name: str = ""

@@ -7,7 +7,7 @@ from indexer.constructors.uses import ANY_REGISTRY
 from indexer.explain.names import Sources
 from indexer.explain.why import explain
 from indexer.interpreter.known import dotted_name
-from indexer.interpreter.values import Class, Function
+from indexer.interpreter.values import Class, External, Function
 from indexer.pipeline.configs import require_config
 from indexer.plumbing.errors import ZooIndexError
 from indexer.plumbing.paths import relative
@@ -104,7 +104,7 @@ def what_it_builds(sources: Sources, path: str) -> Answer:
             "kind": kinds.get((registry, answer.name)),
             "name": str(use.name),
             "registry": registry or None,
-            "target": dotted_name(answer.target),
+            "target": dotted_name(answer.target) if isinstance(answer.target, Class | Function | External) else None,
             "status": answer.verdict,
             "file": relative(use.place.file),
             "line": use.place.line,

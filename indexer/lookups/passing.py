@@ -14,7 +14,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from indexer.configs.operations import GAP
-from indexer.configs.tree import UNKNOWN, Value
+from indexer.configs.tree import UNKNOWN, ConfigValue
 from indexer.lookups.queries import text_of
 from indexer.lookups.records import ANY_KEY, KWARGS, Origin, Passing
 from indexer.source import facts
@@ -102,7 +102,7 @@ def _spread_in_caller(spread: Origin, arguments: Sequence[Origin]) -> Origin | N
     return Origin(literal=literal) if literal else None
 
 
-def positional_arguments(passing: Passing) -> tuple[Value, ...]:
+def positional_arguments(passing: Passing) -> tuple[ConfigValue, ...]:
     """Return stand-ins for the positional arguments that the code passes."""
     if passing.is_open and passing.positional:
         return (GAP,)

@@ -14,7 +14,7 @@ from enum import IntEnum
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
-from indexer.configs.tree import CONTAINERS, UNKNOWN, Table, Text, Unknown, Value, text_at
+from indexer.configs.tree import CONTAINERS, UNKNOWN, ConfigValue, Table, Text, Unknown, children, text_at
 from indexer.lookups.passing import positional_arguments
 from indexer.lookups.records import ANY_KEY, EACH, NameLookup, Origin, Passing, RegistryKey
 from indexer.registries.profiles import schema
@@ -58,7 +58,7 @@ class KeyPattern:
 
 class ComponentArguments(NamedTuple):
     keywords: Table
-    positional: tuple[Value, ...]
+    positional: tuple[ConfigValue, ...]
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,7 @@ class KeyMatch:
     name: Text
     keys: tuple[str, ...]
     """The keys from the top of the config to the name."""
-    holders: tuple[Value, ...]
+    holders: tuple[ConfigValue, ...]
     """The mapping or list in which each of those keys was looked up."""
 
     @property
@@ -82,7 +82,7 @@ class KeyMatch:
         mapping = self._spread_mapping(passing) if passing else None
         if passing is None or mapping is None:
             return None
-        keywords: Table = without_placeholders(mapping).without(*passing.taken)
+        keywords = table_without_placeholders(mapping).without(*passing.taken)
         if mapping is self.holders[-1]:
             keywords = keywords.without(self.keys[-1])
         if passing.drops_none:
@@ -114,15 +114,19 @@ class KeyMatch:
         return mapping if type(mapping) is Table else None
 
 
-def without_placeholders(value: Value) -> Value:
+def without_placeholders(value: ConfigValue) -> ConfigValue:
     """Return a copy in which what a loader would fill in, such as `${size}`, is unknown."""
     if type(value) is Table:
-        copy = value.copy()
-        copy.update((key, without_placeholders(item)) for key, item in value.items())
-        return copy
+        return table_without_placeholders(value)
     if type(value) in CONTAINERS:
-        return [without_placeholders(item) for item in value]
+        return [without_placeholders(item) for item in children(value)]
     return UNKNOWN if isinstance(value, str) and _PLACEHOLDER.search(value) else value
+
+
+def table_without_placeholders(table: Table) -> Table:
+    copy = table.copy()
+    copy.update((key, without_placeholders(item)) for key, item in table.items())
+    return copy
 
 
 def patterns_of(lookup: NameLookup) -> Iterator[KeyPattern]:
@@ -164,11 +168,11 @@ _PatternsByKeys = dict[tuple[str, ...], list[KeyPattern]]
 class _Position(NamedTuple):
     """A value in a config, and the way to it."""
 
-    value: Value
+    value: ConfigValue
     keys: tuple[str, ...] = ()
-    holders: tuple[Value, ...] = ()
+    holders: tuple[ConfigValue, ...] = ()
 
-    def enter(self, key: str, item: Value) -> _Position:
+    def enter(self, key: str, item: ConfigValue) -> _Position:
         return _Position(item, (*self.keys, key), (*self.holders, self.value))
 
 
@@ -197,7 +201,7 @@ class KeyPatterns:
         """Tell from a config's text whether it is worth loading."""
         return any(key in text for key in self._last_keys)
 
-    def matches(self, config: Value) -> Iterator[KeyMatch]:
+    def matches(self, config: ConfigValue) -> Iterator[KeyMatch]:
         top = _Position(config)
         for keys, patterns in self._rooted.items():
             yield from _follow(patterns, keys, top)
@@ -221,15 +225,13 @@ def _follow(patterns: Sequence[KeyPattern], keys: Sequence[str], position: _Posi
         yield from (KeyMatch(pattern, position.value, position.keys, position.holders) for pattern in patterns)
 
 
-def _entries(value: Value) -> Iterable[tuple[str, Value]]:
+def _entries(value: ConfigValue) -> Iterable[tuple[str, ConfigValue]]:
     if type(value) is Table:
         return ((str(key), item) for key, item in value.items())
-    if type(value) in CONTAINERS:
-        return ((EACH, item) for item in value)
-    return ()
+    return ((EACH, item) for item in children(value))
 
 
-def _under(value: Value, key: str) -> Iterable[tuple[str, Value]]:
+def _under(value: ConfigValue, key: str) -> Iterable[tuple[str, ConfigValue]]:
     """Return what one key of a pattern leads to, each with the key as the config has it."""
     if key == EACH:
         return ((EACH, item) for item in _looped_over(value))
@@ -240,12 +242,12 @@ def _under(value: Value, key: str) -> Iterable[tuple[str, Value]]:
     return ()
 
 
-def _looped_over(value: Value) -> Iterable[Value]:
+def _looped_over(value: ConfigValue) -> Iterable[ConfigValue]:
     if type(value) is Table:
         return (text_at(key, place) for key, place in value.places.items() if isinstance(key, str))
     if isinstance(value, Text):
         return _tuple_items(value)
-    return value if type(value) in CONTAINERS else ()
+    return children(value)
 
 
 def _tuple_items(text: Text) -> Iterator[Text]:

@@ -13,7 +13,7 @@ from fnmatch import fnmatchcase
 from functools import cache, cached_property
 from posixpath import basename, dirname
 
-from indexer.configs.tree import Table, Value, children
+from indexer.configs.tree import ConfigValue, Table, children
 from indexer.constructors.uses import Certainty, Program, Use
 from indexer.interpreter.hierarchy import resolution_order
 from indexer.interpreter.values import Class, Function
@@ -42,7 +42,7 @@ class ConfigName:
 
 
 class ConfigNames:
-    def __init__(self, resolver: NameResolver, configs: Callable[[], Iterable[tuple[str, Value]]]) -> None:
+    def __init__(self, resolver: NameResolver, configs: Callable[[], Iterable[tuple[str, ConfigValue]]]) -> None:
         """`configs` gives each config of the tree with its values."""
         self._resolver = resolver
         self._library = resolver.machine.library
@@ -55,7 +55,7 @@ class ConfigNames:
         """The text of some config has changed."""
         self._confirmed = None
 
-    def find(self, path: str, values: Value, is_run: Callable[[], bool]) -> list[ConfigName]:
+    def find(self, path: str, values: ConfigValue, is_run: Callable[[], bool]) -> list[ConfigName]:
         """Return the names in a config. `is_run` tells whether a script is known to be given the file."""
         groups = self._matches_by_place(path, values)
         chosen = [max(matches, key=self._rank) for matches in groups]
@@ -119,14 +119,14 @@ class ConfigNames:
         entries = next(iter(self._resolver.registered[registry_key].values()), None)
         return bool(profile.origin) or not entries or entries[0].profile.name == profile.name
 
-    def _matches_by_place(self, path: str, values: Value) -> list[list[KeyMatch]]:
+    def _matches_by_place(self, path: str, values: ConfigValue) -> list[list[KeyMatch]]:
         """Return the matches of each string. One that a YAML alias puts under several keys counts once for each."""
         groups: dict[Hashable, list[KeyMatch]] = defaultdict(list)
         for match in self._matches(path, values):
             groups[match.keys, match.name.place, str(match.name)].append(match)
         return list(groups.values())
 
-    def _matches(self, path: str, values: Value) -> Iterator[KeyMatch]:
+    def _matches(self, path: str, values: ConfigValue) -> Iterator[KeyMatch]:
         foreign = self._resolver.holdings.foreign_packages(path)
         for match in self.patterns.matches(values):
             if match.lookup.registry_key.package in foreign or not self._may_serve(dirname(path), match.lookup.path):
@@ -312,11 +312,11 @@ def _ends_with(keys: Sequence[str], patterns: Sequence[str]) -> bool:
     return len(keys) >= len(patterns) and all(key == pattern or fnmatchcase(key, pattern) for key, pattern in pairs)
 
 
-def _has_key(value: Value, key: str) -> bool:
+def _has_key(value: ConfigValue, key: str) -> bool:
     return (type(value) is Table and key in value) or any(_has_key(child, key) for child in children(value))
 
 
-def _strings_in(value: Value) -> Iterator[str]:
+def _strings_in(value: ConfigValue) -> Iterator[str]:
     """Yield every string in a config, keys included."""
     if isinstance(value, str):
         yield value

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from posixpath import dirname
 
-from indexer.configs.tree import Value
 from indexer.constructors.catalogue import Importing
 from indexer.constructors.uses import Program
 from indexer.interpreter.standard_names import fixed_names
@@ -62,7 +61,7 @@ class ZooRegistrations:
     def entries(self, registry: str) -> Mapping[str, Sequence[Entry]]:
         return self._index().get(registry, {})
 
-    def registry_name(self, value: Value) -> str | None:
+    def registry_name(self, value: object) -> str | None:
         """Return the name of the registry that an object is, if it is one."""
         index = self._index()
         if isinstance(value, External):

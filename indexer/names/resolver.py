@@ -8,7 +8,7 @@ from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 
-from indexer.configs.tree import Place, Value
+from indexer.configs.tree import Place
 from indexer.constructors.catalogue import Catalogue, Registry
 from indexer.constructors.code import Code
 from indexer.constructors.uses import NO_REGISTRY, Answer, Certainty, Program, Use
@@ -152,11 +152,11 @@ class NameResolver(Catalogue):
 
     # How a constructor asks
 
-    def registry(self, value: Value) -> Registry | None:
+    def registry(self, value: object) -> Registry | None:
         name = self.holdings.registry_name(value)
         return Registry(name) if name and len(self._kinds_of(name)) == 1 else None
 
-    def unfollowed(self, value: Value, program: Program) -> Iterator[Use]:
+    def unfollowed(self, value: object, program: Program) -> Iterator[Use]:
         """No key names a component wherever it stands."""
         return iter(())
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from indexer.configs.tree import Imported, Place, Table, Text, Unknown, Value, tables, to_json
+from indexer.configs.tree import ConfigValue, Imported, Place, Table, Text, Unknown, children, tables, to_json
 from indexer.plumbing.codec import Json
 from indexer.plumbing.findings import Location
 from indexer.plumbing.paths import relative
@@ -26,7 +26,7 @@ class _ConfigLine(NamedTuple):
 class ShownConfig:
     """What is to be printed."""
 
-    value: Value
+    value: ConfigValue
     defaults: Defaults | None = None
     """If they are given, each value is explained."""
     place: Place | None = None
@@ -48,7 +48,7 @@ class ShownConfig:
 
 def as_python(config: ShownConfig, *, is_whole: bool) -> list[str]:
     """Return the lines of a Python config, or those of one expression for a part of it."""
-    if not is_whole:
+    if not is_whole or not isinstance(config.value, Table):
         return _aligned(_python_lines(config, config.value, config.place))
     lines: list[_ConfigLine] = []
     for key, value in config.value.items():
@@ -76,7 +76,7 @@ def as_json(config: ShownConfig) -> Json:
     return {"config": to_json(config.value), "origins": origins, "defaults": defaults}
 
 
-def flow(value: Value) -> str:
+def flow(value: ConfigValue) -> str:
     """Return a value as one line of YAML."""
     import yaml
 
@@ -85,7 +85,9 @@ def flow(value: Value) -> str:
     return json.dumps(to_json(value)) if "\n" in text else text
 
 
-def _parts(path: list[Json], value: Value, place: Place | None) -> Iterator[tuple[list[Json], Value, Place | None]]:
+def _parts(
+    path: list[Json], value: ConfigValue, place: Place | None
+) -> Iterator[tuple[list[Json], ConfigValue, Place | None]]:
     """Yield a value and all that lie in it, each with the keys that lead to it and the place of the last key."""
     yield path, value, place
     if type(value) is Table:
@@ -97,7 +99,7 @@ def _parts(path: list[Json], value: Value, place: Place | None) -> Iterator[tupl
 
 
 def _python_lines(
-    config: ShownConfig, value: Value, place: Place | None, lead: str = "", tail: str = ""
+    config: ShownConfig, value: ConfigValue, place: Place | None, lead: str = "", tail: str = ""
 ) -> list[_ConfigLine]:
     """Return a value as Python. `lead` and `tail` are what stands before and after it."""
     if not _is_nested(value):
@@ -113,19 +115,19 @@ def _python_lines(
             inner.append(_ConfigLine("# and keys that are not known"))
     else:
         opening, closing = ("[", "]") if isinstance(value, list) else ("(", ")")
-        for item in value:
+        for item in children(value):
             inner += _python_lines(config, item, None, tail=",")
     return [_ConfigLine(lead + opening, config.origin(place)), *_indented(inner, "    "), _ConfigLine(closing + tail)]
 
 
-def _yaml_lines(config: ShownConfig, value: Value, place: Place | None, lead: str = "") -> list[_ConfigLine]:
+def _yaml_lines(config: ShownConfig, value: ConfigValue, place: Place | None, lead: str = "") -> list[_ConfigLine]:
     """Return a value as YAML. `lead` is its key with the colon, or the dash of an item."""
     inner: list[_ConfigLine] = []
     if type(value) is Table:
         for key, item in value.items():
             inner += _yaml_lines(config, item, value.places.get(key), f"{flow(key)}:")
     elif _is_nested(value):
-        for item in value:
+        for item in children(value):
             inner += _yaml_lines(config, item, None, "-")
     unsaid = config.unsaid(value) if type(value) is Table else {}
     defaults = [_ConfigLine(f"# {key}: {source}", "default") for key, source in unsaid.items()]
@@ -137,12 +139,12 @@ def _yaml_lines(config: ShownConfig, value: Value, place: Place | None, lead: st
     return [_ConfigLine(lead, config.origin(place)), *_indented(inner + defaults, "  ")]
 
 
-def _is_nested(value: Value) -> bool:
+def _is_nested(value: ConfigValue) -> bool:
     """Tell whether a value takes several lines: it has a mapping with keys in it."""
     return any(table or table.is_open for table in tables(value))
 
 
-def _literal(value: Value) -> str:
+def _literal(value: ConfigValue) -> str:
     if isinstance(value, Unknown | Imported):
         return str(to_json(value))
     if not isinstance(value, list | tuple):

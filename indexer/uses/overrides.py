@@ -6,7 +6,7 @@ It is the `"small"` of `cfg.MODEL.BACKBONE.NAME = "small"`, and each item of `cf
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
-from indexer.configs.tree import Table, Value, text_at
+from indexer.configs.tree import ConfigValue, Table, text_at
 from indexer.constructors.checker import Checker
 from indexer.constructors.uses import Certainty, Use
 from indexer.lookups.literals import place_of
@@ -59,7 +59,7 @@ class Overrides:
                     # It is not sure, as a later merge may replace it.
                     yield self._resolver.use(match.lookup, match.name, match.name.place, program, Certainty.LIKELY)
 
-    def _assigned_configs(self, path: str, last_key: str) -> Iterator[Value]:
+    def _assigned_configs(self, path: str, last_key: str) -> Iterator[ConfigValue]:
         """Yield the config `{"model": {"name": "small"}}` for each assignment like `cfg.model.name = "small"`."""
         for block in self._resolver.queries.blocks_holding(last_key, among=[path]):
             for statement in block.nodes:
@@ -69,7 +69,7 @@ class Overrides:
                 if len(keys) > 1 and keys[-1] == last_key:
                     yield _nested(keys, self._strings(path, statement.value))
 
-    def _strings(self, path: str, node: facts.Expression | None) -> Value:
+    def _strings(self, path: str, node: facts.Expression | None) -> ConfigValue:
         match node:
             case facts.Constant(str(text), site):
                 return text_at(text, place_of(self._library, path, site, text))
@@ -78,7 +78,7 @@ class Overrides:
         return None
 
 
-def _nested(keys: Sequence[str], value: Value) -> Value:
+def _nested(keys: Sequence[str], value: ConfigValue) -> ConfigValue:
     for key in reversed(keys):
         table = Table()
         table[key] = value

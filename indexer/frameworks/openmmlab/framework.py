@@ -48,7 +48,7 @@ class OpenMMLab(Framework):
 
     def load_for_run(self, path: str, run: RunOptions) -> LoadedConfig | None:
         config = self.load(path) if run.overrides else None
-        if config is None or config.error:
+        if config is None or not isinstance(config.values, Table):
             return config
         from indexer.frameworks.openmmlab.overrides import apply_options, read_options
 

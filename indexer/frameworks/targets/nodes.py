@@ -7,7 +7,7 @@ from functools import cached_property
 from posixpath import dirname
 
 from indexer.configs.operations import GAP
-from indexer.configs.tree import UNKNOWN, Table, Text, Value
+from indexer.configs.tree import UNKNOWN, ConfigValue, Table, Text, children
 from indexer.constructors.uses import NO_REGISTRY, Certainty, Fault, Program, Use
 from indexer.frameworks.targets.calls import BuildCall, build_calls
 from indexer.frameworks.targets.dialects import LIBRARY_DIALECTS, Dialect
@@ -65,14 +65,14 @@ class Targets:
         marks = tuple(f"{dialect.path_key}:".encode() for dialect in LIBRARY_DIALECTS)
         return b"{{" not in data and any(line.startswith(marks) for line in lines)
 
-    def nodes(self, value: Value, trail: KeyTrail = (), *, is_handed_over: bool = False) -> Iterator[TargetNode]:
+    def nodes(self, value: ConfigValue, trail: KeyTrail = (), *, is_handed_over: bool = False) -> Iterator[TargetNode]:
         """Yield the mappings in a config that have a path, outermost first."""
         if isinstance(value, Table) and (dialect := self._dialect_of(value)):
             yield TargetNode(trail, value, dialect, is_handed_over)
             calls = (call for call in self._calls_of(dialect) if call.may_build(trail))
             is_recursive = value.get(dialect.recursive_key, True) is True and all(call.is_recursive for call in calls)
             is_handed_over = is_handed_over or not is_recursive
-        for key, child in value.items() if isinstance(value, Table) else enumerate(value):
+        for key, child in value.items() if isinstance(value, Table) else enumerate(children(value)):
             if isinstance(child, Table | list):
                 yield from self.nodes(child, (*trail, str(key)), is_handed_over=is_handed_over)
 

@@ -60,11 +60,12 @@ class TargetConfigs(ConfigSource):
         # A base is checked through its heirs, which may replace what it sets and add what it lacks.
         is_base = bool(self.reached_through(path))
         is_replaced = is_base and not self._codebase.launches.naming(path)
+        has_defaults_list = isinstance(config.values, Table) and "defaults" in config.values
         events: list[UseEvent] = []
         for node in self._nodes(path):
             use = _without_marked_keys(self._targets.use(node))
             if use.arguments is not None:
-                use.arguments.is_open |= is_base or config.is_partial or "defaults" in config.values
+                use.arguments.is_open |= is_base or config.is_partial or has_defaults_list
             if is_replaced:
                 use = replace(use, certainty=Certainty.POSSIBLE)
             events.append(self._targets.module_fault(node) or use)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from indexer.configs.tree import UNKNOWN, Place, Table, Unknown, Value
+from indexer.configs.tree import UNKNOWN, ConfigValue, Place, Table, Unknown
 from indexer.frameworks.yacs.defaults import DeclaredNode, DeclaredValue, Defaults, Unread
 
 _NONE = type(None)
@@ -69,7 +69,7 @@ def _judge_section(
 
 
 def _judge_type(
-    default: DeclaredNode | DeclaredValue, value: object, keys: tuple[str, ...], place: Place
+    default: DeclaredNode | DeclaredValue, value: ConfigValue, keys: tuple[str, ...], place: Place
 ) -> Iterator[Refusal]:
     given = decoded_type(value)
     if given is Unknown:
@@ -82,21 +82,22 @@ def _judge_type(
         yield Refusal(Objection.WRONG_TYPE, keys, place, expected, _type_name(given))
 
 
-def decoded(value: Value) -> Value:
+def decoded(value: ConfigValue) -> ConfigValue:
     """Return a value once yacs has read any text as a Python literal, as it does `1e-4` and `(1, 2)`."""
     if not isinstance(value, str):
         return value
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
-            return ast.literal_eval(value)
+            literal: ConfigValue = ast.literal_eval(value)
+            return literal
     except (ValueError, SyntaxError):
         return value
     except (TypeError, MemoryError, RecursionError):
         return UNKNOWN
 
 
-def decoded_type(value: Value) -> type:
+def decoded_type(value: ConfigValue) -> type:
     value = decoded(value)
     return str if isinstance(value, str) else type(value)
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from indexer.configs.tree import MAX_DEPTH, UNKNOWN, ConfigError, Table, Text, Unknown, Value, text_at
+from indexer.configs.tree import MAX_DEPTH, UNKNOWN, ConfigError, ConfigValue, Table, Text, Unknown, text_at
 from indexer.frameworks.protocol import CommandWord
 from indexer.frameworks.yacs.defaults import DeclaredNode, DeclaredValue, Defaults
 from indexer.frameworks.yacs.judging import Objection, Refusal, decoded, decoded_type, judge_config
@@ -14,7 +14,7 @@ class KeyValuePair:
     key: Text
     value: Text | Unknown
 
-    def set_in(self, config: Table, value: Value, depth: int = 0) -> Table:
+    def set_in(self, config: Table, value: ConfigValue, depth: int = 0) -> Table:
         """Return a copy of a config that has a value under this pair's dotted key."""
         key, *inner_keys = self.key.split(".")[depth:]
         if inner_keys:

@@ -36,7 +36,8 @@ def command(
     """
     from indexer.explain.names import read_sources
     from indexer.pipeline.request import make_request
-    from indexer.refactor.rename import plan_rename, refuse_ambiguous
+    from indexer.refactor.refusals import refuse_ambiguous
+    from indexer.refactor.rename import plan_rename
     from indexer.refactor.writing import write_all
     from indexer.render.names import obstacle_lines, unfollowed_lines
 

@@ -9,21 +9,25 @@ from collections.abc import Collection, Iterator, Mapping
 
 from indexer.configs import formats
 from indexer.configs.tree import ConfigError, ConfigValue, Place, Table, Text, children
+from indexer.explain.usages import naming_keys
 from indexer.refactor.origins import Renamed
 from indexer.refactor.python import PythonFiles
 from indexer.refactor.records import PlaceSurvey, Unfollowed
 from indexer.refactor.spelling import Spelling, Spellings
 from indexer.refactor.strings import NO_LOOKUP, UNDER_NAMING_KEY, StringSearch
 from indexer.refactor.texts import PYTHON_SUFFIXES
+from indexer.refactor.variables import Identifiers
 from indexer.uses.gathering import Uses
 
 _PROSE_SUFFIXES = (".md", ".rst")
 _GIVEN_IN_PROSE = re.compile(r"(?:=|--[\w-]+ +|^\s*[\w-]+: +)$")
 """What comes before a value in the commands and configs that a manual shows."""
+_INTERPOLATION = re.compile(r"\$\{[\w.]*?(?P<key>\w+)\}")
 
 
 class LeftoverSearch:
     def __init__(self, uses: Uses, renamed: Renamed, spellings: Spellings, python: PythonFiles) -> None:
+        self._uses = uses
         self._renamed = renamed
         self._spellings = spellings
         self._python = python
@@ -42,6 +46,7 @@ class LeftoverSearch:
                 self._add_data(survey, path, unsettled)
             else:
                 _add_other_text(survey, unsettled)
+        self._add_interpolations(survey)
 
     def _add_python(self, survey: PlaceSurvey, path: str, unsettled: list[Spelling]) -> None:
         file = self._python.get(path)
@@ -67,6 +72,20 @@ class LeftoverSearch:
         for place in values:
             survey.doubt(place, NO_LOOKUP, is_obstacle=False)
 
+    def _add_interpolations(self, survey: PlaceSurvey) -> None:
+        """`loss: {name: "${model.name}"}` hands the new name to another registry, which has only the old one."""
+        keys_of_rivals = set()
+        for rival in self._renamed.rivals:
+            keys_of_rivals |= naming_keys(self._uses, rival)
+        for path in self._uses.configs if keys_of_rivals else ():
+            config = self._uses.load(path)
+            if not any(place.file in (path, *config.bases) for place in survey.references):
+                continue
+            for text in _texts_under(config.values, keys_of_rivals):
+                copied = _INTERPOLATION.fullmatch(text)
+                if copied and copied["key"] in self._strings.naming_keys:
+                    survey.doubt(text.place, "it may copy the name to a lookup in another registry")
+
 
 def _texts_under(value: ConfigValue, keys: Collection[str], *, is_under: bool = False) -> Iterator[Text]:
     """Yield the texts that are the value of one of the keys, or an item of it."""
@@ -91,14 +110,26 @@ def _add_other_text(survey: PlaceSurvey, unsettled: list[Spelling]) -> None:
             survey.doubt(spelling.place, NO_LOOKUP, is_obstacle=False)
 
 
-def spellings_beyond_the_roots(files: Mapping[str, bytes], name: str) -> Iterator[Unfollowed]:
-    """Yield where the project's files that were not analysed give the name, or import it."""
+def spellings_beyond_the_roots(files: Mapping[str, bytes], renamed: Renamed) -> Iterator[Unfollowed]:
+    """Yield where the project's files that were not analysed give the name, or use the class that has it."""
     reason = "it is outside the sources that were read; give its folder as a PATH"
+    name = renamed.entries[0].name
     spellings = Spellings({path: data for path, data in files.items() if name.encode() in data}, name)
+    python = PythonFiles(spellings)
     for path in spellings.files:
-        for spelling in spellings.in_file(path):
-            if spelling.is_value or "import " in spelling.before or _GIVEN_IN_PROSE.search(spelling.before):
-                yield Unfollowed(spelling.place, reason, is_obstacle=not path.endswith(_PROSE_SUFFIXES))
+        places: set[Place] = set()
+        if path.endswith(PYTHON_SUFFIXES) and (file := python.get(path)):
+            places.update(string.place for string in file.strings if string.spelling.is_quoted)
+            if renamed.definition:
+                places.update(Identifiers(file).from_elsewhere())
+        else:
+            places.update(spelling.place for spelling in spellings.in_file(path) if _is_given(spelling))
+        for place in sorted(places):
+            yield Unfollowed(place, reason, is_obstacle=not path.endswith(_PROSE_SUFFIXES))
+
+
+def _is_given(spelling: Spelling) -> bool:
+    return spelling.is_value or bool(_GIVEN_IN_PROSE.search(spelling.before))
 
 
 def unreadable_files(problems: Mapping[str, str]) -> Iterator[Unfollowed]:

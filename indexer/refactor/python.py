@@ -143,7 +143,7 @@ class PythonFile:
         return [string for string in self.strings if string.value == self.word]
 
     def _is_export(self, node: ast.Constant) -> bool:
-        return node.value == self.word and self._variable(node) == "__all__"
+        return self._variable(node) == "__all__"
 
     def _variable(self, node: ast.AST) -> str:
         for _, parent in self.ancestry(node):

@@ -4,12 +4,14 @@ The same names must be registered, but for the one. `check` must have nothing ne
 the old name. And the places that mean the new name must be just those that were edited: none cut off, none captured.
 """
 
+import os
 from collections import Counter
 from collections.abc import Hashable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
 
+from indexer.checks import baseline
 from indexer.checks.run import run_rules
 from indexer.checks.uses import check_uses
 from indexer.configs.formats import point
@@ -157,10 +159,13 @@ class _BeforeAndAfter:
 
 
 def _findings(sources: Sources) -> list[Finding]:
-    """Return the errors and warnings of `check`, with those that a baseline accepts."""
-    findings = run_rules(sources.zoo).findings + check_uses(sources.uses, sources.uses.paths).findings
-    graded = with_severities(findings, sources.request.settings.severity)
-    return [finding for finding in graded if finding.severity != "note"]
+    """Return the errors and warnings of `check`. A baseline knows a finding by the name, so a rename can revive one."""
+    request = sources.request
+    results = run_rules(sources.zoo).findings + check_uses(sources.uses, sources.uses.paths).findings
+    findings = with_severities(results, request.settings.severity)
+    if request.baseline and os.path.exists(request.baseline):
+        findings = baseline.subtract(request.baseline, findings)
+    return [finding for finding in findings if finding.severity != "note"]
 
 
 def _position_of(finding: Finding) -> tuple[str, str, str, int]:

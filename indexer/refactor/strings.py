@@ -10,6 +10,7 @@ that has to do with it. With both signs it is renamed, with one it is an obstacl
 """
 
 import ast
+import re
 from collections import defaultdict
 
 from indexer.explain.usages import naming_keys
@@ -24,6 +25,7 @@ from indexer.uses.gathering import Uses
 
 NO_LOOKUP = "no lookup is known to get this text"
 UNDER_NAMING_KEY = "a lookup reads this key, and whether it reads it here is not known"
+_GIVEN_TO_KEY = re.compile(r"""(?:--(?P<option>[\w-]+)[ =]|(?P<key>\w+)[\\"']*(?:=|: ))[ \\"']*$""")
 
 
 class StringSearch:
@@ -49,6 +51,10 @@ class StringSearch:
                 continue
             if string.value in self.full_names:
                 self._add_name(survey, file, string, how)
+            elif self._is_name_in_longer_text(file, string):
+                survey.doubt(
+                    string.place, NO_LOOKUP, is_obstacle=self._is_in_reach(file, string) or _is_command(string)
+                )
             elif string.spelling.is_quoted:
                 survey.doubt(string.place, NO_LOOKUP, is_obstacle=False)
 
@@ -66,6 +72,16 @@ class StringSearch:
             survey.accept(string.place, how)
         else:
             survey.doubt(string.place, UNDER_NAMING_KEY)
+
+    def _is_name_in_longer_text(self, file: PythonFile, string: WordString) -> bool:
+        """Tell whether a text holds the name as a value: `"Saw Axe".split()`, `"train --type Saw"`, `"type: Saw"`."""
+        if string.spelling.is_part_of_a_name:
+            return False
+        holder = file.parents[string.node]
+        if isinstance(holder, ast.Attribute) and holder.attr == "split":
+            return True
+        given = _GIVEN_TO_KEY.search(string.spelling.before)
+        return given is not None and (given["option"] or given["key"]).replace("-", "_") in self.naming_keys
 
     # Keys
 
@@ -111,3 +127,8 @@ class StringSearch:
         if is_in_method and kinds.isdisjoint({ast.Compare, ast.MatchValue}):
             return False
         return file.path in self._reach.imported_by_askers
+
+
+def _is_command(string: WordString) -> bool:
+    """A program that starts another need not import anything of it."""
+    return "--" in string.value

@@ -32,7 +32,7 @@ def find_usages(sources: Sources, entry: Entry) -> Usages:
 
     places = {reference.place for reference in found}
     unfollowed = [doubt for doubt in references.unfollowed if doubt.place not in places]
-    unfollowed += spellings_beyond_the_roots(sources.beyond_the_roots(), entry.name)
+    unfollowed += spellings_beyond_the_roots(sources.beyond_the_roots(), references.renamed)
     return Usages([*sorted(found), *(Reference(place, "subclass") for place in heirs)], unfollowed)
 
 

@@ -85,6 +85,13 @@ class Identifiers:
     def class_variables(self) -> list[WordVariable]:
         return [variable for scope, variable in self._by_scope.items() if isinstance(scope, ast.ClassDef)]
 
+    def from_elsewhere(self) -> list[Place]:
+        """Return the places that may get the word from another module: imports, attributes and unbound names."""
+        places = [*self.aliased_imports, *(attribute.place for attribute in self.attributes)]
+        for variable in self.variables:
+            places += variable.imports if variable.is_bound else variable.places
+        return places
+
     # Finding the identifiers
 
     def _collect(self, node: ast.AST) -> None:

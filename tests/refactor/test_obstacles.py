@@ -32,6 +32,31 @@ def test_an_alias_that_feeds_another_registry_too(refusal):
     assert "name: &kind drill" in message
 
 
+def test_an_interpolation_that_feeds_another_registry_too(refusal):
+    lay_out({"shed/tools.py": SAW_LOSS, "configs/a.yaml": "model:\n  name: drill\nloss:\n  name: ${model.name}\n"})
+    assert "configs/a.yaml:4:9: it may copy the name" in refusal("model:drill", "auger")
+
+
+def test_a_class_with_two_names_must_be_told_apart(refusal):
+    lay_out({"shed/more.py": "from shed.registry import register\nfrom shed import Drill\nregister('borer')(Drill)\n"})
+    message = refusal("shed.tools.Drill", "auger")
+    assert "model:borer" in message
+    assert "model:drill" in message
+
+
+def test_a_fault_that_the_baseline_accepts_under_the_old_name(refusal, cli):
+    zoo(a=model("a"), b="@registry.register_config('lone')\nclass Config: ...\n")
+    cli("check", "--write-baseline")
+    assert "`check` would say" in refusal("lone", "single")
+
+
+def test_code_beside_the_roots_that_uses_the_class(refusal):
+    lay_out({"use.py": '"""A Saw."""\nimport shed\nshed.Saw\n'})
+    message = refusal("Saw", "Blade", "shed")
+    assert "could break 1 place" in message
+    assert "use.py:3:6: it is outside the sources" in message
+
+
 def test_files_that_have_the_name_and_cannot_be_read(refusal):
     sound = "model:\n  name: Saw\nloss:\n  name: mse\n"
     unreadable = {

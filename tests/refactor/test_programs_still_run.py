@@ -71,6 +71,12 @@ FOLLOWED = {
         __all__ = ["Saw"]
         print(Saw.job, [globals()[name].job for name in __all__])
         """,
+    "exports_in_one_string": """\
+        from shed import Drill, Saw
+
+        __all__ = "Drill Saw".split()
+        print([globals()[name].job for name in __all__])
+        """,
     "star": """\
         from shed import *
 
@@ -177,6 +183,19 @@ HARD = {
         BY_SIZE = {"small": "drill", "large": "Saw"}
         print([build(BY_SIZE[size]).job for size in BY_SIZE])
         """,
+    "split": """\
+        from shed import MODELS
+
+        print([name in MODELS for name in "drill,Saw".split(",")])
+        """,
+    "config_in_a_string": """\
+        import yaml
+
+        from shed import MODELS
+
+        for text in ("name: drill", "name: Saw"):
+            print(yaml.safe_load(text)["name"] in MODELS)
+        """,
     "new_name_is_local": """\
         from shed import Saw
 
@@ -226,7 +245,8 @@ def test_each_place_that_would_break_is_listed_with_its_source(refusal):
 def test_a_name_that_is_no_class_s_is_in_the_way_wherever_the_registry_is_at_hand(refusal):
     lay_out(scripts(HARD))
     message = refusal("drill", "auger")
-    assert {name for name in HARD if f"use_{name}.py:" in message} == {"parallel_table", "value_of_a_table"}
+    listed = {name for name in HARD if f"use_{name}.py:" in message}
+    assert listed == {"parallel_table", "value_of_a_table", "split", "config_in_a_string"}
 
 
 @pytest.mark.parametrize("seed", seeds(6))

@@ -73,6 +73,30 @@ def test_a_config_that_code_holds_is_renamed(renamed):
     assert "Stem" not in Path("orchard/planting.py").read_text()
 
 
+def test_commands_and_targets_are_renamed_and_are_usages(renamed, cli):
+    script = """\
+        import argparse
+        from shed import MODELS
+
+        if __name__ == "__main__":
+            parser = argparse.ArgumentParser()
+            parser.add_argument("--model")
+            args = parser.parse_args()
+            MODELS[args.model]()
+        """
+    callers = {
+        "run.sh": "MODEL=Saw\npython cli.py --model=$MODEL\n",
+        "README.md": "```sh\npython cli.py --model Saw\n```\n",
+        "configs/tool.yaml": "tool:\n  _target_: shed.tools.Saw\n",
+    }
+    lay_out(callers | {"cli.py": script})
+    usages = {row["file"]: row["how"] for row in cli("usages", "Saw", "--json").json}
+    assert usages == {"run.sh": "command", "README.md": "command", "configs/tool.yaml": "config"}
+    renamed("Saw", "Blade")
+    for path, text in callers.items():
+        assert Path(path).read_text() == text.replace("Saw", "Blade")
+
+
 def test_a_namesake_in_another_registry_is_left(renamed):
     hook = "from orchard.registry import HOOKS\n@HOOKS.register_module()\nclass Stem: ...\n"
     write(ORCHARD | {"orchard/hooks.py": hook})

@@ -111,7 +111,7 @@ def test_a_name_that_cannot_be_worked_out_is_reported(name, reason, cli, names):
     (finding,) = cli("check", "--format", "json").json
     assert (finding["rule"], finding["severity"], finding["line"], finding["column"]) == (
         "dynamic-registration",
-        "note" if reason == "steps" else "warning",
+        "note" if reason in ("steps", "outside the indexed tree") else "warning",  # the author has nothing to mend
         5,
         2,
     )

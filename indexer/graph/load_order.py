@@ -76,7 +76,18 @@ class LoadOrder:
         package = self._package(entry)
         if package is None or package not in started:
             return None  # a script, or a package whose import registers nothing, has no start-up to be left out of
+        if self._comes_with_its_registry(entry):
+            return None if entry.guards else True
         return False
+
+    def _comes_with_its_registry(self, entry: Entry) -> bool:
+        """Tell whether to import the module that makes a registry surely imports the entry's.
+
+        `import library` may leave out `library.optim`, which has a registry of its own and fills it. Whoever asks that
+        registry has imported it, so that import is its start-up.
+        """
+        home = entry.table.owner if entry.table else None
+        return home is not None and entry.owner in self._loading.imported_with(home)
 
     def _apply_removal(self, removal: Removal, namesakes: list[Entry]) -> None:
         """Drop the entries that a removal surely takes back, and mark those that it may."""

@@ -99,3 +99,11 @@ def test_an_option_that_the_user_supplies_is_no_finding(supplier, cli):
     assert len(faults(cli)) == 1
     write(supplier)
     assert faults(cli) == []
+
+
+def test_a_schema_that_is_stored_under_a_computed_name_may_have_any_key(cli):
+    storing = "import sys\nfrom hydra.core.config_store import ConfigStore\nConfigStore.instance().store(sys.intern(NAME), {})"
+    write(HYDRA | {"schema.py": storing, "run.sh": "python train.py data=d epochs=3 net=smlal\n"})
+    assert not any("epochs" in fault for fault in faults(cli))
+    write({"run.sh": "python train.py data=d epochs=3\n"})
+    assert faults(cli) == []

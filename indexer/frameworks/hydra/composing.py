@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from indexer.configs import formats
-from indexer.configs.tree import ConfigError, Place, Table, Value, is_within_limits
+from indexer.configs.tree import ConfigError, Place, Table, Value, deep_copy, is_within_limits, tables
 from indexer.frameworks.hydra.defaults import DefaultsList, Layer, build_defaults
 from indexer.frameworks.hydra.errors import CompositionError
 from indexer.frameworks.hydra.files import ConfigFile, DefaultsEntry, require_loadable
@@ -144,6 +144,11 @@ def _layer_values(search_path: SearchPath, layer: Layer, *, is_primary: bool) ->
         problem = "only the primary config can set hydra.searchpath"
         raise CompositionError(layer.file.place, problem, subject="hydra.searchpath")
     stored = search_path.stored(layer.name)
+    if stored is None and is_primary and "" in search_path.store.open_groups:
+        # A node whose name is computed may be this file's schema, and add keys anywhere.
+        values = deep_copy(values)
+        for table in tables(values):
+            table.is_open = True
     if stored is None or stored is layer.file or not isinstance(values, Table) or not isinstance(stored.values, Table):
         return values
     # A stored node is the schema of the file that has its name.

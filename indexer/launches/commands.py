@@ -48,11 +48,13 @@ class TreeCommands:
 
     def of_file(self, path: str, arguments: Sequence[Word] | None = None) -> FileCommands:
         """Return the commands of those parts of a file that may hold a launch."""
-        return self._read(path, self._files.read_text(path), self._launch_pattern, arguments)
+        text = self._files.read_text(path)
+        # A notebook is read in any case, to tell of the cells that do not parse.
+        if kind_of(path) is FileKind.NOTEBOOK or self._launch_pattern.search(text):
+            return self._read(path, text, self._launch_pattern, arguments)
+        return FileCommands()
 
     def _read(self, path: str, text: str, wanted: re.Pattern[str], arguments: Sequence[Word] | None) -> FileCommands:
-        if not wanted.search(text):
-            return FileCommands()
         question = ascii((path, wanted.pattern, arguments)).encode()
         key = b"commands" + digest(question, text.encode(errors="replace"))
         if kept := self._library.cache.get(key):
@@ -66,8 +68,9 @@ class TreeCommands:
         stem = name if is_folder else name.rpartition(".")[0]
         wanted = re.compile(re.escape(stem))
         for path in self.paths:
-            found = self._read(path, self._files.read_text(path), wanted, None)
-            names = {basename(text.rpartition("=")[2].rstrip("/")) for text in self._named_files(found, is_folder)}
+            text = self._files.read_text(path)
+            found = self._read(path, text, wanted, None) if stem in text else FileCommands()
+            names = {basename(word.rpartition("=")[2].rstrip("/")) for word in self._named_files(found, is_folder)}
             is_downloaded = stem in names and "download" in names  # such a tool adds the suffix
             is_unpacked = is_folder and any(other.startswith(f"{name}.") for other in names)
             if name in names or is_downloaded or is_unpacked:

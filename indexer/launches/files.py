@@ -71,6 +71,19 @@ class ProjectFiles:
         around = [root for root in (*tree.roots, tree.home) if is_within(folder, root)]
         return repository_root(folder) or min(around, key=len, default=folder)
 
+    def reached_by(self, directory: str, starts: Sequence[str]) -> list[str]:
+        """Return the folders of the project to which a command's `cd` may have led."""
+        if directory == "." or not starts:
+            return list(starts)
+        top = self.top(starts[0])
+        reached = [absolute(directory, start) for start in starts]
+        # A path from outside, such as that of a fresh clone, leads into the project by its name.
+        parts = directory.split("/")
+        for position, part in enumerate(parts):
+            if part.lower() == basename(top).lower():
+                reached.append(absolute("/".join([".", *parts[position + 1 :]]), top))
+        return [folder for folder in dict.fromkeys(reached) if is_within(folder, top) and self.exists(folder)]
+
     def find(self, written: str, starts: Sequence[str]) -> str | None:
         """Return what a path means from the first start where it means something."""
         return next(filter(self.exists, (absolute(written, start) for start in starts)), None)
@@ -119,7 +132,7 @@ class ProjectFiles:
             is_slip=bool(slips),
             is_among_its_kind=depth > 0 and self._has_files(folder, splitext(path)[1]),
             is_among_configs=bool(rest and _CONFIG_FOLDER.fullmatch(missing_part)),
-            is_moved=len(namesakes) == 1,
+            is_moved=len(namesakes) == 1 and bool(self.names(folder)),  # an empty folder is yet to be filled
             suggestion=Suggestion(written, tuple(replacements)),
         )
         return depth, absence

@@ -11,12 +11,12 @@ from indexer.launches.commands import TreeCommands
 from indexer.launches.files import Absence, ProjectFiles
 from indexer.launches.launch import TYPED, Launch, is_prose, place_of
 from indexer.launches.launchers import Invocation, Runs, unwrap
+from indexer.launches.other_projects import OtherProjects
 from indexer.plumbing.doubts import Doubt, Reason
 from indexer.plumbing.findings import Location, Suggestion
 from indexer.plumbing.paths import absolute, is_within
 from indexer.source.commands.reading import typed_commands
-from indexer.source.commands.records import Command, FileCommands, FileKind, kind_of
-from indexer.source.commands.snippets import lines_on_other_projects
+from indexer.source.commands.records import FileCommands, FileKind, kind_of
 from indexer.workspace.library import Library
 
 _MAX_SCRIPTS_DEEP = 3
@@ -40,16 +40,18 @@ class LaunchFinder:
         self._files = files
         self._commands = commands
         self._absent = absent
+        self._other_projects = OtherProjects(library, files, commands)
 
     def in_file(self, path: str) -> list[Found]:
         starts = [dirname(path)] if kind_of(path) is FileKind.MAKEFILE else self._files.starts(path)
         found = self._commands.of_file(path)
-        if found.commands and kind_of(path) is FileKind.MARKDOWN:
-            own_names = [basename(self._files.top(dirname(path))), *self._library.packages.values()]
-            foreign = lines_on_other_projects(self._files.read_text(path), own_names)
-            commands = (command for command in found.commands if command.words[0].written.line not in foreign)
-            found = replace(found, commands=tuple(commands))
-        return list(self._in_commands(found, _Setting(path, starts)))
+        doubts = []
+        if found.commands and is_prose(path):
+            theirs = list(filter(self._other_projects.test_for(path), found.commands))
+            found = replace(found, commands=tuple(command for command in found.commands if command not in theirs))
+            places = (place_of(command.words[0]).location() for command in theirs)
+            doubts = [Doubt(Reason.NOT_FOLLOWED, place, "this command", "which project it is for") for place in places]
+        return [*self._in_commands(found, _Setting(path, starts)), *doubts]
 
     def in_typed(self, words: Sequence[str], directory: str) -> list[Found]:
         """Return what a command comes to that is run from a directory. It is never nothing."""
@@ -61,24 +63,12 @@ class LaunchFinder:
     def _in_commands(self, found: FileCommands, setting: _Setting) -> Iterator[Found]:
         for stretch in found.unparsed:
             place = Location(stretch.file, stretch.line, stretch.column)
-            yield Doubt(Reason.FILE_SKIPPED, place, "the shell code from here on", "it cannot be parsed")
+            yield Doubt(Reason.FILE_SKIPPED, place, "the code from here on", "it cannot be parsed")
         for command in found.commands:
             if invocation := unwrap(command.words, self._commands.console_scripts):
-                directories = [] if invocation.is_elsewhere else self._directories(command, setting.directories)
+                starts = [] if invocation.is_elsewhere else setting.directories
+                directories = self._files.reached_by(command.directory, starts)
                 yield from self._of_invocation(invocation, replace(setting, directories=directories))
-
-    def _directories(self, command: Command, starts: Sequence[str]) -> list[str]:
-        """Return the folders of the project to which a command's `cd` may have led."""
-        if command.directory == "." or not starts:
-            return list(starts)
-        top = self._files.top(starts[0])
-        reached = [absolute(command.directory, start) for start in starts]
-        # A path from outside, such as that of a fresh clone, leads into the project by its name.
-        parts = command.directory.split("/")
-        if basename(top).lower() in map(str.lower, parts):
-            inside = parts[[part.lower() for part in parts].index(basename(top).lower()) + 1 :]
-            reached.append(absolute("/".join([".", *inside]), top))
-        return [folder for folder in dict.fromkeys(reached) if is_within(folder, top) and self._files.exists(folder)]
 
     def _of_invocation(self, invocation: Invocation, setting: _Setting) -> Iterator[Found]:
         target = invocation.target

@@ -35,7 +35,7 @@ class ConfigFinder:
         self._files = launches.files
         self._scripts = scripts
         self._outputs: set[str] = set()
-        """The paths that an earlier launch may have written."""
+        """The names of the files that an earlier launch may have written."""
 
     def given_to(self, launch: Launch, values: Mapping[str, Sequence[Word]]) -> GivenConfigs:
         """`values` are the words that the script's parser stores under each name."""
@@ -43,11 +43,11 @@ class ConfigFinder:
         for word in config_words(launch):
             if path := self._find(word.text, launch):
                 given.present[word] = path
-            elif word.text not in self._outputs:
+            elif word.name not in self._outputs:
                 name = next((name for name, words in values.items() if word in words), "")
                 event = self._of_absent(word, name, launch)
                 if not isinstance(event, Fault):
-                    self._outputs.add(word.text)
+                    self._outputs.add(word.name)
                 if event:
                     given.events.append(event)
         return given

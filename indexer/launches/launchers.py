@@ -7,7 +7,7 @@ from enum import Enum, auto
 
 from indexer.source.commands.records import FileKind, Word, kind_of
 
-_PYTHON = re.compile(r"i?python[\d.]*(?:\.exe)?")
+_PYTHON = re.compile(r"i?python[\d.]*(?:\.exe)?|%run")
 _PYTHON_OPTIONS_WITH_VALUES = ("-W", "-X", "--check-hash-based-pycs")
 _LOCAL_RANK = ("--local_rank", "--local-rank")
 _SCRIPT_RUNNERS = {

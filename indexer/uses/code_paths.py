@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from posixpath import isabs
 
-from indexer.configs.formats import spelled
 from indexer.configs.tree import Place
 from indexer.constructors.uses import Certainty, Fault, UseEvent
 from indexer.frameworks import is_python_config
 from indexer.frameworks.protocol import Codebase
 from indexer.launches.readers import is_needed
+from indexer.lookups.literals import place_of
 from indexer.lookups.queries import Evidence
 from indexer.plumbing.doubts import Doubt
 
@@ -77,5 +77,4 @@ class CodePaths:
             yield self._launches.absent.event(absence, self._place(constant, written), "config", certainty)
 
     def _place(self, constant: Evidence, written: str) -> Place:
-        start = constant.location()
-        return spelled(constant.path, self._library.content(constant.path), start.line, start.column, written)
+        return place_of(self._library, constant.path, constant.site, written)

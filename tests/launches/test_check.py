@@ -93,6 +93,12 @@ def test_a_file_of_the_project_must_be_there(command, message, cli):
         {"README.md": "Save it as `configs/new.yaml`.\n```\npython train.py --config configs/new.yaml\n```"},
         {"README.md": "```\npython train.py --mode fit/score\n```"},
         {"README.md": "- **rival**: in <https://github.com/a/rival>, run\n  ```\n  python train.py --other\n  ```"},
+        {"README.md": "```\n$ python train.py --epohcs 3\ntrain.py: error: unrecognized arguments\n```"},
+        {"README.md": "```\npython train.py --net small \\\n  > log.txt\n```"},
+        {
+            "README.md": "```\ncd ../deployer\npython tools/pack.py\n```\n```\npython tools/score.py --other\n```",
+            "tools/score.py": "import argparse\nargparse.ArgumentParser().parse_args()",
+        },
         {"docs/tutorial.md": "```\npython example.py\n```"},
         {"CHANGELOG.md": "```\npython train.py --old\n```"},
         {"tests/refused.sh": "python train.py --wrong"},
@@ -121,7 +127,7 @@ def test_a_script_that_does_not_parse_is_a_note(cli):
     lay_out({"run.sh": "if true; then python train.py --epohcs 3\n"})
     assert faults(cli) == []
     assert [note.partition(";")[0] for note in notes(cli)] == [
-        "the shell code from here on is not checked: it cannot be parsed"
+        "the code from here on is not checked: it cannot be parsed"
     ]
 
 

@@ -22,7 +22,7 @@ class FileKind(Enum):
     @property
     def is_prose(self) -> bool:
         """Whether its commands are there to be read and adapted, and not run as they stand."""
-        return self not in (FileKind.SCRIPT, FileKind.MAKEFILE)
+        return self in (FileKind.MARKDOWN, FileKind.RESTRUCTURED_TEXT)
 
 
 _KINDS = {
@@ -140,3 +140,5 @@ class Snippet:
 
     text: str
     first_line: int = 1
+    directory: str = "."
+    """Where the shell starts, as for a `Command`."""

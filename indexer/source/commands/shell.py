@@ -64,7 +64,7 @@ class ShellReader:
     def read(self, snippet: Snippet) -> None:
         """Read what a new shell gets. Of a script that does not parse, only what comes before the fault counts."""
         self._variables = dict(self._first_variables)
-        self._directories = ["."]
+        self._directories = [snippet.directory]
         text = _REMARK.sub(lambda remark: " " * len(remark[0]), without_angled_placeholders(snippet.text))
         snippet = Snippet(text.rstrip().removesuffix("\\"), snippet.first_line)
         root = self._parse(snippet)

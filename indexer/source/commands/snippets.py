@@ -8,8 +8,6 @@ from indexer.source.commands.records import Snippet
 _FENCE = re.compile(r"(?P<lead>[ \t>]*(?:[-*+] +|\d+\. +)?)(?P<fence>`{3,}|~{3,})[^`]*")
 _HTML_COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
 _QUOTE_MARKS = re.compile(r"^[ \t>]*")
-_REPOSITORY = re.compile(r"github\.com/[\w.-]+/([\w-]+)")
-_LABELLED_ITEM = re.compile(r"\s*[-*+] +[*_`]*(?P<label>[\w-]+?)[*_`]*:")
 _LITERAL_BLOCK = re.compile(r"\s*(?:\.\. +(?:code|code-block|sourcecode|prompt)::.*|(?!\s|\.\. ).*::\s*)")
 _RST_COMMENT = re.compile(r"\s*\.\.(?: (?!.*::).*)?")
 _CODE_INDENT = 4
@@ -17,11 +15,12 @@ _CODE_INDENT = 4
 _PROMPT = re.compile(
     r"\s*(?:\([\w.-]+\) *)?(?:[\w.-]+@[\w.:~/-]+ ?|\[[\w@ .~/-]+\] ?)?(?:[$%>] +|\$(?=python)|!(?=\w))"
 )
+_FAILURE = re.compile(r"(?i)\berror\b|Traceback|Exception\b|(?-i:[a-z]Error\b)")
 _AFTER_BACKSLASH = re.compile(r"(?<=\\)[ \t]+(?:#.*)?$")
 _ANGLED = re.compile(r"(?<!<)<(?=[^\s<>(&])[^<>\n]*(?<=[^\s<>])>")
 """`<path to data>`. A pair of redirections, as in `sort <a >b`, has a space before the second."""
-_OPTIONAL = re.compile(r"(?<=\s)\[(?![ \[]).*\](?=[\s\\]|$)")
-"""`[--seed N]`, as a usage line has it. A test has a space after its bracket."""
+_OPTIONAL = re.compile(r"(?<=\s)\[(?![ \[]).*\](?=[\s\\]|$)|(?<==)\[\w+(?:\|\w+)+\]")
+"""`[--seed N]` and `mode=[fit|score]`, as a usage line has them. A test has a space after its bracket."""
 _DESCRIBED = re.compile(r"\$?\{\w+(?:[ /|-]+[\w.]+)+\}|\$\{\}")
 """`{path to data}` and `${path/to/data}`."""
 
@@ -62,24 +61,6 @@ def _continues_indented_block(line: str) -> bool:
     return not line.strip() or (_indent(line) >= _CODE_INDENT and not _FENCE.fullmatch(line))
 
 
-def lines_on_other_projects(text: str, own_names: Sequence[str]) -> set[int]:
-    """Return the lines of each list item whose label is a repository that the document links to, as in a comparison.
-
-    - **other-zoo**: run `python train.py --other-flag`
-    """
-    projects = {name.lower() for name in _REPOSITORY.findall(text)} - {name.lower() for name in own_names}
-    lines = set()
-    label_indent = None
-    for number, line in enumerate(text.split("\n"), 1):
-        if label_indent is not None and line.strip() and _indent(line) <= label_indent:
-            label_indent = None
-        if (item := _LABELLED_ITEM.match(line)) and item["label"].lower() in projects:
-            label_indent = _indent(line)
-        if label_indent is not None:
-            lines.add(number)
-    return lines
-
-
 def restructured_text_blocks(text: str) -> Iterator[Snippet]:
     """Yield what is indented below `::` or a directive for code."""
     lines = text.split("\n")
@@ -106,11 +87,15 @@ def as_typed(block: Snippet) -> Snippet:
     first_line = next((line for line in lines if line.strip() and not line.lstrip().startswith("#")), "")
     is_transcript = bool(_PROMPT.match(first_line))
     typed: list[str] = []
+    command_start = 0
     for line in lines:
         is_continued = bool(typed) and typed[-1].endswith("\\")
-        if prompt := _PROMPT.match(line):
+        if not is_continued and (prompt := _PROMPT.match(line)):
             line = _blanked(prompt) + line[prompt.end() :]
+            command_start = len(typed)
         elif is_transcript and not is_continued:
+            if _FAILURE.search(line):  # the command is shown to fail
+                typed[command_start:] = [""] * (len(typed) - command_start)
             line = ""
         if is_continued and line.lstrip().startswith("#"):  # a remark between the lines of one command
             line = " \\"

@@ -1,6 +1,6 @@
 - id: zoo-index-check
   name: zoo-index check
-  description: Finds duplicate registrations and other wiring faults in the whole tree.
+  description: Finds wiring faults in the whole tree's code, configs, launch scripts and documents.
   entry: zoo-index check --tracked
   language: python
   always_run: true

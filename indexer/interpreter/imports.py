@@ -19,6 +19,7 @@ from indexer.interpreter.values import (
     Class,
     External,
     Gap,
+    History,
     Instance,
     Module,
     PendingName,
@@ -208,13 +209,15 @@ class Importer(ModuleLoader):
             scope.module.stars = list(dict.fromkeys(scope.module.stars + module.stars))
             if module.state == "running" or module.scope.names.gap:
                 scope.names.gap = Gap(f"it may come from {module.name}")
+        self.library.notes.star_importers[module.path or ""].add(scope.module.path or "")
         return self._public_names(module) | exported
 
     def _public_names(self, module: Module) -> dict[str, Value]:
         public = {}
-        for name in module.scope.names.entries:
+        # To copy a variable is not yet to read it, so this goes past `WatchedNames`. The importer's are watched too.
+        for name, entry in dict.items(module.scope.names.entries):
             if isinstance(name, str) and not name.startswith("_"):
-                value = present(self.read(module.scope.names, name))
+                value = present(self.read(module.scope.names, name) if isinstance(entry, History) else entry)
                 if value is not MISSING:
                     public[name] = value
         return public

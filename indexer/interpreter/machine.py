@@ -98,7 +98,7 @@ class Machine(Statements):
 
         It runs in a copy of its scope, so that the names which it binds stay as they were.
         """
-        names = replace(step.scope.names, entries=dict(step.scope.names.entries))
+        names = replace(step.scope.names, entries=step.scope.names.entries.copy())
         scope = replace(step.scope, names=names, definitions={}, assigned={}, annotated={}, returns=[], outer={})
         return self.trace_of(lambda: self.run([step.statement], scope))
 

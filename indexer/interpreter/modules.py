@@ -8,6 +8,7 @@ from indexer.interpreter.places import as_value
 from indexer.interpreter.state import STEPS
 from indexer.interpreter.trace import ImportEvent
 from indexer.interpreter.values import Gap, Module, Scope, Value
+from indexer.interpreter.watched_names import WatchedNames
 from indexer.source import facts
 from indexer.workspace.finder import Finder, ModuleSpec
 from indexer.workspace.library import Library
@@ -52,6 +53,8 @@ class ModuleLoader(Objects):
         if key not in self.modules:
             module = Module(spec.name, spec.path, is_dependency=spec.is_dependency)
             module.directories = spec.directories
+            if spec.path and not spec.is_dependency:
+                module.scope.names.entries = WatchedNames(spec.path, self.library.notes)
             self.modules[key] = module
         return self.modules[key]
 

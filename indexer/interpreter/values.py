@@ -124,6 +124,9 @@ class History:
         return self.under(lambda version: undecided(version.guards))
 
 
+_SCALARS = (str, int, float, type(None))
+
+
 @dataclass(eq=False, slots=True)
 class Table:
     """What dicts, sets and namespaces share.
@@ -162,6 +165,14 @@ class Table:
             if isinstance(key, str) and entry is not MISSING:
                 named[key] = entry
         return named
+
+    def object_entries(self) -> dict[Hashable, Value | History]:
+        """Return the entries other than text, numbers and None. No edit to a module's constants changes them."""
+        return {key: entry for key, entry in dict.items(self.entries) if not isinstance(entry, _SCALARS)}
+
+    def objects(self) -> dict[str, Value]:
+        """Return what `named` does, for a caller that has no use for text, numbers and None."""
+        return Table(entries=self.object_entries(), time=0).named()
 
     def __contains__(self, key: Hashable) -> bool:
         return self.get(key, MISSING) is not MISSING

@@ -72,8 +72,10 @@ class CodeQueries:
 
     def files_holding(self, *texts: str, among: Files = None) -> list[str]:
         """Return the files that contain one of the texts. Use it to pick files, and never to decide."""
-        paths = self.files if among is None else among
-        return [path for path in paths if any(self._library.holds(path, text) for text in texts)]
+        if among is not None:
+            return [path for path in among if any(self._library.holds(path, text) for text in texts)]
+        found = {path for text in texts for path in self._library.tree.contents.holding(text, self.files)}
+        return [path for path in self.files if path in found]
 
     def blocks(self, path: str) -> list[CodeBlock]:
         """Return the module-level code of a file, and then each of its functions and methods."""
@@ -83,16 +85,12 @@ class CodeQueries:
 
     def blocks_holding(self, text: str, among: Files = None) -> Iterator[CodeBlock]:
         """Yield the blocks that may contain a text, such as a string constant."""
-        encoded = text.encode(errors="replace")
         for path in self.files_holding(text, among=among):
-            lines = self._library.content(path).splitlines()
-            extents = self._library.sketch(path).functions
+            holders = self._library.functions_holding(path, text)
+            located = range(1, len(self._library.sketch(path).functions) + 1)
             for block in self.blocks(path):
-                if block.function and 0 < block.function.number <= len(extents):
-                    first_line, last_line, _ = extents[block.function.number - 1]
-                    if encoded not in b"\n".join(lines[first_line - 1 : last_line]):
-                        continue
-                yield block
+                if block.function is None or block.function.number in holders or block.function.number not in located:
+                    yield block
 
     def blocks_mentioning(self, names: set[str], among: Files = None) -> Iterator[CodeBlock]:
         """Yield the blocks that may use one of the names as a variable or an attribute."""

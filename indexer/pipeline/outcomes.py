@@ -1,12 +1,13 @@
 """What a run comes to, and how that is kept in the cache.
 
-An outcome is found again in two ways. If no file has changed, its key is the same, and nothing is parsed. If only
-Python files have, the last run's footprint tells whether the edits touched anything that it looked at.
+An outcome is found again in two ways. If no file has changed, its key is the same, and nothing is parsed. If some
+have been edited, the last run's footprint tells whether the edits touched anything that it looked at.
 """
 
 import contextlib
 import json
 import os
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
@@ -20,7 +21,7 @@ from indexer.workspace.environment import Listings
 from indexer.workspace.tree import Tree, read_installed
 
 if TYPE_CHECKING:
-    from indexer.workspace.footprint import Footprint
+    from indexer.workspace.footprint import Recheck
     from indexer.workspace.library import Library
 
 _LOCK_TEXT = b"lock"
@@ -60,18 +61,21 @@ class KeptOutcomes:
         self._request = request
         self._cache = cache
         self._wants_lock = wants_lock
-        all_but_python = _digest_of_all_but_python(request, tree)
-        self._key = digest(all_but_python, *map(tree.contents.digest, tree.contents))
-        self._latest = all_but_python + (b"last build" if wants_lock else b"last check")
-        """Under this lies the key of the last run that differed at most in the tree's Python."""
+        setting = _digest_of_all_but_contents(request, tree)
+        self._key = digest(setting, *map(tree.contents.digest, tree.contents))
+        self._latest = setting + (b"last build" if wants_lock else b"last check")
+        """Under this lies the key of the last whole run that differed at most in what the files hold."""
 
     def of_same_files(self) -> Outcome | None:
         """Return the outcome of a run on exactly these files."""
         return self._load(self._key)
 
-    def of_files_before_edits(self, library: "Library") -> Outcome | None:
-        """Return the last outcome, if no edit since has touched what it was made from, and keep it anew."""
-        from indexer.workspace.footprint import Footprint, digests_of, is_untouched
+    def of_files_before_edits(self, library: "Library", passes: Callable[["Recheck"], bool]) -> Outcome | None:
+        """Return the last outcome, if no edit since has changed what it was made from, and keep it anew.
+
+        `passes` tells whether the walks through some edited functions give what they gave.
+        """
+        from indexer.workspace.footprint import Footprint, compare
 
         last_key = self._cache.get(self._latest)
         if not last_key:
@@ -79,12 +83,16 @@ class KeptOutcomes:
         kept_footprint = self._cache.get(self._latest + last_key)
         if not kept_footprint:
             return None
-        footprint = Footprint(**json.loads(kept_footprint))
-        if not is_untouched(footprint, library):
+        recheck = compare(Footprint(**json.loads(kept_footprint)), library)
+        outcome = None if recheck is None else self._load(last_key)
+        if outcome is None or library.cut_short:
             return None
-        outcome = self._load(last_key)
-        if outcome and not library.cut_short:
-            self._store(outcome, replace(footprint, digests=digests_of(library)))
+        if recheck:
+            if not passes(recheck) or library.cut_short:
+                return None
+            outcome = replace(outcome, installed=outcome.installed | describe_installed(self._request, library))
+        # The footprint stays that of the last whole run, with which the next edit is compared too.
+        self._store(outcome)
         return outcome
 
     def keep(self, outcome: Outcome, library: "Library") -> None:
@@ -92,15 +100,15 @@ class KeptOutcomes:
         from indexer.workspace.footprint import footprint_of
 
         if not library.cut_short:
-            self._store(outcome, footprint_of(library))
+            self._store(outcome)
+            self._cache.put(self._latest + self._key, json.dumps(vars(footprint_of(library))).encode())
+            self._cache.put(self._latest, self._key)
 
-    def _store(self, outcome: Outcome, footprint: "Footprint") -> None:
+    def _store(self, outcome: Outcome) -> None:
         without_lock_text = codec.encode(replace(outcome, lock_text=""))
         self._cache.put(self._key, json.dumps(without_lock_text).encode())
         if self._wants_lock:
             self._cache.put(self._key + _LOCK_TEXT, outcome.lock_text.encode())
-        self._cache.put(self._latest + self._key, json.dumps(vars(footprint)).encode())
-        self._cache.put(self._latest, self._key)
 
     def _load(self, key: bytes) -> Outcome | None:
         """Return the outcome under a key, if what it read outside the snapshot is as it was."""
@@ -134,8 +142,8 @@ def _is_installed_as_before(request: Request, installed: dict[str, str]) -> bool
     return True
 
 
-def _digest_of_all_but_python(request: Request, tree: Tree) -> bytes:
-    """Return a digest of the request, of which files there are, and of the bytes of all that are not Python."""
+def _digest_of_all_but_contents(request: Request, tree: Tree) -> bytes:
+    """Return a digest of the request with the files that it names, and of which files the tree has."""
     # Neither the number of workers nor which includes were typed changes an outcome.
     essentials = replace(request, jobs=None, asked=())
     # The lockfile may lie inside the tree, and is no input.
@@ -146,5 +154,4 @@ def _digest_of_all_but_python(request: Request, tree: Tree) -> bytes:
     for path in (*request.upstreams, *profile_files):
         with contextlib.suppress(OSError), open(path, "rb") as file:
             parts += [os.fsencode(path), file.read()]
-    parts += [tree.contents.digest(path) for path in tree.contents if not path.endswith(".py")]
     return digest(*parts)

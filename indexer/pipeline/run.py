@@ -6,6 +6,7 @@ Whatever only a new run needs is imported inside the functions, since a cached r
 import os
 from collections import Counter
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 from indexer.lock import file as lockfile
@@ -23,6 +24,7 @@ from indexer.workspace.disk import WHOLE_DISK
 from indexer.workspace.tree import Tree, snapshot
 
 if TYPE_CHECKING:
+    from indexer.workspace.footprint import Recheck
     from indexer.workspace.library import Library, Progress
     from indexer.zoo.assemble import Zoo
 
@@ -90,12 +92,25 @@ def _find_outcome(request: Request, wants_lock: bool, progress: "Progress | None
     from indexer.pipeline.reading import open_library
 
     with open_library(request, tree, cache, progress) as library:
-        outcome = kept.of_files_before_edits(library)
+        outcome = kept.of_files_before_edits(library, partial(_passes_recheck, request, library))
         if outcome is None:
             outcome = _run_afresh(request, library, wants_lock)
             kept.keep(outcome, library)
     cache.trim()
     return outcome
+
+
+def _passes_recheck(request: Request, library: "Library", recheck: "Recheck") -> bool:
+    """Check again the few files that walked an edited function, and return whether those walks give what they gave."""
+    from indexer.pipeline.reading import zoo_in
+
+    with zoo_in(library, request) as zoo:
+        from indexer.pipeline.configs import open_uses
+
+        uses = open_uses(request, zoo, Inputs(library.tree))
+        for path in library.notes.checking_each(sorted(recheck.paths)):
+            uses.review(path)
+    return all(library.notes.digest_of_walks(function) == before for function, before in recheck.expected.items())
 
 
 def _run_afresh(request: Request, library: "Library", wants_lock: bool) -> Outcome:
@@ -140,7 +155,7 @@ def _with_uses_checked(outcome: Outcome, request: Request, zoo: "Zoo") -> Outcom
         results = check_uses(uses, request.named, are_named=True)
         checked = len([path for path in request.named if path.endswith(".py") or uses.takes(path)])
     else:
-        results = check_uses(uses, uses.paths, are_named=False)
+        results = check_uses(uses, zoo.machine.library.notes.checking_each(uses.paths), are_named=False)
         checked = len(uses.configs)
     return replace(
         outcome,

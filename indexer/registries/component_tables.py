@@ -246,7 +246,7 @@ def _literal_tables(simulation: Simulation, taken: set[Table]) -> list[Component
 
 def _dicts_made_in(module: Module) -> Iterator[Dict]:
     """Yield the dicts at a module's top level, in the bodies of its classes, and in its objects."""
-    values: list[Value] = list(module.scope.names.named().values())
+    values: list[Value] = list(module.scope.names.objects().values())
     for value in list(values):
         if isinstance(value, Class) and value.scope.module is module:
             values += value.scope.names.named().values()

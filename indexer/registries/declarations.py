@@ -111,7 +111,7 @@ def _may_be_defined(simulation: Simulation, call: str) -> bool:
 
 def _callable_names(simulation: Simulation) -> Iterator[str]:
     for module in simulation.modules.values():
-        for name, value in module.scope.names.named().items():
+        for name, value in module.scope.names.objects().items():
             if isinstance(value, Function) and value.scope.module is module:
                 yield value.target
             cls = value.of if isinstance(value, Instance) else value
@@ -121,6 +121,6 @@ def _callable_names(simulation: Simulation) -> Iterator[str]:
 
 def _dict_names(simulation: Simulation) -> Iterator[str]:
     for module in simulation.modules.values():
-        for name, value in module.scope.names.named().items():
+        for name, value in module.scope.names.objects().items():
             if isinstance(value, Dict):
                 yield f"{module.name}.{name}"

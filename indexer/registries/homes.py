@@ -89,7 +89,7 @@ def _one_step_further(home: Home, key: Hashable) -> Home:
 
 def _holders_in(table: Table) -> Iterator[tuple[Hashable, Value]]:
     """Yield every value that each key has had, in any program, if it can hold a dict."""
-    for key, held in table.entries.items():
+    for key, held in table.object_entries().items():
         values = [version.value for version in held.versions] if isinstance(held, History) else [held]
         for value in values:
             options = value.options if isinstance(value, Either) else [value]

@@ -184,7 +184,7 @@ def _import_locations(simulation: Simulation, module: Module, keyword: str) -> N
 
     MODELS = Registry("model", locations=["shed.models"])
     """
-    for value in module.scope.names.named().values():
+    for value in module.scope.names.objects().values():
         if isinstance(value, Instance):
             for location in sequence_items(value.keywords.get(keyword)) or ():
                 simulation.scope = module.scope

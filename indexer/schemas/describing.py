@@ -115,7 +115,7 @@ def exported_names(inspector: Inspector) -> dict[int, list[str]]:
     for module in inspector.modules.values():
         if module.is_dependency:
             continue
-        for name, held in module.scope.names.named().items():
+        for name, held in module.scope.names.objects().items():
             value = primary(held)
             if _is_exported(module, name, value):
                 names.setdefault(id(value), []).append(f"{module.name}.{name}")

@@ -8,6 +8,7 @@ those that matter. Start with `facts.py`, which all later stages read.
 
 - Sketches come from the standard library's `ast`: `sketching` makes one with `sketch_reader`, `stores`, `abilities`,
   `scanning` and `syntax`. `outlines` cuts the function bodies, and `compiling` asks whether Python takes the file.
+  `constants` compares two outlines.
 - Facts come from LibCST: `parse` runs the `visitor`, which reads `expressions` and `match_patterns`. `respelling` is
   for valid Python that LibCST rejects. `printer` turns facts into text again, and `argument_map` binds a call.
 - Both are made in other processes: `pool` feeds each `worker`, and `wire` is the format of the answers.

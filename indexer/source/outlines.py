@@ -10,7 +10,7 @@ Only whole lines are moved, by the ranges that `ast` gives, and a line in any do
 import ast
 import builtins
 import re
-from collections.abc import Sequence, Set
+from collections.abc import Set
 
 from indexer.source import syntax
 from indexer.source.scanning import scan
@@ -27,12 +27,24 @@ _NEVER_LOCAL = {*dir(builtins), "import", "yield"}
 _SHORT_FUNCTION_LINES = 30
 
 
-def outline(text: str, tree: ast.Module, *, keep_lines: bool, bound: Set[str] | None = None) -> str:
+def outline(text: str, tree: ast.Module, bound: Set[str] | None = None) -> str:
     """Return a file's text with each function body replaced by the words that it mentions.
 
     Given the names `bound` in the file, local variables are left out, so that more edits leave the outline as it was.
-    LibCST also makes nodes of every comment and line break, so unless `keep_lines`, most of those go too.
+    LibCST also makes nodes of every comment and line break, so most of those go too.
     """
+    lines = _cut_lines(text, tree, bound, joins_lines=True)
+    return "\n".join([line for line in lines if line != _REMOVED]) + "\n"
+
+
+def outline_for_positions(text: str, tree: ast.Module) -> tuple[str, list[int]]:
+    """Return an outline in which all that is left keeps its column, and where each of its lines is in the file."""
+    lines = _cut_lines(text, tree, None, joins_lines=False)
+    numbers = [number for number, line in enumerate(lines, start=1) if line != _REMOVED]
+    return "\n".join([lines[number - 1] for number in numbers]) + "\n", numbers
+
+
+def _cut_lines(text: str, tree: ast.Module, bound: Set[str] | None, *, joins_lines: bool) -> list[str]:
     lines = text.split("\n")
     called_at_top = _names_called(lines, tree)
     for block in syntax.blocks_outside_functions(tree):
@@ -43,26 +55,15 @@ def outline(text: str, tree: ast.Module, *, keep_lines: bool, bound: Set[str] | 
             is_called = is_module and statement.name in called_at_top
             if not is_called and not _is_likely_needed(statement):
                 _cut_body(lines, statement, bound)
-        if not keep_lines:
-            _remove_comments(lines, block, is_module=is_module)
+        _remove_comments(lines, block, is_module=is_module)
+        if joins_lines:
             _join_continued_lines(lines, block)
-
-    if keep_lines:
-        return "\n".join(lines).replace(_REMOVED, "") + "\n"
-    return "\n".join([line for line in lines if line != _REMOVED]) + "\n"
+    return lines
 
 
 def extent(function: syntax.Function) -> list[int]:
     """Return the first line, the last line and the column of a function, without its decorators."""
     return [function.lineno, function.end_lineno or 0, function.col_offset]
-
-
-def one_function(lines: Sequence[str], function_extent: Sequence[int], *, keep_lines: bool) -> str:
-    """Return the source of just the function that has this extent among a file's lines."""
-    first, last, column = function_extent
-    opening = "if 1:" if column else ""  # under which a method can keep its indentation
-    gap = "\n" * (first - 1 if keep_lines else 1)
-    return opening + gap + "\n".join(lines[first - 1 : last]) + "\n\n"
 
 
 # Which bodies stay. These are guesses that only save a second parse: a cut body is read when it is needed after all.

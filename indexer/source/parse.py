@@ -3,7 +3,9 @@
 import ast
 import re
 import warnings
+from collections.abc import Sequence
 from importlib.util import decode_source
+from typing import NamedTuple
 
 import libcst as cst
 from libcst.metadata import CodeRange, MetadataWrapper, PositionProvider
@@ -12,6 +14,7 @@ from indexer.source import facts, outlines, syntax
 from indexer.source.compiling import compile_fault, refusal_of
 from indexer.source.expressions import TooDeepError
 from indexer.source.respelling import RespeltSource, Span
+from indexer.source.sketch import Sketch
 from indexer.source.visitor import FactCollector
 
 _PAST_LIMITS = re.compile("too many nested|too many levels|too complex|null bytes")
@@ -19,6 +22,17 @@ _PAST_LIMITS = re.compile("too many nested|too many levels|too complex|null byte
 _TOO_LONG = facts.Unreadable("an expression is too long or too deeply nested to parse")
 _REJECTED = facts.Unreadable("it is valid Python, but LibCST cannot parse it")
 _NOWHERE = CodeRange((1, 0), (1, 0))
+
+
+class _Excerpt(NamedTuple):
+    """The text of one view of a file."""
+
+    text: str
+    line_numbers: Sequence[int] = ()
+    """Where each of its lines is in the file. Empty if they have not moved."""
+
+    def line_in_file(self, line: int) -> int:
+        return self.line_numbers[line - 1] if line <= len(self.line_numbers) else line
 
 
 def answer(data: bytes, view: int = facts.OUTLINE, *, positions: bool = False) -> facts.Answer:
@@ -36,7 +50,7 @@ def answer(data: bytes, view: int = facts.OUTLINE, *, positions: bool = False) -
 
 def answer_excerpt(data: bytes, view: int, *, positions: bool = False) -> facts.Answer:
     """Return the same as `answer`, given only the text of the view."""
-    found = _collect(data.decode(errors="surrogatepass"), view, positions)
+    found = _collect(_Excerpt(data.decode(errors="surrogatepass")), view, positions)
     return found or facts.NEEDS_THE_FILE
 
 
@@ -48,34 +62,39 @@ def _parse(text: str, view: int, positions: bool) -> facts.Answer:
         if _PAST_LIMITS.search(str(error)):
             return refusal
         # This may be syntax newer than our Python, which LibCST can still read.
-        return _collect(text, view, positions) or refusal
+        return _collect(_Excerpt(text), view, positions) or refusal
     except (RecursionError, MemoryError):
         return _TOO_LONG
-    excerpt = _text_of_view(text, tree, view, positions)
+    excerpt = _cut_view(text, tree, view, positions)
     is_of_file = view in (facts.OUTLINE, facts.WHOLE)
     if is_of_file and not positions and (fault := compile_fault(tree, syntax.outer_functions(tree))):
         return fault
     return _collect(excerpt, view, positions) or _collect_respelt(text, view, positions)
 
 
-def _text_of_view(text: str, tree: ast.Module, view: int, keep_lines: bool) -> str:
-    if view == facts.OUTLINE:
-        return outlines.outline(text, tree, keep_lines=keep_lines)
+def _cut_view(text: str, tree: ast.Module, view: int, positions: bool) -> _Excerpt:
     if view == facts.WHOLE:
-        return text
-    function = syntax.outer_functions(tree)[view - 1]
-    return outlines.one_function(text.split("\n"), outlines.extent(function), keep_lines=keep_lines)
+        return _Excerpt(text)
+    if view == facts.OUTLINE and positions:
+        return _Excerpt(*outlines.outline_for_positions(text, tree))
+    if view == facts.OUTLINE:
+        return _Excerpt(outlines.outline(text, tree))
+    lines = text.split("\n")
+    sketch = Sketch(functions=[outlines.extent(function) for function in syntax.outer_functions(tree)])
+    return _Excerpt(sketch.function_text(lines, view), range(sketch.function_offset(view) + 1, len(lines) + 1))
 
 
-def _collect(text: str, view: int, positions: bool, respelt: RespeltSource | None = None) -> facts.Answer | None:
+def _collect(
+    excerpt: _Excerpt, view: int, positions: bool, respelt: RespeltSource | None = None
+) -> facts.Answer | None:
     """Return None if LibCST rejects the text. Positions in a `respelt` text are given as they are in its file."""
     collector = FactCollector(view)
     try:
-        module = cst.parse_module(text)
+        module = cst.parse_module(excerpt.text)
         file_facts = collector.collect(module)
         if not positions:
             return file_facts
-        spans = _spans(module, collector.reader.sites)
+        spans = _spans(module, collector.reader.sites, excerpt)
     except TooDeepError as error:
         return facts.Unreadable(str(error))
     except MemoryError:  # which says nothing of the file, so it ends the worker
@@ -87,12 +106,14 @@ def _collect(text: str, view: int, positions: bool, respelt: RespeltSource | Non
     return facts.Positions([[line, column + 1, last_line] for (line, column), (last_line, _) in spans])
 
 
-def _spans(module: cst.Module, nodes: list[cst.CSTNode]) -> list[Span]:
+def _spans(module: cst.Module, nodes: list[cst.CSTNode], excerpt: _Excerpt) -> list[Span]:
     ranges = MetadataWrapper(module, unsafe_skip_copy=True).resolve(PositionProvider)
     spans = []
     for node in nodes:
         found = ranges.get(node, _NOWHERE)
-        spans.append(((found.start.line, found.start.column), (found.end.line, found.end.column)))
+        start = excerpt.line_in_file(found.start.line), found.start.column
+        end = excerpt.line_in_file(found.end.line), found.end.column
+        spans.append((start, end))
     return spans
 
 
@@ -103,5 +124,5 @@ def _collect_respelt(text: str, view: int, positions: bool) -> facts.Answer:
         return _TOO_LONG
     except (SyntaxError, ValueError):  # a few f-strings cannot be printed before Python 3.12
         return _REJECTED
-    excerpt = _text_of_view(respelt.text, respelt.tree, view, positions)
+    excerpt = _cut_view(respelt.text, respelt.tree, view, positions)
     return _collect(excerpt, view, positions, respelt) or _REJECTED

@@ -61,6 +61,16 @@ class Sketch(NamedTuple):
     functions: Sequence[Sequence[int]] = ()
     """The first line, last line and column of each function that is not inside another."""
 
+    def function_text(self, lines: Sequence[str], number: int) -> str:
+        """Return one function of the file as a source of its own. `lines` are the file's."""
+        first, last, column = self.functions[number - 1]
+        opening = "if 1:" if column else ""  # under which a method can keep its indentation
+        return "\n".join([opening, *lines[first - 1 : last], "", ""])
+
+    def function_offset(self, number: int) -> int:
+        """Return how many lines further down a function lies in the file than in its `function_text`."""
+        return self.functions[number - 1][0] - 2
+
     def spellings(self, name: str) -> set[str]:
         """Return a name, and those that the file imports it as."""
         imports = (*self.imports, *self.lazy_imports, *self.script_imports)

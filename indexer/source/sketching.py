@@ -33,7 +33,7 @@ def of_file(data: bytes) -> Sketch:
 
 def _from_tree(text: str, tree: ast.Module) -> Sketch:
     draft = SketchReader(text.split("\n")).read(tree)
-    outline = outlines.outline(text, tree, keep_lines=False, bound=_global_names(text, draft))
+    outline = outlines.outline(text, tree, _global_names(text, draft))
     scan.cache_clear()
     functions = syntax.outer_functions(tree)
     sketch = draft.finish(text)

@@ -2,27 +2,36 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 
 from indexer.workspace.cache import digest
+
+# What a search came to in one file. A search's results are a row of these, one for each file in order.
+_NOT_ASKED, _ABSENT, _PRESENT = b"-01"
+
+# A search is named by one of these, and then its text or its pattern.
+_TEXT, _PATTERN = "=~"
 
 
 class Contents(Mapping[str, bytes]):
     """Each file's bytes, by its path.
 
     Once a file's bytes are taken, any edit of it makes the run's result stale. If it was only searched, the result
-    stands for as long as the searches come out the same. So prefer `holds` and `find`.
+    stands for as long as the searches come out the same. So prefer `holds`, `find` and `first_lines`.
     """
 
     def __init__(self, files: Mapping[str, bytes]) -> None:
         self._files = files
+        self._numbers = {path: number for number, path in enumerate(files)}
         self._digests: dict[str, bytes] = {}
+        self._results: dict[str, bytearray] = {}
+        self._earlier_results: dict[str, bytearray] = {}
         self.read: set[str] = set()
         """The files whose bytes have been handed out."""
-        self.held: dict[str, dict[str, bool]] = defaultdict(dict)
-        """What `holds` answered, by file and text."""
-        self.found: dict[str, dict[str, str]] = defaultdict(dict)
-        """A digest of what `find` answered, by file and pattern."""
+        self.matches: dict[str, dict[str, str]] = defaultdict(dict)
+        """A digest of what `find` found, if anything, by file and pattern."""
+        self.lines_read: dict[str, int] = {}
+        """How many lines at the start of each file have been handed out."""
 
     def __getitem__(self, path: str) -> bytes:
         data = self._files[path]
@@ -39,7 +48,7 @@ class Contents(Mapping[str, bytes]):
         return path in self._files
 
     def unnoted(self, path: str) -> bytes:
-        """Return a file's bytes and make no note of it. This is for the parser, which keeps its own account."""
+        """Return a file's bytes and make no note of it. This is for callers that keep their own account."""
         return self._files[path]
 
     def digest(self, path: str) -> bytes:
@@ -47,22 +56,85 @@ class Contents(Mapping[str, bytes]):
             self._digests[path] = digest(self._files[path])
         return self._digests[path]
 
+    def first_lines(self, path: str, count: int) -> bytes:
+        """Return the start of a file, up to the end of a line. An edit further down leaves the result standing."""
+        self.note_lines(path, count)
+        return b"".join(self._files[path].splitlines(keepends=True)[:count])
+
+    def note_lines(self, path: str, count: int) -> None:
+        """Note that the result depends on the first lines of a file, as a position in it does."""
+        self.lines_read[path] = max(count, self.lines_read.get(path, 0))
+
+    # Searching
+
     def holds(self, path: str, text: str) -> bool:
         """Return whether the text occurs in a file."""
-        is_held = text.encode(errors="replace") in self._files[path]
-        self.held[path][text] = is_held
-        return is_held
+        return bool(self.holding(text, (path,)))
+
+    def holding(self, text: str, paths: Iterable[str]) -> list[str]:
+        """Return those of some files in which the text occurs."""
+        results, earlier = self._rows(_TEXT + text)
+        encoded = text.encode(errors="replace")
+        found = []
+        for path in paths:
+            number = self._numbers[path]
+            result = earlier[number]
+            if result == _NOT_ASKED:
+                result = earlier[number] = _PRESENT if encoded in self._files[path] else _ABSENT
+            results[number] = result
+            if result == _PRESENT:
+                found.append(path)
+        return found
 
     def find(self, path: str, pattern: str) -> list[bytes]:
         """Return each match in a file of a regular expression that has at most one group."""
-        matches = re.findall(pattern.encode(errors="replace"), self._files[path])
-        self.found[path][pattern] = digest(*matches).hex()
+        results, earlier = self._rows(_PATTERN + pattern)
+        number = self._numbers[path]
+        matches = [] if earlier[number] == _ABSENT else re.findall(pattern.encode(errors="replace"), self._files[path])
+        results[number] = earlier[number] = _PRESENT if matches else _ABSENT
+        if matches:
+            self.matches[path][pattern] = digest(*matches).hex()
         return matches
 
-    def gives_the_same(self, path: str, held: Mapping[str, bool], found: Mapping[str, str]) -> bool:
+    def _rows(self, search: str) -> tuple[bytearray, bytearray]:
+        """Return what this run has been told of a search, and all that is known of it."""
+        if search not in self._results:
+            self._results[search] = bytearray([_NOT_ASKED]) * len(self._files)
+            self._earlier_results.setdefault(search, self._results[search].copy())
+        return self._results[search], self._earlier_results[search]
+
+    # Comparing with an earlier run on files of the same names
+
+    def search_results(self) -> dict[str, str]:
+        """Return what each search came to, in a form that can be kept as JSON."""
+        return {search: results.decode() for search, results in self._results.items()}
+
+    def take_over(self, search_results: Mapping[str, str], edited: Collection[str]) -> None:
+        """Learn what an earlier run's searches came to, so that only the edited files are searched again."""
+        for search, written in search_results.items():
+            results = bytearray(written.encode())
+            for path in edited:
+                results[self._numbers[path]] = _NOT_ASKED
+            self._earlier_results.setdefault(search, results)
+
+    def texts_held(self, path: str, search_results: Mapping[str, str]) -> list[str]:
+        """Return the texts that an earlier run looked for in a file, and found."""
+        number = self._numbers[path]
+        found = [search for search, results in search_results.items() if ord(results[number]) == _PRESENT]
+        return [search[1:] for search in found if search.startswith(_TEXT)]
+
+    def gives_the_same(self, path: str, search_results: Mapping[str, str], matches: Mapping[str, str]) -> bool:
         """Return whether the searches that an earlier run made of a file have the results that they had."""
-        for pattern, matches_before in found.items():
-            self.find(path, pattern)
-            if self.found[path][pattern] != matches_before:
+        data = self._files[path]
+        for search, results in search_results.items():
+            before = ord(results[self._numbers[path]])
+            if before == _NOT_ASKED:
+                continue
+            sought = search[1:].encode(errors="replace")
+            if search.startswith(_TEXT):
+                is_same = (sought in data) == (before == _PRESENT)
+            else:
+                is_same = digest(*re.findall(sought, data)).hex() == matches.get(search[1:], digest().hex())
+            if not is_same:
                 return False
-        return all(self.holds(path, text) == was_held for text, was_held in held.items())
+        return True

@@ -1,5 +1,6 @@
 """All the code that one run can read, in the tree and installed: its modules by name, and their facts on demand."""
 
+import functools
 import os
 from collections.abc import Iterable
 from posixpath import basename, dirname, split
@@ -13,6 +14,7 @@ from indexer.source.sketch import SKETCH, Sketch
 from indexer.workspace.cache import Cache
 from indexer.workspace.environment import PATH_EXTENDERS, Environment, Listings, Located, extends_path
 from indexer.workspace.naming import name_modules
+from indexer.workspace.notes import RunNotes
 from indexer.workspace.parsing import Parser
 from indexer.workspace.parsing import Progress as Progress
 from indexer.workspace.tree import Tree, read_installed
@@ -40,6 +42,7 @@ class Library:
         self.thorough = thorough
         """Cut no function body and leave no file out. Tests use it to check those shortcuts."""
         self.cache = cache
+        self.notes = RunNotes()
         self.parser = Parser(tree, self.content, cache, pool, progress)
 
         module_names = name_modules(tree)
@@ -80,7 +83,13 @@ class Library:
                 return False
             return earlier.tree.contents[path] == self.content(path)
 
-        self.parser.inherit(earlier.parser, is_unchanged)
+        unchanged = functools.cache(is_unchanged)
+        self.parser.inherit(earlier.parser, unchanged)
+        contents = self.tree.contents
+        if list(contents) == list(earlier.tree.contents):
+            contents.take_over(
+                earlier.tree.contents.search_results(), [path for path in contents if not unchanged(path)]
+            )
 
     # Files and directories
 
@@ -139,6 +148,12 @@ class Library:
             return self.tree.contents.holds(path, text)
         return text.encode(errors="replace") in self.content(path)
 
+    def first_lines(self, path: str, count: int) -> bytes:
+        """Return at least the first lines of a file. Unlike `content`, this lets a result outlive an edit below."""
+        if path in self.tree.contents:
+            return self.tree.contents.first_lines(path, count)
+        return self.content(path)
+
     # What the files say
 
     def sketch(self, path: str) -> Sketch:
@@ -162,15 +177,32 @@ class Library:
             return []
         return list(facts.statements(file_facts.body))
 
-    def body(self, path: str, function: FunctionDef) -> Block | None:
-        """Return a function's statements, from a second parse if they were cut. None if that fails."""
+    def body(self, path: str, function: FunctionDef, *, is_noted: bool = True) -> Block | None:
+        """Return a function's statements, from a second parse if they were cut. None if that fails.
+
+        Unless it `is_noted`, the caller must itself tell `notes` what came of reading it.
+        """
         if function.body is not None:
             return function.body
+        if is_noted:
+            self.notes.functions.add((path, function.number))
         self.expect_body(path, function)
         for node in facts.walk(self.parser.get((path, function.number, False))):
             if isinstance(node, FunctionDef):
                 return node.body
         return None
+
+    def functions_holding(self, path: str, text: str) -> list[int]:
+        """Return the numbers of the functions of a file that have some text, without parsing any."""
+        contents = self.tree.contents
+        lines = (contents.unnoted(path) if path in contents else self.content(path)).splitlines()
+        encoded = text.encode(errors="replace")
+        numbers = []
+        for number, (first_line, last_line, _) in enumerate(self.sketch(path).functions, start=1):
+            if encoded in b"\n".join(lines[first_line - 1 : last_line]):
+                numbers.append(number)
+        self.notes.holders[path][text] = numbers
+        return numbers
 
     def span(self, path: str, site: int) -> tuple[int, int, int]:
         """Return the first line, the column and the last line of a site. One that has none is at the file's start."""
@@ -179,6 +211,8 @@ class Library:
         if site < 0 or not isinstance(answer, facts.Positions) or index >= len(answer.spans):
             return 1, 1, 1
         first_line, column, last_line = answer.spans[index]
+        if path in self.tree.contents:
+            self.tree.contents.note_lines(path, last_line)
         return first_line, column, last_line
 
     def absolute_module(self, path: str, statement: Import) -> str:

@@ -1,10 +1,11 @@
 """Gets each parse of a file once: from memory, from the cache, or from a worker."""
 
 from collections.abc import Callable
+from functools import lru_cache
 from importlib.util import decode_source
 from typing import cast
 
-from indexer.source import facts, outlines, wire
+from indexer.source import facts, wire
 from indexer.source.pool import Pool
 from indexer.source.sketch import SKETCH, Sketch
 from indexer.source.worker import JOB, SECONDS_PER_FILE
@@ -23,7 +24,10 @@ _KILLED = facts.Unreadable(
 
 
 class Parser:
-    """Answers questions about files. `ask` sets the workers going and returns; `get` waits for the answer."""
+    """Answers questions about files. `ask` sets the workers going and returns; `get` waits for the answer.
+
+    What is parsed from an excerpt does not count as reading the file: a footprint compares sketches and functions.
+    """
 
     def __init__(
         self, tree: Tree, content: Callable[[str], bytes], cache: Cache, pool: Pool, progress: Progress | None
@@ -37,6 +41,8 @@ class Parser:
         self._answers: dict[Question, facts.Answer | Sketch] = {}
         self._cache_keys: dict[Question, bytes] = {}
         """For each question that has been started on."""
+        self._line_offsets: dict[Question, int] = {}
+        """For the positions in a function that is parsed by itself: how much further down it lies in its file."""
 
     def ask(self, question: Question) -> None:
         """Start on a question, unless that has been done."""
@@ -75,13 +81,16 @@ class Parser:
         answer = wire.loads(kept)
         return answer if isinstance(answer, Sketch) else None
 
-    def parsed_functions(self) -> list[tuple[str, int]]:
-        """Return the file and the number of each function that was parsed by itself."""
-        return [(path, view) for path, view, _ in self._cache_keys if facts.OUTLINE < view < facts.WHOLE]
+    def function_text(self, path: str, number: int) -> str:
+        """Return one function as a source of its own, or nothing if the file's sketch is not at hand to tell."""
+        sketch = self._answers.get((path, SKETCH, False))
+        if not isinstance(sketch, Sketch) or not sketch.outline:
+            return ""
+        return sketch.function_text(_lines_of(self._unnoted_content(path)), number)
 
     def function_digest(self, path: str, number: int) -> str:
         """Return a digest of one function's text, wherever in its file that lies."""
-        return digest(self._excerpt((path, number, False))).hex()
+        return digest(self.function_text(path, number).encode(errors="surrogatepass")).hex()
 
     # The work
 
@@ -91,23 +100,20 @@ class Parser:
         Most edits leave an excerpt as it was, so its facts stay in the cache.
         """
         path, view, wants_positions = question
-        if wants_positions or view in (facts.WHOLE, SKETCH):
-            return b""
         sketch = self._answers.get((path, SKETCH, False))
-        if not isinstance(sketch, Sketch) or not sketch.outline:
+        if view in (facts.WHOLE, SKETCH) or not isinstance(sketch, Sketch) or not sketch.outline:
             return b""
         if view == facts.OUTLINE:
-            text = sketch.outline
-        else:
-            whole = decode_source(self._unnoted_content(path))
-            text = outlines.one_function(whole.split("\n"), sketch.functions[view - 1], keep_lines=False)
-        return text.encode(errors="surrogatepass")
+            return b"" if wants_positions else sketch.outline.encode(errors="surrogatepass")
+        if wants_positions:
+            self._line_offsets[question] = sketch.function_offset(view)
+        return self.function_text(path, view).encode(errors="surrogatepass")
 
     def _start(self, question: Question, excerpt: bytes = b"") -> None:
         path, view, wants_positions = question
         if excerpt:
             data = excerpt
-        elif view == SKETCH:  # a footprint compares sketches, so making one does not count as reading the file
+        elif view == SKETCH or wants_positions:  # of a position, `Library.span` notes the lines above it
             data = self._unnoted_content(path)
         else:
             data = self._content(path)
@@ -138,8 +144,12 @@ class Parser:
             self._progress(min(len(self._answers), asked), asked)
 
     def _accept(self, question: Question, answer: facts.Answer | Sketch) -> None:
+        offset = self._line_offsets.pop(question, 0)
         if answer == facts.NEEDS_THE_FILE:
             self._start(question)
+        elif isinstance(answer, facts.Positions) and offset:
+            spans = [(first + offset, column, last + offset) for first, column, last in answer.spans]
+            self._answers[question] = facts.Positions(spans)
         else:
             self._answers[question] = answer
 
@@ -147,3 +157,8 @@ class Parser:
         if path in self._tree.contents:
             return self._tree.contents.unnoted(path)
         return self._content(path)
+
+
+@lru_cache(maxsize=8)  # the functions of one file are mostly asked for together
+def _lines_of(data: bytes) -> list[str]:
+    return decode_source(data).split("\n")

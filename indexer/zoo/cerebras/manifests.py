@@ -171,7 +171,7 @@ def _public_classes(simulation: Simulation, path: str) -> Iterator[tuple[str, Cl
     module_name = simulation.library.names[path]
     module = simulation.find(module_name)
     if isinstance(module, Module):
-        for name, value in module.scope.names.named().items():
+        for name, value in module.scope.names.objects().items():
             if isinstance(value, Class) and value.target == f"{module_name}.{name}" and not name.startswith("_"):
                 yield name, value
 
@@ -183,7 +183,7 @@ def _registry_of(simulation: Simulation, listing: Listing) -> tuple[str, Value]:
     method = listing.registrar.call[0].rpartition(".")[2]
     module = simulation.find(library.names[f"{stem}.py"]) if f"{stem}.py" in library.names else None
     if isinstance(module, Module):
-        for value in module.scope.names.named().values():
+        for value in module.scope.names.objects().values():
             if isinstance(value, Instance):
                 hook = simulation.overlay.method(value, method)
                 if isinstance(hook, Hook):

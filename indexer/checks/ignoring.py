@@ -2,18 +2,14 @@
 
 import re
 
-_MARK = b"zoo-index"
+MARK = "zoo-index"
+"""A file without this is not worth searching. Few have it."""
 _IGNORE = re.compile(rb"#.*zoo-index:\s*ignore\[([^\]]*)\]")
-
-
-def may_have_ignores(data: bytes) -> bool:
-    """Tell whether a file is worth searching. Few are."""
-    return _MARK in data
 
 
 def is_ignored(data: bytes, rule: str, first_line: int, last_line: int) -> bool:
     """Tell whether a comment silences a rule: on one of the given lines of a file, or alone on the line above."""
-    if not may_have_ignores(data):
+    if MARK.encode() not in data:
         return False
     lines = data.splitlines()
     searched = lines[first_line - 1 : last_line]

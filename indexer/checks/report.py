@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from indexer.checks.ignoring import is_ignored, may_have_ignores
+from indexer.checks.ignoring import MARK, is_ignored
 from indexer.interpreter.trace import Site
 from indexer.plumbing.findings import Finding, Location, Severity, Suggestion
 from indexer.zoo.assemble import Zoo
@@ -30,11 +30,11 @@ def location_of(zoo: Zoo, site: Site, label: str = "") -> Location:
 
 def is_silenced(zoo: Zoo, site: Site, rule: str) -> bool:
     """Tell whether an ignore comment silences a rule at a site."""
-    data = zoo.machine.library.tree.contents.get(site.path, b"")
-    if not may_have_ignores(data):
+    contents = zoo.machine.library.tree.contents
+    if site.path not in contents or not contents.holds(site.path, MARK):
         return False
     first_line, _, last_line = _span(zoo, site)
-    return is_ignored(data, rule, first_line, last_line)
+    return is_ignored(contents[site.path], rule, first_line, last_line)
 
 
 def to_finding(zoo: Zoo, rule: str, report: Report) -> Finding:

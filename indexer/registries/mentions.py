@@ -19,6 +19,8 @@ from indexer.workspace.library import Library
 _PACKAGING = ("/setup.py", "/setup.cfg", "/pyproject.toml")
 _IMPORT_KEYS = ("imports", "import")
 """How a key ends whose value lists modules."""
+_IMPORT_KEY = r"""imports?["')\s]*[=:#\\]"""
+"""Python without a match has no such key, and is not parsed."""
 _MODULE_NAME = re.compile(r"[A-Za-z_][\w.]*")
 
 # These read the text of files that are not Python.
@@ -44,7 +46,7 @@ def find_mentions(library: Library) -> Iterator[Mention]:
     for path in contents:
         if not path.endswith(".py"):
             yield from _mentions_in_text(library, path)
-        elif path.endswith(_PACKAGING) or contents.holds(path, "imports"):
+        elif path.endswith(_PACKAGING) or (contents.holds(path, "imports") and contents.find(path, _IMPORT_KEY)):
             for name in dict.fromkeys(_modules_in_python(path, contents[path])):
                 yield Mention(path, module=name)
 

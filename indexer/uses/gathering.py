@@ -157,7 +157,8 @@ class Uses:
 
     def _is_code(self, path: str) -> bool:
         contents = self.codebase.zoo.machine.library.tree.contents
-        return path.endswith(".py") and not is_python_config(path, contents.get(path, b""))
+        # Unnoted, since a framework's own search for its configs shows any edit that makes one of a file.
+        return path.endswith(".py") and not is_python_config(path, contents.unnoted(path) if path in contents else b"")
 
 
 def _make_codebase(zoo: Zoo, files: FileAccess, index: Callable[[], Index]) -> Codebase:

@@ -93,7 +93,7 @@ def _is_type_key(node: ast.AST) -> bool:
 
 def find_configs(tree: Tree, listing: Callable[[str], list[str]]) -> list[str]:
     """Return the configs of a tree. Those of its tests are left out, as many are wrong on purpose."""
-    found = {path for path in tree.contents if _is_config_in(tree.contents, path) and not _is_in_tests(tree, path)}
+    found = {path for path in tree.contents if is_config_in(tree.contents, path) and not _is_in_tests(tree, path)}
     packages = {dirname(path) for path in tree.contents if basename(path) == "__init__.py"}
     for package in sorted(packages):
         if dirname(package) not in packages and "configs" in listing(f"{package}/.mim"):
@@ -103,7 +103,7 @@ def find_configs(tree: Tree, listing: Callable[[str], list[str]]) -> list[str]:
     return sorted(found)
 
 
-def _is_config_in(contents: Contents, path: str) -> bool:
+def is_config_in(contents: Contents, path: str) -> bool:
     """Most files are ruled out by a search, so that a cached result outlives an edit to them."""
     if not path.endswith(".py"):
         return False

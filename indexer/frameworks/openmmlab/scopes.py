@@ -6,7 +6,7 @@ from functools import cached_property
 
 from indexer.constructors.uses import ANY_REGISTRY, Answer, Certainty, Program
 from indexer.frameworks.openmmlab.building import ScopedBuilding
-from indexer.frameworks.openmmlab.files import is_config
+from indexer.frameworks.openmmlab.files import is_config_in
 from indexer.frameworks.openmmlab.launching import ConfigScripts
 from indexer.frameworks.openmmlab.registries import ENGINE, LIBRARIES, ScopedRegistry
 from indexer.frameworks.protocol import Codebase
@@ -101,7 +101,7 @@ class Scopes(ScopedBuilding):
 
     def _is_written_in_code(self, name: str) -> bool:
         contents = self._zoo.machine.library.tree.contents
-        code = [path for path in self._queries.files_holding(name) if not is_config(path, contents[path])]
+        code = [path for path in self._queries.files_holding(name) if not is_config_in(contents, path)]
         return self._queries.has_string(name, among=code)
 
     def _unchecked_in(self, prefix: str) -> Answer:

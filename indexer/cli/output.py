@@ -5,13 +5,14 @@ import json
 import os
 import sys
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import TextIO
 
 import click
 
 from indexer.plumbing.codec import Json
+from indexer.plumbing.progress import Progress
 from indexer.render.terminal import inert_in_ci, printable
 
 _PATIENCE = 0.5
@@ -68,15 +69,15 @@ def complain(text: str) -> None:
 
 
 @contextmanager
-def progress() -> Iterator[Callable[[int, int], None]]:
-    """A counter of files that appears on a terminal once the work has gone on for a while."""
+def progress() -> Iterator[Progress]:
+    """A counter that appears on a terminal once the work has gone on for a while."""
     due, is_shown = time.monotonic() + _PATIENCE, False
 
-    def report(done: int, total: int) -> None:
+    def report(activity: str, done: int, total: int) -> None:
         nonlocal due, is_shown
         if time.monotonic() > due and sys.stderr.isatty():
             due, is_shown = time.monotonic() + 0.1, True
-            click.echo(f"\rreading {done} of {total} files".ljust(_WIDTH), err=True, nl=False)
+            click.echo(f"\r{activity}: {done} of {total}".ljust(_WIDTH), err=True, nl=False)
 
     try:
         yield report

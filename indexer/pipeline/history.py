@@ -19,7 +19,7 @@ from indexer.workspace.git import LINK, SUBMODULE, ask, git, index_modes, names,
 from indexer.workspace.tree import READ_SUFFIXES
 
 if TYPE_CHECKING:
-    from indexer.workspace.parsing import Progress
+    from indexer.plumbing.progress import Progress
 
 
 _MAX_LINKS_IN_A_CHAIN = 40

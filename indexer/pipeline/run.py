@@ -19,17 +19,18 @@ from indexer.plumbing.doubts import Results
 from indexer.plumbing.errors import ZooIndexError
 from indexer.plumbing.findings import in_reading_order, with_severities
 from indexer.plumbing.paths import absolute, relative
+from indexer.plumbing.progress import Progress, counted
 from indexer.workspace.cache import Cache
 from indexer.workspace.disk import WHOLE_DISK
 from indexer.workspace.tree import Tree, snapshot
 
 if TYPE_CHECKING:
     from indexer.workspace.footprint import Recheck
-    from indexer.workspace.library import Library, Progress
+    from indexer.workspace.library import Library
     from indexer.zoo.assemble import Zoo
 
 
-def run(request: Request, *, wants_lock: bool, progress: "Progress | None" = None) -> Outcome:
+def run(request: Request, *, wants_lock: bool, progress: Progress | None = None) -> Outcome:
     """Return the outcome of a request: with the lockfile's text if it `wants_lock`, or else with configs checked.
 
     Raises ZooIndexError if a zoo or an include was named, and is not there.
@@ -81,7 +82,7 @@ def save(request: Request, outcome: Outcome) -> bool:
     return True
 
 
-def _find_outcome(request: Request, wants_lock: bool, progress: "Progress | None") -> Outcome:
+def _find_outcome(request: Request, wants_lock: bool, progress: Progress | None) -> Outcome:
     """Return the outcome in the cheapest way that is sure to be right."""
     tree = take_snapshot(request)
     cache = Cache(enabled=request.cache)
@@ -143,7 +144,8 @@ def _with_uses_checked(outcome: Outcome, request: Request, zoo: "Zoo") -> Outcom
     from indexer.checks.uses import check_uses
     from indexer.pipeline.configs import open_uses
 
-    inputs = Inputs(zoo.machine.library.tree)
+    library = zoo.machine.library
+    inputs = Inputs(library.tree)
     uses = open_uses(request, zoo, inputs)
     if request.command:
         from indexer.launches.launch import TYPED
@@ -155,7 +157,8 @@ def _with_uses_checked(outcome: Outcome, request: Request, zoo: "Zoo") -> Outcom
         results = check_uses(uses, request.named, are_named=True)
         checked = len([path for path in request.named if path.endswith(".py") or uses.takes(path)])
     else:
-        results = check_uses(uses, zoo.machine.library.notes.checking_each(uses.paths), are_named=False)
+        paths = counted(uses.paths, "checking files", library.progress)
+        results = check_uses(uses, library.notes.checking_each(paths), are_named=False)
         checked = len(uses.configs)
     return replace(
         outcome,

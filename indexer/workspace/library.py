@@ -7,6 +7,8 @@ from posixpath import basename, dirname, split
 from typing import cast
 
 from indexer.plumbing.paths import is_within
+from indexer.plumbing.progress import Progress as Progress
+from indexer.plumbing.progress import no_progress
 from indexer.source import facts
 from indexer.source.facts import Block, FileFacts, FunctionDef, Import, Statement, Unreadable
 from indexer.source.pool import Pool
@@ -16,7 +18,6 @@ from indexer.workspace.environment import PATH_EXTENDERS, Environment, Listings,
 from indexer.workspace.naming import name_modules
 from indexer.workspace.notes import RunNotes
 from indexer.workspace.parsing import Parser
-from indexer.workspace.parsing import Progress as Progress
 from indexer.workspace.tree import Tree, read_installed
 
 
@@ -43,7 +44,8 @@ class Library:
         """Cut no function body and leave no file out. Tests use it to check those shortcuts."""
         self.cache = cache
         self.notes = RunNotes()
-        self.parser = Parser(tree, self.content, cache, pool, progress)
+        self.progress = progress or no_progress
+        self.parser = Parser(tree, self.content, cache, pool, self.progress)
 
         module_names = name_modules(tree)
         self.names = module_names.files

@@ -5,15 +5,13 @@ from functools import lru_cache
 from importlib.util import decode_source
 from typing import cast
 
+from indexer.plumbing.progress import Progress
 from indexer.source import facts, wire
 from indexer.source.pool import Pool
 from indexer.source.sketch import SKETCH, Sketch
 from indexer.source.worker import JOB, SECONDS_PER_FILE
 from indexer.workspace.cache import Cache, digest
 from indexer.workspace.tree import Tree
-
-Progress = Callable[[int, int], None]
-"""Is told how many parses are done, and how many have been asked for."""
 
 Question = tuple[str, int, bool]
 """A file, a view of it (see `facts.OUTLINE`), and whether the positions of its sites are wanted in place of facts."""
@@ -30,7 +28,7 @@ class Parser:
     """
 
     def __init__(
-        self, tree: Tree, content: Callable[[str], bytes], cache: Cache, pool: Pool, progress: Progress | None
+        self, tree: Tree, content: Callable[[str], bytes], cache: Cache, pool: Pool, progress: Progress
     ) -> None:
         """`content` gives the bytes of any file, in the tree or installed."""
         self._tree = tree
@@ -43,6 +41,8 @@ class Parser:
         """For each question that has been started on."""
         self._line_offsets: dict[Question, int] = {}
         """For the positions in a function that is parsed by itself: how much further down it lies in its file."""
+        self._taken: set[Question] = set()
+        """The questions whose answers have been handed out. They measure progress even when all come from the cache."""
 
     def ask(self, question: Question) -> None:
         """Start on a question, unless that has been done."""
@@ -59,6 +59,9 @@ class Parser:
             self.ask(question)
             while question not in self._answers:
                 self._wait_for_any_answer()
+        if question not in self._taken:
+            self._taken.add(question)
+            self._progress("reading files", len(self._taken), max(len(self._cache_keys), len(self._answers)))
         return self._answers[question]
 
     def inherit(self, earlier: "Parser", is_unchanged: Callable[[str], bool]) -> None:
@@ -139,9 +142,6 @@ class Parser:
         else:
             self._cache.put(self._cache_keys[question], data)
             self._accept(question, wire.loads(data))
-        if self._progress:
-            asked = len(self._cache_keys)
-            self._progress(min(len(self._answers), asked), asked)
 
     def _accept(self, question: Question, answer: facts.Answer | Sketch) -> None:
         offset = self._line_offsets.pop(question, 0)

@@ -79,7 +79,7 @@ def test_progress_shows_on_a_terminal_and_not_in_a_pipe(command, sample, cli, mo
     assert "reading" not in cli(*command.split()).err
     monkeypatch.setenv("ZOO_INDEX_CACHE", str(tmp_path / "second"))
     monkeypatch.setattr("sys.stderr.isatty", lambda: True)
-    assert "\rreading 1 of " in cli(*command.split()).err
+    assert "\rreading files: 1 of " in cli(*command.split()).err
 
 
 def test_a_closed_pipe_is_no_error(sample):

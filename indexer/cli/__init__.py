@@ -50,7 +50,7 @@ _JOBS = {
     },
 }
 _COMMANDS = [name for commands in _JOBS.values() for name in commands]
-_QUERIES = ("describe", "list", "search")
+_OFTEN_QUICK = ("build", "check", "describe", "list", "search", "validate")
 _MODULES = {"list": "listing", "model": "cszoo", "data_processor": "cszoo"}
 
 
@@ -96,7 +96,7 @@ def main() -> None:
                 stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
     gc.disable()  # the process is short-lived, and nearly all that it makes lives to the end
     status = run(sys.argv[1:])
-    if sys.argv[1:2] and sys.argv[1] in _QUERIES:
+    if sys.argv[1:2] and sys.argv[1] in _OFTEN_QUICK:
         os._exit(status)  # their output is flushed, and taking Python apart would only make them slower
     gc.freeze()  # or Python looks through all of it once more as it exits
     sys.exit(status)

@@ -12,7 +12,6 @@ from indexer.plumbing.errors import count
 from indexer.plumbing.findings import Finding, Grade, in_reading_order, with_severities
 from indexer.render import findings as render
 from indexer.render.doubts import summarise
-from indexer.render.sarif import as_sarif
 
 
 def tally(findings: Sequence[Finding]) -> str:
@@ -33,6 +32,8 @@ def print_findings(findings: Sequence[Finding], style: str) -> int:
     """Print findings in one of the formats, and return the exit status."""
     findings = in_reading_order(findings)
     if style == "sarif":
+        from indexer.render.sarif import as_sarif
+
         show(as_sarif(findings, RULES | CONFIG_RULES))
     else:
         writers = {"text": render.as_text, "json": render.as_json, "github": render.as_github}

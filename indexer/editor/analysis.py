@@ -20,8 +20,9 @@ from indexer.lock.index import Index
 from indexer.pipeline.configs import open_uses
 from indexer.pipeline.reading import read_zoo
 from indexer.plumbing.findings import Finding
+from indexer.plumbing.progress import Progress
 from indexer.workspace.cache import Cache
-from indexer.workspace.library import Library, Progress
+from indexer.workspace.library import Library
 from indexer.zoo.assemble import Zoo
 
 

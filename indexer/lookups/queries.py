@@ -74,7 +74,7 @@ class CodeQueries:
         """Return the files that contain one of the texts. Use it to pick files, and never to decide."""
         if among is not None:
             return [path for path in among if any(self._library.holds(path, text) for text in texts)]
-        found = {path for text in texts for path in self._library.tree.contents.holding(text, self.files)}
+        found = {path for text in texts for path in self._library.tree.contents.each_holding(text, self.files)}
         return [path for path in self.files if path in found]
 
     def blocks(self, path: str) -> list[CodeBlock]:

@@ -1,6 +1,7 @@
 """What a command cannot see because of how it was called: what lies outside its roots, and a stale lockfile.
 
-These are asked on every run and are not kept in the cache, so each starts with a test that costs next to nothing.
+These are asked on every run and are not kept in the cache, so each starts with a test that costs next to nothing,
+and imports what reads configs only after it.
 """
 
 import contextlib
@@ -10,7 +11,6 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 from itertools import islice
 
-from indexer.configs.formats import is_data_file
 from indexer.frameworks import is_python_config
 from indexer.pipeline.named_files import files_under, is_searched
 from indexer.pipeline.request import Request, make_request
@@ -76,11 +76,15 @@ def _beside_the_roots(request: Request) -> list[str]:
 
 
 def _sample(path: str) -> Iterator[str]:
+    from indexer.configs.formats import is_data_file
+
     files = islice(files_under(path), _MOST_LISTED)
     return islice((file for file in files if file.endswith(".py") or is_data_file(file)), _MOST_READ)
 
 
 def _mentions(path: str, in_code: Collection[str], in_configs: Collection[str]) -> bool:
+    from indexer.configs.formats import is_data_file
+
     try:
         with open(path, "rb") as file:
             data = file.read(_MOST_BYTES)

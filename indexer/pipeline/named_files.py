@@ -1,10 +1,11 @@
-"""Finds the configs that the paths on a command line stand for."""
+"""Finds the configs that the paths on a command line stand for.
+
+An unchanged `check` imports this module and reads no config, so what reads them is imported late.
+"""
 
 import os
 from collections.abc import Iterator
 
-from indexer.configs.formats import is_data_file
-from indexer.configs.tree import ConfigError, read_disk
 from indexer.frameworks import is_python_config
 from indexer.plumbing.paths import absolute
 
@@ -22,6 +23,8 @@ def python_configs(path: str, *, only_marked: bool) -> list[str]:
 
 def data_files(path: str) -> list[str]:
     """Return the YAML, JSON and TOML files in a directory, or a named file itself."""
+    from indexer.configs.formats import is_data_file
+
     files = list(files_under(path))
     return list(filter(is_data_file, files)) if os.path.isdir(path) else files
 
@@ -45,6 +48,8 @@ def is_searched(directory: str) -> bool:
 
 def bytes_of(path: str) -> bytes:
     """Return what can be read of a file, to tell its kind by. Whoever checks it says what is wrong with it."""
+    from indexer.configs.tree import ConfigError, read_disk
+
     try:
         return read_disk(path) or b""
     except ConfigError:

@@ -11,7 +11,6 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
-from indexer.pipeline.inputs import are_unchanged
 from indexer.pipeline.request import Request
 from indexer.plumbing import codec
 from indexer.plumbing.doubts import Doubt
@@ -62,13 +61,14 @@ class KeptOutcomes:
         self._cache = cache
         self._wants_lock = wants_lock
         setting = _digest_of_all_but_contents(request, tree)
-        self._key = digest(setting, *map(tree.contents.digest, tree.contents))
+        self.key = digest(setting, *map(tree.contents.digest, tree.contents))
+        """Under this lies the outcome of exactly these files."""
         self._latest = setting + (b"last build" if wants_lock else b"last check")
         """Under this lies the key of the last whole run that differed at most in what the files hold."""
 
     def of_same_files(self) -> Outcome | None:
         """Return the outcome of a run on exactly these files."""
-        return self._load(self._key)
+        return self._load(self.key)
 
     def of_files_before_edits(self, library: "Library", passes: Callable[["Recheck"], bool]) -> Outcome | None:
         """Return the last outcome, if no edit since has changed what it was made from, and keep it anew.
@@ -96,32 +96,43 @@ class KeptOutcomes:
         return outcome
 
     def keep(self, outcome: Outcome, library: "Library") -> None:
-        """Keep a new outcome, unless the machine's limits had a part in it."""
+        """Keep the outcome of a whole run, and its footprint."""
         from indexer.workspace.footprint import footprint_of
 
-        if not library.cut_short:
-            self._store(outcome)
-            self._cache.put(self._latest + self._key, json.dumps(vars(footprint_of(library))).encode())
-            self._cache.put(self._latest, self._key)
+        self._store(outcome)
+        self._cache.put(self._latest + self.key, json.dumps(vars(footprint_of(library))).encode())
+        self._cache.put(self._latest, self.key)
 
     def _store(self, outcome: Outcome) -> None:
-        without_lock_text = codec.encode(replace(outcome, lock_text=""))
-        self._cache.put(self._key, json.dumps(without_lock_text).encode())
+        # There may be thousands of doubts, which take several times longer to read back as records than as rows.
+        rest = codec.encode(replace(outcome, lock_text="", doubts=()))
+        self._cache.put(self.key, json.dumps([rest, [doubt.as_row() for doubt in outcome.doubts]]).encode())
         if self._wants_lock:
-            self._cache.put(self._key + _LOCK_TEXT, outcome.lock_text.encode())
+            self._cache.put(self.key + _LOCK_TEXT, outcome.lock_text.encode())
 
     def _load(self, key: bytes) -> Outcome | None:
         """Return the outcome under a key, if what it read outside the snapshot is as it was."""
-        kept = self._cache.get(key)
-        lock_text = self._cache.get(key + _LOCK_TEXT) if self._wants_lock else b""
-        if kept is None or lock_text is None:
+        from indexer.pipeline.inputs import are_unchanged
+
+        outcome = load_outcome(self._cache, key, wants_lock=self._wants_lock)
+        if outcome is None or not are_unchanged(outcome.inputs, self._request.disk):
             return None
-        outcome = codec.decode(Outcome, json.loads(kept))
-        if not are_unchanged(outcome.inputs, self._request.disk):
-            return None
-        if not _is_installed_as_before(self._request, outcome.installed):
-            return None
-        return replace(outcome, lock_text=lock_text.decode())
+        return outcome if _is_installed_as_before(self._request, outcome.installed) else None
+
+
+def load_outcome(cache: Cache, key: bytes, *, wants_lock: bool) -> Outcome | None:
+    """Return the outcome under a key, without asking whether it still holds."""
+    kept = cache.get(key)
+    lock_text = cache.get(key + _LOCK_TEXT) if wants_lock else b""
+    if kept is None or lock_text is None:
+        return None
+    rest, doubts = json.loads(kept)
+    return replace(codec.decode(Outcome, rest), doubts=tuple(map(Doubt.of_row, doubts)), lock_text=lock_text.decode())
+
+
+def files_named_by(request: Request) -> list[str]:
+    """Return the upstream lockfiles and the profiles that a request reads."""
+    return [*request.upstreams, *filter(os.path.isabs, request.profiles)]
 
 
 def describe_installed(request: Request, library: "Library") -> dict[str, str]:
@@ -150,8 +161,7 @@ def _digest_of_all_but_contents(request: Request, tree: Tree) -> bytes:
     paths = [path for path in tree.paths if path != request.lock]
     parts = [ascii((essentials, request.tracked, paths, tree.problems, tree.packages_above)).encode()]
 
-    profile_files = filter(os.path.isabs, request.profiles)
-    for path in (*request.upstreams, *profile_files):
+    for path in files_named_by(request):
         with contextlib.suppress(OSError), open(path, "rb") as file:
             parts += [os.fsencode(path), file.read()]
     return digest(*parts)

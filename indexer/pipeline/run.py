@@ -10,10 +10,10 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from indexer.lock import file as lockfile
-from indexer.pipeline.inputs import Inputs
 from indexer.pipeline.outcomes import KeptOutcomes, describe_installed
 from indexer.pipeline.outcomes import Outcome as Outcome
 from indexer.pipeline.request import Request
+from indexer.pipeline.untouched import UntouchedOutcome
 from indexer.plumbing import storage
 from indexer.plumbing.doubts import Results
 from indexer.plumbing.errors import ZooIndexError
@@ -21,8 +21,9 @@ from indexer.plumbing.findings import in_reading_order, with_severities
 from indexer.plumbing.paths import absolute, relative
 from indexer.plumbing.progress import Progress, counted
 from indexer.workspace.cache import Cache
-from indexer.workspace.disk import WHOLE_DISK
-from indexer.workspace.tree import Tree, snapshot
+from indexer.workspace.disk import WHOLE_DISK, Disk
+from indexer.workspace.listing import FileListing
+from indexer.workspace.tree import Tree, list_files, snapshot
 
 if TYPE_CHECKING:
     from indexer.workspace.footprint import Recheck
@@ -49,11 +50,22 @@ def run(request: Request, *, wants_lock: bool, progress: Progress | None = None)
     return outcome
 
 
-def take_snapshot(request: Request) -> Tree:
-    """Return the files under a request's roots, as they are now."""
+def take_snapshot(request: Request, listing: FileListing | None = None) -> Tree:
+    """Return the files under a request's roots, as they are now. They may have been listed already."""
+    if listing is None:
+        listing = _list_files(request)
+    return snapshot(request.roots, request.base, listing=listing, disk=_disk_of_roots(request))
+
+
+def _list_files(request: Request) -> FileListing:
     settings_home = os.path.dirname(request.settings_file or absolute("pyproject.toml"))
-    disk = WHOLE_DISK if request.package else request.disk  # git tracks nothing of an installed package
-    return snapshot(request.roots, request.base, exclude=request.settings.exclude, start=settings_home, disk=disk)
+    return list_files(
+        request.roots, exclude=request.settings.exclude, start=settings_home, disk=_disk_of_roots(request)
+    )
+
+
+def _disk_of_roots(request: Request) -> Disk:
+    return WHOLE_DISK if request.package else request.disk  # git tracks nothing of an installed package
 
 
 def is_empty(request: Request, outcome: Outcome) -> bool:
@@ -84,19 +96,26 @@ def save(request: Request, outcome: Outcome) -> bool:
 
 def _find_outcome(request: Request, wants_lock: bool, progress: Progress | None) -> Outcome:
     """Return the outcome in the cheapest way that is sure to be right."""
-    tree = take_snapshot(request)
     cache = Cache(enabled=request.cache)
-    kept = KeptOutcomes(request, tree, cache, wants_lock=wants_lock)
-    if outcome := kept.of_same_files():
+    listing = _list_files(request)
+    untouched = UntouchedOutcome(request, listing, cache, wants_lock=wants_lock)
+    if outcome := untouched.find():
         return outcome
 
-    from indexer.pipeline.reading import open_library
+    tree = take_snapshot(request, listing)
+    kept = KeptOutcomes(request, tree, cache, wants_lock=wants_lock)
+    outcome = kept.of_same_files()
+    if outcome is None:
+        from indexer.pipeline.reading import open_library
 
-    with open_library(request, tree, cache, progress) as library:
-        outcome = kept.of_files_before_edits(library, partial(_passes_recheck, request, library))
-        if outcome is None:
-            outcome = _run_afresh(request, library, wants_lock)
-            kept.keep(outcome, library)
+        with open_library(request, tree, cache, progress) as library:
+            outcome = kept.of_files_before_edits(library, partial(_passes_recheck, request, library))
+            if outcome is None:
+                outcome = _run_afresh(request, library, wants_lock)
+                if library.cut_short:  # the machine's limits had a part in it
+                    return outcome
+                kept.keep(outcome, library)
+    untouched.keep(outcome, kept.key)
     cache.trim()
     return outcome
 
@@ -107,6 +126,7 @@ def _passes_recheck(request: Request, library: "Library", recheck: "Recheck") ->
 
     with zoo_in(library, request) as zoo:
         from indexer.pipeline.configs import open_uses
+        from indexer.pipeline.inputs import Inputs
 
         uses = open_uses(request, zoo, Inputs(library.tree))
         for path in library.notes.checking_each(sorted(recheck.paths)):
@@ -143,6 +163,7 @@ def _with_uses_checked(outcome: Outcome, request: Request, zoo: "Zoo") -> Outcom
     """Return the outcome with the findings about configs, and about the names that code looks up, added."""
     from indexer.checks.uses import check_uses
     from indexer.pipeline.configs import open_uses
+    from indexer.pipeline.inputs import Inputs
 
     library = zoo.machine.library
     inputs = Inputs(library.tree)

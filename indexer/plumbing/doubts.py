@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import Enum
 
+from indexer.plumbing.codec import Json
 from indexer.plumbing.findings import Finding, Location
 
 RULE = "unchecked"
@@ -59,6 +60,16 @@ class Doubt:
     @property
     def explanation(self) -> str:
         return self.reason.words.format(self.cause or "it")
+
+    def as_row(self) -> list[Json]:
+        """Return it as JSON data, in the form that is quickest to read back."""
+        reason, place, *texts = vars(self).values()
+        return [reason.name, list(vars(place).values()), *texts]
+
+    @classmethod
+    def of_row(cls, row: list[Json]) -> "Doubt":
+        reason, place, *texts = row
+        return cls(Reason[reason], Location(*place), *texts)
 
     def as_note(self) -> Finding:
         return Finding(

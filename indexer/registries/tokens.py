@@ -35,16 +35,19 @@ def _all_tokens(source: bytes) -> Iterator[TokenInfo]:
             start += max(lines_done, 1)
 
 
-def code_text(source: bytes) -> str:
-    """Return a file's code, with one space wherever white space stood between two tokens."""
-    pieces = []
+def is_in_code(text: str, source: bytes) -> bool:
+    """Tell whether a file's code has a text, in which one space stands for any white space between two tokens."""
+    recent = ""
     previous_end = (0, 0)
     for token in code_tokens(source):
         if token.start != previous_end:
-            pieces.append(" ")
-        pieces.append(token.string)
+            recent += " "
+        recent += token.string
+        if text in recent:
+            return True
+        recent = recent[-len(text) :]
         previous_end = token.end
-    return "".join(pieces)
+    return False
 
 
 def dotted_names(source: bytes) -> set[str]:

@@ -70,7 +70,7 @@ class BackgroundReading:
 
         self.analysis = Analysis(files, self._earlier, self._progress)
 
-    def _progress(self, done: int, total: int) -> None:
+    def _progress(self, activity: str, done: int, total: int) -> None:
         if self.is_abandoned:
             raise _Abandoned
         self._report(done, total)

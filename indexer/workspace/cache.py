@@ -7,8 +7,10 @@ import importlib.util
 import os
 import sys
 import zlib
+from collections import Counter
 
 from indexer.plumbing import storage
+from indexer.workspace import stamps
 
 MAX_BYTES = 256 * 2**20
 _SHARDS = 16
@@ -26,24 +28,6 @@ def digest(*parts: bytes) -> bytes:
     return state.digest()[:_DIGEST_SIZE]
 
 
-@functools.cache
-def tool_digest() -> bytes:
-    """Return a digest that changes with our own code and profiles, with LibCST's version and with Python's."""
-    our_package = os.path.dirname(os.path.dirname(__file__))
-    paths = []
-    for directory, _, names in os.walk(our_package):
-        paths += [os.path.join(directory, name) for name in names if name.endswith((".py", ".yaml", ".txt"))]
-    libcst = importlib.util.find_spec("libcst")  # importing it would cost more than a cached run
-    if libcst and libcst.origin:
-        paths.append(os.path.join(os.path.dirname(libcst.origin), "_version.py"))
-
-    parts = [sys.version.encode()]
-    for path in sorted(paths):
-        with contextlib.suppress(OSError), open(path, "rb") as file:
-            parts.append(file.read())
-    return digest(*parts)
-
-
 class Cache:
     """One file for each key, shared by all projects. A failure to read or write is never an error."""
 
@@ -51,54 +35,98 @@ class Cache:
         home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
         directory = os.environ.get("ZOO_INDEX_CACHE") or os.path.join(home, "zoo-index")
         self._directory = directory if enabled else None
-        self._written_shards: set[str] = set()
+        self._blocks_written: Counter[str] = Counter()
+        """How much has been put in each shard since the last trimming."""
 
     def get(self, key: bytes) -> bytes | None:
-        """Return what was put under the key, or None if it is absent or damaged."""
+        """Return what this version of the tool put under the key, or None if it is absent or damaged."""
         if self._directory is None:
             return None
-        try:
-            with open(self._path(key), "rb") as file:
-                checksum = file.readline().strip()
-                data = file.read()
-        except OSError:
-            return None
-        return data if checksum == _checksum(key, data) else None
+        return self._read(digest(self._tool_digest, key))
 
     def put(self, key: bytes, data: bytes) -> None:
-        if self._directory is None:
-            return
-        path = self._path(key)
-        with contextlib.suppress(OSError):
-            self._prepare_shard(os.path.dirname(path))
-            # There is no need to write it in one step: whoever reads it half written finds the checksum wrong.
-            with open(path, "wb") as file:
-                file.write(_checksum(key, data) + b"\n" + data)
+        if self._directory is not None:
+            self._write(digest(self._tool_digest, key), data)
 
     def trim(self) -> None:
-        """Drop the oldest entries of each shard that was written to, down to its share of the limit."""
-        for shard in self._written_shards:
+        """Drop the oldest entries of each shard that may have outgrown its share of the limit."""
+        for shard, blocks in self._blocks_written.items():
             with contextlib.suppress(OSError):
-                _trim_shard(shard, MAX_BYTES // _SHARDS)
+                _trim_shard(shard, blocks, MAX_BYTES // _SHARDS)
+        self._blocks_written.clear()
 
-    def _prepare_shard(self, shard: str) -> None:
-        if shard in self._written_shards:
+    @functools.cached_property
+    def _tool_digest(self) -> bytes:
+        """A digest that changes with our own code and profiles, with LibCST's version and with Python's."""
+        paths = _files_of_tool()
+        stamp = stamps.stamp_of(paths, settled_by=stamps.now())
+        name = digest(sys.version.encode(), ascii(paths).encode(), stamp or b"")
+        if stamp and (kept := self._read(name)):
+            return kept
+        # It is taken from the bytes, so that a cache outlives a new install of the same version, as in CI.
+        parts = [sys.version.encode()]
+        for path in paths:
+            with contextlib.suppress(OSError), open(path, "rb") as file:
+                parts.append(file.read())
+        if stamp:
+            self._write(name, digest(*parts))
+        return digest(*parts)
+
+    def _read(self, name: bytes) -> bytes | None:
+        try:
+            with open(self._path(name), "rb", buffering=0) as file:
+                checksum, _, data = file.readall().partition(b"\n")
+        except OSError:
+            return None
+        return data if checksum == _checksum(name, data) else None
+
+    def _write(self, name: bytes, data: bytes) -> None:
+        path = self._path(name)
+        shard = path.rpartition("/")[0]
+        with contextlib.suppress(OSError):
+            if shard not in self._blocks_written:
+                _prepare_shard(shard)
+            self._blocks_written[shard] += len(data) // _DISK_BLOCK + 1
+            # There is no need to write it in one step: whoever reads it half written finds the checksum wrong.
+            with open(path, "wb", buffering=0) as file:
+                file.write(_checksum(name, data) + b"\n" + data)
+
+    def _path(self, name: bytes) -> str:
+        digits = name.hex()
+        return f"{self._directory}/shard-{digits[0]}/{digits}.facts"
+
+
+@functools.cache
+def _files_of_tool() -> list[str]:
+    paths = []
+    for directory, folders, names in os.walk(os.path.dirname(os.path.dirname(__file__))):
+        folders[:] = [folder for folder in folders if folder != "__pycache__"]
+        paths += [f"{directory}/{name}" for name in names if name.endswith((".py", ".yaml", ".txt"))]
+    libcst = importlib.util.find_spec("libcst")  # importing it would cost more than a cached run
+    if libcst and libcst.origin:
+        paths.append(os.path.join(os.path.dirname(libcst.origin), "_version.py"))
+    return sorted(paths)
+
+
+def _checksum(name: bytes, data: bytes) -> bytes:
+    return b"%d %d" % (len(data), zlib.crc32(data, zlib.crc32(name)))
+
+
+def _prepare_shard(shard: str) -> None:
+    os.makedirs(shard, exist_ok=True)
+    if not os.path.exists(f"{shard}/.gitignore"):  # CI often keeps the cache inside the repository
+        storage.replace(f"{shard}/.gitignore", b"*\n", durable=False)
+
+
+def _trim_shard(shard: str, blocks_written: int, share: int) -> None:
+    """Keep a shard within its share. To list it is slow, so it is cut further than that, and then left for a while."""
+    slack = share // 8
+    with open(f"{shard}/written", "ab") as tally:  # which has a byte for each block since the last trimming
+        tally.write(b"." * blocks_written)
+        if tally.tell() * _DISK_BLOCK <= slack:
             return
-        os.makedirs(shard, exist_ok=True)
-        self._written_shards.add(shard)
-        if not os.path.exists(f"{shard}/.gitignore"):  # CI often keeps the cache inside the repository
-            storage.replace(f"{shard}/.gitignore", b"*\n", durable=False)
-
-    def _path(self, key: bytes) -> str:
-        name = digest(tool_digest(), key).hex()
-        return f"{self._directory}/shard-{name[0]}/{name}.facts"
-
-
-def _checksum(key: bytes, data: bytes) -> bytes:
-    return b"%d %d" % (len(data), zlib.crc32(data, zlib.crc32(key)))
-
-
-def _trim_shard(shard: str, room: int) -> None:
+        tally.truncate(0)
+    room = share - slack
     entries = [entry for entry in os.scandir(shard) if ".facts" in entry.name]
     for entry in sorted(entries, key=lambda entry: entry.stat().st_mtime, reverse=True):
         room -= max(entry.stat().st_size, _DISK_BLOCK)

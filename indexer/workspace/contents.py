@@ -69,13 +69,17 @@ class Contents(Mapping[str, bytes]):
 
     def holds(self, path: str, text: str) -> bool:
         """Return whether the text occurs in a file."""
-        return bool(self.holding(text, (path,)))
+        results, earlier = self._rows(_TEXT + text)
+        number = self._numbers[path]
+        if earlier[number] == _NOT_ASKED:
+            earlier[number] = _PRESENT if text.encode(errors="replace") in self._files[path] else _ABSENT
+        results[number] = earlier[number]
+        return results[number] == _PRESENT
 
-    def holding(self, text: str, paths: Iterable[str]) -> list[str]:
-        """Return those of some files in which the text occurs."""
+    def each_holding(self, text: str, paths: Iterable[str]) -> Iterator[str]:
+        """Yield those of some files in which the text occurs. For many files, this is quicker than `holds`."""
         results, earlier = self._rows(_TEXT + text)
         encoded = text.encode(errors="replace")
-        found = []
         for path in paths:
             number = self._numbers[path]
             result = earlier[number]
@@ -83,8 +87,7 @@ class Contents(Mapping[str, bytes]):
                 result = earlier[number] = _PRESENT if encoded in self._files[path] else _ABSENT
             results[number] = result
             if result == _PRESENT:
-                found.append(path)
-        return found
+                yield path
 
     def find(self, path: str, pattern: str) -> list[bytes]:
         """Return each match in a file of a regular expression that has at most one group."""

@@ -1,7 +1,6 @@
 """Asks git about a repository, the same way inside a hook and out."""
 
 import os
-import subprocess
 from collections.abc import Mapping
 
 from indexer.plumbing.errors import ZooIndexError
@@ -39,6 +38,8 @@ def git(directory: str, *args: str, feed: bytes = b"") -> bytes:
     command = ["git", "-c", "core.fsmonitor=false", *args]
     if os.name == "nt":  # which would first look for a git.exe in the working directory
         os.environ["NODEFAULTCURRENTDIRECTORYINEXEPATH"] = "1"
+    import subprocess  # which a run outside a repository does without
+
     try:
         done = subprocess.run(command, cwd=directory, env=_variables_for(directory), input=feed, capture_output=True)
     except OSError as error:

@@ -45,16 +45,22 @@ class Tree:
         return isinstance(self.disk, TrackedDisk)
 
 
-def snapshot(
-    roots: Sequence[str], home: str, *, exclude: Sequence[str] = (), start: str = ".", disk: Disk = WHOLE_DISK
-) -> Tree:
-    """Return the tree under the roots as it is now. `exclude` holds glob patterns, relative to `start`."""
+def list_files(
+    roots: Sequence[str], *, exclude: Sequence[str] = (), start: str = ".", disk: Disk = WHOLE_DISK
+) -> FileListing:
+    """Return the files under the roots. `exclude` holds glob patterns, relative to `start`."""
     listing: FileListing = {}
     for root in roots:
         listing |= list_root(root, disk)
     if exclude:
         listing = {path: sparse for path, sparse in listing.items() if not is_excluded(relative(path, start), exclude)}
+    return listing
 
+
+def snapshot(roots: Sequence[str], home: str, *, listing: FileListing | None = None, disk: Disk = WHOLE_DISK) -> Tree:
+    """Return the tree under the roots as it is now. Given a `listing`, it has only those files."""
+    if listing is None:
+        listing = list_files(roots, disk=disk)
     sparse_contents = _read_sparse_files(listing)
     paths = []
     contents = {}
@@ -72,11 +78,15 @@ def snapshot(
                 problems[path] = f"it is larger than the limit of {MAX_FILE_BYTES // 2**20} MiB"
             contents[path] = data
         paths.append(path)
+    return Tree(tuple(roots), home, tuple(paths), Contents(contents), problems, packages_above(roots, disk), disk)
 
-    packages_above: set[str] = set()
+
+def packages_above(roots: Sequence[str], disk: Disk) -> tuple[str, ...]:
+    """Return the directories above the roots that are packages."""
+    found: set[str] = set()
     for root in roots:
-        packages_above.update(_packages_above(root, disk))
-    return Tree(tuple(roots), home, tuple(paths), Contents(contents), problems, tuple(sorted(packages_above)), disk)
+        found.update(_packages_above(root, disk))
+    return tuple(sorted(found))
 
 
 def _read(path: str, roots: Sequence[str], disk: Disk) -> bytes | None:

@@ -10,7 +10,7 @@ from indexer.plumbing.errors import ZooIndexError, did_you_mean, sentence
 from indexer.plumbing.paths import relative
 from indexer.plumbing.storage import read_text
 from indexer.registries.profiles.schema import Profile, Registrar
-from indexer.registries.tokens import code_text
+from indexer.registries.tokens import is_in_code
 from indexer.source import yamltree
 from indexer.workspace.contents import Contents
 
@@ -54,20 +54,19 @@ def _is_seen(profile: Profile, contents: Contents) -> bool:
     if any(path.endswith(profile.detect) for path in contents):
         return True
     endings = (".py", profile.manifest.file) if profile.manifest else ".py"
-    for path in contents:
-        if path.endswith(endings) and any(_bears(contents, path, mark) for mark in profile.detect):
+    sources = [path for path in contents if path.endswith(endings)]
+    for mark in profile.detect:
+        if any(_bears(contents, path, mark) for path in contents.each_holding(mark, sources)):
             return True
     return False
 
 
 def _bears(contents: Contents, path: str, mark: str) -> bool:
-    """Tell whether a mark stands in a file's code. A comment or a docstring brings no profile in."""
-    if not contents.holds(path, mark):
-        return False
+    """Tell whether a mark that a file has stands in its code. A comment or a docstring brings no profile in."""
     # The answer rests on the lines that hold the mark and on where long strings lie. With only those noted, a kept
     # result outlives other edits to the file.
     contents.find(path, f"(?m)^.*{re.escape(mark)}.*$|{_LONG_STRING_QUOTES}")
-    return mark in code_text(contents.unnoted(path))
+    return is_in_code(mark, contents.unnoted(path))
 
 
 # Reading a profile

@@ -47,7 +47,7 @@ class _WrittenName(NamedTuple):
 def place_of(library: Library, path: str, site: int, text: str) -> Place:
     """Return the range of a string constant or a keyword, without any quotes."""
     line, column, _ = library.span(path, site)
-    return spelled(path, library.first_lines(path, line), line, column, text)
+    return spelled(path, library.content_for_positions(path), line, column, text)
 
 
 class LiteralNames:

@@ -100,7 +100,9 @@ class KeptOutcomes:
         from indexer.workspace.footprint import footprint_of
 
         self._store(outcome)
-        self._cache.put(self._latest + self.key, json.dumps(vars(footprint_of(library))).encode())
+        reported = [codec.encode(outcome.findings), [doubt.as_row() for doubt in outcome.doubts]]
+        footprint = footprint_of(library, json.dumps(reported, ensure_ascii=False))
+        self._cache.put(self._latest + self.key, json.dumps(vars(footprint)).encode())
         self._cache.put(self._latest, self.key)
 
     def _store(self, outcome: Outcome) -> None:

@@ -15,7 +15,8 @@ def find_environment(project_directories: Iterable[str]) -> Environment:
     """Return the project's own environment, or else the active one. It is empty if there is neither."""
     for directory in project_directories:
         for name in PROJECT_ENVIRONMENTS:
-            if environment := of_prefix(f"{directory}/{name}"):
+            prefix = f"{directory}/{name}"
+            if os.path.isdir(prefix) and (environment := of_prefix(prefix)):
                 return environment
     return active_environment()
 

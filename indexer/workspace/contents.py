@@ -17,7 +17,7 @@ class Contents(Mapping[str, bytes]):
     """Each file's bytes, by its path.
 
     Once a file's bytes are taken, any edit of it makes the run's result stale. If it was only searched, the result
-    stands for as long as the searches come out the same. So prefer `holds`, `find` and `first_lines`.
+    stands for as long as the searches come out the same. So prefer `holds` and `find`.
     """
 
     def __init__(self, files: Mapping[str, bytes]) -> None:
@@ -30,8 +30,6 @@ class Contents(Mapping[str, bytes]):
         """The files whose bytes have been handed out."""
         self.matches: dict[str, dict[str, str]] = defaultdict(dict)
         """A digest of what `find` found, if anything, by file and pattern."""
-        self.lines_read: dict[str, int] = {}
-        """How many lines at the start of each file have been handed out."""
 
     def __getitem__(self, path: str) -> bytes:
         data = self._files[path]
@@ -55,15 +53,6 @@ class Contents(Mapping[str, bytes]):
         if path not in self._digests:
             self._digests[path] = digest(self._files[path])
         return self._digests[path]
-
-    def first_lines(self, path: str, count: int) -> bytes:
-        """Return the start of a file, up to the end of a line. An edit further down leaves the result standing."""
-        self.note_lines(path, count)
-        return b"".join(self._files[path].splitlines(keepends=True)[:count])
-
-    def note_lines(self, path: str, count: int) -> None:
-        """Note that the result depends on the first lines of a file, as a position in it does."""
-        self.lines_read[path] = max(count, self.lines_read.get(path, 0))
 
     # Searching
 

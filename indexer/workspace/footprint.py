@@ -6,6 +6,7 @@ told apart here: one to a constant that nothing read, and one to a function that
 
 import re
 from dataclasses import dataclass, field
+from posixpath import basename
 
 from indexer.source import constants
 from indexer.source.sketch import Sketch
@@ -26,7 +27,7 @@ class Footprint:
     read: list[str]
     """The files of which any byte may have mattered. Of the others, only the sketch and the fields below did."""
     heads: dict[str, tuple[int, str]]
-    """How many lines at the start of a file mattered, and their digest."""
+    """How many lines at the start of a file its positions rest on, and their digest."""
     searches: dict[str, str]
     """See `Contents.search_results`."""
     matches: dict[str, dict[str, str]]
@@ -63,8 +64,8 @@ def digests_of(library: Library) -> dict[str, str]:
     return {path: contents.digest(path).hex() for path in contents}
 
 
-def footprint_of(library: Library) -> Footprint:
-    """Return what has been taken from a library so far."""
+def footprint_of(library: Library, reported: str) -> Footprint:
+    """Return what has been taken from a library so far. `reported` has all the text of the findings and the doubts."""
     contents, notes = library.tree.contents, library.notes
     bodies: dict[str, dict[str, str]] = {}
     walks: dict[str, dict[str, tuple[str, list[int]]]] = {}
@@ -78,10 +79,16 @@ def footprint_of(library: Library) -> Footprint:
             places = [checked.setdefault(file, len(checked)) for file in notes.files_walking(function)]
             walks.setdefault(path, {})[str(number)] = notes.digest_of_walks(function), places
 
+    # Most positions are those of uses that proved sound, and a result shows none of a file that it does not name.
+    heads = {}
+    for path, count in notes.last_lines.items():
+        if path in contents and basename(path) in reported:
+            heads[path] = count, _digest_of_head(library, path, count)
+
     return Footprint(
         digests=digests_of(library),
         read=sorted(contents.read),
-        heads={path: (count, _digest_of_head(library, path, count)) for path, count in contents.lines_read.items()},
+        heads=heads,
         searches=contents.search_results(),
         matches=contents.matches,
         holders=notes.holders,

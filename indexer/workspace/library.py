@@ -150,11 +150,9 @@ class Library:
             return self.tree.contents.holds(path, text)
         return text.encode(errors="replace") in self.content(path)
 
-    def first_lines(self, path: str, count: int) -> bytes:
-        """Return at least the first lines of a file. Unlike `content`, this lets a result outlive an edit below."""
-        if path in self.tree.contents:
-            return self.tree.contents.first_lines(path, count)
-        return self.content(path)
+    def content_for_positions(self, path: str) -> bytes:
+        """Return a file's bytes, only to refine what `span` gave. A result may then outlive an edit."""
+        return self.tree.contents.unnoted(path) if path in self.tree.contents else self.content(path)
 
     # What the files say
 
@@ -213,8 +211,7 @@ class Library:
         if site < 0 or not isinstance(answer, facts.Positions) or index >= len(answer.spans):
             return 1, 1, 1
         first_line, column, last_line = answer.spans[index]
-        if path in self.tree.contents:
-            self.tree.contents.note_lines(path, last_line)
+        self.notes.last_lines[path] = max(last_line, self.notes.last_lines.get(path, 0))
         return first_line, column, last_line
 
     def absolute_module(self, path: str, statement: Import) -> str:

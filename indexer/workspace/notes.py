@@ -16,6 +16,8 @@ class RunNotes:
         """The functions whose bodies were read, with any effect on the result."""
         self.holders: dict[str, dict[str, list[int]]] = defaultdict(dict)
         """What `Library.functions_holding` answered, by file and text."""
+        self.last_lines: dict[str, int] = {}
+        """The last line of each file on which a position was looked up."""
         self.names: set[Hashable] = set()
         """Each name that was looked up in any module, whether or not it was there."""
         self.listed: set[str] = set()

@@ -96,7 +96,7 @@ def check(request):
         ("fruit/sizes.py", "LARGE = 8", "LARGE = 8\nHUGE = 'very'", [], []),
         ("fruit/sizes.py", "SMALL = 1", "SMALL = 2", ["all"], ["unknown-name"]),
         ("fruit/extras.py", "unused = 0", "unused = 1", ["walks"], []),
-        ("fruit/extras.py", 'pop("colour"', 'pop("shade"', ["walks", "all"], ["unknown-key"]),
+        ("fruit/extras.py", 'pop("colour"', 'pop("colour" * 2', ["walks", "all"], ["unknown-key"]),
         ("configs/twig.py", "Twig1", "Twigs", ["all"], ["unknown-name"]),
     ],
     ids=["unread constant", "new constant", "read by a computed name", "constructor", "broken constructor", "config"],

@@ -31,14 +31,14 @@ def usual_place(configs: Sequence[LoadedConfig], names: Collection[str]) -> Usua
         return None
     path = max(found, key=lambda path: len(found[path]))
 
-    variables = Counter(variable for config in configs for variable in config.values)
+    variables = Counter(variable for config in configs for variable in _variables(config))
     usual = {variable for variable, number in variables.items() if 2 * number > len(configs)}
     heirs = Counter(base for config in configs for base in config.bases)
 
     def fitness(candidate: tuple[LoadedConfig, Table]) -> tuple[int, int]:
         # A whole config and no fragment; and of those, the one that the library itself builds on most.
         config, _ = candidate
-        return len(usual.intersection(config.values)), heirs[config.path]
+        return len(usual.intersection(_variables(config))), heirs[config.path]
 
     config, section = max(found[path], key=fitness)
     return UsualPlace(path, config.path, section)
@@ -69,3 +69,7 @@ def _components(value: Value, path: ComponentPath) -> Iterator[tuple[ComponentPa
     for key, inner in value.items():
         if isinstance(key, str) and key.isidentifier():  # so that it can be written as a keyword
             yield from _components(inner, (*path, key))
+
+
+def _variables(config: LoadedConfig) -> list[str]:
+    return list(config.values) if isinstance(config.values, Table) else []

@@ -4,6 +4,7 @@ A path alone does not settle that: `src/acme/zoo/model.py` may be `zoo.model`, `
 The tree's own absolute imports tell. Files are named in groups, each a topmost package or a folder that is in none.
 """
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -98,7 +99,18 @@ def _count_imports(tree: Tree, files: list[str]) -> Counter[str]:
     for path in files[::step]:
         for pattern in _IMPORT_PATTERNS:
             counts.update(name.decode() for name in tree.contents.find(path, pattern))
-    return counts
+        counts.subtract(_imports_in_docstrings(tree.contents.unnoted(path)))
+    return +counts
+
+
+def _imports_in_docstrings(source: bytes) -> list[str]:
+    """Return the modules that examples import. A user may have the package by another name."""
+    names = []
+    for quotes in (b'"""', b"'''"):
+        quoted = b" ".join(source.split(quotes)[1::2])
+        if b"import " in quoted:
+            names += [name.decode() for name in re.findall(_IMPORT_PATTERNS[1].encode(), quoted)]
+    return names
 
 
 def _resolutions(top: str, imports: Counter[str], stems: set[str]) -> Iterator[tuple[str, str, str]]:

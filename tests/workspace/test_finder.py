@@ -70,3 +70,22 @@ def test_a_package_that_extends_its_path_has_the_modules_of_its_other_part(cli):
     assert really == "same"
     result = cli("check")
     assert result.status == 1 and "'same' is already registered" in result.out
+
+
+def test_an_example_in_a_docstring_does_not_name_a_module(index):
+    write(
+        {
+            "src/birds/__init__.py": "",
+            "src/birds/wren.py": '''
+                """
+                import src.birds.wren
+                import src.birds.wren as small
+                """
+                from timm.models import register_model
+
+                @register_model
+                def wren(): ...
+            ''',
+        }
+    )
+    assert [row["target"] for row in index()] == ["birds.wren.wren"]

@@ -11,6 +11,8 @@ from disguises import disguise
 from kit import ORCHARD, TABLE_ZOO, seeds
 from small_zoos import lay_out, runs
 
+from indexer.workspace.contents import Contents
+
 # Each zoo has its faults: a word that a finding must name, and the edit that brings the fault about.
 FAULTY_ZOOS = {
     "detectron": (
@@ -122,6 +124,19 @@ def test_a_disguise_changes_no_finding(name, cli, monkeypatch):
         lay_out(files, *faults.values())
         disguise_project(f"{name} {seed}", list(faults))
         assert said(cli) == plain
+
+
+@pytest.mark.parametrize("name", ["detectron", "hydra", "home-grown"])
+def test_no_finding_changes_if_every_file_seems_to_hold_every_text(name, cli, monkeypatch, tmp_path):
+    files, faults = FAULTY_ZOOS[name]
+    monkeypatch.setenv("PYTHONPATH", os.path.abspath("../site"))
+    lay_out(files, *faults.values())
+    plain = said(cli)
+
+    monkeypatch.setenv("ZOO_INDEX_CACHE", str(tmp_path / "empty"))
+    monkeypatch.setattr(Contents, "holds", lambda self, path, text: True)
+    monkeypatch.setattr(Contents, "each_holding", lambda self, text, paths: iter(paths))
+    assert said(cli) == plain
 
 
 @pytest.mark.parametrize("name", ["detectron", "lavis", "home-grown"])

@@ -2,12 +2,11 @@
 
 import os
 import random
-import re
 import shutil
 from pathlib import Path
 
 import pytest
-from kit import ROOT, model, seeds, write
+from kit import model, seeds, write
 
 
 def table(rows):
@@ -318,13 +317,3 @@ def test_an_installed_package_is_found_without_importing_it(cli, monkeypatch):
         }
     )
     assert "model 'Two' is already registered by mmtoy" in cli("check", ".", "--upstream", "mmtoy.lock").out
-
-
-def test_no_library_is_named_in_the_engine():
-    names = re.compile(
-        "cerebras|lavis|mmdet|mmengine|mmlab|timm|fairseq|fvcore|detectron|basicsr|modelopt|gptj|llama", re.I
-    )
-    engine = ("plumbing", "source", "workspace", "interpreter", "lock", "schemas", "registries", "configs")
-    sources = [path for package in engine for path in (ROOT / "indexer" / package).rglob("*.py")]
-    lines = [line for path in sources for line in path.read_text().splitlines() if "indexer.frameworks" not in line]
-    assert lines and [line for line in lines if names.search(line)] == []

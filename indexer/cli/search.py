@@ -22,7 +22,8 @@ _LIMIT = 25
 def command(words: tuple[str, ...], shows_all: bool, as_json: bool, lock: str | None) -> None:
     """Search names, fields, parameters and docs, best first.
 
-    Every word must match. Case, `-` and `_` do not count, and a word that is nowhere may have one typo.
+    Every word must match; case, `-` and `_` do not count. If nothing matches, it guesses at a typo. Start with KIND: to
+    search one kind, or with field: to search fields and parameters. A dotted path or a file's path works too.
     KEY=VALUE finds what has that value by default, and the configs that set it.
     """
     text = " ".join(words)
@@ -34,6 +35,8 @@ def command(words: tuple[str, ...], shows_all: bool, as_json: bool, lock: str | 
     if not hits:
         notice(f"nothing matches {text!r}")
         return
+    if any("guess" in hit for hit in hits):
+        notice(f"nothing matches {text!r}; these are guesses at a typo:")
     # Each group has its own limit, so that many defaults do not hide the configs.
     registered = [hit for hit in hits if "line" not in hit]
     in_files = [hit for hit in hits if "line" in hit]

@@ -70,6 +70,7 @@ def _unregistered(index: Index) -> Iterator[Searchable]:
         for target in definitions:
             if target not in registered:
                 terms = [Term("name", _last_name(target), OWN_MEMBER), Term("doc", _doc(definitions[target]), DOC)]
+                terms += _dotted_paths(index, target)
                 yield Searchable(definitions[target], kind, _last_name(target), terms)
 
 
@@ -92,6 +93,7 @@ def _of_yaml_configs(registration: Registration) -> Iterator[Term]:
 def _of_definition(index: Index, target: str) -> Iterator[Term]:
     definition = index.classes.get(target) or index.functions.get(target)
     if definition is None:
+        yield from _dotted_paths(index, target)
         return
     yield Term(type_name(type(definition)), _last_name(target), OWN_MEMBER)
     yield from _of_parameters(parameters.own(index, target), OWN_MEMBER)
@@ -101,7 +103,14 @@ def _of_definition(index: Index, target: str) -> Iterator[Term]:
     if "__init__" in methods:
         constructor, _ = methods["__init__"]
         yield Term("doc", constructor.doc or "", DOC)
-    yield Term("module", target, DOC)
+    yield from _dotted_paths(index, target)
+
+
+def _dotted_paths(index: Index, target: str) -> Iterator[Term]:
+    """Yield the paths by which a target can be imported: where it is defined, and the packages that export it."""
+    exports = index.classes[target].exports if target in index.classes else ()
+    for path in filter(None, (target, *exports)):
+        yield Term("module", path, DOC)
 
 
 def _of_parameters(declared: parameters.DeclaredParameters, cost: int) -> Iterator[Term]:
@@ -113,6 +122,7 @@ def _of_parameters(declared: parameters.DeclaredParameters, cost: int) -> Iterat
 def _of_config(index: Index, config: str) -> Iterator[Term]:
     """Yield the terms of a config and of the configs nested in it, each of those once, by the shortest path to it."""
     yield Term("config", _last_name(config), OWN_MEMBER)
+    yield from _dotted_paths(index, config)
     met = {config}
     for path, field, holder in nested_fields(index, config):
         cost = OWN_MEMBER if holder == config else NESTED_MEMBER

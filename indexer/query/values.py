@@ -13,7 +13,8 @@ from indexer.plumbing.codec import ABSENT, Json
 from indexer.query import parameters
 from indexer.query.answers import Answer
 from indexer.query.fields import config_of, nested_fields
-from indexer.query.search import folded, search
+from indexer.query.search import search
+from indexer.query.search_text import folded
 from indexer.query.starters import literal
 from indexer.query.terms import by_precedence
 

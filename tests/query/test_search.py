@@ -33,7 +33,7 @@ def test_the_best_hit_says_what_matched(text, best, search):
 
 @pytest.mark.parametrize("text", ["otetr", "oter", "ottter", "otler"])
 def test_one_typo_is_forgiven(text, search):
-    assert search(text)[0] == ("otter", "name", "otter")
+    assert search(text)[0] == ("otter", "name", "otter", True)  # which says that it is a guess
 
 
 def test_a_whole_name_comes_before_its_start_and_then_its_middle(search):

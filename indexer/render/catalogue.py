@@ -22,7 +22,7 @@ from indexer.render import outline
 from indexer.render.places import PublicPaths
 from indexer.render.terminal import printable
 
-_SCRIPTS = ("data.js", "search.js", "picture.js", "entry.js", "navigation.js")
+_SCRIPTS = ("data.js", "search.js", "markup.js", "picture.js", "entry.js", "results.js", "navigation.js")
 
 
 def _asset(name: str) -> str:

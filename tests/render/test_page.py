@@ -85,10 +85,19 @@ def test_it_searches_as_the_command_does(cli, index, open_page):
         "e",
         "(.*",
         "zoo.otters",
+        "src/zoo/otters.py:3",
+        "zoo.otters.OtterConfig",
+        "'otter'",
+        "loss:otter",
+        "MODEL:",
+        "field:whisk",
+        "field:",
+        "nothing:otter",
+        "/",
     ]
     for text in texts:
         hits = page.evaluate(
-            "text => search(text).map(hit => ({kind: hit.entry.kind, name: hit.entry.name, matched: hit.matched, text: hit.text}))",
+            "text => search(text).map(hit => ({kind: hit.entry.kind, name: hit.entry.name, matched: hit.matched, text: hit.text, ...(hit.isGuess && {guess: true})}))",
             text,
         )
         assert hits == cli("search", text, "--json").json, text
@@ -201,3 +210,124 @@ def test_hostile_text_stays_text(index, open_page):
     page.locator("#results a").click()
     heading(page, text)
     assert (page.locator(".doc").inner_text(), page.locator("img").count()) == (text, 0)
+
+
+def listed(page):
+    return page.locator("#results a span").all_inner_texts()
+
+
+def test_guesses_come_only_when_nothing_matches_and_are_called_guesses(index, open_page):
+    zoo(**SEARCHED_ZOO)
+    index("zoo")
+    page = open_page("#?q=hound")
+    assert (page.inner_text("#count"), listed(page)) == ("1 found.", ["otterhound"])
+    page.fill("#search", "otterhuond")
+    assert (page.inner_text("#count"), listed(page)) == ("Nothing matches. 1 guess at a typo:", ["otterhound"])
+    for text in ("help", "xhis"):  # a docstring has "kelp", and a parameter is "whiskers"
+        page.fill("#search", text)
+        assert (page.inner_text("#count"), listed(page)) == ("Nothing matches.", [])
+
+
+def test_a_filter_that_hides_the_matches_says_where_they_are(sample, open_page):
+    page = open_page("#?kind=lr_scheduler")
+    page.fill("#search", "SmoothedLabelLoss")
+    assert page.inner_text("#count").startswith("No lr_scheduler matches. Matches of other kinds: loss (1).")
+    page.get_by_role("button", name="Show all kinds").click()
+    assert listed(page) == ["SmoothedLabelLoss"]
+
+
+@pytest.mark.parametrize(
+    ("text", "first"),
+    [
+        ("model:vit", "model:vit"),
+        ("config:vit", "config:vit"),
+        ('"warmup_cosine"', "lr_scheduler:warmup_cosine"),
+        ("modelzoo.models.vit.config.VitConfig", "model:vit"),
+        ("modelzoo.common.config.Initializer", "modelzoo.common.config.Initializer"),
+        ("modelzoo/common/schedules.py", "lr_scheduler:warmup_cosine"),
+        ("C:\\work\\modelzoo\\common\\schedules.py:12", "lr_scheduler:warmup_cosine"),
+    ],
+)
+def test_a_name_is_found_however_it_was_copied(text, first, sample, open_page):
+    page = open_page()
+    page.fill("#search", text)
+    assert "Nothing" not in page.inner_text("#count")
+    assert page.locator("#results a").first.get_attribute("href").startswith(f"#{first}?")
+
+
+def test_fields_can_be_searched_alone(sample, open_page):
+    page = open_page("#?q=data")
+    assert "token_file" in listed(page)
+    page.get_by_role("button", name="fields only").click()
+    assert page.input_value("#search") == "field:data"
+    assert {reason.split()[0] for reason in page.locator(".reason").all_inner_texts()} == {"field"}
+    assert "token_file" not in listed(page)
+
+
+def test_on_a_phone_all_entries_goes_back_to_the_same_row(sample, open_page):
+    page = open_page(viewport={"width": 390, "height": 400})
+    row = page.locator("#results a", has_text="NextTokenLoss")
+    row.scroll_into_view_if_needed()
+    place, steps = page.evaluate("[window.scrollY, history.length]")
+    row.click()
+    page.get_by_text("All entries").dispatch_event("click")
+    playwright.expect(row).to_be_focused()
+    assert page.evaluate("[window.scrollY, history.length]") == [place, steps + 1] and place > 0
+
+
+def test_on_a_phone_a_linked_entry_goes_back_to_its_row(sample, open_page):
+    page = open_page("#loss:NextTokenLoss", viewport={"width": 390, "height": 400})
+    page.get_by_text("All entries").click()
+    playwright.expect(page.locator("#results a", has_text="NextTokenLoss")).to_be_in_viewport()
+
+
+@pytest.mark.parametrize("width", [390, 1200])
+@pytest.mark.parametrize("way_back", ["Escape", "the browser"])
+def test_the_keyboard_goes_on_from_the_row_that_it_opened(way_back, width, sample, open_page):
+    page = open_page(viewport={"width": width, "height": 700})
+    for key in ("/", "ArrowDown", "ArrowDown", "ArrowDown", "Enter"):
+        page.keyboard.press(key)
+    page.keyboard.press("Escape") if way_back == "Escape" else page.go_back()
+    playwright.expect(page.locator("#results a").nth(2)).to_be_focused()
+    page.keyboard.press("ArrowDown")
+    playwright.expect(page.locator("#results a").nth(3)).to_be_focused()
+
+
+def test_opening_the_open_entry_again_is_no_step(sample, open_page):
+    page = open_page()
+    steps = page.evaluate("history.length")
+    page.locator("#results a").first.dblclick()
+    assert page.evaluate("history.length") == steps + 1
+
+
+def test_a_docstring_shows_no_markup(index, open_page):
+    doc = """Head of `ATSS <https://example.org/atss>`_, see [more](https://example.org/more) and **read** it.
+
+    .. note:: Takes a :obj:`ConfigDict` or ``None``,
+       and [not this](javascript:alert(1)).
+
+    Example::
+
+        head = Head(**settings)
+    """
+    zoo(a=f"@registry.register_model('head')\nclass Head: {doc!r}")
+    index("zoo")
+    page = open_page("#model:head")
+    assert page.locator(".doc p").all_inner_texts() == [
+        "Head of ATSS, see more and read it.",
+        "note: Takes a ConfigDict or None, and [not this](javascript:alert(1)).",
+        "Example",
+    ]
+    assert page.inner_text(".doc pre") == "head = Head(**settings)"
+    assert [link.get_attribute("href") for link in page.locator(".doc a").all()] == [
+        "https://example.org/atss",
+        "https://example.org/more",
+    ]
+
+
+@pytest.mark.parametrize("width", [320, 800, 1100])
+def test_the_whole_graph_is_on_the_screen_at_a_size_that_can_be_read(width, sample, open_page):
+    page = open_page("#loss:NextTokenLoss", viewport={"width": width, "height": 700})
+    boxes = [box.bounding_box() for box in page.locator("svg rect").all()]
+    assert len(boxes) > 2
+    assert all(box["x"] >= 0 and box["x"] + box["width"] <= width and box["height"] > 26 for box in boxes)

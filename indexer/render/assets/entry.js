@@ -1,6 +1,5 @@
 // Lays out one entry: the outline that `describe` prints, with links.
 const linkTo = (id, text) => (items.has(id) ? element("a", { href: address(id) }, foldable(text)) : foldable(text));
-const withCode = (text) => text.split(/`+([^`\n]+)`+/).map((part, number) => (number % 2 ? element("code", {}, part) : part));
 
 function membersOf(entry, title) {
   return (shared[entry?.sections[title]] ?? []).map((number) => {
@@ -24,7 +23,9 @@ function factRows(entry) {
       return [place > 0 && (isList ? ", " : element("br", {})), target === entry.id ? foldable(text) : linkTo(target, text)];
     });
     const [[first]] = values;
-    const content = label === "returns" ? linkedType(first, []) : first.includes("`zoo-index ") ? withCode(first) : nodes;
+    let content = nodes;
+    if (label === "returns") content = linkedType(first, []);
+    else if (first.includes("`zoo-index ")) content = inlineMarkup(first);
     return [element("dt", {}, label), element("dd", { "data-fact": label }, content)];
   });
 }
@@ -64,7 +65,7 @@ function memberView(member, at, section) {
     "div",
     { class: classes.filter(Boolean).join(" ") },
     element("div", {}, element("code", {}, headline), member.required && [" ", element("small", { class: "state" }, "required")]),
-    member.doc && element("p", member.signature ? { class: "doc" } : {}, withCode(member.doc)),
+    member.doc && docstringView(member.doc),
     member.notes && element("p", { class: "soft" }, member.notes),
     nested.map((config) => {
       const fields = () => fieldGroups(items.get(config), config === opened ? at.slice(1) : [], "");
@@ -80,9 +81,14 @@ function byOwner(members, own, origin, view) {
   ]);
 }
 
+function groupOf(field) {
+  if (field.deprecated) return "Deprecated";
+  return field.required ? "Required" : "Optional";
+}
+
 function fieldGroups(entry, at, section) {
   const view = (member) => memberView(member, at, section);
-  const groups = grouped(membersOf(entry, "Fields"), (it) => (it.deprecated ? "Deprecated" : it.required ? "Required" : "Optional"));
+  const groups = grouped(membersOf(entry, "Fields"), groupOf);
   const titled = (title) => groups.has(title) && [element("h3", {}, title), groups.get(title).map(view)];
   return [titled("Required"), byOwner(groups.get("Optional") ?? [], null, "Optional, from", view), titled("Deprecated")];
 }
@@ -91,15 +97,15 @@ function sectionView(entry, title, at) {
   const members = membersOf(entry, title);
   const heading = element("h2", {}, `${title} (${members.length})`);
   if (title === "Fields") return [heading, fieldGroups(entry, at, entry.kind)];
-  if (title === "Parameters") return [heading, byOwner(members, entry.target, "Through **kwargs, from", (it) => memberView(it, at))];
-  return collapsed(heading, false, () => byOwner(members, entry.target, "Inherited from", (it) => memberView(it, [])));
+  if (title === "Parameters") return [heading, byOwner(members, entry.target, "Through **kwargs, from", (member) => memberView(member, at))];
+  return collapsed(heading, false, () => byOwner(members, entry.target, "Inherited from", (member) => memberView(member, [])));
 }
 
 function entryView(entry, at) {
   const neighbourhood = picture(entry);
   return [
     element("h1", {}, foldable(entry.name), " ", element("small", {}, entry.kind), entry.state && [" ", element("small", { class: "state" }, entry.state)]),
-    shared[entry.doc] && element("p", { class: "doc" }, shared[entry.doc]),
+    shared[entry.doc] && docstringView(shared[entry.doc]),
     element("dl", {}, factRows(entry)),
     Object.keys(entry.sections).map((title) => sectionView(entry, title, at ? at.split(".") : [])),
     neighbourhood && [element("h2", {}, "Neighbourhood"), neighbourhood],

@@ -1,130 +1,108 @@
-// The list of results, the keyboard, and the history. The address holds all that is needed to show a view again.
-const [query, kindBar, counter, results, main, notice] = ["search", "kinds", "count", "results", "entry", "notice"].map((id) => document.getElementById(id));
-const PAGE = 100;
+// The keyboard and the history. The address holds all that is needed to show a view again.
+const [main, notice] = ["entry", "notice"].map((id) => document.getElementById(id));
 const siteTitle = document.title;
-const registrations = data.entries.filter(isRegistration);
-const visits = new Map(); // what each place in the history showed when it was left
+const visits = new Map(); // by the `visit` of each step in the history: what it showed when it was left
 let view = parseAddress(location.hash);
 let visit = null;
-let limit = PAGE;
 
 const addressOf = ({ id, q, kind, at }) => address(id, { q, kind, at });
-
-function showKinds(hits) {
-  const counts = grouped(hits, (hit) => hit.entry.kind);
-  const kinds = new Set(["", ...searchable.map((entry) => entry.kind).filter((kind) => counts.has(kind)), view.kind]);
-  const hadFocus = kindBar.contains(document.activeElement);
-  const buttons = [...kinds].map((kind) => {
-    const total = kind ? (counts.get(kind)?.length ?? 0) : hits.length;
-    const button = element("button", { "aria-pressed": kind === view.kind }, `${kind || "all"} ${total}`);
-    button.onclick = () => refine({ kind });
-    return button;
-  });
-  kindBar.replaceChildren(...buttons);
-  if (hadFocus) kindBar.querySelector("[aria-pressed=true]").focus();
-}
-
-function resultRow({ entry, matched, text, member }) {
-  const link = element(
-    "a",
-    { href: addressOf({ ...view, id: entry.id, at: member }) },
-    element("span", {}, foldable(entry.name)),
-    element("small", {}, entry.state ? `${entry.state} ${entry.kind}` : entry.kind),
-    matched !== "name" && element("small", { class: "reason" }, `${matched} `, foldable(text)),
-  );
-  if (entry.id === view.id) link.setAttribute("aria-current", "page");
-  return element("li", {}, link);
-}
-
-function showResults() {
-  const hits = search(view.q);
-  const found = hits.filter((hit) => !view.kind || hit.entry.kind === view.kind);
-  showKinds(hits);
-  counter.textContent = found.length ? `${found.length} found` : "Nothing matches.";
-  const rows = found.slice(0, limit).map(resultRow);
-  if (found.length > limit) {
-    const more = element("button", {}, "Show more");
-    more.onclick = () => {
-      const shown = limit;
-      limit += 5 * PAGE;
-      showResults();
-      results.querySelectorAll("a")[shown].focus();
-    };
-    rows.push(element("li", {}, more));
-  }
-  results.replaceChildren(...rows);
-}
-
-function refine(change) {
-  [view, limit] = [{ ...view, ...change }, PAGE];
-  showResults();
-  results.scrollTop = 0;
-  history.replaceState(visit, "", addressOf(view));
-}
+const isListHidden = () => !query.offsetParent; // on a narrow screen, an entry takes its place
 
 function content() {
   const back = element("a", { class: "back", href: "#" }, "\u2190 All entries");
   if (items.has(view.id)) return [back, entryView(items.get(view.id), view.at)];
+  const registrations = data.entries.filter(isRegistration);
   return [
     back,
     element("h1", {}, siteTitle),
     view.id && element("p", { class: "state" }, `This index has no entry ${view.id}.`),
     element("p", {}, `${registrations.length} registrations, read from the source. Choose one, or press / to search.`),
+    element("p", { class: "soft" }, inlineMarkup("Search for words, `kind:name`, `field:name`, a dotted path or a file's path.")),
   ];
 }
 
-function arrive() {
-  const left = { nodes: [...main.children], entry: main.scrollTop, list: results.scrollTop, page: window.scrollY, limit };
-  visits.set(visit, left);
-  visit = history.state ?? Math.random();
-  history.replaceState(visit, "");
+function leave(row) {
+  const place = { nodes: [...main.children], entry: main.scrollTop, list: results.scrollTop, page: window.scrollY, limit, row };
+  visits.set(visit, place);
+  return place;
+}
+
+// Shows what the address says. `row` is the number of the result that was opened, or -1.
+function arrive(row = -1) {
+  const left = leave(row);
+  if (!history.state) history.replaceState({ visit: Math.random() }, "");
+  visit = history.state.visit;
   const before = visits.get(visit);
-  [view, limit] = [parseAddress(location.hash), before?.limit ?? limit];
+  view = parseAddress(location.hash);
+  limit = before?.limit ?? limit;
   query.value = view.q;
   document.title = items.has(view.id) ? `${items.get(view.id).name} \u00b7 ${siteTitle}` : siteTitle;
   document.body.classList.toggle("reading", Boolean(view.id));
   showResults();
   main.replaceChildren();
   build(main, {}, before?.nodes ?? content());
-  if (view.id) main.focus({ preventScroll: true });
+
+  const openedFromHere = resultLinks()[before?.row];
+  if (openedFromHere && !isListHidden()) openedFromHere.focus({ preventScroll: true });
+  else if (view.id) main.focus({ preventScroll: true });
   main.scrollTop = before?.entry ?? 0;
   results.scrollTop = (before ?? left).list;
   window.scrollTo(0, before?.page ?? 0);
   if (!before) main.querySelector(".match")?.scrollIntoView({ block: "center" });
 }
 
-function go(id, at) {
-  history.pushState(null, "", addressOf({ ...view, id, at }));
-  arrive();
+function go(id, at, row) {
+  const next = addressOf({ ...view, id, at });
+  // How many steps back the list is. It is unknown (NaN) for a visitor who came by a link to an entry.
+  const stepsFromList = view.id ? history.state.stepsFromList : 0;
+  if (next === addressOf(view)) history.replaceState({ visit: Math.random(), stepsFromList }, "", next);
+  else history.pushState({ visit: Math.random(), stepsFromList: stepsFromList + 1 }, "", next);
+  arrive(row);
+}
+
+// Returns from an entry to its row in the list.
+function backToList() {
+  if (isListHidden() && history.state.stepsFromList) {
+    history.go(-history.state.stepsFromList);
+    return;
+  }
+  const shownId = view.id;
+  if (isListHidden()) go("", "");
+  const row = resultLinks().find((link) => parseAddress(link.hash).id === shownId);
+  (row ?? query).focus();
 }
 
 function startSearch() {
-  if (!query.offsetParent) go("", ""); // on a narrow screen, the entry hides the list
+  if (isListHidden()) go("", "");
   query.focus();
   query.select();
 }
 
 document.addEventListener("click", (event) => {
-  const hash = event.target.closest("a")?.getAttribute("href");
-  if (!hash || event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
+  const link = event.target.closest("a");
+  const hash = link?.getAttribute("href");
+  if (!hash?.startsWith("#") || event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
   event.preventDefault();
   const { id, at } = parseAddress(hash);
-  go(id, at);
+  if (link.classList.contains("back")) backToList();
+  else go(id, at, resultLinks().indexOf(link));
 });
+
 document.addEventListener("keydown", (event) => {
-  const stops = [query, ...results.querySelectorAll("a")];
-  const at = stops.indexOf(document.activeElement);
   if (event.ctrlKey || event.metaKey || event.isComposing) return;
-  if ((event.key === "/" || event.key === "Escape") && at !== 0) startSearch();
+  const stops = [query, ...resultLinks()];
+  const at = stops.indexOf(document.activeElement);
+  if (event.key === "Escape" && at < 0 && view.id) backToList();
+  else if ((event.key === "/" || event.key === "Escape") && at !== 0) startSearch();
   else if (event.key === "Enter" && at === 0) stops[1]?.click();
   else if (event.key === "ArrowDown" && at >= 0) stops[at + 1]?.focus();
   else if (event.key === "ArrowUp" && at > 0) stops[at - 1].focus();
   else return;
   event.preventDefault();
 });
-query.addEventListener("input", () => refine({ q: query.value }));
-window.addEventListener("popstate", arrive);
+
+window.addEventListener("popstate", () => arrive());
 history.scrollRestoration = "manual";
 notice.hidden = !data.notice;
-build(notice, {}, withCode(data.notice));
+build(notice, {}, inlineMarkup(data.notice));
 arrive();

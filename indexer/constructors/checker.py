@@ -74,7 +74,8 @@ class Checker:
             events += self.catalogue.unfollowed([*use.positional, *use.arguments.values()], use.program)
         is_named_directly = use.registry == NO_REGISTRY and answer.verdict == "found"
         were_keys_judged = bool(construction.offers or construction.events)
-        if is_named_directly and use.place and use.arguments.places and not were_keys_judged:
+        has_written_keys = not use.arguments.places.keys().isdisjoint(use.arguments)
+        if is_named_directly and use.place and has_written_keys and not were_keys_judged:
             subject = f"what {use.name} is given"
             events.append(Doubt(Reason.NOT_FOLLOWED, use.place.location(), subject, "its signature"))
         if construction.was_cut_short and use.place:

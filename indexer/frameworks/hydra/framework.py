@@ -10,6 +10,8 @@ from indexer.launches.loaders import Loader
 
 if TYPE_CHECKING:
     from indexer.configs.loading import LoadedConfig
+    from indexer.lock.records import Record
+    from indexer.zoo.assemble import Zoo
 
 
 class Hydra(Framework):
@@ -22,7 +24,7 @@ class Hydra(Framework):
     def load_for_run(self, path: str, run: RunOptions) -> LoadedConfig | None:
         if not path.endswith((".yaml", ".yml")):
             return None
-        from indexer.frameworks.hydra.named_files import load_run, looks_composed
+        from indexer.frameworks.hydra.named_files import load_run
         from indexer.frameworks.hydra.search_path import ConfigFolders
 
         project = None
@@ -35,9 +37,19 @@ class Hydra(Framework):
         is_in_app = project is not None and path.endswith(".yaml") and bool(project.apps_reading(path))
         # A config that code gives to OmegaConf itself resolves in the same way.
         has_interpolations = run.resolves and b"${" in (self.files.read(path) or b"")
-        if not (is_in_app or has_interpolations or looks_composed(folders, path)):
+        if not (is_in_app or has_interpolations or folders.looks_composed(path)):
             return None
         return load_run(project, folders, path, run.overrides, resolves=run.resolves)
+
+    def records(self, zoo: Zoo) -> Sequence[Record]:
+        library = zoo.machine.library
+        if not any(library.holds(path, "hydra") for path in library.names):
+            return []
+        from indexer.frameworks.hydra.project import HydraProject
+        from indexer.frameworks.hydra.records import OptionRecords
+        from indexer.lookups.queries import CodeQueries
+
+        return OptionRecords(zoo, HydraProject(zoo.machine, CodeQueries(zoo.machine), self.files)).all_records()
 
     def sources(self, codebase: Codebase) -> Sequence[UseSource]:
         from indexer.frameworks.targets.nodes import Targets

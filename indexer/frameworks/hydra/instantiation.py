@@ -6,14 +6,16 @@ from dataclasses import replace
 
 from indexer.configs.tree import UNKNOWN, Place, Table, Value
 from indexer.constructors.checker import Checker
-from indexer.constructors.uses import Fault, Use, UseEvent
+from indexer.constructors.uses import NO_REGISTRY, Fault, Program, Use, UseEvent
 from indexer.frameworks.hydra.interpolation import is_interpolated
 from indexer.frameworks.hydra.resolving import InterpolationError
 from indexer.frameworks.hydra.structured import is_missing
 from indexer.frameworks.hydra.survey import Survey
 from indexer.frameworks.hydra.trials import Trial
 from indexer.frameworks.targets.dialects import HYDRA
-from indexer.frameworks.targets.nodes import KeyTrail, TargetNode, Targets
+from indexer.frameworks.targets.nodes import KeyTrail, TargetNode, Targets, is_dotted_path
+from indexer.lookups.literals import place_of
+from indexer.lookups.queries import CodeQueries
 from indexer.plumbing.doubts import Doubt, Reason
 
 
@@ -102,6 +104,17 @@ class InstantiationCheck:
                 if not any(fault.place == place for fault in self._checker.faults([use])):
                     return True
         return False
+
+
+def targets_in_overrides(queries: CodeQueries, script: str) -> Iterator[Use]:
+    """Yield the paths that a script puts into overrides for `compose`, as in `"++model._target_=nets.Wide"`."""
+    for text, found in queries.strings(f"{HYDRA.path_key}=", among=[script]):
+        key, _, target = text.partition("=")
+        if key.endswith(HYDRA.path_key) and " " not in key and is_dotted_path(target):
+            place = place_of(found.block.library, script, found.site, text)
+            if place.end_column - place.column == len(text):
+                place = place._replace(column=place.end_column - len(target))
+            yield Use(NO_REGISTRY, target, None, place, Program())
 
 
 def node_event(targets: Targets, node: TargetNode) -> UseEvent | None:

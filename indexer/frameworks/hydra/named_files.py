@@ -8,7 +8,6 @@ from indexer.configs.loading import LoadedConfig
 from indexer.configs.tree import ConfigError, Place, Table
 from indexer.frameworks.hydra.composing import Primary, compose
 from indexer.frameworks.hydra.errors import CompositionError
-from indexer.frameworks.hydra.files import header_package, lists_defaults
 from indexer.frameworks.hydra.overrides import Override, parse_override
 from indexer.frameworks.hydra.resolving import InterpolationError, Located, Resolver, spell
 from indexer.frameworks.hydra.search_path import SUFFIX, ConfigFolders, SearchPath
@@ -20,20 +19,6 @@ from indexer.plumbing.paths import relative
 if TYPE_CHECKING:  # reading code is costly, and a folder of configs may come without any
     from indexer.frameworks.hydra.apps import App
     from indexer.frameworks.hydra.project import HydraProject
-
-
-def looks_composed(folders: ConfigFolders, path: str, *, with_neighbours: bool = True) -> bool:
-    """Tell whether a file has a defaults list or a package header, or lies beside one that has."""
-    neighbours = [f"{dirname(path)}/{name}" for name in folders.names(dirname(path))] if with_neighbours else []
-    return path.endswith(SUFFIX) and any(_has_hydras_marks(folders, other) for other in [path, *neighbours])
-
-
-def _has_hydras_marks(folders: ConfigFolders, path: str) -> bool:
-    try:
-        data = folders.read(path) if path.endswith(SUFFIX) else None
-        return data is not None and (lists_defaults(path, data) or header_package(path, data) is not None)
-    except ConfigError:
-        return False
 
 
 def start_of(

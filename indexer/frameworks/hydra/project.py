@@ -10,11 +10,11 @@ from indexer.frameworks.hydra.apps import App, AppFinder, StoredConfig
 from indexer.frameworks.hydra.code_values import CodeValues
 from indexer.frameworks.hydra.composing import Primary
 from indexer.frameworks.hydra.files import ConfigFile
-from indexer.frameworks.hydra.search_path import ConfigFolders, SearchPath, Store
+from indexer.frameworks.hydra.search_path import SUFFIX, ConfigFolders, SearchPath, Store
 from indexer.lookups.queries import CodeQueries
 from indexer.plumbing.paths import absolute, is_within
 from indexer.registries.ledger import Simulation
-from indexer.workspace.roles import project_of
+from indexer.workspace.roles import is_test, project_of
 
 _PLUGIN_BASE = "hydra.plugins.search_path_plugin.SearchPathPlugin"
 
@@ -36,6 +36,18 @@ class HydraProject:
         around = [app for app in self.apps if app.folders and is_within(path, app.folders[0])]
         nearest = max((app.folders or () for app in around), default=())
         return [app for app in around if app.folders == nearest]
+
+    def configs_of(self, app: App) -> list[str]:
+        """Return the configs in an app's folder, with those that may be primary first."""
+        if not app.folders:
+            return []
+        folder = app.folders[0]
+        paths = [path for path in self.library.tree.paths if path.endswith(SUFFIX) and is_within(path, folder)]
+        paths = [path for path in paths if app in self.apps_reading(path)]
+        # Where code lies in the folder, so may the YAML of any other tool, and that of tests.
+        if any(name.endswith(".py") and name != "__init__.py" for name in self.folders.names(folder)):
+            paths = [path for path in paths if not is_test(self.library, path) and self.folders.has_hydras_marks(path)]
+        return sorted(paths, key=lambda path: (dirname(path) != folder, path))
 
     def primary(self, app: App, name: str | None, place: Place, folders: Sequence[str] | None = None) -> Primary:
         """Return the start of a composition by an app. `folders` replace its own, as `--config-path` does."""

@@ -10,6 +10,7 @@ def train(model):
 
 import ast
 import sys
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
@@ -87,6 +88,8 @@ class ConfigFlow:
         self._queries = queries
         self._followed: set[tuple[CodeBlock, str, Keys]] = set()
         self.reads: list[ConfigRead] = []
+        self.variables: dict[CodeBlock, dict[str, Keys]] = defaultdict(dict)
+        """In each function, the variables that hold a part of the config."""
         self.changed: set[Keys] = set()
         """The parts to which the code adds keys that we cannot name."""
         self.tested_keys: set[str] = set()
@@ -115,6 +118,7 @@ class ConfigFlow:
                 read = _keys_of(node, variables)
                 if read and not read[-1].startswith("_"):  # which may be a method of OmegaConf's
                     self.reads.append(ConfigRead(read, block, key_path(node)))
+        self.variables[block].update(variables)
 
     def _note_test(self, node: object) -> None:
         match node:

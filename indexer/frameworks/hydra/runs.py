@@ -11,7 +11,7 @@ from indexer.frameworks.hydra.apps import App
 from indexer.frameworks.hydra.command_line import CommandLine, read_command_line
 from indexer.frameworks.hydra.composing import Composition, Primary
 from indexer.frameworks.hydra.instantiation import InstantiationCheck
-from indexer.frameworks.hydra.named_files import looks_composed, start_of
+from indexer.frameworks.hydra.named_files import start_of
 from indexer.frameworks.hydra.overrides import Sweep, parse_override
 from indexer.frameworks.hydra.project import HydraProject
 from indexer.frameworks.hydra.reads import ConfigFlow
@@ -52,7 +52,7 @@ class RunCheck:
 
     def _check_named_file(self, run: ConfiguredRun, path: str) -> CheckedRun | None:
         project = self._project
-        if not path.endswith(SUFFIX) or not (project.apps_reading(path) or looks_composed(project.folders, path)):
+        if not path.endswith(SUFFIX) or not (project.apps_reading(path) or project.folders.looks_composed(path)):
             return None
         app, primary, choices = start_of(project, project.folders, path)
         try:

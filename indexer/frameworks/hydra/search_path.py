@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 
 from indexer.configs.tree import ConfigError, Reader
 from indexer.frameworks.hydra import builtin
-from indexer.frameworks.hydra.files import ConfigFile, read_config_file
+from indexer.frameworks.hydra.files import ConfigFile, header_package, lists_defaults, read_config_file
+from indexer.plumbing.paths import is_within, relative
 
 SUFFIX = ".yaml"
 _MAX_FOLDER_DEPTH = 12
@@ -55,6 +56,20 @@ class ConfigFolders:
         if isinstance(loaded, ConfigError):
             raise loaded.with_traceback(None)
         return loaded
+
+    def has_hydras_marks(self, path: str) -> bool:
+        """Tell whether a file has a defaults list or a package header."""
+        try:
+            data = self.read(path) if path.endswith(SUFFIX) else None
+            return data is not None and (lists_defaults(path, data) or header_package(path, data) is not None)
+        except ConfigError:
+            return False
+
+    def looks_composed(self, path: str) -> bool:
+        """Tell whether a config has Hydra's marks, or lies beside one that has."""
+        folder = posixpath.dirname(path)
+        neighbours = (f"{folder}/{name}" for name in self.names(folder))
+        return path.endswith(SUFFIX) and (self.has_hydras_marks(path) or any(map(self.has_hydras_marks, neighbours)))
 
     def configs_under(self, folder: str, depth: int = 0) -> list[str]:
         """Return the name of each config in a folder and below it, such as `model/small`."""
@@ -113,6 +128,16 @@ class SearchPath:
         if any(name.startswith(f"{group}/") for name in self.store.configs):
             return True
         return any(self.files.names(posixpath.join(folder, group)) for folder in self.folders)
+
+    def groups_meant(self, written: str, path: str) -> list[str]:
+        """Return the groups that an entry in a file's defaults list may name, the likeliest first.
+
+        It starts at the file's own group, which is the file's folder, or one above for an option such as `big/wide`.
+        """
+        folder = next((folder for folder in self.folders if is_within(path, folder)), None)
+        own = [] if written.startswith("/") or folder is None else relative(path, folder).split("/")[:-1]
+        groups = ("/".join([*own[:length], *filter(None, [written.lstrip("/")])]) for length in range(len(own), -1, -1))
+        return [group for group in groups if not group or self.is_group(group)]
 
     def options(self, group: str) -> list[str]:
         """Return the names of a group's configs, with those in its subfolders. The group "" has every config."""

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from posixpath import dirname
 
 from indexer.configs.loading import FileAccess, LoadedConfig
 from indexer.configs.tree import ConfigError
@@ -13,9 +12,9 @@ from indexer.frameworks.hydra.apps import App
 from indexer.frameworks.hydra.command_line import CommandLine
 from indexer.frameworks.hydra.composing import merge_files
 from indexer.frameworks.hydra.errors import AbsentPrimaryError, ChoiceError
-from indexer.frameworks.hydra.instantiation import InstantiationCheck
 from indexer.frameworks.hydra.launches import check_launch, written_command_lines
-from indexer.frameworks.hydra.named_files import looks_composed
+from indexer.frameworks.hydra.instantiation import InstantiationCheck, targets_in_overrides
+from indexer.frameworks.hydra.meanings import Meanings
 from indexer.frameworks.hydra.overrides import parse_override
 from indexer.frameworks.hydra.project import HydraProject
 from indexer.frameworks.hydra.reads import ConfigFlow, read_events
@@ -26,11 +25,11 @@ from indexer.frameworks.hydra.runs import RunCheck
 from indexer.frameworks.hydra.search_path import SUFFIX
 from indexer.frameworks.hydra.survey import Survey
 from indexer.frameworks.hydra.trials import MAX_COMPOSITIONS, Trial, TrialPlanner
-from indexer.frameworks.protocol import CheckedRun, Codebase, ConfigSource, ConfiguredRun
+from indexer.frameworks.protocol import CheckedRun, Codebase, ConfigSource, ConfiguredRun, Meaning
 from indexer.frameworks.targets.nodes import Targets
 from indexer.launches.launch import ParsedLaunch
 from indexer.plumbing.doubts import Doubt, Reason
-from indexer.plumbing.paths import is_within
+from indexer.plumbing.findings import Location
 
 
 @dataclass
@@ -40,6 +39,7 @@ class _Checked:
     events: dict[str, list[UseEvent]] = field(default_factory=lambda: defaultdict(list))
     """By the file that they are checked through. Each config has an entry, and some Python files have."""
     trials: list[Trial] = field(default_factory=list)
+    surveys: dict[App, Survey] = field(default_factory=dict)
 
     def add(self, path: str, events: Iterable[UseEvent]) -> None:
         self.events[path] += events
@@ -99,6 +99,12 @@ class HydraConfigs(ConfigSource):
     def reached_through(self, path: str) -> list[str]:
         return self.heirs(path)
 
+    def meaning_at(self, at: Location) -> Meaning | None:
+        return Meanings(self.project, self.checked.surveys).meaning_at(at)
+
+    def completions_at(self, at: Location, before: str) -> Sequence[Meaning]:
+        return Meanings(self.project, self.checked.surveys).completions_at(at, before)
+
     def forget(self, path: str) -> None:
         self.project.folders.forget(path)
         if path.endswith((SUFFIX, ".yml")):
@@ -124,6 +130,8 @@ class HydraConfigs(ConfigSource):
                 checked.add(app.script, [Doubt(Reason.NOT_FOLLOWED, app.place.location(), "its config", "the folder")])
             else:
                 by_folders[app.folders].append(app)
+        for script in sorted({app.script for app in self.project.apps if not app.task}):
+            checked.add(script, targets_in_overrides(self._queries, script))
         for apps in by_folders.values():
             self._check_apps(apps, checked)
         return checked
@@ -138,6 +146,7 @@ class HydraConfigs(ConfigSource):
         lines = [line for app in apps for line in self._command_lines[app.script]]
         survey = Survey(planner.trials, [override for line in lines for override in line.overrides])
         checked.trials += survey.trials
+        checked.surveys.update(dict.fromkeys(apps, survey))
         if planner.is_cut_short:
             limit = f"trying more than {MAX_COMPOSITIONS:,} compositions"
             checked.add(apps[0].script, [Doubt(Reason.PAST_LIMIT, apps[0].place.location(), "some option", limit)])
@@ -149,7 +158,7 @@ class HydraConfigs(ConfigSource):
         for path, event in [*ReferenceCheck(survey, self._targets, self._queries).events(), *instantiation.events()]:
             checked.add(path, [event])
         composed = {path for trial in survey.trials if trial.composition for path in trial.composition.files}
-        for path in sorted({*composed, *self._configs_of(apps[0])}):
+        for path in sorted({*composed, *self.project.configs_of(apps[0])}):
             if path.endswith((SUFFIX, ".yml")):
                 checked.add(path, self._events_of_file(path, apps[0], instantiation))
         for app in apps:
@@ -168,20 +177,8 @@ class HydraConfigs(ConfigSource):
                 else:
                     planner.start(primary.search_path.file_of(app.config_name) or app.script, primary, overrides)
         planner.try_options()
-        planner.guess(self._configs_of(apps[0]), self.project.primary(apps[0], None, apps[0].place))
+        planner.guess(self.project.configs_of(apps[0]), self.project.primary(apps[0], None, apps[0].place))
         return planner
-
-    def _configs_of(self, app: App) -> list[str]:
-        """Return the configs in an app's folder, with those that may be primary first."""
-        if not app.folders:
-            return []
-        folder = app.folders[0]
-        paths = [path for path in self._data_files if path.endswith(SUFFIX) and is_within(path, folder)]
-        paths = [path for path in paths if app in self.project.apps_reading(path)]
-        # Where code lies in the folder, so may the YAML of any other tool.
-        if any(name.endswith(".py") and name != "__init__.py" for name in self.project.folders.names(folder)):
-            paths = [path for path in paths if looks_composed(self.project.folders, path, with_neighbours=False)]
-        return sorted(paths, key=lambda path: (dirname(path) != folder, path))
 
     def _replaced_by_commands(self, trial: Trial, apps: Sequence[App]) -> list[Fault]:
         """Return the faults of a default that no written command leaves as it is."""

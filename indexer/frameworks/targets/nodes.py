@@ -21,6 +21,10 @@ _DOTTED_VALUE = re.compile(rb"""[:=][ \t]*["']?[A-Za-z_]\w*\.[A-Za-z_]""")
 KeyTrail = tuple[str, ...]
 
 
+def is_dotted_path(text: str) -> bool:
+    return bool(_DOTTED.fullmatch(text))
+
+
 @dataclass(frozen=True, eq=False)
 class TargetNode:
     """A mapping that has a dialect's key for a path."""
@@ -39,7 +43,7 @@ class TargetNode:
 
     @property
     def is_dotted(self) -> bool:
-        return bool(_DOTTED.fullmatch(self.target))
+        return is_dotted_path(self.target)
 
 
 class Targets:

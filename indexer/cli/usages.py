@@ -16,6 +16,7 @@ from indexer.render.terminal import printable, table
 if TYPE_CHECKING:
     from indexer.configs.tree import Place
     from indexer.explain.names import Sources
+    from indexer.refactor.usages import Usages
 
 _CONFIG_SUFFIXES = (".py", ".yaml", ".yml", ".json", ".toml")
 
@@ -27,7 +28,7 @@ _CONFIG_SUFFIXES = (".py", ".yaml", ".yml", ".json", ".toml")
 @options.python
 @options.lock
 def command(name: str, paths: tuple[str, ...], as_json: bool, python: str | None, lock: str | None) -> int:
-    """List the configs and lines of code that ask for a name, and its subclasses.
+    """List the configs and lines of code that ask for a name or a class, and its subclasses.
 
     If NAME is a config file, list the configs that inherit it. It reads PATH, or else the sources that the lockfile
     was built from.
@@ -38,6 +39,8 @@ def command(name: str, paths: tuple[str, ...], as_json: bool, python: str | None
     with progress() as report, read_sources(make_request(paths, lock=lock, python=python), report) as sources:
         if name.lower().endswith(_CONFIG_SUFFIXES) and (os.path.exists(name) or not sources.candidates(name)):
             return _of_config(sources, absolute(name), as_json)
+        if option := sources.option(name):
+            return _of_config(sources, sources.file_of(option), as_json)
         return _of_name(sources, name, as_json)
 
 
@@ -60,29 +63,46 @@ def _of_config(sources: "Sources", path: str, as_json: bool) -> int:
 
 def _of_name(sources: "Sources", name: str, as_json: bool) -> int:
     from indexer.cli.absence import mention_unseen_in_sources
-    from indexer.refactor.usages import find_usages
     from indexer.render.names import place_text, unfollowed_lines
 
     try:
-        entry = sources.entry(name)
+        label, usages = _find(sources, name)
     except ZooIndexError as error:
         complain(str(error))
         if not sources.candidates(name):
             mention_unseen_in_sources(sources.request, sources.zoo, name)
         return 2
 
-    usages = find_usages(sources, entry)
     if as_json:
         show_json([_row(usage.place, usage.how) for usage in usages.found])
     else:
         show(table([(place_text(usage.place), usage.how) for usage in usages.found]))
-        summary = f"{count(len(usages.found), 'usage')} of {entry.label}"
+        summary = f"{count(len(usages.found), 'usage')} of {label}"
         if tally := Counter(usage.how for usage in usages.found):
             summary += ": " + ", ".join(f"{number} {how}" for how, number in tally.items())
         notice(summary)
     for line in unfollowed_lines(usages.unfollowed, "may mean it too"):
         notice(line)
     return 0
+
+
+def _find(sources: "Sources", name: str) -> "tuple[str, Usages]":
+    """Return what a name means, and its usages: a registration, or else a class or function. Raises ZooIndexError."""
+    from indexer.explain.definitions import definitions_called
+    from indexer.refactor.usages import find_usages, find_usages_of_definition
+
+    try:
+        entry = sources.entry(name)
+    except ZooIndexError:
+        queries = sources.uses.codebase.resolver.queries
+        definitions = [] if sources.candidates(name) else definitions_called(sources.zoo, queries, name)
+        if not definitions:
+            raise
+        if len(definitions) > 1:
+            targets = ", ".join(definition.target for definition in definitions)
+            raise ZooIndexError(f"{name!r} could mean any of: {targets}") from None
+        return definitions[0].target, find_usages_of_definition(sources, definitions[0])
+    return entry.label, find_usages(sources, entry)
 
 
 def _row(place: "Place", how: str) -> dict[str, Json]:

@@ -10,7 +10,7 @@ from indexer.constructors.code import Function
 from indexer.constructors.uses import Fault, Use
 from indexer.plumbing.findings import suggest
 from indexer.plumbing.key_advice import advise_on_key
-from indexer.plumbing.spelling import is_misspelling
+from indexer.plumbing.spelling import intended, is_misspelling
 from indexer.source import facts
 from indexer.source.argument_map import map_arguments
 
@@ -109,7 +109,8 @@ def key_not_taken(
     if key == "_delete_":
         return [Fault("unknown-key", place, subject, problem, "no base has a dict here to replace, so remove it")]
     unset = [name for name in offers if name not in (use.arguments or ())]
-    suggestion = suggest(str(key), unset, 0.7)
+    # A slip in a later file or an override is meant for a key that an earlier one has set.
+    suggestion = suggest(str(key), intended(str(key), offers) or unset, 0.7)
     advice = suggestion.question or advise_on_key(str(key), unset, f"zoo-index describe {shlex.quote(use.name)}")
     is_slip = is_misspelling(str(key), unset)
     return [Fault("unknown-key", place, subject, problem, advice, is_misspelling=is_slip, suggestion=suggestion)]

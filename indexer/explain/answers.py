@@ -4,12 +4,14 @@ import re
 
 from indexer.configs.tree import Place
 from indexer.constructors.uses import ANY_REGISTRY
+from indexer.explain.explanations import Explanation
 from indexer.explain.names import Sources
 from indexer.explain.why import explain
 from indexer.interpreter.known import dotted_name
 from indexer.interpreter.values import Class, External, Function
 from indexer.pipeline.configs import require_config
 from indexer.plumbing.errors import ZooIndexError
+from indexer.plumbing.findings import Location
 from indexer.plumbing.paths import relative
 from indexer.query.answers import Answer
 from indexer.workspace.library import Library
@@ -20,7 +22,11 @@ def why(sources: Sources, name: str, start: str | None = None) -> Answer:
     """Return the answer of `why`. `start` is the script or the config that it is asked for."""
     if start:
         require_config(start)
-    explanation = explain(sources.zoo, sources.uses, name, sources.candidates(name), start)
+    if option := sources.option(name):
+        reason = f"{option.id} is an option of a config group, which is found by its name and needs no import"
+        explanation = Explanation(True, "loaded", reason, (Location(sources.file_of(option), label="gives it"),))
+    else:
+        explanation = explain(sources.zoo, sources.uses, name, sources.candidates(name), start)
     chain = [{"file": relative(place.file), "line": place.line, "text": place.label} for place in explanation.chain]
     to_add = None
     if addition := explanation.addition:

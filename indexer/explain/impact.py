@@ -19,7 +19,7 @@ from indexer.zoo.cerebras.manifests import Listing, edited_entries, read_listing
 def impact(sources: Sources, asked: Sequence[str], since: str | None) -> list[Impact]:
     """Return what is reached by the files and names that were `asked` about, and by the changes `since` a git ref."""
     zoo = sources.zoo
-    dependents = Dependents(zoo)
+    dependents = Dependents(zoo, sources.options)
     changes = []
     if since is not None:
         changes += [_change_of_file(path, dependents) for path in changed_since(since)]
@@ -60,7 +60,7 @@ def _may_be_config(path: str, sources: Sources) -> bool:
 
 def _changes_meant_by(text: str, zoo: Zoo, dependents: Dependents) -> list[ChangedPart]:
     """Return the changes for a registered name, a file, a directory or a dotted name."""
-    named = [record for record in zoo.entries.values() if text in (record.name, record.id)]
+    named = [record for record in dependents.registrations if text in (record.name, record.id)]
     if named and not os.path.isfile(text):
         return [_change_of_registration(record, dependents) for record in named]
 

@@ -7,14 +7,14 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from indexer.lock.index import Index
-from indexer.lock.records import Registration
+from indexer.lock.records import Record, Registration
 from indexer.pipeline.configs import open_uses
 from indexer.pipeline.inputs import Inputs
-from indexer.pipeline.reading import lock_text, read_zoo
+from indexer.pipeline.reading import framework_records, lock_text, read_zoo
 from indexer.pipeline.request import Request, make_request
 from indexer.pipeline.run import is_current, run, take_snapshot
 from indexer.plumbing.errors import ZooIndexError
-from indexer.plumbing.paths import is_within, relative, repository_root
+from indexer.plumbing.paths import absolute, is_within, relative, repository_root
 from indexer.query.names import AmbiguousError, find
 from indexer.registries.ledger import Entry
 from indexer.uses.gathering import Uses
@@ -30,8 +30,30 @@ class Sources:
     uses: Uses
 
     @cached_property
+    def added_records(self) -> list[Record]:
+        return framework_records(self.zoo)
+
+    @cached_property
+    def options(self) -> list[Registration]:
+        """The names that a file gives by being there, as the options of a config group do. No code registers them."""
+        return [record for record in self.added_records if isinstance(record, Registration)]
+
+    def option(self, text: str) -> Registration | None:
+        """Return the one of the `options` that a name means, as it does to `describe`."""
+        try:
+            subject = find(self.index, text) if self.options else None
+        except ZooIndexError:
+            return None
+        if not isinstance(subject, Registration):
+            return None
+        return subject if subject.registry in {option.registry for option in self.options} else None
+
+    def file_of(self, option: Registration) -> str:
+        return absolute(option.file or "", self.zoo.base)
+
+    @cached_property
     def index(self) -> Index:
-        return Index(lock_text(self.request, self.zoo), self.request.lock)
+        return Index(lock_text(self.request, self.zoo, self.added_records), self.request.lock)
 
     def entry(self, text: str) -> Entry:
         """The registration that a name means, as it does to `describe`; or else an installed package's."""
@@ -46,6 +68,9 @@ class Sources:
         entries = [it for it in self.zoo.entries if it.target == subject.target]
         if isinstance(subject, Registration):
             entries = [it for it in entries if it.key == (subject.registry, subject.kind, subject.name)]
+        if option := self.option(text):
+            problem = f"{option.id} is the config {relative(self.file_of(option))}, and no code registers it"
+            raise ZooIndexError(f"{problem}; `zoo-index usages` lists the configs that choose it")
         if not entries:
             cause = "is registered outside the tree" if getattr(subject, "upstream", None) else "is not registered"
             raise ZooIndexError(f"{text} {cause}")

@@ -1,6 +1,6 @@
 """Finds the registrations that a change can reach, in a graph of what uses what."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from posixpath import dirname
 
@@ -44,8 +44,11 @@ def node_of_registration(registration_id: str) -> Symbol:
 class Dependents:
     """The graph of all that the registrations use. An edge leads from a symbol to one that uses it."""
 
-    def __init__(self, zoo: Zoo) -> None:
+    def __init__(self, zoo: Zoo, options: Sequence[Registration]) -> None:
+        """`options` are the names that files give, and that the zoo's code does not register."""
         self._zoo = zoo
+        self._options = options
+        self.registrations = [*zoo.entries.values(), *options]
         self._library = zoo.machine.library
         self._uses = SymbolUses(zoo.machine)
         self._configured = {record.config: record.id for record in zoo.entries.values() if record.config}
@@ -58,6 +61,8 @@ class Dependents:
         for entry, record in self._zoo.entries.items():
             user = node_of_registration(record.id)
             edges += [(symbol, user) for symbol in self._used_by_registration(entry, record)]
+        for option in self._options:
+            edges += [(symbol, node_of_registration(option.id)) for symbol in self._used_by_option(option)]
         visited = set()
         for symbol, _ in edges:  # which grows meanwhile
             if symbol not in visited and symbol.module in self._library.files:
@@ -80,6 +85,14 @@ class Dependents:
         if not is_beside_definition:
             # The file that registers it may be YAML, so its path stands for the module.
             used.append(Symbol(entry.site.path, TOP_LEVEL))
+        return used
+
+    def _used_by_option(self, option: Registration) -> list[Symbol]:
+        used = [Symbol(absolute(option.file or "", self._zoo.base), TOP_LEVEL)]
+        if option.target:
+            used.append(self._uses.locate(option.target))
+        for kind, names in option.references.items():
+            used += [node_of_registration(f"{kind}:{name}") for name in names]
         return used
 
     def of_file(self, path: str) -> list[Symbol]:
@@ -120,7 +133,7 @@ class Dependents:
         self._graph.add_nodes_from(labels)
         chains = nx.multi_source_dijkstra_path(self._graph, list(labels))
         impacts = {}
-        for record in self._zoo.entries.values():
+        for record in self.registrations:
             if chain := chains.get(node_of_registration(record.id)):
                 impacts[record.id] = Impact(record.kind, record.name, _in_words(labels[chain[0]], chain))
         return sorted(impacts.values(), key=lambda impact: (impact.kind, impact.name))

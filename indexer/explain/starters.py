@@ -35,6 +35,8 @@ def starter(sources: Sources, name: str) -> Starter:
     component = find(index, name)
     if not isinstance(component, Registration):
         raise ZooIndexError(f"{name} is not registered, so no config can name it")
+    if option := sources.option(name):
+        raise ZooIndexError(f"{option.id} is itself a config; start from a copy of {relative(sources.file_of(option))}")
     if component.kind in cerebras.KINDS and index.all(Layout):
         return _params_file(sources, index, component)
     if any(entry.profile.scope for entry in sources.zoo.entries if entry.registry == component.registry):

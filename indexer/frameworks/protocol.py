@@ -25,6 +25,7 @@ if TYPE_CHECKING:  # `validate` asks every framework about a file before it know
     from indexer.launches.loaders import Loader
     from indexer.launches.pairing import Launches
     from indexer.lock.index import Index
+    from indexer.lock.records import Record
     from indexer.names.registrations import ZooRegistrations
     from indexer.names.resolver import NameResolver
     from indexer.plumbing.findings import Location
@@ -222,6 +223,10 @@ class Framework:
     def load_for_run(self, path: str, run: RunOptions) -> LoadedConfig | None:
         """Return the config of one run, for a framework that takes overrides or must read code to load a file."""
         return None
+
+    def records(self, zoo: Zoo) -> Sequence[Record]:
+        """Return what it adds to the lockfile: the names that files, and not code, make available."""
+        return []
 
     def sources(self, codebase: Codebase) -> Sequence[UseSource]:
         """Return its sources of uses in a tree. Those that read configs derive from `ConfigSource`."""

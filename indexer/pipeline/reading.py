@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import gc
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from indexer.lock import file as lockfile
 from indexer.lock.index import Index
+from indexer.lock.records import ClassRecord, FunctionRecord, Record
 from indexer.pipeline.request import Request
 from indexer.plumbing.errors import ZooIndexError
 from indexer.plumbing.paths import relative
@@ -98,11 +99,27 @@ def _open_upstream(path: str) -> Index:
     return Index.open(path)
 
 
-def lock_text(request: Request, zoo: Zoo) -> str:
+def framework_records(zoo: Zoo) -> list[Record]:
+    """Return what the frameworks add to a zoo's records. They see only the snapshot, as all of a lockfile must."""
+    from indexer.configs.loading import FileAccess
+    from indexer.frameworks import all_frameworks
+
+    library = zoo.machine.library
+    described = {record.target for record in zoo.records if isinstance(record, ClassRecord | FunctionRecord)}
+    files = FileAccess(library.tree.contents.get, lambda folder: sorted(library.entries.get(folder, ())))
+    records = []
+    for framework in all_frameworks():
+        for record in framework(files).records(zoo):
+            if not (isinstance(record, ClassRecord | FunctionRecord) and record.target in described):
+                records.append(record)
+    return records
+
+
+def lock_text(request: Request, zoo: Zoo, added: Sequence[Record]) -> str:
     """Return the text of a zoo's lockfile. Raises ZooIndexError if the machine's limits kept a file unread."""
     from indexer.lock import network
 
-    records = [request.record(), *zoo.records]  # first, since making them reads more files
+    records = [request.record(), *zoo.records, *added]  # first, since making them reads more files
     if cut_short := zoo.machine.library.cut_short:
         path, problem = min(cut_short.items())
         advice = "try again, or leave the file out with `exclude` in [tool.zoo-index]; no lockfile was written"

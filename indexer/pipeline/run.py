@@ -135,7 +135,8 @@ def _passes_recheck(request: Request, library: "Library", recheck: "Recheck") ->
 
 
 def _run_afresh(request: Request, library: "Library", wants_lock: bool) -> Outcome:
-    from indexer.pipeline.reading import lock_text, zoo_in
+    from indexer.lock.records import Registration
+    from indexer.pipeline.reading import framework_records, lock_text, zoo_in
 
     with zoo_in(library, request) as zoo:
         from indexer.checks.run import run_rules
@@ -143,7 +144,11 @@ def _run_afresh(request: Request, library: "Library", wants_lock: bool) -> Outco
         counts = Counter(kind for _, kind, _ in {entry.key for entry in zoo.entries})
         profiles = {entry.profile.name for entry in zoo.entries if entry.profile.name}
         # Before the rules, which may start more installed packages. The lockfile must not depend on those.
-        text = lock_text(request, zoo) if wants_lock else ""
+        text = ""
+        if wants_lock:
+            added = framework_records(zoo)
+            counts.update(record.kind for record in added if isinstance(record, Registration))
+            text = lock_text(request, zoo, added)
         results = Results() if request.named or request.command else run_rules(zoo)
         outcome = Outcome(
             findings=results.findings,

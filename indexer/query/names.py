@@ -23,7 +23,7 @@ def find(index: Index, text: str) -> Subject:
     """Return what a text means: `gptj`, `model:gptj`, `scope.Name`, a dotted path, or the last name of a class."""
     if not index.named(text):
         kind, _, name = text.partition(":")
-        if name and kind.replace("-", "_").isidentifier():
+        if name and kind.replace("-", "_").replace("/", "_").isidentifier():
             return _find_in_kind(index, name, kind)
         for definitions in (index.classes, index.functions, index.modules):
             if text in definitions:

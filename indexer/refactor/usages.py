@@ -36,6 +36,13 @@ def find_usages(sources: Sources, entry: Entry) -> Usages:
     return Usages([*sorted(found), *(Reference(place, "subclass") for place in heirs)], unfollowed)
 
 
+def find_usages_of_definition(sources: Sources, definition: Class | Function) -> Usages:
+    """Return the usages of a class or function that is not registered, and that a config names by its path."""
+    heirs = subclasses(sources.zoo, definition) if isinstance(definition, Class) else []
+    direct = sorted(set(_direct_uses(sources, definition)))
+    return Usages([*direct, *(Reference(place, "subclass") for place in heirs)], [])
+
+
 def _direct_uses(sources: Sources, definition: Class | Function) -> Iterator[Reference]:
     """Yield the uses that ask no registry, as in `dict(type=Saw)` or `_target_: shed.Saw`."""
     name = definition.definition.name

@@ -222,7 +222,6 @@ def _require_room(table: Table, path: KeyPath, place: Place | None, new_keys: Ne
     """Refuse a key that a mapping does not have and cannot take."""
     if new_keys == "allowed" or table.is_open:
         return
-    suggestion = suggest(str(path[-1]), map(str, table))
     if isinstance(table, Structured) and is_dataclass_node(table):
         problem = f"{table.schema.name} has no field {path[-1]!r}"
         advice = "remove it, or add the field"
@@ -231,6 +230,7 @@ def _require_room(table: Table, path: KeyPath, place: Place | None, new_keys: Ne
         advice = "put a + before it to add the key"
     else:
         return
+    suggestion = suggest(str(path[-1]), map(str, table))
     raise CompositionError(
         place or _NOWHERE, problem, advice, subject=spell(path), rule="unknown-key", suggestion=suggestion
     )

@@ -12,8 +12,8 @@ from indexer.frameworks.hydra.apps import App
 from indexer.frameworks.hydra.command_line import CommandLine
 from indexer.frameworks.hydra.composing import merge_files
 from indexer.frameworks.hydra.errors import AbsentPrimaryError, ChoiceError
-from indexer.frameworks.hydra.launches import check_launch, written_command_lines
 from indexer.frameworks.hydra.instantiation import InstantiationCheck, targets_in_overrides
+from indexer.frameworks.hydra.launches import check_launch, written_command_lines
 from indexer.frameworks.hydra.meanings import Meanings
 from indexer.frameworks.hydra.overrides import parse_override
 from indexer.frameworks.hydra.project import HydraProject
@@ -52,6 +52,7 @@ class HydraConfigs(ConfigSource):
         self._data_files = codebase.data_files
         self._targets = targets
         self.project = HydraProject(codebase.zoo.machine, self._queries, files)
+        self._loaded: dict[str, LoadedConfig] = {}
         self._resolvers = ResolverCheck(self.project)
         self._runs = RunCheck(self.project, targets, self._resolvers, self.checker)
         self._launches = codebase.launches
@@ -82,6 +83,11 @@ class HydraConfigs(ConfigSource):
         """Return what a file and those that it brings in set, each under the keys where the program finds it."""
         if not self.is_composed(path):
             return None
+        if path not in self._loaded:
+            self._loaded[path] = self._merge_own_files(path)
+        return self._loaded[path]
+
+    def _merge_own_files(self, path: str) -> LoadedConfig:
         holding = self._trials_holding.get(path, [])
         trial = next((trial for trial in holding if trial.head == path), holding[0] if holding else None)
         files = trial.own_files if trial and trial.head == path else {path}
@@ -108,6 +114,7 @@ class HydraConfigs(ConfigSource):
     def forget(self, path: str) -> None:
         self.project.folders.forget(path)
         if path.endswith((SUFFIX, ".yml")):
+            self._loaded.clear()
             for result in ("checked", "_trials_holding", "_misspelt_resolvers"):
                 vars(self).pop(result, None)
 

@@ -64,7 +64,8 @@ class Trial:
     def _brought_in_by(self, start: str, *, with_choices: bool) -> frozenset[str]:
         listed = defaultdict(list)
         for layer in self.composition.defaults.layers if self.composition else ():
-            if layer.file and (with_choices or not layer.is_choice):
+            # A script names the primary config and may store an option too, but that option does not bring it in.
+            if layer.file and layer.name != self.primary.name and (with_choices or not layer.is_choice):
                 listed[layer.place.file].append(layer.file.place.file)
         found = [start]
         for path in found:

@@ -23,4 +23,5 @@ from indexer.interpreter.stdlib import (  # noqa: F401
     sets,
     strings,
     typing,
+    urllib,
 )

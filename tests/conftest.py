@@ -1,3 +1,4 @@
+import importlib.metadata
 import os
 import shutil
 
@@ -38,6 +39,17 @@ def cli(capsys):
         return Result(status, *capsys.readouterr())
 
     return call
+
+
+@pytest.fixture(scope="session")
+def gymnasium_site(tmp_path_factory):
+    """A directory of packages with the real gymnasium, and nothing else."""
+    site = tmp_path_factory.mktemp("site")
+    distribution = importlib.metadata.distribution("gymnasium")
+    ignored = shutil.ignore_patterns("__pycache__", "assets", "img")
+    shutil.copytree(distribution.locate_file("gymnasium"), site / "gymnasium", ignore=ignored)
+    (site / f"gymnasium-{distribution.version}.dist-info").mkdir()
+    return site
 
 
 @pytest.fixture

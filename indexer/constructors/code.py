@@ -77,11 +77,15 @@ class Code:
         return self.reveal(converted)
 
     def variables(self, module_name: str) -> list[CodeValue]:
-        """Return the values of a module's variables."""
-        module = self.find(module_name)
-        if not isinstance(module, Module):
-            return []
-        return [from_interpreter(value) for value in module.scope.names.named().values()]
+        """Return the values of a module's variables, and of those that an installed one gets by `import *`."""
+        found: list[CodeValue] = []
+        names = [module_name]
+        for name in names:  # which grows meanwhile
+            module = self.find(name)
+            if isinstance(module, Module):
+                found += map(from_interpreter, module.scope.names.named().values())
+                names += [star for star in module.stars if module.is_dependency and star not in names]
+        return found
 
     def members(self, module_name: str) -> list[str] | None:
         """Return the names in a module, or None if it may have others."""

@@ -109,6 +109,14 @@ class Context(Tables, ABC):
     def can_import(self, name: str) -> bool | None:
         """Return True if a module is surely there, and otherwise None, since it may be installed."""
 
+    @abstractmethod
+    def look_into(self, value: Value) -> Value:
+        """Return what an installed module or class is, for code that goes through its members; or else the value."""
+
+    @abstractmethod
+    def is_looked_into(self, value: Value) -> bool:
+        """Return whether `look_into` has been given this very module or class."""
+
     # Running other code in the middle of a statement
 
     @contextmanager

@@ -7,14 +7,14 @@ Here `import big` runs nothing. The base does need its class, so `reveal` follow
 re-exports, and runs only the module that defines it.
 """
 
+import re
 from collections import defaultdict
-from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 
 from indexer.interpreter.imports import Importer
 from indexer.interpreter.known import is_outside, is_unclear, outside_name, primary, sequence_items
 from indexer.interpreter.modules import absolute_name
 from indexer.interpreter.standard_names import fixed_names
-from indexer.interpreter.trace import Moment
 from indexer.interpreter.values import (
     MISSING,
     Class,
@@ -31,6 +31,7 @@ from indexer.source import facts
 from indexer.workspace.finder import ModuleSpec
 from indexer.workspace.library import Library
 
+_STAR_IMPORT = re.compile(rb"import[\s\\]*\*")
 _Tried = set[tuple[str, ...]]
 """Each module, with the names in it, that one search has tried."""
 
@@ -60,8 +61,8 @@ class Dependencies(Importer):
         self.is_for_effect = False
         """The result of the call that is being made is thrown away."""
         self._revealed: dict[str, Value] = {}
+        self._looked_into: set[str] = set()
         self._binders_by_path: dict[str, dict[str, list[facts.Statement]]] = {}
-        self._postponed_calls: dict[Module, list[tuple[Moment, Callable[[], object]]]] = defaultdict(list)
 
     def is_modelled(self, value: Value) -> bool:
         """Return whether an outside value comes from the standard library, or from a package that is never read."""
@@ -76,21 +77,6 @@ class Dependencies(Importer):
     def followed_dependency(self, name: str) -> ModuleSpec | None:
         return self.finder.installed(name) if _package_of(name) in self.followed else None
 
-    def follow(self, package: str) -> None:
-        """Run an installed package when it is imported, and make up for the imports and calls passed over so far."""
-        if package in self.followed or not self.is_installed(External(package)):
-            return
-        self.followed.add(package)
-        for event in list(self.trace.imports):
-            if event.module is None and not event.is_vague and _package_of(event.name) == package:
-                with self.at_moment(event.at):
-                    self.import_module(event.name)
-        modules = [module for module in self._postponed_calls if _package_of(module.name) == package]
-        for module in modules:
-            for moment, call in self._postponed_calls.pop(module):
-                with self.at_moment(moment):
-                    call()
-
     def call_dependency(self, callee: Value, args: list[Value], keywords: Keywords) -> Value:
         is_for_effect = self.is_for_effect
         self.is_for_effect = False
@@ -104,9 +90,7 @@ class Dependencies(Importer):
             if not self._may_keep_arguments([*args, *keywords.values()], is_for_effect):
                 return MISSING
             if caller.is_dependency and self.frame is None and callers_package not in self.followed:
-                # This module runs only for one of its definitions. What else it does matters once it is followed.
-                self._postponed_calls[caller].append((self.now(), lambda: self.call(callee, args, keywords)))
-                return MISSING
+                return MISSING  # this module runs only for one of its definitions
         revealed = self.reveal(callee)
         if is_outside(revealed):
             return MISSING
@@ -139,6 +123,19 @@ class Dependencies(Importer):
             found = self._reveal_result(value)
         return value if is_unclear(found) else found
 
+    def look_into(self, value: Value) -> Value:
+        if isinstance(value, External):
+            self._looked_into.add(value.name)
+        return self.reveal(value)
+
+    def is_looked_into(self, value: Value) -> bool:
+        return isinstance(value, External) and value.name in self._looked_into
+
+    def run_installed(self, name: str) -> None:
+        """Run one installed module, without following its imports."""
+        if spec := self.finder.installed(name):
+            self._run_alone(spec)
+
     def _reveal_name(self, value: External) -> Value:
         if value.name not in self._revealed:
             self._revealed[value.name] = value  # until it is known, as imports may go in a circle
@@ -153,11 +150,16 @@ class Dependencies(Importer):
         result.content = Unknown()
         callee = self.reveal(result.of)
         if not is_outside(callee):
-            with self.perhaps_failing():
+            with self._as_maker_of(result), self.perhaps_failing():
                 result.content = self.reveal(primary(self.call(callee, result.args, result.keywords)))
             if isinstance(result.content, Instance) and not result.content.variable:
                 result.content.variable = result.variable
         return result.content
+
+    def _as_maker_of(self, result: Instance) -> AbstractContextManager[None]:
+        """What a call at the top of an installed module makes belongs to that module, whoever needs it first."""
+        spec = self.finder.installed(result.variable.rpartition(".")[0]) if result.variable else None
+        return self.as_top_level(self.module_at(spec)) if spec and spec.is_dependency else nullcontext()
 
     def _find_in_module(self, module: str, parts: list[str], tried: _Tried) -> Value:
         """Return what the dotted parts lead to from an installed module, or MISSING."""
@@ -176,11 +178,15 @@ class Dependencies(Importer):
         found: Value = MISSING
         if rest:
             found = self._find_in_module(submodule, rest, tried)
-        if found is MISSING and spec.path:
+        if found is MISSING and spec.path and self._may_bind(spec.path, first):
             found = self._find_bound_name(spec, parts, tried)
         if found is MISSING and not rest:
             found = self._find_in_module(submodule, [], tried)
         return found
+
+    def _may_bind(self, path: str, name: str) -> bool:
+        """Tell from a file's text whether it may have a name. A package that imports `*` from hundreds needs that."""
+        return self.library.holds(path, name) or bool(_STAR_IMPORT.search(self.library.content(path)))
 
     def _find_bound_name(self, spec: ModuleSpec, parts: list[str], tried: _Tried) -> Value:
         """Return what the parts lead to, where a module's own statements bind the first; or MISSING.

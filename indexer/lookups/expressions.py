@@ -1,33 +1,28 @@
-"""The half of the flow analysis that evaluates expressions. It makes a lookup wherever one reaches a registry."""
+"""The part of the flow analysis that evaluates expressions. It makes a lookup wherever one reaches a registry."""
 
 from __future__ import annotations
 
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import takewhile
 from typing import Protocol
 
+from indexer.installed.records import LibraryCall
+from indexer.interpreter import values
 from indexer.lookups.blocks import CodeBlock
 from indexer.lookups.holders import RegistryHolders
+from indexer.lookups.library_calls import LibraryLookups
 from indexer.lookups.options import Option, derived_from, inside, lookups_in, origins_in, symbols_in
-from indexer.lookups.passing import KeyChanges, filtered_copy, passed_by, seen_by_caller
-from indexer.lookups.queries import last_name, text_of
+from indexer.lookups.passing import KeyChanges, filtered_copy
+from indexer.lookups.queries import text_of
 from indexer.lookups.records import ANY_KEY, EACH, UNKNOWN_ORIGIN, ConfigFunctions, NameLookup, Origin
 from indexer.lookups.symbols import Definition, Symbols
 from indexer.lookups.ways_out import WaysOut
+from indexer.lookups.written import constructor_of, sole_binding, written_value
 from indexer.source import facts
-from indexer.source.argument_map import map_arguments
-
-_STRING_METHODS = frozenset(
-    "casefold lower lstrip partition removeprefix removesuffix replace rpartition rsplit rstrip split strip"
-    " upper".split()
-)
-"""The methods of `str` whose result is made of the string's own text."""
 
 Variables = dict[str, Sequence[Option | facts.Import]]
 """The options of each local variable. An import is resolved only when its name is used, as that may parse a file."""
-Keywords = dict[str | None, list[Option]]
-"""The options of each keyword of a call, with what `**` spreads under None."""
 
 
 class FlowContext(Protocol):
@@ -36,12 +31,13 @@ class FlowContext(Protocol):
     symbols: Symbols
     holders: RegistryHolders
     functions: ConfigFunctions
+    library_lookups: LibraryLookups
 
     def summary(self, function: Definition) -> Sequence[NameLookup]:
         """Return the lookups that a function makes of its parameters."""
 
 
-class ExpressionFlow:
+class ExpressionFlow(ABC):
     """The state of one function as it is read. Evaluating an expression adds to `lookups`."""
 
     def __init__(self, context: FlowContext, block: CodeBlock) -> None:
@@ -70,6 +66,9 @@ class ExpressionFlow:
             case facts.Attribute(owner, name):
                 return self._attribute(self.evaluate(owner), name)
             case facts.Subscript(owner, key):
+                if asked := self._context.library_lookups.meant_by(self._block, owner):
+                    template = replace(asked.as_template(LibraryCall(asked.function)), is_returned=True)
+                    return self._look_up([template], self.evaluate(key))
                 return self._item(self.evaluate(owner), key)
             case facts.Call():
                 return self._call(node)
@@ -102,7 +101,17 @@ class ExpressionFlow:
             if isinstance(option, facts.Constant):
                 option = Origin(literal=option)
             options.append(UNKNOWN_ORIGIN if option is None else option)
-        return options
+        is_global = all(isinstance(held, facts.Import) for held in candidates)
+        return options + self._written(self._block.path, name, options) if is_global else options
+
+    def _written(self, path: str, name: str, known: list[Option]) -> list[Option]:
+        """Return what a global is written as, unless it is `known` to be a registry, or is known as written already."""
+        is_registry = any(map(self._context.holders.held_in, symbols_in(known)))
+        if is_registry or any(origin.literal for origin in origins_in(known)) or path not in self._block.library.names:
+            return []
+        binding = sole_binding(self._symbols, path, name)
+        found = (written_value(binding), constructor_of(binding)) if binding else ()
+        return [option for option in found if option is not None]
 
     def _short_circuit(self, operands: Sequence[facts.Expression]) -> list[Option]:
         """Evaluate `a or b`, or `a and b`. Each operand but the last is a test."""
@@ -179,7 +188,12 @@ class ExpressionFlow:
         for lookup in lookups_in(owners):
             lookup.is_soft = False  # None has no such attribute
         members = [self._symbols.attribute(owner, name) for owner in symbols_in(owners)]
-        return [member for member in members if member is not None] or inside(owners, name)
+        found: list[Option] = [member for member in members if member is not None]
+        for owner in owners:
+            if isinstance(owner, values.Module) and owner.path:
+                written = self._written(owner.path, name, found)
+                found += written if found or not written else [UNKNOWN_ORIGIN, *written]
+        return found or inside([owner for owner in owners if not is_constructor(owner)], name)
 
     def _item(self, owners: list[Option], key: facts.Expression, *, is_soft: bool = False) -> list[Option]:
         names = self.evaluate(key)
@@ -215,124 +229,10 @@ class ExpressionFlow:
                 self.lookups.append(lookup)
         return returned or [UNKNOWN_ORIGIN]
 
-    # Calls
-
+    @abstractmethod
     def _call(self, call: facts.Call) -> list[Option]:
-        name = last_name(call.function)
-        if isinstance(call.function, facts.Attribute):
-            receivers = self.evaluate(call.function.value)
-            callees = self._attribute(receivers, name)
-        else:
-            receivers = []
-            callees = self.evaluate(call.function)
-        definitions = [callee for callee in callees if isinstance(callee, Definition)]
+        """Return what a call may give. `calls.py` has that."""
 
-        templates = self._lookups_by_convention(call, receivers, callees)
-        if templates:
-            return self._look_up(templates, self.evaluate(call.args[0]))
-        self._note_key_changes(call, origins_in(receivers))
-        if call.args and receivers and name in ("get", "pop") and not definitions:
-            return self._get(receivers, call)
 
-        arguments = [self.evaluate(argument) for argument in call.args]
-        keywords = {keyword.name: self.evaluate(keyword.value) for keyword in call.keywords}
-        for lookup in lookups_in(callees):
-            self._note_construction(lookup, call, keywords)
-        if not definitions:
-            return self._call_unread(call, receivers, arguments)
-        found = [option for callee in definitions for option in self._enter(callee, call, arguments, keywords)]
-        return [*lookups_in(found)] or derived_from(arguments[0] if arguments else [])
-
-    def _lookups_by_convention(
-        self, call: facts.Call, receivers: list[Option], callees: list[Option]
-    ) -> list[NameLookup]:
-        """Return the lookups that a call makes of its first argument, where the registry's own code was not read."""
-        if not call.args:
-            return []
-        holders = self._context.holders
-        method = last_name(call.function)
-        if receivers:
-            asked = [key for receiver in symbols_in(receivers) for key in holders.asked_by_method(receiver, method)]
-            # A `get` whose source we have, and could not follow, may well work on the name.
-            is_derived = method == "get" and any(isinstance(callee, Definition) for callee in callees)
-        else:
-            asked = [key for callee in symbols_in(callees) for key in holders.asked_by_function(callee)]
-            is_derived = True
-        has_default = len(call.args) > 1
-        origin = Origin(is_derived=is_derived)
-        return [NameLookup(key, origin, "", is_sure=not has_default, is_returned=bool(receivers)) for key in asked]
-
-    def _note_key_changes(self, call: facts.Call, mappings: list[Origin]) -> None:
-        key = call.args[0] if call.args else None
-        match last_name(call.function):
-            case "pop":
-                self.key_changes.take(mappings, key)
-            case "setdefault":
-                self.key_changes.add(mappings, key)
-            case "update":
-                self.key_changes.add(mappings, None)
-
-    def _note_construction(self, lookup: NameLookup, call: facts.Call, keywords: Keywords) -> None:
-        """Record that what a lookup found is called."""
-        # What is called in two ways, or where a refusal is caught, may take the keywords after all.
-        if lookup.call is None and not self.is_caught:
-            lookup.passing = passed_by(call, origins_in(keywords.get(None, [])))
-        else:
-            lookup.passing = None
-        lookup.is_soft = False  # None cannot be called
-        lookup.call = call
-
-    def _get(self, mappings: list[Option], call: facts.Call) -> list[Option]:
-        """Evaluate `mapping.get(key, default)`, or its `pop`."""
-        found = self._item(mappings, call.args[0], is_soft=True)
-        defaults = self._evaluate_all([default for default in call.args[1:] if default != facts.Constant(None)])
-        if defaults:
-            self.ways_out.note_fallback(lookups_in(found))
-        for default in origins_in(defaults):
-            if isinstance(default.literal, facts.Constant):
-                found = [*found, Origin(keys=(ANY_KEY,), literal=default.literal)]
-        return found
-
-    def _call_unread(self, call: facts.Call, receivers: list[Option], arguments: list[list[Option]]) -> list[Option]:
-        """Evaluate a call of a builtin, of a library's function, or of a method of plain data."""
-        functions = self._context.functions
-        if isinstance(call.function, facts.Attribute):
-            method = call.function.name
-            if method in ("update", "setdefault", "append"):
-                self._forget_literal(call.function.value)
-            if method in _STRING_METHODS:
-                return derived_from(receivers)
-            if method in functions.copy_methods and not arguments:
-                return receivers
-        callees = self._symbols.dotted_names(self._block, call.function)
-        if callees & functions.loaders:
-            return [Origin(is_document=True)]
-        if "builtins.dict" in callees and not arguments:
-            return [Origin(literal=call)]
-        if "builtins.dict" in callees and call.keywords:
-            self.key_changes.add(origins_in(arguments[0]), None)
-        if callees & functions.copiers and arguments:
-            return arguments[0]
-        return [UNKNOWN_ORIGIN]
-
-    def _enter(
-        self, callee: Definition, call: facts.Call, arguments: list[list[Option]], keywords: Keywords
-    ) -> list[Option]:
-        """Make the lookups of a callee's summary, for the arguments of one call."""
-        # After a `*`, the positions are unknown.
-        placed = list(takewhile(lambda argument: not isinstance(argument, facts.Starred), call.args))
-        positions = map_arguments(callee.open_parameters, len(placed), ()).positions
-        given: Keywords = {parameter: arguments[position] for parameter, position in positions.items()}
-        given |= keywords
-
-        found: list[Option] = []
-        for template in self._context.summary(callee):
-            if template.origin.parameter not in given:
-                continue
-            passing = None
-            if template.passing:
-                parameters = [parameter.name for parameter in callee.node.parameters]
-                origins = {name: origins_in(options) for name, options in given.items()}
-                passing = seen_by_caller(template.passing, parameters, call, origins)
-            found += self._look_up([replace(template, passing=passing)], given[template.origin.parameter])
-        return found
+def is_constructor(option: Option) -> bool:
+    return isinstance(option, Definition) and option.is_constructor

@@ -1,13 +1,14 @@
 """Goes once through a function, and follows its parameters, literals and keys to the registries that they reach.
 
-This file takes the statements, and `expressions.py` what is in them. Each branch is taken and each loop runs once.
-After a branch, a variable has the options of every way.
+This file takes the statements, and `expressions.py` and `calls.py` what is in them. Each branch is taken and each
+loop runs once. After a branch, a variable has the options of every way.
 """
 
 from collections import defaultdict
 from collections.abc import Sequence
 
 from indexer.lookups.blocks import CodeBlock
+from indexer.lookups.calls import CallFlow
 from indexer.lookups.expressions import ExpressionFlow, FlowContext
 from indexer.lookups.options import MAX_OPTIONS, Option, derived_from, lookups_in, origins_in
 from indexer.lookups.queries import text_of
@@ -18,7 +19,7 @@ from indexer.source import facts
 
 def find_lookups(context: FlowContext, block: CodeBlock, receiver: Receiver | None = None) -> list[NameLookup]:
     """Return the lookups that a block makes. For a method, `receiver` is the value of its first parameter."""
-    state = ExpressionFlow(context, block)
+    state = CallFlow(context, block)
     parameters = block.function.parameters if block.function else ()
     for parameter in parameters:
         state.variables[parameter.name] = _options_of(parameter)
@@ -43,7 +44,7 @@ def _options_of(parameter: facts.Parameter) -> list[Option]:
         return [KWARGS]
     if text_of(parameter.default) is None:
         return [Origin(parameter.name)]
-    return [Origin(parameter.name), Origin(keys=(parameter.name,), literal=parameter.default)]
+    return [Origin(parameter.name), Origin(keys=(parameter.name,), literal=parameter.default, is_default=True)]
 
 
 class _StatementFlow:

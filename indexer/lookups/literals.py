@@ -91,9 +91,10 @@ class LiteralNames:
     def _names(self) -> dict[str, list[_WrittenName]]:
         by_file: dict[str, list[_WrittenName]] = defaultdict(list)
         for lookup in self._resolver.lookup_search.lookups:
-            if lookup.path in self._library.names:
+            path = lookup.origin.file or lookup.path
+            if path in self._library.names:
                 for written in self._names_reaching(lookup):
-                    by_file[lookup.path].append(written)
+                    by_file[path].append(written)
         for path, names in by_file.items():
             self._library.expect_positions((path, written.constant.site) for written in names)
         return dict(by_file)
@@ -101,8 +102,7 @@ class LiteralNames:
     def _names_reaching(self, lookup: NameLookup) -> Iterator[_WrittenName]:
         origin = lookup.origin
         if isinstance(origin.literal, facts.Constant) and isinstance(origin.literal.value, str):
-            # A literal with keys is a default, and may be a placeholder that every run replaces.
-            yield _WrittenName(lookup, origin.literal, Certainty.LIKELY if origin.keys else Certainty.SURE)
+            yield _WrittenName(lookup, origin.literal, Certainty.LIKELY if origin.is_default else Certainty.SURE)
         elif len(origin.keys) == 1 and not origin.is_own_attribute:
             yield from self._option_defaults(lookup, attribute=origin.keys[0])
 
@@ -132,8 +132,10 @@ class LiteralNames:
         lookup = written.lookup
         name = str(written.constant.value)
         place = place_of(self._library, path, written.constant.site, name)
-        use = self._resolver.use(lookup, name, place, self._resolver.program(path), written.certainty)
-        if lookup.call and lookup.origin.literal is written.constant and not lookup.origin.keys:
+        use = self._resolver.use(lookup, name, place, self._resolver.program(lookup.path), written.certainty)
+        if path != lookup.path:
+            return use  # its arguments are written in another file
+        if lookup.call and lookup.origin.literal is written.constant and not lookup.origin.is_default:
             return self._with_arguments(use, lookup.call, place)
         if lookup.passing and lookup.passing.spread.literal:
             return self._with_passed_keywords(use, lookup.passing, place)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from indexer.lookups.records import EACH, KWARGS, UNKNOWN_ORIGIN, NameLookup, Origin
+from indexer.lookups.records import ANY_KEY, EACH, KWARGS, UNKNOWN_ORIGIN, NameLookup, Origin
 from indexer.lookups.symbols import Symbol
 from indexer.source import facts
 
@@ -45,7 +45,9 @@ def inside(owners: Iterable[Option], key: str) -> list[Option]:
         if not isinstance(owner, Origin) or owner.is_derived:
             found.append(Origin(keys=(key,)))
         elif owner.literal is not None:
-            found += (Origin(literal=part) for part in _parts(owner.literal, key))
+            is_default = owner.is_default or key == ANY_KEY
+            for part in _parts(owner.literal, key):
+                found.append(Origin(literal=part, file=owner.file, is_default=is_default))
         elif len(owner.keys) < _MAX_KEYS:
             found.append(owner.below(key))
     return found[:MAX_OPTIONS] or [UNKNOWN_ORIGIN]
@@ -54,11 +56,11 @@ def inside(owners: Iterable[Option], key: str) -> list[Option]:
 def _parts(literal: facts.Expression, key: str) -> Iterator[facts.Expression]:
     """Yield what a list or a dict that is written out has under a key."""
     match literal:
-        case facts.Display(_, items) if key == EACH:
+        case facts.Display(_, items) if key in (EACH, ANY_KEY):
             yield from items
         case facts.DictDisplay(items) if all(isinstance(item.key, facts.Constant) for item in items):
             for item in items:
-                if isinstance(item.key, facts.Constant) and item.key.value == key:
+                if isinstance(item.key, facts.Constant) and key in (item.key.value, ANY_KEY):
                     yield item.value
         case facts.Call(facts.Name("dict"), [], keywords):
             yield from (keyword.value for keyword in keywords if keyword.name == key)

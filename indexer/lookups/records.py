@@ -6,6 +6,7 @@ from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
+from indexer.installed.records import LibraryCall
 from indexer.source import facts
 
 EACH = "[]"
@@ -41,6 +42,10 @@ class Origin:
     """The keys start at the top of a YAML, JSON or TOML file that the code has loaded."""
     is_own_attribute: bool = field(default=False, compare=False)
     """The parameter is a method's `self` or `cls`."""
+    file: str = field(default="", compare=False)
+    """The file that has the literal, if that is a global."""
+    is_default: bool = field(default=False, compare=False)
+    """The literal is one choice of several, or a value that every run may replace."""
 
     @property
     def identity(self) -> Hashable:
@@ -108,6 +113,8 @@ class NameLookup:
     passing: Passing | None = None
     callers: tuple[str, ...] = ()
     """The name of the function, or the class, that makes the lookup. A script that calls one is taken to make it."""
+    library_call: LibraryCall | None = None
+    """The call of an installed library that the name is handed to. That library's own code then judges the name."""
 
     def fails_without(self, name: str) -> bool:
         """Tell whether the code surely fails if the registry lacks this name."""

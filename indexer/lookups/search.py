@@ -20,12 +20,13 @@ from indexer.interpreter.hierarchy import resolution_order
 from indexer.interpreter.standard_names import fixed_names
 from indexer.lookups.blocks import CodeBlock, code_blocks
 from indexer.lookups.flow import find_lookups
-from indexer.lookups.holders import RegistryHolders
+from indexer.lookups.holders import RegistryHolders, key_of
+from indexer.lookups.library_calls import LibraryLookups
 from indexer.lookups.queries import CodeQueries
 from indexer.lookups.records import STANDARD_FUNCTIONS, ConfigFunctions, NameLookup, Origin, RegistryKey
 from indexer.lookups.symbols import Definition, Receiver, Symbols
-from indexer.registries.ledger import Entry, Simulation
 from indexer.source import facts
+from indexer.zoo.reading import Reading
 
 _MAX_ROUNDS = 8
 """How many calls deep a name is followed."""
@@ -52,28 +53,28 @@ class _Entrance(NamedTuple):
 
 
 class LookupSearch:
-    def __init__(
-        self, machine: Simulation, entries: Sequence[Entry], queries: CodeQueries, functions: ConfigFunctions
-    ) -> None:
-        self._machine = machine
+    def __init__(self, reading: Reading, queries: CodeQueries, functions: ConfigFunctions) -> None:
+        self._machine = machine = reading.machine
+        self._installed = reading.installed
         self._library = machine.library
         self._queries = queries
-        self.entries = [entry for entry in entries if not entry.profile.scope]
+        self.entries = [entry for entry in reading.entries if not entry.profile.scope]
         """The registrations, but for those in registries with scopes, whose lookups follow a framework's rules."""
         self.holders = RegistryHolders(machine, self.entries)
         self.functions = functions | STANDARD_FUNCTIONS
         self._packages = self._installed_packages()
         self.symbols = Symbols(machine, self._packages)
+        self.library_lookups = LibraryLookups(reading.installed, self.symbols)
         self._defined_in: dict[str, set[str]] = defaultdict(set)
         """The files that define each function that has been found to make a lookup."""
         self._lookups: dict[Hashable, list[NameLookup]] = {}
         self._summaries: dict[Hashable, list[NameLookup]] = {}
 
     def _installed_packages(self) -> set[str]:
-        """Return the installed packages that make a registry or register into one."""
-        modules = [entry.owner for entry in self.entries]
-        modules += [table.owner for tables in self.holders.tables.values() for table in tables if table.owner]
-        return {module.name.partition(".")[0] for module in modules if module.is_dependency}
+        """Return the installed packages whose code is searched: those that may be given the tree's own configs."""
+        packages = {key_of(entry).package for entry in self.entries if not entry.owner.is_dependency}
+        packages.update(package for profile in self._machine.profiles for package in profile.libraries)
+        return packages & self._installed.surveys.keys()
 
     @cached_property
     def lookups(self) -> list[NameLookup]:
@@ -99,15 +100,14 @@ class LookupSearch:
         return self._summaries.get(function.key, ())
 
     def _installed_files(self) -> list[str]:
-        paths = []
-        for module in self._machine.modules.values():
-            if module.path and module.is_dependency and module.name.partition(".")[0] in self._packages:
-                paths.append(module.path)
-        return sorted(paths)
+        return [path for package in sorted(self._packages) for path in self._installed.files_of(package)]
 
     def _first_entrances(self) -> Iterator[_Entrance]:
         for dotted in self.holders.lookup_functions:
             yield _Entrance(dotted.rpartition(".")[2])
+        for asked in self.library_lookups:
+            name = asked.function.dotted.rpartition(".")[2]
+            yield from (_Entrance(name), _Entrance(name, _SUBSCRIPT))
         for holder, variables in self.holders:
             names = set(variables)
             methods = self.holders.conventional_methods(holder)
@@ -201,15 +201,19 @@ class LookupSearch:
             self._read_function(function, block)
             for lookup in self._lookups[function.key]:
                 lookup.callers = (block.class_name or function.node.name,)
-            if len(self._summaries[function.key]) > known_before and not block.class_name:
-                self._defined_in[function.node.name].add(path)
-                yield _Entrance(function.node.name)
+            is_callable_by_name = not block.class_name or function.node.name == "__init__"
+            if len(self._summaries[function.key]) > known_before and is_callable_by_name:
+                self._defined_in[block.class_name or function.node.name].add(path)
+                yield _Entrance(block.class_name or function.node.name)
 
     def _read_function(self, function: Definition, block: CodeBlock) -> None:
         lookups = find_lookups(self, block, function.receiver)
         self._lookups[function.key] = lookups
         # Two keys tell well enough where in a config a name is, so such a lookup is not followed into the callers.
         unplaced = [lookup for lookup in lookups if lookup.origin.parameter and len(lookup.origin.named_keys) < 2]
+        if block.class_name and function.receiver is None:
+            # A zoo's own classes are built through its registries, where `constructors` follows their arguments.
+            unplaced = [lookup for lookup in unplaced if lookup.library_call]
         self._summaries[function.key] = _merged(unplaced)
 
 

@@ -34,6 +34,8 @@ class Definition:
     node: facts.FunctionDef
     receiver: Receiver | None = None
     """For a method, the value of its first parameter."""
+    is_constructor: bool = False
+    """It is an `__init__` that is called by way of its class."""
 
     @property
     def key(self) -> tuple[int, int]:
@@ -42,7 +44,8 @@ class Definition:
     @property
     def open_parameters(self) -> Sequence[facts.Parameter]:
         """The parameters that a call's arguments fill."""
-        return self.node.parameters if self.receiver is None else self.node.parameters[1:]
+        is_bound = self.receiver is not None or self.is_constructor
+        return self.node.parameters[1:] if is_bound else self.node.parameters
 
 
 Symbol = Definition | values.External | values.Module | values.Class | values.Instance | values.Dict | facts.Constant

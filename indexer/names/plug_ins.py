@@ -1,21 +1,21 @@
-"""Tells whether a package that we have not read may add names to a registry.
+"""Finds the packages that may add names to a registry, reads those that can be read, and tells of the rest.
 
 A package can add to a registry only if it can reach it. An installed one shows that by its imports and its entry
 points. One that is not installed may build on an installed library, but not on the project that imports it, unless
 that project loads plug-ins.
 """
 
-import os
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
 from functools import cache, cached_property
 from itertools import islice
 from posixpath import dirname
 from typing import NamedTuple
 
+from indexer.installed.machines import package_of
 from indexer.interpreter.standard_names import fixed_names
-from indexer.interpreter.values import Module
 from indexer.lookups.queries import CodeQueries
-from indexer.registries.ledger import Simulation
+from indexer.workspace.distributions import python_files
+from indexer.zoo.reading import Reading
 
 _MAX_FILES = 200
 """How many files of an installed package are searched, from its top down. A plug-in is small, and registers early."""
@@ -32,46 +32,68 @@ class PlugIn(NamedTuple):
 
 
 class PlugIns:
-    def __init__(self, machine: Simulation, queries: CodeQueries) -> None:
-        self._machine = machine
-        self._library = machine.library
+    def __init__(self, reading: Reading, queries: CodeQueries) -> None:
+        self._reading = reading
+        self._machine = reading.machine
+        self._library = reading.machine.library
+        self._installed = reading.installed
         self._queries = queries
         self._imports_package = cache(self._find_import)
-        self._dependencies = cache(self._find_dependencies)
+        self._imported = cache(self._find_imported)
+        self._hosts_done: set[str] = set()
 
-    def reaching(self, registry_modules: Sequence[Module]) -> PlugIn | None:
-        """Return an unread package that may register with the registry that these modules make."""
-        for module in registry_modules:
-            home = module.name.partition(".")[0]
-            for group, package in self._entry_points:
-                if group.partition(".")[0] == home and self._is_unread(package, home):
-                    return PlugIn(package, is_installed=True)
-            for package in self._imported_by_scripts:
-                if self._is_unread(package, home) and self._may_reach(package, module):
-                    return PlugIn(package, self._library.locate(package) is not None)
+    def start(self, host: str) -> bool:
+        """Read what the plug-ins of an installed library register. Tell whether there were any to read."""
+        if host in self._hosts_done or host not in self._installed.surveys:
+            return False
+        self._hosts_done.add(host)
+        wanted = self._declared_for(host)
+        for package in sorted(self._installed.used_names):
+            if self._installed.has(package) and self._may_reach(package, host):
+                wanted.setdefault(package, [])
+        started = [self._installed.start(package, modules, plugs_into=host) for package, modules in wanted.items()]
+        if any(started):
+            self._reading.take_in()
+        return any(started)
+
+    def reaching(self, host: str, name: str) -> PlugIn | None:
+        """Return a package that may register a name with a registry of the package `host`, unseen by us."""
+        # How its entry points are loaded is for the host to say. It may put their names in a namespace, say.
+        for package in self._declared_for(host):
+            return PlugIn(package, is_installed=True)
+        # A script shows what is loaded along with the tree's own registry. A library's may be asked from any file.
+        for package in self._imported(only_by_scripts=host not in self._installed.surveys):
+            if self._may_reach(package, host) and not self._is_fully_read(package, host, name):
+                return PlugIn(package, self._library.locate(package) is not None)
         return None
 
-    def _is_unread(self, package: str, home: str) -> bool:
-        return package != home and package not in self._machine.followed and package not in self._library.files
+    def _is_fully_read(self, package: str, host: str, name: str) -> bool:
+        """Tell whether a plug-in registers as it is imported, and does not write this name in code that was not run."""
+        registries = [registry for survey in self._installed.surveys.get(package, ()) for registry in survey.registries]
+        if not any(registry.names and package_of(registry.name) == host for registry in registries):
+            return False
+        return not self._queries.has_string(name, among=self._files_of(package))
 
-    def _may_reach(self, package: str, registry_module: Module) -> bool:
-        home = registry_module.name.partition(".")[0]
-        if registry_module.is_dependency and package in self._dependencies(home):
+    def _may_reach(self, package: str, host: str) -> bool:
+        surveys = self._installed.surveys.get(host, ())
+        if package == host or package in self._library.files:
+            return False
+        if any(package in survey.imports for survey in surveys):
             return False  # what a library builds on does not build on that library
         if self._library.locate(package):
-            return self._imports_package(package, home)
-        return registry_module.is_dependency or self._loads_plug_ins
+            return self._imports_package(package, host)
+        return bool(surveys) or self._loads_plug_ins
 
-    @cached_property
-    def _imported_by_scripts(self) -> list[str]:
-        """The packages outside the tree and the standard library that scripts import."""
+    def _find_imported(self, *, only_by_scripts: bool) -> list[str]:
+        """Return the packages outside the tree and the standard library that its files import."""
         packages: set[str] = set()
         for path in self._queries.files:
             sketch = self._library.sketch(path)
-            if not sketch.is_script:
+            if only_by_scripts and not sketch.is_script:
                 continue
-            for statement in (*sketch.imports, *sketch.script_imports):
-                package = statement.module.partition(".")[0]
+            in_functions = () if only_by_scripts else sketch.lazy_imports
+            for statement in (*sketch.imports, *sketch.script_imports, *in_functions):
+                package = package_of(statement.module)
                 if statement.level or package in fixed_names("standard_library"):
                     continue
                 if not self._machine.finder.top(package, path, [dirname(path)]):
@@ -82,39 +104,32 @@ class PlugIns:
     def _loads_plug_ins(self) -> bool:
         return bool(self._queries.calls(*_ENTRY_POINT_LOADERS))
 
+    def _declared_for(self, host: str) -> dict[str, list[str]]:
+        """Return the other packages that have entry points in a group such as `host.envs`, each with their values."""
+        declared = defaultdict(list)
+        for group, value in self._entry_points:
+            package = package_of(value.partition(":")[0])
+            is_for_host = package_of(group) == host or group.startswith(f"{host}_")
+            if is_for_host and package != host and package not in self._library.files:
+                declared[package].append(value)
+        return dict(declared)
+
     @cached_property
     def _entry_points(self) -> list[tuple[str, str]]:
-        """The group and the top package of each entry point in the environment. Only metadata is read."""
+        """The group and the value of each entry point in the environment. Only metadata is read."""
         directories = list(self._library.environment.directories)
         if not directories:
             return []
         from importlib.metadata import distributions  # slow to import, and seldom needed
 
+        for directory in directories:
+            self._library.content(f"{directory}/")  # so that a kept result ends when a package is installed
         declared = [point for distribution in distributions(path=directories) for point in distribution.entry_points]
-        return sorted({(point.group, point.value.partition(":")[0].partition(".")[0].strip()) for point in declared})
+        return sorted({(point.group, point.value.partition("[")[0].replace(" ", "")) for point in declared})
 
     def _find_import(self, package: str, wanted: str) -> bool:
         """Tell whether an installed package imports another."""
-        return bool(self._queries.importers(wanted, among=islice(self._files_of(package), _MAX_FILES)))
+        return bool(self._queries.importers(wanted, among=self._files_of(package)))
 
-    def _files_of(self, package: str) -> Iterator[str]:
-        """Yield the Python files of an installed package, the shallowest first."""
-        module = self._machine.finder.installed(package)
-        if module is None:
-            return
-        if module.path and not module.directories:
-            yield module.path
-        directories = list(module.directories)
-        for directory in directories:
-            _, folders, names = next(os.walk(directory), (directory, [], []))
-            yield from (f"{directory}/{name}" for name in sorted(names) if name.endswith(".py"))
-            directories += [f"{directory}/{folder}" for folder in sorted(folders) if folder.isidentifier()]
-
-    def _find_dependencies(self, library: str) -> set[str]:
-        """Return the packages that the modules of an installed library import, as far as it has been read."""
-        packages: set[str] = set()
-        for module in self._machine.modules.values():
-            if module.path and module.is_dependency and module.name.partition(".")[0] == library:
-                statements = self._queries.import_statements(module.path)
-                packages.update(statement.module.partition(".")[0] for statement in statements if not statement.level)
-        return packages
+    def _files_of(self, package: str) -> list[str]:
+        return list(islice(python_files(self._library.locate(package)), _MAX_FILES))

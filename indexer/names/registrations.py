@@ -8,7 +8,7 @@ from posixpath import dirname
 from indexer.constructors.catalogue import Importing
 from indexer.constructors.uses import Program
 from indexer.interpreter.standard_names import fixed_names
-from indexer.interpreter.values import External
+from indexer.interpreter.values import External, Instance
 from indexer.lookups.blocks import CodeBlock
 from indexer.lookups.queries import CodeQueries, last_name, text_of
 from indexer.lookups.symbols import ModulePrefix
@@ -36,7 +36,6 @@ class ZooRegistrations:
         self._by_registry: dict[str, dict[str, list[Entry]]] = {}
         self._names_by_holder: dict[int, str] = {}
         self._foreign_by_directory: dict[str, frozenset[str]] = {}
-        self._started_modules: set[str] = set()
         self._deferred_files = cache(self._find_deferred_files)
 
     # Who holds which names
@@ -66,7 +65,10 @@ class ZooRegistrations:
         index = self._index()
         if isinstance(value, External):
             return value.name if value.name in index else None
-        return self._names_by_holder.get(id(value)) if index else None
+        if id(value) in self._names_by_holder:
+            return self._names_by_holder[id(value)]
+        # What an installed library has put in a registry is known before the registry itself has been made.
+        return value.variable if isinstance(value, Instance) and value.variable in index else None
 
     def hidden_by(self, registry: str, name: str) -> set[str]:
         """Return what may put a name in a registry in a way that we could not follow.
@@ -138,11 +140,7 @@ class ZooRegistrations:
             return True
         if not self._machine.is_installed(External(name)):
             return False
-        waiting = [module for module in (name, *modules) if module not in self._started_modules]
-        waiting = [module for module in waiting if self._library.locate(module)]
-        if waiting:
-            self._started_modules.update(waiting)
-            self.zoo.start_dependency(name, *waiting)
+        self.zoo.start_dependency(name, *modules)
         return True
 
     def foreign_packages(self, path: str) -> frozenset[str]:
@@ -172,6 +170,8 @@ class ZooRegistrations:
         """Tell whether something imports a package that is not here."""
         if self.has_module(package):
             return False
+        if any(package in survey.imports for survey in self.zoo.reading.installed.all_surveys):
+            return True
         failed = (event for event in self._machine.trace.imports if event.module is None)
         return any(event.name.partition(".")[0] == package for event in failed)
 

@@ -12,15 +12,18 @@ from indexer.configs.tree import Place
 from indexer.constructors.catalogue import Catalogue, Registry
 from indexer.constructors.code import Code
 from indexer.constructors.uses import NO_REGISTRY, Answer, Certainty, Program, Use
+from indexer.installed.records import LibraryCall
+from indexer.lock.kinds import in_words
 from indexer.lookups.holders import key_of
 from indexer.lookups.records import ConfigFunctions, NameLookup, RegistryKey
 from indexer.lookups.search import LookupSearch
 from indexer.names.deferred import DeferredRegistration
 from indexer.names.dotted import DottedPaths
+from indexer.names.plug_ins import PlugIns
 from indexer.names.registrations import ZooRegistrations
-from indexer.names.unseen import UnseenRegistrations
+from indexer.names.unseen import UnseenRegistrations, other_versions
 from indexer.plumbing.doubts import Doubt, Reason
-from indexer.plumbing.findings import Location, suggest
+from indexer.plumbing.findings import Location, Suggestion, suggest
 from indexer.plumbing.paths import relative
 from indexer.registries.ledger import Entry
 from indexer.zoo.assemble import Zoo
@@ -41,7 +44,9 @@ class NameResolver(Catalogue):
         self._zoo = zoo
         self._registrations = registrations
         self._functions = functions
-        self._installed = InstalledSource(zoo, self.scripts)
+        self._installed_source = InstalledSource(zoo, self.scripts)
+        self._installed = zoo.reading.installed
+        self._plug_ins = PlugIns(zoo.reading, self.queries)
         self._dotted = DottedPaths(code, registrations)
         self._found: dict[Hashable, Answer] = {}
 
@@ -50,30 +55,18 @@ class NameResolver(Catalogue):
     @cached_property
     def lookup_search(self) -> LookupSearch:
         self._start_libraries()
-        return LookupSearch(self.machine, self._zoo.reading.entries, self.queries, self._functions)
+        return LookupSearch(self._zoo.reading, self.queries, self._functions)
 
     def _start_libraries(self) -> None:
-        """Read what the installed libraries register that a profile knows, and that the tree may ask for names."""
+        """Read what the installed libraries register that the tree's code or configs may ask for names."""
+        has_started = self._installed.start_for_lookups()
         has_yaml = any(path.endswith((".yaml", ".yml")) for path in self.machine.library.tree.contents)
-        for profile in self.machine.profiles:
-            for dotted in profile.lookups:
-                package = dotted.partition(".")[0]
-                if self.queries.importers(package, among=self.queries.files_holding(dotted.rpartition(".")[2])):
-                    self.holdings.load_package(package)
         for profile in self.machine.profiles if has_yaml else ():
-            for package in filter(self.machine.finder.installed, profile.libraries):
-                modules = self._imported_from(package)
-                if modules:
-                    self.holdings.load_package(package, *modules)
-
-    def _imported_from(self, package: str) -> list[str]:
-        """Return the dotted names under a package that the tree imports. Some of them are modules."""
-        names: set[str] = set()
-        for path in self.queries.importers(package):
-            for statement in self.queries.import_statements(path):
-                if not statement.level and statement.module.partition(".")[0] == package:
-                    names.update((statement.module, f"{statement.module}.{statement.name}"))
-        return sorted(names)
+            for package in filter(self._installed.has, profile.libraries):
+                if package in self._installed.used_names:
+                    has_started |= self._installed.start(package)
+        if has_started:
+            self._zoo.reading.take_in()
 
     @cached_property
     def registered(self) -> Mapping[RegistryKey, Mapping[str, Sequence[Entry]]]:
@@ -86,7 +79,7 @@ class NameResolver(Catalogue):
             kinds_in_configs = {declared.kind for declared in profile.names}
             for registrar in profile.registrars:
                 registry_key = RegistryKey(registrar.registry, registrar.kind)
-                if registry_key.package in self.machine.followed and registrar.kind in kinds_in_configs:
+                if registry_key.package in self._installed.surveys and registrar.kind in kinds_in_configs:
                     found.setdefault(registry_key, {})
         return dict(found)
 
@@ -95,7 +88,7 @@ class NameResolver(Catalogue):
 
     @cached_property
     def unseen(self) -> UnseenRegistrations:
-        return UnseenRegistrations(self._zoo, self.lookup_search, self.queries, self.scripts)
+        return UnseenRegistrations(self._zoo, self.lookup_search, self._plug_ins, self._registrations)
 
     # Making uses
 
@@ -105,6 +98,9 @@ class NameResolver(Catalogue):
 
     def use(self, lookup: NameLookup, name: str, place: Place, program: Program, certainty: Certainty) -> Use:
         """Return the use that a name makes by way of a lookup. It is only possible if the code has a way out."""
+        if lookup.library_call and not lookup.origin.is_derived:
+            written = Use("", name, None, place, program, certainty=certainty)
+            return self._use_of_library(lookup, lookup.library_call, written)
         known = self.registered.get(lookup.registry_key, {})
         if name not in known and lookup.origin.is_derived:
             stem = name.partition(".")[0]  # what follows a dot is a tag, as in `net50.pretrained`
@@ -118,6 +114,27 @@ class NameResolver(Catalogue):
         registry, kind = lookup.registry_key
         return Use(registry, name, None, place, program, certainty=certainty, kind=kind)
 
+    def _use_of_library(self, lookup: NameLookup, call: LibraryCall, written: Use) -> Use:
+        """Return a use as a library's own lookup takes it: with its name as that is sought, and in which registry."""
+        reply = self._installed.ask(call, str(written.name))
+        if reply.verdict == "refused" and self.take_in_plug_ins(lookup.registry_key):
+            reply = self._installed.ask(call, str(written.name))
+        registry_key = RegistryKey(reply.registry, reply.kind) if reply.registry else lookup.registry_key
+        is_known = reply.name in self.registered.get(registry_key, {})
+        is_judged = reply.verdict == ("found" if is_known else "refused")
+        certainty = written.certainty if is_judged and lookup.fails_without(written.name) else Certainty.POSSIBLE
+        use = replace(written, registry=registry_key.registry, kind=registry_key.kind, certainty=certainty)
+        return _as_sought(use, reply.name, is_known=is_known)
+
+    def take_in_plug_ins(self, registry_key: RegistryKey) -> bool:
+        """Read the installed packages that add to a library's registries. Tell whether there were new ones."""
+        if not self._plug_ins.start(registry_key.package):
+            return False
+        self.lookup_search.entries = [entry for entry in self._zoo.reading.entries if not entry.profile.scope]
+        vars(self).pop("registered", None)
+        self._found.clear()
+        return True
+
     def doubt_about(self, lookup: NameLookup, use: Use) -> Doubt | None:
         """Return a doubt if a name is not registered, and goes unreported because of what the code may do with it."""
         if use.certainty is not Certainty.POSSIBLE or use.place is None or not use.name:
@@ -127,6 +144,8 @@ class NameResolver(Catalogue):
         code = relative(lookup.path, self._zoo.base) if lookup.path in self.machine.library.names else "library code"
         if not lookup.fails_without(use.name):
             reason, cause = Reason.NOT_FOLLOWED, f"what {code} does with a name that is not registered"
+        elif lookup.library_call and not lookup.origin.is_derived:
+            reason, cause = Reason.NOT_FOLLOWED, f"what {lookup.library_call.function.dotted} does with it"
         elif lookup.origin.is_derived:
             reason, cause = Reason.CHANGED_BY_CODE, code
         else:
@@ -202,7 +221,7 @@ class NameResolver(Catalogue):
 
     def _unless_hidden(self, answer: Answer, entry: Entry, program: Program) -> Answer:
         """Return the answer, unless the program imports an installed copy of the package that lacks the name."""
-        hidden = self._installed.hidden_from(program.imports, entry)
+        hidden = self._installed_source.hidden_from(program.imports, entry)
         if hidden is None:
             return answer
         script, package = hidden
@@ -217,6 +236,8 @@ class NameResolver(Catalogue):
     def _not_loaded(self, registry_key: RegistryKey, name: str, program: Program) -> Answer:
         """Answer for a name that no module of the program registers as it is imported."""
         entries = self.registered[registry_key].get(name, ())
+        if not entries and self._installed.tagged_names(registry_key.registry, name.partition(".")[0]) is not None:
+            return self._unknown(registry_key, name)  # no one else adds a tag to a library's name
         may_run, never_run = [], []
         for registration in self.unseen.deferred(registry_key):
             if not registration.may_be(name):
@@ -246,9 +267,9 @@ class NameResolver(Catalogue):
         package = registry.partition(".")[0]
         known = self.machine.ledger.registries.get(registry)
         is_known_by_profile_only = known is None or (hiders == {registry} and not known.is_open)
-        if is_known_by_profile_only and hiders <= {registry} and package in self.machine.followed:
+        if is_known_by_profile_only and hiders <= {registry} and package in self._installed.surveys:
             # Its library is installed, and cannot register a name whose first word it never writes.
-            if not self._installed.may_make_name(package, re.split(r"[\W_]", name)[0]):
+            if not self._installed_source.may_make_name(package, re.split(r"[\W_]", name)[0]):
                 return None
         elif not hiders:
             return None
@@ -285,7 +306,10 @@ class NameResolver(Catalogue):
 
     def _unknown(self, registry_key: RegistryKey, name: str) -> Answer:
         problem = f"{name!r} is not in {registry_key.registry}"
-        if len(self._kinds_of(registry_key.registry)) > 1:
+        is_installed = registry_key.package in self._installed.surveys
+        if is_installed:
+            problem = f"{self._installed.label(registry_key.package)} has no {in_words(registry_key.kind)} {name!r}"
+        elif len(self._kinds_of(registry_key.registry)) > 1:
             problem += f" as a {registry_key.kind}"
         answer = Answer("unknown", None, registry_key.registry, name, problem)
 
@@ -297,9 +321,20 @@ class NameResolver(Catalogue):
             return replace(answer, advice=f"{relative(path, self._zoo.base)} defines it, and does not register it")
         known = list(self.registered[registry_key])
         known += [registration.name for registration in self.unseen.deferred(registry_key) if registration.is_whole]
+        known += self._installed.tagged_names(registry_key.registry, name.partition(".")[0]) or ()
         has_namespaces = any("/" in other for other in known)  # a name that lacks its namespace is further off
         suggestion = suggest(name, known, 0.6 if has_namespaces else 0.7)
+        if versions := other_versions(name, known):
+            suggestion = Suggestion(name, tuple(versions))
         return replace(answer, advice=suggestion.question or "register it, or name another", suggestion=suggestion)
+
+
+def _as_sought(use: Use, sought: str, *, is_known: bool) -> Use:
+    """Return a use under the name that a library seeks for it. An unknown name stays as written, less any tag."""
+    if use.place and use.name.startswith(sought):
+        end_column = max(use.place.column, use.place.end_column - len(use.name) + len(sought))
+        return replace(use, name=sought, place=use.place._replace(end_column=end_column))
+    return replace(use, name=sought) if is_known else use
 
 
 def _delimited_words(name: str) -> str:

@@ -1,33 +1,33 @@
 """Tells whether code that we did not run may put a name in a registry, in which case its absence proves nothing."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 
 from indexer.constructors.uses import Answer, Program
 from indexer.interpreter.values import Module
 from indexer.lookups.holders import key_of
-from indexer.lookups.queries import CodeQueries
 from indexer.lookups.records import RegistryKey
 from indexer.lookups.search import LookupSearch
 from indexer.names.deferred import DeferredRegistration, DeferredSearch
 from indexer.names.plug_ins import PlugIns
+from indexer.names.registrations import ZooRegistrations
 from indexer.plumbing.doubts import Reason
 from indexer.plumbing.paths import relative
 from indexer.plumbing.spelling import intended
 from indexer.zoo.assemble import Zoo
-from indexer.zoo.scripts import Scripts
 
+_VERSION = re.compile(r"-v\d+$")
 _NUMBER = re.compile(r"\d+")
 
 
 class UnseenRegistrations:
-    def __init__(self, zoo: Zoo, search: LookupSearch, queries: CodeQueries, scripts: Scripts) -> None:
+    def __init__(self, zoo: Zoo, search: LookupSearch, plug_ins: PlugIns, registrations: ZooRegistrations) -> None:
         self._zoo = zoo
         self._search = search
-        self._queries = queries
-        self._scripts = scripts
-        self._plug_ins = PlugIns(zoo.machine, queries)
+        self._queries = registrations.queries
+        self._scripts = registrations.scripts
+        self._plug_ins = plug_ins
         self.deferred = cache(self._find_deferred)
         self._callers = cache(self._find_callers)
 
@@ -76,7 +76,8 @@ class UnseenRegistrations:
         if source := self._code_without_facts([table.owner for table in tables if table.owner], name):
             return Answer.open(Reason.NOT_FOLLOWED, f"what {source} registers", registry_key.registry, name)
 
-        plug_in = self._plug_ins.reaching([table.owner for table in tables if table.owner])
+        is_read = bool(tables) or registry_key.package in self._zoo.reading.installed.surveys
+        plug_in = self._plug_ins.reaching(registry_key.package, name) if is_read else None
         if plug_in is None:
             return None
         if plug_in.is_installed:
@@ -102,15 +103,22 @@ class UnseenRegistrations:
 
     def _is_slip(self, registry_key: RegistryKey, name: str, deferred: Sequence[DeferredRegistration]) -> bool:
         """Tell whether a name is a misspelling of a known one, and nothing suggests that it is a name of its own."""
-        known = {entry.name for entry in self._search.entries if key_of(entry) == registry_key}
-        known.update(registration.name for registration in self.deferred(registry_key) if registration.is_whole)
-        meant = intended(name, known)
-        if not meant or any(differ_by_number(name, other) for other in meant):
+        known = [entry.name for entry in self._search.entries if key_of(entry) == registry_key]
+        known.extend(registration.name for registration in self.deferred(registry_key) if registration.is_whole)
+        meant = other_versions(name, known) or intended(name, known)
+        is_of_family = not other_versions(name, meant) and any(differ_by_number(name, other) for other in meant)
+        if not meant or is_of_family:
             return False
         if self._queries.defines(name) or self._queries.sets(name):
             return False
         computing = sorted({registration.path for registration in deferred if not registration.is_whole})
         return not self._queries.has_string(name, among=computing)
+
+
+def other_versions(name: str, known: Iterable[str]) -> list[str]:
+    """Return `Maze-v3` and `Maze-v2` for `Maze-v1`, the latest registered first."""
+    stem = _VERSION.sub("", name)
+    return [other for other in known if _VERSION.sub("", other) == stem and other != name][::-1]
 
 
 def differ_by_number(name: str, other: str) -> bool:

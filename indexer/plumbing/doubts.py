@@ -16,6 +16,8 @@ class Reason(Enum):
 
     NOT_INSTALLED = "{} is not installed", "install it, or name its environment with --python"
     """The cause is the package."""
+    NO_ENVIRONMENT = "no environment was found to read {} from", "activate one that has it, or name one with --python"
+    """The cause is the package."""
     FILE_SKIPPED = "{}", "mend the file, or leave it out with `exclude`"
     """The cause is what is wrong with the file, as in "it is not UTF-8 text"."""
     OUTSIDE_ROOTS = "{} is outside the roots", "name it too, or add it to `roots` or to `exclude`"

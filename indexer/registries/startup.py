@@ -4,14 +4,14 @@ Each of these is a program of its own, a fresh start of Python, so that the ledg
 """
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from fnmatch import fnmatchcase
 from posixpath import basename, dirname
 
 from indexer.interpreter.guards import Guard
 from indexer.interpreter.known import sequence_items, text_of
-from indexer.interpreter.values import External, Function, Instance, Module, tick
+from indexer.interpreter.values import Function, Instance, Module, tick
 from indexer.plumbing.paths import is_within
 from indexer.registries.ledger import Program, ProgramKind, RegisteredDirectory, Simulation
 from indexer.registries.profiles.schema import Profile, Scan
@@ -61,23 +61,22 @@ def run_script(simulation: Simulation, path: str) -> None:
             simulation.import_file(path)
 
 
-def start_dependency(simulation: Simulation, package: str, modules: Sequence[str] = ()) -> None:
-    """Fill the registries of an installed package, as importing it and these of its modules and using it would."""
-    is_done = package in simulation.followed and all(simulation.module_table.get(name) for name in modules)
-    if is_done or not simulation.is_installed(External(package)):
-        return
-    simulation.follow(package)
-    with running(simulation, "dependency", package):
-        for name in (package, *modules):
-            simulation.import_module(name)
-        loaded = [module for module in simulation.modules.values() if module.name.startswith(f"{package}.")]
-        for profile in simulation.profiles:
-            for name in profile.startup.modules:
-                if simulation.finder.installed(f"{package}.{name}"):
-                    simulation.import_module(f"{package}.{name}")
-            if profile.startup.locations:
-                for module in loaded:
-                    _import_locations(simulation, module, profile.startup.locations)
+def start_installed(simulation: Simulation, package: str) -> None:
+    """Fill the registries of an installed package whose imports are followed, as importing and using it would."""
+    simulation.import_module(package)
+    for profile in simulation.profiles:
+        for name in (*profile.startup.modules, "registry") if profile.startup.locations else profile.startup.modules:
+            if simulation.finder.installed(f"{package}.{name}"):
+                simulation.import_module(f"{package}.{name}")
+
+
+def import_all_locations(simulation: Simulation, package: str) -> None:
+    """Import the modules that fill the registries which a package has made so far."""
+    loaded = [module for module in simulation.modules.values() if module.name.startswith(f"{package}.")]
+    for profile in simulation.profiles:
+        if profile.startup.locations:
+            for module in loaded:
+                _import_locations(simulation, module, profile.startup.locations)
 
 
 def _take_turns(

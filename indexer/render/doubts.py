@@ -10,6 +10,7 @@ _MOST_CAUSES = 3
 """How many packages, folders or registries the line names for one reason."""
 _MANY = {
     Reason.NOT_INSTALLED: "{places}, for lack of {causes}",
+    Reason.NO_ENVIRONMENT: "{places}, as no environment was found to read {causes} from",
     Reason.FILE_SKIPPED: "{files} that could not be read",
     Reason.OUTSIDE_ROOTS: "{causes}, outside the roots",
     Reason.NOT_HERE: "{places}, for lack of {causes}",

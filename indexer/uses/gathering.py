@@ -24,6 +24,7 @@ from indexer.uses.data_files import find_data_files
 from indexer.uses.entry_points import EntryPoints
 from indexer.uses.key_changes import KeyChanges
 from indexer.uses.launch_check import LaunchCheck
+from indexer.uses.library_calls import LibraryCalls
 from indexer.uses.overrides import Overrides
 from indexer.zoo.assemble import Zoo
 
@@ -43,6 +44,7 @@ class Uses:
         self.code_paths = CodePaths(codebase)
         self._code_sources: list[UseSource] = [
             LiteralNames(zoo.machine.library, codebase.resolver, codebase.checker),
+            LibraryCalls(codebase),
             *(source for source in of_frameworks if not isinstance(source, ConfigSource)),
             Overrides(codebase.resolver, self.data.names, codebase.data_checker),
             self.code_paths,

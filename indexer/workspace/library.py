@@ -46,6 +46,7 @@ class Library:
         self.notes = RunNotes()
         self.progress = progress or no_progress
         self.parser = Parser(tree, self.content, cache, pool, self.progress)
+        self.pool = pool
 
         module_names = name_modules(tree)
         self.names = module_names.files

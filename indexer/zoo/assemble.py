@@ -9,7 +9,6 @@ from indexer.lock.hierarchy import Hierarchy
 from indexer.lock.records import ClassRecord, Record
 from indexer.lock.upstreams import Upstreams
 from indexer.plumbing.findings import Location
-from indexer.registries import startup
 from indexer.registries.ledger import Entry, Simulation
 from indexer.registries.profiles.schema import Profile
 from indexer.workspace.library import Library
@@ -87,9 +86,7 @@ class Zoo:
 
     def start_dependency(self, package: str, *modules: str) -> None:
         """Read the registrations that an installed package makes as it starts, and those of more of its modules."""
-        imports_before = len(self.machine.trace.imports)
-        startup.start_dependency(self.machine, package, modules)
-        if len(self.machine.trace.imports) > imports_before:
+        if self.reading.installed.start(package, modules):
             self.reading.take_in()
 
 

@@ -9,7 +9,7 @@ from indexer.graph.clashes import Clashes
 from indexer.graph.load_order import LoadOrder
 from indexer.graph.loading import Loading
 from indexer.graph.suspects import scripts_that_may_clash
-from indexer.interpreter.values import External
+from indexer.installed.service import InstalledLibraries
 from indexer.registries import startup, tables
 from indexer.registries.candidates import Search
 from indexer.registries.declarations import apply_choices, claim_declared, note_unmatched
@@ -49,11 +49,13 @@ class Reading:
         self._choices = choices
         self.registrars = machine.overlay = Registrars(machine)
         self._tables = tables.TableReader(machine)
+        self.installed = InstalledLibraries(machine)
 
         self._start_tree()
         declared = claim_declared(machine)
+        for package in sorted(self.installed.registered_with()):
+            self.installed.start(package)
         self._read_trace()
-        self._start_dependencies()
 
         self.loading = Loading(machine)
         self.clashes = Clashes(machine, self.loading)
@@ -90,24 +92,6 @@ class Reading:
         registering = {listing.path: partial(manifests.register_listing, machine, listing) for listing in listings}
         startup.start(machine, candidates, registering)
 
-    def _start_dependencies(self) -> None:
-        """Start the installed packages whose registries are in use. Reading one may show that another is, too."""
-        while packages := self._dependencies_in_use() - self.machine.followed:
-            for package in sorted(packages):
-                startup.start_dependency(self.machine, package)
-            self._read_trace()
-
-    def _dependencies_in_use(self) -> set[str]:
-        """Return the installed packages whose own registries the tree registers with."""
-        machine = self.machine
-        registries = {entry.registry for entry in machine.ledger.entries if not entry.owner.is_dependency}
-        packages = {registry.partition(".")[0] for registry in registries}
-        for (table, _), (registry, _) in machine.ledger.tables.items():
-            if registry in registries and table.owner and table.owner.is_dependency:
-                packages.add(table.owner.name.partition(".")[0])
-        installed = [package for package in packages if machine.is_installed(External(package))]
-        return {package for package in installed if not machine.finder.library_package(package)}
-
     def _run_scripts_that_may_clash(self) -> None:
         scripts = scripts_that_may_clash(self.machine, self.loading)
         for path in scripts:
@@ -121,6 +105,7 @@ class Reading:
         """Add to the ledger what no profile's registrar has: discovered registries, and the stores into tables."""
         discover(self.machine)
         self._tables.read()
+        self.installed.drop_second_entries()
 
     def _settled_entries(self) -> list[Entry]:
         resolve_paths(self.machine)

@@ -142,7 +142,7 @@ def _attribute_holders(owner: Value) -> list[Value]:
 @model("builtins.dir")
 def list_names(context: Context, owner: Value = MISSING) -> Value:
     """Return what `dir` gives: the certain names in order, and then gaps for the others."""
-    owner = context.scope.module if owner is MISSING else resolve_pending(owner)
+    owner = context.scope.module if owner is MISSING else context.look_into(resolve_pending(owner))
     if not isinstance(owner, Module | Class | Instance) or is_unclear(owner):
         return context.unknown(owner)
     names: list[Value] = []
@@ -229,7 +229,9 @@ def _getattr(context: Context, owner: Value, name: Value, default: Value = MISSI
         context.overlay.unknown_attribute(owner, name)
         return context.unknown(name, owner, via="getattr")
     if default is MISSING:
-        return context.attribute(owner, text)
+        found = context.attribute(owner, text)
+        # A module whose members were listed has been read. So must these be, to tell what each of them is.
+        return context.look_into(found) if context.is_looked_into(owner) else found
     found = context.find_attribute(owner, text)
     if found is MISSING:
         return default

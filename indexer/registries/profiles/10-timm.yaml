@@ -19,3 +19,5 @@ registrars:
 lookups: {timm.create_model: timm.models, timm.*.create_model: timm.models}
 ignore: [register_notrace_*]
 skip: ["*._registry.generate_default_cfgs"]
+# A wrong tag raises only deep inside the model's function, from tables that the skipped call would fill.
+tags: {call: "*._registry.generate_default_cfgs", unless: pretrained_cfg}

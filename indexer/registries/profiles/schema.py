@@ -130,6 +130,16 @@ class Section:
 
 
 @dataclass(frozen=True)
+class Tags:
+    """Where a library lists what may follow a name and a dot, as `a1` does in `net50.a1`."""
+
+    call: str
+    """The function that a module gives a dict whose keys are its names with their tags."""
+    unless: str = ""
+    """The keyword of a lookup that makes it pass over the tag."""
+
+
+@dataclass(frozen=True)
 class Profile:
     """One library's conventions, or those that a team declares for its own registry."""
 
@@ -144,6 +154,7 @@ class Profile:
     renaming_decorators: tuple[str, ...] = ()
     ignore: tuple[str, ...] = ()
     skip: tuple[str, ...] = ()
+    tags: Tags | None = None
     removers: tuple[str, ...] = ("pop", "remove", "__delitem__")
     same_registry: tuple[str, ...] = ()
     also_same: tuple[tuple[str, ...], ...] = ()

@@ -1,0 +1,283 @@
+"""Follows a library's own function with a name in hand, to see what it does with that name.
+
+create("hub:net50")  # takes the name apart, and never asks the registry: open
+create("Net50.tag")  # lowers the case, cuts off the tag, and has it: found
+create("nett50")     # asks, is told no, and surely raises: refused
+"""
+
+from collections import defaultdict
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal, NamedTuple
+
+from indexer.installed.code import InstalledCode
+from indexer.installed.machines import LibraryMachine, package_of
+from indexer.installed.records import LibraryCall, LibraryFunction, Reply, Survey, TableAddress
+from indexer.installed.tables import container_at, containers_of, fill, opaque_definition
+from indexer.interpreter import operators
+from indexer.interpreter.known import content_of, is_outside, primary, unwrapped
+from indexer.interpreter.standard_names import fixed_names
+from indexer.interpreter.state import STEPS, Attempt, RaisedError
+from indexer.interpreter.values import (
+    MISSING,
+    Dict,
+    External,
+    Function,
+    Gap,
+    Instance,
+    Keywords,
+    Module,
+    Native,
+    Partial,
+    Scope,
+    Table,
+    Unknown,
+    Value,
+)
+from indexer.plumbing.codec import Json
+from indexer.source import facts
+
+_MADE_UP_NAME = "zqxmadeup"
+"""A name that no library has, and that lowering or splitting leaves as it is."""
+_MAX_KEYS = 3
+"""How deep inside a config a function may find its name."""
+_ANY_ERROR = Attempt((External("builtins.BaseException"),))
+_KEY_ERROR = External("builtins.KeyError")
+
+
+class _Search(NamedTuple):
+    """One search for a key in a dict or a set that outlives the call."""
+
+    table: Table
+    prefix: tuple[Hashable, ...]
+    name: str
+    found: Value
+
+
+@dataclass
+class _Attempted:
+    """What one call came to."""
+
+    searches: list[_Search]
+    surely_raises: bool = False
+    imports: tuple[str, ...] = ()
+    """What it imports on the way that is not read. A name that was not worked out is the empty string."""
+    stored_in: tuple[Table, ...] = ()
+
+
+class AskingMachine(LibraryMachine):
+    """Runs a library's modules only as a call needs them, and fills their dicts from surveys."""
+
+    def __init__(self, code: InstalledCode, package: str, surveys: Sequence[Survey] = ()) -> None:
+        super().__init__(code, package, [])
+        self._surveys = surveys
+        self._registries: dict[tuple[Table, tuple[Hashable, ...]], tuple[str, str]] = {}
+        self._searches: list[_Search] = []
+        self._has_found = False
+        """The call has found its component. What it goes on to do with that is not followed into further modules."""
+
+    # Running
+
+    def run_module(self, module: Module) -> None:
+        searches, self._searches = self._searches, []
+        super().run_module(module)
+        self._searches = searches
+        kept = [table for survey in self._surveys for table in survey.tables if table.address.module == module.name]
+        with self.as_top_level(module):
+            for table in kept:
+                if (container := container_at(module, table.address.steps)) is not None:
+                    fill(self, container, table)
+        self._note_registries(module)
+
+    def _note_registries(self, module: Module) -> None:
+        """Find a module's registries, and give each the names that a profile has entered without a store."""
+        registries = [registry for survey in self._surveys for registry in survey.registries]
+        names: dict[tuple[str, str], list[str]] = defaultdict(list)
+        for registry in registries:
+            names[registry.name, registry.kind] += [kept.name for kept in registry.names]
+        for registry in registries:
+            for address in registry.tables:
+                table = container_at(module, address.steps) if address.module == module.name else None
+                if not isinstance(table, Table):
+                    continue
+                self._registries[table, address.prefix] = registry.name, registry.kind
+                for name in names[registry.name, registry.kind] if len(registry.tables) == 1 else ():
+                    table.entries.setdefault((*address.prefix, name) if address.prefix else name, opaque_definition())
+
+    def evaluate(self, node: facts.Expression, scope: Scope) -> Value:
+        """Inside a call, whatever a module has taken from the rest of its package is read."""
+        value = super().evaluate(node, scope)
+        if self.frame is None or self._has_found or not is_outside(value) or isinstance(node, facts.Call):
+            return value
+        if isinstance(value, External) and package_of(value.name) != package_of(scope.module.name):
+            return value
+        return self.reveal(value)
+
+    def call_dependency(self, callee: Value, args: list[Value], keywords: Keywords) -> Value:
+        return MISSING if self._has_found else super().call_dependency(callee, args, keywords)
+
+    def outlives_call(self, table: Table) -> bool:
+        """A module may first run in the middle of the call that needs it. Its dicts last all the same."""
+        return super().outlives_call(table) or (self.owner is self.questioner and table.owner is not self.questioner)
+
+    def held(self, table: Table, item: Value) -> Value:
+        found = super().held(table, item)
+        key = self.key_of(item)
+        *prefix, name = key if isinstance(key, tuple) and key else (key,)
+        if isinstance(name, str) and self.outlives_call(table):
+            self._searches.append(_Search(table, tuple(prefix), name, found))
+            self._has_found |= found is not MISSING and (table, tuple(prefix)) in self._registries
+        return found
+
+    def _idle_steps_allowed(self, function: Function) -> int:
+        return STEPS  # a lookup stores nothing, and may well go through every name
+
+    def _attempt_call(self, dotted: str, args: list[Value], keywords: Keywords) -> _Attempted:
+        self._searches = []
+        self._has_found = False
+        attempted = _Attempted(self._searches)
+
+        def call() -> None:
+            callee = self._callable(dotted)
+            self.attempts = (_ANY_ERROR,)  # so that a KeyError is raised, and not merely noted
+            try:
+                self.call(callee, args, keywords)
+            except RaisedError as error:
+                attempted.surely_raises = not error.at.guards and (error.is_explicit or error.type == _KEY_ERROR)
+
+        trace = self.trace_of(call)
+        imports = ["" if event.is_vague else event.name for event in trace.imports if event.at.owner is self.questioner]
+        attempted.imports = tuple(dict.fromkeys(imports))
+        attempted.stored_in = tuple(store.table for store in trace.stores if _MADE_UP_NAME in repr(store.key))
+        if trace.gave_up and any(event.at.owner is self.questioner for event in trace.gave_up):
+            attempted.surely_raises = False
+        return attempted
+
+    def _callable(self, dotted: str) -> Value:
+        """Return what a dotted name stands for. An object that holds a registry stands for its subscript."""
+        value = primary(self.reveal(External(dotted)))
+        subscript = self.special(value, "__getitem__") if isinstance(value, Instance) else MISSING
+        if isinstance(subscript, Partial) and isinstance(subscript.function, Function):
+            return subscript
+        if isinstance(content_of(value), Dict):
+            return Native(lambda args, keywords: operators.subscript(self, value, args[0]), wrapped=value)
+        return value
+
+    # Asking
+
+    def ask(self, call: LibraryCall, name: str) -> Reply:
+        """Return what a call does with a name."""
+        function = call.function
+        args = [self._under_keys(function.keys, name), *map(_argument, call.positional)]
+        keywords = {keyword: _argument(argument) for keyword, argument in call.keywords}
+        if call.has_more:
+            keywords["**"] = Unknown()
+        attempted = self._attempt_call(function.dotted, args, keywords)
+        last = attempted.searches[-1] if attempted.searches else None
+        if function.role == "registers":
+            is_taken = attempted.surely_raises and last and last.name == name and last.found is not MISSING
+            return Reply("taken" if is_taken else "open", name)
+
+        asked = [search for search in attempted.searches if (search.table, search.prefix) in self._registries]
+        surveyed = {module for survey in self._surveys for module in survey.modules}
+        may_have_more = any(module not in surveyed for module in attempted.imports if _may_register(module))
+        if asked and last and attempted.surely_raises and not may_have_more:
+            misses = [search for search in attempted.searches if search.found is MISSING]
+            has_found = any(search.found is not MISSING for search in asked)
+            if misses and not has_found:
+                return self._reply("refused", asked[-1]._replace(name=asked[0].name))
+            if last.found is MISSING and last.name == name:  # it has the stem, and not the whole
+                return self._reply("refused", asked[-1]._replace(name=name))
+        for search in asked:
+            if search.found is not MISSING and _has_key(search):
+                return self._reply("found", search)
+        return Reply("open", name)
+
+    def _reply(self, verdict: Literal["found", "refused"], search: _Search) -> Reply:
+        registry, kind = self._registries[search.table, search.prefix]
+        return Reply(verdict, search.name, registry, kind)
+
+    def _under_keys(self, keys: Sequence[str], name: str) -> Value:
+        """Return a config that has a name under some keys, and may have anything else."""
+        value: Value = name
+        for key in reversed(keys):
+            value = Dict(self.questioner, entries={key: value}, gap=Gap())
+        return value
+
+    # Trying a function out
+
+    def try_out(self, dotted: str) -> LibraryFunction:
+        """Return what a function does with a name that nothing has: raise for the lack of it, store it, or neither."""
+        callee: Value = None
+        with self.aside():
+            callee = self._callable(dotted)
+        parameters = _parameters(callee)
+        if parameters is None:
+            return LibraryFunction(dotted)
+        required = [other for other in parameters[1:] if other.default is None and "*" not in other.kind]
+        others: Keywords = {parameter.name: Unknown() for parameter in required}
+        function = LibraryFunction(dotted, parameter=parameters[0].name if parameters else "")
+
+        attempted = self._attempt_call(dotted, [_MADE_UP_NAME], others)
+        if attempted.stored_in:
+            return replace(function, role="registers")
+        keys: tuple[str, ...] = ()
+        while not (misses := _misses_of_made_up_name(attempted)):
+            key = self._key_wanted(dotted, keys, others) if len(keys) < _MAX_KEYS else None
+            if key is None:
+                return function
+            keys += (key,)
+            attempted = self._attempt_call(dotted, [self._under_keys(keys, _MADE_UP_NAME)], others)
+        address = self._address_of(misses[-1])
+        if address is None or not attempted.surely_raises:
+            return function
+        imports = tuple(module for module in attempted.imports if package_of(module) == self.package)
+        return replace(function, role="looks up", keys=keys, table=address, imports=imports)
+
+    def _key_wanted(self, dotted: str, keys: tuple[str, ...], others: Keywords) -> str | None:
+        """Return the first key that a function seeks in an empty config, or in its section under some keys."""
+        section = Dict(self.questioner)
+        config: Value = section
+        for key in reversed(keys):
+            config = Dict(self.questioner, entries={key: config}, gap=Gap())
+        attempted = self._attempt_call(dotted, [config], others)
+        sought = [search.name for search in attempted.searches if not search.table.entries]
+        return sought[-1] if sought and attempted.surely_raises else None
+
+    def _address_of(self, search: _Search) -> TableAddress | None:
+        prefix = tuple(part for part in search.prefix if isinstance(part, str))
+        owners = [search.table.owner] if search.table.owner else []
+        for module in owners:
+            for steps, container in containers_of(module):
+                if container is search.table and module.is_dependency:
+                    return TableAddress(module.name, steps, prefix)
+        return None
+
+
+def _argument(written: tuple[Json, ...]) -> Value:
+    constant: Value = written[0] if written else Unknown()
+    return constant
+
+
+def _has_key(search: _Search) -> bool:
+    """Tell whether a key is among a dict's entries, and not merely among those that it may have unknown to us."""
+    return ((*search.prefix, search.name) if search.prefix else search.name) in search.table.entries
+
+
+def _may_register(module: str) -> bool:
+    return package_of(module) not in fixed_names("standard_library")
+
+
+def _misses_of_made_up_name(attempted: _Attempted) -> list[_Search]:
+    searches = [search for search in attempted.searches if _MADE_UP_NAME in search.name.lower()]
+    return [search for search in searches if search.found is MISSING and isinstance(search.table, Dict)]
+
+
+def _parameters(callee: Value) -> Sequence[facts.Parameter] | None:
+    """Return the parameters that a call fills, or None if it is no function that takes a name first."""
+    function = callee.function if isinstance(callee, Partial) else unwrapped(callee)
+    if isinstance(function, Function):
+        parameters = function.definition.parameters[len(callee.args) if isinstance(callee, Partial) else 0 :]
+        return parameters if parameters and parameters[0].kind in ("positional", "either") else None
+    is_subscript = isinstance(callee, Native) and isinstance(content_of(callee.wrapped), Dict)
+    return () if is_subscript else None

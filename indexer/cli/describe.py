@@ -2,7 +2,7 @@
 
 import os
 from contextlib import ExitStack
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import click
 
@@ -19,6 +19,14 @@ if TYPE_CHECKING:
     from indexer.explain.names import Sources
 
 
+class _Where(NamedTuple):
+    """The options that say which libraries are asked."""
+
+    libraries: tuple[str, ...]
+    lock: str | None
+    python: str | None
+
+
 @click.command("describe")
 @click.argument("names", metavar="NAME...", nargs=-1, required=True, shell_complete=options.complete_names)
 @click.option("--fields", is_flag=True, help="Show the fields of its config.")
@@ -26,6 +34,7 @@ if TYPE_CHECKING:
 @click.option("--members", is_flag=True, help="Show the methods, properties and variables of its class.")
 @click.option("--locate", is_flag=True, help="Read the sources too, for line numbers.")
 @options.as_json
+@options.library
 @options.python
 @options.lock
 def command(
@@ -35,21 +44,27 @@ def command(
     members: bool,
     locate: bool,
     as_json: bool,
+    libraries: tuple[str, ...],
     python: str | None,
     lock: str | None,
 ) -> int:
     """Describe a registration, class, function, module or field, or what a config builds.
 
-    NAME is a registered name, KIND:NAME, NAME.FIELD, a dotted name, or the path of a config file.
+    NAME is a registered name, KIND:NAME, NAME.FIELD, a dotted name, or the path of a config file. One that the
+    project does not register is sought in the installed libraries that it imports.
     """
     configs = set(filter(_is_path_of_config, names))
-    index = options.open_index(lock) if set(names) - configs else None
+    has_index = bool(set(names) - configs) and not options.asks_libraries(libraries, lock)
+    index = options.open_index(lock) if has_index else None
     answered = 0
     with ExitStack() as stack:
-        sources = _read_sources(stack, lock, python, checks_lockfile=locate) if locate or configs else None
+        sources = _read_sources(stack, lock, python, checks_lockfile=locate) if (locate and index) or configs else None
         for name in names:
             try:
-                answer = _answer(name, None if name in configs else index, sources, locate=locate)
+                if name in configs:
+                    answer = _answer(name, None, sources, locate=locate)
+                else:
+                    answer = _own_or_installed(name, index, sources, _Where(libraries, lock, python), locate=locate)
             except ZooIndexError as error:
                 complain(str(error))
                 if index and name not in configs and not isinstance(error, AmbiguousError):
@@ -78,6 +93,37 @@ def _read_sources(stack: ExitStack, lock: str | None, python: str | None, *, che
         notice(f"note: {stale}")
     with progress() as report:
         return stack.enter_context(read_sources(make_request(lock=lock, python=python), report))
+
+
+def _own_or_installed(
+    name: str, index: Index | None, sources: "Sources | None", where: _Where, *, locate: bool
+) -> answers.Answer:
+    """Return the description of a name in the project's index, if it has one and that has the name, or a library's."""
+    own_error = None
+    if index:
+        try:
+            return _answer(name, index, sources, locate=locate)
+        except AmbiguousError:
+            raise
+        except ZooIndexError as error:
+            own_error = error
+
+    from indexer.cli.libraries import holder_of, in_place_of_lockfile, likeliest_for, of_project
+
+    if own_error:
+        holder = holder_of(name, of_project(where.lock, where.python))
+        if holder is None:
+            raise own_error
+    else:
+        holder = likeliest_for(name, in_place_of_lockfile(*where, says_so=False))
+    library, name = holder
+    if not locate:
+        return library.marked(_from_lockfile(library.index, name))
+
+    from indexer.explain.names import read_sources
+
+    with read_sources(library.request) as of_library:
+        return library.marked(_answer(name, library.index, of_library, locate=True))
 
 
 def _answer(name: str, index: Index | None, sources: "Sources | None", *, locate: bool) -> answers.Answer:

@@ -54,6 +54,13 @@ python = click.option(
     type=click.Path(),
     help="The interpreter, environment or directory of packages to read dependencies from. It is never run.",
 )
+library = click.option(
+    "--library",
+    "libraries",
+    multiple=True,
+    metavar="PACKAGE",
+    help="Ask this installed library, in place of the lockfile. It works in any directory.",
+)
 overrides = click.option(
     "--set",
     "overrides",
@@ -71,6 +78,15 @@ findings_format = click.option(
     default="text",
     help="How to print the findings.",
 )
+
+
+def asks_libraries(libraries: tuple[str, ...], lock: str | None) -> bool:
+    """Tell whether a query goes to installed libraries at once: one is named, or there is no lockfile."""
+    from indexer.lock import file as lockfile
+
+    if libraries and lock:
+        raise click.UsageError("give --library or --lock, not both")
+    return bool(libraries) or lockfile.locate(lock) is None
 
 
 def open_index(path: str | None) -> "Index":

@@ -9,6 +9,7 @@ from indexer.cli.output import notice, show, show_json
 from indexer.lock.index import Index
 from indexer.query.answers import Answer
 from indexer.query.search import search
+from indexer.render.outline import package_of
 from indexer.render.terminal import table
 
 _LIMIT = 25
@@ -18,8 +19,17 @@ _LIMIT = 25
 @click.argument("words", metavar="TEXT...", nargs=-1, required=True)
 @click.option("--all", "shows_all", is_flag=True, help=f"Show every match, as --json does, and not the best {_LIMIT}.")
 @options.as_json
+@options.library
+@options.python
 @options.lock
-def command(words: tuple[str, ...], shows_all: bool, as_json: bool, lock: str | None) -> None:
+def command(
+    words: tuple[str, ...],
+    shows_all: bool,
+    as_json: bool,
+    libraries: tuple[str, ...],
+    python: str | None,
+    lock: str | None,
+) -> None:
     """Search names, fields, parameters and docs, best first.
 
     Every word must match; case, `-` and `_` do not count. If nothing matches, it guesses at a typo. Start with KIND: to
@@ -27,8 +37,14 @@ def command(words: tuple[str, ...], shows_all: bool, as_json: bool, lock: str | 
     KEY=VALUE finds what has that value by default, and the configs that set it.
     """
     text = " ".join(words)
-    index = options.open_index(lock)
-    hits = _search_values(index, words, lock) if "=" in text else search(index, text)
+    if options.asks_libraries(libraries, lock):
+        from indexer.cli.libraries import in_place_of_lockfile, rows_of_all
+
+        found = in_place_of_lockfile(libraries, lock, python)
+        hits = rows_of_all(found, lambda index: _search(index, words, lock, in_configs=False))
+        hits.sort(key=lambda hit: hit["name"] != text)  # each library has ranked only its own
+    else:
+        hits = _search(options.open_index(lock), words, lock, in_configs=True)
     if as_json:
         show_json(hits)
         return
@@ -47,12 +63,17 @@ def command(words: tuple[str, ...], shows_all: bool, as_json: bool, lock: str | 
         notice(f"and {hidden} more; --all shows them")
 
 
-def _row(hit: Answer) -> tuple[str, str, str]:
+def _row(hit: Answer) -> tuple[str, ...]:
     reason = "" if hit["matched"] == "name" else f"{hit['matched']} {hit['text']}"
-    return hit["kind"], hit["name"], reason
+    return hit["kind"], hit["name"], *package_of(hit), reason
 
 
-def _search_values(index: Index, words: tuple[str, ...], lock: str | None) -> list[Answer]:
+def _search(index: Index, words: tuple[str, ...], lock: str | None, *, in_configs: bool) -> list[Answer]:
+    text = " ".join(words)
+    return _search_values(index, words, lock, in_configs=in_configs) if "=" in text else search(index, text)
+
+
+def _search_values(index: Index, words: tuple[str, ...], lock: str | None, *, in_configs: bool) -> list[Answer]:
     """Return what has every KEY=VALUE among the words. The other words must match too: for a config, in its path."""
     from indexer.explain.written_values import WrittenValues
     from indexer.pipeline.request import make_request
@@ -67,12 +88,12 @@ def _search_values(index: Index, words: tuple[str, ...], lock: str | None) -> li
 
     hits = in_all([list(defaults_that_fit(index, wanted)) for wanted in wanted_values])
     request = make_request(lock=lock)
-    if all(map(os.path.exists, request.roots)):
+    if in_configs and all(map(os.path.exists, request.roots)):
         written = WrittenValues(request)
         hits += in_all([list(written.that_fit(wanted)) for wanted in wanted_values])
         if written.unloaded:
             example = relative(min(written.unloaded))
             notice(f"note: configs that do not load were not searched: {len(written.unloaded)}, such as {example}")
-    else:
+    elif in_configs:
         notice("note: the sources are not here, so no config was searched")
     return with_words(index, hits, other_words) if other_words else hits

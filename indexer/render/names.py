@@ -9,6 +9,7 @@ from indexer.plumbing.errors import count
 from indexer.plumbing.paths import relative
 from indexer.query.answers import Answer
 from indexer.refactor.records import Unfollowed
+from indexer.render.outline import package_of
 from indexer.render.terminal import bold, dim, printable, table, wrapped
 
 _LOADED = {True: "loaded", False: "not loaded", None: "may be loaded"}
@@ -38,6 +39,7 @@ def obstacle_lines(obstacles: Sequence[Unfollowed]) -> Iterator[str]:
 
 def why_lines(answer: Answer) -> Iterator[str]:
     yield f"{bold(printable(answer['name']))}  {dim(_LOADED[answer['loaded']])}"
+    yield from (printable(f"  in the installed {label}") for label in package_of(answer))
     yield from wrapped(answer["reason"], 2)
     if answer["chain"]:
         yield ""

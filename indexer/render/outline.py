@@ -54,6 +54,11 @@ def facts(answer: Answer) -> list[Fact]:
     return [fact for fact in rows if fact.items]
 
 
+def package_of(answer: Answer) -> list[str]:
+    """Return the installed package that an answer is from, with its version, as a list of one or none."""
+    return [f"{answer['package']} {answer['version'] or ''}".strip()] if "package" in answer else []
+
+
 def _plain(label: str, *texts: str | None) -> Fact:
     """Return a row with one line for each text, and no links."""
     return Fact(label, [(text, "") for text in texts if text])
@@ -90,6 +95,7 @@ def _target_label(answer: Answer) -> str:
 
 def _places(answer: Answer) -> Iterator[Fact]:
     """Yield the rows that say where it is defined and what loads it."""
+    yield _plain("package", *package_of(answer))
     yield _plain("file", f"{answer['file']}:{answer['line']}" if "line" in answer else answer["file"])
     for key in ("registered_at", "config_at"):
         if place := answer.get(key):
@@ -133,7 +139,7 @@ def _links(answer: Answer) -> Iterator[Fact]:
     yield _names("used by", answer.get("used_by", []), "")
     yield _plain("checkpoints", ", ".join(formats(answer.get("converters", []))))
     yield Fact("classes", [(name, name) for name in answer.get("classes", [])])
-    if "registry" in answer:
+    if "registry" in answer and "package" not in answer:
         yield _plain("all uses", f"run `zoo-index usages {shlex.quote(answer['name'])}`")
 
 

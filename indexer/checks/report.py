@@ -34,7 +34,7 @@ def is_silenced(zoo: Zoo, site: Site, rule: str) -> bool:
     if site.path not in contents or not contents.holds(site.path, MARK):
         return False
     first_line, _, last_line = _span(zoo, site)
-    return is_ignored(contents[site.path], rule, first_line, last_line)
+    return is_ignored(contents.as_saved(site.path), rule, first_line, last_line)
 
 
 def to_finding(zoo: Zoo, rule: str, report: Report) -> Finding:

@@ -10,7 +10,9 @@ from indexer.constructors.checker import Review
 from indexer.constructors.uses import Certainty, Fault
 from indexer.plumbing.doubts import Doubt, Results, in_order
 from indexer.plumbing.findings import ALSO, REACHED, Finding, Location, Severity, in_reading_order
+from indexer.source.notebooks import read_notebook
 from indexer.uses.gathering import Uses
+from indexer.workspace.contents import NOTEBOOK
 
 
 @dataclass
@@ -45,7 +47,7 @@ def findings_of(read: Reader, faults: Mapping[str, Iterable[Fault]]) -> list[Fin
 
 def _report(read: Reader, faults: Iterable[_ReachedFault]) -> list[Finding]:
     reported = [reached for reached in faults if not _is_silenced(read, reached.fault)]
-    return in_reading_order(map(_to_finding, _one_for_each_cause(reported)))
+    return in_reading_order(_with_cell(_to_finding(reached), read) for reached in _one_for_each_cause(reported))
 
 
 def _reviews_of_named(uses: Uses, path: str) -> Iterator[tuple[str, Review]]:
@@ -107,6 +109,13 @@ def _to_finding(reached: _ReachedFault) -> Finding:
         subject=str(fault.subject),
         suggestion=fault.suggestion,
     )
+
+
+def _with_cell(finding: Finding, read: Reader) -> Finding:
+    if not finding.file.endswith(NOTEBOOK):
+        return finding
+    place = read_notebook(read(finding.file) or b"").in_cell(finding.line, finding.column)
+    return replace(finding, cell=place[:2]) if place else finding
 
 
 def _severity(fault: Fault) -> Severity:

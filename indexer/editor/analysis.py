@@ -22,6 +22,7 @@ from indexer.pipeline.reading import read_zoo
 from indexer.plumbing.findings import Finding
 from indexer.plumbing.progress import Progress
 from indexer.workspace.cache import Cache
+from indexer.workspace.contents import NOTEBOOK
 from indexer.workspace.library import Library
 from indexer.zoo.assemble import Zoo
 
@@ -62,6 +63,8 @@ class Analysis:
 
     def _is_code(self, path: str, data: bytes) -> bool:
         """Tell whether a file, with this text, has a part in what is registered."""
+        if path.endswith(NOTEBOOK):
+            return True
         if not path.endswith(".py"):
             registers = any(entry.site.path == path for entry in self.zoo.entries)
             return registers or any(finding.file == path for finding in self._findings_of_rules)

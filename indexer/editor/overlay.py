@@ -46,7 +46,7 @@ class Overlay:
         if path in self.inputs.texts:
             return self.inputs.texts[path]
         if path in self.tree.contents:
-            return self.tree.contents.unnoted(path)
+            return self.tree.contents.as_saved(path, is_noted=False)
         return read_saved(path)
 
     def has_text(self, path: str, data: bytes) -> bool:
@@ -97,7 +97,7 @@ def _would_list(tree: Tree, path: str) -> bool:
 
 def _with_texts(tree: Tree, texts: Mapping[str, bytes]) -> Tree:
     own = {path: data for path, data in texts.items() if _would_list(tree, path) and len(data) <= MAX_FILE_BYTES}
-    contents = {path: tree.contents.unnoted(path) for path in tree.contents} | own
+    contents = {path: tree.contents.as_saved(path, is_noted=False) for path in tree.contents} | own
     return replace(
         tree,
         paths=tuple(sorted({*tree.paths, *own})),

@@ -5,7 +5,7 @@ from functools import cache
 
 from indexer.constructors.uses import Fault
 from indexer.launches.launch import Launch
-from indexer.launches.matching import match_words
+from indexer.launches.matching import PARSER, match_words
 from indexer.launches.parser_code import ParserCode
 from indexer.launches.parser_search import ParserSearch
 from indexer.launches.parsers import ParseCall
@@ -20,8 +20,8 @@ class ParsedArguments:
     values: dict[str, list[Word]] = field(default_factory=dict)
     """The words that are stored under each name."""
     faults: list[Fault] = field(default_factory=list)
-    is_whole: bool = False
-    """The parser is known in full, and so is the argument that each word went to."""
+    unclear: str = ""
+    """What kept some of the words from being checked, if anything did."""
     ends_the_run: bool = False
 
 
@@ -40,7 +40,7 @@ class ScriptParsers:
         name = relative(launch.script, self._library.tree.home)
         matches = [match_words(call, launch, name) for call in calls]
         if any(match.ends_the_run for match in matches):
-            return ParsedArguments(is_whole=True, ends_the_run=True)
+            return ParsedArguments(ends_the_run=True)
         values: dict[str, list[Word]] = {}
         faults = []
         for call, match in zip(calls, matches, strict=True):
@@ -49,7 +49,8 @@ class ScriptParsers:
                 is_shared = all(any(_is_same(fault, other) for other in each.faults) for each in matches)
                 if call.is_sure or is_shared:
                     faults.append(fault)
-        return ParsedArguments(values, list(dict.fromkeys(faults)), any(match.is_whole for match in matches))
+        unclear = min((match.unclear for match in matches), default=PARSER)  # which is empty if any is
+        return ParsedArguments(values, list(dict.fromkeys(faults)), unclear)
 
 
 def _is_same(fault: Fault, other: Fault) -> bool:

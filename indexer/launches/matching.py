@@ -17,6 +17,9 @@ from indexer.source.commands.records import SOME_WORDS, Piece, Word
 
 _CONVERTERS: dict[Known | None, type] = {Known.INT: int, Known.FLOAT: float, Known.STR: str}
 _MAX_CHOICES_SHOWN = 12
+PARSER = "the script's parser"
+_SOME_WORD = "a word of it"
+_OTHER_WORDS = "what becomes of the words that the parser does not know"
 _TAKEN = "taken by each action"
 
 
@@ -26,8 +29,8 @@ class Match:
 
     given: dict[Option, list[Word]] = field(default_factory=dict)
     faults: list[Fault] = field(default_factory=list)
-    is_whole: bool = True
-    """The parser is closed, and we know which argument each word went to."""
+    unclear: str = ""
+    """What keeps us from knowing which argument each word went to, if anything does."""
     ends_the_run: bool = False
     """It asks for the help or the version."""
 
@@ -83,7 +86,7 @@ class _Matcher:
         try:
             others = self._parse(parser, words, given)
         except (_RefusedError, argparse.ArgumentError, ValueError) as error:
-            self.result.is_whole = False
+            self.result.unclear = PARSER if parser.is_open else _SOME_WORD
             if not parser.is_open:
                 self.result.faults += self._refusals(parser, words, getattr(error, "argument_name", None))
             return
@@ -97,9 +100,11 @@ class _Matcher:
         sure = words[: min(unclear, default=len(words))]
         given = {option: taken for option, taken in given.items() if option.flags or taken[0] in sure}
         self.result.given |= given
-        self.result.is_whole &= not parser.is_open and not others and is_complete
         if parser.is_open:
+            self.result.unclear = PARSER
             return
+        if loose or others:
+            self.result.unclear = _SOME_WORD if loose or not self._allows_others else _OTHER_WORDS
 
         faults = list(self._unknown_flags(parser, others))
         if is_complete and not faults:
@@ -137,7 +142,7 @@ class _Matcher:
         if name.text in option.subcommands:
             self.match(option.subcommands[name.text], rest)
             return
-        self.result.is_whole = False
+        self.result.unclear = _SOME_WORD
         if name.is_known:
             suggestion = suggest(name.text, option.subcommands)
             problem = f"has no command {name.text!r}"

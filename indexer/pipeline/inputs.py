@@ -26,7 +26,7 @@ class Inputs:
         if path in self.texts:
             return self.texts[path]
         if path in self._tree.contents and path not in self._tree.problems:
-            return self._tree.contents[path]
+            return self._tree.contents.as_saved(path)
         self.seen[path] = _UNREADABLE  # which stays if reading raises
         data = _read(self._tree.disk, path)
         self.seen[path] = _digest_of_file(data)

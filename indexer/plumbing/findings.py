@@ -61,6 +61,8 @@ class Finding:
     subject: str = ""
     """What the finding is about, in words that outlive moved lines and reworded messages."""
     suggestion: Suggestion | None = None
+    cell: tuple[int, ...] = ()
+    """In a notebook, the number of the cell and the line in it."""
 
     @property
     def message(self) -> str:

@@ -67,7 +67,7 @@ def _edited(sources: Sources, changes: Mapping[str, FileChange]) -> Iterator[Sou
             texts[path] = data
     texts |= {path: change.after for path, change in changes.items()}
 
-    contents = {path: texts.get(path, data) for path, data in library.tree.contents.items()}
+    contents = {path: texts.get(path, library.tree.contents.as_saved(path)) for path in library.tree.contents}
     tree = replace(library.tree, contents=Contents(contents))
     request = sources.request
     with read_zoo(request, tree, Cache(enabled=request.cache), earlier=library) as zoo:

@@ -27,7 +27,8 @@ def _place(place: Finding | Location, start: str = ".") -> str:
 
 
 def _related(finding: Finding, start: str = ".") -> list[str]:
-    lines = [f"{place.label} {_place(place, start)}" for place in finding.related if place.label != REACHED]
+    lines = ["in cell {}, line {}".format(*finding.cell)] if finding.cell else []
+    lines += [f"{place.label} {_place(place, start)}" for place in finding.related if place.label != REACHED]
     if configs := [printable(shown_path(place.file, start)) for place in finding.related if place.label == REACHED]:
         more = f" and {len(configs) - _MOST_CONFIGS} more" if len(configs) > _MOST_CONFIGS else ""
         lines.append(f"{REACHED} {', '.join(configs[:_MOST_CONFIGS])}{more}")
@@ -42,7 +43,9 @@ def _by_cause(findings: Sequence[Finding]) -> Iterable[list[Finding]]:
     groups = defaultdict(list)
     for it in findings:
         is_shared = len(files[it.rule, it.problem, it.advice]) > 1
-        groups[it.problem if is_shared else it.file, it.rule, it.severity, it.related, it.advice or id(it)].append(it)
+        groups[
+            it.problem if is_shared else it.file, it.rule, it.severity, it.related, it.cell, it.advice or id(it)
+        ].append(it)
     return groups.values()
 
 
@@ -71,6 +74,7 @@ def as_json(findings: Sequence[Finding]) -> str:
             "rule": it.rule,
             "severity": it.severity,
             **place(it),
+            **dict(zip(("cell", "cell_line"), it.cell, strict=False)),
             "message": it.message,
             "related": [*map(place, it.related)],
         }

@@ -14,8 +14,6 @@ from functools import cached_property, lru_cache
 
 from indexer.plumbing.codec import Json
 
-SUFFIX = ".ipynb"
-
 _MAIN_TEST = 'if __name__ == "__main__":\n pass\n'
 """Nothing imports a notebook, so all of its code lies under this, one column further in."""
 _FIRST_LINE = 3

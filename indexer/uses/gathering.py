@@ -26,6 +26,7 @@ from indexer.uses.key_changes import KeyChanges
 from indexer.uses.launch_check import LaunchCheck
 from indexer.uses.library_calls import LibraryCalls
 from indexer.uses.overrides import Overrides
+from indexer.workspace.contents import NOTEBOOK
 from indexer.zoo.assemble import Zoo
 
 
@@ -143,7 +144,10 @@ class Uses:
 
     def sources_of(self, path: str) -> list[UseSource]:
         """Return the sources that have something to check in a file."""
-        if other_sources := [source for source in self._other_sources if source.takes(path)]:
+        other_sources = [source for source in self._other_sources if source.takes(path)]
+        if path.endswith(NOTEBOOK):
+            return [*(source for source in self._code_sources if source.takes(path)), *other_sources]
+        if other_sources:
             return other_sources
         if self._is_code(path):
             code_sources = [source for source in self._code_sources if source.takes(path)]

@@ -63,11 +63,10 @@ class LaunchCheck:
         events += parsed.faults
         if parsed.ends_the_run:
             return
-        if parsed.is_whole or parsed.faults:
+        if parsed.faults or not parsed.unclear:
             checked.summary.append("its arguments")
         elif launch.words:
-            cause = "a word of it" if any(word.is_loose for word in launch.words) else "the script's parser"
-            events.append(Doubt(Reason.NOT_FOLLOWED, launch.place.location(), "this command line", cause))
+            events.append(Doubt(Reason.NOT_FOLLOWED, launch.place.location(), "this command line", parsed.unclear))
 
         given = configs.given_to(launch, parsed.values)
         events += given.events

@@ -6,6 +6,8 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 
 from indexer.workspace.cache import digest
 
+NOTEBOOK = ".ipynb"
+
 # What a search came to in one file. A search's results are a row of these, one for each file in order.
 _NOT_ASKED, _ABSENT, _PRESENT = b"-01"
 
@@ -13,15 +15,30 @@ _NOT_ASKED, _ABSENT, _PRESENT = b"-01"
 _TEXT, _PATTERN = "=~"
 
 
+class _WithNotebooksAsCode(dict[str, bytes]):
+    """A notebook's code is worked out when it is first wanted, as a run that is answered from the cache needs none."""
+
+    def __init__(self, files: Mapping[str, bytes]) -> None:
+        super().__init__((path, data) for path, data in files.items() if not path.endswith(NOTEBOOK))
+        self._written = files
+
+    def __missing__(self, path: str) -> bytes:
+        from indexer.source.notebooks import read_notebook
+
+        self[path] = read_notebook(self._written[path]).script.encode(errors="replace")
+        return self[path]
+
+
 class Contents(Mapping[str, bytes]):
-    """Each file's bytes, by its path.
+    """Each file's bytes, by its path. Those of a notebook are its code, as one script.
 
     Once a file's bytes are taken, any edit of it makes the run's result stale. If it was only searched, the result
     stands for as long as the searches come out the same. So prefer `holds` and `find`.
     """
 
     def __init__(self, files: Mapping[str, bytes]) -> None:
-        self._files = files
+        self._written = files
+        self._files = _WithNotebooksAsCode(files)
         self._numbers = {path: number for number, path in enumerate(files)}
         self._digests: dict[str, bytes] = {}
         self._results: dict[str, bytearray] = {}
@@ -37,21 +54,27 @@ class Contents(Mapping[str, bytes]):
         return data
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._files)
+        return iter(self._written)
 
     def __len__(self) -> int:
-        return len(self._files)
+        return len(self._written)
 
     def __contains__(self, path: object) -> bool:
-        return path in self._files
+        return path in self._written
 
     def unnoted(self, path: str) -> bytes:
         """Return a file's bytes and make no note of it. This is for callers that keep their own account."""
         return self._files[path]
 
+    def as_saved(self, path: str, *, is_noted: bool = True) -> bytes:
+        """Return the bytes that a file has on disk, which for a notebook are its JSON."""
+        if is_noted:
+            self.read.add(path)
+        return self._written[path]
+
     def digest(self, path: str) -> bytes:
         if path not in self._digests:
-            self._digests[path] = digest(self._files[path])
+            self._digests[path] = digest(self._written[path])
         return self._digests[path]
 
     # Searching
@@ -91,7 +114,7 @@ class Contents(Mapping[str, bytes]):
     def _rows(self, search: str) -> tuple[bytearray, bytearray]:
         """Return what this run has been told of a search, and all that is known of it."""
         if search not in self._results:
-            self._results[search] = bytearray([_NOT_ASKED]) * len(self._files)
+            self._results[search] = bytearray([_NOT_ASKED]) * len(self._written)
             self._earlier_results.setdefault(search, self._results[search].copy())
         return self._results[search], self._earlier_results[search]
 

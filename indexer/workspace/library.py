@@ -11,9 +11,11 @@ from indexer.plumbing.progress import Progress as Progress
 from indexer.plumbing.progress import no_progress
 from indexer.source import facts
 from indexer.source.facts import Block, FileFacts, FunctionDef, Import, Statement, Unreadable
+from indexer.source.notebooks import read_notebook
 from indexer.source.pool import Pool
 from indexer.source.sketch import SKETCH, Sketch
 from indexer.workspace.cache import Cache
+from indexer.workspace.contents import NOTEBOOK
 from indexer.workspace.environment import PATH_EXTENDERS, Environment, Listings, Located, extends_path
 from indexer.workspace.naming import name_modules
 from indexer.workspace.notes import RunNotes
@@ -153,7 +155,8 @@ class Library:
 
     def content_for_positions(self, path: str) -> bytes:
         """Return a file's bytes, only to refine what `span` gave. A result may then outlive an edit."""
-        return self.tree.contents.unnoted(path) if path in self.tree.contents else self.content(path)
+        contents = self.tree.contents
+        return contents.as_saved(path, is_noted=False) if path in contents else self.content(path)
 
     # What the files say
 
@@ -212,6 +215,9 @@ class Library:
         if site < 0 or not isinstance(answer, facts.Positions) or index >= len(answer.spans):
             return 1, 1, 1
         first_line, column, last_line = answer.spans[index]
+        if path.endswith(NOTEBOOK):
+            notebook = read_notebook(self.tree.contents.as_saved(path))
+            return *notebook.in_file(first_line, column), notebook.in_file(last_line, 1)[0]
         self.notes.last_lines[path] = max(last_line, self.notes.last_lines.get(path, 0))
         return first_line, column, last_line
 

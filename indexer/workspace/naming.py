@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from posixpath import basename, dirname
 
 from indexer.plumbing.paths import ancestors, is_within
+from indexer.workspace.contents import NOTEBOOK
 from indexer.workspace.tree import Tree
 
 # Two patterns, since one for both kinds of line start could not skip ahead to the next line break.
@@ -68,6 +69,8 @@ def name_modules(tree: Tree) -> ModuleNames:
             packages[top] = prefix
         for path in members:
             names[path] = _module_name(prefix, path[len(top) :])
+    # A notebook is a script that nothing can import.
+    names |= {path: basename(path).replace(".", "-") for path in tree.contents if path.endswith(NOTEBOOK)}
     return ModuleNames(names, packages, passed_through - starts)
 
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from indexer.plumbing.paths import absolute, is_within, real, relative, repository_root
 from indexer.workspace import git
-from indexer.workspace.contents import Contents
+from indexer.workspace.contents import NOTEBOOK, Contents
 from indexer.workspace.disk import WHOLE_DISK, Disk, TrackedDisk
 from indexer.workspace.listing import FileListing, is_excluded, list_root
 
@@ -17,7 +17,7 @@ MAX_FILE_BYTES = 2 * 2**20
 """A larger file is not parsed."""
 _MAX_READ_BYTES = 32 * MAX_FILE_BYTES
 """It is still searched, up to this size, to tell whether anything may have been lost with it."""
-READ_SUFFIXES = (".py", ".yaml", ".yml", ".toml", ".cfg", ".sh", ".md")
+READ_SUFFIXES = (".py", ".yaml", ".yml", ".toml", ".cfg", ".sh", ".md", NOTEBOOK)
 
 _NOT_PYTHON = b"?"
 
@@ -74,7 +74,7 @@ def snapshot(roots: Sequence[str], home: str, *, listing: FileListing | None = N
                 problems[path] = error.strerror or "it cannot be opened"
             if data is None:
                 continue
-            if len(data) > MAX_FILE_BYTES:
+            if len(data) > MAX_FILE_BYTES and not path.endswith(NOTEBOOK):  # most of a large one is its output
                 problems[path] = f"it is larger than the limit of {MAX_FILE_BYTES // 2**20} MiB"
             contents[path] = data
         paths.append(path)

@@ -8,8 +8,11 @@ from indexer.plumbing.storage import decode_text
 
 QUOTED = r'"(?:[^"\\]|\\.)*"'
 """A string in double quotes, as JSON and TOML write it."""
-_LEAD = re.compile(r"""(?:[&!]\S*\s+)*(?:[rRuU]?["']{1,3})?""")
-"""What may stand before a string's characters in YAML or Python: anchors, tags, a prefix and quotes."""
+_LEAD = re.compile(r"""(?:[&!]\S*\s+)*(?:[rRuU]?(?:\\?["']){1,3})?""")
+"""What may stand before a string's characters in YAML or Python: anchors, tags, a prefix and quotes.
+
+In a notebook's JSON the quotes are escaped.
+"""
 _CONFLICT_MARKER = re.compile(r"^(?:<{7}|>{7})(?= |$)", re.MULTILINE)
 
 

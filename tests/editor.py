@@ -12,6 +12,8 @@ from lsprotocol import types as lsp
 from pygls.uris import to_fs_path
 from pytest_lsp import ClientServerConfig, client_capabilities
 
+PATIENCE = int(os.environ.get("ZOO_INDEX_TEST_PATIENCE", 60))
+"""The seconds after which what is waited for is taken never to come."""
 CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
 MODELS = '''
 from fruit.registry import MODELS
@@ -53,6 +55,14 @@ def uri(name):
 async def editing(*args, encoding="utf-16", root=".", capabilities=None, options=None):
     """Unless `capabilities` are given, the client is Neovim."""
     client = await ClientServerConfig([TOOL, "server", *args]).start()
+    client.reports = []
+    keep_latest = client.protocol.fm.features.pop(lsp.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS)
+
+    @client.feature(lsp.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS)
+    def keep_all(params):
+        client.reports.append(params)
+        keep_latest(params)
+
     client.feature(lsp.CLIENT_REGISTER_CAPABILITY)(lambda params: None)
     if capabilities is None:
         capabilities = client_capabilities("neovim@v0.11.0")
@@ -143,16 +153,27 @@ class Editor:
             self.type(name, text)
 
     async def until(self, condition):
-        for _ in range(6000):
+        for _ in range(PATIENCE * 100):
             if condition():
                 return
             await asyncio.sleep(0.01)
         raise AssertionError((self.client.diagnostics, self.client.messages))
 
+    async def first_report(self, name):
+        """The rules in the first findings that are published for the text that was typed last."""
+
+        def reports():
+            return [
+                report for report in self.client.reports if (report.uri, report.version) == (uri(name), self._version)
+            ]
+
+        await self.until(reports)
+        return [diagnostic.code for diagnostic in reports()[0].diagnostics]
+
     async def finds(self, name, expected):
         """Waits for a file's findings to be these: each rule, with the text that it underlines."""
         found = None
-        for _ in range(6000):
+        for _ in range(PATIENCE * 100):
             if (diagnostics := self.client.diagnostics.get(uri(name))) is not None:
                 with contextlib.suppress(IndexError, UnicodeError, OSError):  # they are about an earlier text
                     if (found := [(it.code, self.covered(name, it.range)) for it in diagnostics]) == expected:

@@ -56,6 +56,17 @@ class Backlog:
         for (place, _, _), origin in origins.items():
             self._witnesses[place.file].add(origin)
 
+    def origins_pointing_into(self, path: str) -> list[str]:
+        """Return the files that led to a fault with its place, or a related one, in this file."""
+        origins = []
+        for origin, faults in self.faults.items():
+            files = {fault.place.file for fault in faults}
+            for fault in faults:
+                files.update(place.file for place in fault.related)
+            if path in files:
+                origins.append(origin)
+        return origins
+
     def next_for(self, path: str) -> str | None:
         """Return a file that must be checked before the findings in this one are shown, or None if they are settled."""
         for origin in (path, *sorted(self._witnesses.get(path, ()))):

@@ -3,20 +3,40 @@
 import os
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from indexer.checks import baseline
 from indexer.editor.overlay import Overlay
-from indexer.pipeline.outcomes import KeptOutcomes
+from indexer.pipeline.outcomes import KeptOutcomes, Outcome, describe_installed
 from indexer.pipeline.request import Request
 from indexer.plumbing.findings import ALSO, REACHED, Finding, Location, in_reading_order, with_severities
-from indexer.workspace.cache import Cache
+from indexer.workspace.cache import Cache, digest
+
+if TYPE_CHECKING:
+    from indexer.workspace.library import Library
 
 
 def kept_findings(files: Overlay) -> list[Finding] | None:
     """Return the findings of an earlier check of exactly these files, or None if there was none."""
     request = files.request
-    outcome = KeptOutcomes(request, files.tree, Cache(enabled=request.cache), wants_lock=False).of_same_files()
+    outcome = KeptOutcomes(request, files.tree, Cache(enabled=request.cache), wants_lock=False).for_editor()
     return None if outcome is None else for_editor(request, outcome.findings)
+
+
+def keep_findings(files: Overlay, library: "Library", findings: list[Finding]) -> None:
+    """Keep the findings of all files for the next session. They are found again if the texts are saved as they are."""
+    request = files.request
+    tree = files.tree_as_edited()
+    outside = {path: digest(data).hex() for path, data in files.inputs.texts.items() if path not in tree.contents}
+    outcome = Outcome(
+        findings=tuple(findings),
+        counts={},
+        profiles=(),
+        unfound={},
+        installed=describe_installed(request, library),
+        inputs=files.inputs.seen | outside,
+    )
+    KeptOutcomes(request, tree, library.cache, wants_lock=False).keep_for_editor(outcome)
 
 
 def for_editor(request: Request, findings: Iterable[Finding]) -> list[Finding]:

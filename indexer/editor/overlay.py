@@ -2,10 +2,10 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import replace
 
-from indexer.editor.texts import SUFFIXES, is_same_text, read_saved
+from indexer.editor.texts import is_same_text, may_matter, read_saved
 from indexer.pipeline.inputs import Inputs, are_unchanged
 from indexer.pipeline.request import Request
 from indexer.pipeline.run import take_snapshot
@@ -21,7 +21,7 @@ class Overlay:
         """`texts` stand for the files on disk."""
         self.request = request
         saved = take_snapshot(request)
-        self._saved_paths = _that_may_matter(saved.paths)
+        self._saved_paths = list(filter(may_matter, saved.paths))
         self._paths_by_file: dict[Hashable, list[str]] = defaultdict(list)
         for path in self._saved_paths:
             self._paths_by_file[file_identity(path)].append(path)
@@ -33,6 +33,10 @@ class Overlay:
             laid |= dict.fromkeys(self.spellings(path), on_disk if is_same_text(data, on_disk) else data)
         self.tree = _with_texts(saved, laid)
         self.inputs = Inputs(self.tree, laid)
+
+    def tree_as_edited(self) -> Tree:
+        """Return the snapshot with the texts that have been given since it was taken."""
+        return _with_texts(self.tree, self.inputs.texts)
 
     def spellings(self, path: str) -> list[str]:
         """Return a path, and those of the tree that lead to the same file through a link."""
@@ -68,7 +72,7 @@ class Overlay:
 
     def is_listed_as_before(self) -> bool:
         """Tell whether the disk still has the tree's files, and unchanged, whatever was read beside them."""
-        if _that_may_matter(take_snapshot(self.request).paths) != self._saved_paths:
+        if list(filter(may_matter, take_snapshot(self.request).paths)) != self._saved_paths:
             return False
         return are_unchanged(self.inputs.seen, self.request.disk)
 
@@ -80,11 +84,6 @@ def file_identity(path: str) -> Hashable:
     except OSError:
         return path
     return (status.st_dev, status.st_ino) if status.st_ino else path  # some network drives number no file
-
-
-def _that_may_matter(paths: Iterable[str]) -> list[str]:
-    """Leave out the checkpoints and logs that a run may be writing into the tree."""
-    return [path for path in paths if path.endswith(SUFFIXES)]
 
 
 def _would_list(tree: Tree, path: str) -> bool:

@@ -14,6 +14,7 @@ from indexer.editor.analysis import Analysis
 from indexer.editor.texts import lines_of
 from indexer.frameworks.protocol import Meaning
 from indexer.plumbing.findings import Location
+from indexer.plumbing.paths import relative
 from indexer.registries.ledger import Entry
 
 _MAX_HEIRS = 8
@@ -46,7 +47,7 @@ def pointed_at(analysis: Analysis, at: Location) -> Pointed | None:
     for source in analysis.uses.config_sources:
         if meaning := source.meaning_at(at):
             return meaning
-    return _registered_at(analysis, at)
+    return _file_named_at(analysis, at) or _registered_at(analysis, at)
 
 
 def entry_at(analysis: Analysis, at: Location) -> Entry | None:
@@ -114,6 +115,20 @@ def key_at(verdict: Verdict, at: Location) -> str | None:
     if verdict.use.arguments is None:
         return None
     return next((str(key) for key, place in verdict.use.arguments.places.items() if covers(place, at)), None)
+
+
+def _file_named_at(analysis: Analysis, at: Location) -> Meaning | None:
+    """Return the script or the config whose path is written at a place, in a command or in code."""
+    uses = analysis.uses
+    named: list[tuple[Place, str]] = []
+    if uses.commands.takes(at.file):
+        named += uses.commands.checked(at.file).files
+    if at.file in analysis.zoo.machine.library.names:
+        named += uses.code_paths.files_named(at.file)
+    for place, file in named:
+        if covers(place, at):
+            return Meaning(relative(file), (Location(file),))
+    return None
 
 
 # Registrations

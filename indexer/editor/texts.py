@@ -10,14 +10,18 @@ from difflib import SequenceMatcher
 
 from indexer.configs.tree import ConfigError, read_disk
 from indexer.plumbing.findings import Location
+from indexer.source.commands.records import kind_of
 from indexer.workspace.tree import READ_SUFFIXES
 
-SUFFIXES = (*READ_SUFFIXES, ".json")
-"""Of the files whose text may matter."""
 BYTE_ORDER_MARK = "\ufeff"
 
 _LINE_BREAK = re.compile("\r\n|\r|\n")
 """`str.splitlines` would also break at a form feed, where neither Python nor the protocol does."""
+
+
+def may_matter(path: str) -> bool:
+    """Tell whether a file is of a kind that we read, unlike the checkpoints and logs that a run may be writing."""
+    return path.lower().endswith((*READ_SUFFIXES, ".json")) or kind_of(path) is not None
 
 
 def read_saved(path: str) -> bytes:

@@ -25,6 +25,8 @@ if TYPE_CHECKING:
 
 _LOCK_TEXT = b"lock"
 """Added to an outcome's key for its lockfile, which is large and is kept apart."""
+_OF_EDITOR = b"editor"
+"""Added to the key of an outcome that has only findings, and so must not answer a `check`."""
 
 
 @dataclass(frozen=True)
@@ -105,10 +107,17 @@ class KeptOutcomes:
         self._cache.put(self._latest + self.key, json.dumps(vars(footprint)).encode())
         self._cache.put(self._latest, self.key)
 
-    def _store(self, outcome: Outcome) -> None:
+    def for_editor(self) -> Outcome | None:
+        """Return the outcome of a check of exactly these files, or what an editor's session found in them."""
+        return self.of_same_files() or self._load(self.key + _OF_EDITOR)
+
+    def keep_for_editor(self, outcome: Outcome) -> None:
+        self._store(outcome, _OF_EDITOR)
+
+    def _store(self, outcome: Outcome, kind: bytes = b"") -> None:
         # There may be thousands of doubts, which take several times longer to read back as records than as rows.
         rest = codec.encode(replace(outcome, lock_text="", doubts=()))
-        self._cache.put(self.key, json.dumps([rest, [doubt.as_row() for doubt in outcome.doubts]]).encode())
+        self._cache.put(self.key + kind, json.dumps([rest, [doubt.as_row() for doubt in outcome.doubts]]).encode())
         if self._wants_lock:
             self._cache.put(self.key + _LOCK_TEXT, outcome.lock_text.encode())
 

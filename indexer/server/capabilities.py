@@ -1,32 +1,24 @@
 """What the server tells a client that it can do, given what that client can."""
 
-from enum import IntFlag
-
-from indexer.editor.texts import SUFFIXES
 from indexer.plumbing.codec import Json
 from indexer.plumbing.version import VERSION
 from indexer.server.messages import InitializeParams
+from indexer.server.units import ENCODINGS
 
-_ENCODINGS = ("utf-8", "utf-16", "utf-32")
 _SYNC_WHOLE_TEXTS = 1
-
-
-class _WatchKind(IntFlag):
-    CREATE = 1
-    CHANGE = 2
-    DELETE = 4
 
 
 def position_encoding(client: InitializeParams) -> str:
     """Return the units in which columns are counted: the client's first choice, or what every client must take."""
     offered = client.listed("general.position_encodings")
-    return next((encoding for encoding in offered if encoding in _ENCODINGS), "utf-16")
+    return next((encoding for encoding in offered if encoding in tuple(ENCODINGS)), "utf-16")
 
 
 def initialize_result(client: InitializeParams) -> Json:
     capabilities: dict[str, Json] = {
         "positionEncoding": position_encoding(client),
         "textDocumentSync": {"openClose": True, "change": _SYNC_WHOLE_TEXTS, "save": True},
+        "notebookDocumentSync": {"notebookSelector": [{"notebook": {"scheme": "file", "pattern": "**/*.ipynb"}}]},
         "definitionProvider": True,
         "hoverProvider": True,
         "completionProvider": {"triggerCharacters": ['"', "'", ".", "{"]},
@@ -48,11 +40,7 @@ def takes_quick_fixes(client: InitializeParams) -> bool:
 
 def watching_files() -> Json:
     """Return the registration by which a client is asked to report changes on the disk."""
-    suffixes = ",".join(suffix.removeprefix(".") for suffix in SUFFIXES)
-    watchers = [
-        {"globPattern": f"**/*.{{{suffixes}}}", "kind": _WatchKind.CHANGE},
-        # When a folder comes or goes, an editor may report the folder alone.
-        {"globPattern": "**/*", "kind": _WatchKind.CREATE | _WatchKind.DELETE},
-    ]
+    # Not only the files that we read: when a folder comes or goes, an editor may report the folder alone.
+    watchers = [{"globPattern": "**/*"}]
     method = "workspace/didChangeWatchedFiles"
     return {"registrations": [{"id": "files", "method": method, "registerOptions": {"watchers": watchers}}]}

@@ -8,6 +8,7 @@ from urllib.parse import unquote_to_bytes, urlsplit
 
 from indexer.editor.texts import encode, is_same_text, parses, read_saved
 from indexer.plumbing.paths import absolute, is_within
+from indexer.server.messages import TextDocumentItem
 
 _DRIVE = re.compile(r"/[A-Za-z]:")
 
@@ -17,6 +18,8 @@ class OpenDocument:
     uri: str
     version: int
     text: str
+    cells: tuple[TextDocumentItem, ...] = ()
+    """Those of a notebook, each of which is a document to the editor. `text` is then the JSON that holds them."""
 
 
 def path_in(uri: str) -> str | None:
@@ -55,6 +58,13 @@ class OpenDocuments:
     def close(self, path: str) -> None:
         self.by_path.pop(path, None)
         self._last_parsed.pop(path, None)
+
+    def holding(self, uri: str) -> OpenDocument | None:
+        """Return the open document that has a URI, or that has a cell with it."""
+        for document in self.by_path.values():
+            if document.uri == uri or any(cell.uri == uri for cell in document.cells):
+                return document
+        return None
 
     def uri(self, path: str) -> str:
         """Return the URI that the editor has for a file, so that it does not open the same file under a second name."""

@@ -80,10 +80,29 @@ class CancelParams:
 
 
 @dataclass(frozen=True)
+class ClientPosition:
+    """Both count from 0, and `character` is in the units of the encoding that was agreed on."""
+
+    line: int
+    character: int
+
+    def __post_init__(self) -> None:
+        if self.line < 0 or self.character < 0:
+            raise codec.MisfitError("a position cannot be negative")
+
+
+@dataclass(frozen=True)
+class ClientRange:
+    start: ClientPosition
+    end: ClientPosition
+
+
+@dataclass(frozen=True)
 class TextDocumentItem:
     uri: str
     version: int
     text: str
+    language_id: str = ""
 
 
 @dataclass(frozen=True)
@@ -94,9 +113,9 @@ class Versioned:
 
 @dataclass(frozen=True)
 class ContentChange:
-    """The whole of a new text, as the server asks for no smaller changes."""
-
     text: str
+    range: ClientRange | None = None
+    """What it replaces, if that is not the whole text."""
 
 
 @dataclass(frozen=True)
@@ -121,24 +140,6 @@ class WatchedFilesParams:
 
 
 # Questions
-
-
-@dataclass(frozen=True)
-class ClientPosition:
-    """Both count from 0, and `character` is in the units of the encoding that was agreed on."""
-
-    line: int
-    character: int
-
-    def __post_init__(self) -> None:
-        if self.line < 0 or self.character < 0:
-            raise codec.MisfitError("a position cannot be negative")
-
-
-@dataclass(frozen=True)
-class ClientRange:
-    start: ClientPosition
-    end: ClientPosition
 
 
 @dataclass(frozen=True)

@@ -1,27 +1,26 @@
 """Converts between the editor's positions and our locations.
 
 They differ in two ways. The editor counts from 0, in the units of an encoding. And it may show another text than the
-one that was analysed, since a file may have been edited since, or may not parse.
+one that was analysed, since a file may have been edited since, or may not parse. A notebook it shows cell by cell.
 """
 
 from indexer.editor.overlay import Overlay
 from indexer.editor.texts import BYTE_ORDER_MARK, follow, lines_of, split_lines
 from indexer.plumbing.codec import Json
 from indexer.plumbing.findings import Location
-from indexer.server.documents import OpenDocuments, path_of
+from indexer.server.documents import OpenDocument, OpenDocuments, path_of
 from indexer.server.messages import ClientPosition
-
-_UNITS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
-"""For each of the protocol's encodings: Python's codec, and the bytes of one unit."""
+from indexer.server.units import ColumnUnits
+from indexer.source.notebooks import read_notebook
 
 
 class PositionConverter:
     """It lasts for one answer, as it remembers the texts."""
 
-    def __init__(self, files: Overlay, documents: OpenDocuments, encoding: str) -> None:
+    def __init__(self, files: Overlay, documents: OpenDocuments, units: ColumnUnits) -> None:
         self.documents = documents
         self._files = files
-        self._codec, self._unit_bytes = _UNITS[encoding]
+        self._units = units
         self._analysed: dict[str, list[str]] = {}
         self._shown: dict[str, list[str]] = {}
 
@@ -55,15 +54,29 @@ class PositionConverter:
 
     def cursor(self, uri: str, position: ClientPosition) -> Location | None:
         """Return a position as a location in the shown text, or None if the document is no file."""
+        document = self.documents.holding(uri)
+        if document and document.cells:
+            return self._cursor_in_cell(document, uri, position)
         path = path_of(uri)
         if path is None:
             return None
         lines = self.shown(path)
         number = min(position.line, len(lines) - 1)
         mark = self._mark_before(path, number)
-        encoded = (mark + lines[number]).encode(self._codec, "replace")
-        before = encoded[: position.character * self._unit_bytes].decode(self._codec, "ignore")
+        before = self._units.prefix(mark + lines[number], position.character)
         return Location(path, number + 1, len(before.removeprefix(mark)) + 1)
+
+    def _cursor_in_cell(self, document: OpenDocument, uri: str, position: ClientPosition) -> Location | None:
+        notebook = read_notebook(document.text.encode())
+        for cell in notebook.cells:
+            if document.cells[cell.number - 1].uri == uri:
+                number = min(position.line, len(cell.lines) - 1)
+                before = self._units.prefix(cell.lines[number], position.character)
+                # In the notebook's script, each line of a cell is indented by one column.
+                return Location(
+                    path_of(document.uri) or "", *notebook.in_file(cell.first_line + number, len(before) + 2)
+                )
+        return None
 
     def place(self, uri: str, position: ClientPosition) -> Location | None:
         """Return a position as a location in the analysed text, or None if the document is no file."""
@@ -78,18 +91,31 @@ class PositionConverter:
 
     def shown_location(self, at: Location, length: int = 0) -> Json:
         """Return the URI and the range of some characters of the shown text."""
+        document = self.documents.by_path.get(at.file)
+        if document and document.cells:
+            return self._location_in_cell(document, at, length)
         number = max(at.line - 1, 0)
         mark = self._mark_before(at.file, number)
-        line = _line_of(self.shown(at.file), at.line)
-        start = max(at.column - 1, 0)
-        span = {
-            "start": {"line": number, "character": self._units(mark + line[:start])},
-            "end": {"line": number, "character": self._units(mark + line[: start + length])},
-        }
+        start = len(mark) + max(at.column - 1, 0)
+        span = self._range(number, mark + _line_of(self.shown(at.file), at.line), start, start + length)
         return {"uri": self.documents.uri(at.file), "range": span}
 
-    def _units(self, text: str) -> int:
-        return len(text.encode(self._codec, "replace")) // self._unit_bytes
+    def _location_in_cell(self, document: OpenDocument, at: Location, length: int) -> Json:
+        notebook = read_notebook(document.text.encode())
+        start = notebook.in_cell(at.line, at.column) or (1, 1, 1)
+        end = notebook.in_cell(at.line, at.column + length) or start
+        cell_number, line, column = start
+        cell = document.cells[cell_number - 1]
+        text = _line_of(split_lines(cell.text), line)
+        end_column = end[2] if end[:2] == start[:2] else len(text) + 1
+        return {"uri": cell.uri, "range": self._range(line - 1, text, column - 1, end_column - 1)}
+
+    def _range(self, number: int, line: str, start: int, end: int) -> Json:
+        """All count from 0, and in characters."""
+        return {
+            "start": {"line": number, "character": self._units.count(line[:start])},
+            "end": {"line": number, "character": self._units.count(line[:end])},
+        }
 
     def _mark_before(self, path: str, number: int) -> str:
         """Return the byte order mark that starts a line. Most editors drop it; one that sends it also counts it."""

@@ -28,7 +28,7 @@ class EditorProgress:
         self._is_shown = False
         self._state: dict[str, Json] = {}
 
-    def report(self, activity: str, done: int = 0, total: int = 0) -> None:
+    def report(self, activity: str, done: int, total: int) -> None:
         """Say what is being done and, where that is known, how much of it is behind."""
         percentage = 100 * done // total if total else 0
         state = {"message": activity, "percentage": percentage}

@@ -16,19 +16,23 @@ _SEVERITIES = {"error": 1, "warning": 2}
 
 def diagnostic(positions: PositionConverter, finding: Finding) -> Json:
     """Return a finding as the protocol spells it."""
-    at = Location(finding.file, finding.line, finding.column)
     related = []
     for place in finding.related:
         if os.path.isabs(place.file):  # any other is in an upstream lockfile's tree, which is not here
             related.append({"location": positions.location(place), "message": place.label})
     return {
-        "range": positions.location(at, underlined_length(finding, positions.line(at)))["range"],
+        "range": _underlined(positions, finding)["range"],
         "message": finding.message,
         "severity": _SEVERITIES[finding.severity],
         "code": finding.rule,
         "source": "zoo-index",
         "relatedInformation": related,
     }
+
+
+def _underlined(positions: PositionConverter, finding: Finding) -> Json:
+    at = Location(finding.file, finding.line, finding.column)
+    return positions.location(at, underlined_length(finding, positions.line(at)))
 
 
 class Publisher:
@@ -40,6 +44,8 @@ class Publisher:
         self.owed: set[str] = set()
         """The files whose findings must be sent even if they are the same, since their text is not."""
         self._shown: dict[str, list[Finding]] = {}
+        self._marked: dict[str, list[str]] = {}
+        """The URIs under which each file has diagnostics. Those of an open notebook are its cells'."""
 
     def publish(
         self, findings: Iterable[Finding], positions: PositionConverter, is_settled: Callable[[str], bool]
@@ -56,20 +62,30 @@ class Publisher:
     def withdraw_all(self) -> None:
         """Take every finding back, when none can be kept up to date."""
         for path in sorted(self._shown):
-            self._send(path, [], [])
+            self._send(path, [], {})
 
-    def _send(self, path: str, findings: list[Finding], diagnostics: list[Json]) -> None:
+    def _send(self, path: str, findings: list[Finding], diagnostics: dict[str, list[Json]]) -> None:
         self.owed.discard(path)
         self._shown.pop(path, None)
+        versions: dict[str, int | None] = dict.fromkeys([*self._marked.pop(path, ()), self._documents.uri(path)])
+        if document := self._documents.by_path.get(path):
+            versions[document.uri] = document.version
+            versions |= {cell.uri: cell.version for cell in document.cells}
         if findings:
             self._shown[path] = findings
-        params: Json = {"uri": self._documents.uri(path), "diagnostics": diagnostics}
-        if document := self._documents.by_path.get(path):
-            params["version"] = document.version
-        self._connection.notify("textDocument/publishDiagnostics", params)
+            self._marked[path] = list(diagnostics)
+        for uri, version in versions.items():
+            params: Json = {"uri": uri, "diagnostics": diagnostics.get(uri, [])}
+            if version is not None:
+                params["version"] = version
+            self._connection.notify("textDocument/publishDiagnostics", params)
 
 
-def _diagnostics(positions: PositionConverter, findings: list[Finding]) -> list[Json]:
-    """In a file that does not parse, a finding on a line that has been typed over since may no longer hold."""
-    standing = [finding for finding in findings if positions.is_still_shown(Location(finding.file, finding.line))]
-    return [diagnostic(positions, finding) for finding in standing]
+def _diagnostics(positions: PositionConverter, findings: list[Finding]) -> dict[str, list[Json]]:
+    """Return the diagnostics of one file, by the URI that they go under."""
+    by_uri = defaultdict(list)
+    for finding in findings:
+        # In a file that does not parse, a finding on a line that has been typed over since may no longer hold.
+        if positions.is_still_shown(Location(finding.file, finding.line)):
+            by_uri[_underlined(positions, finding)["uri"]].append(diagnostic(positions, finding))
+    return by_uri

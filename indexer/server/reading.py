@@ -10,6 +10,7 @@ from indexer.editor.kept import kept_findings
 from indexer.editor.overlay import Overlay
 from indexer.pipeline.request import Request
 from indexer.plumbing.findings import Finding
+from indexer.plumbing.progress import Progress
 
 if TYPE_CHECKING:
     from indexer.editor.analysis import Analysis
@@ -30,7 +31,7 @@ class BackgroundReading:
         make_request: Callable[[], Request],
         texts: Mapping[str, bytes],
         earlier: Analysis | None,
-        report: Callable[[int, int], None],
+        report: Progress,
         wake: Callable[[], None],
     ) -> None:
         self.kept: tuple[Overlay, list[Finding]] | None = None
@@ -39,10 +40,10 @@ class BackgroundReading:
         self.error: Exception | None = None
         self.is_over = False
         self.is_abandoned = False
-        """Set this to have it stop soon."""
+        """Set this to have it stop soon. What it has read by then is not to be used."""
         self._make_request = make_request
         self._texts = dict(texts)
-        self._earlier = earlier.zoo.machine.library if earlier else None
+        self._earlier = earlier
         self._report = report
         self._wake = wake
         threading.stack_size(_STACK_BYTES)
@@ -73,4 +74,4 @@ class BackgroundReading:
     def _progress(self, activity: str, done: int, total: int) -> None:
         if self.is_abandoned:
             raise _Abandoned
-        self._report(done, total)
+        self._report(activity, done, total)

@@ -19,8 +19,9 @@ from indexer.plumbing.codec import Json, MisfitError
 from indexer.plumbing.errors import ZooIndexError
 from indexer.server import capabilities, messages
 from indexer.server.connection import ClientMessage, Connection, ErrorCode, MessageType
-from indexer.server.documents import OpenDocument, OpenDocuments, path_in, path_of
+from indexer.server.documents import OpenDocument, OpenDocuments, path_in
 from indexer.server.messages import InitializeParams, read_params
+from indexer.server.notifications import take_notification
 from indexer.server.session import Session
 
 MakeRequest = Callable[[str | None], Request]
@@ -59,6 +60,9 @@ class _Unanswered:
     id: int | str
     feature: _Feature
     params: Any
+    uri: str
+    document: OpenDocument | None
+    """What its positions count in, as that was when it was asked."""
 
 
 def serve(make_request: MakeRequest) -> int:
@@ -153,7 +157,10 @@ class Server:
             self._is_shut_down = True
             self._connection.respond(identifier, None)
         elif feature := _FEATURES.get(message.method):
-            self._unanswered.append(_Unanswered(identifier, feature, read_params(feature.params, message.params)))
+            params: Any = read_params(feature.params, message.params)
+            uri = params.text_document.uri if hasattr(params, "text_document") else ""
+            document = self._session.documents.holding(uri)
+            self._unanswered.append(_Unanswered(identifier, feature, params, uri, document))
             self._is_initialized = True  # a client that skips the notification is to get its answer all the same
             self._work()
         else:
@@ -185,8 +192,8 @@ class Server:
     def _answer_all_that_can_be(self, session: Session) -> None:
         session.catch_up()
         for request in list(self._unanswered):
-            can_wait = request.feature.needs_current_code or session.analysis is None
-            if not (can_wait and session.is_reading):
+            is_ready = session.is_current if request.feature.needs_current_code else session.analysis is not None
+            if is_ready or not session.is_reading:
                 self._unanswered.remove(request)
                 self._answer(session, request)
 
@@ -222,32 +229,10 @@ class Server:
             case "$/cancelRequest":
                 cancelled = read_params(messages.CancelParams, message.params).id
                 self._give_up(lambda request: request.id == cancelled, ErrorCode.REQUEST_CANCELLED, "it was cancelled")
-            case "textDocument/didOpen":
-                opened = read_params(messages.DidOpenParams, message.params).text_document
-                self._take_text(session, OpenDocument(opened.uri, opened.version, opened.text))
-            case "textDocument/didChange":
-                change = read_params(messages.DidChangeParams, message.params)
-                document = change.text_document
-                if change.content_changes:
-                    self._take_text(
-                        session, OpenDocument(document.uri, document.version, change.content_changes[-1].text)
-                    )
-            case "textDocument/didClose":
-                if path := path_of(read_params(messages.DocumentParams, message.params).text_document.uri):
-                    session.closed(path)
-            case "textDocument/didSave":
-                if path := path_of(read_params(messages.DocumentParams, message.params).text_document.uri):
-                    session.changed_on_disk(path)
-            case "workspace/didChangeWatchedFiles":
-                for event in read_params(messages.WatchedFilesParams, message.params).changes:
-                    if path := path_of(event.uri):
-                        session.changed_on_disk(path)
-
-    def _take_text(self, session: Session, document: OpenDocument) -> None:
-        def is_about_old_text(request: _Unanswered) -> bool:
-            asked = getattr(request.params, "text_document", None)
-            return asked is not None and asked.uri == document.uri
-
-        self._give_up(is_about_old_text, ErrorCode.CONTENT_MODIFIED, "the document has changed since")
-        if path := path_of(document.uri):
-            session.typed(path, document)
+            case _:
+                take_notification(session, message)
+                self._give_up(
+                    lambda request: request.document is not session.documents.holding(request.uri),
+                    ErrorCode.CONTENT_MODIFIED,
+                    "the document has changed since",
+                )

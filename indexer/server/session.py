@@ -7,29 +7,34 @@ keystrokes costs one check, and a question never waits for more than one file.
 from __future__ import annotations
 
 import gc
+import os
 import sys
 import time
 from collections.abc import Callable
-from functools import partial
 from typing import TYPE_CHECKING
 
+from indexer.editor.freshness import Freshness
 from indexer.editor.overlay import Overlay
+from indexer.editor.texts import may_matter
 from indexer.pipeline.request import Request
 from indexer.plumbing.errors import ZooIndexError
 from indexer.server.capabilities import position_encoding
 from indexer.server.connection import Connection, MessageType
-from indexer.server.documents import OpenDocument, OpenDocuments
+from indexer.server.documents import OpenDocument, OpenDocuments, path_of
 from indexer.server.messages import InitializeParams
 from indexer.server.positions import PositionConverter
 from indexer.server.progress import EditorProgress
 from indexer.server.publishing import Publisher
 from indexer.server.reading import BackgroundReading
+from indexer.server.units import ColumnUnits
 
 if TYPE_CHECKING:
     from indexer.editor.analysis import Analysis
 
 _TYPING_PAUSE = 0.3
 """Once an edit has cut a reading short, the next one waits for this many seconds without another."""
+_CONFIRMING_PAUSE = 1.0
+"""The same for a reading that nobody waits for, as the open files have their findings already."""
 _CHECKS_PER_REPORT = 50
 _GARBAGE_SHARE = 0.3
 """Looking for garbage takes as long as reading the zoo, so it waits until memory has grown by this share."""
@@ -51,7 +56,7 @@ class Session:
         self.failure = ""
         """Why the last reading gave no analysis."""
         self._connection = connection
-        self._encoding = position_encoding(client)
+        self.units = ColumnUnits(position_encoding(client))
         self._make_request = make_request
         self._wake = wake
         self._publisher = Publisher(connection, documents)
@@ -69,16 +74,23 @@ class Session:
         """When the zoo is to be read again, if it must be."""
 
         self._is_all_queued = False
+        self._is_saved = False
+        """Whether the zoo was read, or a file was saved, since every file was last checked."""
         self._unreported_checks = 0
         self._blocks_in_use = 0
 
     def positions(self, files: Overlay) -> PositionConverter:
-        return PositionConverter(files, self.documents, self._encoding)
+        return PositionConverter(files, self.documents, self.units)
 
     @property
     def is_reading(self) -> bool:
-        """Whether another analysis is on its way. Until it comes, the findings of the last one may be out of date."""
+        """Whether another analysis is on its way."""
         return self._reading is not None or self._read_at is not None
+
+    @property
+    def is_current(self) -> bool:
+        """Whether there is an analysis, and it fits the code as it is now."""
+        return self.analysis is not None and self.analysis.freshness is not Freshness.OUTDATED
 
     def close(self) -> None:
         self._progress.end()
@@ -98,19 +110,25 @@ class Session:
 
     # What the editor tells
 
-    def typed(self, path: str, document: OpenDocument) -> None:
-        self.documents.put(path, document)
-        self._edited[path] = None
-        self._publisher.owed.add(path)
+    def typed(self, document: OpenDocument) -> None:
+        path = path_of(document.uri)
+        if path and may_matter(path):
+            self.documents.put(path, document)
+            self._edited[path] = None
+            self._publisher.owed.add(path)
 
-    def closed(self, path: str) -> None:
-        self.documents.close(path)
-        self._edited[path] = None
-        self._publisher.owed.add(path)
+    def closed(self, uri: str) -> None:
+        path = path_of(uri)
+        if path and path in self.documents.by_path:
+            self.documents.close(path)
+            self._edited[path] = None
+            self._publisher.owed.add(path)
 
-    def changed_on_disk(self, path: str) -> None:
+    def changed_on_disk(self, uri: str) -> None:
         """Note that a file or a folder has come, changed or gone."""
-        self._changed_on_disk.add(path)
+        path = path_of(uri)
+        if path and "/.git/" not in path and (may_matter(path) or not os.path.isfile(path)):
+            self._changed_on_disk.add(path)
 
     # Bringing the analysis up to date
 
@@ -129,10 +147,14 @@ class Session:
         paths = self._changed_on_disk
         self._changed_on_disk = set()
         analysis = self.analysis
-        if analysis is None or self.failure or analysis.is_outdated_by(paths):
-            self._read_again()
+        if analysis is None or self.failure:
+            self._read_again(after=0.0)
+        elif analysis.is_outdated_by(paths):
+            analysis.freshness = Freshness.OUTDATED
+            self._read_again(after=0.0)
         else:
             self._edited |= dict.fromkeys(path for path in sorted(paths) if analysis.files.holds(path))
+            self._is_saved = True
 
     def _take_edit(self, path: str) -> None:
         data = self.documents.data(path)
@@ -141,50 +163,62 @@ class Session:
             self._texts[path] = data
         if self._reading:
             self._edited_while_reading[path] = None
-        if self.analysis and not self.analysis.edit(path, data):
-            self._read_again()
+        if self.analysis is None or not self.analysis.edit(path, data):
+            return
+        is_typing = self._reading is not None or self._read_at is not None
+        if self.analysis.freshness is Freshness.OUTDATED:
+            self._read_again(after=_TYPING_PAUSE if is_typing else 0.0)
+        elif self.analysis.freshness is Freshness.PATCHED_FAR or is_typing or path not in self.documents.by_path:
+            self._read_again(after=_CONFIRMING_PAUSE)
 
-    def _read_again(self) -> None:
-        is_typing = self._reading is not None or bool(self._read_at)
-        self._read_at = time.monotonic() + _TYPING_PAUSE if is_typing else 0.0
+    def _read_again(self, after: float) -> None:
+        self._read_at = time.monotonic() + after
         if self._reading:
             self._reading.is_abandoned = True
 
     def _start_reading(self) -> None:
         self._read_at = None
         self._collect_garbage(at_share=3 * _GARBAGE_SHARE)  # in case the user never leaves time for it
-        report = partial(self._progress.report, "reading the code")
-        report(0, 0)
+        report = self._progress.report
+        report("reading files", 0, 0)
         self._reading = BackgroundReading(self._make_request, self._texts, self.analysis, report, self._wake)
 
     def _end_reading(self, reading: BackgroundReading) -> None:
         self._reading = None
+        edited = self._edited_while_reading
+        self._edited_while_reading = {}
+        if reading.is_abandoned:
+            return
         if reading.error:
             self.failure = self.complain(reading.error)
             self._publisher.withdraw_all()
         elif reading.analysis:
             self.failure = self._last_complaint = ""
             if self.analysis:
-                reading.analysis.continue_from(self.analysis)
+                reading.analysis.backlog.continue_from(self.analysis.backlog)
             self.analysis = reading.analysis
             self._is_all_queued = False
-            self._edited = self._edited_while_reading | self._edited
-        self._edited_while_reading = {}
+            self._is_saved = True
+            self._edited = edited | self._edited
 
     # The work between messages
 
     def work(self) -> float | None:
         """Do one small step. Returns the seconds until the next is due, or None if only a message can bring one."""
         self.catch_up()
+        analysis = self.analysis if self.is_current and not self.failure else None
+        if analysis and self._serve_open_files(analysis):
+            return 0.0
         if self._reading:
             self._publish_kept(self._reading)
             return None
         if self._read_at is not None:
-            if self._read_at <= time.monotonic():
-                self._start_reading()
-                return None
-            return max(self._read_at - time.monotonic(), 0.0)
-        if self.analysis and not self.failure and self._check_next(self.analysis):
+            seconds_left = self._read_at - time.monotonic()
+            if seconds_left > 0:
+                return seconds_left
+            self._start_reading()
+            return None
+        if analysis and self._serve_other_files(analysis):
             return 0.0
         self._progress.end()
         self._collect_garbage(at_share=_GARBAGE_SHARE)
@@ -200,8 +234,8 @@ class Session:
             is_covered = {*files.tree.paths, *(finding.file for finding in findings)}.__contains__
             self._publisher.publish(findings, self.positions(files), is_covered)
 
-    def _check_next(self, analysis: Analysis) -> bool:
-        """Check one file, or publish what is due. Returns False if nothing is left to do."""
+    def _serve_open_files(self, analysis: Analysis) -> bool:
+        """Check one file for the open ones, the last edited first. Returns False if all have their findings."""
         backlog = analysis.backlog
         backlog.add(reversed(self._texts))
         for path in reversed(self._texts):
@@ -212,21 +246,32 @@ class Session:
                 return True
             if path in self._publisher.owed:
                 self._publish(analysis)
+        return False
+
+    def _serve_other_files(self, analysis: Analysis) -> bool:
+        """Check one more file. Returns False if nothing is left to do."""
         if not self._is_all_queued:
             self._is_all_queued = True
             analysis.add_all_to_backlog()
-        if not backlog.waiting:
+        elif analysis.backlog.waiting:
+            self._check(analysis, next(iter(analysis.backlog.waiting)))
+            if self._unreported_checks >= _CHECKS_PER_REPORT:
+                self._publish(analysis)
+        elif self._unreported_checks or self._publisher.owed or self._is_saved:
             self._publish(analysis)
+            if self._is_saved and analysis.freshness is Freshness.PATCHED:
+                self._read_again(after=_CONFIRMING_PAUSE)
+            elif self._is_saved:
+                analysis.keep_findings()
+            self._is_saved = False
+        else:
             return False
-        self._check(analysis, next(iter(backlog.waiting)))
-        if self._unreported_checks >= _CHECKS_PER_REPORT:
-            self._publish(analysis)
         return True
 
     def _check(self, analysis: Analysis, path: str) -> None:
         backlog = analysis.backlog
         total = len(backlog.faults) + len(backlog.waiting) if self._is_all_queued else 0
-        self._progress.report("checking the configs", len(backlog.faults), total)
+        self._progress.report("checking files", len(backlog.faults), total)
         self._unreported_checks += 1
         try:
             backlog.check(path)

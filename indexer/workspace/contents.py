@@ -77,6 +77,14 @@ class Contents(Mapping[str, bytes]):
             self._digests[path] = digest(self._written[path])
         return self._digests[path]
 
+    def replace(self, path: str, data: bytes) -> None:
+        """Give a file other bytes, and forget what was learnt of those that it had."""
+        self._files = {**self._files, path: data}
+        self._digests.pop(path, None)
+        self.matches.pop(path, None)
+        for results in (*self._results.values(), *self._earlier_results.values()):
+            results[self._numbers[path]] = _NOT_ASKED
+
     # Searching
 
     def holds(self, path: str, text: str) -> bool:

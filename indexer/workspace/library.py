@@ -2,7 +2,7 @@
 
 import functools
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from posixpath import basename, dirname, split
 from typing import cast
 
@@ -95,6 +95,19 @@ class Library:
             contents.take_over(
                 earlier.tree.contents.search_results(), [path for path in contents if not unchanged(path)]
             )
+
+    def replace_text(self, path: str, data: bytes) -> Callable[[], None]:
+        """Give a file of the tree another text, as an editor does. Returns the function that undoes that."""
+        contents = self.tree.contents
+        earlier_data = contents.unnoted(path)
+        earlier_answers = self.parser.exchange(path, {})
+        contents.replace(path, data)
+
+        def undo() -> None:
+            self.parser.exchange(path, earlier_answers)
+            contents.replace(path, earlier_data)
+
+        return undo
 
     # Files and directories
 

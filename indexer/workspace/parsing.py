@@ -16,6 +16,8 @@ from indexer.workspace.tree import Tree
 Question = tuple[str, int, bool]
 """A file, a view of it (see `facts.OUTLINE`), and whether the positions of its sites are wanted in place of facts."""
 
+Answers = dict[Question, facts.Answer | Sketch]
+
 _KILLED = facts.Unreadable(
     f"the parser was killed, or ran past its limit of memory or of {SECONDS_PER_FILE} CPU seconds"
 )
@@ -36,7 +38,7 @@ class Parser:
         self._cache = cache
         self._pool = pool
         self._progress = progress
-        self._answers: dict[Question, facts.Answer | Sketch] = {}
+        self._answers: Answers = {}
         self._cache_keys: dict[Question, bytes] = {}
         """For each question that has been started on."""
         self._line_offsets: dict[Question, int] = {}
@@ -69,6 +71,17 @@ class Parser:
         for question, answer in earlier._answers.copy().items():  # a copy, as a server's thread may be adding to it
             if answer is not _KILLED and is_unchanged(question[0]):
                 self._answers[question] = answer
+
+    def exchange(self, path: str, answers: Answers) -> Answers:
+        """Put other answers about a file in the place of those that there are, and return these."""
+        for question in [question for question in self._cache_keys if question[0] == path]:
+            self.get(question)  # or a worker's answer about the old text would come in later
+            del self._cache_keys[question]
+        earlier = {question: answer for question, answer in self._answers.items() if question[0] == path}
+        for question in earlier:
+            del self._answers[question]
+        self._answers |= answers
+        return earlier
 
     def cut_short(self) -> dict[str, str]:
         """Return the files whose reading a limit of resources ended, and how. Another machine might read them."""

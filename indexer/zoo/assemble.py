@@ -52,6 +52,11 @@ class Zoo:
     def classes(self) -> Hierarchy:
         return Hierarchy({record.target: record for record in self.records if isinstance(record, ClassRecord)})
 
+    def forget_records(self) -> None:
+        """Have the records made again when they are next asked for, since a function has been replaced."""
+        for name in ("records", "classes"):
+            vars(self).pop(name, None)
+
     def location(self, site: Site, label: str = "") -> Location:
         """Return the line and column of a site. Those in Python files are only numbered, and are looked up here."""
         if site.line:

@@ -155,7 +155,7 @@ async def test_long_work_shows_its_progress_until_it_ends(orchard, held_git):
         reports = editor.client.progress_reports
         await editor.until(lambda: any(reports.values()))
         ((begin,),) = reports.values()
-        assert (begin.kind, begin.title, begin.message) == ("begin", "zoo-index", "reading the code")
+        assert (begin.kind, begin.title, begin.message) == ("begin", "zoo-index", "reading files")
         held_git()
         await editor.until(lambda: all(steps[-1].kind == "end" for steps in reports.values()))
 

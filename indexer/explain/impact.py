@@ -24,7 +24,7 @@ def impact(sources: Sources, asked: Sequence[str], since: str | None) -> list[Im
     if since is not None:
         changes += [_change_of_file(path, dependents) for path in changed_since(since)]
     for text in asked:
-        changes += _changes_meant_by(text, zoo, dependents)
+        changes += _changes_meant_by(text, sources, dependents)
 
     # A table of models registers them all, and yet an edit of it reaches only the entries that differ.
     removed = []
@@ -58,8 +58,9 @@ def _may_be_config(path: str, sources: Sources) -> bool:
     return module not in sources.zoo.loading.possible
 
 
-def _changes_meant_by(text: str, zoo: Zoo, dependents: Dependents) -> list[ChangedPart]:
+def _changes_meant_by(text: str, sources: Sources, dependents: Dependents) -> list[ChangedPart]:
     """Return the changes for a registered name, a file, a directory or a dotted name."""
+    zoo = sources.zoo
     named = [record for record in dependents.registrations if text in (record.name, record.id)]
     if named and not os.path.isfile(text):
         return [_change_of_registration(record, dependents) for record in named]
@@ -69,8 +70,7 @@ def _changes_meant_by(text: str, zoo: Zoo, dependents: Dependents) -> list[Chang
     for start in (".", *library.tree.roots, *library.packages):
         path = absolute(text, start)
         if os.path.exists(path):
-            files = [file for file in library.tree.paths if is_within(file, path)]
-            return [_change_of_file(file, dependents) for file in files]
+            return [_change_of_file(file, dependents) for file in _files_at(path, sources)]
 
     symbols = dependents.of_file(absolute(text))  # of a file that has been deleted
     if not symbols and "/" not in text:
@@ -79,6 +79,14 @@ def _changes_meant_by(text: str, zoo: Zoo, dependents: Dependents) -> list[Chang
         question = did_you_mean(text, {record.name for record in zoo.entries.values()})
         raise ZooIndexError(sentence(f"{text} is not a file, a registered name or a dotted name in the tree", question))
     return [ChangedPart(text, symbols)]
+
+
+def _files_at(path: str, sources: Sources) -> list[str]:
+    if os.path.isfile(path):
+        return [path]
+    files = [file for file in sources.zoo.machine.library.tree.paths if is_within(file, path)]
+    # A package may ship its configs in a hidden folder, which is no part of the tree.
+    return files or [config for config in sources.uses.configs if is_within(config, path)]
 
 
 def _change_of_file(path: str, dependents: Dependents) -> ChangedPart:

@@ -6,7 +6,8 @@ from indexer.configs import formats
 from indexer.configs.documents import Documents
 from indexer.configs.loading import LoadedConfig
 from indexer.configs.tree import Place, Table, Value, children, to_json
-from indexer.frameworks import all_frameworks, is_python_config
+from indexer.frameworks import all_frameworks
+from indexer.frameworks.openmmlab.files import find_configs
 from indexer.pipeline.configs import file_access
 from indexer.pipeline.request import Request
 from indexer.pipeline.run import take_snapshot
@@ -21,6 +22,8 @@ class WrittenValues:
     def __init__(self, request: Request) -> None:
         self._tree = take_snapshot(request)
         self._files = file_access(request)
+        data_files = filter(formats.is_data_file, self._tree.paths)
+        self._paths = sorted({*data_files, *find_configs(self._tree, self._files.listing)})
         self._frameworks = [framework(self._files) for framework in all_frameworks()]
         self._documents = Documents(self._files)
         self.unloaded: set[str] = set()
@@ -28,8 +31,8 @@ class WrittenValues:
 
     def that_fit(self, wanted: WantedValue) -> Iterator[Answer]:
         """Yield a hit for each config that itself has the value, at the first place. Its heirs are left out."""
-        for path in self._tree.paths:
-            if not self._is_config_with(path, wanted.keys[-1]):
+        for path in self._paths:
+            if not self._spells(path, wanted.keys[-1]):
                 continue
             config = self._load(path)
             if config.error:
@@ -47,13 +50,9 @@ class WrittenValues:
                     }
                     break
 
-    def _is_config_with(self, path: str, key: str) -> bool:
-        if not (path.endswith(".py") or formats.is_data_file(path)):
-            return False
+    def _spells(self, path: str, key: str) -> bool:
         data = self._tree.contents.get(path) or self._files.read(path) or b""
-        if key.encode(errors="replace") not in data.replace(b"\0", b""):  # so that it is found in UTF-16 too
-            return False
-        return formats.is_data_file(path) or is_python_config(path, data)
+        return key.encode(errors="replace") in data.replace(b"\0", b"")  # so that it is found in UTF-16 too
 
     def _load(self, path: str) -> LoadedConfig:
         for framework in self._frameworks:

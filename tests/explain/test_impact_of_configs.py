@@ -23,3 +23,11 @@ def test_a_base_that_a_branch_deletes_reaches_them_too(cli):
     commit()
     os.remove("configs/_base_/tree.py")
     assert reached(cli, "--since", "HEAD") == HEIRS
+
+
+def test_the_configs_that_a_package_ships_in_its_hidden_folder_count(cli, index):
+    write({path.replace("configs/", "orchard/.mim/configs/"): text for path, text in ORCHARD.items()})
+    index("orchard")
+    for base in ("orchard/.mim/configs/_base_/tree.py", "orchard/.mim/configs/_base_"):
+        assert reached(cli, base) == ["orchard/.mim/configs/short.py"]
+    assert [hit["name"] for hit in cli("search", "stem.width=2", "--json").json] == ["orchard/.mim/configs/short.py"]

@@ -1,14 +1,14 @@
 """Writes the result of `diff` as an upgrade note, in text or Markdown, and as JSON."""
 
 import json
-import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from indexer.plumbing.errors import count
 from indexer.query.diff import IndexChange
-from indexer.render.terminal import bold, printable, wrapped
+from indexer.render.markdown import code_span
+from indexer.render.terminal import bold, wrapped
 
 _Quote = Callable[[str], str]
 """Makes text from the zoo safe to put into the note."""
@@ -60,22 +60,12 @@ def as_text(changes: Sequence[IndexChange]) -> str:
 
 def as_markdown(changes: Sequence[IndexChange]) -> str:
     lines = [summary(changes)]
-    for title, items_by_heading in _sections(changes, _code_span):
+    for title, items_by_heading in _sections(changes, code_span):
         lines += ["", f"### {title}", ""]
         for heading, items in items_by_heading.items():
             lines.append(f"- {heading}")
             lines += [f"  - {item}" for item in items]
     return "\n".join(lines)
-
-
-def _code_span(text: str) -> str:
-    """Return a text as Markdown's inline code, in which nothing is markup."""
-    text = printable(text)
-    longest_run = max(map(len, re.findall("`+", text)), default=0)
-    if not longest_run:
-        return f"`{text}`"
-    fence = "`" * (longest_run + 1)
-    return f"{fence} {text} {fence}"
 
 
 def _sections(changes: Sequence[IndexChange], quote: _Quote) -> Iterator[tuple[str, _Items]]:

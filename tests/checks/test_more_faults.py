@@ -60,6 +60,11 @@ KINDS = {
         None,
         all_in_one_file("zoo/models/big/configs/params_base.yaml", "name: big", ", *: 1"),
     ),
+    "copied model": (
+        TABLE_ZOO,
+        None,
+        lambda words: [(f"zoo/models/{word}/model.py", TABLE_ZOO["zoo/models/small/model.py"]) for word in words],
+    ),
 }  # fmt: skip
 
 

@@ -91,11 +91,15 @@ class DataConfigs(ConfigSource):
         return list(filter(self._is_sound_config, self._candidates))
 
     def _sound_configs_of_all(self) -> list[str]:
-        return self._sound_configs() + [path for source in self._frameworks for path in source.paths]
+        """Return the configs that load, the frameworks' among them."""
+        configs = self._sound_configs()
+        for source in self._frameworks:
+            configs += source.paths
+        return configs
 
     def _holds_a_config(self, path: str, values: Table) -> bool:
         """Tell whether a part of a file's values shows it to be a config."""
-        names = self.names.find(path, values, lambda: False)
+        names = self.names.find(path, values, is_run=lambda: False)
         return names_bases(values) or any(name.use.certainty is not Certainty.POSSIBLE for name in names)
 
     # Loading
@@ -138,13 +142,17 @@ class DataConfigs(ConfigSource):
         events: list[UseEvent] = [*config.doubts]
         for name in self._names_in(path):
             for event in self._scripts.events_of(path, name):
-                events.append(self._allowing_for_heirs(event, config) if isinstance(event, Use) else event)
+                if isinstance(event, Use):
+                    event = self._allowing_for_heirs(event, config)
+                events.append(event)
         return events
 
     def uses_in(self, path: str, values: ConfigValue) -> list[UseEvent]:
         """Return the uses of names in the config of one run, which a framework has made from a file."""
-        names = self.names.find(path, values, lambda: True)
-        return [event for name in names for event in self._scripts.events_of(path, name)]
+        events: list[UseEvent] = []
+        for name in self.names.find(path, values, is_run=lambda: True):
+            events += self._scripts.events_of(path, name)
+        return events
 
     def _all_values(self) -> Iterator[tuple[str, ConfigValue]]:
         return ((path, self.load(path).values) for path in self._candidates)

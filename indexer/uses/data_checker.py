@@ -8,13 +8,13 @@ from indexer.lookups.queries import Evidence
 from indexer.names.resolver import NameResolver
 from indexer.plumbing.doubts import Doubt, Reason
 from indexer.plumbing.paths import relative
-from indexer.uses.key_changes import KeyChanges
+from indexer.uses.key_changes import SectionChanges
 
 
 class DataChecker(Checker):
     """Makes a doubt of a fault that the project's code may mend on the way."""
 
-    def __init__(self, resolver: NameResolver, changes: KeyChanges, home: str) -> None:
+    def __init__(self, resolver: NameResolver, changes: SectionChanges, home: str) -> None:
         """Paths in messages start from `home`."""
         super().__init__(resolver)
         self._resolver = resolver

@@ -22,7 +22,7 @@ from indexer.uses.data import DataConfigs
 from indexer.uses.data_checker import DataChecker
 from indexer.uses.data_files import find_data_files
 from indexer.uses.entry_points import EntryPoints
-from indexer.uses.key_changes import KeyChanges
+from indexer.uses.key_changes import SectionChanges
 from indexer.uses.launch_check import LaunchCheck
 from indexer.uses.library_calls import LibraryCalls
 from indexer.uses.overrides import Overrides
@@ -38,10 +38,14 @@ class Uses:
         self.read = files.read
         self._overrides = overrides
         self.codebase = codebase = _make_codebase(zoo, files, index)
-        of_frameworks = [source for framework in all_frameworks() for source in framework(files).sources(codebase)]
+        of_frameworks: list[UseSource] = []
+        for framework in all_frameworks():
+            of_frameworks += framework(files).sources(codebase)
+
         framework_configs = [source for source in of_frameworks if isinstance(source, ConfigSource)]
         self.data = DataConfigs(codebase, framework_configs)
         self.config_sources: list[ConfigSource] = [*framework_configs, self.data]
+
         self.code_paths = CodePaths(codebase)
         self._code_sources: list[UseSource] = [
             LiteralNames(zoo.machine.library, codebase.resolver, codebase.checker),
@@ -50,7 +54,9 @@ class Uses:
             Overrides(codebase.resolver, self.data.names, codebase.data_checker),
             self.code_paths,
         ]
+
         self.commands = CommandFiles(codebase.launches, LaunchCheck(codebase, self.config_sources, self.data))
+        # A command's uses are judged by the checker of whichever framework gets its config.
         checkers = dict.fromkeys([codebase.checker, *(source.checker for source in self.config_sources)])
         self._other_sources: list[UseSource] = [
             *(CommandUses(self.commands, checker) for checker in checkers),
@@ -62,12 +68,12 @@ class Uses:
 
     @property
     def configs(self) -> list[str]:
-        return sorted({path for source in self.config_sources for path in source.paths})
+        return sorted(_paths_of(self.config_sources))
 
     @property
     def paths(self) -> list[str]:
         """The configs, the code that names something, and the files that may be configs and could not be read."""
-        return sorted({path for source in self.sources for path in source.paths}.union(self.data.skipped))
+        return sorted(_paths_of(self.sources).union(self.data.skipped))
 
     def takes(self, path: str) -> bool:
         """Tell whether any source has something to check in a file."""
@@ -81,8 +87,11 @@ class Uses:
         """Return the configs through which a file is checked, if it is a fragment."""
         if self._overrides:
             return []
-        sources = [source for source in self.sources_of(path) if isinstance(source, ConfigSource)]
-        return list(dict.fromkeys(heir for source in sources for heir in source.reached_through(path)))
+        heirs: list[str] = []
+        for source in self.sources_of(path):
+            if isinstance(source, ConfigSource):
+                heirs += source.reached_through(path)
+        return list(dict.fromkeys(heirs))
 
     def forget(self, path: str) -> None:
         """Drop what was worked out from a config whose text has changed. A change to the code needs a new zoo."""
@@ -167,13 +176,17 @@ class Uses:
         return path.endswith(".py") and not is_python_config(path, contents.unnoted(path) if path in contents else b"")
 
 
+def _paths_of(sources: Sequence[UseSource]) -> set[str]:
+    return {path for source in sources for path in source.paths}
+
+
 def _make_codebase(zoo: Zoo, files: FileAccess, index: Callable[[], Index]) -> Codebase:
     code = Code(zoo.machine)
     registrations = ZooRegistrations(zoo)
     resolver = NameResolver(zoo, code, registrations, CONFIG_FUNCTIONS)
     documents = Documents(files)
     data_files = find_data_files(zoo.machine.library, files.read)
-    key_changes = KeyChanges(resolver.queries, documents, data_files)
+    key_changes = SectionChanges(resolver.queries, documents, data_files)
     loaders = [loader for framework in all_frameworks() for loader in framework.loaders]
     return Codebase(
         zoo=zoo,

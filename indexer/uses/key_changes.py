@@ -6,7 +6,6 @@ MODELS[config["model"].pop("name")](**config["model"])
 """
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from posixpath import basename
 
@@ -20,15 +19,12 @@ _MOST_ALIASES = 5
 """How many assignments are followed back from a variable. They can form a cycle."""
 
 
-@dataclass(frozen=True)
-class _Section:
-    """The part of a config that names a component."""
+class SectionChanges:
+    """Tells one section from the rest by `other_keys`, the keys of the other sections of its config.
 
-    other_keys: frozenset[str] = frozenset()
-    """The keys of the config's other sections. Code that goes through one of them means another section."""
+    Code that goes through one of those, as `config["loss"]` does, means another section.
+    """
 
-
-class KeyChanges:
     def __init__(self, queries: CodeQueries, documents: Documents, data_files: Sequence[str]) -> None:
         self._queries = queries
         self._documents = documents
@@ -47,34 +43,39 @@ class KeyChanges:
         return None
 
     def _first_to_bear(self, changes: Iterable[KeyChange], name: Place | None) -> Evidence | None:
-        section = self._section_at(name)
-        return next((change for change in changes if self._may_be(section, change.block, change.mapping)), None)
+        """Return the first of the changes that may be made to the section."""
+        other_keys = self._keys_of_other_sections(name)
+        for change in changes:
+            if self._may_be(other_keys, change.block, change.mapping):
+                return change
+        return None
 
-    def _section_at(self, name: Place | None) -> _Section:
+    def _keys_of_other_sections(self, name: Place | None) -> set[str]:
         if name is None or name.file.endswith(".py"):
-            return _Section()
+            return set()
         values = self._documents.load(name.file).values
         for keys, table in _sections(values, ()):
-            if any(isinstance(value, Text) and value.place[:3] == name[:3] for value in table.values()):
-                return _Section(frozenset(_section_keys(values) - _section_keys(table) - set(keys)))
-        return _Section()
+            starts = [value.place.location() for value in table.values() if isinstance(value, Text)]
+            if name.location() in starts:
+                return _section_keys(values) - _section_keys(table) - set(keys)
+        return set()
 
-    def _may_be(self, section: _Section, block: CodeBlock, mapping: tuple[str, ...], depth: int = 0) -> bool:
-        """Tell whether a mapping in code, given as a variable and the keys below it, may be a section."""
+    def _may_be(self, other_keys: set[str], block: CodeBlock, mapping: tuple[str, ...], depth: int = 0) -> bool:
+        """Tell whether a mapping in code, given as a variable and the keys below it, may be the section."""
         variable, *keys = mapping
         if keys:
             is_attribute_of_self = variable == block.receiver and len(keys) == 1
-            return is_attribute_of_self or keys[-1] not in section.other_keys
+            return is_attribute_of_self or keys[-1] not in other_keys
         binders: Sequence[facts.Statement | facts.Parameter] = block.local_bindings.get(variable, ())
         if not binders:
             block = self._queries.blocks(block.path)[0]  # the code of the module
             binders = [node for node in facts.statements(block.body) if variable in facts.bound_names(node)]
         if not binders or depth == _MOST_ALIASES:
             return True
-        return any(self._may_bind(section, block, binder, depth) for binder in binders)
+        return any(self._may_bind(other_keys, block, binder, depth) for binder in binders)
 
     def _may_bind(
-        self, section: _Section, block: CodeBlock, binder: facts.Statement | facts.Parameter, depth: int
+        self, other_keys: set[str], block: CodeBlock, binder: facts.Statement | facts.Parameter, depth: int
     ) -> bool:
         """Tell whether a parameter or a statement may give a variable the section."""
         match binder:
@@ -85,13 +86,14 @@ class KeyChanges:
             case facts.Assign([facts.Name()], facts.DictDisplay(items)):
                 return any(item.key is None for item in items)  # only `{**other}` takes keys from elsewhere
             case facts.Assign([facts.Name()], facts.Name() | facts.Attribute() | facts.Subscript() as value):
-                return self._may_be(section, block, key_path(value), depth + 1)
+                return self._may_be(other_keys, block, key_path(value), depth + 1)
         return True
 
     def _may_be_called(self, function: facts.FunctionDef) -> bool:
+        if function.decorators:
+            return True
         names = self._queries.spellings(function.name)
-        users = (block for block in self._queries.blocks_mentioning(names) if not names.isdisjoint(block.names_used))
-        return bool(function.decorators) or next(users, None) is not None
+        return any(not names.isdisjoint(block.names_used) for block in self._queries.blocks_mentioning(names))
 
     @cached_property
     def _merge(self) -> Evidence | None:
@@ -117,6 +119,7 @@ class KeyChanges:
 
 
 def _declares(block: CodeBlock, node: object, key: str) -> bool:
+    """Tell whether a node gives a key a value: in a dict, or as a field of a class or a variable of a module."""
     match node:
         case facts.DictItem(facts.Constant(name)):
             return name == key

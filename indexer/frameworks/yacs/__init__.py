@@ -7,5 +7,6 @@ package takes the tree's code and a config's values, and gives faults and doubts
 - `merges.py`, for each call of `merge_from_file` and the `Defaults` that it has. It runs the code that leads there on
   `interpreter.py`, with `stand_in.py` in place of yacs, and `nodes.py` reads the result.
 - `judging.py`, for what yacs would say to a config, and `overrides.py` for the `KEY VALUE` pairs of a command line.
+- `launches.py`, for which words of a command are such pairs.
 - `reporting.py`, for the words.
 """

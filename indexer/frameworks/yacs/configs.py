@@ -47,31 +47,33 @@ class YacsConfigs(ConfigSource):
 
     def takes(self, path: str) -> bool:
         """Return whether a file is merged into defaults of which we know at least a part."""
-        return path.endswith(SUFFIXES) and any(
-            merge.defaults.top.keys for merge in self._matcher.merges_of_config(path)
-        )
+        if not path.endswith(SUFFIXES):
+            return False
+        return any(merge.defaults.top.keys for merge in self._matcher.merges_of_config(path))
 
     def forget(self, path: str) -> None:
         self._first_of_all_refused.cache_clear()
 
     def events(self, path: str) -> list[Fault | Doubt]:
         merges = self._matcher.merges_of_config(path)
-        given = self._matcher.scripts_given(path)
         refusals = self._matcher.refused_by_all(merges, path)
         if any(merge.defaults.top.unread for merge in merges):
             refusals = [refusal for refusal in refusals if not refusal.unread]  # `HiddenDefaults` has the one doubt
-        is_merged = bool(given) or self._is_surely_merged(path, refusals)
+        is_merged = bool(self._matcher.scripts_given(path)) or self._is_surely_merged(path, refusals)
         events = {refusal.keys: self._event(refusal, path, is_merged) for refusal in refusals}
+        reported = {keys for keys, event in events.items() if isinstance(event, Fault)}
+        return [*events.values(), *self._warnings_of_scripts(path, reported)]
 
+    def _warnings_of_scripts(self, config: str, reported: set[tuple[str, ...]]) -> Iterator[Fault]:
+        """Yield what each script that gets a config refuses of it, but for the keys that are `reported` already."""
+        scripts = self._matcher.scripts_given(config)
         for script in {merge.start.path for merge in self._matcher.merges}:
-            if self._first_of_all_refused(script) == path:
-                given[script] = self._matcher.merges_of_script(script)
-        warnings: list[Fault] = []
-        for script, own_merges in sorted(given.items()):
-            refused = self._matcher.refused_by_all(own_merges, path)
-            unreported = [refusal for refusal in refused if not isinstance(events.get(refusal.keys), Fault)]
-            warnings += self._faults_in_script(script, unreported, path)
-        return [*events.values(), *warnings]
+            if self._first_of_all_refused(script) == config:
+                scripts[script] = self._matcher.merges_of_script(script)
+        for script, merges in sorted(scripts.items()):
+            refusals = self._matcher.refused_by_all(merges, config)
+            unreported = [refusal for refusal in refusals if refusal.keys not in reported]
+            yield from self._faults_in_script(script, unreported, config)
 
     def check_launch(self, launch: ParsedLaunch) -> CheckedRun | None:
         run = run_of_launch(launch, self._codebase, self._matcher)
@@ -97,8 +99,10 @@ class YacsConfigs(ConfigSource):
             return CheckedRun(None, [Fault("invalid-config", error.place, error.subject, error.problem, error.advice)])
         refusals += in_common([list(judge_pairs(merge.defaults, values, pairs)) for merge in merges])
         events = [self._event(refusal, run.config or run.script or "", is_merged=True) for refusal in refusals]
-        for word in run.words[2 * len(pairs) :][:1] if run.script else ():
-            events.append(Doubt(Reason.NOT_FOLLOWED, word.place.location(), "the rest of the command", "a word of it"))
+        unread_words = run.words[2 * len(pairs) :]
+        if run.script and unread_words:
+            place = unread_words[0].place.location()
+            events.append(Doubt(Reason.NOT_FOLLOWED, place, "the rest of the command", "a word of it"))
         return CheckedRun(apply_pairs(values, pairs), events)
 
     def _merges_of_run(self, run: ConfiguredRun) -> list[Merge]:

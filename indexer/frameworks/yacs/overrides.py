@@ -17,11 +17,13 @@ class KeyValuePair:
     def set_in(self, config: Table, value: ConfigValue, depth: int = 0) -> Table:
         """Return a copy of a config that has a value under this pair's dotted key."""
         key, *inner_keys = self.key.split(".")[depth:]
+        place = self.key.place
         if inner_keys:
+            place = config.places.get(key, place)  # a section stays where the config wrote it
             section = config.get(key)
             value = self.set_in(section if isinstance(section, Table) else Table(), value, depth + 1)
         changed = config.copy()
-        changed.put(key, value, config.places.get(key, self.key.place) if inner_keys else self.key.place)
+        changed.put(key, value, place)
         return changed
 
 
@@ -82,7 +84,10 @@ def _after_merging(section: DeclaredNode, config: Table) -> DeclaredNode:
     A section that takes new keys from a file takes none from a command line.
     """
     keys = dict(section.keys)
-    for key in [*section.keys, *config] if section.allows_new else section.keys:
+    merged_keys = list(section.keys)
+    if section.allows_new:
+        merged_keys += config
+    for key in merged_keys:
         declared = section.keys.get(key)
         value = config.get(key)
         if isinstance(declared, DeclaredNode):

@@ -30,7 +30,11 @@ class ShortCircuit(NamedTuple):
     """The guards under which no operand stops it: each is true for `and`, and each is false for `or`."""
 
 
-@dataclass(unsafe_hash=True, slots=True)
+_RELATED = (Comparison, ShortCircuit)
+"""The subjects that say something of other subjects."""
+
+
+@dataclass(eq=False, slots=True)
 class Guard:
     """The condition that `subject` is true or, with `holds` false, that it is not.
 
@@ -41,14 +45,23 @@ class Guard:
     holds: bool = True
     equals: str = ""
     """If set, the condition is that the subject equals the constant that prints like this."""
-    repeats: bool = field(default=False, compare=False)
+    repeats: bool = False
     """The code under it runs any number of times."""
-    is_try: bool = field(default=False, compare=False)
+    is_try: bool = False
     """It says whether the body of a `try` ran to its end. A part of that body has run either way."""
-    is_certain: bool = field(default=False, compare=False)
+    is_certain: bool = False
     """It turned out to hold, as every other way raises."""
-    mentions: tuple[object, ...] = field(default=(), compare=False)
+    mentions: tuple[object, ...] = ()
     """What the names in its test were bound to."""
+
+    def __eq__(self, other: object) -> bool:
+        # Not the one that `dataclass` makes, which builds two tuples for each of very many comparisons.
+        if type(other) is not Guard or self.holds != other.holds or self.equals != other.equals:
+            return False
+        return self.subject is other.subject or self.subject == other.subject
+
+    def __hash__(self) -> int:
+        return hash((self.subject, self.holds, self.equals))
 
     def opposite(self) -> "Guard":
         """Return the guard of the `else` branch."""
@@ -61,6 +74,8 @@ class Guard:
                 return self.holds != other.holds
             # Nothing is equal to two different constants.
             return self.holds and other.holds and bool(self.equals and other.equals)
+        if not isinstance(self.subject, _RELATED) and not isinstance(other.subject, _RELATED):
+            return False
         if isinstance(self.subject, Comparison) and isinstance(other.subject, Comparison):
             return _are_contradictory(self.subject, self.holds, other.subject, other.holds)
         if parts := self._implied():
@@ -126,7 +141,7 @@ def _order_of_bounds(first: Hashable, second: Hashable) -> str | None:
 
 def undecided(guards: Iterable[Guard]) -> Guards:
     """Return the guards that have not turned out to hold."""
-    return tuple(guard for guard in guards if not guard.is_certain)
+    return tuple([guard for guard in guards if not guard.is_certain]) if guards else ()
 
 
 def given(guards: Guards, known: Guards) -> Guards | None:

@@ -49,6 +49,8 @@ class NotPlainError(Exception):
 
 def resolve_pending(value: Value) -> Value:
     """Return what a `PendingName` turned out to be, if that is known by now; any other value as it is."""
+    if type(value) is not PendingName:
+        return value
     for _ in range(_MAX_LINKS):
         if not isinstance(value, PendingName) or value.name not in value.module.scope.names:
             break
@@ -74,12 +76,12 @@ def primary(value: Value) -> Value:
 
 def is_outside(value: Value) -> bool:
     """Return whether a value is, or was made by, code that we do not read."""
-    return isinstance(value, External | OutsideAttribute) or (isinstance(value, Instance) and value.is_opaque)
+    return isinstance(value, (External, OutsideAttribute)) or (isinstance(value, Instance) and value.is_opaque)
 
 
 def is_unclear(value: Value) -> bool:
     """Return whether a value could be of any type."""
-    return isinstance(value, Unknown | Either | PendingName | Deferred) or is_outside(value)
+    return isinstance(value, (Unknown, Either, PendingName, Deferred)) or is_outside(value)
 
 
 def outside_name(value: Value) -> str:
@@ -151,7 +153,7 @@ def unwrapped(value: Value) -> Value:
         inner: Value = None
         if isinstance(value, Native):
             inner = value.wrapped
-        elif isinstance(value, Function | Instance) and value.attributes:
+        elif isinstance(value, (Function, Instance)) and value.attributes:
             inner = value.attributes.get("__wrapped__")
         if inner is None:
             break
@@ -192,7 +194,7 @@ def fingerprint(value: Value, depth: int = 0) -> Hashable:
     It is how `if outside.has_gpu():` gets the same guard in two places: an outside call is taken to answer alike each
     time. A value that is too large to compare cheaply gets a key that is equal to no other.
     """
-    if isinstance(value, Unknown | Either):
+    if isinstance(value, (Unknown, Either)):
         if value.key is not None and not _is_small(value.key):
             value.key = None
         return value if value.key is None else value.key

@@ -29,6 +29,9 @@ class _ModelSignature(NamedTuple):
     """How many positional parameters have no default."""
     named: int
     """How many positional parameters there are, besides `*args`."""
+    takes_more_args: bool
+    takes_any_keyword: bool
+    """It has `**kwargs`, and no parameter that a keyword could name."""
     narrow: list[tuple[int, str, type]]
     """The position, name and type of each parameter that does not take every value."""
 
@@ -53,7 +56,11 @@ class Model:
         for position, parameter in enumerate(positional):
             if parameter.annotation not in (Value, parameter.empty):
                 narrow.append((position, parameter.name, parameter.annotation))
-        return _ModelSignature(signature, required, len(positional), narrow)
+        kinds = {parameter.kind for parameter in signature.parameters.values()}
+        takes_more_args = inspect.Parameter.VAR_POSITIONAL in kinds
+        nameable = {inspect.Parameter.POSITIONAL_OR_KEYWORD, inspect.Parameter.KEYWORD_ONLY}
+        takes_any_keyword = inspect.Parameter.VAR_KEYWORD in kinds and kinds.isdisjoint(nameable)
+        return _ModelSignature(signature, required, len(positional), takes_more_args, takes_any_keyword, narrow)
 
     def run(self, context: Context, args: list[Value], keywords: Keywords) -> Value:
         """Return the result of a call, which is unknown if the arguments do not fit."""
@@ -70,7 +77,8 @@ class Model:
         takes = self._takes
         if has_gap(args[: takes.named]):
             return False
-        if not keywords and takes.required <= len(args) <= takes.named:
+        has_room = takes.takes_more_args or len(args) <= takes.named
+        if takes.required <= len(args) and has_room and (takes.takes_any_keyword or not keywords):
             return True  # most calls are of this kind, and `bind` is slow
         try:
             takes.signature.bind(context, *args, **keywords)

@@ -448,6 +448,8 @@ def either(options: list[Value], key: Hashable = None) -> Value:
 
     Those past a limit become one `Unknown`. MISSING is always kept, since it says that there may be no value at all.
     """
+    if len(options) == 1 and not isinstance(options[0], Either):
+        return options[0]
     distinct: list[Value] = []
     for value in _flattened(options):
         has_room = len(distinct) <= _MAX_OPTIONS or value is MISSING
@@ -475,7 +477,7 @@ def _are_same(one: Value, other: Value) -> bool:
     if one is other:
         return True
     # The types must agree, since `1 == True`.
-    return type(one) is type(other) and isinstance(one, str | int | float | External) and one == other
+    return type(one) is type(other) and isinstance(one, (str, int, float, External)) and one == other
 
 
 def present(value: Value) -> Value:

@@ -45,6 +45,8 @@ def _through_real_working_directory(path: str) -> str:
 
 def relative(path: str, start: str = ".") -> str:
     """Return a path as it is reached from `start`."""
+    if start.startswith("/") and path.startswith(f"{start}/") and "/." not in path and "//" not in path:
+        return path[len(start) + 1 :].rstrip("/") or "."  # the usual case, and `relpath` is slow
     try:
         return os.path.relpath(path, start).replace(os.sep, "/")
     except ValueError:  # on another drive

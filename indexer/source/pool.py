@@ -10,6 +10,7 @@ import signal
 import subprocess
 import sys
 import threading
+from collections import deque
 from collections.abc import Hashable
 
 from indexer.plumbing.errors import ZooIndexError
@@ -18,6 +19,7 @@ from indexer.source.worker import END_OF_BATCH, receive, send
 _MAX_WORKERS = 8
 _JOBS_PER_WORKER = 12
 """With fewer jobs than this waiting for each worker, another would take longer to start than it saves."""
+_JOBS_FOR_LAST_CORE = 600
 _MAX_BATCH = 16
 _SWITCH_SECONDS = 0.0005
 """How long a feeding thread waits for the busy main thread. Python's own 5 ms is longer than most jobs take."""
@@ -36,27 +38,46 @@ class Pool:
         self.pending = 0
         """How many jobs have been submitted and not taken."""
         self._limit = limit or min(_count_cores(), _MAX_WORKERS)
-        self._jobs: queue.SimpleQueue[_Job | None] = queue.SimpleQueue()
-        """None tells one thread to end."""
+        self._jobs_per_worker = _JOBS_PER_WORKER
+        self._jobs: deque[_Job] = deque()
         self._results: queue.SimpleQueue[_Result | Exception] = queue.SimpleQueue()
+        self._working: list[threading.Thread] = []
+        """The feeding threads. One that finds itself gone from here ends."""
+        self._changed = threading.Condition()
+        """Guards `_jobs` and `_working`."""
         self._threads: list[threading.Thread] = []
         self._processes: list[subprocess.Popen[bytes]] = []
-        self._is_closed = False
         self._starting = threading.Lock()
         self._switch_seconds_before = sys.getswitchinterval()
         sys.setswitchinterval(_SWITCH_SECONDS)
 
     def submit(self, key: Hashable, job: bytes) -> None:
-        self._jobs.put((key, job))
+        with self._changed:
+            self._jobs.append((key, job))
+            self._changed.notify()
         self.pending += 1
-        if self.pending > len(self._threads) * _JOBS_PER_WORKER:
+        if self.pending > len(self._working) * self._jobs_per_worker:
             self.add_worker()
 
     def add_worker(self) -> None:
-        if len(self._threads) < self._limit:
-            thread = threading.Thread(target=self._feed_one_worker, daemon=True)
+        if len(self._working) < self._limit:
+            thread = threading.Thread(target=self._feed_one_worker, args=[not self._working], daemon=True)
+            with self._changed:
+                self._working.append(thread)
             self._threads.append(thread)
             thread.start()
+
+    def leave_a_core_free(self) -> None:
+        """End a worker if there is one on every core, because the main process is about to be busy too.
+
+        That spares its import of LibCST, and its memory. Only a very long queue brings it back.
+        """
+        is_first_time = self._jobs_per_worker == _JOBS_PER_WORKER
+        if is_first_time and not self.pending and len(self._working) >= max(_count_cores(), 2):
+            self._jobs_per_worker = _JOBS_FOR_LAST_CORE
+            with self._changed:
+                self._working.pop()
+                self._changed.notify_all()
 
     def take(self) -> _Result:
         """Return the next finished job's key and answer. None says that its worker met a limit, or was killed."""
@@ -68,12 +89,12 @@ class Pool:
 
     def close(self) -> None:
         """End the workers, whatever they are at."""
+        with self._changed:
+            self._working.clear()
+            self._changed.notify_all()
         with self._starting:
-            self._is_closed = True
-        for process in self._processes:
-            process.kill()
-        for _ in self._threads:
-            self._jobs.put(None)
+            for process in self._processes:
+                process.kill()
         for thread in self._threads:
             thread.join()
         for process in self._processes:
@@ -83,29 +104,33 @@ class Pool:
 
     # The rest runs in the feeding threads.
 
-    def _feed_one_worker(self) -> None:
+    def _feed_one_worker(self, is_first: bool) -> None:
         try:
             process = self._start_process()
             while batch := self._next_batch():
                 while not self._run_batch(process, batch):
                     process = self._start_process()
+                if is_first:  # so that one worker has LibCST at hand by the time it is wanted
+                    is_first = False
+                    self._run_batch(process, [])
+            process.kill()
+            process.wait()
         except (EOFError, OSError) as error:
             cause = str(error) or "check that libcst is installed"
             self._results.put(ZooIndexError(f"cannot start the parser's process: {cause}"))
 
+    def _is_wanted(self) -> bool:
+        return threading.current_thread() in self._working
+
     def _next_batch(self) -> list[_Job]:
-        """Wait for a job, and return it with some of those behind it. An empty batch says that the pool is closed."""
-        batch: list[_Job] = []
-        job = self._jobs.get()
-        with contextlib.suppress(queue.Empty):
-            while job is not None and not self._is_closed:
-                batch.append(job)
-                # Batches shrink with the queue, so that the workers finish together.
-                if len(batch) >= min(_MAX_BATCH, self._jobs.qsize() // self._limit):
-                    return batch
-                job = self._jobs.get_nowait()
-            return []
-        return batch
+        """Wait for a job, and return it with some of those behind it. An empty batch tells the thread to end."""
+        with self._changed:
+            self._changed.wait_for(lambda: self._jobs or not self._is_wanted())
+            if not self._is_wanted():
+                return []
+            # Batches shrink with the queue, so that the workers finish together.
+            size = min(_MAX_BATCH, len(self._jobs) // (self._limit + 1) + 1)
+            return [self._jobs.popleft() for _ in range(size)]
 
     def _run_batch(self, process: "subprocess.Popen[bytes]", batch: list[_Job]) -> bool:
         """Empty a batch, and return True. If the worker dies, return False, with the jobs that it never began left."""
@@ -128,8 +153,8 @@ class Pool:
         path = [entry for entry in sys.path if entry and os.path.abspath(entry) != os.getcwd()]
         path.append(os.path.dirname(os.path.dirname(os.path.dirname(os.path.abspath(__file__)))))
         code = f"import sys; sys.path[:] = {path!a}; from indexer.source.worker import serve; serve()"
-        with self._starting:
-            if self._is_closed:
+        with self._starting:  # so that `close` sees every process
+            if not self._working:
                 raise EOFError
             process = subprocess.Popen(
                 [sys.executable, "-I", "-S", "-c", code],

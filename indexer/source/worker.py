@@ -56,7 +56,6 @@ def serve() -> None:
         send(sys.stdout.buffer, b"ready")
         while True:
             _serve_batch()
-            _load_libcst()
     os._exit(0)
 
 
@@ -65,6 +64,8 @@ def _serve_batch() -> None:
     jobs = []
     while (job := receive(sys.stdin.buffer)) != END_OF_BATCH:
         jobs.append(job)
+    if not jobs:
+        _load_libcst()
     for job in jobs:
         _limit_cpu_time(SECONDS_PER_FILE)
         answer = _work(job)
@@ -75,7 +76,7 @@ def _serve_batch() -> None:
 
 @functools.cache
 def _load_libcst() -> None:
-    """Import LibCST. That takes a while, and one sketch may be all that is asked, so it waits for the first batch."""
+    """Import LibCST. Sketches do without it, so it waits for the first job that needs it, or for an empty batch."""
     from indexer.source.libcst_loading import import_libcst
 
     import_libcst()

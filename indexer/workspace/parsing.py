@@ -143,6 +143,8 @@ class Parser:
 
         kept = self._cache.get(key)
         if kept is None:
+            if view != SKETCH:  # facts are wanted only when interpreting is about to begin
+                self._pool.leave_a_core_free()
             self._pool.submit(question, header + data)
         else:
             self._accept(question, wire.loads(kept))

@@ -19,7 +19,6 @@ from indexer.interpreter.values import Class, External, Function, Module, Value
 from indexer.refactor.python import PythonFile, PythonFiles
 from indexer.refactor.records import PlaceSurvey
 from indexer.refactor.spelling import Spelling, Spellings
-from indexer.refactor.texts import PYTHON_SUFFIXES
 from indexer.refactor.variables import Identifiers, WordAttribute, WordVariable
 from indexer.source import facts
 from indexer.zoo.assemble import Zoo
@@ -41,13 +40,11 @@ class IdentifierSearch:
 
     def add_to(self, survey: PlaceSurvey) -> None:
         for path in self._spellings.files:
-            if not path.endswith(PYTHON_SUFFIXES):
-                texts = [spelling for spelling in self._spellings.in_file(path) if not spelling.is_in_comment]
-            elif file := self._python.get(path):
+            spellings = self._spellings.in_file(path)
+            texts = [spelling for spelling in spellings if not (spelling.in_code or spelling.is_in_comment)]
+            if file := self._python.get(path):
                 self._add_identifiers(survey, file)
-                texts = [string.spelling for string in file.strings]
-            else:
-                continue
+                texts += [string.spelling for string in file.strings]
             for spelling in texts:
                 if self._is_path_to_definition(spelling):
                     survey.accept(spelling.place, "path")

@@ -15,7 +15,6 @@ from indexer.refactor.python import PythonFiles
 from indexer.refactor.records import PlaceSurvey, Unfollowed
 from indexer.refactor.spelling import Spelling, Spellings
 from indexer.refactor.strings import NO_LOOKUP, UNDER_NAMING_KEY, StringSearch
-from indexer.refactor.texts import PYTHON_SUFFIXES
 from indexer.refactor.variables import Identifiers
 from indexer.uses.gathering import Uses
 
@@ -35,17 +34,14 @@ class LeftoverSearch:
 
     def add_to(self, survey: PlaceSurvey) -> None:
         for path in self._spellings.files:
-            unsettled = [
-                spelling for spelling in self._spellings.in_file(path) if not survey.is_settled(spelling.place)
-            ]
-            if not unsettled:
-                continue
-            if path.endswith(PYTHON_SUFFIXES):
-                self._add_python(survey, path, unsettled)
-            elif formats.is_data_file(path):
+            spellings = self._spellings.in_file(path)
+            unsettled = [spelling for spelling in spellings if not survey.is_settled(spelling.place)]
+            if in_code := [spelling for spelling in unsettled if spelling.in_code]:
+                self._add_python(survey, path, in_code)
+            if formats.is_data_file(path):
                 self._add_data(survey, path, unsettled)
             else:
-                _add_other_text(survey, unsettled)
+                _add_other_text(survey, [spelling for spelling in unsettled if not spelling.in_code])
         self._add_interpolations(survey)
 
     def _add_python(self, survey: PlaceSurvey, path: str, unsettled: list[Spelling]) -> None:
@@ -118,7 +114,7 @@ def spellings_beyond_the_roots(files: Mapping[str, bytes], renamed: Renamed) -> 
     python = PythonFiles(spellings)
     for path in spellings.files:
         places: set[Place] = set()
-        if path.endswith(PYTHON_SUFFIXES) and (file := python.get(path)):
+        if file := python.get(path):
             places.update(string.place for string in file.strings if string.spelling.is_quoted)
             if renamed.definition:
                 places.update(Identifiers(file).from_elsewhere())

@@ -39,7 +39,7 @@ class PythonFile:
         """Raises ConfigError if the file does not parse."""
         self.path = path
         self.word = spellings.word
-        lines = spellings.lines(path)
+        lines = spellings.lines_of_code(path)
         self.module = ast.Module(parse_python(path, "\n".join(lines)), [])
         self.parents: dict[ast.AST, ast.AST] = {}
         for parent in ast.walk(self.module):
@@ -49,9 +49,9 @@ class PythonFile:
         # Python's parser counts columns in bytes of UTF-8.
         self._by_position = {}
         for spelling in spellings.in_file(path):
-            place = spelling.place
-            offset = len(lines[place.line - 1][: place.column - 1].encode())
-            self._by_position[place.line, offset] = spelling
+            if spelling.in_code:
+                line, offset = spelling.in_code
+                self._by_position[line, len(lines[line - 1][:offset].encode())] = spelling
 
     def ancestry(self, node: ast.AST) -> Iterator[tuple[ast.AST, ast.AST]]:
         """Yield a node with its parent, then that parent with its own, and so on."""
@@ -197,10 +197,11 @@ class PythonFiles:
         self._files: dict[str, PythonFile | None] = {}
 
     def get(self, path: str) -> PythonFile | None:
-        """Return None for a file that lacks the word, or does not parse."""
+        """Return None for a file that lacks the word, has it in no Python code, or does not parse."""
         if path not in self._files:
+            is_in_code = any(spelling.in_code for spelling in self._spellings.in_file(path))
             try:
-                self._files[path] = PythonFile(path, self._spellings) if self._spellings.in_file(path) else None
+                self._files[path] = PythonFile(path, self._spellings) if is_in_code else None
             except ConfigError:
                 self._files[path] = None
         return self._files[path]

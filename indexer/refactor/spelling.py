@@ -1,11 +1,12 @@
 """Finds where files spell one word, whatever it means there."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from indexer.configs.tree import Place
-from indexer.refactor.texts import lines_of
+from indexer.refactor.texts import PYTHON_SUFFIXES, lines_of
+from indexer.source import notebooks
 
 _MAX_CONTEXT = 300
 """Characters on each side of the word. A JSON file may be one line of megabytes."""
@@ -25,6 +26,8 @@ class Spelling:
     place: Place
     before: str
     after: str
+    in_code: tuple[int, int] | None = None
+    """Its line, and its offset there, in the file's Python code. A notebook's magics and shell lines have none."""
 
     @property
     def dotted_path(self) -> str:
@@ -68,10 +71,17 @@ class Spellings:
     def __init__(self, files: Mapping[str, bytes], word: str) -> None:
         self.word = word
         self.files = files
+        self._whole_word = re.compile(rf"(?<!\w){re.escape(word)}(?!\w)")
         self._lines = {path: lines_of(path, data) for path, data in files.items()}
-        self._by_file = {path: self._find_in(path) for path in files}
+        self._by_file = {path: list(self._find_in(path)) for path in files}
 
     def lines(self, path: str) -> list[str]:
+        return self._lines[path]
+
+    def lines_of_code(self, path: str) -> list[str]:
+        """Return the lines that Python's parser is to get: for a notebook, its code cells as one script."""
+        if path.endswith(notebooks.SUFFIX):
+            return notebooks.read_notebook(self.files[path]).script.split("\n")
         return self._lines[path]
 
     def in_file(self, path: str) -> list[Spelling]:
@@ -93,16 +103,34 @@ class Spellings:
         header = self._lines[start.file][start.line - 1][start.column - 1 :]
         return bool(_BLOCK_SCALAR.fullmatch(header)) and not (spelling.before + spelling.after).strip()
 
-    def _find_in(self, path: str) -> list[Spelling]:
-        whole_word = re.compile(rf"(?<!\w){re.escape(self.word)}(?!\w)")
-        found = []
+    def _find_in(self, path: str) -> Iterator[Spelling]:
+        notebook = notebooks.read_notebook(self.files[path]) if path.endswith(notebooks.SUFFIX) else None
+        if notebook and notebook.is_readable:
+            yield from self._find_in_cells(path, notebook)
+            return
         for number, line in enumerate(self._lines[path], 1):
-            if self.word not in line:
-                continue
-            for match in whole_word.finditer(line):
-                start, end = match.span()
-                place = Place(path, number, start + 1, number, end + 1)
-                found.append(
-                    Spelling(place, line[max(start - _MAX_CONTEXT, 0) : start], line[end : end + _MAX_CONTEXT])
-                )
-        return found
+            for start, before, after in self._find_in_line(line):
+                in_code = (number, start) if path.endswith(PYTHON_SUFFIXES) else None
+                yield Spelling(self._place(path, number, start + 1), before, after, in_code)
+
+    def _find_in_cells(self, path: str, notebook: notebooks.Notebook) -> Iterator[Spelling]:
+        """Only code cells count. A notebook's text and its outputs are prose."""
+        script = self.lines_of_code(path)
+        for cell in notebook.cells:
+            for number, line in enumerate(cell.lines, cell.first_line):
+                for start, before, after in self._find_in_line(line):
+                    offset = start + 1  # the script indents each line by one column
+                    is_python = script[number - 1].startswith(self.word, offset)
+                    place = self._place(path, *notebook.in_file(number, offset + 1))
+                    yield Spelling(place, before, after, (number, offset) if is_python else None)
+
+    def _find_in_line(self, line: str) -> Iterator[tuple[int, str, str]]:
+        for match in self._whole_word.finditer(line) if self.word in line else ():
+            start, end = match.span()
+            yield start, line[max(start - _MAX_CONTEXT, 0) : start], line[end : end + _MAX_CONTEXT]
+
+    def _place(self, path: str, line: int, column: int) -> Place:
+        """Return the word's range, or an empty one if the file has it in another form, as JSON's escapes are."""
+        written = "".join(self._lines[path][line - 1 : line])
+        length = len(self.word) if written.startswith(self.word, column - 1) else 0
+        return Place(path, line, column, line, column + length)

@@ -1,5 +1,6 @@
 """What `rename` changes."""
 
+import json
 import os
 from pathlib import Path
 
@@ -95,6 +96,21 @@ def test_commands_and_targets_are_renamed_and_are_usages(renamed, cli):
     renamed("Saw", "Blade")
     for path, text in callers.items():
         assert Path(path).read_text() == text.replace("Saw", "Blade")
+
+
+def notebook(name):
+    cells = [
+        {"cell_type": "markdown", "source": ["The Saw cuts."]},
+        {"cell_type": "code", "source": ["%matplotlib inline\n", f"from shed import {name}  # é"], "outputs": []},
+        {"cell_type": "code", "source": f'print("é")\n{name}()', "outputs": [{"text": ["<Saw>"]}]},
+    ]
+    return json.dumps({"cells": cells}, indent=1)
+
+
+def test_a_notebook_s_code_is_renamed_and_its_text_and_outputs_are_left(renamed):
+    lay_out({"demo.ipynb": notebook("Saw")})
+    assert "could not be followed" not in renamed("Saw", "Blade")
+    assert Path("demo.ipynb").read_text() == notebook("Blade")
 
 
 def test_a_namesake_in_another_registry_is_left(renamed):

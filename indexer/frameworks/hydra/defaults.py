@@ -269,12 +269,11 @@ class _Chooser:
         """Return what `${...}` in a defaults list is read from: the choices so far, and no value of any config."""
         choices = Table()
         choices.update(self._single_choices)
-        if selections[0].is_legacy:  # which allows `${defaults.0.db}`
-            choices["defaults"] = []
-            for selection in map(self._overridden, selections):
-                item = Table()
-                item[selection.key] = selection.entry.choice
-                choices["defaults"].append(item)
+        choices["defaults"] = []  # for the old form `${defaults.0.db}`
+        for selection in map(self._overridden, selections):
+            item = Table()
+            item[selection.key] = selection.entry.choice
+            choices["defaults"].append(item)
         return choices
 
     def _in_place_of_absent(self, selection: Selection, is_primary: bool) -> list[Layer]:
@@ -297,6 +296,8 @@ def _resolved(selection: Selection, choices: Table) -> Selection:
     entry = selection.entry
     written = str(entry.choice) if entry.group is not None else selection.config_name
     require_loadable(written, entry.place)
+    if entry.group is not None and not selection.is_legacy:
+        choices = choices.without("defaults")
     try:
         choice = Resolver(choices).resolve(Located(written, ("",))).value
     except InterpolationError:

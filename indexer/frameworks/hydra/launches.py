@@ -4,17 +4,21 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from posixpath import basename
 
+from indexer.configs.tree import ConfigError
 from indexer.constructors.uses import Fault
 from indexer.frameworks.hydra.command_line import CommandLine, read_command_line
+from indexer.frameworks.hydra.errors import AbsentPrimaryError, ChoiceError, OpenChoiceError
 from indexer.frameworks.hydra.project import HydraProject
 from indexer.frameworks.hydra.runs import RunCheck
-from indexer.frameworks.hydra.search_path import SUFFIX
+from indexer.frameworks.hydra.search_path import SUFFIX, SearchPath
 from indexer.frameworks.launched import command_words, run_of
 from indexer.frameworks.protocol import CheckedRun
 from indexer.launches.launch import Launch, ParsedLaunch, place_of
 from indexer.launches.pairing import Launches
 from indexer.plumbing.doubts import Doubt, Reason
 from indexer.plumbing.paths import absolute
+
+_OTHER_PRIMARY = ("--config-name", "--config-path", "--config-dir")
 
 
 def check_launch(parsed: ParsedLaunch, runs: RunCheck, project: HydraProject, launches: Launches) -> CheckedRun | None:
@@ -37,9 +41,33 @@ def _may_be_supplied(fault: Fault, launch: Launch, folders: Sequence[str], launc
         if place_of(word) == fault.place and value and fault.subject.endswith(value):
             name = value.removesuffix(SUFFIX) + SUFFIX
             group = "" if key.startswith("-") else key.lstrip("+").partition("@")[0]
-            is_ignored = any(launches.files.is_supplied_later(absolute(f"./{group}/{name}", top)) for top in folders)
-            return is_ignored or launches.commands.may_make(basename(name), is_folder=False)
+            return _is_ignored_or_made(f"{group}/{name}", folders, launches)
     return False
+
+
+def is_made_later(error: ConfigError, search_path: SearchPath, launches: Launches) -> bool:
+    """Tell whether an error is about an absent option that git ignores or a command makes."""
+    if not isinstance(error, ChoiceError) or not error.key or isinstance(error, OpenChoiceError):
+        return False
+    name = f"{error.key.partition('@')[0]}/{error.subject.removesuffix(SUFFIX)}{SUFFIX}"
+    return _is_ignored_or_made(name, search_path.folders, launches)
+
+
+def _is_ignored_or_made(name: str, folders: Sequence[str], launches: Launches) -> bool:
+    is_ignored = any(launches.files.is_supplied_later(absolute(f"./{name}", top)) for top in folders)
+    return is_ignored or launches.commands.may_make(basename(name), is_folder=False)
+
+
+def is_always_replaced(error: ConfigError, lines: Sequence[CommandLine]) -> bool:
+    """Tell whether an error is about an absent default, and each of some command lines chooses something else."""
+    if not lines or not isinstance(error, AbsentPrimaryError | ChoiceError):
+        return False
+    key = error.key if isinstance(error, ChoiceError) else None
+    for line in lines:
+        may_change_primary = line.unknown_words or not line.flags.keys().isdisjoint(_OTHER_PRIMARY)
+        if not may_change_primary and all(override.choice_key != key for override in line.overrides):
+            return False
+    return True
 
 
 def written_command_lines(launches: Launches, scripts: Collection[str]) -> dict[str, list[CommandLine]]:

@@ -165,6 +165,8 @@ class Resolver:
         """Of OmegaConf's own resolvers, work out those that read nothing but the config."""
         arguments = [self._argument(argument, path) for argument in call.arguments]
         key = arguments[0].value
+        if call.name == "oc.decode" and isinstance(key, str) and key.isalnum():
+            return Located(read_scalar(key), path)
         if call.name not in ("oc.select", "oc.dict.keys") or not isinstance(key, str):
             return Located(UNKNOWN, path)
         undotted = key.lstrip(".")

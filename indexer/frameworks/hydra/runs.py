@@ -10,9 +10,10 @@ from indexer.constructors.uses import Certainty, Fault, UseEvent
 from indexer.frameworks.hydra.apps import App
 from indexer.frameworks.hydra.command_line import CommandLine, read_command_line
 from indexer.frameworks.hydra.composing import Composition, Primary
+from indexer.frameworks.hydra.errors import UnmatchedOverrideError
 from indexer.frameworks.hydra.instantiation import InstantiationCheck
 from indexer.frameworks.hydra.named_files import start_of
-from indexer.frameworks.hydra.overrides import Sweep, parse_override
+from indexer.frameworks.hydra.overrides import Override, Sweep, parse_override
 from indexer.frameworks.hydra.project import HydraProject
 from indexer.frameworks.hydra.reads import ConfigFlow
 from indexer.frameworks.hydra.references import ReferenceCheck
@@ -20,6 +21,7 @@ from indexer.frameworks.hydra.refusals import as_fault, unread_events
 from indexer.frameworks.hydra.resolvers import ResolverCheck
 from indexer.frameworks.hydra.resolving import KeyPath, spell
 from indexer.frameworks.hydra.search_path import SUFFIX
+from indexer.frameworks.hydra.selection import GLOBAL
 from indexer.frameworks.hydra.structured import is_missing
 from indexer.frameworks.hydra.survey import Survey, leaves
 from indexer.frameworks.hydra.trials import Trial, try_composition
@@ -81,7 +83,11 @@ class RunCheck:
         # A primary config that is missing is this command's fault, as another may name one that is there.
         name_place = getattr(line.flags.get("--config-name"), "place", run.place)
         primary = self._project.primary(app, name, name_place, folders)
-        return self._check_trials(app, list(_trials_of_line(primary, line, run.place)), run)
+        trials = list(_trials_of_line(primary, line, run.place))
+        if app.is_legacy and (word := _lacks_global_package(trials[0])):
+            cause = f"whether Hydra is later than 1.1.0, and so wants {word.key}@{GLOBAL},"
+            return CheckedRun(None, [_unchecked_command(word.place, cause)])
+        return self._check_trials(app, trials, run)
 
     def _check_trials(self, app: App | None, trials: Sequence[Trial], run: ConfiguredRun) -> CheckedRun:
         events = [event for trial in trials for event in self._events(app, trial, run.place)]
@@ -149,6 +155,16 @@ def _trials_of_line(primary: Primary, line: CommandLine, place: Place) -> Iterat
         if has_sweep and "--multirun" not in line.flags and not _setting(trial.composition, "mode"):
             trial = try_composition(place.file, primary, line.overrides, is_written=True)  # which refuses the sweep
         yield trial
+
+
+def _lacks_global_package(trial: Trial) -> Override | None:
+    """Return the `task=x` of a trial whose defaults list has `task@_global_`. Hydra 1.1.0 takes one for the other."""
+    unmatched = [error.subject for error in trial.errors if isinstance(error, UnmatchedOverrideError)]
+    for word in trial.overrides:
+        if word.key in unmatched:
+            overrides = [replace(other, package=GLOBAL) if other is word else other for other in trial.overrides]
+            return word if try_composition(trial.head, trial.primary, overrides).is_sound else None
+    return None
 
 
 def _unchecked_command(place: Place, unknown: str) -> Doubt:

@@ -2,18 +2,17 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from indexer.configs.loading import FileAccess, LoadedConfig
-from indexer.configs.tree import ConfigError
-from indexer.constructors.uses import Fault, UseEvent
+from indexer.configs.tree import ConfigError, Table
+from indexer.constructors.uses import UseEvent
 from indexer.frameworks.hydra.apps import App
 from indexer.frameworks.hydra.command_line import CommandLine
 from indexer.frameworks.hydra.composing import merge_files
-from indexer.frameworks.hydra.errors import AbsentPrimaryError, ChoiceError
 from indexer.frameworks.hydra.instantiation import InstantiationCheck, targets_in_overrides
-from indexer.frameworks.hydra.launches import check_launch, written_command_lines
+from indexer.frameworks.hydra.launches import check_launch, is_always_replaced, is_made_later, written_command_lines
 from indexer.frameworks.hydra.meanings import Meanings
 from indexer.frameworks.hydra.overrides import parse_override
 from indexer.frameworks.hydra.project import HydraProject
@@ -40,6 +39,8 @@ class _Checked:
     """By the file that they are checked through. Each config has an entry, and some Python files have."""
     trials: list[Trial] = field(default_factory=list)
     surveys: dict[App, Survey] = field(default_factory=dict)
+    excused: set[UseEvent] = field(default_factory=set)
+    """The faults of absent configs that commands replace or make."""
 
     def add(self, path: str, events: Iterable[UseEvent]) -> None:
         self.events[path] += events
@@ -74,7 +75,10 @@ class HydraConfigs(ConfigSource):
         return self.checked.events.get(path) or self._misspelt_resolvers.get(path, [])
 
     def check_launch(self, launch: ParsedLaunch) -> CheckedRun | None:
-        return check_launch(launch, self._runs, self.project, self._launches)
+        run = check_launch(launch, self._runs, self.project, self._launches)
+        if run is None or launch.launch.is_typed:  # one that is about to be made needs its files now
+            return run
+        return replace(run, events=[event for event in run.events if event not in self.checked.excused])
 
     def check_run(self, run: ConfiguredRun) -> CheckedRun | None:
         return self._runs.check(run)
@@ -96,6 +100,12 @@ class HydraConfigs(ConfigSource):
             values = merge_files([layer for layer in layers if layer.file and layer.file.place.file in files])
         except ConfigError:  # which is among the events
             values = None
+        file = next((layer.file for layer in layers if layer.file and layer.file.place.file == path), None)
+        if values is not None and trial and trial.is_guess and file and isinstance(file.values, Table):
+            # Nothing chooses it, so it may just as well be the primary config of another program.
+            for key, value in file.values.items():
+                if key not in values:
+                    values.put(key, value, file.values.places.get(key))
         return LoadedConfig(path, values, is_partial=True)
 
     def heirs(self, path: str) -> list[str]:
@@ -158,9 +168,10 @@ class HydraConfigs(ConfigSource):
             limit = f"trying more than {MAX_COMPOSITIONS:,} compositions"
             checked.add(apps[0].script, [Doubt(Reason.PAST_LIMIT, apps[0].place.location(), "some option", limit)])
         for trial in survey.trials:
-            replaced = self._replaced_by_commands(trial, apps)
-            events = refusal_events(survey, trial)
-            checked.add(trial.head, (event for event in events if event not in replaced))
+            excused = self._excused_by_commands(trial, apps)
+            checked.excused.update(excused)
+            for event in refusal_events(survey, trial):
+                checked.add(trial.head, excused.get(event, [event]))
         instantiation = InstantiationCheck(survey, self._targets, self.checker)
         for path, event in [*ReferenceCheck(survey, self._targets, self._queries).events(), *instantiation.events()]:
             checked.add(path, [event])
@@ -187,19 +198,18 @@ class HydraConfigs(ConfigSource):
         planner.guess(self.project.configs_of(apps[0]), self.project.primary(apps[0], None, apps[0].place))
         return planner
 
-    def _replaced_by_commands(self, trial: Trial, apps: Sequence[App]) -> list[Fault]:
-        """Return the faults of a default that no written command leaves as it is."""
+    def _excused_by_commands(self, trial: Trial, apps: Sequence[App]) -> dict[UseEvent, list[UseEvent]]:
+        """Return the faults of absent configs that are none, each with what to say in its place."""
         scripts = [app.script for app in apps if trial.is_written and app.place == trial.primary.place]
         lines = [line for script in scripts for line in self._command_lines[script] if line.composes]
-        with_same_primary = [line for line in lines if line.flags.keys().isdisjoint(_OTHER_PRIMARY)]
-        with_same_primary = [line for line in with_same_primary if not line.unknown_words]
-        replaced = []
-        for error in trial.errors if lines else ():
-            if isinstance(error, AbsentPrimaryError | ChoiceError):
-                key = error.key if isinstance(error, ChoiceError) else None
-                if all(any(word.choice_key == key for word in line.overrides) for line in with_same_primary):
-                    replaced.append(as_fault(error, trial.head))
-        return replaced
+        excused: dict[UseEvent, list[UseEvent]] = {}
+        for error in trial.errors:
+            fault = as_fault(error, trial.head)
+            if is_always_replaced(error, lines):
+                excused[fault] = []
+            elif is_made_later(error, trial.primary.search_path, self._launches):
+                excused[fault] = [Doubt(Reason.NOT_HERE, fault.place.location(), "this entry", repr(error.subject))]
+        return excused
 
     def _events_of_file(self, path: str, app: App, instantiation: InstantiationCheck) -> Iterator[UseEvent]:
         try:
@@ -226,9 +236,6 @@ class HydraConfigs(ConfigSource):
             if file and (events := list(self._resolvers.events(file.values, only_misspellings=True))):
                 found[path] = events
         return found
-
-
-_OTHER_PRIMARY = ("--config-name", "--config-path", "--config-dir")
 
 
 class HydraCode:

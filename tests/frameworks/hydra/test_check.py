@@ -1,5 +1,7 @@
 """`check` on a Hydra project. Each verdict is held against running the project with the real Hydra."""
 
+import pytest
+from kit import commit
 from small_zoos import cases, complaints, judge, lay_out
 
 PRIMARY, SMALL, WIDE, MODELS, SCRIPT = (
@@ -154,3 +156,30 @@ def test_a_choice_that_follows_another_may_be_made_on_the_command_line(cli, monk
     follows = (PRIMARY, "- experiment: null", "- tuning: ${model}_fast\n  - experiment: null")
     chosen = ("run.sh", "python train.py model=tree tuning=small_fast\n")
     judge(cli, monkeypatch, PROJECT, [follows, ("conf/tuning/small_fast.yaml", "a: 1"), (WIDE, "a: 1"), chosen], None)
+
+
+def test_an_option_that_git_ignores_is_each_users_own(cli, monkeypatch):
+    lay_out(PROJECT, (PRIMARY, "small", "mine"), PLAIN_RUN, (".gitignore", "conf/model/mine.yaml\n"))
+    commit()
+    assert complaints(cli, monkeypatch) == []
+
+
+@pytest.mark.parametrize(("version", "errors"), [("version_base=None, ", 1), ("", 0)])
+def test_the_first_hydra_1_1_takes_a_group_for_its_global_package(cli, monkeypatch, version, errors):
+    edits = [(PRIMARY, "experiment:", "experiment@_global_:"), (SCRIPT, "version_base=None, ", version)]
+    lay_out(PROJECT, *edits)
+    assert len(complaints(cli, monkeypatch)) == errors
+
+
+def test_a_target_in_an_override_that_code_makes_is_checked(cli, monkeypatch):
+    script = """
+        import hydra
+
+        def load(name):
+            words = ["++model._target_=src.parts.models.Nett"]
+            with hydra.initialize("conf", version_base=None):
+                return hydra.compose(name, words)
+    """
+    lay_out(PROJECT, ("load.py", script))
+    (complaint,) = complaints(cli, monkeypatch)
+    assert complaint.startswith("load.py: error: cannot import src.parts.models.Nett")

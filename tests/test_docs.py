@@ -1,7 +1,7 @@
 """Runs the examples in the README and the docs.
 
 Each `##` section starts in a fresh copy of the sample, less its settings if the section brings the package `shed`.
-One that imports gymnasium or timm starts empty, and the former is installed for it.
+One that imports gymnasium, Hydra or timm starts empty, and the first is installed for it.
 A fenced block with `title="PATH"` is written to that file, a `console` block is run and its output compared,
 and a `pycon` block is a doctest. `...` stands for any text.
 """
@@ -35,7 +35,7 @@ def run(command):
 def test_the_examples_do_what_they_show(section, request, monkeypatch):
     if "import gymnasium" in section:
         monkeypatch.setenv("PYTHONPATH", str(request.getfixturevalue("gymnasium_site")))
-    if re.search("^import (gymnasium|timm)", section, re.M):
+    if re.search("^import (gymnasium|hydra|timm)", section, re.M):
         write({"README.md": ""})
     else:
         request.getfixturevalue("sample")

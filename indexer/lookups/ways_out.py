@@ -14,7 +14,7 @@ from indexer.lookups.options import Option, lookups_in, origins_in
 from indexer.lookups.records import NameLookup, RegistryKey
 from indexer.source import facts
 
-_SEPARATORS = ":/@#"
+_SEPARATORS = ":/@#,"
 
 
 class WaysOut:

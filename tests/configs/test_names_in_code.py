@@ -31,6 +31,24 @@ def test_a_registry_of_the_projects_own(cli, monkeypatch, expected, edits):
     judge(cli, monkeypatch, HOME_GROWN, edits, expected)
 
 
+MIXING = """
+def find(name):
+    if ":" in name:
+        main, extras = name.split(":")
+        names = [extras]
+        if "," in extras:
+            names = extras.split(",")
+        return type(name, tuple(MODELS[part] for part in [*names, main]), {})
+    return MODELS[name]
+
+def main(path):"""
+
+
+@cases((None, code("find('barn:hayloft')")), ("'bran' is not in", code("find('bran')")))
+def test_a_lookup_that_takes_some_names_apart(cli, monkeypatch, expected, edits):
+    judge(cli, monkeypatch, HOME_GROWN, [("train.py", "\ndef main(path):", MIXING), *edits], expected)
+
+
 @cases(
     (None,),
     ("error: 'fern_tinny' is not in", ("train.py", '"fern_tiny"', '"fern_tinny"')),

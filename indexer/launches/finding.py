@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from posixpath import basename, dirname, isabs
+from posixpath import basename, dirname, normpath
 
 from indexer.constructors.uses import Certainty, Fault
 from indexer.interpreter.standard_names import fixed_names
@@ -14,7 +14,7 @@ from indexer.launches.launchers import Invocation, Runs, unwrap
 from indexer.launches.other_projects import OtherProjects
 from indexer.plumbing.doubts import Doubt, Reason
 from indexer.plumbing.findings import Location, Suggestion
-from indexer.plumbing.paths import absolute, is_within
+from indexer.plumbing.paths import is_absolute, is_within
 from indexer.source.commands.reading import typed_commands
 from indexer.source.commands.records import FileCommands, FileKind, kind_of
 from indexer.workspace.library import Library
@@ -73,7 +73,7 @@ class LaunchFinder:
     def _of_invocation(self, invocation: Invocation, setting: _Setting) -> Iterator[Found]:
         target = invocation.target
         place = place_of(target)
-        if not target.is_known or not (setting.directories or isabs(target.text)):
+        if not target.is_known or not (setting.directories or is_absolute(target.text)):
             cause = "its directory" if target.is_known else "what it runs"
             yield Doubt(Reason.NOT_FOLLOWED, place.location(), "this command", cause)
             return
@@ -90,7 +90,7 @@ class LaunchFinder:
             return
 
         # The folder from which the script was found comes first.
-        folder = script.removesuffix(absolute(target.text, "/"))
+        folder = script.removesuffix(normpath("/" + target.text.lstrip("/")))
         directories = tuple(dict.fromkeys([folder, *setting.directories] if folder != script else setting.directories))
         if invocation.runs is not Runs.SHELL_SCRIPT:
             arguments, supplied = invocation.arguments, invocation.supplied
@@ -112,7 +112,7 @@ class LaunchFinder:
 
     def _script_file(self, written: str, setting: _Setting) -> str | None:
         path = self._files.find(written, setting.directories or ["/"])
-        if path or not is_prose(setting.origin) or isabs(written):
+        if path or not is_prose(setting.origin) or is_absolute(written):
             return path
         # Prose often leaves out the `cd`.
         candidates = self._files.ending_with(written)
@@ -137,7 +137,7 @@ class LaunchFinder:
             yield from self._module_not_found(invocation, setting)
             return
         is_typed = place.file == TYPED
-        if invocation.runs is Runs.CONSOLE_SCRIPT or invocation.is_guess or (isabs(target.text) and not is_typed):
+        if invocation.runs is Runs.CONSOLE_SCRIPT or invocation.is_guess or (is_absolute(target.text) and not is_typed):
             yield Doubt(Reason.NOT_HERE, place.location(), "this command", "the script")
             return
         absence = self._files.absence(target.text, setting.directories or ["/"])

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from posixpath import dirname, isabs
+from posixpath import dirname
 
 from indexer.constructors.uses import Certainty, Fault
 from indexer.launches.absent import missing_file
@@ -12,6 +12,7 @@ from indexer.launches.launch import Launch, config_words, is_prose, place_of
 from indexer.launches.pairing import Launches
 from indexer.launches.readers import Handling, Opening, is_needed
 from indexer.plumbing.doubts import Doubt, Reason
+from indexer.plumbing.paths import is_absolute
 from indexer.source.commands.records import Word
 from indexer.zoo.scripts import Scripts
 
@@ -63,7 +64,7 @@ class ConfigFinder:
         is_typed = launch.is_typed
         absence = self._files.absence(word.text, launch.directories)
         is_the_trees = absence.is_slip or absence.is_among_its_kind or absence.is_among_configs
-        is_the_trees &= not isabs(word.text)
+        is_the_trees &= not is_absolute(word.text)
         if not (is_typed or is_the_trees):
             is_data = word.text.endswith(".json")
             return None if is_data else Doubt(Reason.NOT_HERE, place.location(), repr(word.text), "the config")

@@ -11,6 +11,11 @@ def absolute(path: "str | os.PathLike[str]", start: str = "") -> str:
     return whole if os.path.isabs(start) else _through_real_working_directory(whole)
 
 
+def is_absolute(written: str) -> bool:
+    """Tell whether a path in a script or a config starts from a root or a drive. The answer is the same on any host."""
+    return written.startswith("/") or (written[:1].isalpha() and written[1:3] == ":/")
+
+
 def real(path: str) -> str:
     """Return a path with every link in it resolved."""
     return _spelt(os.path.realpath(path))

@@ -46,7 +46,7 @@ def plan_rename(sources: Sources, entry: Entry, new: str) -> Rename:
     references = find_references(sources, entry)
     refuse_impossible(zoo, references, new)
 
-    draft = _Draft(zoo, references, new)
+    draft = _EditedFiles(zoo, references, new)
     left = [*references.unfollowed, *draft.obstacles]
     left += spellings_beyond_the_roots(sources.beyond_the_roots(), references.renamed)
     left += rehearse(sources, references, draft.edits, draft.changes, new)
@@ -74,7 +74,7 @@ def _with_source_line(sources: Sources, obstacle: Unfollowed) -> Unfollowed:
     return replace(obstacle, source_line="".join(lines[line - 1 : line]))
 
 
-class _Draft:
+class _EditedFiles:
     """The edits and the new bytes of each file, under every name that links give it."""
 
     def __init__(self, zoo: Zoo, references: References, new: str) -> None:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from posixpath import isabs
 
 from indexer.configs.tree import Place
 from indexer.constructors.uses import Certainty, Fault, UseEvent
@@ -12,6 +11,7 @@ from indexer.launches.readers import is_needed
 from indexer.lookups.literals import place_of
 from indexer.lookups.queries import Evidence
 from indexer.plumbing.doubts import Doubt
+from indexer.plumbing.paths import is_absolute
 
 _SUFFIXES = (".yaml", ".yml", ".toml", ".py")
 _QUOTED_PATH = r"""["']([\w.+-][\w.+/-]{0,300}\.(?:ya?ml|toml|py))["']"""
@@ -57,7 +57,7 @@ class CodePaths:
         return [found for text, found in self._queries.strings(written, among=[path]) if text == written]
 
     def _judge(self, path: str, written: str) -> Iterator[Fault | Doubt]:
-        if isabs(written) or self._files.ending_with(written):
+        if is_absolute(written) or self._files.ending_with(written):
             return
         starts = self._files.starts(path)
         absence = self._files.absence(written, starts)

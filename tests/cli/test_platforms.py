@@ -3,6 +3,7 @@
 import errno
 import ntpath
 import os
+import re
 import subprocess
 import sys
 import types
@@ -11,6 +12,8 @@ import pytest
 from kit import TOOL, commit, model, write, zoo
 
 from indexer.plumbing import paths
+from indexer.source.commands.reading import read_commands
+from indexer.source.commands.records import kind_of
 
 needs_links = pytest.mark.skipif(sys.platform == "win32", reason="only some users may make links")
 
@@ -93,3 +96,10 @@ def test_a_windows_path_has_one_spelling(given, spelt, windows):
 
 def test_a_resolved_link_can_be_compared_with_a_root_on_windows(windows):
     assert paths.is_within(paths.real("C:/link/zoo/a.py"), paths.real("C:/proj"))
+
+
+def test_a_script_on_a_drive_finds_its_own_folder():
+    path = "C:/proj/tools/run.sh"
+    text = 'cd data\ncd "$(dirname "$0")/.."\npython "$(dirname "$0")/train.py"\n'
+    (command,) = read_commands(path, kind_of(path), text, re.compile("python")).commands
+    assert (command.directory, command.words[1].text) == ("C:/proj", "C:/proj/tools/train.py")

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from tree_sitter import Node
 
+from indexer.plumbing.paths import is_absolute
 from indexer.source.commands.records import SOME_TEXT, SOME_WORDS, Piece, Snippet, Stretch, Word, part_of_piece
 
 Variables = dict[str, list[Piece]]
@@ -169,9 +170,9 @@ class Expander:
             command = statement.child_by_field_name("body") or statement  # less any redirection
             words = self.words(command.named_children) if command.type == "command" else []
             match [word.text for word in words if not word.text.startswith("-")]:
-                case ["dirname", given] if given.startswith("/"):
+                case ["dirname", given] if is_absolute(given):
                     path = posixpath.dirname(posixpath.normpath(given))
-                case ["cd" | "realpath" | "readlink", given] if given.startswith("/"):
+                case ["cd" | "realpath" | "readlink", given] if is_absolute(given):
                     path = posixpath.normpath(given)
                 case ["pwd"]:
                     path = path or "."

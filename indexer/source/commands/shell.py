@@ -15,6 +15,7 @@ from functools import cache
 import tree_sitter_bash
 from tree_sitter import Language, Node, Parser
 
+from indexer.plumbing.paths import is_absolute
 from indexer.source.commands.expanding import BREAK, Expander, Variables, as_array, without_first
 from indexer.source.commands.records import SOME_TEXT, SOME_WORDS, Command, FileCommands, Piece, Snippet, Stretch, Word
 from indexer.source.commands.snippets import logical_lines, without_angled_placeholders
@@ -165,7 +166,8 @@ class ShellReader:
         target = target.replace(SOME_WORDS, SOME_TEXT)
         if target.startswith((SOME_TEXT, "~")):
             target = f"/{SOME_TEXT}/{target[1:]}"
-        self._directories.append(posixpath.normpath(posixpath.join(self._directories[-1], target)))
+        start = "" if is_absolute(target) else self._directories[-1]
+        self._directories.append(posixpath.normpath(posixpath.join(start, target)))
 
     def _call(self, function: str, arguments: Sequence[Word]) -> None:
         body = self._functions.pop(function)  # so that it does not call itself

@@ -25,12 +25,15 @@ from indexer.zoo.assemble import Zoo
 
 @dataclass(frozen=True)
 class Sources:
+    """A tree as it is now, read for one command."""
+
     request: Request
     zoo: Zoo
     uses: Uses
 
     @cached_property
     def added_records(self) -> list[Record]:
+        """The records that frameworks add to those of the zoo."""
         return framework_records(self.zoo)
 
     @cached_property
@@ -53,64 +56,88 @@ class Sources:
 
     @cached_property
     def index(self) -> Index:
+        """The lockfile that the tree would have."""
         return Index(lock_text(self.request, self.zoo, self.added_records), self.request.lock)
 
     def entry(self, text: str) -> Entry:
-        """The registration that a name means, as it does to `describe`; or else an installed package's."""
+        """Return the registration that a name means, as it does to `describe`; or else an installed package's."""
         try:
             subject = find(self.index, text)
         except AmbiguousError:
             raise
         except ZooIndexError:
-            if outside := self._installed(text):
-                return outside[0]
+            if installed := self._installed_entry(text):
+                return installed
             raise
-        entries = [it for it in self.zoo.entries if it.target == subject.target]
-        if isinstance(subject, Registration):
-            entries = [it for it in entries if it.key == (subject.registry, subject.kind, subject.name)]
         if option := self.option(text):
             problem = f"{option.id} is the config {relative(self.file_of(option))}, and no code registers it"
             raise ZooIndexError(f"{problem}; `zoo-index usages` lists the configs that choose it")
-        if not entries:
-            cause = "is registered outside the tree" if getattr(subject, "upstream", None) else "is not registered"
-            raise ZooIndexError(f"{text} {cause}")
-        return entries[0]
+        for entry in self.zoo.entries:
+            # A class that is asked for by its own name means the first of its registrations.
+            has_the_name = not isinstance(subject, Registration) or entry.key == _key_of(subject)
+            if has_the_name and entry.target == subject.target:
+                return entry
+        if getattr(subject, "upstream", None):
+            raise ZooIndexError(f"{text} is registered outside the tree")
+        raise ZooIndexError(f"{text} is not registered")
 
-    def _installed(self, text: str) -> list[Entry]:
+    def _installed_entry(self, text: str) -> Entry | None:
+        """Return an installed package's registration of `NAME`, `KIND:NAME` or `SCOPE.NAME`."""
         kind, _, name = text.rpartition(":")
-        outside = (it for it in self.zoo.reading.entries if it.owner.is_dependency and kind in ("", it.kind))
-        return [it for it in outside if name in (it.name, f"{self.zoo.scope_of(it.registry)}.{it.name}")]
+        for entry in self.zoo.reading.entries:
+            if not entry.owner.is_dependency or kind not in ("", entry.kind):
+                continue
+            if name in (entry.name, f"{self.zoo.scope_of(entry.registry)}.{entry.name}"):
+                return entry
+        return None
 
     def candidates(self, text: str) -> list[Entry]:
-        """Every registration that a name may mean, which is none if it is not registered."""
+        """Return every registration that a name may mean, which is none if it is not registered."""
         try:
-            entry = self.entry(text)
+            meant = self.entry(text)
         except AmbiguousError as error:
-            keys = {(it.registry, it.kind, it.name) for it in error.registrations}
-            return [it for it in self.zoo.entries if it.key in keys]
+            keys = set(map(_key_of, error.registrations))
+            return [entry for entry in self.zoo.entries if entry.key in keys]
         except ZooIndexError:
             return []
-        if text.endswith(entry.name) and text != entry.target:
-            return [it for it in self.zoo.held_by(entry.registry) if it.key == entry.key]
-        return [entry] if text == entry.target else []
+        if text == meant.target:
+            return [meant]
+        if not text.endswith(meant.name):
+            return []  # the text is the name of a class that is registered as something else
+        return [entry for entry in self.zoo.held_by(meant.registry) if entry.key == meant.key]
 
     def beyond_the_roots(self) -> dict[str, bytes]:
-        """The project's files that are not read: those beside the roots, or in the repository around them."""
-        request, home = self.request, os.path.dirname(self.request.lock)
-        around = {repository_root(root) or os.path.dirname(root) for root in request.roots}
-        around = {it if is_within(it, home) else home for it in around if is_within(it, home) or is_within(home, it)}
-        around = {it for it in around if not self.zoo.machine.library.lists(it)}
-        if not around or request.package:
+        """Return the project's files that are not read: those beside the roots, or in the repository around them."""
+        library = self.zoo.machine.library
+        folders = sorted(folder for folder in self._folders_around_roots() if not library.lists(folder))
+        if not folders or self.request.package:
             return {}
         try:
-            contents = take_snapshot(replace(request, roots=tuple(sorted(around)))).contents
-        except (ZooIndexError, OSError):
+            contents = take_snapshot(replace(self.request, roots=tuple(folders))).contents
+        except (ZooIndexError, OSError):  # the answer about the roots stands without these
             return {}
-        return {path: data for path, data in contents.items() if not self.zoo.machine.library.lists(path)}
+        return {path: data for path, data in contents.items() if not library.lists(path)}
+
+    def _folders_around_roots(self) -> set[str]:
+        """Return the repository or the parent of each root, as far as it lies within the lockfile's folder."""
+        home = os.path.dirname(self.request.lock)
+        folders = set()
+        for root in self.request.roots:
+            folder = repository_root(root) or os.path.dirname(root)
+            if is_within(folder, home):
+                folders.add(folder)
+            elif is_within(home, folder):
+                folders.add(home)
+        return folders
+
+
+def _key_of(registration: Registration) -> tuple[str, str, str]:
+    return registration.registry, registration.kind, registration.name
 
 
 @contextlib.contextmanager
 def read_sources(request: Request, progress: Progress | None = None) -> Iterator[Sources]:
+    """Yield the sources of a request. Further files can be parsed for as long as the block lasts."""
     tree, cache = take_snapshot(request), Cache()
     with read_zoo(request, tree, cache, progress) as zoo:
         yield Sources(request, zoo, open_uses(request, zoo, Inputs(tree)))
@@ -118,9 +145,10 @@ def read_sources(request: Request, progress: Progress | None = None) -> Iterator
 
 
 def staleness(lock: str | None, python: str | None = None) -> str:
-    """What to say of a lockfile that building would change, and nothing if it would not, or if there is none."""
+    """Return what to say of a lockfile that building would change. Nothing if it would not, or if there is none."""
     with contextlib.suppress(ZooIndexError):  # what stops a build is for `build` to say
         request = make_request(lock=lock, for_lockfile=True)
+        # `--python` counts only if the lockfile was built with dependencies. Else it would always seem stale.
         if request.environment and python:
             request = make_request(lock=lock, python=python, for_lockfile=True)
         if os.path.isfile(request.lock) and not is_current(request, run(request, wants_lock=True)):

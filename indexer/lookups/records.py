@@ -108,6 +108,8 @@ class NameLookup:
     """The function returns what was found."""
     exceptions: frozenset[str] = frozenset()
     """The names that the code deals with by itself, as in `if name == "none": return None`."""
+    separators: frozenset[str] = frozenset()
+    """The code takes a name apart if it has one of these, as in `if ":" in name`."""
     call: facts.Call | None = None
     """The call of what was found."""
     passing: Passing | None = None
@@ -118,7 +120,11 @@ class NameLookup:
 
     def fails_without(self, name: str) -> bool:
         """Tell whether the code surely fails if the registry lacks this name."""
-        return self.is_sure and not self.is_soft and name not in self.exceptions
+        return self.is_sure and not self.is_soft and not self.is_dealt_with(name)
+
+    def is_dealt_with(self, name: str) -> bool:
+        """Tell whether the code has a way of its own for this name."""
+        return name in self.exceptions or any(separator in name for separator in self.separators)
 
 
 @dataclass(frozen=True)

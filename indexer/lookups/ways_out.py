@@ -22,10 +22,11 @@ class WaysOut:
         """`lookups` are those of one function. The list grows as the function is read."""
         self._lookups = lookups
         self._evaluate = evaluate
-        # These three go by the identity of a name's origin.
+        # These four go by the identity of a name's origin.
         self._tested: set[Hashable] = set()
         self._tried_first: dict[Hashable, RegistryKey] = {}
         self._exceptions: dict[Hashable, set[str]] = defaultdict(set)
+        self._separators: dict[Hashable, set[str]] = defaultdict(set)
         self._fills_registry = False
         self._sought_elsewhere: dict[str, list[Hashable]] = {}
         """The names whose search outside any registry has given each variable its value."""
@@ -43,8 +44,10 @@ class WaysOut:
                 if isinstance(constant, str):
                     for origin in origins_in(self._evaluate(subject)):
                         self._exceptions[origin.identity].add(constant)
-            case facts.Chain(["in" | "not in"], [facts.Constant(str(part)), _]) if not part.strip(_SEPARATORS):
-                pass  # `if ":" in name` takes such a name apart, and leaves every other as it is
+            case facts.Chain(["in" | "not in"], [facts.Constant(str(part)), subject]) if not part.strip(_SEPARATORS):
+                # `if ":" in name` takes such a name apart, and leaves every other as it is.
+                for origin in origins_in(self._evaluate(subject)):
+                    self._separators[origin.identity].add(part)
             case facts.Call(facts.Name("isinstance" | "len" | "callable"), [subject, *_]):
                 self.note_condition(subject, raises=raises)
             case facts.Call(function, arguments) if not raises and not lookups_in(self._evaluate(test)):
@@ -103,6 +106,7 @@ class WaysOut:
         for lookup in self._lookups:
             origin = lookup.origin.identity
             lookup.exceptions |= self._exceptions[origin]
+            lookup.separators |= self._separators[origin]
             is_second_try = self._tried_first.get(origin, lookup.registry_key) != lookup.registry_key
             if self._fills_registry or is_second_try or origin in self._tested:
                 lookup.is_sure = False

@@ -39,7 +39,7 @@ class DataChecker(Checker):
             return False
         all_lookups = self._resolver.lookup_search.lookups
         lookups = [lookup for lookup in all_lookups if lookup.registry_key.registry == use.registry]
-        has_other_way = any(not lookup.is_sure or use.name in lookup.exceptions for lookup in lookups)
+        has_other_way = any(not lookup.is_sure or lookup.is_dealt_with(use.name) for lookup in lookups)
         never_raises = all(lookup.is_soft for lookup in lookups)
         return (has_other_way or never_raises) and self._resolver.find(use).verdict != "found"
 

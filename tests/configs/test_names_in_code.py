@@ -51,10 +51,10 @@ def test_a_lookup_that_takes_some_names_apart(cli, monkeypatch, expected, edits)
 
 @cases(
     (None,),
-    ("error: 'fern_tinny' is not in", ("train.py", '"fern_tiny"', '"fern_tinny"')),
+    ("error: timm has no model 'fern_tinny'", ("train.py", '"fern_tiny"', '"fern_tinny"')),
     ("'stone_smal", ("train.py", "stone_small", "stone_smal")),
     ("'boulder_large", ("train.py", "stone_small", "boulder_large")),
-    ("warning: 'fern_huge' is not in", ("train.py", "'fern_tiny'", "'fern_huge'")),
+    ("warning: timm has no model 'fern_huge'", ("train.py", "'fern_tiny'", "'fern_huge'")),
     ("train.py never imports", ("train.py", "import nets\n", "")),
     ("does not register it", ("nets.py", "@register_model\n", "")),
     ("takes no 'classes'", ("train.py", "num_classes=2", "classes=2")),

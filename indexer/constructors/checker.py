@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Iterator, Mapping
+from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
 from indexer.configs.tree import Imported, Place, Table, children
 from indexer.constructors import fingerprints
 from indexer.constructors.binding import Offer
 from indexer.constructors.catalogue import Catalogue
+from indexer.constructors.code import Function
 from indexer.constructors.construction import Construction
 from indexer.constructors.uses import ANY_REGISTRY, NO_REGISTRY, Answer, Certainty, Fault, Use, UseEvent
 from indexer.plumbing.doubts import Doubt, Reason
@@ -29,6 +30,8 @@ class Verdict:
     """Its own faults and doubts, and the uses that its constructor makes in turn."""
     offers: Mapping[str, Offer]
     """The parameters that its keys can set, in the order that `**kwargs` reach them."""
+    walked: Collection[Function] = ()
+    """The functions that were followed to reach it."""
 
 
 @dataclass(frozen=True)
@@ -65,6 +68,11 @@ class Checker:
 
     def judge(self, use: Use) -> Verdict:
         """Return the verdict on one use, on the assumption that running gets to it."""
+        verdict = self._judge(use)
+        self.catalogue.code.note_read(verdict.walked)
+        return verdict
+
+    def _judge(self, use: Use) -> Verdict:
         answer = Answer("found", use.target, name=use.name) if use.target else self.catalogue.find(use)
         events = _events_of_name(use, answer)
         if use.arguments is None:
@@ -81,7 +89,8 @@ class Checker:
         if construction.was_cut_short and use.place:
             subject = f"the rest of what {use.name!r} builds"
             events.append(Doubt(Reason.NOT_FOLLOWED, use.place.location(), subject, "so long a constructor"))
-        return Verdict(use, answer, (*events, *construction.events, *construction.doubts), construction.offers)
+        events += [*construction.events, *construction.doubts]
+        return Verdict(use, answer, tuple(events), construction.offers, construction.walked)
 
     def faults(self, events: Iterable[UseEvent]) -> list[Fault]:
         return self.review(events).faults
@@ -115,7 +124,9 @@ class Checker:
             return Review([], fingerprints.move_doubts(doubts, first_use, use))
 
         self._sound_shapes[shape] = use, []  # for now, in case it builds itself
-        inner = self._review_all(self.judge(use).events, depth + 1)
+        verdict = self._judge(use)
+        inner = self._review_all(verdict.events, depth + 1)
+        self.catalogue.code.note_walk(verdict.walked, [*inner.faults, *inner.doubts])
         faults = inner.faults
         if use.registry == ANY_REGISTRY:
             faults = [replace(fault, certainty=Certainty.LIKELY) for fault in faults if _stands_unfollowed(fault)]

@@ -1,7 +1,7 @@
 """All that the check of uses asks of the interpreter: what a name means, a class's members, a function's body."""
 
 import builtins
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from fnmatch import fnmatchcase
 from functools import cache
 from typing import TypeVar
@@ -18,6 +18,7 @@ from indexer.interpreter.linearize import linearize
 from indexer.interpreter.values import Class, External, Function, Instance, Module
 from indexer.registries.ledger import Entry, Simulation
 from indexer.source import facts
+from indexer.workspace.notes import FunctionKey
 
 __all__ = ["Class", "Code", "CodeValue", "External", "Function", "Instance"]
 
@@ -50,6 +51,7 @@ class Code:
         self._orders: dict[Class, list[CodeValue]] = {}
         self._members: dict[tuple[Class, str, Class | None], values.Value | Unknown] = {}
         self.body = cache(self._read_body)
+        """Whoever asks must tell `note_read` or `note_walk`, or an edit to the function would go unnoticed."""
         self.attributes_mentioned = cache(_attributes_mentioned)
         self.calls_super = cache(_calls_super)
         self._keyword_effect = cache(self._decorators.effect)
@@ -263,12 +265,21 @@ class Code:
             return None
         if self._keyword_effect(function) is KeywordEffect.UNKNOWN:
             return None
-        return self._machine.library.body(path, function.definition)
+        return self._machine.library.body(path, function.definition, is_noted=False)
+
+    def note_read(self, functions: Iterable[Function]) -> None:
+        """Note that the bodies of some functions may have any effect on the result."""
+        self._machine.library.notes.functions.update(_cut_from_outline(functions))
+
+    def note_walk(self, functions: Iterable[Function], result: Sequence[Hashable]) -> None:
+        """Note that the bodies of some functions have had no effect but this result."""
+        self._machine.library.notes.note_walk(_cut_from_outline(functions), result)
 
     def only_raises(self, value: object) -> bool:
         """Tell whether a value is a function that only holds a name's place, and says what to install."""
         if not isinstance(value, Function):
             return False
+        self.note_read([value])
         body = self.body(value)
         if not body:
             return False
@@ -287,6 +298,12 @@ class Code:
                 keywords = keywords.without(old)
                 keywords.put(new, value, place)
         return keywords
+
+
+def _cut_from_outline(functions: Iterable[Function]) -> list[FunctionKey]:
+    """Return the functions whose bodies are parsed by themselves. An edit to any other changes its file's sketch."""
+    cut = [function for function in functions if function.definition.body is None]
+    return [(function.scope.module.path or "", function.definition.number) for function in cut]
 
 
 def _standard_name(cls: CodeValue) -> str:

@@ -53,6 +53,8 @@ class Objects(Walking):
         self.use = use
         self.offers: dict[str, Offer] = {}
         """The parameters that the use's own keywords reach, or would."""
+        self.walked: set[Function] = set()
+        """The functions whose bodies have been looked at."""
         self._stack: list[Function] = []
 
     def attribute(self, owner: object, name: str) -> object:
@@ -113,6 +115,7 @@ class Objects(Walking):
     def enter(self, function: Function, args: list[object], keywords: Table) -> object:
         """Follow a call of a function, and return its result, or `NOT_FOLLOWED`."""
         body = self.code.body(function)
+        self.walked.add(function)
         if body is None or len(self._stack) > _MAX_CALL_DEPTH or self._stack.count(function) > _MAX_RECURSION:
             return NOT_FOLLOWED
         frame = CallFrame(function)

@@ -21,8 +21,8 @@ class DataChecker(Checker):
         self._changes = changes
         self._home = home
 
-    def judge(self, use: Use) -> Verdict:
-        verdict = super().judge(use)
+    def _judge(self, use: Use) -> Verdict:
+        verdict = super()._judge(use)
         events: list[UseEvent] = []
         for event in verdict.events:
             if isinstance(event, Use) and self._may_have_a_way_out(event):

@@ -3,7 +3,6 @@
 python tests/benchmarks/benchmark.py PACKAGE_DIRECTORY [--name DOTTED] [--describe NAME] [--previous TOOL]
 python tests/benchmarks/benchmark.py PACKAGE_DIRECTORY --plain
 python tests/benchmarks/benchmark.py --installed DIRECTORY...
-python tests/benchmarks/benchmark.py --scaling
 """
 
 import argparse
@@ -81,7 +80,9 @@ def compare_several(works, peer_label, peer, rounds):
         print(f"{label:34}{statistics.median(wall):6.2f} x {peer_label:13}({detail})", flush=True)
 
 
-def compare_memory(label, ours, peer_label, peer):
+def compare_memory(label, ours, peer_label, peer, before=None):
+    if before:
+        before()
     mine, theirs = peak_mib(ours), peak_mib(peer)
     print(f"{label:34}{mine / theirs:6.2f} x {peer_label:13}({mine:.0f} MiB against {theirs:.0f} MiB)", flush=True)
 
@@ -91,11 +92,17 @@ def forget_cache():
 
 
 def edit_module(path):
+    """Adds a constant."""
     path.write_text(f"{path.read_text()}\nEDITED = {time.time_ns()}\n")
 
 
+def add_class(path):
+    """An edit at module level that no earlier result outlives."""
+    path.write_text(f"{path.read_text()}\n\nclass Edited{time.time_ns()}:\n    pass\n")
+
+
 def edit_function(path):
-    """Adds a statement with a new name to the file's last function."""
+    """Adds a statement with a new name to the file's last function. In mmdet's `resnet.py` that is a constructor."""
     text = path.read_text()
     functions = [node for node in ast.walk(ast.parse(text)) if isinstance(node, ast.FunctionDef)]
     last = max(functions, key=lambda node: node.lineno).body[-1]
@@ -113,12 +120,12 @@ def copy_package(source, name):
 def measure_zoo(source, name, subject, rounds, previous):
     package, griffe = copy_package(source, name)
     build, check = [TOOL, "build", str(package)], [TOOL, "check"]
-    compare_memory("peak memory, cold build", build, "griffe dump", griffe)
+    compare_memory("peak memory, cold build", build, "griffe dump", griffe, forget_cache)
     rows = json.loads(subprocess.check_output([TOOL, "list", "--json"]))
     subject = subject or f"{rows[-1]['kind']}:{rows[-1]['name']}"
     edited = Path(json.loads(subprocess.check_output([TOOL, "describe", subject, "--json"]))["file"])
 
-    def check_and_edit(edit):
+    def check_and_edit(edit):  # after a cold build, the first check has more to parse than any later one
         seconds(check)
         edit(edited)
 
@@ -126,8 +133,10 @@ def measure_zoo(source, name, subject, rounds, previous):
         "cold build": (build, forget_cache),
         "build, one function edited": (build, lambda: edit_function(edited)),
         "build, one module edited": (build, lambda: edit_module(edited)),
-        "check, one function edited": (check, lambda: check_and_edit(edit_function)),
-        "check, one module edited": (check, lambda: check_and_edit(edit_module)),
+        "build, one class added": (build, lambda: add_class(edited)),
+        "check, one class added": (check, lambda: check_and_edit(add_class)),
+        "check, one module edited": (check, lambda: edit_module(edited)),
+        "check, one function edited": (check, lambda: edit_function(edited)),
     }
     compare_several(works, "griffe dump", griffe, rounds)
     quick = {"check, nothing changed": (check, None), f"describe {subject}": ([TOOL, "describe", subject], None)}
@@ -166,52 +175,6 @@ def measure_installed(directories, rounds):
     compare("check on installed mmdet, edited", check, "import click", CLICK, rounds, lambda: edit_module(edited))
 
 
-def generate(root, models):
-    """A zoo with five files and one registration for each model."""
-    methods = "".join(
-        f"    def step_{n}(self, x, scale: float = 1.0):\n        '''Step {n}.'''\n"
-        + "        x = self.a(x) * scale\n" * 12
-        for n in range(6)
-    )
-    files = {
-        "__init__.py": "",
-        "registry.py": "class Registry:\n    def register_model(self, name): ...\nregistry = Registry()\n",
-    }
-    for n in range(models):
-        files["__init__.py"] += f"from .m{n} import model\n"
-        files |= {f"m{n}/__init__.py": "", f"m{n}/run.py": f"class Runner:\n{methods}"}
-        files |= {
-            f"m{n}/{part}.py": f"import torch\nclass Part(torch.nn.Module):\n{methods}" for part in ("head", "body")
-        }
-        imports = "from zoo.registry import registry\nfrom . import body, head\n"
-        files[f"m{n}/model.py"] = f"{imports}@registry.register_model('m{n}')\nclass Model{n}(body.Part):\n{methods}"
-    for name, text in files.items():
-        (root / "zoo" / name).parent.mkdir(parents=True, exist_ok=True)
-        (root / "zoo" / name).write_text(text)
-    return [TOOL, "build", str(root / "zoo"), "--no-cache", "--lock", str(root / "zoo-index.lock")]
-
-
-def generate_configs(root, configs):
-    """An OpenMMLab project whose configs share one base."""
-    files = {
-        "zoo/__init__.py": "from mmengine.registry import Registry\nMODELS = Registry('model')\n"
-        "@MODELS.register_module()\nclass Net:\n    def __init__(self, depth, width=1): ...\n",
-        "configs/_base_/net.py": "model = dict(type='Net', depth=1)\n",
-    }
-    files |= {f"configs/net_{n}.py": f"_base_ = ['_base_/net.py']\nmodel = dict(width={n})\n" for n in range(configs)}
-    for name, text in files.items():
-        (root / name).parent.mkdir(parents=True, exist_ok=True)
-        (root / name).write_text(text)
-    return [TOOL, "check", str(root), "--no-cache"]
-
-
-def measure_scaling(rounds):
-    small, large = generate(Path("small"), 150), generate(Path("large"), 1500)
-    compare("7,500 files", large, "750 files", small, rounds)
-    few, many = generate_configs(Path("few"), 300), generate_configs(Path("many"), 3000)
-    compare("3,000 configs", many, "300 configs", few, rounds)
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument(
@@ -220,20 +183,17 @@ def main():
     parser.add_argument("--name", help="its dotted name (default: the directory's name)")
     parser.add_argument("--describe", help="the name to describe, whose file is also the one edited")
     parser.add_argument("--rounds", type=int, default=5)
-    parser.add_argument("--scaling", action="store_true", help="compare two generated zoos instead")
     parser.add_argument("--previous", type=os.path.abspath, help="an earlier release's command, to run beside too")
     parser.add_argument("--plain", action="store_true", help="time only `check`, on a package that is no zoo")
     parser.add_argument("--installed", nargs="+", type=os.path.abspath, help="where mmdet and all it needs lie")
     args = parser.parse_args()
-    if not (args.package or args.scaling or args.installed):
-        parser.error("give a package directory, --installed or --scaling")
+    if not (args.package or args.installed):
+        parser.error("give a package directory, or --installed")
     compileall.compile_dir(Path(indexer.__file__).parent, quiet=1)  # as an installed package is
     with tempfile.TemporaryDirectory() as scratch:
         os.chdir(scratch)
         os.environ["ZOO_INDEX_CACHE"] = f"{scratch}/.cache"
-        if args.scaling:
-            measure_scaling(args.rounds)
-        elif args.installed:
+        if args.installed:
             measure_installed(args.installed, args.rounds)
         elif args.plain:
             measure_plain(args.package, args.name or args.package.name, args.rounds)

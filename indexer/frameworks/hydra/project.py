@@ -12,7 +12,7 @@ from indexer.frameworks.hydra.composing import Primary
 from indexer.frameworks.hydra.files import ConfigFile
 from indexer.frameworks.hydra.search_path import SUFFIX, ConfigFolders, SearchPath, Store
 from indexer.lookups.queries import CodeQueries
-from indexer.plumbing.paths import absolute, is_within
+from indexer.plumbing.paths import absolute, ancestors, is_within
 from indexer.registries.ledger import Simulation
 from indexer.workspace.roles import is_test, project_of
 
@@ -62,7 +62,7 @@ class HydraProject:
 
     @cached_property
     def _stored(self) -> list[StoredConfig]:
-        return self._finder.stored_configs() if self.queries.importers("hydra.core") else []
+        return self._finder.stored_configs() if self.queries.files_holding("ConfigStore") else []
 
     def _store(self, app: App) -> Store:
         """Return what may be stored when an app starts. What only another app's script stores is not."""
@@ -86,8 +86,9 @@ class HydraProject:
             return None
         if written.startswith("pkg://"):
             return self._find_package(written.removeprefix("pkg://"), script)
-        # A relative path starts at the working directory, which is the project's or the script's if it is there.
-        starts = (project_of(self.library, script), dirname(script))
+        # A relative path starts at the working directory, which is the nearest above the script where it is there.
+        above = [start for start in ancestors(dirname(script)) if is_within(start, self.library.tree.home)]
+        starts = [*above, dirname(script), project_of(self.library, script)]
         folders = (absolute(written.removeprefix("file://"), start) for start in starts)
         return next(filter(self.folders.names, folders), None)
 

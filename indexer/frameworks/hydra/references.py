@@ -1,6 +1,6 @@
 """Checks that each `${a.b}` leads to a value. One that dangles fails only when it is read."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 from indexer.configs.tree import Place, Text
 from indexer.constructors.uses import Certainty, Fault, UseEvent
@@ -21,21 +21,29 @@ class ReferenceCheck:
         self._survey = survey
         self._targets = targets
         self._queries = queries
-
-    def events(self) -> Iterator[tuple[str, UseEvent]]:
-        """Yield each event with the head of the trial that shows it."""
-        resolved: set[Place] = set()
-        failed: dict[Place, tuple[Trial, Located, InterpolationError]] = {}
-        for trial in self._survey.sound_trials:
+        self.resolved: set[Place] = set()
+        """The texts that resolve in some trial."""
+        self._failed: dict[Place, tuple[Trial, Located, InterpolationError]] = {}
+        for trial in survey.sound_trials:
             for located, error in _outcomes(trial):
                 place = located.value.place
                 if error is None:
-                    resolved.add(place)
+                    self.resolved.add(place)
                 elif place.file in trial.own_files and _is_placed(trial):
-                    failed.setdefault(place, (trial, located, error))
-        for place, (trial, located, error) in failed.items():
-            if place not in resolved or _is_as_written(trial):
-                yield from ((trial.head, event) for event in self._judge(trial, located, error))
+                    self._failed.setdefault(place, (trial, located, error))
+
+    def events(self, resolved_by_any_app: Container[Place] = ()) -> Iterator[tuple[str, UseEvent]]:
+        """Yield each event with the head of the trial that shows it.
+
+        An app may compose one folder of another's configs, and put the result where its references lead somewhere.
+        """
+        for place, (trial, located, error) in self._failed.items():
+            if place in self.resolved and not _is_as_written(trial):
+                continue
+            for event in self._judge(trial, located, error):
+                is_for_another_app = place in resolved_by_any_app and place not in self.resolved
+                if not is_for_another_app or (isinstance(event, Fault) and event.certainty is Certainty.SURE):
+                    yield trial.head, event
 
     def _judge(self, trial: Trial, located: Located, error: InterpolationError) -> Iterator[UseEvent]:
         text: Text = located.value

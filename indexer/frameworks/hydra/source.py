@@ -151,6 +151,12 @@ class HydraConfigs(ConfigSource):
             checked.add(script, targets_in_overrides(self._queries, script))
         for apps in by_folders.values():
             self._check_apps(apps, checked)
+        surveys = dict.fromkeys(checked.surveys.values())
+        reference_checks = [ReferenceCheck(survey, self._targets, self._queries) for survey in surveys]
+        resolved = {place for references in reference_checks for place in references.resolved}
+        for references in reference_checks:
+            for path, event in references.events(resolved):
+                checked.add(path, [event])
         return checked
 
     @cached_property
@@ -173,7 +179,7 @@ class HydraConfigs(ConfigSource):
             for event in refusal_events(survey, trial):
                 checked.add(trial.head, excused.get(event, [event]))
         instantiation = InstantiationCheck(survey, self._targets, self.checker)
-        for path, event in [*ReferenceCheck(survey, self._targets, self._queries).events(), *instantiation.events()]:
+        for path, event in instantiation.events():
             checked.add(path, [event])
         composed = {path for trial in survey.trials if trial.composition for path in trial.composition.files}
         for path in sorted({*composed, *self.project.configs_of(apps[0])}):

@@ -183,3 +183,41 @@ def test_a_target_in_an_override_that_code_makes_is_checked(cli, monkeypatch):
     lay_out(PROJECT, ("load.py", script))
     (complaint,) = complaints(cli, monkeypatch)
     assert complaint.startswith("load.py: error: cannot import src.parts.models.Nett")
+
+
+STORED = (
+    SCRIPT,
+    "@hydra.main",
+    """from dataclasses import dataclass
+
+@dataclass
+class Schema:
+    _target_: str = "src.parts.models.Net"
+    width: int = 4
+
+hydra.core.config_store.ConfigStore.instance().store(group="model", name="schema", node=Schema)
+
+@hydra.main""",
+)
+
+
+@cases(
+    (None, STORED, (SMALL, "defaults: [schema]\nwidth: '3'\n"), PLAIN_RUN),
+    ("Schema has no field 'widht'", STORED, (SMALL, "defaults: [schema]\nwidht: 3\n"), PLAIN_RUN),
+    ("'model.width' must be an int, not 'wide'", STORED, (SMALL, "defaults: [schema]\nwidth: wide\n"), PLAIN_RUN),
+    ("has no option 'shema'", STORED, (SMALL, "defaults: [shema]\n"), PLAIN_RUN),
+)
+def test_a_stored_dataclass_is_a_schema(cli, monkeypatch, expected, edits):
+    judge(cli, monkeypatch, PROJECT, edits, expected)
+
+
+def test_a_search_path_starts_at_the_folder_that_the_app_is_run_from(cli, monkeypatch):
+    app = "import hydra\n@hydra.main('.', 'own', version_base=None)\ndef main(cfg): ...\nmain()\n"
+    own = "defaults:\n  - model: tre\nhydra:\n  searchpath: ['file://conf']\n"
+    edits = [("tools/deep/app.py", app), ("tools/deep/own.yaml", own), ("run.sh", "python tools/deep/app.py\n")]
+    judge(cli, monkeypatch, PROJECT, edits, "error: the group 'model' has no option 'tre'")
+
+
+def test_a_part_that_code_composes_alone_may_refer_to_the_whole(cli, monkeypatch):
+    script = "import hydra\nwith hydra.initialize('conf/model', version_base=None):\n    hydra.compose('small')\n"
+    judge(cli, monkeypatch, PROJECT, [("part.py", script), ("run.sh", "python part.py\n")], None)

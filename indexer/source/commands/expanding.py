@@ -20,6 +20,7 @@ _ESCAPE = re.compile(r"\\(.)", re.DOTALL)
 _QUOTED_ESCAPE = re.compile(r'\\([$`"\\\n])')
 _PATTERN = re.compile(r"\*|\{.*(?:,|\.\.).*\}")
 """What the shell expands in text without quotes: a glob, or braces."""
+_BARE_VARIABLE = re.compile(rb"(?<![\\$])\$(\d|\w+)")
 _REFERENCE = re.compile(r"\$\{?(?P<name>\w+|[@*])(?:\[(?P<index>[@*]|\d+)\]|(?<=@): ?(?P<start>\d+))?\}?")
 _WITH_DEFAULT = re.compile(r"\$\{(?P<name>\w+):?[-=].+", re.DOTALL)
 _PLACEHOLDER = re.compile(r"(?i)path[/_-]?to[/_-]|(?<![a-z])(?:your|(?:x{3,}|y{3,})(?![a-z]))|\.\.\.|…|\{\w*\}")
@@ -38,6 +39,11 @@ class Expander:
         self._first_line = snippet.first_line
         self._line_starts = [0, *(match.end() for match in re.finditer(b"\n", self.source))]
         self._is_prose = is_prose
+
+    @property
+    def source_to_parse(self) -> bytes:
+        """The source with `_NAME` for each `$NAME`, as the parser goes wrong on a word such as `$A/b/$C/d`."""
+        return _BARE_VARIABLE.sub(rb"_\1", self.source) + b"\n"
 
     def text(self, node: Node) -> str:
         return self._between(node.start_byte, node.end_byte)
@@ -98,7 +104,7 @@ class Expander:
         """Return what a part of a word comes to. The value of an assignment counts as quoted."""
         match node.type:
             case "word" | "number" | "$" | "==" | "=~" | "brace_expression":
-                return [self._literal(node.start_byte, node.end_byte, _ESCAPE)]
+                return list(self._with_variables(node.start_byte, node.end_byte, _ESCAPE, is_quoted=is_quoted))
             case "raw_string":
                 return [self._literal(node.start_byte + 1, node.end_byte - 1, None)]
             case "string":
@@ -116,6 +122,17 @@ class Expander:
                 value = [_UNKNOWN]
         return value if is_quoted else list(_split(value))
 
+    def _with_variables(self, start: int, end: int, escape: re.Pattern[str], *, is_quoted: bool) -> Iterator[Piece]:
+        """Yield the pieces of what the parser took for plain text, in which it was not shown any `$NAME`."""
+        for variable in _BARE_VARIABLE.finditer(self.source, start, end):
+            if start < variable.start():
+                yield self._literal(start, variable.start(), escape)
+            value = self._referred_to(variable[1].decode(), None, None)
+            yield from value if is_quoted else _split(value)
+            start = variable.end()
+        if start < end:
+            yield self._literal(start, end, escape)
+
     def _literal(self, start: int, end: int, escape: re.Pattern[str] | None) -> Piece:
         written = self._between(start, end)
         text = escape.sub(lambda match: match[1].strip("\n"), written) if escape else written
@@ -127,12 +144,12 @@ class Expander:
             if child.type != "string_content":
                 # The parser counts the white space before an expansion as part of it.
                 dollar = child.end_byte - len(self.source[child.start_byte : child.end_byte].lstrip())
-                if start < dollar:
-                    yield self._literal(start, dollar, _QUOTED_ESCAPE)
+                yield from self._with_variables(start, dollar, _QUOTED_ESCAPE, is_quoted=True)
                 yield from self.pieces(child, is_quoted=True)
                 start = child.end_byte
-        if start < node.end_byte - 1 or start == node.start_byte + 1:
-            yield self._literal(start, node.end_byte - 1, _QUOTED_ESCAPE)
+        yield from self._with_variables(start, node.end_byte - 1, _QUOTED_ESCAPE, is_quoted=True)
+        if node.end_byte - node.start_byte == 2:  # `""` is a word too
+            yield Piece("")
 
     def _value(self, node: Node) -> list[Piece]:
         """Return the value of `$NAME`, `${NAME[@]}`, `${@:3}` or `${NAME:-default}`."""

@@ -79,7 +79,7 @@ class ShellReader:
         self._expander = Expander(self._path, snippet, self._variables, is_prose=self._is_prose)
         self._functions = {}
         self._loops_met = set()
-        return _parser().parse(self._expander.source + b"\n").root_node
+        return _parser().parse(self._expander.source_to_parse).root_node
 
     def _read_statements(self, root: Node) -> None:
         source = self._expander.source
@@ -235,7 +235,8 @@ class ShellReader:
         """A test may keep some values of its variables from the commands after it, and a file that is not there."""
         operands = [word for part in _below(node, "unary_expression") for word in part.named_children[1:]]
         self._touched += (word.text for word in self._expander.words(operands))
-        self._forget(_below(node, "variable_name"))
+        for name in re.findall(r"\$\{?(\w+)", self._expander.text(node)):
+            self._variables.pop(name, None)
 
     @contextmanager
     def _perhaps(self) -> Iterator[None]:

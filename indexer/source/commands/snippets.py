@@ -16,7 +16,7 @@ _PROMPT = re.compile(
     r"\s*(?:\([\w.-]+\) *)?(?:[\w.-]+@[\w.:~/-]+ ?|\[[\w@ .~/-]+\] ?)?(?:[$%>] +|\$(?=python)|!(?=\w))"
 )
 _FAILURE = re.compile(r"(?i)\berror\b|Traceback|Exception\b|(?-i:[a-z]Error\b)")
-_AFTER_BACKSLASH = re.compile(r"(?<=\\)[ \t]+(?:#.*)?$")
+_AFTER_BACKSLASH = re.compile(r"(?<=\\)(?:[ \t]+|[ \t]*#.*)$")
 _ANGLED = re.compile(r"(?<!<)<(?=[^\s<>(&])[^<>\n]*(?<=[^\s<>])>")
 """`<path to data>`. A pair of redirections, as in `sort <a >b`, has a space before the second."""
 _OPTIONAL = re.compile(r"(?<=\s)\[(?![ \[]).*\](?=[\s\\]|$)|(?<==)\[\w+(?:\|\w+)+\]")

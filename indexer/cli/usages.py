@@ -30,8 +30,8 @@ _CONFIG_SUFFIXES = (".py", ".yaml", ".yml", ".json", ".toml")
 def command(name: str, paths: tuple[str, ...], as_json: bool, python: str | None, lock: str | None) -> int:
     """List the configs and lines of code that ask for a name or a class, and its subclasses.
 
-    If NAME is a config file, list the configs that inherit it. It reads PATH, or else the sources that the lockfile
-    was built from.
+    If NAME is a config file or a script, list the configs that inherit it, and the commands and code that name it.
+    It reads PATH, or else the sources that the lockfile was built from.
     """
     from indexer.explain.names import read_sources
     from indexer.pipeline.request import make_request
@@ -46,18 +46,23 @@ def command(name: str, paths: tuple[str, ...], as_json: bool, python: str | None
 
 def _of_config(sources: "Sources", path: str, as_json: bool) -> int:
     from indexer.configs.tree import Place
+    from indexer.explain.launches import code_naming, commands_naming
     from indexer.explain.usages import inheritors
     from indexer.pipeline.configs import require_config
+    from indexer.render.names import place_text
 
     heirs = inheritors(sources.uses, path)
     if not heirs:  # a base that is gone may still have some
         require_config(path)
+    naming = sorted({(place, "command") for place, _ in commands_naming(sources.uses, {path})})
+    naming += ((place, "code") for place in code_naming(sources.uses, path))
     if as_json:
-        show_json([_row(Place(heir), "inherits") for heir in heirs])
+        show_json([*(_row(Place(heir), "inherits") for heir in heirs), *(_row(place, how) for place, how in naming)])
     else:
         show(printable(relative(heir)) for heir in heirs)
-        verb = "inherits" if len(heirs) == 1 else "inherit"
-        notice(f"{count(len(heirs), 'config')} {verb} {relative(path)}")
+        show(table([(place_text(place), how) for place, how in naming]))
+        summary = f"{count(len(heirs), 'config')} {'inherits' if len(heirs) == 1 else 'inherit'} {relative(path)}"
+        notice(f"{summary}; it is named in {count(len(naming), 'place')}" if naming else summary)
     return 0
 
 

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Sequence
 
 from indexer.configs.formats import is_data_file
+from indexer.explain.launches import commands_asking, commands_naming
 from indexer.explain.names import Sources
 from indexer.explain.reach import ChangedPart, Dependents, Impact, node_of_registration
 from indexer.explain.usages import inheritors
@@ -14,6 +15,8 @@ from indexer.plumbing.errors import ZooIndexError, did_you_mean, sentence
 from indexer.plumbing.paths import absolute, is_within, relative
 from indexer.zoo.assemble import Zoo
 from indexer.zoo.cerebras.manifests import Listing, edited_entries, read_listings
+
+_CONFIG_FILE = "config file"
 
 
 def impact(sources: Sources, asked: Sequence[str], since: str | None) -> list[Impact]:
@@ -37,7 +40,22 @@ def impact(sources: Sources, asked: Sequence[str], since: str | None) -> list[Im
             narrowed = ChangedPart(label, [node_of_registration(registration_id) for registration_id in edited])
             changes = [narrowed if change.label == label else change for change in changes]
             removed += _removals(zoo, label, edited)
-    return [*dependents.reach(changes), *removed, *_configs_that_inherit(sources, changes)]
+    impacts = [*dependents.reach(changes), *removed, *_configs_that_inherit(sources, changes)]
+    return [*impacts, *_commands_reached(sources, changes, impacts)]
+
+
+def _commands_reached(sources: Sources, changes: list[ChangedPart], impacts: list[Impact]) -> list[Impact]:
+    """Return the commands that name a changed file, or a config or a registration that a change reaches."""
+    files = {absolute(reached.name): reached.via for reached in impacts if reached.kind == _CONFIG_FILE}
+    files |= {change.path: [change.label] for change in changes if change.path}
+    names = {reached.name: reached.via for reached in impacts if reached.kind != _CONFIG_FILE}
+    chains = [(place, files[file]) for place, file in commands_naming(sources.uses, files)]
+    chains += [(place, names[name]) for place, name in commands_asking(sources.uses, names)]
+    commands: dict[str, Impact] = {}
+    for place, via in sorted(chains):
+        line = f"{relative(place.file)}:{place.line}"
+        commands.setdefault(line, Impact("command", line, [*via, line]))
+    return list(commands.values())
 
 
 def _configs_that_inherit(sources: Sources, changes: list[ChangedPart]) -> list[Impact]:
@@ -46,7 +64,7 @@ def _configs_that_inherit(sources: Sources, changes: list[ChangedPart]) -> list[
     for change in changes:
         if change.path and _may_be_config(change.path, sources):
             for heir in map(relative, inheritors(sources.uses, change.path)):
-                impacts.setdefault(heir, Impact("config file", heir, [change.label, heir]))
+                impacts.setdefault(heir, Impact(_CONFIG_FILE, heir, [change.label, heir]))
     return [impacts[heir] for heir in sorted(impacts)]
 
 

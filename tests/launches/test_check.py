@@ -179,3 +179,29 @@ def test_an_entry_point_must_name_something(cli):
 def test_a_config_that_code_loads_must_be_there(code, expected, cli):
     lay_out({"go.py": f"import os\nfrom omegaconf import OmegaConf\n{code}\n"})
     assert [fault.partition(": the config")[0] for fault in faults(cli)] == expected
+
+
+NAMING = {
+    "run.sh": "python train.py --config configs/child.yaml\npython train.py --net large\n",
+    "configs/child.yaml": "_base_: base.yaml\n",
+    "load.py": 'open("configs/child.yaml")\n',
+}
+
+
+def test_usages_lists_the_commands_and_the_code_that_name_a_file(cli):
+    lay_out(NAMING)
+    rows = cli("usages", "configs/child.yaml", "--json").json
+    assert [tuple(row.values()) for row in rows] == [("run.sh", 1, 26, "command"), ("load.py", 1, 7, "code")]
+
+
+@pytest.mark.parametrize(
+    ("change", "chains"),
+    [
+        ("configs/base.yaml", [["configs/base.yaml", "configs/child.yaml", "run.sh:1"]]),
+        ("train.py", [["train.py", "run.sh:1"], ["train.py", "run.sh:2"]]),
+        ("large", [["net:large", "run.sh:2"]]),
+    ],
+)
+def test_impact_reaches_commands(change, chains, cli):
+    lay_out(NAMING)
+    assert [row["via"] for row in cli("impact", change, "--json").json if row["kind"] == "command"] == chains

@@ -11,7 +11,7 @@ KeyPath = tuple[str | int, ...]
 
 
 @dataclass(frozen=True)
-class Difference:
+class ValueDifference:
     """One place at which two configs differ. The value of a config that lacks the place is ABSENT."""
 
     path: KeyPath
@@ -26,7 +26,7 @@ class Difference:
         return "removed" if self.new is ABSENT else "changed"
 
 
-def differences(old: Json, new: Json, path: KeyPath = ()) -> Iterator[Difference]:
+def differences(old: Json, new: Json, path: KeyPath = ()) -> Iterator[ValueDifference]:
     """Yield the innermost places at which two values differ. The order of keys does not count."""
     if isinstance(old, dict) and isinstance(new, dict):
         for key in {**old, **new}:
@@ -34,7 +34,7 @@ def differences(old: Json, new: Json, path: KeyPath = ()) -> Iterator[Difference
     elif _is_list_of_mappings(old) and _is_list_of_mappings(new):
         yield from _between_lists(old, new, path)
     elif old is ABSENT or new is ABSENT or _spelling(old) != _spelling(new):
-        yield Difference(path, old, new)
+        yield ValueDifference(path, old, new)
 
 
 def _is_list_of_mappings(value: Json) -> bool:
@@ -42,7 +42,7 @@ def _is_list_of_mappings(value: Json) -> bool:
     return isinstance(value, list) and any(isinstance(item, dict) for item in value)
 
 
-def _between_lists(old: list[Json], new: list[Json], path: KeyPath) -> Iterator[Difference]:
+def _between_lists(old: list[Json], new: list[Json], path: KeyPath) -> Iterator[ValueDifference]:
     """Pair the items of two lists, so that a step put into a pipeline does not change all those after it."""
     matcher = SequenceMatcher(a=list(map(_outline, old)), b=list(map(_outline, new)), autojunk=False)
     for operation, old_start, old_end, new_start, new_end in matcher.get_opcodes():
@@ -51,8 +51,8 @@ def _between_lists(old: list[Json], new: list[Json], path: KeyPath) -> Iterator[
             for old_position, new_position in zip(old_positions, new_positions, strict=True):
                 yield from differences(old[old_position], new[new_position], (*path, new_position))
         else:
-            yield from (Difference((*path, position), old[position], ABSENT) for position in old_positions)
-            yield from (Difference((*path, position), ABSENT, new[position]) for position in new_positions)
+            yield from (ValueDifference((*path, position), old[position], ABSENT) for position in old_positions)
+            yield from (ValueDifference((*path, position), ABSENT, new[position]) for position in new_positions)
 
 
 def _outline(item: Json) -> str:

@@ -10,7 +10,7 @@ from indexer.interpreter.hierarchy import bases_of
 from indexer.interpreter.known import primary, unwrapped
 from indexer.interpreter.values import Class
 from indexer.registries.ledger import Entry
-from indexer.registries.profiles.schema import Section
+from indexer.registries.profiles.schema import SectionOutline
 from indexer.uses.gathering import Uses
 from indexer.zoo.assemble import Zoo
 
@@ -75,7 +75,7 @@ def naming_keys(uses: Uses, entry: Entry) -> set[str]:
     return keys - {""}
 
 
-def _naming_keys_in(sections: Iterable[Section], kind: str) -> Iterator[str]:
+def _naming_keys_in(sections: Iterable[SectionOutline], kind: str) -> Iterator[str]:
     for section in sections:
         if section.holds == kind:
             yield from section.name

@@ -5,7 +5,7 @@ from posixpath import dirname
 
 from indexer.graph.loading import Loading
 from indexer.interpreter.guards import Guard
-from indexer.registries.ledger import Entry, Program, Simulation
+from indexer.registries.ledger import Entry, SimulatedProgram, Simulation
 from indexer.workspace.roles import cannot_be_imported, package_of, project_of
 
 
@@ -115,7 +115,7 @@ class Clashes:
 
     # Programs
 
-    def _common_programs(self, one: Entry, other: Entry) -> list[Program]:
+    def _common_programs(self, one: Entry, other: Entry) -> list[SimulatedProgram]:
         """Return the programs that load both entries.
 
         A file that no program imports is run as a program of its own. Those count only if there is no real one.
@@ -124,7 +124,7 @@ class Clashes:
         common = [program for program in self._loading.programs_of(one.owner) if program in of_other]
         return [program for program in common if program.kind != "file"] or common
 
-    def _can_meet_in(self, program: Program, one: Entry, other: Entry) -> bool:
+    def _can_meet_in(self, program: SimulatedProgram, one: Entry, other: Entry) -> bool:
         return not _exclude_each_other(self._loading.guards(one, program), self._loading.guards(other, program))
 
     def _would_meet(self, newcomer: Entry, other: Entry) -> bool:

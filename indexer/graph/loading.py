@@ -12,7 +12,7 @@ from indexer.graph.written_imports import WrittenImports
 from indexer.interpreter.guards import Guard
 from indexer.interpreter.values import Module
 from indexer.plumbing.paths import is_within
-from indexer.registries.ledger import Event, Program, Simulation
+from indexer.registries.ledger import Event, SimulatedProgram, Simulation
 from indexer.registries.mentions import Mention, find_mentions
 from indexer.source import facts
 from indexer.workspace.finder import ModuleSpec
@@ -114,13 +114,13 @@ class Loading:
         starts = [module for module in modules if module in self._unconditional]
         return modules.union(*nx.bfs_layers(self._unconditional.reverse(copy=False), starts))
 
-    def programs_of(self, module: Module) -> list[Program]:
+    def programs_of(self, module: Module) -> list[SimulatedProgram]:
         """Return the programs that were run, and that may load a module."""
         if module not in self._importers:
             self._importers[module] = _with_ancestors(self._followed, module)
         return [program for program in self._machine.ledger.programs if program.starter in self._importers[module]]
 
-    def guards(self, event: Event, program: Program) -> set[Guard]:
+    def guards(self, event: Event, program: SimulatedProgram) -> set[Guard]:
         """Return the conditions that hold on every way by which a program gets to an event."""
         if program.starter not in self._conditions:
             self._conditions[program.starter] = self._conditions_from(program.starter)

@@ -10,7 +10,7 @@ from indexer.interpreter.guards import Guard
 from indexer.interpreter.trace import ImportEvent, Moment, Site
 from indexer.interpreter.values import External, Module, Table
 from indexer.registries.homes import find_homes
-from indexer.registries.ledger import DISCOVERED, Entry, KnownRegistry, Program, RegistrationFault, Simulation
+from indexer.registries.ledger import DISCOVERED, Entry, KnownRegistry, RegistrationFault, SimulatedProgram, Simulation
 from indexer.registries.profiles import choose
 from indexer.registries.profiles.schema import Profile
 from indexer.workspace.finder import ModuleSpec
@@ -72,7 +72,7 @@ class Restorer:
     def restore(self) -> list[Entry]:
         """Add the survey to the ledger, and return its entries."""
         ledger = self._machine.ledger
-        ledger.programs.append(Program("dependency", self._survey.package, self._starter))
+        ledger.programs.append(SimulatedProgram("dependency", self._survey.package, self._starter))
         entries = []
         for registry in self._survey.registries:
             profile = ledger.registries[registry.name].profile

@@ -10,7 +10,7 @@ import re
 from collections.abc import Iterable
 
 from indexer.registries.bindings import Bindings, FileBinding
-from indexer.registries.reach import Reach
+from indexer.registries.reach import CallSearch
 from indexer.registries.registrars import Registrars
 from indexer.source.sketch import Sketch
 from indexer.workspace.library import Library
@@ -24,7 +24,7 @@ _RUN_BY_IMPORT = re.compile(r"^[ \t]*@([\w.]+)|^(?:\w+ *= *)?([\w.]+)\(", re.MUL
 _BASES = re.compile(r"^class \w+\(([^)]*)", re.MULTILINE)
 
 
-class Search:
+class CandidateSearch:
     """The search of one tree for its candidates."""
 
     def __init__(self, library: Library, registrars: Registrars, modelled: Iterable[str] = ()) -> None:
@@ -53,7 +53,7 @@ class Search:
             return True
         return self._reach_from(path, sketch).registers()
 
-    def _reach_from(self, path: str, sketch: Sketch) -> Reach:
+    def _reach_from(self, path: str, sketch: Sketch) -> CallSearch:
         """Return a search that starts from all that importing a file runs."""
         reach = self._new_reach()
         for word in sketch.called.split():
@@ -102,8 +102,8 @@ class Search:
             found += self._bindings.members.get(name, ())
         return found
 
-    def _new_reach(self) -> Reach:
-        return Reach(self._bindings, self._is_registrar, self._is_followed)
+    def _new_reach(self) -> CallSearch:
+        return CallSearch(self._bindings, self._is_registrar, self._is_followed)
 
     def _is_followed(self, dotted: str) -> bool:
         package = dotted.partition(".")[0]

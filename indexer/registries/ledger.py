@@ -167,7 +167,7 @@ class KnownRegistry:
 
 
 @dataclass(frozen=True, eq=False)
-class Program:
+class SimulatedProgram:
     """One start of Python. Its starter imports what the program begins with."""
 
     kind: ProgramKind
@@ -195,7 +195,7 @@ class Ledger:
     """What happened inside a profile's registrar, and so is accounted for."""
     unmatched: list[tuple[str, str, list[str]]] = field(default_factory=list)
     """Each declaration that matches nothing: its file, its text, and the near matches."""
-    programs: list[Program] = field(default_factory=list)
+    programs: list[SimulatedProgram] = field(default_factory=list)
     turns: list[tuple[int, tuple[int, int]]] = field(default_factory=lambda: [(0, (0, 0))])
     """When each turn of start-up began."""
 

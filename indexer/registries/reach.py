@@ -17,7 +17,7 @@ _ON_USE = (
 """The methods that Python calls on a class that is used, although no word names them."""
 
 
-class Reach:
+class CallSearch:
     """The search from one file. A method is reached once both its class and its name have been."""
 
     def __init__(

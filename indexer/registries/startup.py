@@ -13,7 +13,7 @@ from indexer.interpreter.guards import Guard
 from indexer.interpreter.known import sequence_items, text_of
 from indexer.interpreter.values import Function, Instance, Module, tick
 from indexer.plumbing.paths import is_within
-from indexer.registries.ledger import Program, ProgramKind, RegisteredDirectory, Simulation
+from indexer.registries.ledger import ProgramKind, RegisteredDirectory, SimulatedProgram, Simulation
 from indexer.registries.profiles.schema import Profile, Scan
 from indexer.source import facts
 from indexer.workspace.library import Library
@@ -21,10 +21,12 @@ from indexer.workspace.roles import is_test
 
 
 @contextmanager
-def running(simulation: Simulation, kind: ProgramKind, name: str, directory: str | None = None) -> Iterator[Program]:
+def running(
+    simulation: Simulation, kind: ProgramKind, name: str, directory: str | None = None
+) -> Iterator[SimulatedProgram]:
     """Run the block as a new program, with `directory` first on its import path."""
     with simulation.program(name, directory) as starter:
-        program = Program(kind, name, starter)
+        program = SimulatedProgram(kind, name, starter)
         simulation.ledger.programs.append(program)
         yield program
 

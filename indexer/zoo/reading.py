@@ -11,7 +11,7 @@ from indexer.graph.loading import Loading
 from indexer.graph.suspects import scripts_that_may_clash
 from indexer.installed.service import InstalledLibraries
 from indexer.registries import startup, tables
-from indexer.registries.candidates import Search
+from indexer.registries.candidates import CandidateSearch
 from indexer.registries.declarations import apply_choices, claim_declared, note_unmatched
 from indexer.registries.discovery import discover
 from indexer.registries.ledger import Entry, Simulation
@@ -88,7 +88,7 @@ class Reading:
         else:
             needed_later = [path for listing in listings for path in manifests.files_behind(machine, listing)]
             needed_later += [library.files[module] for module, _ in table_modules(machine)]
-            candidates = Search(library, self.registrars, machine.modelled).candidates(needed_later)
+            candidates = CandidateSearch(library, self.registrars, machine.modelled).candidates(needed_later)
         registering = {listing.path: partial(manifests.register_listing, machine, listing) for listing in listings}
         startup.start(machine, candidates, registering)
 

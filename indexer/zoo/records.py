@@ -16,7 +16,7 @@ from indexer.schemas import describing
 from indexer.zoo.cerebras.converters import read_converters
 from indexer.zoo.cerebras.layouts import read_layouts
 from indexer.zoo.cerebras.links import Linker
-from indexer.zoo.cerebras.params_files import ParamsFiles
+from indexer.zoo.cerebras.params_files import ShippedParams
 from indexer.zoo.definitions import DefinitionRecords, Exports, stored_path
 from indexer.zoo.reading import Reading
 
@@ -36,7 +36,7 @@ class RecordMaker:
 
         entries = [entry for entry in reading.entries if not entry.owner.is_dependency]
         self._linker = Linker(machine, entries)
-        self.params_files = ParamsFiles(machine.library, {entry: self._linker.run_path(entry) for entry in entries})
+        self.params_files = ShippedParams(machine.library, {entry: self._linker.run_path(entry) for entry in entries})
         self.registrations = {entry: self._registration(entry) for entry in entries}
 
     def all_records(self) -> list[Record]:

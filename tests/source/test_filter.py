@@ -11,7 +11,7 @@ from kit import seeds, write
 
 from indexer.pipeline.request import make_request
 from indexer.pipeline.run import run
-from indexer.registries.candidates import Search
+from indexer.registries.candidates import CandidateSearch
 from indexer.source.pool import Pool
 from indexer.workspace.cache import Cache
 from indexer.workspace.environment import Environment
@@ -83,7 +83,7 @@ def is_kept(pool):
         library = Library(snapshot([root], root), Cache(enabled=False), pool, environment)
         library.preload = lambda paths: None  # the pool is shared, so no job may be left in it
         no_profile = SimpleNamespace(may_register=lambda word: False)
-        return f"{root}/user.py" in Search(library, no_profile).candidates()
+        return f"{root}/user.py" in CandidateSearch(library, no_profile).candidates()
 
     return search
 

@@ -114,12 +114,12 @@ class Converters:
 
 
 @dataclass(frozen=True)
-class Section:
+class SectionOutline:
     """One part of a params file."""
 
     holds: Literal["keys", "model", "processor", "subclass", "anything", "unchecked"] = "keys"
     of: tuple[str, ...] = ()
-    keys: "dict[str, Section]" = field(default_factory=dict)
+    keys: "dict[str, SectionOutline]" = field(default_factory=dict)
     required: tuple[str, ...] = ()
     many: Literal["no", "optionally", "always"] = "no"
     open: bool = False
@@ -167,6 +167,6 @@ class Profile:
     manifest: Manifest | None = None
     links: Links = Links()
     converters: Converters | None = None
-    layouts: dict[str, Section] = field(default_factory=dict)
+    layouts: dict[str, SectionOutline] = field(default_factory=dict)
     origin: str = ""
     """The file that a team's own profile is written in."""

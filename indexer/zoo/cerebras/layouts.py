@@ -12,13 +12,13 @@ from indexer.interpreter.known import to_json
 from indexer.interpreter.values import Class, Deferred, Function, Value
 from indexer.lock.records import Field, Layout, Shape
 from indexer.registries.ledger import Entry, Simulation
-from indexer.registries.profiles.schema import Section
+from indexer.registries.profiles.schema import SectionOutline
 from indexer.schemas.shapes import ANY, Shaper, union
 from indexer.source import facts
 from indexer.source.printer import show_optional
 from indexer.zoo.cerebras.subclasses import SubclassFinder
 
-_PLAIN = Section()
+_PLAIN = SectionOutline()
 _UNCHECKED = Shape("unchecked")
 
 
@@ -51,13 +51,13 @@ class _LayoutReader:
         self._configs = configs
         self._subclasses = SubclassFinder(simulation)
 
-    def read(self, section: Section) -> Shape:
+    def read(self, section: SectionOutline) -> Shape:
         shape = self._single(section)
         if section.many == "no" or shape is _UNCHECKED:
             return shape
         return Shape("list" if section.many == "always" else "many", (shape,))
 
-    def _single(self, section: Section) -> Shape:
+    def _single(self, section: SectionOutline) -> Shape:
         """Return the shape of a section, or of one item if it is a list."""
         if section.holds in ("model", "processor"):
             return Shape(section.holds, values=section.name or ("name",), fields=tuple(map(Field, section.moved)))
@@ -87,7 +87,7 @@ class _LayoutReader:
         options = [Field(cls.definition.name, shape=self._signature(cls)) for cls in self._subclasses.in_tree(base)]
         return Shape("named", fields=tuple(options))
 
-    def _mapping(self, section: Section, cls: Class | None) -> Shape:
+    def _mapping(self, section: SectionOutline, cls: Class | None) -> Shape:
         """Return the keys of a class's constructor, with the sections that the outline puts under some of them."""
         shape = self._signature(cls) if cls else Shape("keys", strict=not (section.open or section.of))
         # Where the outline lists keys, it also says which are required: other code supplies the rest.
@@ -102,7 +102,7 @@ class _LayoutReader:
             fields[key] = Field(key, shape=inner, required=is_required)
         return replace(shape, fields=tuple(fields.values()))
 
-    def _installed(self, section: Section) -> Shape:
+    def _installed(self, section: SectionOutline) -> Shape:
         """Return the shape of a section whose classes lie outside the tree."""
         bases = list(filter(None, map(self._subclasses.installed, section.installed)))
         if len(bases) < len(section.installed):
@@ -121,7 +121,7 @@ class _LayoutReader:
         package = bases[0].scope.module.name.rpartition(".")[0]
         return Shape("named", name=package, values=section.name, fields=fields)
 
-    def _signature(self, cls: Class, section: Section = _PLAIN) -> Shape:
+    def _signature(self, cls: Class, section: SectionOutline = _PLAIN) -> Shape:
         """Return the keys that a class's constructor takes. The shape is `strict` if it takes no others."""
         name = cls.definition.name
         lineage = [base for base in hierarchy.resolution_order(cls) if isinstance(base, Class)]

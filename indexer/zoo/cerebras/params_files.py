@@ -8,14 +8,14 @@ from posixpath import basename
 
 from indexer.plumbing.paths import is_within
 from indexer.registries.ledger import Entry
-from indexer.registries.profiles.schema import Links, Section
+from indexer.registries.profiles.schema import Links, SectionOutline
 from indexer.source import yamltree
 from indexer.workspace.library import Library
 
 _SCALAR = re.compile(r"[\w./-]+")
 
 
-class ParamsFiles:
+class ShippedParams:
     """The params files of a zoo's models, by the short names that the zoo's own command gives them.
 
     Models may share a folder, or have theirs within another's. A file there says whose it is:
@@ -81,7 +81,7 @@ def _short_names(paths: list[str], links: Links) -> tuple[str, ...]:
     return tuple(sorted(stem.removeprefix(links.yaml_prefix) for stem in stems))
 
 
-def _model_names(node: yamltree.Node, section: Section) -> Iterator[yamltree.Node]:
+def _model_names(node: yamltree.Node, section: SectionOutline) -> Iterator[yamltree.Node]:
     """Yield the names that a part of a file gives wherever its layout expects a model."""
     if section.holds == "model":
         for key in section.name or ("name",):

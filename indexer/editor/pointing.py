@@ -43,7 +43,7 @@ def pointed_at(analysis: Analysis, at: Location) -> Pointed | None:
             if offer := verdict.offers.get(key_at(verdict, at) or ""):
                 return offer
         elif answer.verdict in ("found", "unloaded"):
-            return PointedName(answer.name, answer.registry, answer.target)
+            return PointedName(answer.name, answer.registry, analysis.uses.codebase.code.reveal(answer.target))
     for source in analysis.uses.config_sources:
         if meaning := source.meaning_at(at):
             return meaning

@@ -81,13 +81,13 @@ class AskingMachine(LibraryMachine):
     def run_module(self, module: Module) -> None:
         searches, self._searches = self._searches, []
         super().run_module(module)
-        self._searches = searches
         kept = [table for survey in self._surveys for table in survey.tables if table.address.module == module.name]
         with self.as_top_level(module):
             for table in kept:
-                if (container := container_at(module, table.address.steps)) is not None:
+                if (container := container_at(module, table.address.steps, self.reveal)) is not None:
                     fill(self, container, table)
-        self._note_registries(module)
+            self._note_registries(module)
+        self._searches = searches
 
     def _note_registries(self, module: Module) -> None:
         """Find a module's registries, and give each the names that a profile has entered without a store."""
@@ -97,7 +97,7 @@ class AskingMachine(LibraryMachine):
             names[registry.name, registry.kind] += [kept.name for kept in registry.names]
         for registry in registries:
             for address in registry.tables:
-                table = container_at(module, address.steps) if address.module == module.name else None
+                table = container_at(module, address.steps, self.reveal) if address.module == module.name else None
                 if not isinstance(table, Table):
                     continue
                 self._registries[table, address.prefix] = registry.name, registry.kind
@@ -125,6 +125,8 @@ class AskingMachine(LibraryMachine):
         key = self.key_of(item)
         *prefix, name = key if isinstance(key, tuple) and key else (key,)
         if isinstance(name, str) and self.outlives_call(table):
+            if _MADE_UP_NAME in name.lower() and key not in table.entries:
+                found = MISSING  # even in a dict that other modules would fill
             self._searches.append(_Search(table, tuple(prefix), name, found))
             self._has_found |= found is not MISSING and (table, tuple(prefix)) in self._registries
         return found
@@ -182,12 +184,12 @@ class AskingMachine(LibraryMachine):
         surveyed = {module for survey in self._surveys for module in survey.modules}
         may_have_more = any(module not in surveyed for module in attempted.imports if _may_register(module))
         if asked and last and attempted.surely_raises and not may_have_more:
-            misses = [search for search in attempted.searches if search.found is MISSING]
+            largest = max(asked, key=lambda search: len(search.table.entries))  # the others hold aliases
             has_found = any(search.found is not MISSING for search in asked)
-            if misses and not has_found:
-                return self._reply("refused", asked[-1]._replace(name=asked[0].name))
+            if not has_found:
+                return self._reply("refused", largest._replace(name=asked[0].name))
             if last.found is MISSING and last.name == name:  # it has the stem, and not the whole
-                return self._reply("refused", asked[-1]._replace(name=name))
+                return self._reply("refused", largest._replace(name=name))
         for search in asked:
             if search.found is not MISSING and _has_key(search):
                 return self._reply("found", search)
@@ -228,11 +230,11 @@ class AskingMachine(LibraryMachine):
                 return function
             keys += (key,)
             attempted = self._attempt_call(dotted, [self._under_keys(keys, _MADE_UP_NAME)], others)
-        address = self._address_of(misses[-1])
-        if address is None or not attempted.surely_raises:
+        addresses = tuple(dict.fromkeys(filter(None, map(self._address_of, reversed(misses)))))
+        if not addresses or not attempted.surely_raises:
             return function
         imports = tuple(module for module in attempted.imports if package_of(module) == self.package)
-        return replace(function, role="looks up", keys=keys, table=address, imports=imports)
+        return replace(function, role="looks up", keys=keys, tables=addresses, imports=imports)
 
     def _key_wanted(self, dotted: str, keys: tuple[str, ...], others: Keywords) -> str | None:
         """Return the first key that a function seeks in an empty config, or in its section under some keys."""
@@ -246,11 +248,12 @@ class AskingMachine(LibraryMachine):
 
     def _address_of(self, search: _Search) -> TableAddress | None:
         prefix = tuple(part for part in search.prefix if isinstance(part, str))
-        owners = [search.table.owner] if search.table.owner else []
-        for module in owners:
-            for steps, container in containers_of(module):
-                if container is search.table and module.is_dependency:
-                    return TableAddress(module.name, steps, prefix)
+        module = search.table.owner
+        if module is None or not module.is_dependency:
+            return None
+        for steps, container in containers_of(module):
+            if container is search.table:
+                return TableAddress(module.name, steps, prefix)
         return None
 
 

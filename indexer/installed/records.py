@@ -46,6 +46,8 @@ class KeptRegistry:
     repeat: Repeat
     names: tuple[KeptName, ...] = ()
     tables: tuple[TableAddress, ...] = ()
+    registrars: tuple[str, ...] = ()
+    """The functions that were running when its names were stored, each after the name of its package."""
     style: str = ""
     is_open: bool = False
     is_outside: bool = False
@@ -102,8 +104,8 @@ class LibraryFunction:
     """The name of that first parameter."""
     keys: tuple[str, ...] = ()
     """The keys under which the argument has the name, if the function takes a config."""
-    table: TableAddress | None = None
-    """The dict that it asks."""
+    tables: tuple[TableAddress, ...] = ()
+    """The dicts that it asks, the last first."""
     imports: tuple[str, ...] = ()
     """The modules that it imports first, which may fill that dict."""
 

@@ -86,6 +86,11 @@ class InstalledLibraries:
     def all_surveys(self) -> list[Survey]:
         return [survey for surveys in self.surveys.values() for survey in surveys]
 
+    @cached_property
+    def searched(self) -> set[str]:
+        """The packages that may be given the tree's own configs or components, so that their code is searched too."""
+        return self.registered_with().union(*(profile.libraries for profile in self._machine.profiles))
+
     # Starting them
 
     def registered_with(self) -> set[str]:
@@ -146,7 +151,8 @@ class InstalledLibraries:
         survey = self._kept.recall((errand, [before.package for before in earlier]), Survey, work_out)
         restorer = Restorer(self._machine, survey, self.surveys.get(package, ()))
         self.surveys.setdefault(package, []).append(survey)
-        self._make_tables(survey)
+        if package in self.searched:
+            self._make_tables(survey)
         name_tables(self._machine, survey)
         self._restored.update(restorer.restore())
 
@@ -200,19 +206,27 @@ class InstalledLibraries:
         """Start the libraries whose lookups the tree uses. Tell whether anything was new."""
         modules: dict[str, set[str]] = {}
         for function in self.functions.values():
-            if function.table:
-                modules.setdefault(package_of(function.table.module), set()).add(function.table.module)
+            for table in function.tables:
+                modules.setdefault(package_of(table.module), set()).add(table.module)
                 modules.setdefault(package_of(function.dotted), set()).update(function.imports)
         were_new = [self.start(package, modules[package]) for package in sorted(modules)]
         return any(were_new)
 
     def registry_asked_by(self, function: LibraryFunction) -> KeptRegistry | None:
-        """Return the registry that a lookup asks. There is none if its dict holds no components."""
-        for survey in self.all_surveys:
-            for registry in survey.registries:
-                if function.table in registry.tables:
-                    return registry
-        return None
+        """Return the registry that a lookup asks, the largest of several. There is none for a dict of mere data."""
+        registries = [registry for survey in self.all_surveys for registry in survey.registries]
+        asked = [registry for registry in registries if not set(function.tables).isdisjoint(registry.tables)]
+        return max(asked, key=lambda registry: len(registry.names), default=None)
+
+    def registrars_of(self, registry: str, kind: str) -> set[str]:
+        """Return the functions by which installed packages fill a registry, as `package.function`."""
+        return {
+            registrar for known in self._registries(registry) if known.kind == kind for registrar in known.registrars
+        }
+
+    def _registries(self, name: str) -> list[KeptRegistry]:
+        """Return what each survey has of a registry."""
+        return [registry for survey in self.all_surveys for registry in survey.registries if registry.name == name]
 
     # Asking them
 
@@ -221,11 +235,9 @@ class InstalledLibraries:
         question = call, name, len(self._errands)
         if question not in self._replies:
             function = call.function
-            packages = {package_of(function.dotted)}
-            if function.table:
-                packages.add(package_of(function.table.module))
+            packages = {package_of(function.dotted), *(package_of(table.module) for table in function.tables)}
             own = [survey for package in sorted(packages) for survey in self.surveys.get(package, ())]
-            reply = self._ask(call, name, own if function.table else [])
+            reply = self._ask(call, name, own if function.tables else [])
             # Most names are the library's own. For them the reply then stays in the cache whatever the tree registers.
             if reply.verdict == "refused" and (additions := self._additions_to(packages)):
                 reply = self._ask(call, name, [*own, *additions])
@@ -237,8 +249,7 @@ class InstalledLibraries:
         if reply.verdict != "found" or not tag or call.has_more:
             return reply
         keywords = {keyword for keyword, _ in call.keywords}
-        registries = [registry for survey in self.all_surveys for registry in survey.registries]
-        if any(registry.overrides_tag in keywords for registry in registries if registry.name == reply.registry):
+        if any(registry.overrides_tag in keywords for registry in self._registries(reply.registry)):
             return reply
         tagged = self.tagged_names(reply.registry, reply.name)
         is_wrong = tagged is not None and f"{reply.name}.{tag}" not in tagged

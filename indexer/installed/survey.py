@@ -14,6 +14,7 @@ from indexer.installed.tags import listed_tags
 from indexer.interpreter.standard_names import fixed_names
 from indexer.interpreter.values import Function, Module, Table
 from indexer.registries import startup
+from indexer.registries.calls import functions_behind, outermost_name
 from indexer.registries.discovery import discover
 from indexer.registries.ledger import Entry
 from indexer.registries.profiles import choose
@@ -113,9 +114,11 @@ class _SurveyMaker:
 
     def _registries(self) -> list[KeptRegistry]:
         names: dict[tuple[str, str], dict[tuple[str, str | None], KeptName]] = defaultdict(dict)
+        entries: dict[tuple[str, str], list[Entry]] = defaultdict(list)
         removed = {removal.key: removal.at.time for removal in self._ledger.removals if not removal.guards}
         for entry in self._ledger.entries:
             if self._is_author(entry.owner) and entry.at.time >= removed.get(entry.key, 0):
+                entries[entry.registry, entry.kind].append(entry)
                 names[entry.registry, entry.kind].setdefault((entry.name, entry.target), self._kept(entry))
         addresses = self._addresses()
         registries = []
@@ -130,6 +133,7 @@ class _SurveyMaker:
                 repeat=known.repeats.get(kind, "unknown"),
                 names=tuple(names[name, kind].values()),
                 tables=tuple(addresses[name, kind]),
+                registrars=_registrars_of(entries[name, kind]),
                 style=known.style,
                 is_open=known.is_open or is_partial,
                 is_outside=known.is_outside,
@@ -168,3 +172,8 @@ class _SurveyMaker:
             if table in homes and all(isinstance(part, str) for part in parts):
                 addresses[place].append(TableAddress(homes[table].module, homes[table].steps, parts))
         return addresses
+
+
+def _registrars_of(entries: Sequence[Entry]) -> tuple[str, ...]:
+    functions = functions_behind(entries)
+    return tuple(sorted({f"{package_of(function.target)}.{outermost_name(function)}" for function in functions}))

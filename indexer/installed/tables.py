@@ -57,11 +57,13 @@ def containers_of(module: Module) -> Iterator[tuple[Steps, Container]]:
             pending += [((*steps, step), inner) for step, inner in _inside(value, module)]
 
 
-def container_at(module: Module, steps: Steps) -> Container | None:
-    """Return what `containers_of` would yield for these steps."""
+def container_at(module: Module, steps: Steps, reveal: Callable[[Value], Value] | None = None) -> Container | None:
+    """Return what `containers_of` would yield for these steps. `reveal` makes an object that has not been made yet."""
     value: Value = module.scope.names
     for step in steps:
         value = dict(_inside(value, module)).get(step)
+        if reveal and isinstance(value, Instance) and value.is_opaque:
+            value = reveal(value)
     return value if isinstance(value, Container) else None
 
 
@@ -70,6 +72,8 @@ def _inside(value: Value, module: Module) -> Iterator[tuple[str, Value]]:
     if isinstance(value, Dict):
         for key in value.entries:
             inner = value.get(key)
+            if isinstance(inner, Instance) and inner.is_opaque and inner.content is not MISSING:
+                inner = inner.content  # what a call that was first passed over has proved to give
             if isinstance(key, str | Class) and isinstance(inner, Container | Instance | Class | Function | Partial):
                 yield (key if isinstance(key, str) else key.target), inner
     elif isinstance(value, Instance) and value.attributes.owner in (module, None):
@@ -194,9 +198,11 @@ def _thaw(machine: Machine, frozen: Json) -> Value:
         items = [_thaw(machine, item) for item in frozen["list"]]
         return List([*items, Gap(_NOT_KEPT)] if frozen["is_open"] else items)
     if "instance" in frozen:
-        cls = machine.reveal(External(frozen["instance"]))
+        cls: Value = External(frozen["instance"])
+        if frozen["instance"].rpartition(".")[0] in machine.module_table:  # no other module is run for its sake
+            cls = machine.reveal(cls)
         attributes = _thaw(machine, frozen["attributes"])
-        if not isinstance(cls, Class) or not isinstance(attributes, Dict):
+        if not isinstance(attributes, Dict):
             return opaque_definition()
         attributes.is_namespace = True
         return Instance(cls, [], {}, attributes)

@@ -31,7 +31,10 @@ class RegistryHolders:
                 self._keys_by_table[id(table)].append(registry_key)
 
         homes = find_homes(machine.modules.values(), [table for tables in self.tables.values() for table in tables])
+        own = {key_of(entry) for entry in entries if not entry.owner.is_dependency}
         for registry_key, tables in self.tables.items():
+            if not tables and registry_key not in own:
+                continue  # it is a library's, which is asked by way of its own functions
             self._add_holder(
                 registry_key, machine.ledger.registries[registry_key.registry].holder, registry_key.registry
             )

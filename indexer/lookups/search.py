@@ -20,7 +20,7 @@ from indexer.interpreter.hierarchy import resolution_order
 from indexer.interpreter.standard_names import fixed_names
 from indexer.lookups.blocks import CodeBlock, code_blocks
 from indexer.lookups.flow import find_lookups
-from indexer.lookups.holders import RegistryHolders, key_of
+from indexer.lookups.holders import RegistryHolders
 from indexer.lookups.library_calls import LibraryLookups
 from indexer.lookups.queries import CodeQueries
 from indexer.lookups.records import STANDARD_FUNCTIONS, ConfigFunctions, NameLookup, Origin, RegistryKey
@@ -55,26 +55,20 @@ class _Entrance(NamedTuple):
 class LookupSearch:
     def __init__(self, reading: Reading, queries: CodeQueries, functions: ConfigFunctions) -> None:
         self._machine = machine = reading.machine
-        self._installed = reading.installed
+        self.installed = reading.installed
         self._library = machine.library
         self._queries = queries
         self.entries = [entry for entry in reading.entries if not entry.profile.scope]
         """The registrations, but for those in registries with scopes, whose lookups follow a framework's rules."""
         self.holders = RegistryHolders(machine, self.entries)
         self.functions = functions | STANDARD_FUNCTIONS
-        self._packages = self._installed_packages()
+        self._packages = self.installed.searched & self.installed.surveys.keys()
         self.symbols = Symbols(machine, self._packages)
         self.library_lookups = LibraryLookups(reading.installed, self.symbols)
         self._defined_in: dict[str, set[str]] = defaultdict(set)
         """The files that define each function that has been found to make a lookup."""
         self._lookups: dict[Hashable, list[NameLookup]] = {}
         self._summaries: dict[Hashable, list[NameLookup]] = {}
-
-    def _installed_packages(self) -> set[str]:
-        """Return the installed packages whose code is searched: those that may be given the tree's own configs."""
-        packages = {key_of(entry).package for entry in self.entries if not entry.owner.is_dependency}
-        packages.update(package for profile in self._machine.profiles for package in profile.libraries)
-        return packages & self._installed.surveys.keys()
 
     @cached_property
     def lookups(self) -> list[NameLookup]:
@@ -100,7 +94,7 @@ class LookupSearch:
         return self._summaries.get(function.key, ())
 
     def _installed_files(self) -> list[str]:
-        return [path for package in sorted(self._packages) for path in self._installed.files_of(package)]
+        return [path for package in sorted(self._packages) for path in self.installed.files_of(package)]
 
     def _first_entrances(self) -> Iterator[_Entrance]:
         for dotted in self.holders.lookup_functions:

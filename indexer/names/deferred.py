@@ -19,7 +19,8 @@ from indexer.lookups.holders import key_of
 from indexer.lookups.queries import CodeQueries, Evidence, last_name, text_of
 from indexer.lookups.records import RegistryKey
 from indexer.lookups.search import LookupSearch
-from indexer.registries.ledger import Entry, Simulation
+from indexer.registries.calls import functions_behind, outermost_name
+from indexer.registries.ledger import Simulation
 from indexer.source import facts
 
 _DICT_STORES = {"update", "setdefault"}
@@ -47,18 +48,6 @@ class WrittenName(NamedTuple):
     site: int
     text: str = ""
     is_whole: bool = False
-
-
-def functions_behind(entries: Sequence[Entry]) -> set[Function]:
-    """Return the functions that were running when these registrations were made."""
-    return {frame.function for entry in entries if entry.at.frame for frame in entry.at.frame.stack()}
-
-
-def outermost_name(function: Function) -> str:
-    """Return `register` for the decorator `register.<locals>.add`, which registers after its maker has returned."""
-    if function.scope.kind != "function":
-        return function.definition.name
-    return function.scope.prefix.partition(".<locals>")[0].rpartition(".")[2]
 
 
 def not_run_by_import(block: CodeBlock) -> list[object]:
@@ -136,6 +125,9 @@ class DeferredSearch:
         entries = [entry for entry in search.entries if key_of(entry) == key]
         for function in functions_behind(entries):
             self._learn_from(function)
+        for dotted in search.installed.registrars_of(*key):
+            self._methods.add(dotted.rpartition(".")[2])
+            self._functions.add((dotted.partition(".")[0], dotted.rpartition(".")[2]))
         profiles = [entry.profile for entry in entries] or machine.profiles
         for profile in {profile.name: profile for profile in profiles}.values():
             for registrar in profile.registrars:

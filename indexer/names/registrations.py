@@ -12,9 +12,10 @@ from indexer.interpreter.values import External, Instance
 from indexer.lookups.blocks import CodeBlock
 from indexer.lookups.queries import CodeQueries, last_name, text_of
 from indexer.lookups.symbols import ModulePrefix
-from indexer.names.deferred import functions_behind, not_run_by_import, outermost_name, registrar_calls
+from indexer.names.deferred import not_run_by_import, registrar_calls
 from indexer.plumbing.findings import Location, suggest
 from indexer.plumbing.spelling import intended
+from indexer.registries.calls import functions_behind, outermost_name
 from indexer.registries.ledger import Entry
 from indexer.source import facts
 from indexer.zoo.assemble import Zoo

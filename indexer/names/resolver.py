@@ -10,7 +10,7 @@ from functools import cached_property
 
 from indexer.configs.tree import Place
 from indexer.constructors.catalogue import Catalogue, Registry
-from indexer.constructors.code import Code
+from indexer.constructors.code import Code, CodeValue, External
 from indexer.constructors.uses import NO_REGISTRY, Answer, Certainty, Program, Use
 from indexer.installed.records import LibraryCall
 from indexer.lock.kinds import in_words
@@ -185,7 +185,7 @@ class NameResolver(Catalogue):
         if use.registry == NO_REGISTRY:
             return self._dotted.find(use)
         asker = use.place.file if use.place and use.place.file in self.machine.library.names else None
-        question = use.registry, use.kind, str(use.name), use.program, asker
+        question = use.registry, use.kind, str(use.name), use.program, asker, use.arguments is None
         if question not in self._found:
             self._found[question] = self._find(use, asker)
         return self._found[question]
@@ -209,8 +209,13 @@ class NameResolver(Catalogue):
         forced = [entry for entry in loaded if entry.forced]
         in_force = forced or [entry for entry in loaded if not entry.shadowed] or loaded
         is_one_target = len({id(entry.value) for entry in in_force}) == 1
-        answer = Answer("found", self.code.target(in_force[0]) if is_one_target else None, use.registry, name)
+        answer = Answer("found", self._target(in_force[0], use) if is_one_target else None, use.registry, name)
         return self._unless_hidden(answer, loaded[0], use.program) if len(entries) == 1 else answer
+
+    def _target(self, entry: Entry, use: Use) -> CodeValue:
+        """An installed target stays a dotted name unless it is given arguments, since reading it runs its module."""
+        is_needed = use.arguments is not None or not isinstance(entry.value, External)
+        return self.code.target(entry) if is_needed else External(entry.target or "")
 
     def _is_loaded(self, entry: Entry, program: Program, asker: str | None) -> bool:
         if self._registrations.programs.may_load(ProgramStart(scripts=program.imports), entry):

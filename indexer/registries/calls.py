@@ -1,7 +1,10 @@
 """Answers questions on the calls that were running when something happened."""
 
+from collections.abc import Sequence
+
 from indexer.interpreter.trace import Frame, Moment
-from indexer.interpreter.values import Value
+from indexer.interpreter.values import Function, Value
+from indexer.registries.ledger import Entry
 
 
 def calls_at(moment: Moment) -> list[Frame]:
@@ -32,3 +35,15 @@ def handed_to(call: Frame) -> list[Value]:
     if has_receiver and not is_being_made:
         return [*call.args[1:], *call.keywords.values()]
     return all_arguments(call)
+
+
+def functions_behind(entries: Sequence[Entry]) -> set[Function]:
+    """Return the functions that were running when these registrations were made."""
+    return {frame.function for entry in entries if entry.at.frame for frame in entry.at.frame.stack()}
+
+
+def outermost_name(function: Function) -> str:
+    """Return `register` for the decorator `register.<locals>.add`, which registers after its maker has returned."""
+    if function.scope.kind != "function":
+        return function.definition.name
+    return function.scope.prefix.partition(".<locals>")[0].rpartition(".")[2]

@@ -92,6 +92,47 @@ def test_the_projects_own_names_go_through_the_lookup_too(check):
     assert check({"train.py": code}) == ["error: barn 2.1 has no model 'mulee'; did you mean 'mule'?"]
 
 
+def test_a_name_that_the_project_registers_in_a_function_leaves_a_note(check):
+    code = """
+        import barn
+
+        def main():
+            barn.register("mule")(object)
+            barn.create("mule")
+
+        main_entry = main
+    """
+    assert check({"train.py": code}) == [
+        "note: 'mule' is not checked: the registration at train.py:5 cannot be worked out without running it"
+    ]
+
+
+def test_a_registry_that_is_an_object_is_asked_by_its_methods(check, site):
+    library = {
+        "kit/__init__.py": "from . import tools\nfrom .shelves import TOOLS",
+        "kit/base.py": """
+            class Shelf:
+                def __init__(self):
+                    self._held = {}
+
+                def add(self, cls):
+                    self._held[cls.__name__] = cls
+                    return cls
+
+                def __getitem__(self, name):
+                    return self._held[name]
+
+                def make(self, name):
+                    return self[name.title()]()
+        """,
+        "kit/shelves.py": "from .base import Shelf\nTOOLS = Shelf()",
+        "kit/tools.py": "from .shelves import TOOLS\n@TOOLS.add\nclass Saw: ...\n@TOOLS.add\nclass Drill: ...",
+    }
+    write(library, site)
+    script = "from kit import TOOLS\nTOOLS.make('saw')\nTOOLS['Drill']\nTOOLS['saw']"
+    assert check({"train.py": script}) == ["error: kit has no tool 'saw'; did you mean 'Saw'?"]
+
+
 def test_a_name_that_the_library_holds_is_a_duplicate(check):
     code = """
         import barn

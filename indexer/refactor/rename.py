@@ -22,7 +22,7 @@ from indexer.refactor.rehearsal import rehearse
 from indexer.refactor.texts import Edit, lines_of, with_edits
 from indexer.refactor.writing import FileChange
 from indexer.registries.ledger import Entry
-from indexer.source import notebooks
+from indexer.workspace.contents import NOTEBOOK
 from indexer.zoo.assemble import Zoo
 
 
@@ -102,7 +102,7 @@ class _EditedFiles:
         after = with_edits(names[0], before, _in_file(names[0], edits))
         if not any(is_within(real(names[0]), root) for root in self._roots):
             problem = "the file lies outside the tree"
-        elif len(before) > MAX_BYTES and not names[0].endswith(notebooks.SUFFIX):  # a config is read only that far
+        elif len(before) > MAX_BYTES and not names[0].endswith(NOTEBOOK):  # a config is read only that far
             problem = f"the file is over the limit of {MAX_BYTES // 2**20} MiB"
         elif after is None:
             problem = "the file's encoding does not allow the change; save it as UTF-8"

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from indexer.configs.tree import Place
 from indexer.refactor.texts import PYTHON_SUFFIXES, lines_of
 from indexer.source import notebooks
+from indexer.workspace.contents import NOTEBOOK
 
 _MAX_CONTEXT = 300
 """Characters on each side of the word. A JSON file may be one line of megabytes."""
@@ -80,7 +81,7 @@ class Spellings:
 
     def lines_of_code(self, path: str) -> list[str]:
         """Return the lines that Python's parser is to get: for a notebook, its code cells as one script."""
-        if path.endswith(notebooks.SUFFIX):
+        if path.endswith(NOTEBOOK):
             return notebooks.read_notebook(self.files[path]).script.split("\n")
         return self._lines[path]
 
@@ -104,7 +105,7 @@ class Spellings:
         return bool(_BLOCK_SCALAR.fullmatch(header)) and not (spelling.before + spelling.after).strip()
 
     def _find_in(self, path: str) -> Iterator[Spelling]:
-        notebook = notebooks.read_notebook(self.files[path]) if path.endswith(notebooks.SUFFIX) else None
+        notebook = notebooks.read_notebook(self.files[path]) if path.endswith(NOTEBOOK) else None
         if notebook and notebook.is_readable:
             yield from self._find_in_cells(path, notebook)
             return

@@ -7,15 +7,17 @@ Reading a zoo takes a second or more, and most edits are to functions that start
         def __init__(self, depth):     # but it never looked into this function, so that can be replaced
             self.depth = depth
 
-The same goes for comments, docstrings and layout. Any other edit is refused, and the zoo is read again.
+The same goes for comments, docstrings, and a constant that nothing has read. Any other edit is refused, and the zoo is
+read again. So is one that renumbers a file's sites, since the ledger and the trace refer to those.
 """
 
+from collections import Counter
 from collections.abc import Collection
 
 from indexer.editor.freshness import Freshness
-from indexer.interpreter.values import Class, Function
+from indexer.interpreter.values import Class, Function, Module
 from indexer.source import facts
-from indexer.source.facts import ClassDef, FileFacts, FunctionDef
+from indexer.source.facts import Assign, ClassDef, Constant, FunctionDef
 from indexer.source.sketch import Sketch
 from indexer.workspace.library import Library
 from indexer.workspace.notes import FunctionKey
@@ -27,19 +29,21 @@ class _Version:
 
     def __init__(self, library: Library, path: str) -> None:
         self.sketch = library.sketch(path)
-        self.facts = library.facts(path)
-        nodes = list(facts.walk(self.facts))
+        file_facts = library.facts(path)
+        self.is_comparable = isinstance(file_facts, facts.FileFacts) and bool(self.sketch.outline)
+        self.body = file_facts.body if isinstance(file_facts, facts.FileFacts) else ()
+        nodes = list(facts.walk(self.body))
         self.classes = {node.site: node for node in nodes if isinstance(node, ClassDef)}
         self.functions = {node.number: node for node in nodes if isinstance(node, FunctionDef) and node.body is None}
-        """Those whose bodies are parsed by themselves. Any other is a part of `facts`."""
+        """Those whose bodies are parsed by themselves. Any other is a part of `body`."""
         self.texts = {number: library.parser.function_text(path, number) for number in self.functions}
+        self.constants = _constants_in(self.body)
 
-    def runs_like(self, other: "_Version") -> bool:
-        """Tell whether importing the two does the same, as long as it calls none of their functions."""
-        if not (isinstance(self.facts, FileFacts) and self.sketch.outline and other.sketch.outline):
-            return False
-        is_sketched_alike = _without_words(self.sketch) == _without_words(other.sketch)
-        return is_sketched_alike and _skeleton(self.facts) == _skeleton(other.facts)
+    def as_start_up_sees_it(self, constants: Collection[str]) -> object:
+        """Return what is equal for two versions that import alike, if these constants and no cut function are read."""
+        left_out = [self.constants[name] for name in constants if name in self.constants]
+        statements = [statement for statement in self.body if statement not in left_out]
+        return _skeleton(statements), _without_words(self.sketch, constants)
 
 
 def patch(zoo: Zoo, path: str, data: bytes, read_at_start: Collection[FunctionKey]) -> Freshness:
@@ -48,31 +52,58 @@ def patch(zoo: Zoo, path: str, data: bytes, read_at_start: Collection[FunctionKe
     old = _Version(library, path)
     undo = library.replace_text(path, data)
     new = _Version(library, path)
-    if not old.runs_like(new):
+    constants = [name for name in old.constants | new.constants if old.constants.get(name) != new.constants.get(name)]
+    is_alike = old.as_start_up_sees_it(constants) == new.as_start_up_sees_it(constants)
+    if not (old.is_comparable and new.is_comparable and is_alike) or _was_any_read(library, path, constants):
         undo()
         return Freshness.OUTDATED
 
-    classes, functions = _definitions_in(zoo, path)
+    modules = [module for module in zoo.machine.modules.values() if module.path == path and module.state != "found"]
+    classes = [cls for cls in zoo.machine.trace.classes if cls.scope.module.path == path]
+    functions = _cut_functions([*modules, *classes])
+    at_hand = {function.definition.number for function in functions}
     edited = [number for number in old.functions if old.texts[number] != new.texts[number]]
-    # What `if` and `else` both define, or a property's setter, is not to be found again by its name.
-    is_replaceable = path not in zoo.machine.modules or {function.definition.number for function in functions} >= {
-        *edited
-    }
-    was_read = any((path, number) in read_at_start for number in edited)
-    if was_read or not is_replaceable or any(_may_load_or_register(zoo, old, new, number) for number in edited):
-        undo()
-        return Freshness.OUTDATED
+    for number in edited:
+        # A property's setter, or what `if` and `else` both define, is not to be found again by its name.
+        is_lost = bool(modules) and number not in at_hand
+        if is_lost or (path, number) in read_at_start or _may_load_or_register(zoo, old, new, number):
+            undo()
+            return Freshness.OUTDATED
 
+    for module in modules:
+        for name in constants:
+            _rebind(module, name, new.constants.get(name))
     for cls in classes:
         cls.definition = new.classes.get(cls.definition.site, cls.definition)
     for function in functions:
         _redefine(zoo, function, new.functions[function.definition.number])
 
-    for number in edited:
-        has_other_parameters = old.functions[number].parameters != new.functions[number].parameters
-        if has_other_parameters or (path, number) in library.notes.functions:
-            return Freshness.PATCHED_FAR
-    return Freshness.PATCHED
+    has_new_signature = any(old.functions[number].parameters != new.functions[number].parameters for number in edited)
+    was_checked = any((path, number) in library.notes.functions for number in edited)
+    return Freshness.PATCHED_FAR if constants or has_new_signature or was_checked else Freshness.PATCHED
+
+
+# Whether start-up can have seen the edit
+
+
+def _constants_in(body: facts.Block) -> dict[str, Assign]:
+    """Return the statements such as `MAX_LENGTH = 512` that are all that binds their name in a module."""
+    times_bound: Counter[str] = Counter()
+    for statement in facts.statements(body):
+        times_bound.update(facts.bound_names(statement))
+    constants = {}
+    for statement in body:
+        match statement:
+            # Python itself reads such names as `__path__`.
+            case Assign([facts.Name(name)], Constant(), None) if times_bound[name] == 1 and not name.startswith("__"):
+                constants[name] = statement
+    return constants
+
+
+def _was_any_read(library: Library, path: str, constants: Collection[str]) -> bool:
+    notes = library.notes
+    were_all_taken = path in notes.listed or path in notes.star_importers
+    return any(were_all_taken or name in notes.names for name in constants)
 
 
 def _skeleton(node: object) -> object:
@@ -86,9 +117,14 @@ def _skeleton(node: object) -> object:
     return node
 
 
-def _without_words(sketch: Sketch) -> Sketch:
-    """Return a sketch without what any edit to a function may change. Its imports and its stores stay."""
-    bindings = [binding._replace(words="") if binding.kind == "function" else binding for binding in sketch.bindings]
+def _without_words(sketch: Sketch, constants: Collection[str]) -> Sketch:
+    """Return a sketch without some constants, and without what any edit to a function may change."""
+    bindings = []
+    for binding in sketch.bindings:
+        if binding.kind == "function":
+            bindings.append(binding._replace(words=""))
+        elif binding.owner or binding.name not in constants:
+            bindings.append(binding)
     return sketch._replace(bindings=bindings, mentioned="", looked_up="", outline="", functions=())
 
 
@@ -98,16 +134,24 @@ def _may_load_or_register(zoo: Zoo, old: _Version, new: _Version, number: int) -
     return "import" in changed or any(map(zoo.reading.may_register, changed))
 
 
-def _definitions_in(zoo: Zoo, path: str) -> tuple[list[Class], list[Function]]:
-    """Return the classes that running a file has made, and its functions whose bodies were cut."""
-    machine = zoo.machine
-    classes = [cls for cls in machine.trace.classes if cls.scope.module.path == path]
-    scopes = [cls.scope for cls in classes]
-    scopes += [module.scope for module in machine.modules.values() if module.path == path]
+# Replacing
+
+
+def _cut_functions(owners: list[Module | Class]) -> list[Function]:
     functions = []
-    for scope in scopes:
-        functions += [function for function in scope.definitions.values() if function.definition.body is None]
-    return classes, functions
+    for owner in owners:
+        functions += [function for function in owner.scope.definitions.values() if function.definition.body is None]
+    return functions
+
+
+def _rebind(module: Module, name: str, statement: Assign | None) -> None:
+    scope = module.scope
+    if statement and isinstance(statement.value, Constant):
+        scope.names.entries[name] = statement.value.value
+        scope.assigned[name] = statement
+    else:
+        scope.names.entries.pop(name, None)
+        scope.assigned.pop(name, None)
 
 
 def _redefine(zoo: Zoo, function: Function, definition: FunctionDef) -> None:

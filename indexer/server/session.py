@@ -6,9 +6,7 @@ keystrokes costs one check, and a question never waits for more than one file.
 
 from __future__ import annotations
 
-import gc
 import os
-import sys
 import time
 from collections.abc import Callable
 from typing import TYPE_CHECKING
@@ -21,6 +19,7 @@ from indexer.plumbing.errors import ZooIndexError
 from indexer.server.capabilities import position_encoding
 from indexer.server.connection import Connection, MessageType
 from indexer.server.documents import OpenDocument, OpenDocuments, path_of
+from indexer.server.garbage import Garbage
 from indexer.server.messages import InitializeParams
 from indexer.server.positions import PositionConverter
 from indexer.server.progress import EditorProgress
@@ -36,8 +35,6 @@ _TYPING_PAUSE = 0.3
 _CONFIRMING_PAUSE = 1.0
 """The same for a reading that nobody waits for, as the open files have their findings already."""
 _CHECKS_PER_REPORT = 50
-_GARBAGE_SHARE = 0.3
-"""Looking for garbage takes as long as reading the zoo, so it waits until memory has grown by this share."""
 
 
 class Session:
@@ -77,7 +74,7 @@ class Session:
         self._is_saved = False
         """Whether the zoo was read, or a file was saved, since every file was last checked."""
         self._unreported_checks = 0
-        self._blocks_in_use = 0
+        self._garbage = Garbage()
 
     def positions(self, files: Overlay) -> PositionConverter:
         return PositionConverter(files, self.documents, self.units)
@@ -178,7 +175,8 @@ class Session:
 
     def _start_reading(self) -> None:
         self._read_at = None
-        self._collect_garbage(at_share=3 * _GARBAGE_SHARE)  # in case the user never leaves time for it
+        if self.analysis:
+            self._garbage.collect_if_pressing()  # abandoned readings leave some too
         report = self._progress.report
         report("reading files", 0, 0)
         self._reading = BackgroundReading(self._make_request, self._texts, self.analysis, report, self._wake)
@@ -209,6 +207,8 @@ class Session:
         analysis = self.analysis if self.is_current and not self.failure else None
         if analysis and self._serve_open_files(analysis):
             return 0.0
+        if analysis and not self._reading:
+            self._garbage.collect_if_pressing()
         if self._reading:
             self._publish_kept(self._reading)
             return None
@@ -221,7 +221,7 @@ class Session:
         if analysis and self._serve_other_files(analysis):
             return 0.0
         self._progress.end()
-        self._collect_garbage(at_share=_GARBAGE_SHARE)
+        self._garbage.collect_at_leisure()
         return None
 
     def _publish_kept(self, reading: BackgroundReading) -> None:
@@ -291,9 +291,3 @@ class Session:
 
         self._unreported_checks = 0
         self._publisher.publish(findings, self.positions(analysis.files), is_settled)
-
-    def _collect_garbage(self, at_share: float) -> None:
-        """Free earlier analyses. Python's own collector is off, as it would look through the live one at any moment."""
-        if sys.getallocatedblocks() > self._blocks_in_use * (1 + at_share) and self.analysis:
-            gc.collect()
-            self._blocks_in_use = sys.getallocatedblocks()

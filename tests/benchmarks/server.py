@@ -3,7 +3,7 @@
 python tests/benchmarks/server.py MMDET_DIRECTORY --packages DIRECTORY [--rounds N] [--edits N] [--cache DIRECTORY]
 
 Each figure is a median, as a ratio to `python -c "import click"` run in turn with it: on the clock, and of CPU with the
-workers. The second says more on a busy machine. Each edit makes a new fault, and is timed until that is published.
+workers. The second says more on a busy machine. An edit is timed until its findings are published.
 """
 
 import argparse
@@ -170,6 +170,10 @@ class Edits:
         text = self.code.replace("self,\n                 depth,", f"self,\n                 depth, {key},", 1)
         await self.editor.finding(CODE, text, key)
 
+    async def constant(self):
+        """It makes no fault either."""
+        await self.editor.findings(CODE, f"{self.code}\nEDITED = {next(VERSIONS)}\n")
+
     async def module(self):
         self.twin = f"\n\n@MODELS.register_module(name='ResNet')\nclass Twin{next(VERSIONS)}:\n    pass\n"
         found = await self.editor.findings(CODE, self.code + self.twin)
@@ -204,7 +208,8 @@ async def measure(args):
         await compare(editor, "findings, edit inside a function", edits.function, args.rounds)
         await compare(editor, "a config's findings, edit to a constructor", edits.constructor, args.rounds)
         await compare(editor, "a config's findings, edit to a signature", edits.signature, args.rounds)
-        await compare(editor, "findings, edit at module level", edits.module, args.rounds)
+        await compare(editor, "findings, module level: a constant", edits.constant, args.rounds)
+        await compare(editor, "findings, module level: a registration", edits.module, args.rounds)
         if args.edits:
             await memory(editor, edits, args)
     report("first findings, warm cache", [await first_findings() for _ in range(args.rounds)])

@@ -30,7 +30,9 @@ def demonstrate(kind):
 def register_more(prefix):
     MODELS.register_module(prefix + "Part", module=Part)
 
-register_more("Spare")
+PREFIX = "Spare"
+register_more(PREFIX)
+DEFAULT = "small"
 """
 )
 # What is replaced, by what, and how well the analysis then fits.
@@ -42,6 +44,9 @@ EDITS = {
     "a constructor": ("super().__init__(**kwargs)", "super().__init__(tall=kwargs)", Freshness.PATCHED_FAR),
     "a part no longer built": ("MODELS.build(stem)", "stem", Freshness.PATCHED_FAR),
     "a parameter's name": ("depth: int", "height: int", Freshness.PATCHED_FAR),
+    "a constant that nothing reads": ('DEFAULT = "small"', 'DEFAULT = "smal"\nLIMIT = 3', Freshness.PATCHED_FAR),
+    "a lookup of that constant": ("return kind", "return pick(DEFAULT)", Freshness.PATCHED),
+    "a constant that start-up reads": ('"Spare"', '"Extra"', Freshness.OUTDATED),
     "a function that start-up runs": ('prefix + "Part"', '"Stem"', Freshness.OUTDATED),
     "a registration in a function": ("def grow(self, size):", "def grow(self, size):\n        MODELS.register_module(module=size)", Freshness.OUTDATED),
     "an import in a function": ("def demonstrate(kind):", "def demonstrate(kind):\n    import fruit.registry", Freshness.OUTDATED),

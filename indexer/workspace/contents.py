@@ -79,7 +79,8 @@ class Contents(Mapping[str, bytes]):
 
     def replace(self, path: str, data: bytes) -> None:
         """Give a file other bytes, and forget what was learnt of those that it had."""
-        self._files = {**self._files, path: data}
+        self._written = {**self._written, path: data}
+        self._files = _WithNotebooksAsCode(self._written)
         self._digests.pop(path, None)
         self.matches.pop(path, None)
         for results in (*self._results.values(), *self._earlier_results.values()):

@@ -30,6 +30,7 @@ FAULTY_CONFIG = "mmdet/.mim/configs/v3det/fcos_swinb_fpn_8x4_sample1e-3_mstrain_
 CODE = "mmdet/models/backbones/resnet.py"
 IN_CONSTRUCTOR = "        self.zero_init_residual = zero_init_residual\n"
 IN_FORWARD = "        outs = []\n"
+NECKS = itertools.cycle(["ChannelMapper", "DilatedEncoder", "CTResNetNeck"])
 VERSIONS = itertools.count(1)
 
 
@@ -77,14 +78,14 @@ class Editor:
     async def findings(self, name, text):
         """Opens a file or changes it, and gives the findings of that very version."""
         version = self.type(name, text)
-        while (report := await asyncio.wait_for(self.reports.get(), 600)).version != version:
+        while (report := await asyncio.wait_for(self.reports.get(), 120)).version != version:
             pass
         return report.diagnostics
 
     async def finding(self, name, text, word):
         """Changes a file, and waits for a finding with this word in any file."""
         self.type(name, text)
-        while not any(word in found.message for found in (await asyncio.wait_for(self.reports.get(), 600)).diagnostics):
+        while not any(word in found.message for found in (await asyncio.wait_for(self.reports.get(), 120)).diagnostics):
             pass
 
     async def settle(self):
@@ -161,9 +162,9 @@ class Edits:
 
     async def constructor(self):
         """The fault is one of the open config, whose `norm_cfg` now goes where it does not fit."""
-        key = f"extra{next(VERSIONS)}"
-        line = f"        MODELS.build(dict(norm_cfg, type='FPN', {key}=1))\n"
-        await self.editor.finding(CODE, self.code.replace(IN_CONSTRUCTOR, IN_CONSTRUCTOR + line), key)
+        neck = next(NECKS)
+        line = f"        self.neck{next(VERSIONS)} = MODELS.build(dict(norm_cfg, type='{neck}'))\n"
+        await self.editor.finding(CODE, self.code.replace(IN_CONSTRUCTOR, IN_CONSTRUCTOR + line), f"{neck} takes no")
 
     async def signature(self):
         key = f"needed{next(VERSIONS)}"

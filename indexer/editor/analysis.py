@@ -18,7 +18,7 @@ from indexer.editor.backlog import Backlog
 from indexer.editor.freshness import Freshness
 from indexer.editor.kept import for_editor, keep_findings
 from indexer.editor.overlay import Overlay
-from indexer.editor.patching import patch
+from indexer.editor.patching import ReadAtStart, patch
 from indexer.frameworks import is_python_config
 from indexer.frameworks.protocol import ConfigSource, UseSource
 from indexer.lock.index import Index
@@ -48,7 +48,7 @@ class Analysis:
                 self.close()
             raise
         self._findings_of_rules = run_rules(self.zoo).findings
-        self._read_at_start = set(self.zoo.machine.library.notes.functions)
+        self._read_at_start = ReadAtStart(self.zoo.machine.library.notes)
         self.uses = open_uses(request, self.zoo, files.inputs)
         self.backlog = Backlog(self._faults_of, self.heirs)
         self._heirs: dict[str, set[str]] = defaultdict(set)

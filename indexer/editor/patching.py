@@ -20,8 +20,20 @@ from indexer.source import facts
 from indexer.source.facts import Assign, ClassDef, Constant, FunctionDef
 from indexer.source.sketch import Sketch
 from indexer.workspace.library import Library
-from indexer.workspace.notes import FunctionKey
+from indexer.workspace.notes import RunNotes
 from indexer.zoo.assemble import Zoo
+
+
+class ReadAtStart:
+    """What had been looked at when the zoo was whole. The checks of uses look at more, but they can be made again."""
+
+    def __init__(self, notes: RunNotes) -> None:
+        self.functions = set(notes.functions)
+        self._names = set(notes.names)
+        self._files_with_all_names = {*notes.listed, *notes.star_importers}
+
+    def has_constant(self, path: str, name: str) -> bool:
+        return name in self._names or path in self._files_with_all_names
 
 
 class _Version:
@@ -46,7 +58,7 @@ class _Version:
         return _skeleton(statements), _without_words(self.sketch, constants)
 
 
-def patch(zoo: Zoo, path: str, data: bytes, read_at_start: Collection[FunctionKey]) -> Freshness:
+def patch(zoo: Zoo, path: str, data: bytes, read_at_start: ReadAtStart) -> Freshness:
     """Give a file a new text, and return how well the zoo then fits. If it is outdated, nothing has been changed."""
     library = zoo.machine.library
     old = _Version(library, path)
@@ -54,7 +66,8 @@ def patch(zoo: Zoo, path: str, data: bytes, read_at_start: Collection[FunctionKe
     new = _Version(library, path)
     constants = [name for name in old.constants | new.constants if old.constants.get(name) != new.constants.get(name)]
     is_alike = old.as_start_up_sees_it(constants) == new.as_start_up_sees_it(constants)
-    if not (old.is_comparable and new.is_comparable and is_alike) or _was_any_read(library, path, constants):
+    was_read = any(read_at_start.has_constant(path, name) for name in constants)
+    if was_read or not (old.is_comparable and new.is_comparable and is_alike):
         undo()
         return Freshness.OUTDATED
 
@@ -66,7 +79,7 @@ def patch(zoo: Zoo, path: str, data: bytes, read_at_start: Collection[FunctionKe
     for number in edited:
         # A property's setter, or what `if` and `else` both define, is not to be found again by its name.
         is_lost = bool(modules) and number not in at_hand
-        if is_lost or (path, number) in read_at_start or _may_load_or_register(zoo, old, new, number):
+        if is_lost or (path, number) in read_at_start.functions or _may_load_or_register(zoo, old, new, number):
             undo()
             return Freshness.OUTDATED
 
@@ -98,12 +111,6 @@ def _constants_in(body: facts.Block) -> dict[str, Assign]:
             case Assign([facts.Name(name)], Constant(), None) if times_bound[name] == 1 and not name.startswith("__"):
                 constants[name] = statement
     return constants
-
-
-def _was_any_read(library: Library, path: str, constants: Collection[str]) -> bool:
-    notes = library.notes
-    were_all_taken = path in notes.listed or path in notes.star_importers
-    return any(were_all_taken or name in notes.names for name in constants)
 
 
 def _skeleton(node: object) -> object:

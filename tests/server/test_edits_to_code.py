@@ -44,8 +44,7 @@ EDITS = {
     "a constructor": ("super().__init__(**kwargs)", "super().__init__(tall=kwargs)", Freshness.PATCHED_FAR),
     "a part no longer built": ("MODELS.build(stem)", "stem", Freshness.PATCHED_FAR),
     "a parameter's name": ("depth: int", "height: int", Freshness.PATCHED_FAR),
-    "a constant that nothing reads": ('DEFAULT = "small"', 'DEFAULT = "smal"\nLIMIT = 3', Freshness.PATCHED_FAR),
-    "a lookup of that constant": ("return kind", "return pick(DEFAULT)", Freshness.PATCHED),
+    "a constant that nothing reads": ('DEFAULT = "small"', 'DEFAULT = "small"\nOTHER = "smal"', Freshness.PATCHED_FAR),
     "a constant that start-up reads": ('"Spare"', '"Extra"', Freshness.OUTDATED),
     "a function that start-up runs": ('prefix + "Part"', '"Stem"', Freshness.OUTDATED),
     "a registration in a function": ("def grow(self, size):", "def grow(self, size):\n        MODELS.register_module(module=size)", Freshness.OUTDATED),
@@ -84,6 +83,14 @@ def test_only_an_edit_that_start_up_cannot_see_is_taken_without_a_new_reading(fi
     assert first.freshness is freshness
     expected = before if freshness is Freshness.OUTDATED else analysed(text, first).findings()
     assert checked(first).findings() == expected
+
+
+def test_a_constant_that_was_added_in_place_is_seen_by_a_later_edit(first):
+    text = ZOO + 'OTHER = "smal"\n'
+    for step in (text, text.replace("return kind", "return pick(OTHER)")):
+        first.edit(absolute(CODE), step.encode())
+    assert first.freshness is Freshness.PATCHED_FAR
+    assert [finding.subject for finding in checked(first).findings() if finding.rule == "unknown-name"] == ["smal"]
 
 
 @pytest.mark.parametrize("seed", seeds(2))

@@ -17,7 +17,7 @@ from indexer.constructors.uses import Fault
 from indexer.editor.backlog import Backlog
 from indexer.editor.freshness import Freshness
 from indexer.editor.kept import for_editor, keep_findings
-from indexer.editor.overlay import Overlay
+from indexer.editor.overlay import OverlaidTree
 from indexer.editor.patching import ReadAtStart, patch
 from indexer.frameworks import is_python_config
 from indexer.frameworks.protocol import ConfigSource, UseSource
@@ -34,7 +34,7 @@ from indexer.zoo.assemble import Zoo
 
 
 class Analysis:
-    def __init__(self, files: Overlay, earlier: Analysis | None = None, progress: Progress | None = None) -> None:
+    def __init__(self, files: OverlaidTree, earlier: Analysis | None = None, progress: Progress | None = None) -> None:
         """Read the zoo, and check no file's uses yet. What the `earlier` one parsed is not parsed again."""
         self.files = files
         self.freshness = Freshness.EXACT
@@ -86,8 +86,6 @@ class Analysis:
         if path.endswith(NOTEBOOK):
             return True
         if not path.endswith(".py"):
-            if path in self.zoo.machine.library.names:  # a notebook
-                return True
             registers = any(entry.site.path == path for entry in self.zoo.entries)
             return registers or any(finding.file == path for finding in self._findings_of_rules)
         return path in self.zoo.machine.modules or not self._is_python_config(path, data)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from indexer.checks import baseline
-from indexer.editor.overlay import Overlay
+from indexer.editor.overlay import OverlaidTree
 from indexer.pipeline.outcomes import KeptOutcomes, Outcome, describe_installed
 from indexer.pipeline.request import Request
 from indexer.plumbing.findings import ALSO, REACHED, Finding, Location, in_reading_order, with_severities
@@ -16,14 +16,14 @@ if TYPE_CHECKING:
     from indexer.workspace.library import Library
 
 
-def kept_findings(files: Overlay) -> list[Finding] | None:
+def kept_findings(files: OverlaidTree) -> list[Finding] | None:
     """Return the findings of an earlier check of exactly these files, or None if there was none."""
     request = files.request
     outcome = KeptOutcomes(request, files.tree, Cache(enabled=request.cache), wants_lock=False).for_editor()
     return None if outcome is None else for_editor(request, outcome.findings)
 
 
-def keep_findings(files: Overlay, library: "Library", findings: list[Finding]) -> None:
+def keep_findings(files: OverlaidTree, library: "Library", findings: list[Finding]) -> None:
     """Keep the findings of all files for the next session. They are found again if the texts are saved as they are."""
     request = files.request
     tree = files.tree_as_edited()

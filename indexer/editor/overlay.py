@@ -14,7 +14,7 @@ from indexer.workspace.contents import Contents
 from indexer.workspace.tree import MAX_FILE_BYTES, READ_SUFFIXES, Tree
 
 
-class Overlay:
+class OverlaidTree:
     """The files as one analysis sees them."""
 
     def __init__(self, request: Request, texts: Mapping[str, bytes]) -> None:

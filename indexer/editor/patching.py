@@ -36,7 +36,7 @@ class ReadAtStart:
         return name in self._names or path in self._files_with_all_names
 
 
-class _Version:
+class _FileVersion:
     """What a library says of a file, while it has one text for it."""
 
     def __init__(self, library: Library, path: str) -> None:
@@ -61,9 +61,9 @@ class _Version:
 def patch(zoo: Zoo, path: str, data: bytes, read_at_start: ReadAtStart) -> Freshness:
     """Give a file a new text, and return how well the zoo then fits. If it is outdated, nothing has been changed."""
     library = zoo.machine.library
-    old = _Version(library, path)
+    old = _FileVersion(library, path)
     undo = library.replace_text(path, data)
-    new = _Version(library, path)
+    new = _FileVersion(library, path)
     constants = [name for name in old.constants | new.constants if old.constants.get(name) != new.constants.get(name)]
     is_alike = old.as_start_up_sees_it(constants) == new.as_start_up_sees_it(constants)
     was_read = any(read_at_start.has_constant(path, name) for name in constants)
@@ -135,7 +135,7 @@ def _without_words(sketch: Sketch, constants: Collection[str]) -> Sketch:
     return sketch._replace(bindings=bindings, mentioned="", looked_up="", outline="", functions=())
 
 
-def _may_load_or_register(zoo: Zoo, old: _Version, new: _Version, number: int) -> bool:
+def _may_load_or_register(zoo: Zoo, old: _FileVersion, new: _FileVersion, number: int) -> bool:
     """Tell whether a function has gained or lost a word by which the rules would judge it, even if it never runs."""
     changed = set(old.functions[number].words.split()) ^ set(new.functions[number].words.split())
     return "import" in changed or any(map(zoo.reading.may_register, changed))

@@ -4,7 +4,7 @@ They differ in two ways. The editor counts from 0, in the units of an encoding. 
 one that was analysed, since a file may have been edited since, or may not parse. A notebook it shows cell by cell.
 """
 
-from indexer.editor.overlay import Overlay
+from indexer.editor.overlay import OverlaidTree
 from indexer.editor.texts import BYTE_ORDER_MARK, follow, lines_of, split_lines
 from indexer.plumbing.codec import Json
 from indexer.plumbing.findings import Location
@@ -17,7 +17,7 @@ from indexer.source.notebooks import read_notebook
 class PositionConverter:
     """It lasts for one answer, as it remembers the texts."""
 
-    def __init__(self, files: Overlay, documents: OpenDocuments, units: ColumnUnits) -> None:
+    def __init__(self, files: OverlaidTree, documents: OpenDocuments, units: ColumnUnits) -> None:
         self.documents = documents
         self._files = files
         self._units = units

@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING
 
 from indexer.editor.kept import kept_findings
-from indexer.editor.overlay import Overlay
+from indexer.editor.overlay import OverlaidTree
 from indexer.pipeline.request import Request
 from indexer.plumbing.findings import Finding
 from indexer.plumbing.progress import Progress
@@ -34,7 +34,7 @@ class BackgroundReading:
         report: Progress,
         wake: Callable[[], None],
     ) -> None:
-        self.kept: tuple[Overlay, list[Finding]] | None = None
+        self.kept: tuple[OverlaidTree, list[Finding]] | None = None
         """What the cache holds for these files. It is looked for only if there is no earlier analysis."""
         self.analysis: Analysis | None = None
         self.error: Exception | None = None
@@ -62,7 +62,7 @@ class BackgroundReading:
         self._wake()
 
     def _read(self) -> None:
-        files = Overlay(self._make_request(), self._texts)
+        files = OverlaidTree(self._make_request(), self._texts)
         if self._earlier is None and (findings := kept_findings(files)) is not None:
             self.kept = files, findings
             self._wake()

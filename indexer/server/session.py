@@ -9,14 +9,16 @@ from __future__ import annotations
 import os
 import time
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING
 
 from indexer.editor.freshness import Freshness
-from indexer.editor.overlay import Overlay
+from indexer.editor.overlay import OverlaidTree
 from indexer.editor.texts import may_matter
 from indexer.pipeline.request import Request
 from indexer.plumbing.errors import ZooIndexError
 from indexer.server.capabilities import position_encoding
+from indexer.server.checking import CheckingRound
 from indexer.server.connection import Connection, MessageType
 from indexer.server.documents import OpenDocument, OpenDocuments, path_of
 from indexer.server.garbage import Garbage
@@ -34,7 +36,6 @@ _TYPING_PAUSE = 0.3
 """Once an edit has cut a reading short, the next one waits for this many seconds without another."""
 _CONFIRMING_PAUSE = 1.0
 """The same for a reading that nobody waits for, as the open files have their findings already."""
-_CHECKS_PER_REPORT = 50
 
 
 class Session:
@@ -52,8 +53,8 @@ class Session:
         """The last whole one. The code may have changed since."""
         self.failure = ""
         """Why the last reading gave no analysis."""
-        self._connection = connection
         self.units = ColumnUnits(position_encoding(client))
+        self._connection = connection
         self._make_request = make_request
         self._wake = wake
         self._publisher = Publisher(connection, documents)
@@ -70,13 +71,12 @@ class Session:
         self._read_at: float | None = 0.0
         """When the zoo is to be read again, if it must be."""
 
-        self._is_all_queued = False
+        self._checking: CheckingRound | None = None
         self._is_saved = False
         """Whether the zoo was read, or a file was saved, since every file was last checked."""
-        self._unreported_checks = 0
         self._garbage = Garbage()
 
-    def positions(self, files: Overlay) -> PositionConverter:
+    def positions(self, files: OverlaidTree) -> PositionConverter:
         return PositionConverter(files, self.documents, self.units)
 
     @property
@@ -195,7 +195,10 @@ class Session:
             if self.analysis:
                 reading.analysis.backlog.continue_from(self.analysis.backlog)
             self.analysis = reading.analysis
-            self._is_all_queued = False
+            positions = partial(self.positions, self.analysis.files)
+            self._checking = CheckingRound(
+                self.analysis, self._publisher, positions, self._progress.report, self.complain
+            )
             self._is_saved = True
             self._edited = edited | self._edited
 
@@ -204,25 +207,38 @@ class Session:
     def work(self) -> float | None:
         """Do one small step. Returns the seconds until the next is due, or None if only a message can bring one."""
         self.catch_up()
-        analysis = self.analysis if self.is_current and not self.failure else None
-        if analysis and self._serve_open_files(analysis):
+        open_paths = list(reversed(self._texts))
+        checking = self._checking if self.is_current and not self.failure else None
+        if checking and checking.serve_open_files(open_paths):
             return 0.0
-        if analysis and not self._reading:
-            self._garbage.collect_if_pressing()
         if self._reading:
             self._publish_kept(self._reading)
             return None
+        if checking:
+            self._garbage.collect_if_pressing()
+        elif self._read_at is None and not self.failure:  # a bug of ours has stopped an edit half way
+            self._read_again(after=0.0)
         if self._read_at is not None:
             seconds_left = self._read_at - time.monotonic()
             if seconds_left > 0:
                 return seconds_left
             self._start_reading()
             return None
-        if analysis and self._serve_other_files(analysis):
+        if checking and checking.serve_other_files(open_paths):
+            return 0.0
+        if checking and self.analysis and self._is_saved:
+            self._confirm_or_keep(self.analysis)
             return 0.0
         self._progress.end()
         self._garbage.collect_at_leisure()
         return None
+
+    def _confirm_or_keep(self, analysis: Analysis) -> None:
+        self._is_saved = False
+        if analysis.freshness is Freshness.EXACT:
+            analysis.keep_findings()
+        else:
+            self._read_again(after=_CONFIRMING_PAUSE)
 
     def _publish_kept(self, reading: BackgroundReading) -> None:
         """Show what the cache holds, for as long as every file is as it was when that was found."""
@@ -233,61 +249,3 @@ class Session:
         if not is_edited:
             is_covered = {*files.tree.paths, *(finding.file for finding in findings)}.__contains__
             self._publisher.publish(findings, self.positions(files), is_covered)
-
-    def _serve_open_files(self, analysis: Analysis) -> bool:
-        """Check one file for the open ones, the last edited first. Returns False if all have their findings."""
-        backlog = analysis.backlog
-        backlog.add(reversed(self._texts))
-        for path in reversed(self._texts):
-            if origin := backlog.next_for(path):
-                self._check(analysis, origin)
-                if backlog.next_for(path) is None:
-                    self._publish(analysis)
-                return True
-            if path in self._publisher.owed:
-                self._publish(analysis)
-        return False
-
-    def _serve_other_files(self, analysis: Analysis) -> bool:
-        """Check one more file. Returns False if nothing is left to do."""
-        if not self._is_all_queued:
-            self._is_all_queued = True
-            analysis.add_all_to_backlog()
-        elif analysis.backlog.waiting:
-            self._check(analysis, next(iter(analysis.backlog.waiting)))
-            if self._unreported_checks >= _CHECKS_PER_REPORT:
-                self._publish(analysis)
-        elif self._unreported_checks or self._publisher.owed or self._is_saved:
-            self._publish(analysis)
-            if self._is_saved and analysis.freshness is Freshness.PATCHED:
-                self._read_again(after=_CONFIRMING_PAUSE)
-            elif self._is_saved:
-                analysis.keep_findings()
-            self._is_saved = False
-        else:
-            return False
-        return True
-
-    def _check(self, analysis: Analysis, path: str) -> None:
-        backlog = analysis.backlog
-        total = len(backlog.faults) + len(backlog.waiting) if self._is_all_queued else 0
-        self._progress.report("checking files", len(backlog.faults), total)
-        self._unreported_checks += 1
-        try:
-            backlog.check(path)
-        except Exception as error:  # the other files are still to be checked
-            self.complain(error)
-
-    def _publish(self, analysis: Analysis) -> None:
-        backlog = analysis.backlog
-        is_complete = self._is_all_queued and not backlog.waiting
-        findings = analysis.findings()
-        with_findings = {finding.file for finding in findings}
-
-        def is_settled(path: str) -> bool:
-            # A closed file with no finding so far may have one that only a config further down the queue leads to.
-            is_judged = path in self._texts or path in with_findings or path in backlog.faults
-            return is_complete or (is_judged and backlog.next_for(path) is None)
-
-        self._unreported_checks = 0
-        self._publisher.publish(findings, self.positions(analysis.files), is_settled)

@@ -9,7 +9,7 @@ from kit import seeds, write
 from indexer.editor.analysis import Analysis
 from indexer.editor.freshness import Freshness
 from indexer.editor.kept import kept_findings
-from indexer.editor.overlay import Overlay
+from indexer.editor.overlay import OverlaidTree
 from indexer.pipeline.request import make_request
 from indexer.plumbing.paths import absolute
 
@@ -56,7 +56,7 @@ EDITS = {
 
 
 def analysed(text, earlier=None):
-    return checked(Analysis(Overlay(make_request(), {absolute(CODE): text.encode()}), earlier))
+    return checked(Analysis(OverlaidTree(make_request(), {absolute(CODE): text.encode()}), earlier))
 
 
 def checked(analysis):
@@ -129,13 +129,13 @@ def test_findings_are_kept_for_the_next_session_only_for_the_texts_that_they_wer
     text = CONFIG.replace("depth", "deepth")
     first.edit(absolute(APPLE), text.encode())
     checked(first).keep_findings()
-    assert kept_findings(Overlay(make_request(), {})) is None
+    assert kept_findings(OverlaidTree(make_request(), {})) is None
 
     write({APPLE: text})
-    assert kept_findings(Overlay(make_request(), {})) == first.findings() != []
+    assert kept_findings(OverlaidTree(make_request(), {})) == first.findings() != []
 
     write({"../site/mmengine/hooks.py": ""})
-    assert kept_findings(Overlay(make_request(), {})) is None
+    assert kept_findings(OverlaidTree(make_request(), {})) is None
 
 
 @pytest.mark.asyncio
@@ -145,7 +145,7 @@ async def test_what_check_has_found_is_shown_at_once_but_not_for_an_unsaved_text
     async with editing() as editor:
         editor.type(APPLE)
         assert await editor.first_report(APPLE) == ["unknown-name"]
-        assert [finding.rule for finding in kept_findings(Overlay(make_request(), {}))] == ["unknown-name"]
+        assert [finding.rule for finding in kept_findings(OverlaidTree(make_request(), {}))] == ["unknown-name"]
     async with editing() as editor:
         editor.type(APPLE, CONFIG)
         assert await editor.first_report(APPLE) == []

@@ -11,8 +11,8 @@ from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 from indexer.installed.code import InstalledCode
-from indexer.installed.machines import LibraryMachine, package_of
-from indexer.installed.records import LibraryCall, LibraryFunction, Reply, Survey, TableAddress
+from indexer.installed.machines import LibraryMachine
+from indexer.installed.records import LibraryCall, LibraryFunction, Reply, Survey, TableAddress, package_of
 from indexer.installed.tables import container_at, containers_of, fill, opaque_definition
 from indexer.interpreter import operators
 from indexer.interpreter.known import content_of, is_outside, primary, unwrapped

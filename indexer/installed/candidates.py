@@ -6,7 +6,7 @@ Trying one out means parsing its modules. A project calls hundreds, and few of t
 import re
 from collections import defaultdict
 
-from indexer.installed.machines import package_of
+from indexer.installed.records import package_of
 from indexer.interpreter.standard_names import fixed_names
 from indexer.source import facts
 from indexer.workspace.library import Library

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 
 from indexer.installed.code import InstalledCode
+from indexer.installed.records import package_of
 from indexer.interpreter.known import outside_name
 from indexer.interpreter.values import External, Module, Scope, Value
 from indexer.lock.upstreams import Upstreams
@@ -11,10 +12,6 @@ from indexer.registries.profiles.schema import Profile
 from indexer.source import facts
 from indexer.workspace.distributions import HUGE
 from indexer.workspace.finder import ModuleSpec
-
-
-def package_of(dotted: str) -> str:
-    return dotted.partition(".")[0]
 
 
 class LibraryMachine(Simulation):

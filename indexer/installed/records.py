@@ -4,8 +4,23 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from indexer.plumbing.codec import Json
-from indexer.registries.profiles.schema import Repeat
+from indexer.registries.profiles.schema import Profile, Repeat
 from indexer.workspace.cache import digest
+
+
+def package_of(dotted: str) -> str:
+    return dotted.partition(".")[0]
+
+
+@dataclass(frozen=True)
+class Errand:
+    """What to import."""
+
+    package: str
+    modules: tuple[str, ...] = ()
+    """With none, the package is started as its profile says. One such as `pack.envs:register` is called, too."""
+    own_profiles: tuple[Profile, ...] = ()
+    """Those that the user has written. The built-in ones that apply are told from the package's own code."""
 
 
 @dataclass(frozen=True)

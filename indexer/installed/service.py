@@ -1,4 +1,7 @@
-"""The one service for installed libraries: it starts them, finds their lookups, and puts names to those."""
+"""The one service for installed libraries: it starts them, finds their lookups, and puts names to those.
+
+Each answer is first sought in the cache, so the machines that work one out are imported only on a miss.
+"""
 
 from __future__ import annotations
 
@@ -6,21 +9,31 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from posixpath import dirname
+from typing import TYPE_CHECKING
 
 from indexer.installed import candidates
-from indexer.installed.asking import AskingMachine
 from indexer.installed.code import InstalledCode, local_path
 from indexer.installed.keeping import KeptAnswers
-from indexer.installed.machines import package_of
-from indexer.installed.records import KeptName, KeptRegistry, LibraryCall, LibraryFunction, Reply, Survey
+from indexer.installed.records import (
+    Errand,
+    KeptName,
+    KeptRegistry,
+    LibraryCall,
+    LibraryFunction,
+    Reply,
+    Survey,
+    package_of,
+)
 from indexer.installed.restoring import Restorer, name_tables
-from indexer.installed.survey import Errand, take_survey
 from indexer.installed.tables import tables_filled_by
 from indexer.interpreter.values import External
 from indexer.registries.components import component_of
 from indexer.registries.ledger import Entry, Simulation
 from indexer.workspace.cache import digest
 from indexer.workspace.distributions import HUGE, version_of
+
+if TYPE_CHECKING:
+    from indexer.installed.asking import AskingMachine
 
 
 @dataclass(frozen=True)
@@ -89,7 +102,10 @@ class InstalledLibraries:
     @cached_property
     def searched(self) -> set[str]:
         """The packages that may be given the tree's own configs or components, so that their code is searched too."""
-        return self.registered_with().union(*(profile.libraries for profile in self._machine.profiles))
+        # The lookups in a registry with scopes follow a framework's rules, and need no search.
+        scoped = {package_of(entry.registry) for entry in self._machine.ledger.entries if entry.profile.scope}
+        packages = self.registered_with() - scoped
+        return packages.union(*(profile.libraries for profile in self._machine.profiles))
 
     # Starting them
 
@@ -141,6 +157,8 @@ class InstalledLibraries:
         errand = Errand(package, modules, self._own_profiles)
 
         def work_out() -> tuple[Survey, InstalledCode]:
+            from indexer.installed.survey import take_survey
+
             code = InstalledCode(self._library)
             for before in earlier:  # it builds on these, and so depends on their files
                 for file in before.modules.values():
@@ -158,9 +176,8 @@ class InstalledLibraries:
 
     def _make_tables(self, survey: Survey) -> None:
         """Run the modules that make a survey's registries, so that the search for lookups can tell their dicts."""
-        scoped = {profile.name for profile in self._machine.profiles if profile.scope}
         for registry in survey.registries:
-            if registry.style != "table" and registry.profile not in scoped:
+            if registry.style != "table":
                 for address in registry.tables:
                     with self._machine.aside():
                         self._machine.run_installed(address.module)
@@ -195,6 +212,8 @@ class InstalledLibraries:
 
     def _trial_of(self, dotted: str) -> Callable[[], tuple[LibraryFunction, InstalledCode]]:
         def work_out() -> tuple[LibraryFunction, InstalledCode]:
+            from indexer.installed.asking import AskingMachine
+
             code = InstalledCode(self._library)
             if code.locate(dotted):  # a module
                 return LibraryFunction(dotted), code
@@ -271,6 +290,8 @@ class InstalledLibraries:
         state = digest(*(survey.digest.encode() for survey in surveys))
 
         def work_out() -> tuple[Reply, InstalledCode]:
+            from indexer.installed.asking import AskingMachine
+
             # A registrar changes its machine, so each of its calls gets a new one.
             machine = self._asking.get((package, state))
             machine = machine or AskingMachine(InstalledCode(self._library), package, surveys)

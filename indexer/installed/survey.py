@@ -2,12 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cache
 
 from indexer.installed.code import InstalledCode
-from indexer.installed.machines import ImportingMachine, package_of
-from indexer.installed.records import ComputedName, KeptName, KeptRegistry, Survey, TableAddress
+from indexer.installed.machines import ImportingMachine
+from indexer.installed.records import ComputedName, Errand, KeptName, KeptRegistry, Survey, TableAddress, package_of
 from indexer.installed.restoring import name_tables
 from indexer.installed.tables import containers_of, tables_filled_by
 from indexer.installed.tags import listed_tags
@@ -24,17 +23,6 @@ from indexer.registries.repeats import settle_repeats
 from indexer.registries.tables import TableReader
 from indexer.workspace.contents import Contents
 from indexer.workspace.distributions import HUGE, python_files
-
-
-@dataclass(frozen=True)
-class Errand:
-    """What to import."""
-
-    package: str
-    modules: tuple[str, ...] = ()
-    """With none, the package is started as its profile says. One such as `pack.envs:register` is called, too."""
-    own_profiles: tuple[Profile, ...] = ()
-    """Those that the user has written. The built-in ones that apply are told from the package's own code."""
 
 
 def take_survey(code: InstalledCode, errand: Errand, earlier: Sequence[Survey]) -> Survey:

@@ -11,7 +11,7 @@ from itertools import islice
 from posixpath import dirname
 from typing import NamedTuple
 
-from indexer.installed.machines import package_of
+from indexer.installed.records import package_of
 from indexer.interpreter.standard_names import fixed_names
 from indexer.lookups.queries import CodeQueries
 from indexer.workspace.distributions import python_files

@@ -67,7 +67,7 @@ def start_installed(simulation: Simulation, package: str) -> None:
     """Fill the registries of an installed package whose imports are followed, as importing and using it would."""
     simulation.import_module(package)
     for profile in simulation.profiles:
-        for name in (*profile.startup.modules, "registry") if profile.startup.locations else profile.startup.modules:
+        for name in (*profile.startup.modules, *profile.startup.installed):
             if simulation.finder.installed(f"{package}.{name}"):
                 simulation.import_module(f"{package}.{name}")
 

@@ -11,8 +11,7 @@ from indexer.configs.tree import Place
 from indexer.constructors.uses import Fault, UseEvent
 from indexer.frameworks.name_libraries import NAME_FUNCTIONS
 from indexer.frameworks.protocol import Codebase
-from indexer.installed.machines import package_of
-from indexer.installed.records import LibraryFunction
+from indexer.installed.records import LibraryFunction, package_of
 from indexer.lookups.library_calls import split_call
 from indexer.lookups.literals import place_of
 from indexer.lookups.queries import CallSite, text_of

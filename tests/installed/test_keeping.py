@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from kit import write
 
-from indexer.installed import service
+from indexer.installed import survey
 
 SCRIPT = "import barn\nbarn.create('{}')"
 
@@ -16,13 +16,13 @@ def surveyed(monkeypatch, tmp_path):
     """The packages that have been run, with a cache that starts empty."""
     monkeypatch.setenv("ZOO_INDEX_CACHE", str(tmp_path / "cache"))
     packages = []
-    take_survey = service.take_survey
+    take_survey = survey.take_survey
 
     def counting(code, errand, earlier):
         packages.append(errand.package)
         return take_survey(code, errand, earlier)
 
-    monkeypatch.setattr(service, "take_survey", counting)
+    monkeypatch.setattr(survey, "take_survey", counting)
     return packages
 
 

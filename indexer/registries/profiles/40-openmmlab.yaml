@@ -26,3 +26,4 @@ outside: "{package}.registry.{variable}"
 startup:
   calls: [utils.register_all_modules]
   locations: locations
+  installed: [registry, runner]

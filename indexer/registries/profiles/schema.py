@@ -79,6 +79,7 @@ class Startup:
     modules: tuple[str, ...] = ()
     calls: tuple[str, ...] = ()
     locations: str = ""
+    installed: tuple[str, ...] = ()
     scans: tuple[Scan, ...] = ()
 
 

@@ -48,9 +48,9 @@ class AbsentFiles:
             return True
         if absence.is_moved:
             return False
-        in_commands = {
-            word.written.line for command in self._commands.of_file(document).commands for word in command.words
-        }
+        in_commands: set[int] = set()
+        for command in self._commands.of_file(document).commands:
+            in_commands.update(word.written.line for word in command.words)
         # A link says that the file is there, and asks nobody to make it.
         mention = re.compile(rf"(?<![\w-]){re.escape(name)}(?![\w`]*[\])])")
         lines = self._files.read_text(document).split("\n")

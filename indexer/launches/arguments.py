@@ -5,7 +5,7 @@ from functools import cache
 
 from indexer.constructors.uses import Fault
 from indexer.launches.launch import Launch
-from indexer.launches.matching import PARSER, match_words
+from indexer.launches.matching import PARSER, Match, match_words
 from indexer.launches.parser_code import ParserCode
 from indexer.launches.parser_search import ParserSearch
 from indexer.launches.parsers import ParseCall
@@ -46,12 +46,11 @@ class ScriptParsers:
         for call, match in zip(calls, matches, strict=True):
             values |= {option.destination: words for option, words in match.given.items()}
             for fault in match.faults:
-                is_shared = all(any(_is_same(fault, other) for other in each.faults) for each in matches)
-                if call.is_sure or is_shared:
+                if call.is_sure or all(_has_fault(other, fault) for other in matches):
                     faults.append(fault)
         unclear = min((match.unclear for match in matches), default=PARSER)  # which is empty if any is
         return ParsedArguments(values, list(dict.fromkeys(faults)), unclear)
 
 
-def _is_same(fault: Fault, other: Fault) -> bool:
-    return (fault.rule, fault.place, fault.subject) == (other.rule, other.place, other.subject)
+def _has_fault(match: Match, fault: Fault) -> bool:
+    return any((other.subject, other.place) == (fault.subject, fault.place) for other in match.faults)

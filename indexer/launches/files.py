@@ -144,7 +144,8 @@ class ProjectFiles:
         """Tell whether git is told to ignore a path, or it lies in a submodule."""
         top = self.top(dirname(path))
         is_ignored = False
-        for folder in reversed([folder for folder in ancestors(dirname(path)) if is_within(folder, top)]):
+        folders = [folder for folder in ancestors(dirname(path)) if is_within(folder, top)]
+        for folder in reversed(folders):
             for pattern in self._lines(f"{folder}/.gitignore"):
                 if is_excluded(relative(path, folder), [pattern.removeprefix("!")]):
                     is_ignored = not pattern.startswith("!")

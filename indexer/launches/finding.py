@@ -160,11 +160,14 @@ class LaunchFinder:
             return Certainty.SURE
         if "/" in written.removeprefix("./"):
             return Certainty.LIKELY if absence.is_moved else None
+        if invocation.runs is not Runs.SCRIPT or basename(written) == "setup.py":
+            return None
+        if not is_prose(setting.origin):
+            return Certainty.SURE
         # A bare name in a document is often the reader's own script, unless that is the README of scripts beside it.
         beside = self._files.names(dirname(setting.origin))
         is_of_scripts = basename(setting.origin).lower().startswith("readme") and any(map(_is_python, beside))
-        is_python = invocation.runs is Runs.SCRIPT and basename(written) != "setup.py"
-        return Certainty.SURE if is_python and (is_of_scripts or not is_prose(setting.origin)) else None
+        return Certainty.SURE if is_of_scripts and not self._other_projects.is_one_cloned_by(setting.origin) else None
 
     def _module_not_found(self, invocation: Invocation, setting: _Setting) -> Iterator[Fault | Doubt]:
         """Yield the fault of a module that the tree's package lacks. Any other module is another project's."""

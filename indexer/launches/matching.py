@@ -52,7 +52,7 @@ class _Note(argparse.Action):
             vars(namespace)[_TAKEN].append((self, texts))
 
 
-class _Shape(argparse.ArgumentParser):
+class _SilentParser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise _RefusedError
 
@@ -92,11 +92,15 @@ class _Matcher:
             return
 
         # A variable that stands alone may hold flags, or nothing. One that follows a flag is taken for its value.
-        values = {id(word) for option, taken in given.items() if option.flags for word in taken[: _most(option)]}
-        loose = [position for position, word in enumerate(words) if word.is_loose and id(word) not in values]
+        values: list[Word] = []
+        for option, taken in given.items():
+            values += taken[: _most(option)] if option.flags else ()
+        loose = [position for position, word in enumerate(words) if word.is_loose and word not in values]
         is_complete = not loose
         # After such a variable, or a flag that we do not know, a word may have gone to the wrong positional.
-        unclear = loose + [words.index(word) for word in others if word in words and _is_flag(word)]
+        unclear = list(loose)
+        if parser.is_open or not self._allows_others:
+            unclear += (words.index(word) for word in others if word in words and _is_flag(word))
         sure = words[: min(unclear, default=len(words))]
         given = {option: taken for option, taken in given.items() if option.flags or taken[0] in sure}
         self.result.given |= given
@@ -126,7 +130,9 @@ class _Matcher:
             tokens[-1].word = word
 
         is_abbreviated = parser.allows_abbreviations and not parser.is_open
-        shape = _Shape(add_help=False, allow_abbrev=is_abbreviated, exit_on_error=False, conflict_handler="resolve")
+        shape = _SilentParser(
+            add_help=False, allow_abbrev=is_abbreviated, exit_on_error=False, conflict_handler="resolve"
+        )
         options = {}
         for option in parser.options:
             action = shape.add_argument(*option.flags or ["_"], action=_Note, nargs=option.nargs)
@@ -134,7 +140,9 @@ class _Matcher:
             options[action] = option
         notes, others = shape.parse_known_args(tokens, argparse.Namespace(**{_TAKEN: []}))
         for action, texts in vars(notes)[_TAKEN]:
-            given.setdefault(options[action], []).extend(_word_of(text, words) for text in texts)
+            option = options[action]
+            with_flag = [word for word in words if _may_spell(word, option)]
+            given.setdefault(option, []).extend(_word_of(text, with_flag or words) for text in texts)
         return [_word_of(text, words) for text in others if text != "--"]
 
     def _subcommand(self, option: Option, words: Sequence[Word]) -> None:
@@ -224,6 +232,12 @@ def _word_of(text: str, words: Sequence[Word]) -> Word:
         if word.text.startswith("-") and word.text.endswith(text):
             return word.part(len(word.text) - len(text))
     return Word((Piece(text),), words[0].written)
+
+
+def _may_spell(word: Word, option: Option) -> bool:
+    """Tell whether a word starts with one of an option's flags, in full or abbreviated."""
+    written = word.text.partition("=")[0]
+    return any(flag.startswith(written) or flag == written[:2] for flag in option.flags)
 
 
 def _is_flag(word: Word) -> bool:

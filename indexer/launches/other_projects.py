@@ -13,6 +13,7 @@ from indexer.source.commands.records import Command
 from indexer.workspace.library import Library
 
 _REPOSITORY = re.compile(r"github\.com/[\w.-]+/([\w-]+)")
+_CLONED = re.compile(r"git clone .*[:/][\w.-]+/([\w-]+)")
 _LABELLED_ITEM = re.compile(r"\s*[-*+] +[*_`]*(?P<label>[\w-]+?)[*_`]*:")
 
 
@@ -37,6 +38,13 @@ class OtherProjects:
             return bool(script) and not self._files.ending_with(script) and script in self._run_elsewhere_by_any
 
         return may_be_theirs
+
+    def is_one_cloned_by(self, document: str) -> bool:
+        """Tell whether a document has the reader clone another repository, which has scripts of its own."""
+        return bool(_lowered(_CLONED.findall(self._files.read_text(document))) - self._own_names(document))
+
+    def _own_names(self, document: str) -> set[str]:
+        return _lowered([basename(self._files.top(dirname(document))), *self._library.packages.values()])
 
     @cached_property
     def _run_elsewhere_by_any(self) -> set[str]:
@@ -65,8 +73,7 @@ class OtherProjects:
         That is how comparisons are written: `- **other-zoo**: run ...`.
         """
         text = self._files.read_text(document)
-        own_names = [basename(self._files.top(dirname(document))), *self._library.packages.values()]
-        projects = _lowered(_REPOSITORY.findall(text)) - _lowered(own_names)
+        projects = _lowered(_REPOSITORY.findall(text)) - self._own_names(document)
         label_indent = None
         for number, line in enumerate(text.split("\n") if projects else (), 1):
             indent = len(line) - len(line.lstrip())

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 from posixpath import dirname
 
-from indexer.launches.scopes import Function, Imported, Scope, holds_parser
+from indexer.launches.scopes import ImportedName, ParserScope, ScopedFunction, holds_parser
 from indexer.lookups.queries import CodeQueries
 from indexer.source import facts
 from indexer.workspace.library import Library
@@ -32,21 +32,24 @@ class ParserCode:
         contents = self.library.tree.contents
         return {name.decode() for path in self._files for name in contents.find(path, _DEFINED_NAME)}
 
-    def may_lead_to_parser(self, callee: object, callers: Sequence[Function] = ()) -> bool:
+    def has_parser_words(self, function: ScopedFunction) -> bool:
+        return not _PARSER_WORDS.isdisjoint(function.definition.words.replace(".", " ").split())
+
+    def may_lead_to_parser(self, callee: object, callers: Sequence[ScopedFunction] = ()) -> bool:
         """Tell, without parsing its body, whether a function may make a parser, add to one or use one."""
-        if isinstance(callee, Imported):
+        if isinstance(callee, ImportedName):
             return callee.dotted.rpartition(".")[2] in self._functions
-        if not isinstance(callee, Function) or callee in callers:
+        if not isinstance(callee, ScopedFunction) or callee in callers:
             return False
+        if self.has_parser_words(callee):
+            return True
         for word in callee.definition.words.split():
             head, *attributes = word.split(".")
             holder = callee.scope.holder(head)
             value = holder.variables[head] if holder else None
-            if isinstance(value, Imported):
-                value = Imported(".".join([value.dotted, *attributes]), value.importer)
-            if not _PARSER_WORDS.isdisjoint([head, *attributes]) or holds_parser(value):
-                return True
-            if isinstance(value, Imported) and value.dotted == "argparse.ArgumentParser":
+            if isinstance(value, ImportedName):
+                value = ImportedName(".".join([value.dotted, *attributes]), value.importer)
+            if holds_parser(value) or (isinstance(value, ImportedName) and value.dotted == "argparse.ArgumentParser"):
                 return True
             if len(callers) < _MAX_CALLERS and self.may_lead_to_parser(value, [*callers, callee]):
                 return True
@@ -54,21 +57,36 @@ class ParserCode:
 
     # Imports
 
-    def imported(self, path: str, statement: facts.Import) -> Imported:
+    def imported(self, path: str, statement: facts.Import) -> ImportedName:
         """Return what an import statement binds."""
         module = self.library.absolute_module(path, statement)
         if statement.name:
-            return Imported(f"{module}.{statement.name}".lstrip("."), path)
-        return Imported(module if statement.alias else module.partition(".")[0], path)
+            return ImportedName(f"{module}.{statement.name}".lstrip("."), path)
+        return ImportedName(module if statement.alias else module.partition(".")[0], path)
 
-    def starred(self, path: str, statement: facts.Import) -> dict[str, Imported]:
+    def starred(self, path: str, statement: facts.Import) -> dict[str, ImportedName]:
         """Return what `from module import *` binds, if that module may have a parser."""
         module = self.library.absolute_module(path, statement)
-        source, _ = self.definition(Imported(f"{module}.*", path), path)
+        source, _ = self.definition(ImportedName(f"{module}.*", path), path)
         names = [binding.name for binding in self.library.sketch(source).bindings] if source in self._files else []
-        return {name: Imported(f"{module}.{name}", path) for name in names}
+        return {name: ImportedName(f"{module}.{name}", path) for name in names}
 
-    def definition(self, imported: Imported, script: str) -> tuple[str, str]:
+    def parsing_on_import(self, imported: ImportedName, script: str) -> list[str]:
+        """Return the file that an import runs, if that parses the command line, as for `from options import args`."""
+        if self._parsing_modules.isdisjoint(imported.dotted.split(".")):
+            return []
+        names = (imported, ImportedName(f"{imported.dotted}.*", imported.importer))
+        paths = (self.definition(name, script)[0] for name in names)
+        return [path for path in paths if path and self._parses_at_once(path)]
+
+    @cached_property
+    def _parsing_modules(self) -> set[str]:
+        return {self.library.names[path].rpartition(".")[2] for path in self._files}
+
+    def _parses_at_once(self, path: str) -> bool:
+        return any(method in self.library.sketch(path).called for method in PARSING_METHODS)
+
+    def definition(self, imported: ImportedName, script: str) -> tuple[str, str]:
         """Return the file of the tree that has an imported name as a global, and that global; or two empty texts."""
         module, _, name = imported.dotted.rpartition(".")
         folders = [dirname(script), dirname(imported.importer)]
@@ -79,7 +97,7 @@ class ParserCode:
     # What was not followed
 
     def may_add_elsewhere(
-        self, modules: Mapping[str, Scope], entered: Sequence[facts.FunctionDef], script: str
+        self, modules: Mapping[str, ParserScope], entered: Sequence[facts.FunctionDef], script: str
     ) -> bool:
         """Tell whether code that was not followed may add to a parser that is a global."""
         for path, scope in modules.items():
@@ -94,7 +112,7 @@ class ParserCode:
                 return True
         return False
 
-    def _is_added_to_by_importers(self, path: str, followed: Mapping[str, Scope]) -> bool:
+    def _is_added_to_by_importers(self, path: str, followed: Mapping[str, ParserScope]) -> bool:
         module = self.library.names[path].rpartition(".")[2]
         for other in self._queries.files_holding(module, among=self._queries.files_holding("add_argument")):
             if other not in followed and not self.library.sketch(other).is_script:

@@ -8,18 +8,25 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from indexer.launches.parser_code import PARSING_METHODS, ParserCode
+from indexer.launches.parser_methods import add_subcommand, as_it_parses, call_method
 from indexer.launches.parsers import (
     REMAINDER,
-    SUBCOMMAND,
     UNSEEN,
     DeclaredParser,
+    Keywords,
     Known,
-    Option,
     ParseCall,
-    add_option,
     new_parser,
 )
-from indexer.launches.scopes import Function, Imported, Leftovers, Scope, Subcommands, holds_parser, lose_sight_of
+from indexer.launches.scopes import (
+    ImportedName,
+    Leftovers,
+    ParserScope,
+    ScopedFunction,
+    Subcommands,
+    holds_parser,
+    lose_sight_of,
+)
 from indexer.lookups.blocks import CodeBlock
 from indexer.lookups.queries import Evidence
 from indexer.source import facts
@@ -38,9 +45,6 @@ _KNOWN: dict[str, object] = {
     "argparse.BooleanOptionalAction": Known.BOOLEAN_OPTIONAL,
     "sys.argv": Known.ARGV,
 }
-_GROUPS = ("add_argument_group", "add_mutually_exclusive_group")
-_CHANGE_NOTHING = ("set_defaults", "get_default", "error", "exit", "print_help", "print_usage", "format_help")
-Keywords = dict[str | None, object]
 
 
 class _ParsedError(Exception):
@@ -53,8 +57,11 @@ class ParserSearch:
     def __init__(self, code: ParserCode, script: str) -> None:
         self._code = code
         self._script = script
-        self._modules: dict[str, Scope] = {}
+        self._modules: dict[str, ParserScope] = {}
         self._entered: list[facts.FunctionDef] = []
+        self._in_progress: list[ScopedFunction] = []
+        self._fruitless: set[int] = set()
+        """The identity of each function that was entered, and that neither gave a parser nor used one."""
         self._calls: list[ParseCall] = []
         self._is_sure = True
         self._reads_argv = False
@@ -72,15 +79,15 @@ class ParserSearch:
             call.parser.is_open |= is_changed
         return self._calls
 
-    def _module(self, path: str, *, is_main: bool = False) -> Scope:
+    def _module(self, path: str, *, is_main: bool = False) -> ParserScope:
         if path not in self._modules:
-            scope = self._modules[path] = Scope(CodeBlock(self._code.library, path))
+            scope = self._modules[path] = ParserScope(CodeBlock(self._code.library, path))
             self._block([node for node in scope.block.body if is_main or not _is_main_test(node)], scope)
         return self._modules[path]
 
     # Statements
 
-    def _block(self, block: facts.Block, scope: Scope) -> None:
+    def _block(self, block: facts.Block, scope: ParserScope) -> None:
         for statement in block:
             match statement:
                 case facts.Import(name="*"):
@@ -89,8 +96,10 @@ class ParserSearch:
                 case facts.Import():
                     imported = self._code.imported(scope.block.path, statement)
                     scope.bind(facts.bound_names(statement)[0], _KNOWN.get(imported.dotted, imported))
+                    for path in self._code.parsing_on_import(imported, self._script):
+                        self._module(path)
                 case facts.FunctionDef(name):
-                    scope.bind(name, Function(statement, scope))
+                    scope.bind(name, ScopedFunction(statement, scope))
                 case facts.Assign(targets, value) if value is not None:
                     assigned = self._value(value, scope)
                     for target in targets:
@@ -120,7 +129,7 @@ class ParserSearch:
                 case facts.ClassDef(name):
                     scope.bind(name, UNSEEN)
 
-    def _branches(self, arms: Sequence[facts.Arm], otherwise: facts.Block, scope: Scope) -> None:
+    def _branches(self, arms: Sequence[facts.Arm], otherwise: facts.Block, scope: ParserScope) -> None:
         for number, arm in enumerate(arms):
             test = self._value(arm.test, scope)
             if number == 0 and isinstance(test, bool):  # as for `if parser is None:` in a helper
@@ -132,20 +141,20 @@ class ParserSearch:
         else:
             self._block(otherwise, scope)
 
-    def _perhaps(self, scope: Scope, *blocks: facts.Block) -> None:
+    def _perhaps(self, scope: ParserScope, *blocks: facts.Block) -> None:
         for block in blocks:
             with self._in_branch(scope):
                 self._block(block, scope)
         self._is_sure &= not scope.returned
 
     @contextmanager
-    def _in_branch(self, scope: Scope) -> Iterator[None]:
+    def _in_branch(self, scope: ParserScope) -> Iterator[None]:
         outer, was_sure = scope.branch, self._is_sure
         scope.branch, self._is_sure = object(), False
         yield
         scope.branch, self._is_sure = outer, was_sure
 
-    def _assign(self, target: facts.Expression | None, value: object, scope: Scope) -> None:
+    def _assign(self, target: facts.Expression | None, value: object, scope: ParserScope) -> None:
         match target:
             case facts.Name(name):
                 scope.bind(name, value)
@@ -162,7 +171,7 @@ class ParserSearch:
 
     # Expressions
 
-    def _value(self, node: facts.Expression, scope: Scope) -> object:
+    def _value(self, node: facts.Expression, scope: ParserScope) -> object:
         match node:
             case facts.Constant(value):
                 return value
@@ -194,7 +203,7 @@ class ParserSearch:
                     lose_sight_of(self._value(inner, scope))
         return UNSEEN
 
-    def _text(self, part: str | facts.FormattedValue, scope: Scope) -> object:
+    def _text(self, part: str | facts.FormattedValue, scope: ParserScope) -> object:
         if isinstance(part, str):
             return part
         return UNSEEN if part.conversion or part.spec else self._value(part.value, scope)
@@ -212,9 +221,9 @@ class ParserSearch:
         return UNSEEN
 
     def _attribute(self, owner: object, name: str) -> object:
-        if isinstance(owner, Imported):
+        if isinstance(owner, ImportedName):
             dotted = f"{owner.dotted}.{name}"
-            return _KNOWN.get(dotted, Imported(dotted, owner.importer))
+            return _KNOWN.get(dotted, ImportedName(dotted, owner.importer))
         if name not in ("description", "prog", "epilog", "usage", "formatter_class"):
             lose_sight_of(owner)
         return UNSEEN
@@ -222,7 +231,7 @@ class ParserSearch:
     def _resolved(self, value: object) -> object:
         """Return what an imported name is in the module of the tree that defines it."""
         seen = set()
-        while isinstance(value, Imported) and value not in seen:
+        while isinstance(value, ImportedName) and value not in seen:
             seen.add(value)
             path, name = self._code.definition(value, self._script)
             if path:
@@ -231,42 +240,71 @@ class ParserSearch:
 
     # Calls
 
-    def _call(self, call: facts.Call, scope: Scope) -> object:
+    def _call(self, call: facts.Call, scope: ParserScope) -> object:
         method = call.function.name if isinstance(call.function, facts.Attribute) else ""
         owner = self._value(call.function.value if isinstance(call.function, facts.Attribute) else call.function, scope)
         arguments = [self._value(argument, scope) for argument in call.args]
         keywords: Keywords = {keyword.name: self._value(keyword.value, scope) for keyword in call.keywords}
         if method.startswith("add_") or method in PARSING_METHODS:
             owner = self._resolved(owner)
-        if isinstance(owner, DeclaredParser | Subcommands):
-            return self._parser_method(owner, method, arguments, keywords, Evidence(scope.block, call.site))
+        if method in PARSING_METHODS and isinstance(owner, DeclaredParser):
+            return self._parse(owner, method, arguments, keywords)
+        if isinstance(owner, DeclaredParser):
+            return call_method(owner, method, arguments, keywords, Evidence(scope.block, call.site), self._is_sure)
+        if isinstance(owner, Subcommands):
+            return add_subcommand(owner, method, arguments, keywords)
 
         callee = self._attribute(owner, method) if method else owner
         given = (*arguments, *keywords.values())
-        if isinstance(callee, Imported) and callee.dotted == "argparse.ArgumentParser":
+        if isinstance(callee, ImportedName) and callee.dotted == "argparse.ArgumentParser":
             return new_parser(keywords)
-        if isinstance(callee, Imported) and (holds_parser(given) or self._code.may_lead_to_parser(callee)):
+        if isinstance(callee, ImportedName) and (holds_parser(given) or self._code.may_lead_to_parser(callee)):
             callee = self._resolved(callee)
-        is_wanted = isinstance(callee, Function) and (holds_parser(given) or self._code.may_lead_to_parser(callee))
+        is_wanted = isinstance(callee, ScopedFunction) and (
+            holds_parser(given) or self._code.may_lead_to_parser(callee)
+        )
         if is_wanted and not any(isinstance(argument, facts.Starred) for argument in call.args):
             return self._enter(callee, arguments, keywords)
 
         lose_sight_of(given)
         self._reads_argv |= owner is Known.ARGV
         if method in PARSING_METHODS:
-            self._calls.append(ParseCall(DeclaredParser(is_open=True), allows_others=True, is_sure=False))
+            return self._parse(DeclaredParser(is_open=True), method, arguments, keywords)
         if isinstance(owner, tuple) and isinstance(call.function, facts.Attribute):  # as by `append`
             name = facts.dotted(call.function.value) or ""
             (scope.holder(name) or scope).variables[name] = UNSEEN
         return UNSEEN
 
+    def _parse(self, parser: DeclaredParser, method: str, arguments: Sequence[object], keywords: Keywords) -> object:
+        words = arguments[0] if arguments else keywords.get("args")
+        parser = as_it_parses(parser, method, words)
+        self._calls.append(ParseCall(parser, allows_others="known" in method, is_sure=self._is_sure))
+        if self._is_sure and method == "parse_args" and (words is None or not parser.is_open):
+            raise _ParsedError
+        return (UNSEEN, Leftovers(parser)) if "known" in method else UNSEEN
+
     def _enter(self, function: object, arguments: Sequence[object], keywords: Keywords) -> object:
-        if not isinstance(function, Function) or len(self._entered) > _MAX_CALLS:
-            lose_sight_of((*arguments, *keywords.values()))
+        given = (*arguments, *keywords.values())
+        if not isinstance(function, ScopedFunction) or not self._is_worth_entering(function, given):
+            lose_sight_of(given)
             return UNSEEN
+        calls_before = len(self._calls)
+        self._in_progress.append(function)
+        result = self._run(function, arguments, keywords)
+        self._in_progress.pop()
+        if len(self._calls) == calls_before and not holds_parser(result) and not self._code.has_parser_words(function):
+            self._fruitless.add(id(function.definition))
+        return result
+
+    def _is_worth_entering(self, function: ScopedFunction, given: tuple[object, ...]) -> bool:
+        if function in self._in_progress or len(self._entered) > _MAX_CALLS:
+            return False
+        return holds_parser(given) or id(function.definition) not in self._fruitless
+
+    def _run(self, function: ScopedFunction, arguments: Sequence[object], keywords: Keywords) -> object:
         definition = function.definition
         self._entered.append(definition)
-        scope = Scope(CodeBlock(self._code.library, function.scope.block.path, definition), function.scope)
+        scope = ParserScope(CodeBlock(self._code.library, function.scope.block.path, definition), function.scope)
         remaining, named = list(arguments), dict(keywords)
         for parameter in definition.parameters:
             value: object = UNSEEN
@@ -285,46 +323,6 @@ class ParserSearch:
             lose_sight_of(tuple(scope.returned))
             return UNSEEN
         return scope.returned[0] if scope.returned else None
-
-    def _parser_method(
-        self, owner: DeclaredParser | Subcommands, method: str, names: list[object], keywords: Keywords, call: Evidence
-    ) -> object:
-        if isinstance(owner, Subcommands):
-            aliases = keywords.get("aliases", ())
-            inner = new_parser(keywords)
-            for name in [*(names or [keywords.get("name")]), *(aliases if isinstance(aliases, tuple) else [UNSEEN])]:
-                owner.parser.is_open |= method != "add_parser" or not isinstance(name, str)
-                owner.option.subcommands[str(name)] = inner
-            return inner
-        if method == "add_argument":
-            add_option(owner, names, keywords, call, self._is_sure)
-        elif method in _GROUPS:
-            return owner
-        elif method == "add_subparsers":
-            option = Option((), "command", SUBCOMMAND, call, is_required=keywords.get("required") is True)
-            owner.add(option)
-            owner.is_open |= "parser_class" in keywords or None in keywords
-            return Subcommands(owner, option)
-        elif method in PARSING_METHODS:
-            return self._parse(owner, method, names[0] if names else keywords.get("args"))
-        elif method not in _CHANGE_NOTHING:
-            owner.is_open = True
-        return UNSEEN
-
-    def _parse(self, parser: DeclaredParser, method: str, words: object) -> object:
-        parser = parser.copy()
-        if isinstance(words, Leftovers):  # what the earlier parser took is no fault here
-            earlier = [option for option in words.parser.options if not option.ends_the_run]
-            parser.is_open |= words.parser.is_open or not all(option.flags for option in earlier)
-            for option in earlier:
-                parser.add(option)
-        elif words is not None and words is not Known.COMMAND_LINE:
-            parser.is_open = True
-        parser.is_open |= "intermixed" in method
-        self._calls.append(ParseCall(parser, allows_others="known" in method, is_sure=self._is_sure))
-        if self._is_sure and method == "parse_args" and not parser.is_open:
-            raise _ParsedError
-        return (UNSEEN, Leftovers(parser)) if "known" in method else UNSEEN
 
 
 def _is_main_test(statement: facts.Statement) -> bool:

@@ -11,6 +11,8 @@ from indexer.lookups.queries import Evidence
 REMAINDER = "..."
 SUBCOMMAND = "A..."
 """These are argparse's own values of `nargs`."""
+Keywords = Mapping[str | None, object]
+"""The values of a call's keywords. What `**` spreads is under None."""
 _TAKE_NO_VALUE = ("store_true", "store_false", "store_const", "append_const", "count")
 _END_THE_RUN = ("help", "version")
 _TAKE_VALUES = ("store", "append", "extend")
@@ -91,8 +93,8 @@ class ParseCall:
     """Every run gets there."""
 
 
-def new_parser(keywords: Mapping[str | None, object]) -> DeclaredParser:
-    """Return the parser that `ArgumentParser` or `add_parser` makes of its keywords. Those of `**` are under None."""
+def new_parser(keywords: Keywords) -> DeclaredParser:
+    """Return the parser that `ArgumentParser` or `add_parser` makes of its keywords."""
     parser = DeclaredParser(allows_abbreviations=keywords.get("allow_abbrev", True) is not False)
     parser.is_open = None in keywords or "prefix_chars" in keywords or "fromfile_prefix_chars" in keywords
     if keywords.get("add_help", True) is not False:
@@ -108,7 +110,7 @@ def new_parser(keywords: Mapping[str | None, object]) -> DeclaredParser:
 def add_option(
     parser: DeclaredParser,
     names: Sequence[object],
-    keywords: Mapping[str | None, object],
+    keywords: Keywords,
     call: Evidence,
     is_sure: bool,
 ) -> None:

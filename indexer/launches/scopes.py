@@ -10,17 +10,17 @@ from indexer.source import facts
 
 
 @dataclass(frozen=True)
-class Imported:
+class ImportedName:
     """What an import binds, by its absolute dotted name. It is looked for only once it matters."""
 
     dotted: str
     importer: str
 
 
-@dataclass(frozen=True)
-class Function:
+@dataclass(frozen=True, eq=False)
+class ScopedFunction:
     definition: facts.FunctionDef
-    scope: Scope
+    scope: ParserScope
 
 
 @dataclass(frozen=True)
@@ -39,11 +39,11 @@ class Leftovers:
 
 
 @dataclass(eq=False)
-class Scope:
+class ParserScope:
     """The variables of a module, or of one call of a function. A constant is itself, and any sequence a tuple."""
 
     block: CodeBlock
-    outer: Scope | None = None
+    outer: ParserScope | None = None
     variables: dict[str, object] = field(default_factory=dict)
     returned: list[object] = field(default_factory=list)
     branch: object = None
@@ -51,7 +51,7 @@ class Scope:
     bound_in: dict[str, object] = field(default_factory=dict)
     """The branch in which each variable was last bound."""
 
-    def holder(self, name: str) -> Scope | None:
+    def holder(self, name: str) -> ParserScope | None:
         """Return the scope that has a variable: this one, or one around it."""
         if name in self.variables:
             return self
@@ -64,7 +64,7 @@ class Scope:
         if not is_replaced and earlier != value:
             lose_sight_of(earlier)
             lose_sight_of(value)
-            value = value if isinstance(value, DeclaredParser | Imported | Function) else UNSEEN
+            value = value if isinstance(value, DeclaredParser | ImportedName | ScopedFunction) else UNSEEN
         self.variables[name] = value
         self.bound_in[name] = self.branch
 

@@ -66,6 +66,6 @@ def test_a_command_has_a_finding_just_if_argparse_refuses_it(seed, cli, monkeypa
     write({"run.sh": "".join(f"python {script} {' '.join(words)}\n" for script, words in commands)})
 
     reported = {int(fault.split(":")[1]) for fault in faults(cli)}
-    ours = [(command, line in reported) for line, command in enumerate(commands, 1)]
-    assert ours == [(command, is_refused(*command, monkeypatch)) for command in commands]
+    refused = {line for line, command in enumerate(commands, 1) if is_refused(*command, monkeypatch)}
+    assert [(commands[line - 1], line in refused) for line in reported ^ refused] == []
     assert 0 < len(reported) < len(commands)

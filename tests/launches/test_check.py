@@ -47,7 +47,7 @@ def test_the_script_is_found_behind_its_launcher(launcher, cli):
 
 
 def test_a_value_that_reaches_a_registry_is_reported_where_it_is_written(cli):
-    lay_out({"run.sh": "NET=lagre\npython train.py --net=$NET\npython train.py --net large\n"})
+    lay_out({"run.sh": "NET=lagre\npython train.py --report=lagre --net=$NET\npython train.py --net large\n"})
     assert faults(cli) == ["run.sh:1:5: error: 'lagre' is not in nets.NETS; did you mean 'large'?"]
 
 
@@ -99,6 +99,7 @@ def test_a_file_of_the_project_must_be_there(command, message, cli):
             "README.md": "```\ncd ../deployer\npython tools/pack.py\n```\n```\npython tools/score.py --other\n```",
             "tools/score.py": "import argparse\nargparse.ArgumentParser().parse_args()",
         },
+        {"README.md": "```\ngit clone https://example.org/a/data\n```\n```\npython download.py\n```"},
         {"docs/tutorial.md": "```\npython example.py\n```"},
         {"CHANGELOG.md": "```\npython train.py --old\n```"},
         {"tests/refused.sh": "python train.py --wrong"},

@@ -30,6 +30,7 @@ CLOSED = {
     "an alias": "from options import parse as read\ndef main():\n    read()\nif __name__ == '__main__':\n    main()",
     "a star import": "from options import *\nparse()",
     "an imported global": "from options import shared\nshared.parse_args()",
+    "a module that parses as it is imported": "from parsed import args",
     "a helper": "from argparse import ArgumentParser as P\nfrom options import add_seed\np = P()\nadd_seed(p)\np.parse_args()",
     "a nested helper": "import argparse\ndef main():\n    p = argparse.ArgumentParser()\n    def add(name):\n        p.add_argument(f'--{name}')\n    add('seed')\n    p.parse_args()\nmain()",
     "an earlier parser's leftovers": "import argparse, options\n_, rest = options.make().parse_known_args()\nargparse.ArgumentParser().parse_args(rest)",
@@ -52,6 +53,7 @@ OPEN = {
 
 @pytest.mark.parametrize("script", CLOSED.values(), ids=CLOSED)
 def test_a_parser_is_followed_through(script, cli):
+    write({"parsed.py": "from options import shared\nargs = shared.parse_args()"})
     write({"options.py": OPTIONS, "go.py": script, "run.sh": "python go.py --seed 1\npython go.py --sede 1\n"})
     assert faults(cli) == ["run.sh:2:14: error: go.py has no option --sede; did you mean '--seed'?"]
 

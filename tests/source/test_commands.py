@@ -174,6 +174,7 @@ def test_restructured_text_has_literal_blocks_and_directives():
     ("block", "words"),
     [
         ("$ run a\nrun is the output", ["a"]),
+        ("run a\n  --more b", ["a", "*"]),
         ("(env)[project]$ run a", ["a"]),
         ("run a \\ # why\n  # and how\n  b \\", ["a", "b"]),
         ("run <path to data> [--seed N | --fast]", ["*", "*"]),

@@ -64,7 +64,7 @@ class Expander:
         words: list[Word] = []
         for group in self._adjoining(nodes):
             written = self.stretch(group[0].start_byte, group[-1].end_byte)
-            pieces = [piece for node in group for piece in self.pieces(node, is_quoted=False)]
+            pieces = self._joined(group, is_quoted=False)
             if _PATTERN.search("".join(self._bare_text(node) for node in group)):
                 pieces = _up_to_value(Word(tuple(pieces), written), SOME_WORDS)
             words += (self._without_placeholder(Word(tuple(field), written)) for field in fields(pieces))
@@ -110,7 +110,7 @@ class Expander:
             case "string":
                 return list(self._in_double_quotes(node))
             case "concatenation" | "command_name":
-                return [piece for child in node.children for piece in self.pieces(child, is_quoted=is_quoted)]
+                return self._joined(node.children, is_quoted=is_quoted)
             case "array":
                 items = [child for child in node.named_children if child.type != "comment"]
                 return as_array(self.words(items))
@@ -121,6 +121,12 @@ class Expander:
             case _:
                 value = [_UNKNOWN]
         return value if is_quoted else list(_split(value))
+
+    def _joined(self, nodes: Sequence[Node], *, is_quoted: bool) -> list[Piece]:
+        pieces = []
+        for node in nodes:
+            pieces += self.pieces(node, is_quoted=is_quoted)
+        return pieces
 
     def _with_variables(self, start: int, end: int, escape: re.Pattern[str], *, is_quoted: bool) -> Iterator[Piece]:
         """Yield the pieces of what the parser took for plain text, in which it was not shown any `$NAME`."""
@@ -200,7 +206,14 @@ class Expander:
 
 def as_array(words: Sequence[Word]) -> list[Piece]:
     """Return the value of a variable that holds several words."""
-    return [piece for word in words for piece in (BREAK, *word.pieces)][1:]
+    return _with_breaks([word.pieces for word in words])
+
+
+def _with_breaks(items: Sequence[Sequence[Piece]]) -> list[Piece]:
+    pieces: list[Piece] = []
+    for item in items:
+        pieces += (BREAK, *item)
+    return pieces[1:]
 
 
 def fields(pieces: Sequence[Piece]) -> list[list[Piece]]:
@@ -219,7 +232,7 @@ def without_first(array: Sequence[Piece], count: int) -> list[Piece]:
     items = fields(array)
     if len(items) <= count and items[-1:] == [[Piece(SOME_WORDS)]]:
         return items[-1]
-    return [piece for item in items[count:] for piece in (BREAK, *item)][1:]
+    return _with_breaks(items[count:])
 
 
 def _split(value: Sequence[Piece]) -> Iterator[Piece]:

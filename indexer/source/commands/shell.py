@@ -153,7 +153,7 @@ class ShellReader:
             count = int(operands[0]) if operands and operands[0].isdecimal() else 1
             self._variables["@"] = without_first(self._variables["@"], count)
         elif program in _SET_THEIR_ARGUMENTS:
-            self._forget([word for argument in arguments for word in _below(argument, "word")])
+            self._forget([argument for argument in arguments if argument.type == "word"])
         elif program in self._functions:
             self._call(program, words[1:])
         else:
@@ -233,8 +233,8 @@ class ShellReader:
 
     def _test(self, node: Node) -> None:
         """A test may keep some values of its variables from the commands after it, and a file that is not there."""
-        operands = [word for part in _below(node, "unary_expression") for word in part.named_children[1:]]
-        self._touched += (word.text for word in self._expander.words(operands))
+        for test in _below(node, "unary_expression"):
+            self._touched += (word.text for word in self._expander.words(test.named_children[1:]))
         for name in re.findall(r"\$\{?(\w+)", self._expander.text(node)):
             self._variables.pop(name, None)
 
@@ -246,8 +246,9 @@ class ShellReader:
         self._keep_what_is_shared(variables, directory)
 
     def _keep_what_is_shared(self, variables: Variables, directory: str) -> None:
-        for name in [name for name, value in self._variables.items() if variables.get(name) != value]:
-            del self._variables[name]
+        for name, value in list(self._variables.items()):
+            if variables.get(name) != value:
+                del self._variables[name]
         if directory != self._directories[-1]:
             self._directories.append(f"/{SOME_TEXT}")
 

@@ -97,6 +97,8 @@ def as_typed(block: Snippet) -> Snippet:
             if _FAILURE.search(line):  # the command is shown to fail
                 typed[command_start:] = [""] * (len(typed) - command_start)
             line = ""
+        if typed and not is_continued and line.lstrip().startswith("--"):  # a command that is broken into lines
+            typed[-1] += " $_"
         if is_continued and line.lstrip().startswith("#"):  # a remark between the lines of one command
             line = " \\"
         line = _AFTER_BACKSLASH.sub("", line)

@@ -45,6 +45,9 @@ class LaunchFinder:
     def in_file(self, path: str) -> list[Found]:
         starts = [dirname(path)] if kind_of(path) is FileKind.MAKEFILE else self._files.starts(path)
         found = self._commands.of_file(path)
+        found = replace(
+            found, commands=tuple(self._other_projects.past_clone(command, path) for command in found.commands)
+        )
         doubts = []
         if found.commands and is_prose(path):
             theirs = list(filter(self._other_projects.test_for(path), found.commands))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 from posixpath import basename, dirname, normpath
 
@@ -13,7 +14,7 @@ from indexer.source.commands.records import Command
 from indexer.workspace.library import Library
 
 _REPOSITORY = re.compile(r"github\.com/[\w.-]+/([\w-]+)")
-_CLONED = re.compile(r"git clone .*[:/][\w.-]+/([\w-]+)")
+_CLONED = re.compile(r"(?m)^[^#\n]*git clone .*[:/][\w.-]+/([\w-]+)")
 _LABELLED_ITEM = re.compile(r"\s*[-*+] +[*_`]*(?P<label>[\w-]+?)[*_`]*:")
 
 
@@ -41,7 +42,22 @@ class OtherProjects:
 
     def is_one_cloned_by(self, document: str) -> bool:
         """Tell whether a document has the reader clone another repository, which has scripts of its own."""
-        return bool(_lowered(_CLONED.findall(self._files.read_text(document))) - self._own_names(document))
+        return bool(self._cloned_by(document) - self._own_names(document))
+
+    def past_clone(self, command: Command, path: str) -> Command:
+        """Return a command whose `cd` enters a clone as one that is run at the top of this tree, or outside it.
+
+        A project's package often has the project's name, so the path would otherwise lead into that.
+        """
+        first, _, rest = command.directory.partition("/")
+        if first in (".", "..", "") or first.lower() not in self._cloned_by(path):
+            return command
+        is_ours = first.lower() in self._own_names(path)
+        return replace(command, directory=f"{self._files.top(dirname(path)) if is_ours else '/' + first}/{rest}")
+
+    def _cloned_by(self, path: str) -> set[str]:
+        text = self._files.read_text(path)
+        return _lowered(_CLONED.findall(text)) if "git clone" in text else set()
 
     def _own_names(self, document: str) -> set[str]:
         return _lowered([basename(self._files.top(dirname(document))), *self._library.packages.values()])

@@ -206,3 +206,8 @@ def test_usages_lists_the_commands_and_the_code_that_name_a_file(cli):
 def test_impact_reaches_commands(change, chains, cli):
     lay_out(NAMING)
     assert [row["via"] for row in cli("impact", change, "--json").json if row["kind"] == "command"] == chains
+
+
+def test_a_clone_of_the_project_is_its_top_and_not_its_package(cli):
+    lay_out({"run.sh": "git clone https://example.org/a/nets.git\ncd nets\npython train.py --epohcs 3\n"})
+    assert faults(cli) == [f"run.sh:3:17: error: {UNKNOWN}"]

@@ -98,6 +98,8 @@ class FunctionCalls(Handlers):
             raise ExhaustedError(_start_of_recursion(self.frame))
         if self.guards and self._goes_in_circles(function, [*args, *keywords.values()]):
             return self.unknown(*args)
+        if not self.thrift.allows(function.target):
+            return self._pass_over(function, args)
         body = self.library.body(function.scope.module.path or "", definition)
         if body is None:
             return Unknown(f"the body of {definition.name} cannot be read")
@@ -111,6 +113,15 @@ class FunctionCalls(Handlers):
         if "yield" in definition.words and facts.yields(body):  # the first test spares most bodies a search
             return Stream(partial(self._run_generator, function, body, scope, args))
         return self._run_body(self._new_frame(function, args, keywords), body, scope)
+
+    def _pass_over(self, function: Function, args: list[Value]) -> Unknown:
+        """Return the result of a call that is not worth following. Only a function's first is noted in the trace."""
+        if function.target not in self.thrift.spared:
+            self.thrift.spared.add(function.target)
+            self.give_up(set(function.definition.words.split()), function.scope)
+        self.may_raise()
+        self._distrust_given(args)
+        return Unknown(OUT_OF_STEPS)
 
     def _goes_in_circles(self, function: Function, arguments: list[Value]) -> bool:
         """Return whether the function calls itself with nothing new, and only an undecided condition could end that."""
@@ -167,6 +178,7 @@ class FunctionCalls(Handlers):
     def _run_body(self, frame: Frame, body: facts.Block, scope: Scope) -> Value:
         """Follow the body of a call, and return whatever it may return. Past the budget, that is an unknown."""
         saved = self.guards, self.site, self.step, self.scope, self.attempts
+        steps_before, names_before = self.steps, self.thrift.names_stored
         self.frame = frame
         try:
             if frame.caller and len(self.guards) > _MAX_GUARDS and len(undecided(self.guards)) > _MAX_GUARDS:
@@ -181,6 +193,8 @@ class FunctionCalls(Handlers):
         finally:
             self.guards, self.site, self.step, self.scope, self.attempts = saved
             self.frame = frame.caller
+            steps = self.steps - steps_before
+            self.thrift.note_call(frame.function.target, steps, names_before, is_outermost=not frame.caller)
         always_returns = block_exit and scope.returns
         frame.result = either(scope.returns if always_returns else [*scope.returns, None])
         return frame.result
@@ -188,7 +202,10 @@ class FunctionCalls(Handlers):
     def _give_up_call(self, frame: Frame, body: facts.Block, scope: Scope) -> None:
         self.frame = frame.caller
         self.give_up(facts.words(body), scope)
-        for argument in frame.args:
+        self._distrust_given(frame.args)
+
+    def _distrust_given(self, args: list[Value]) -> None:
+        for argument in args:
             self.distrust(argument, OUT_OF_STEPS)
             if isinstance(argument, Instance):
                 self.open(argument.attributes, OUT_OF_STEPS)

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from indexer.interpreter.guards import Guard, Guards
 from indexer.interpreter.hierarchy import is_subclass
 from indexer.interpreter.known import dotted_name, fingerprint, is_unclear, text_of, why_unknown
+from indexer.interpreter.thrift import Thrift
 from indexer.interpreter.trace import Frame, Moment, Raised, Site, Step, Trace
 from indexer.interpreter.values import MISSING, Either, External, Function, Instance, Module, Unknown, Value, either
 
@@ -87,6 +88,7 @@ class State:
         self.steps = 0
         self.step_limit = STEPS
         self.next_review = 0
+        self.thrift = Thrift()
         self._times_given_up: Counter[str] = Counter()
         self._stores_by_site: Counter[Site] = Counter()
 

@@ -239,6 +239,8 @@ class Tables(GuardedLists):
             if self.outlives_call(table):
                 self.trace.stores.append(Store(self.now(), table, key, value, previous))
                 self.renew_budget()
+                if isinstance(key, str):
+                    self.thrift.names_stored += 1
                 if isinstance(value, Dict) and not self.outlives_call(value):
                     self._note_earlier_stores(value, table)
         self.put(table, item, value)

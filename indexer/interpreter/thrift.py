@@ -1,0 +1,41 @@
+"""The limit on work that a whole run spends on calls that register nothing.
+
+Each statement and each call has its own limit (see `state.py`). A tree the size of torch stays within all of those,
+and still makes millions of steps in thousands of calls that only build its operators. No zoo comes near this limit.
+"""
+
+from collections import Counter
+
+FRUITLESS_STEPS = 300_000
+"""How many steps a run may take in calls that store nothing under a name, before it gets choosy."""
+STEPS_PER_NAME = 100
+"""How many more it gets for each name that is stored, since a helper may work out each name of a very large zoo."""
+FRUITLESS_STEPS_PER_FUNCTION = 2_000
+"""From then on, a function is no longer followed once such calls of it have taken this many."""
+
+
+class Thrift:
+    """Keeps the account, and says which functions are no longer followed."""
+
+    def __init__(self) -> None:
+        self.names_stored = 0
+        """How often something was stored under a known name, in a dict that lasts."""
+        self.spared: set[str] = set()
+        """The functions of which a call has been passed over."""
+        self._total = 0
+        self._by_function: Counter[str] = Counter()
+        self._fruitful: set[str] = set()
+
+    def note_call(self, function: str, steps: int, names_before: int, *, is_outermost: bool) -> None:
+        """Count a call that has ended. `names_before` is what `names_stored` was when it began."""
+        if self.names_stored > names_before:
+            self._fruitful.add(function)
+            return
+        self._by_function[function] += steps
+        if is_outermost:
+            self._total += steps
+
+    def allows(self, function: str) -> bool:
+        if self._total <= FRUITLESS_STEPS + STEPS_PER_NAME * self.names_stored or function in self._fruitful:
+            return True
+        return self._by_function[function] <= FRUITLESS_STEPS_PER_FUNCTION

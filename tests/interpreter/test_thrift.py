@@ -1,0 +1,45 @@
+"""A run that has spent too long in calls that register nothing stops following the costliest of them."""
+
+from kit import write
+
+from indexer.interpreter import thrift
+
+ZOO = """
+    TOOLS = {}
+
+    def tool(name):
+        def add(cls):
+            TOOLS[name] = cls
+            return cls
+        return add
+
+    def slow_name(number):
+        for _ in range(50):
+            pass
+        return f"slow{number}"
+
+    @tool(slow_name(1))
+    class First: ...
+
+    @tool(slow_name(2))
+    class Second: ...
+
+    @tool("plain")
+    class Third: ...
+"""
+
+
+def test_within_the_limit_every_call_is_followed(names):
+    write({"shop/__init__.py": ZOO})
+    assert names("shop", "--no-cache") == ["plain", "slow1", "slow2"]
+
+
+def test_past_it_what_registers_is_still_followed_and_a_lost_name_is_reported(names, cli, monkeypatch):
+    monkeypatch.setattr(thrift, "FRUITLESS_STEPS", 0)
+    monkeypatch.setattr(thrift, "STEPS_PER_NAME", 0)
+    monkeypatch.setattr(thrift, "FRUITLESS_STEPS_PER_FUNCTION", 40)
+    write({"shop/__init__.py": ZOO})
+    assert names("shop", "--no-cache") == ["plain", "slow1"]
+    assert "dynamic-registration" in [
+        finding["rule"] for finding in cli("check", "--no-cache", "--format", "json").json
+    ]

@@ -1,11 +1,15 @@
 """Converts between the paths of the tree's snapshot and the paths that the code sees, as in `__file__`."""
 
 import posixpath
+from functools import lru_cache
 from pathlib import PurePosixPath
 
 from indexer.interpreter.values import DISK, WORKING_DIRECTORY, Value
 from indexer.plumbing.paths import ancestors
 from indexer.workspace.library import Library
+
+_normalized = lru_cache(maxsize=1024)(posixpath.normpath)
+"""Each import goes through the same few entries of `sys.path` and `__path__`."""
 
 
 def as_value(path: str) -> str:
@@ -21,7 +25,7 @@ def in_snapshot(library: Library, value: Value, near: str = "") -> str | None:
     """
     if not isinstance(value, str | PurePosixPath):
         return None
-    text = posixpath.normpath(value)
+    text: str = _normalized(value)
     if text.startswith(f"{DISK}/"):
         path = text.removeprefix(DISK)
         has_drive = not library.tree.home.startswith("/")

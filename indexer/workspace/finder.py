@@ -39,6 +39,7 @@ class Finder:
 
         # Answers, kept because the same imports recur in many files.
         self._files: dict[str, ModuleSpec] = {}
+        self._packages_above: dict[tuple[str, int], ModuleSpec] = {}
         self._tops: dict[tuple[str, ...], ModuleSpec | None] = {}
         self._library_packages: dict[str, ModuleSpec | None] = {}
         self._roots_above: dict[str, list[str]] = {}
@@ -63,11 +64,13 @@ class Finder:
 
     def package_above(self, path: str, level: int) -> ModuleSpec:
         """Return the package that `level` dots mean in a relative import."""
-        name = self._library.package_name(path, level)
-        directory = path
-        for _ in range(level):
-            directory = dirname(directory)
-        return self._of_directory(directory, name or basename(directory))
+        if (path, level) not in self._packages_above:
+            directory = path
+            for _ in range(level):
+                directory = dirname(directory)
+            name = self._library.package_name(path, level) or basename(directory)
+            self._packages_above[path, level] = self._of_directory(directory, name)
+        return self._packages_above[path, level]
 
     def _of_directory(self, directory: str, name: str) -> ModuleSpec:
         init = f"{directory}/__init__.py"

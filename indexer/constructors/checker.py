@@ -110,7 +110,7 @@ class Checker:
                 review.faults.append(event)
             elif event in self._sound_uses:
                 review.doubts.extend(self._sound_uses[event])
-            elif depth < _MAX_DEPTH:
+            elif depth < _MAX_DEPTH and self.catalogue.code.walks.is_wanted(event.name):
                 of_use = self._review_use(event, depth)
                 review.add(of_use)
                 if depth == 0 and not of_use.faults:
@@ -125,8 +125,9 @@ class Checker:
 
         self._sound_shapes[shape] = use, []  # for now, in case it builds itself
         verdict = self._judge(use)
-        inner = self._review_all(verdict.events, depth + 1)
-        self.catalogue.code.note_walk(verdict.walked, [*inner.faults, *inner.doubts])
+        with self.catalogue.code.noting_walk(use.name, verdict.walked) as result:
+            inner = self._review_all(verdict.events, depth + 1)
+            result += [*inner.faults, *inner.doubts]
         faults = inner.faults
         if use.registry == ANY_REGISTRY:
             faults = [replace(fault, certainty=Certainty.LIKELY) for fault in faults if _stands_unfollowed(fault)]

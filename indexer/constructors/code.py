@@ -1,7 +1,8 @@
 """All that the check of uses asks of the interpreter: what a name means, a class's members, a function's body."""
 
 import builtins
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable
+from contextlib import AbstractContextManager
 from fnmatch import fnmatchcase
 from functools import cache
 from typing import TypeVar
@@ -18,7 +19,7 @@ from indexer.interpreter.linearize import linearize
 from indexer.interpreter.values import Class, External, Function, Instance, Module
 from indexer.registries.ledger import Entry, Simulation
 from indexer.source import facts
-from indexer.workspace.notes import FunctionKey
+from indexer.workspace.walks import FunctionKey
 
 __all__ = ["Class", "Code", "CodeValue", "External", "Function", "Instance"]
 
@@ -50,8 +51,9 @@ class Code:
             self._config_classes += profile.config_classes
         self._orders: dict[Class, list[CodeValue]] = {}
         self._members: dict[tuple[Class, str, Class | None], values.Value | Unknown] = {}
+        self.walks = machine.library.notes.walks
         self.body = cache(self._read_body)
-        """Whoever asks must tell `note_read` or `note_walk`, or an edit to the function would go unnoticed."""
+        """Whoever asks must tell `note_read` or `noting_walk`, or an edit to the function would go unnoticed."""
         self.attributes_mentioned = cache(_attributes_mentioned)
         self.calls_super = cache(_calls_super)
         self._keyword_effect = cache(self._decorators.effect)
@@ -271,9 +273,9 @@ class Code:
         """Note that the bodies of some functions may have any effect on the result."""
         self._machine.library.notes.functions.update(_cut_from_outline(functions))
 
-    def note_walk(self, functions: Iterable[Function], result: Sequence[Hashable]) -> None:
-        """Note that the bodies of some functions have had no effect but this result."""
-        self._machine.library.notes.note_walk(_cut_from_outline(functions), result)
+    def noting_walk(self, name: str, functions: Iterable[Function]) -> AbstractContextManager[list[Hashable]]:
+        """Note that the bodies of some functions have no effect but what the block adds to the list that it gets."""
+        return self.walks.noting(name, _cut_from_outline(functions))
 
     def only_raises(self, value: object) -> bool:
         """Tell whether a value is a function that only holds a name's place, and says what to install."""

@@ -20,8 +20,8 @@ from indexer.workspace.environment import Listings
 from indexer.workspace.tree import Tree, read_installed
 
 if TYPE_CHECKING:
-    from indexer.workspace.footprint import Recheck
     from indexer.workspace.library import Library
+    from indexer.workspace.walks import Recheck
 
 _LOCK_TEXT = b"lock"
 """Added to an outcome's key for its lockfile, which is large and is kept apart."""

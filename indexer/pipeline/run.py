@@ -26,8 +26,8 @@ from indexer.workspace.listing import FileListing
 from indexer.workspace.tree import Tree, list_files, snapshot
 
 if TYPE_CHECKING:
-    from indexer.workspace.footprint import Recheck
     from indexer.workspace.library import Library
+    from indexer.workspace.walks import Recheck
     from indexer.zoo.assemble import Zoo
 
 
@@ -129,9 +129,9 @@ def _passes_recheck(request: Request, library: "Library", recheck: "Recheck") ->
         from indexer.pipeline.inputs import Inputs
 
         uses = open_uses(request, zoo, Inputs(library.tree))
-        for path in library.notes.checking_each(sorted(recheck.paths)):
+        for path in library.notes.walks.checking_each(sorted(recheck.paths), recheck):
             uses.review(path)
-    return all(library.notes.digest_of_walks(function) == before for function, before in recheck.expected.items())
+    return all(library.notes.walks.digest_of(function) == before for function, before in recheck.expected.items())
 
 
 def _run_afresh(request: Request, library: "Library", wants_lock: bool) -> Outcome:
@@ -184,7 +184,7 @@ def _with_uses_checked(outcome: Outcome, request: Request, zoo: "Zoo") -> Outcom
         checked = len([path for path in request.named if path.endswith(".py") or uses.takes(path)])
     else:
         paths = counted(uses.paths, "checking files", library.progress)
-        results = check_uses(uses, library.notes.checking_each(paths), are_named=False)
+        results = check_uses(uses, library.notes.walks.checking_each(paths), are_named=False)
         checked = len(uses.configs)
     return replace(
         outcome,

@@ -7,6 +7,6 @@ reads a file's bytes, sketch or facts, and a `Finder` of imports. Start with `li
   `roles` tells tests and projects apart. `disk` holds all other reading to `--tracked`.
 - The dependencies: `activation` finds the user's environment, `installations` and `site_packages` work out its import
   path, and `environment` finds a module on it.
-- Saving work: `parsing` asks the workers only for what `cache` lacks. `contents` and `notes` record how much of each
-  file a run looked at, and its `footprint` then tells whether the result outlives an edit.
+- Saving work: `parsing` asks the workers only for what `cache` lacks. `contents`, `notes` and `walks` record how much
+  of each file a run looked at, and its `footprint` then tells whether the result outlives an edit.
 """

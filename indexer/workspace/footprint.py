@@ -5,14 +5,14 @@ told apart here: one to a constant that nothing read, and one to a function that
 """
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from posixpath import basename
 
 from indexer.source import constants
 from indexer.source.sketch import Sketch
 from indexer.workspace.cache import digest
 from indexer.workspace.library import Library
-from indexer.workspace.notes import FunctionKey
+from indexer.workspace.walks import Recheck
 
 _MAX_EDITED = 32
 """With more edited files than this, as after a switch of branch, comparing them is unlikely to save the run."""
@@ -36,26 +36,13 @@ class Footprint:
     """See `RunNotes.holders`."""
     bodies: dict[str, dict[str, str]]
     """A digest of each function that was read or walked, by its file and number."""
-    walks: dict[str, dict[str, tuple[str, list[int]]]]
-    """For those that were only walked: a digest of the results, and the files being checked, as places in `checked`."""
+    walks: dict[str, dict[str, tuple[str, list[int], list[str]]]]
+    """For those that were only walked: what a `Recheck` needs. Its files are given as places in `checked`."""
     checked: list[str]
     names: list[str]
     """See `RunNotes.names`."""
     listed: list[str]
     """See `RunNotes.files_listed`."""
-
-
-@dataclass(frozen=True)
-class Recheck:
-    """What must be done again before an earlier result can be trusted. It is false if that is nothing."""
-
-    paths: set[str] = field(default_factory=set)
-    """The files whose check walked an edited function."""
-    expected: dict[FunctionKey, str] = field(default_factory=dict)
-    """The digest that the walks through each of those functions must come to."""
-
-    def __bool__(self) -> bool:
-        return bool(self.expected)
 
 
 def digests_of(library: Library) -> dict[str, str]:
@@ -68,16 +55,17 @@ def footprint_of(library: Library, reported: str) -> Footprint:
     """Return what has been taken from a library so far. `reported` has all the text of the findings and the doubts."""
     contents, notes = library.tree.contents, library.notes
     bodies: dict[str, dict[str, str]] = {}
-    walks: dict[str, dict[str, tuple[str, list[int]]]] = {}
+    walks: dict[str, dict[str, tuple[str, list[int], list[str]]]] = {}
     checked: dict[str, int] = {}
-    for function in {*notes.functions, *notes.walked_functions()}:
+    for function in {*notes.functions, *notes.walks.functions()}:
         path, number = function
         if path not in library.names or path in contents.read:
             continue
         bodies.setdefault(path, {})[str(number)] = library.parser.function_digest(path, number)
         if function not in notes.functions:
-            places = [checked.setdefault(file, len(checked)) for file in notes.files_walking(function)]
-            walks.setdefault(path, {})[str(number)] = notes.digest_of_walks(function), places
+            files, names = notes.walks.ways_to(function)
+            places = [checked.setdefault(file, len(checked)) for file in files]
+            walks.setdefault(path, {})[str(number)] = notes.walks.digest_of(function), places, list(names)
 
     # Most positions are those of uses that proved sound, and a result shows none of a file that it does not name.
     heads = {}
@@ -155,8 +143,9 @@ class _Comparison:
                 continue
             if number not in footprint.walks.get(path, {}):
                 return False
-            results, places = footprint.walks[path][number]
+            results, places, names = footprint.walks[path][number]
             self.recheck.expected[path, int(number)] = results
+            self.recheck.names.update(names)
             self.recheck.paths.update(footprint.checked[place] for place in places)
         return True
 

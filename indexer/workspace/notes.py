@@ -1,13 +1,9 @@
 """What a run notes, as it goes, of the functions and the variables that it looks at. A `Footprint` is made of it."""
 
 from collections import defaultdict
-from collections.abc import Container, Hashable, Iterable, Iterator, Sequence
-from functools import cache
+from collections.abc import Container, Hashable
 
-from indexer.workspace.cache import digest
-
-FunctionKey = tuple[str, int]
-"""A file, and the number of a function in it."""
+from indexer.workspace.walks import FunctionKey, Walks
 
 
 class RunNotes:
@@ -24,9 +20,7 @@ class RunNotes:
         """The files whose module had all its variables gone through, as by `dir` or `globals()`."""
         self.star_importers: dict[str, set[str]] = defaultdict(set)
         """For each file, those that `import *` from it."""
-        self._walks: dict[FunctionKey, list[tuple[str, Sequence[Hashable]]]] = defaultdict(list)
-        self._file_in_check: str | None = None
-        self._spelt = cache(repr)
+        self.walks = Walks(self.functions)
 
     def files_listed(self, watched: Container[str]) -> set[str]:
         """Return the `listed` files, with those whose variables were copied to one, or to one that is not `watched`."""
@@ -38,37 +32,3 @@ class RunNotes:
                     found.add(source)
             if len(found) == count:
                 return found
-
-    def checking_each(self, paths: Iterable[str]) -> Iterator[str]:
-        """Yield the files whose uses are to be checked. The walks made meanwhile are put down to the current one."""
-        self._walks.clear()
-        for path in paths:
-            self._file_in_check = path
-            yield path
-        self._file_in_check = None
-
-    def note_walk(self, functions: Iterable[FunctionKey], result: Sequence[Hashable]) -> None:
-        """Note that the check of one use went through some functions, and that nothing but `result` came of it.
-
-        After an edit to one of them, only those walks need be made again, and most often they give what they gave.
-        """
-        if self._file_in_check is None:
-            self.functions.update(functions)
-            return
-        for function in functions:
-            self._walks[function].append((self._file_in_check, result))
-
-    def walked_functions(self) -> list[FunctionKey]:
-        return list(self._walks)
-
-    def files_walking(self, function: FunctionKey) -> list[str]:
-        """Return the files in whose check a function was walked."""
-        return list(dict.fromkeys(path for path, _ in self._walks.get(function, ())))
-
-    def digest_of_walks(self, function: FunctionKey) -> str:
-        """Return a digest of the results of all the walks through a function."""
-        parts = []
-        for path, result in self._walks.get(function, ()):
-            parts.append(path)
-            parts += map(self._spelt, result)
-        return digest("\n".join(parts).encode(errors="replace")).hex()

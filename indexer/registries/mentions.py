@@ -24,7 +24,7 @@ _IMPORT_KEY = r"""imports?["')\s]*[=:#\\]"""
 _MODULE_NAME = re.compile(r"[A-Za-z_][\w.]*")
 
 # These read the text of files that are not Python.
-_COMMENT = re.compile(r"(?:^|(?<=\s))#.*", re.MULTILINE)
+_COMMENT = re.compile(r"#(?<!\S#).*")
 _LIST_OF_IMPORTS = re.compile(r"""imports?["']?\s*[=:]\s*([\[(][^\])]{0,5000}|["'][\w.]+)""")
 _QUOTED_NAME = re.compile(r"""["']([A-Za-z_][\w.]*)""")
 _DOTTED_NAME = re.compile(r"(?<![\w./-])[A-Za-z_]\w*(?:\.\w+)+|(?<==) ?[\"']?[A-Za-z_]\w*(?=:\w|[\"'])")
@@ -52,11 +52,12 @@ def find_mentions(library: Library) -> Iterator[Mention]:
 
 
 def _mentions_in_text(library: Library, path: str) -> Iterator[Mention]:
-    text = library.tree.contents[path].decode(errors="replace")
-    if "#" in text:
-        text = _COMMENT.sub("", text)
-    is_data = path.endswith((*_PACKAGING, ".yaml", ".yml"))
-    names = _DOTTED_NAME.findall(text) if is_data else _RUN_AS_MODULE.findall(text)
+    text = _without_comments(library.tree.contents[path].decode(errors="replace"))
+    if path.endswith((*_PACKAGING, ".yaml", ".yml")):
+        lines = [line for line in text.split("\n") if "." in line or "=" in line]  # the others need no slow search
+        names = _DOTTED_NAME.findall("\n".join(lines))
+    else:
+        names = _RUN_AS_MODULE.findall(text)
     if "imports" in text:
         for listing in _LIST_OF_IMPORTS.findall(text):
             names += _QUOTED_NAME.findall(listing)
@@ -65,6 +66,10 @@ def _mentions_in_text(library: Library, path: str) -> Iterator[Mention]:
     for value in dict.fromkeys(_OPTION.findall(text)):
         if folder := _package_folder(library, path, value):
             yield Mention(path, folder=folder)
+
+
+def _without_comments(text: str) -> str:
+    return _COMMENT.sub("", text) if "#" in text else text
 
 
 def _modules_in_python(path: str, source: bytes) -> Iterator[str]:

@@ -26,6 +26,9 @@ _SWITCH_SECONDS = 0.0005
 _CRASHES = (-signal.SIGSEGV, -signal.SIGILL, -getattr(signal, "SIGBUS", signal.SIGSEGV), 0xC0000005, 0xC00000FD)
 """How a process ends whose stack has overflowed. macOS may send any of the signals, and the last two are Windows's."""
 
+_KEEP_FREED_MEMORY = {"MALLOC_TRIM_THRESHOLD_": str(8 * 2**20), "MALLOC_MMAP_THRESHOLD_": str(2**20)}
+"""Or glibc gives each file's tree back to the system, and to get it again is a twentieth of a worker's time."""
+
 _Job = tuple[Hashable, bytes]
 _Result = tuple[Hashable, bytes | None]
 
@@ -161,6 +164,7 @@ class Pool:
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.DEVNULL,
+                env=_KEEP_FREED_MEMORY | dict(os.environ),
             )
             self._processes.append(process)
         assert process.stdout

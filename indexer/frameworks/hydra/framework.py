@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -11,6 +12,7 @@ from indexer.launches.loaders import Loader
 if TYPE_CHECKING:
     from indexer.configs.loading import LoadedConfig
     from indexer.lock.records import Record
+    from indexer.workspace.library import Library
     from indexer.zoo.assemble import Zoo
 
 
@@ -42,8 +44,7 @@ class Hydra(Framework):
         return load_run(project, folders, path, run.overrides, resolves=run.resolves)
 
     def records(self, zoo: Zoo) -> Sequence[Record]:
-        library = zoo.machine.library
-        if not any(library.holds(path, "hydra") for path in library.names):
+        if not _is_imported(zoo.machine.library, "hydra"):
             return []
         from indexer.frameworks.hydra.project import HydraProject
         from indexer.frameworks.hydra.records import OptionRecords
@@ -57,12 +58,25 @@ class Hydra(Framework):
 
         queries = codebase.resolver.queries
         targets = Targets(queries, codebase.zoo.machine.library.tree.home)
-        if not queries.files_holding("hydra", "omegaconf"):
+        library = codebase.zoo.machine.library
+        if not (_is_imported(library, "hydra") or _is_imported(library, "omegaconf")):
             return [TargetConfigs(codebase, targets, is_composed=lambda _: False)]
         from indexer.frameworks.hydra.source import HydraCode, HydraConfigs
 
         configs = HydraConfigs(codebase, self.files, targets)
         return [configs, TargetConfigs(codebase, targets, configs.is_composed), HydraCode(configs)]
+
+
+def _is_imported(library: Library, word: str) -> bool:
+    """Tell whether the tree imports something with a word in its name: the library, or another's wrapper of it."""
+    part_of_name = re.compile(rf"(?:^|[._]){word}(?:$|[._])")  # the classes of a data set may have a "fire hydrant"
+    for path in library.tree.contents.each_holding(word, library.names):
+        sketch = library.sketch(path)
+        statements = [*sketch.imports, *sketch.lazy_imports, *sketch.script_imports]
+        names = [f"{statement.module}.{statement.name}" for statement in statements]
+        if not sketch.is_readable or any(map(part_of_name.search, names)):
+            return True
+    return False
 
 
 FRAMEWORK = Hydra

@@ -6,7 +6,7 @@ and still makes millions of steps in thousands of calls that only build its oper
 
 from collections import Counter
 
-FRUITLESS_STEPS = 300_000
+FRUITLESS_STEPS = 1_000_000
 """How many steps a run may take in calls that store nothing under a name, before it gets choosy."""
 STEPS_PER_NAME = 100
 """How many more it gets for each name that is stored, since a helper may work out each name of a very large zoo."""

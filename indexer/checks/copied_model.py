@@ -5,7 +5,9 @@ from posixpath import basename, dirname
 
 from indexer.checks.report import Report
 from indexer.interpreter.trace import Site
+from indexer.lock import members
 from indexer.plumbing.paths import is_within, relative
+from indexer.registries.ledger import Entry
 from indexer.zoo.assemble import Zoo
 from indexer.zoo.model_folders import model_folders, unregistered_models
 
@@ -36,7 +38,7 @@ def _params_of_the_old_model(zoo: Zoo) -> Iterator[Report]:
             if is_within(folder, other_folder) or is_within(other_folder, folder):
                 residents.add(other.name)
         strangers = params_files.naming(entry, by_name.keys() - residents)
-        if not strangers:
+        if not strangers or not _is_chosen_by_name(zoo, entry):
             continue
         has_own_files = bool(params_files.naming(entry, residents))
         for path, node in strangers:
@@ -46,3 +48,9 @@ def _params_of_the_old_model(zoo: Zoo) -> Iterator[Report]:
                 problem = f"this file lies in the folder of {entry.label}, but trains {old.label}"
                 advice = f"write {entry.name!r} here, or move the file to {relative(folders[old], zoo.base)}"
                 yield Report("warning", Site(path, line=node.line, column=node.column), old.subject, problem, advice)
+
+
+def _is_chosen_by_name(zoo: Zoo, model: Entry) -> bool:
+    """Tell whether a file's name for its model decides which is trained. In older zoos the run script does."""
+    config = zoo.entries[model].config
+    return model.pinned is not None or members.style(zoo.classes, config or "") == "pydantic"

@@ -83,3 +83,8 @@ def test_a_file_for_another_model_among_a_models_own_is_reported_only_as_a_twin(
     for_big = TABLE_ZOO["zoo/models/big/configs/params_base.yaml"]
     write({"params_own.yaml": for_big.replace("big", "small"), name: for_big}, "zoo/models/small/configs")
     assert copied() == expected
+
+
+def test_where_the_run_script_chooses_the_model_a_name_means_something_else(sample, findings):
+    edit("modelzoo/models/vit/configs/params_vit_tiny.yaml", "model:\n", "model:\n  model_name: gptj\n")
+    assert ("copied-model", "warning") not in findings()

@@ -57,6 +57,12 @@ def test_a_model_without_files_borrows_all_but_the_models_own_section(cli):
     assert yaml.safe_load(cli("new", "small").out) == yaml.safe_load(shipped("Text")) | {"model": {"name": "small"}}
 
 
+def test_of_files_in_both_layouts_those_of_one_are_followed(cli):
+    newer = "trainer: {init: {model: {name: big}}, fit: {train_dataloader: {data_processor: Text, batch_size: 8}}}"
+    write(TABLE_ZOO | {"zoo/models/big/configs/newer.yaml": newer})
+    assert yaml.safe_load(cli("new", "big").out) == yaml.safe_load(newer)
+
+
 def test_with_no_file_to_follow_the_required_keys_are_left_to_fill(sample, cli):
     os.remove("modelzoo/models/vit/configs/params_vit_tiny.yaml")
     assert yaml.safe_load(cli("new", "vit").out) == {

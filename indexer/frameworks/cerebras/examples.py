@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from indexer.frameworks.cerebras.layout import layouts_of, routes_to, runs_in
+from indexer.frameworks.cerebras.layout import layouts_of, registered, routes_to, runs_in
 from indexer.frameworks.cerebras.model_choice import choose_model
 from indexer.lock.index import Index
 from indexer.lock.records import PROCESSOR, Layout, Registration, Shape
@@ -42,6 +42,9 @@ def typical_run(index: Index, model: Registration, files: Mapping[str, bytes]) -
     runs = runs or list(_runs(index, model, files))
     if not runs:
         return None
+    # The two layouts have no section in common. Of equals, the newer comes first.
+    layout = max(layouts_of(index), key=lambda layout: sum(run.layout.key == layout.key for run in runs))
+    runs = [run for run in runs if run.layout.key == layout.key]
     processors = Counter(run.processor for run in runs)
     sections = Counter(section for run in runs for section in run.sections)
     usual = {section for section, number in sections.items() if 2 * number > len(runs)}
@@ -56,7 +59,7 @@ def typical_run(index: Index, model: Registration, files: Mapping[str, bytes]) -
 
 
 def _runs(index: Index, model: Registration, files: Mapping[str, bytes]) -> Iterator[ShippedRun]:
-    """Yield the runs in some files that train with one of a model's data processors."""
+    """Yield the runs in some files that train with a data processor which a model can use."""
     layouts = layouts_of(index)
     for path, data in sorted(files.items()):
         try:
@@ -68,9 +71,12 @@ def _runs(index: Index, model: Registration, files: Mapping[str, bytes]) -> Iter
             route, shape = next(routes_to(layout.shape, "processor"))
             training_data = sections.get(tuple(route))
             processor = training_data.get(shape.values[0]) if isinstance(training_data, dict) else None
-            if processor in model.references.get(PROCESSOR, ()):
-                named = choose_model(index, run, layout, path, None, is_named=False).model
-                is_for_the_model = named is not None and named.target == model.target
+            named = choose_model(index, run, layout, path, None, is_named=False).model
+            is_for_the_model = named is not None and named.target == model.target
+            # Only a table holds a model to the processors that it lists.
+            is_allowed = is_for_the_model and model.pinned is None
+            is_listed = processor in model.references.get(PROCESSOR, ())
+            if (is_listed or is_allowed) and registered(index, PROCESSOR, processor):
                 yield ShippedRun(path, layout, sections, is_for_the_model, str(processor))
 
 

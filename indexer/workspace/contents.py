@@ -6,7 +6,8 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 
 from indexer.workspace.cache import digest
 
-NOTEBOOK = ".ipynb"
+NOTEBOOK = (".ipynb", ".IPYNB")
+"""How the name of a notebook ends."""
 
 # What a search came to in one file. A search's results are a row of these, one for each file in order.
 _NOT_ASKED, _ABSENT, _PRESENT = b"-01"

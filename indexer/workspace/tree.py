@@ -17,7 +17,7 @@ MAX_FILE_BYTES = 2 * 2**20
 """A larger file is not parsed."""
 _MAX_READ_BYTES = 32 * MAX_FILE_BYTES
 """It is still searched, up to this size, to tell whether anything may have been lost with it."""
-READ_SUFFIXES = (".py", ".yaml", ".yml", ".toml", ".cfg", ".sh", ".md", NOTEBOOK)
+READ_SUFFIXES = (".py", ".yaml", ".yml", ".toml", ".cfg", ".sh", ".md", *NOTEBOOK)
 
 _NOT_PYTHON = b"?"
 

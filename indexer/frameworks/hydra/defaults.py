@@ -104,7 +104,7 @@ class _Chooser:
         self._result.layers = hydras + own
         # A config that we could not read may have the entry that an override is meant for.
         if not self._errors and all(layer.file or layer.name.startswith("hydra/") for layer in own):
-            self._require_all_used()
+            self._require_all_used(has_plugin=not all(layer.file for layer in hydras))
         return self._result
 
     def _expand(self, selection: Selection, *, is_primary: bool = False, is_late: bool = False) -> list[Layer]:
@@ -225,9 +225,10 @@ class _Chooser:
         self._deleted_keys.add(selection.key)
         return True
 
-    def _require_all_used(self) -> None:
+    def _require_all_used(self, *, has_plugin: bool) -> None:
+        """A launcher or a sweeper from a plug-in brings groups of its own, such as `hydra/sweeper/sampler`."""
         for key, entry in self._replacements.items():
-            if key not in self._used_keys:
+            if key not in self._used_keys and not (has_plugin and key.startswith("hydra/")):
                 problem = f"cannot override {key!r}, as no defaults list has it"
                 raise UnmatchedOverrideError(entry.place, problem, self._advice_for_unmatched(key), subject=key)
         for key, deletion in self._deletions.items():

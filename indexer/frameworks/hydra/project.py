@@ -73,6 +73,8 @@ class HydraProject:
         for stored in self._stored:
             if stored.script in other_scripts and basename(stored.script).removesuffix(".py") not in imported:
                 continue
+            if (stored.group or "").startswith("hydra/"):
+                continue  # a plug-in's, and those are taken as they come, whether installed or in the tree
             if stored.group is None or stored.name is None:
                 open_groups.add(stored.group)
                 continue

@@ -221,3 +221,10 @@ def test_a_search_path_starts_at_the_folder_that_the_app_is_run_from(cli, monkey
 def test_a_part_that_code_composes_alone_may_refer_to_the_whole(cli, monkeypatch):
     script = "import hydra\nwith hydra.initialize('conf/model', version_base=None):\n    hydra.compose('small')\n"
     judge(cli, monkeypatch, PROJECT, [("part.py", script), ("run.sh", "python part.py\n")], None)
+
+
+@pytest.mark.parametrize(("sweeper", "errors"), [("optuna", 0), ("basic", 1)])
+def test_a_plugin_may_bring_groups_of_its_own(cli, monkeypatch, sweeper, errors):
+    overrides = f"  - override hydra/sweeper: {sweeper}\n  - override hydra/sweeper/sampler: tpe\nsize"
+    lay_out(PROJECT, (PRIMARY, "size", overrides), ("run.sh", ""))
+    assert len(complaints(cli, monkeypatch)) == errors

@@ -12,13 +12,13 @@ from indexer.configs.tree import Place
 from indexer.constructors.catalogue import Catalogue, Registry
 from indexer.constructors.code import Code, CodeValue, External
 from indexer.constructors.uses import NO_REGISTRY, Answer, Certainty, Program, Use
-from indexer.installed.records import LibraryCall
 from indexer.lock.kinds import in_words
 from indexer.lookups.holders import key_of
 from indexer.lookups.records import ConfigFunctions, NameLookup, RegistryKey
 from indexer.lookups.search import LookupSearch
 from indexer.names.deferred import DeferredRegistration
 from indexer.names.dotted import DottedPaths
+from indexer.names.library_names import use_of_library
 from indexer.names.plug_ins import PlugIns
 from indexer.names.registrations import ZooRegistrations
 from indexer.names.unseen import UnseenRegistrations, other_versions
@@ -45,7 +45,7 @@ class NameResolver(Catalogue):
         self._registrations = registrations
         self._functions = functions
         self._installed_source = InstalledSource(zoo, self.scripts)
-        self._installed = zoo.reading.installed
+        self.installed = zoo.reading.installed
         self._plug_ins = PlugIns(zoo.reading, self.queries)
         self._dotted = DottedPaths(code, registrations)
         self._found: dict[Hashable, Answer] = {}
@@ -59,12 +59,12 @@ class NameResolver(Catalogue):
 
     def _start_libraries(self) -> None:
         """Read what the installed libraries register that the tree's code or configs may ask for names."""
-        has_started = self._installed.start_for_lookups()
+        has_started = self.installed.start_for_lookups()
         has_yaml = any(path.endswith((".yaml", ".yml")) for path in self.machine.library.tree.contents)
         for profile in self.machine.profiles if has_yaml else ():
-            for package in filter(self._installed.has, profile.libraries):
-                if package in self._installed.used_names:
-                    has_started |= self._installed.start(package)
+            for package in filter(self.installed.has, profile.libraries):
+                if package in self.installed.used_names:
+                    has_started |= self.installed.start(package)
         if has_started:
             self._zoo.reading.take_in()
 
@@ -79,7 +79,7 @@ class NameResolver(Catalogue):
             kinds_in_configs = {declared.kind for declared in profile.names}
             for registrar in profile.registrars:
                 registry_key = RegistryKey(registrar.registry, registrar.kind)
-                if registry_key.package in self._installed.surveys and registrar.kind in kinds_in_configs:
+                if registry_key.package in self.installed.surveys and registrar.kind in kinds_in_configs:
                     found.setdefault(registry_key, {})
         return dict(found)
 
@@ -100,7 +100,7 @@ class NameResolver(Catalogue):
         """Return the use that a name makes by way of a lookup. It is only possible if the code has a way out."""
         if lookup.library_call and not lookup.origin.is_derived:
             written = Use("", name, None, place, program, certainty=certainty)
-            return self._use_of_library(lookup, lookup.library_call, written)
+            return use_of_library(self, lookup, lookup.library_call, written)
         known = self.registered.get(lookup.registry_key, {})
         if name not in known and lookup.origin.is_derived:
             stem = name.partition(".")[0]  # what follows a dot is a tag, as in `net50.pretrained`
@@ -113,18 +113,6 @@ class NameResolver(Catalogue):
             certainty = Certainty.POSSIBLE
         registry, kind = lookup.registry_key
         return Use(registry, name, None, place, program, certainty=certainty, kind=kind)
-
-    def _use_of_library(self, lookup: NameLookup, call: LibraryCall, written: Use) -> Use:
-        """Return a use as a library's own lookup takes it: with its name as that is sought, and in which registry."""
-        reply = self._installed.ask(call, str(written.name))
-        if reply.verdict == "refused" and self.take_in_plug_ins(lookup.registry_key):
-            reply = self._installed.ask(call, str(written.name))
-        registry_key = RegistryKey(reply.registry, reply.kind) if reply.registry else lookup.registry_key
-        is_known = reply.name in self.registered.get(registry_key, {})
-        is_judged = reply.verdict == ("found" if is_known else "refused")
-        certainty = written.certainty if is_judged and lookup.fails_without(written.name) else Certainty.POSSIBLE
-        use = replace(written, registry=registry_key.registry, kind=registry_key.kind, certainty=certainty)
-        return _as_sought(use, reply.name, is_known=is_known)
 
     def take_in_plug_ins(self, registry_key: RegistryKey) -> bool:
         """Read the installed packages that add to a library's registries. Tell whether there were new ones."""
@@ -144,10 +132,10 @@ class NameResolver(Catalogue):
         code = relative(lookup.path, self._zoo.base) if lookup.path in self.machine.library.names else "library code"
         if not lookup.fails_without(use.name):
             reason, cause = Reason.NOT_FOLLOWED, f"what {code} does with a name that is not registered"
-        elif lookup.library_call and not lookup.origin.is_derived:
-            reason, cause = Reason.NOT_FOLLOWED, f"what {lookup.library_call.function.dotted} does with it"
         elif lookup.origin.is_derived:
             reason, cause = Reason.CHANGED_BY_CODE, code
+        elif lookup.library_call and self.installed.ask(lookup.library_call, str(use.name)).verdict != "refused":
+            reason, cause = Reason.NOT_FOLLOWED, f"what {lookup.library_call.function.dotted} does with it"
         else:
             reason, cause = Reason.NOT_FOLLOWED, f"whether it gets to {use.registry}"
         return Doubt(reason, use.place.location(), repr(str(use.name)), cause)
@@ -241,7 +229,7 @@ class NameResolver(Catalogue):
     def _not_loaded(self, registry_key: RegistryKey, name: str, program: Program) -> Answer:
         """Answer for a name that no module of the program registers as it is imported."""
         entries = self.registered[registry_key].get(name, ())
-        if not entries and self._installed.tagged_names(registry_key.registry, name.partition(".")[0]) is not None:
+        if not entries and self.installed.tagged_names(registry_key.registry, name.partition(".")[0]) is not None:
             return self._unknown(registry_key, name)  # no one else adds a tag to a library's name
         may_run, never_run = [], []
         for registration in self.unseen.deferred(registry_key):
@@ -272,7 +260,7 @@ class NameResolver(Catalogue):
         package = registry.partition(".")[0]
         known = self.machine.ledger.registries.get(registry)
         is_known_by_profile_only = known is None or (hiders == {registry} and not known.is_open)
-        if is_known_by_profile_only and hiders <= {registry} and package in self._installed.surveys:
+        if is_known_by_profile_only and hiders <= {registry} and package in self.installed.surveys:
             # Its library is installed, and cannot register a name whose first word it never writes.
             if not self._installed_source.may_make_name(package, re.split(r"[\W_]", name)[0]):
                 return None
@@ -311,9 +299,9 @@ class NameResolver(Catalogue):
 
     def _unknown(self, registry_key: RegistryKey, name: str) -> Answer:
         problem = f"{name!r} is not in {registry_key.registry}"
-        is_installed = registry_key.package in self._installed.surveys
+        is_installed = registry_key.package in self.installed.surveys
         if is_installed:
-            problem = f"{self._installed.label(registry_key.package)} has no {in_words(registry_key.kind)} {name!r}"
+            problem = f"{self.installed.label(registry_key.package)} has no {in_words(registry_key.kind)} {name!r}"
         elif len(self._kinds_of(registry_key.registry)) > 1:
             problem += f" as a {registry_key.kind}"
         answer = Answer("unknown", None, registry_key.registry, name, problem)
@@ -326,20 +314,12 @@ class NameResolver(Catalogue):
             return replace(answer, advice=f"{relative(path, self._zoo.base)} defines it, and does not register it")
         known = list(self.registered[registry_key])
         known += [registration.name for registration in self.unseen.deferred(registry_key) if registration.is_whole]
-        known += self._installed.tagged_names(registry_key.registry, name.partition(".")[0]) or ()
+        known += self.installed.tagged_names(registry_key.registry, name.partition(".")[0]) or ()
         has_namespaces = any("/" in other for other in known)  # a name that lacks its namespace is further off
         suggestion = suggest(name, known, 0.6 if has_namespaces else 0.7)
         if versions := other_versions(name, known):
             suggestion = Suggestion(name, tuple(versions))
         return replace(answer, advice=suggestion.question or "register it, or name another", suggestion=suggestion)
-
-
-def _as_sought(use: Use, sought: str, *, is_known: bool) -> Use:
-    """Return a use under the name that a library seeks for it. An unknown name stays as written, less any tag."""
-    if use.place and use.name.startswith(sought):
-        end_column = max(use.place.column, use.place.end_column - len(use.name) + len(sought))
-        return replace(use, name=sought, place=use.place._replace(end_column=end_column))
-    return replace(use, name=sought) if is_known else use
 
 
 def _delimited_words(name: str) -> str:

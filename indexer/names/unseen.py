@@ -117,8 +117,12 @@ class UnseenRegistrations:
 
 def other_versions(name: str, known: Iterable[str]) -> list[str]:
     """Return `Maze-v3` and `Maze-v2` for `Maze-v1`, the latest registered first."""
-    stem = _VERSION.sub("", name)
-    return [other for other in known if _VERSION.sub("", other) == stem and other != name][::-1]
+    stem = without_version(name)
+    return [other for other in known if without_version(other) == stem and other != name][::-1]
+
+
+def without_version(name: str) -> str:
+    return _VERSION.sub("", name)
 
 
 def differ_by_number(name: str, other: str) -> bool:

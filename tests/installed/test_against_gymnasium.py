@@ -31,3 +31,15 @@ def test_each_name_gets_the_verdict_that_gymnasium_gives_it(cli, gymnasium_site)
 
     assert {row["severity"] for row in found} == {"error"}
     assert [names[row["line"] - 2] for row in found] == list(filter(is_refused, names))
+
+
+def test_an_id_without_its_version_may_mean_one_that_a_function_registers(findings, gymnasium_site):
+    script = """
+        import gymnasium
+
+        if __name__ == "__main__":
+            gymnasium.register("Maze-v0", entry_point="maze:Maze")
+            gymnasium.make("Maze")
+    """
+    write({"train.py": script})
+    assert findings("--python", gymnasium_site) == []

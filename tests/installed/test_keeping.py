@@ -51,3 +51,9 @@ def test_the_librarys_names_stay_out_of_the_lockfile(names, site):
     write({"mine.py": "import barn\n\n@barn.register('mule')\nclass Mule: ...\nbarn.create('goat')"})
     assert names(".", "--python", site) == ["mule"]
     assert "sheep" not in Path("zoo-index.lock").read_text()
+
+
+def test_the_first_lookup_that_an_edit_adds_to_a_function_is_seen(check, site):
+    assert check({"train.py": "import barn\ndef main():\n    print(barn)"}) == []
+    assert len(check({"train.py": "import barn\ndef main():\n    print(barn.create('goatt'))"})) == 1
+    assert check({"train.py": "import barn\ndef main():\n    print(barn.create('goat'))"}) == []

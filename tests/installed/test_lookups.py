@@ -20,6 +20,7 @@ NO_GOATT = "barn 2.1 has no model 'goatt'; did you mean 'goat'?"
         ('barn.build({"type": "goatt"})', [f"error: {NO_GOATT}"]),
         ('barn.MODELS["goatt"]', [f"error: {NO_GOATT}"]),
         ('barn.find("goatt")', []),
+        ('barn.create("")', []),
     ],
 )
 def test_a_name_is_treated_as_the_library_treats_it(check, call, expected):
@@ -98,7 +99,7 @@ def test_a_name_that_the_project_registers_in_a_function_leaves_a_note(check):
 
         def main():
             barn.register("mule")(object)
-            barn.create("mule")
+            barn.create("MULE")
 
         main_entry = main
     """

@@ -12,7 +12,7 @@ from indexer.lookups.calls import CallFlow
 from indexer.lookups.expressions import ExpressionFlow, FlowContext
 from indexer.lookups.options import MAX_OPTIONS, Option, derived_from, lookups_in, origins_in
 from indexer.lookups.queries import text_of
-from indexer.lookups.records import KWARGS, UNKNOWN_ORIGIN, NameLookup, Origin
+from indexer.lookups.records import EACH, KWARGS, UNKNOWN_ORIGIN, NameLookup, Origin
 from indexer.lookups.symbols import Receiver
 from indexer.source import facts
 
@@ -45,6 +45,11 @@ def _options_of(parameter: facts.Parameter) -> list[Option]:
     if text_of(parameter.default) is None:
         return [Origin(parameter.name)]
     return [Origin(parameter.name), Origin(keys=(parameter.name,), literal=parameter.default, is_default=True)]
+
+
+def _is_beside(tested: Origin, name: Origin) -> bool:
+    """Tell whether a value lies in the same config as a name, and is neither that name nor a section around it."""
+    return tested.parameter == name.parameter and tested.keys != name.keys[: len(tested.keys)]
 
 
 class _StatementFlow:
@@ -81,7 +86,11 @@ class _StatementFlow:
                 is_only_way = len(arms) == 1 and bool(facts.final_raise(otherwise or following))
                 for arm in arms:
                     state.ways_out.note_condition(arm.test, raises=is_only_way or bool(facts.final_raise(arm.body)))
+                choosing = self._values_tested(arms) if len(arms) > 1 else []
+                earlier = len(state.lookups)
                 self._read_branches([*(arm.body for arm in arms), otherwise])
+                for lookup in state.lookups[earlier:]:
+                    lookup.is_one_of_several |= any(_is_beside(origin, lookup.origin) for origin in choosing)
             case facts.Loop(target, iterable, body, otherwise):
                 state.assign_each(target, iterable)
                 self._read_branches([[*body, *otherwise], []])
@@ -95,6 +104,14 @@ class _StatementFlow:
                 self.read(final)
             case facts.Import() if statement.name != "*":
                 state.variables[facts.bound_names(statement)[0]] = [statement]
+
+    def _values_tested(self, arms: Sequence[facts.Arm]) -> list[Origin]:
+        """Return the values of a config that the tests of an `if` and its `elif`s look at."""
+        origins: list[Origin] = []
+        for node in facts.walk([arm.test for arm in arms]):
+            if isinstance(node, facts.Name | facts.Attribute | facts.Subscript):
+                origins += origins_in(self._state.evaluate(node))
+        return [origin for origin in origins if origin.keys and origin.keys[-1] != EACH]
 
     def _read_protected(self, body: facts.Block, *, is_caught: bool) -> None:
         """Read the body of a `try` or a `with`. `is_caught` says that the code goes on after an error there."""

@@ -226,6 +226,19 @@ class CodeQueries:
                         found.append(CallSite(block, node.site, node))
         return found
 
+    def is_only_called_in_elif_chains(self, name: str) -> bool:
+        """Tell whether a function is called, and each time as one of the choices of an `if` with `elif`s."""
+        spellings = self.spellings(name)
+        calls: set[int] = set()
+        in_chains: set[int] = set()
+        for block in self.blocks_mentioning(spellings):
+            for node in block.nodes:
+                if isinstance(node, facts.Call) and last_name(node.function) in spellings:
+                    calls.add(id(node))
+                elif isinstance(node, facts.If) and len(node.arms) > 1:
+                    in_chains.update(map(id, facts.walk(node)))
+        return bool(calls) and calls <= in_chains
+
     def importers(self, package: str, among: Files = None) -> list[str]:
         """Return the files that import a package or anything in it. No file is parsed for this."""
         return [

@@ -104,6 +104,8 @@ class NameLookup:
     """The code has no other way to go for a name that the registry lacks."""
     is_soft: bool = False
     """Such a name gives None, as from `dict.get`, and so far nothing has failed on that None."""
+    is_one_of_several: bool = False
+    """Another value of the same config chooses between this lookup and other code, which may read the name too."""
     is_returned: bool = False
     """The function returns what was found."""
     exceptions: frozenset[str] = frozenset()

@@ -234,9 +234,11 @@ class ConfigNames:
         """Tell whether a string that is like no registered name may be read by other code than this lookup's."""
         if self._is_name(match):
             return False
-        if self._is_in_unchosen_component(match):
+        if match.lookup.is_one_of_several or self._is_in_unchosen_component(match):
             return True
         queries = self._resolver.queries
+        if any(map(queries.is_only_called_in_elif_chains, match.lookup.callers)):
+            return True
         key = match.keys[-1]
         if queries.branches_on(key, match.name):
             return True

@@ -1,5 +1,6 @@
 """`check` on YAML, JSON and TOML configs. Each verdict is held against running the project."""
 
+import pytest
 from small_zoos import BASICSR, DETECTRON, DIFFUSION, FAIRSEQ, HOME_GROWN, HYDRA, LAVIS, LIGHTNING, cases, judge
 
 OTTER, X2, FIRST, TIDE = "configs/otter.yaml", "options/x2.yml", "train_configs/first.yaml", "conf/model/tide.yaml"
@@ -195,3 +196,34 @@ def test_a_registry_of_the_projects_own(cli, monkeypatch, expected, edits):
 )
 def test_fairseq(cli, monkeypatch, expected, edits):
     judge(cli, monkeypatch, FAIRSEQ, edits, expected)
+
+
+CHOOSING = """
+def from_farm(config):
+    return MODELS[config["model"]["name"]]
+
+def build_by_maker(config):
+    if config["maker"] == "farm":
+        return LOOKUP
+    elif config["maker"] == "shop":
+        return print(config["model"]["name"])
+
+def main(path):"""
+
+
+@pytest.mark.parametrize("is_in_function", [False, True])
+@cases(
+    (None, ("configs/barn.yaml", "model:\n  name: barn", "maker: shop\nmodel:\n  name: kiosk")),
+    ("'bran' is not in", ("configs/barn.yaml", "model:\n  name: barn", "maker: farm\nmodel:\n  name: bran")),
+)
+def test_a_name_for_another_branch_than_the_registrys(cli, monkeypatch, is_in_function, expected, edits):
+    if is_in_function:
+        code = CHOOSING.replace("LOOKUP", "from_farm(config)")
+    else:
+        code = CHOOSING.replace("LOOKUP", 'make(config["model"])').replace('MODELS[config["model"]["name"]]', "None")
+    choosing = [
+        ("train.py", 'make(config["model"])', "build_by_maker(config)"),
+        ("train.py", "\ndef main(path):", code),
+        ("run.sh", "python train.py configs/barn.yaml\n"),
+    ]
+    judge(cli, monkeypatch, HOME_GROWN, [*choosing, *edits], expected)

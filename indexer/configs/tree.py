@@ -124,8 +124,6 @@ ConfigValue: TypeAlias = (
     Scalar | Table | list["ConfigValue"] | tuple["ConfigValue", ...] | Imported | Unknown | ProgramObject
 )
 """All that a config can hold."""
-Value = Any
-"""A `ConfigValue`, in code that does not yet narrow it."""
 ValueT = TypeVar("ValueT")
 CONTAINERS = (Table, list, tuple)
 """Test for these by `type(value) in CONTAINERS`. A named tuple of ours, such as a `Place`, is no container."""

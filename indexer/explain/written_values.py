@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterator
 from indexer.configs import formats
 from indexer.configs.documents import Documents
 from indexer.configs.loading import LoadedConfig
-from indexer.configs.tree import Place, Table, Value, children, to_json
+from indexer.configs.tree import ConfigValue, Place, Table, children, to_json
 from indexer.frameworks import all_frameworks
 from indexer.frameworks.openmmlab.files import find_configs
 from indexer.pipeline.configs import file_access
@@ -61,7 +61,9 @@ class WrittenValues:
         return self._documents.load(path)
 
 
-def _entries(value: Value, keys: tuple[Hashable, ...]) -> Iterator[tuple[tuple[Hashable, ...], Value, Place]]:
+def _entries(
+    value: ConfigValue, keys: tuple[Hashable, ...]
+) -> Iterator[tuple[tuple[Hashable, ...], ConfigValue, Place]]:
     """Yield each key that a file wrote, at any depth: the keys that lead to it, its value and its place."""
     if type(value) is Table:
         for key, child in value.items():

@@ -232,12 +232,12 @@ class ConfigNames:
 
     def _may_be_for_other_code(self, match: KeyMatch) -> bool:
         """Tell whether a string that is like no registered name may be read by other code than this lookup's."""
-        if self._is_name(match):
-            return False
-        if match.lookup.is_one_of_several or self._is_in_unchosen_component(match):
-            return True
         queries = self._resolver.queries
-        if any(map(queries.is_only_called_in_elif_chains, match.lookup.callers)):
+        if self._is_registered(match):
+            return False
+        if self._is_name(match):  # a slip, unless it names a package that the code imports
+            return bool(queries.importers(match.name.lower())) and self._is_one_of_several(match.lookup)
+        if self._is_one_of_several(match.lookup) or self._is_in_unchosen_component(match):
             return True
         key = match.keys[-1]
         if queries.branches_on(key, match.name):
@@ -248,6 +248,11 @@ class ConfigNames:
         project = project_of(self._library, definition)
         neighbours = [path for path in queries.files if is_within(path, project)]
         return queries.gets_attribute_named_by(key, among=neighbours) is not None
+
+    def _is_one_of_several(self, lookup: NameLookup) -> bool:
+        """Tell whether an `if` with `elif`s chooses between a lookup, or its function, and other code."""
+        queries = self._resolver.queries
+        return lookup.is_one_of_several or any(map(queries.is_only_called_in_elif_chains, lookup.callers))
 
     def _is_in_unchosen_component(self, match: KeyMatch) -> bool:
         """Tell whether the lookup is in the code of a registered component, which this config does not choose."""

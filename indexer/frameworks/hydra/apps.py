@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from posixpath import dirname
 
-from indexer.configs.tree import UNKNOWN, ConfigError, Place, Table, Text, Value
+from indexer.configs.tree import UNKNOWN, ConfigError, ConfigValue, Place, Table, Text
 from indexer.frameworks.hydra.code_values import CodeValues
 from indexer.frameworks.hydra.files import ConfigFile, split_defaults
 from indexer.frameworks.hydra.search_path import SUFFIX
@@ -40,7 +40,7 @@ class App:
     place: Place
     folders: tuple[str, ...] | None
     """Its config folder, if it names one. None if we cannot tell which."""
-    config_name: Value
+    config_name: ConfigValue
     """The name of its primary config. None or `UNKNOWN` if that is given only when it runs."""
     is_legacy: bool
     """Its `version_base` is absent or below 1.2."""
@@ -108,7 +108,7 @@ class AppFinder:
             apps.append(App(site.path, place, folders, sure_name, is_legacy, overrides=overrides))
         return apps
 
-    def _value(self, block: CodeBlock, arguments: dict[str | None, facts.Expression], parameter: str) -> Value:
+    def _value(self, block: CodeBlock, arguments: dict[str | None, facts.Expression], parameter: str) -> ConfigValue:
         if parameter in arguments:
             return self._values.value(block, arguments[parameter])
         return UNKNOWN if None in arguments else None
@@ -169,7 +169,7 @@ def _is_decorated_by(block: CodeBlock, call: facts.Call) -> bool:
     return bool(decorators) and decorators[-1].value == call
 
 
-def _as_file(site: CallSite, node: Value, package: Value) -> ConfigFile:
+def _as_file(site: CallSite, node: ConfigValue, package: ConfigValue) -> ConfigFile:
     place = site.place()
     if isinstance(node, Table | list) and (package is None or isinstance(package, str)):
         try:

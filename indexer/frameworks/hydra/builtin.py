@@ -1,6 +1,6 @@
 """Hydra's own configs: the groups that every app has, and the keys of its `hydra` section."""
 
-from indexer.configs.tree import UNKNOWN, Place, Table, Value
+from indexer.configs.tree import UNKNOWN, ConfigValue, Place, Table
 from indexer.frameworks.hydra.files import ConfigFile, DefaultsEntry
 from indexer.frameworks.hydra.structured import Schema, Structured
 
@@ -21,7 +21,7 @@ _OPTIONS = {
 """The first option of each group is the one that is chosen."""
 
 
-def _section(name: str, keys: str, **sections: Value) -> Structured:
+def _section(name: str, keys: str, **sections: ConfigValue) -> Structured:
     """The values are left unknown: they differ between versions, and nothing that we check depends on them."""
     section = Structured(Schema(name, {}))
     section.update(dict.fromkeys(keys.split(), UNKNOWN))

@@ -1,6 +1,6 @@
 """Reads the values that code gives to Hydra, dataclasses among them, as config trees."""
 
-from indexer.configs.tree import MAX_DEPTH, UNKNOWN, Place, Table, Value, text_at
+from indexer.configs.tree import MAX_DEPTH, UNKNOWN, ConfigValue, Place, Table, text_at
 from indexer.frameworks.hydra.structured import (
     ANY_TYPE,
     MISSING,
@@ -34,7 +34,7 @@ class CodeValues:
         self._nodes: dict[values.Class, Structured | None] = {}
         self._depth = 0
 
-    def value(self, block: CodeBlock, expression: facts.Expression, scope: values.Scope | None = None) -> Value:
+    def value(self, block: CodeBlock, expression: facts.Expression, scope: values.Scope | None = None) -> ConfigValue:
         """Return what an expression gives a config. `scope` is that of the class in whose body it stands."""
         if self._depth > MAX_DEPTH:  # variables may be defined by each other
             return UNKNOWN
@@ -46,7 +46,7 @@ class CodeValues:
 
     def path(self, block: CodeBlock, expression: facts.Expression) -> str | None:
         """Return the text of a path, which may be made with `os.path` or `pathlib`, or None if it cannot be told."""
-        found = self.value(block, expression)
+        found: object = self.value(block, expression)
         if not isinstance(found, str):
             found = self._evaluate(block, facts.Call(facts.Name("str"), [expression], [], -1), None)
         if not isinstance(found, str):
@@ -55,7 +55,7 @@ class CodeValues:
             return in_snapshot(self._machine.library, found, near=block.path)
         return found
 
-    def _value(self, block: CodeBlock, expression: facts.Expression, scope: values.Scope | None) -> Value:
+    def _value(self, block: CodeBlock, expression: facts.Expression, scope: values.Scope | None) -> ConfigValue:
         match expression:
             case facts.Constant(str(text), site):
                 return text_at(text, Evidence(block, site).place())
@@ -100,7 +100,7 @@ class CodeValues:
                 table.is_open = True
         return table
 
-    def _call(self, block: CodeBlock, call: facts.Call, scope: values.Scope | None) -> Value:
+    def _call(self, block: CodeBlock, call: facts.Call, scope: values.Scope | None) -> ConfigValue:
         names = self._queries.symbols.dotted_names(block, call.function)
         if "dataclasses.field" in names:
             return self._field_default(block, call, scope)
@@ -122,7 +122,7 @@ class CodeValues:
             made.put(name, value, given.places[name])
         return made
 
-    def _field_default(self, block: CodeBlock, call: facts.Call, scope: values.Scope | None) -> Value:
+    def _field_default(self, block: CodeBlock, call: facts.Call, scope: values.Scope | None) -> ConfigValue:
         for keyword in call.keywords:
             if keyword.name == "default":
                 return self.value(block, keyword.value, scope)
@@ -141,7 +141,7 @@ class CodeValues:
                 scope = self._machine.import_file(block.path).scope
         return self._machine.final(values.Deferred(expression, scope))
 
-    def _from_interpreter(self, value: values.Value) -> Value:
+    def _from_interpreter(self, value: values.Value) -> ConfigValue:
         if value is None or isinstance(value, str | int | float):
             return value
         value = primary(value)

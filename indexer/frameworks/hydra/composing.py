@@ -4,14 +4,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from indexer.configs import formats
-from indexer.configs.tree import ConfigError, Place, Table, Value, deep_copy, is_within_limits, tables
+from indexer.configs.tree import ConfigError, ConfigValue, Place, Table, deep_copy, is_within_limits, tables
 from indexer.frameworks.hydra.defaults import DefaultsList, Layer, build_defaults
 from indexer.frameworks.hydra.errors import CompositionError
 from indexer.frameworks.hydra.files import ConfigFile, DefaultsEntry, require_loadable
 from indexer.frameworks.hydra.merging import ConfigBuilder
 from indexer.frameworks.hydra.overrides import Override, Sweep
 from indexer.frameworks.hydra.search_path import SearchPath
-from indexer.frameworks.hydra.structured import without_schemas
+from indexer.frameworks.hydra.structured import table_without_schemas, without_schemas
 
 FolderFinder = Callable[[str], str | None]
 """Gives the folder that an item of `hydra.searchpath` stands for, or None if we cannot tell."""
@@ -32,7 +32,7 @@ class Primary:
 class Composition:
     values: Table
     """What the program gets."""
-    hydra_settings: Value
+    hydra_settings: ConfigValue
     """The `hydra` section, which the program does not see."""
     defaults: DefaultsList
     search_path: SearchPath
@@ -82,7 +82,7 @@ def compose(primary: Primary, overrides: Sequence[Override], errors: list[Config
     values = Table.copy(builder.root)
     hydra_settings = values.pop("hydra", None)
     if search_path.store.configs:
-        values = without_schemas(values)
+        values = table_without_schemas(values)
     if not is_within_limits([values]):
         raise CompositionError(primary.place, formats.TOO_LARGE, subject=name)
     return Composition(values, without_schemas(hydra_settings), defaults, search_path)
@@ -94,8 +94,7 @@ def merge_files(layers: Sequence[Layer]) -> Table:
     for layer in layers:
         if layer.file:
             builder.merge(_in_package(layer.file.values, layer))
-    values: Table = without_schemas(builder.root)
-    return values
+    return table_without_schemas(builder.root)
 
 
 def chooses_option(search_path: SearchPath, override: Override) -> bool:
@@ -112,7 +111,7 @@ def full_search_path(primary: Primary, overrides: Sequence[Override] = ()) -> Se
     file = primary.search_path.load(primary.name) if primary.name else None
     if file and not isinstance(file.values, Table):
         raise CompositionError(file.place, "a primary config must be a mapping", subject=str(primary.name))
-    added = _added_search_path(file.values) if file else None
+    added: object = _added_search_path(file.values) if file else None
     place = file.place if file else primary.place
     for override in reversed(overrides):
         if override.key == "hydra.searchpath":
@@ -121,7 +120,7 @@ def full_search_path(primary: Primary, overrides: Sequence[Override] = ()) -> Se
         return primary.search_path
     if not isinstance(added, list) or not all(isinstance(item, str) for item in added):
         raise CompositionError(place, "hydra.searchpath must be a list of texts", subject="hydra.searchpath")
-    folders = [primary.find_folder(item) for item in added]
+    folders = [primary.find_folder(str(item)) for item in added]
     return replace(
         primary.search_path,
         folders=[*primary.search_path.folders, *filter(None, folders)],
@@ -129,12 +128,12 @@ def full_search_path(primary: Primary, overrides: Sequence[Override] = ()) -> Se
     )
 
 
-def _added_search_path(values: Value) -> Value:
+def _added_search_path(values: ConfigValue) -> ConfigValue:
     settings = values.get("hydra") if isinstance(values, Table) else None
     return settings.get("searchpath") if isinstance(settings, Table) else None
 
 
-def _layer_values(search_path: SearchPath, layer: Layer, *, is_primary: bool) -> Value:
+def _layer_values(search_path: SearchPath, layer: Layer, *, is_primary: bool) -> ConfigValue:
     if layer.file is None:
         unread = Table()
         unread.is_open = True
@@ -160,7 +159,7 @@ def _layer_values(search_path: SearchPath, layer: Layer, *, is_primary: bool) ->
     return builder.root
 
 
-def _in_package(values: Value, layer: Layer) -> Table:
+def _in_package(values: ConfigValue, layer: Layer) -> Table:
     if not layer.package and not isinstance(values, Table):
         problem = f"{layer.name!r} is a list, and cannot be merged into the top of the config"
         raise CompositionError(layer.place, problem, subject=layer.name)
@@ -168,5 +167,5 @@ def _in_package(values: Value, layer: Layer) -> Table:
         outer = Table(layer.place)
         outer.put(key, values, layer.place)
         values = outer
-    table: Table = values
-    return table
+    assert isinstance(values, Table)
+    return values

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from indexer.configs import formats
-from indexer.configs.tree import UNKNOWN, ConfigError, Place, Table, Unknown, Value, children
+from indexer.configs.tree import UNKNOWN, ConfigError, ConfigValue, Place, Table, Unknown, children
 from indexer.frameworks.hydra.errors import CompositionError
 from indexer.frameworks.hydra.interpolation import MalformedInterpolationError, is_interpolated, parse_template
 
@@ -40,7 +40,7 @@ class ConfigFile:
     """A YAML file, or a node that code has stored under a file's name."""
 
     place: Place
-    values: Table | list[Value]
+    values: Table | list[ConfigValue]
     """Without the defaults list."""
     package: str | None = None
     defaults: tuple[DefaultsEntry, ...] = ()
@@ -51,7 +51,7 @@ class ConfigFile:
         return ConfigFile(place, Table(), defaults=(DefaultsEntry(place, None, UNKNOWN),))
 
 
-def read_values(path: str, data: bytes) -> Table | list[Value]:
+def read_values(path: str, data: bytes) -> Table | list[ConfigValue]:
     """Return what `OmegaConf.load` gives. Raises ConfigError."""
     values = formats.read_strict_yaml(path, data, _omegaconf_type)
     if values is None:
@@ -72,7 +72,7 @@ def _omegaconf_type(written: str, yaml_type: str) -> str:
     return "float" if yaml_type == "str" and _NUMBER.fullmatch(written) else yaml_type
 
 
-def require_loadable(value: Value, place: Place) -> None:
+def require_loadable(value: ConfigValue, place: Place) -> None:
     """Refuse what is sound YAML, and still cannot be put into an OmegaConf config."""
     if is_interpolated(value):
         try:
@@ -115,7 +115,9 @@ def header_package(path: str, data: bytes) -> str | None:
     return package
 
 
-def split_defaults(place: Place, values: Table | list[Value], package: str | None, *, is_legacy: bool) -> ConfigFile:
+def split_defaults(
+    place: Place, values: Table | list[ConfigValue], package: str | None, *, is_legacy: bool
+) -> ConfigFile:
     if not isinstance(values, Table) or "defaults" not in values:
         return ConfigFile(place, values, package)
     list_place = values.places.get("defaults", place)
@@ -128,7 +130,7 @@ def split_defaults(place: Place, values: Table | list[Value], package: str | Non
     return ConfigFile(place, values.without("defaults"), package, tuple(entries))
 
 
-def _entry(item: Value, list_place: Place, is_legacy: bool) -> DefaultsEntry:
+def _entry(item: ConfigValue, list_place: Place, is_legacy: bool) -> DefaultsEntry:
     place = getattr(item, "place", None) or list_place
     if isinstance(item, Unknown):
         return DefaultsEntry(place, None, item)
@@ -154,11 +156,11 @@ def _entry(item: Value, list_place: Place, is_legacy: bool) -> DefaultsEntry:
     return DefaultsEntry(place, group, as_choice(chosen, group, place), package, is_optional, "override" in keywords)
 
 
-def as_choice(chosen: Value, group: str, place: Place) -> Choice:
+def as_choice(chosen: object, group: str, place: Place) -> Choice:
     if chosen is None or isinstance(chosen, str | Unknown):
         return chosen
     if isinstance(chosen, list) and all(isinstance(option, str) for option in chosen):
-        return tuple(chosen)
+        return tuple(option for option in chosen if isinstance(option, str))
     problem = f"the option of {group!r} must be a name or a list of names"
     raise CompositionError(place, problem, "quote it if it is a name", subject=group)
 

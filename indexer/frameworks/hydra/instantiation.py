@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from dataclasses import replace
 
-from indexer.configs.tree import UNKNOWN, Place, Table, Value
+from indexer.configs.tree import UNKNOWN, ConfigValue, Place, Table
 from indexer.constructors.checker import Checker
 from indexer.constructors.uses import NO_REGISTRY, Fault, Program, Use, UseEvent
 from indexer.frameworks.hydra.interpolation import is_interpolated
@@ -58,7 +58,7 @@ class InstantiationCheck:
                 seen.update([place, (place, keys)])
                 yield (place.file if files == {place.file} else trial.head), event
 
-    def events_of_leftovers(self, values: Value) -> Iterator[UseEvent]:
+    def events_of_leftovers(self, values: ConfigValue) -> Iterator[UseEvent]:
         """Yield the events of the targets in a file that no composition has, since it fails or replaces them."""
         for node in self._targets.nodes(values):
             if node.target.place not in self._by_target and (event := node_event(self._targets, node)):

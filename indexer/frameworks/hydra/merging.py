@@ -4,12 +4,12 @@ What is merged in is shared and never changed. A mapping is copied just before s
 composition costs only as much as its files overlap.
 """
 
-from typing import Literal
+from typing import Any, Literal
 
-from indexer.configs.tree import Place, Table, Unknown, Value
+from indexer.configs.tree import UNKNOWN, ConfigValue, Place, Table, Unknown
 from indexer.frameworks.hydra.errors import ClashError, CompositionError
 from indexer.frameworks.hydra.interpolation import is_interpolated
-from indexer.frameworks.hydra.overrides import Override
+from indexer.frameworks.hydra.overrides import Override, Sweep
 from indexer.frameworks.hydra.resolving import InterpolationError, KeyPath, Located, Resolver, spell
 from indexer.frameworks.hydra.structured import (
     FieldType,
@@ -24,6 +24,8 @@ from indexer.plumbing.findings import suggest
 
 NewKeys = Literal["refused", "unless-dataclass", "allowed"]
 """Whether a mapping takes keys that it does not have yet."""
+_Container = Any
+"""A `Table` or a list. Which keys it takes depends on which it is, and no type can say that."""
 _NOWHERE = Place("")
 _TYPE_NAMES = {"int": "an int", "float": "a float", "bool": "a bool", "str": "text"}
 
@@ -72,7 +74,9 @@ class ConfigBuilder:
                 _require_room(target, (*path, key), place, new_keys)
             target.put(key, self._typed(value, type_of(target, key), (*path, key), place), place)
 
-    def _merge_value(self, target: Table, value: Value, path: KeyPath, place: Place | None, new_keys: NewKeys) -> None:
+    def _merge_value(
+        self, target: Table, value: ConfigValue, path: KeyPath, place: Place | None, new_keys: NewKeys
+    ) -> None:
         key = path[-1]
         if is_interpolated(target[key]) and (isinstance(value, Table | list) or is_missing(value)):
             target[key] = self._container_behind(target[key], path)
@@ -90,7 +94,7 @@ class ConfigBuilder:
             value.is_open = True
         target.put(key, self._typed(value, type_of(target, key), path, place), place)
 
-    def _container_behind(self, text: str, path: KeyPath) -> Value:
+    def _container_behind(self, text: str, path: KeyPath) -> ConfigValue:
         """Return the mapping or list that `${other}` stands for at this moment, or else the text as it is."""
         try:
             found = Resolver(self.root).resolve(Located(text, path)).value
@@ -98,7 +102,7 @@ class ConfigBuilder:
             return text
         return found if isinstance(found, Table | list) else text
 
-    def _typed(self, value: Value, wanted: FieldType, path: KeyPath, place: Place | None) -> Value:
+    def _typed(self, value: ConfigValue, wanted: FieldType, path: KeyPath, place: Place | None) -> ConfigValue:
         """Return a value as a field of a dataclass holds it."""
         try:
             value = converted(value, wanted)
@@ -130,7 +134,7 @@ class ConfigBuilder:
             return False
         if not isinstance(found.value, Unknown):
             return True
-        written: Value = self.root
+        written: ConfigValue = self.root
         for key in keys:
             written = written.get(key) if isinstance(written, Table) else None
         return is_interpolated(written)
@@ -149,7 +153,7 @@ class ConfigBuilder:
             raise override.refused(f"a field of {parent.value.schema.name} cannot be deleted")
         if isinstance(parent.value, Table):
             self.root = self.root.copy()
-            container: Value = self.root
+            container: _Container = self.root
             for key in parent.path:
                 container[key] = container[key].copy()
                 container = container[key]
@@ -158,7 +162,7 @@ class ConfigBuilder:
     def _update(self, override: Override, keys: list[str]) -> None:
         new_keys: NewKeys = "refused" if override.action == "set" else "allowed"
         self.root = self.root.copy()
-        container: Value = self.root
+        container: _Container = self.root
         path: KeyPath = ()
         for written in keys[:-1]:
             if isinstance(container, Table) and container.is_open:
@@ -170,9 +174,9 @@ class ConfigBuilder:
         path = (*path, _key_in(container, keys[-1], path, override.place))
         self._set(container, override, path, new_keys)
 
-    def _set(self, container: Value, override: Override, path: KeyPath, new_keys: NewKeys) -> None:
+    def _set(self, container: _Container, override: Override, path: KeyPath, new_keys: NewKeys) -> None:
         key = path[-1]
-        value = override.value
+        value = UNKNOWN if isinstance(override.value, Sweep) else override.value
         if isinstance(container, Table) and key not in container:
             _require_room(container, path, override.place, new_keys)
         earlier = container.get(key) if isinstance(container, Table) else container[key]
@@ -194,7 +198,7 @@ def _writable(target: Table, source: Table) -> Table:
     return target.copy()
 
 
-def _writable_child(container: Value, path: KeyPath, place: Place, new_keys: NewKeys) -> Value:
+def _writable_child(container: _Container, path: KeyPath, place: Place, new_keys: NewKeys) -> _Container:
     """Return a copy of what lies under a key on an override's way. What is no container makes way for a mapping."""
     key = path[-1]
     if isinstance(container, Table) and key not in container:
@@ -209,7 +213,7 @@ def _writable_child(container: Value, path: KeyPath, place: Place, new_keys: New
     return container[key]
 
 
-def _key_in(container: Value, written: str, path: KeyPath, place: Place) -> str | int:
+def _key_in(container: _Container, written: str, path: KeyPath, place: Place) -> str | int:
     if not isinstance(container, list):
         return written
     if not written.isdecimal() or int(written) >= len(container):
@@ -236,13 +240,13 @@ def _require_room(table: Table, path: KeyPath, place: Place | None, new_keys: Ne
     )
 
 
-def _require_same_container(earlier: Value, later: Value, path: KeyPath, place: Place | None) -> None:
+def _require_same_container(earlier: ConfigValue, later: ConfigValue, path: KeyPath, place: Place | None) -> None:
     if isinstance(earlier, Table) != isinstance(later, Table):
         problem = f"{spell(path)!r} is {_kind_of(earlier)}, and {_kind_of(later)} cannot be merged into it"
         raise ClashError(place or _NOWHERE, problem, subject=spell(path), rule="wrong-type")
 
 
-def _kind_of(value: Value) -> str:
+def _kind_of(value: ConfigValue) -> str:
     if isinstance(value, Table):
         return "a mapping"
     return "a list" if isinstance(value, list) else repr(value)

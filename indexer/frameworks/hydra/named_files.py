@@ -73,7 +73,8 @@ def load_run(
 def _resolved(values: Table, path: str) -> Table:
     """Return a config with its interpolations filled in. One that fails only if it is read stays as it is written."""
     try:
-        resolved: Table = Resolver(values).resolve_deeply(Located(values, ()), [])
+        resolved = Resolver(values).resolve_deeply(Located(values, ()), [])
     except InterpolationError as error:
         raise CompositionError(Place(path), error.problem, subject=spell(error.wanted)) from None
+    assert isinstance(resolved, Table)
     return resolved

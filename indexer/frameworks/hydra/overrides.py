@@ -1,10 +1,11 @@
 """Parses a word of Hydra's command line: `[+|++|~]key[@package][=value]`."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
-from indexer.configs.tree import MAX_DEPTH, UNKNOWN, Place, Table, Unknown, Value, text_at
+from indexer.configs.tree import MAX_DEPTH, UNKNOWN, ConfigValue, Place, Scalar, Table, Unknown, text_at
 from indexer.frameworks.hydra.errors import CompositionError
 from indexer.plumbing.errors import did_you_mean
 from indexer.plumbing.findings import Suggestion
@@ -34,7 +35,7 @@ _FUNCTION = re.compile(rf"({_NAME})[ \t]*\(")
 _ARGUMENT_NAME = re.compile(rf"[ \t]*({_NAME})[ \t]*=")
 _BLANKS = re.compile(r"[ \t]*")
 
-_CASTS = {"int": int, "float": float, "str": str, "bool": bool}
+_CASTS: dict[str, Callable[..., Scalar]] = {"int": int, "float": float, "str": str, "bool": bool}
 _SWEEPS = ("choice", "range", "interval", "glob", "tag")
 _ORDERINGS = ("sort", "shuffle")
 
@@ -43,7 +44,7 @@ _ORDERINGS = ("sort", "shuffle")
 class Sweep:
     """`a,b` or `range(3)`: one run for each value. There are no `choices` where they are not written out."""
 
-    choices: tuple[Value, ...] = ()
+    choices: tuple["ConfigValue | Sweep", ...] = ()
 
 
 @dataclass(frozen=True)
@@ -53,8 +54,8 @@ class Override:
     action: Action
     key: str
     package: str | None
-    value: Value
-    """A `Sweep`, or what a config can hold. It is None for `~key`, as for `key=null`."""
+    value: ConfigValue | Sweep
+    """It is None for `~key`, as for `key=null`."""
 
     @property
     def choice_key(self) -> str:
@@ -81,7 +82,7 @@ def parse_override(word: str, place: Place) -> Override:
     return Override(word, place, _ACTIONS[prefix], key, package, value)
 
 
-def read_scalar(written: str) -> Value:
+def read_scalar(written: str) -> Scalar:
     """Return what unquoted text stands for. This is not YAML: `yes` and `010` are text."""
     if written.lower() in _WORDS:
         return _WORDS[written.lower()]
@@ -99,7 +100,7 @@ class _ValueParser:
         self._position = start
         self._place = place
 
-    def whole(self) -> Value:
+    def whole(self) -> ConfigValue | Sweep:
         if not self._word[self._position :].strip(" \t"):
             return text_at("", self._place)
         elements = [self._element(0)]
@@ -139,11 +140,11 @@ class _ValueParser:
             raise self._unexpected()
         return False
 
-    def _element(self, depth: int) -> Value:
+    def _element(self, depth: int) -> ConfigValue | Sweep:
         if depth > MAX_DEPTH:
             raise self._error(f"it is nested deeper than the limit of {MAX_DEPTH} levels")
         if self._take("["):
-            items: list[Value] = []
+            items: list[ConfigValue] = []
             while not self._is_finished("]", is_first=not items):
                 items.append(self._inner_element(depth))
             return items
@@ -156,11 +157,11 @@ class _ValueParser:
             return self._call(function[1], depth)
         return self._scalar(_UNQUOTED)
 
-    def _inner_element(self, depth: int) -> Value:
+    def _inner_element(self, depth: int) -> ConfigValue:
         element = self._element(depth + 1)
         return UNKNOWN if isinstance(element, Sweep) else element
 
-    def _scalar(self, pattern: re.Pattern[str]) -> Value:
+    def _scalar(self, pattern: re.Pattern[str]) -> Scalar:
         self._match(_BLANKS)
         match = self._match(pattern)
         if not match:
@@ -178,9 +179,9 @@ class _ValueParser:
             table.put(key, self._inner_element(depth), self._place)
         return table
 
-    def _call(self, name: str, depth: int) -> Value:
-        arguments: list[Value] = []
-        keywords: dict[str, Value] = {}
+    def _call(self, name: str, depth: int) -> ConfigValue | Sweep:
+        arguments: list[ConfigValue | Sweep] = []
+        keywords: dict[str, ConfigValue | Sweep] = {}
         while not self._is_finished(")", is_first=not arguments and not keywords):
             if keyword := self._match(_ARGUMENT_NAME):
                 keywords[keyword[1]] = self._element(depth + 1)
@@ -208,7 +209,7 @@ def _without_quotes(quoted: str) -> str:
     return re.sub(rf"(\\+){quote}", lambda match: "\\" * (len(match[1]) // 2) + quote, quoted[1:])[:-1]
 
 
-def _cast(name: str, value: Value) -> Value:
+def _cast(name: str, value: ConfigValue) -> ConfigValue:
     if isinstance(value, list):
         return [_cast(name, item) for item in value]
     if isinstance(value, Table | Unknown):

@@ -26,6 +26,7 @@ class ReferenceCheck:
         self._failed: dict[Place, tuple[Trial, Located, InterpolationError]] = {}
         for trial in survey.sound_trials:
             for located, error in _outcomes(trial):
+                assert isinstance(located.value, Text)
                 place = located.value.place
                 if error is None:
                     self.resolved.add(place)
@@ -46,7 +47,8 @@ class ReferenceCheck:
                     yield trial.head, event
 
     def _judge(self, trial: Trial, located: Located, error: InterpolationError) -> Iterator[UseEvent]:
-        text: Text = located.value
+        text = located.value
+        assert isinstance(text, Text)
         is_read = self._targets.is_built(HYDRA, [str(key) for key in located.path])
         certainty = Certainty.SURE if is_read and not trial.is_guess else Certainty.LIKELY
         if error.failure == "absent":

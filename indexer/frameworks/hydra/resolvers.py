@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import cached_property
 
-from indexer.configs.tree import Text, Value
+from indexer.configs.tree import ConfigValue, Text
 from indexer.constructors.uses import Fault, UseEvent
 from indexer.frameworks.hydra.interpolation import is_interpolated, parse_template, resolver_calls
 from indexer.frameworks.hydra.project import HydraProject
@@ -46,7 +46,7 @@ class ResolverCheck:
         statements = (statement for path in queries.files for statement in queries.import_statements(path))
         return any(not each.level and each.module.partition(".")[0] not in harmless for each in statements)
 
-    def events(self, values: Value, *, only_misspellings: bool = False) -> Iterator[UseEvent]:
+    def events(self, values: ConfigValue, *, only_misspellings: bool = False) -> Iterator[UseEvent]:
         """Yield the events of one file. `only_misspellings` is for one that OmegaConf may never read."""
         for text, _ in leaves(values):
             if isinstance(text, Text) and is_interpolated(text):

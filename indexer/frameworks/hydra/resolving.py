@@ -3,7 +3,18 @@
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from indexer.configs.tree import MAX_BYTES, MAX_DEPTH, MAX_VALUES, UNKNOWN, Table, Unknown, Value, text_at, to_json
+from indexer.configs.tree import (
+    MAX_BYTES,
+    MAX_DEPTH,
+    MAX_VALUES,
+    UNKNOWN,
+    ConfigValue,
+    Table,
+    Text,
+    Unknown,
+    text_at,
+    to_json,
+)
 from indexer.frameworks.hydra.interpolation import (
     KeyReference,
     MalformedInterpolationError,
@@ -28,7 +39,7 @@ def spell(path: Sequence[object]) -> str:
 class Located(NamedTuple):
     """A value with its own path, against which the relative interpolations inside it count."""
 
-    value: Value
+    value: ConfigValue
     path: KeyPath
 
 
@@ -104,7 +115,7 @@ class Resolver:
             self._in_progress.pop()
         return self._resolved[located.path]
 
-    def resolve_deeply(self, located: Located, errors: list[InterpolationError], depth: int = 0) -> Value:
+    def resolve_deeply(self, located: Located, errors: list[InterpolationError], depth: int = 0) -> ConfigValue:
         """Return a value with all that is known filled in. What fails stays as written, and is added to `errors`."""
         self._room -= 1
         if self._room < 0 or depth > MAX_DEPTH:
@@ -124,7 +135,7 @@ class Resolver:
             return table
         if isinstance(value, Unknown):
             return located.value
-        if type(value) is str and hasattr(located.value, "place"):
+        if type(value) is str and isinstance(located.value, Text):
             return text_at(value, located.value.place)
         return value
 
@@ -190,10 +201,13 @@ def _child(parent: Located, key: str | int) -> Located:
     container = parent.value
     if isinstance(container, list) and str(key).isdecimal() and int(key) < len(container):
         key = int(key)
+        child = container[key]
     elif not isinstance(container, Table):
         raise InterpolationError("absent", (*parent.path, key))
     elif key not in container:
         raise InterpolationError("absent", (*parent.path, key), list(container))
-    if is_missing(container[key]):
+    else:
+        child = container[key]
+    if is_missing(child):
         raise InterpolationError("mandatory", (*parent.path, key))
-    return Located(container[key], (*parent.path, key))
+    return Located(child, (*parent.path, key))

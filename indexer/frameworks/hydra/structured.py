@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, TypeGuard
 
-from indexer.configs.tree import Place, Table, Unknown, Value
+from indexer.configs.tree import ConfigValue, Place, Table, Unknown
 from indexer.frameworks.hydra.interpolation import is_interpolated
 
 MISSING = "???"
@@ -60,21 +60,21 @@ def with_schema(table: Table, schema: Schema) -> Structured:
     return structured
 
 
-def type_of(table: Table, key: Value) -> FieldType:
+def type_of(table: Table, key: str | int) -> FieldType:
     if not isinstance(table, Structured):
         return ANY_TYPE
-    return table.schema.fields.get(key) or table.schema.other_keys or ANY_TYPE
+    return table.schema.fields.get(str(key)) or table.schema.other_keys or ANY_TYPE
 
 
-def is_dataclass_node(value: Value) -> bool:
+def is_dataclass_node(value: ConfigValue) -> TypeGuard[Structured]:
     return isinstance(value, Structured) and value.schema.other_keys is None
 
 
-def is_missing(value: Value) -> bool:
+def is_missing(value: ConfigValue) -> bool:
     return isinstance(value, str) and value == MISSING
 
 
-def converted(value: Value, wanted: FieldType) -> Value:
+def converted(value: ConfigValue, wanted: FieldType) -> ConfigValue:
     """Return a value as a field of that type holds it. Raises ValueError if the field refuses it."""
     if wanted.kind == "any" or isinstance(value, Unknown) or is_missing(value) or is_interpolated(value):
         return value
@@ -91,7 +91,7 @@ def converted(value: Value, wanted: FieldType) -> Value:
     return _converted_scalar(value, wanted.kind)
 
 
-def _converted_scalar(value: Value, kind: Kind) -> Value:
+def _converted_scalar(value: ConfigValue, kind: Kind) -> ConfigValue:
     if kind == "str":
         return value if isinstance(value, str) else str(value)
     if kind == "bool" and isinstance(value, str) and value.lower() in _TRUTHS:
@@ -107,13 +107,15 @@ def _converted_scalar(value: Value, kind: Kind) -> Value:
     return int(value)
 
 
-def without_schemas(value: Value) -> Value:
+def without_schemas(value: ConfigValue) -> ConfigValue:
     """Return the same tree of plain tables, which is what the rest of the indexer reads."""
     if isinstance(value, list):
         return [without_schemas(item) for item in value]
-    if not isinstance(value, Table):
-        return value
-    plain = Table.copy(value)
-    for key, item in value.items():
+    return table_without_schemas(value) if isinstance(value, Table) else value
+
+
+def table_without_schemas(table: Table) -> Table:
+    plain = Table.copy(table)
+    for key, item in table.items():
         plain[key] = without_schemas(item)
     return plain

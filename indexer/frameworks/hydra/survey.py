@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from indexer.configs.tree import Table, Value
+from indexer.configs.tree import ConfigValue, Table, children
 from indexer.frameworks.hydra.overrides import Override
 from indexer.frameworks.hydra.resolving import InterpolationError, KeyPath, Located, spell
 from indexer.frameworks.hydra.trials import Trial
@@ -57,9 +57,9 @@ class Survey:
         return False
 
 
-def leaves(value: Value, path: KeyPath = ()) -> Iterator[Located]:
+def leaves(value: ConfigValue, path: KeyPath = ()) -> Iterator[Located]:
     """Yield each value of a config that is no mapping or list."""
-    for key, child in value.items() if isinstance(value, Table) else enumerate(value):
+    for key, child in value.items() if isinstance(value, Table) else enumerate(children(value)):
         if isinstance(child, Table | list):
             yield from leaves(child, (*path, key))
         else:

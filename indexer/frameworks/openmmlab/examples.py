@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
 from indexer.configs.loading import LoadedConfig
-from indexer.configs.tree import Table, Value, children
+from indexer.configs.tree import ConfigValue, Table, children
 
 ITEM = "[]"
 """Stands in a path for any item of a list."""
@@ -59,7 +59,7 @@ def _deepest_places(config: LoadedConfig, names: Collection[str]) -> list[tuple[
     return list(deepest.values())
 
 
-def _components(value: Value, path: ComponentPath) -> Iterator[tuple[ComponentPath, Table]]:
+def _components(value: ConfigValue, path: ComponentPath) -> Iterator[tuple[ComponentPath, Table]]:
     if type(value) is not Table:
         for item in children(value):
             yield from _components(item, (*path, ITEM))

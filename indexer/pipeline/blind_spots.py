@@ -69,7 +69,9 @@ def _beside_the_roots(request: Request) -> list[str]:
             continue
         for name in request.disk.listing(folder):
             path = f"{folder.rstrip('/')}/{name}"
-            is_covered = path in above_roots or any(is_within(path, root) for root in request.roots)
+            is_covered = (
+                path in above_roots or path == request.lock or any(is_within(path, root) for root in request.roots)
+            )
             if not is_covered and name not in _NEVER_CHECKED and is_searched(path):
                 neighbours.append(path)
     return neighbours

@@ -178,7 +178,8 @@ class FunctionCalls(Handlers):
     def _run_body(self, frame: Frame, body: facts.Block, scope: Scope) -> Value:
         """Follow the body of a call, and return whatever it may return. Past the budget, that is an unknown."""
         saved = self.guards, self.site, self.step, self.scope, self.attempts
-        steps_before, names_before = self.steps, self.thrift.names_stored
+        steps_before = self.steps
+        balance_before = self.thrift.balance()
         self.frame = frame
         try:
             if frame.caller and len(self.guards) > _MAX_GUARDS and len(undecided(self.guards)) > _MAX_GUARDS:
@@ -193,8 +194,7 @@ class FunctionCalls(Handlers):
         finally:
             self.guards, self.site, self.step, self.scope, self.attempts = saved
             self.frame = frame.caller
-            steps = self.steps - steps_before
-            self.thrift.note_call(frame.function.target, steps, names_before, is_outermost=not frame.caller)
+            self.thrift.note_call(frame.function.target, self.steps - steps_before, balance_before)
         always_returns = block_exit and scope.returns
         frame.result = either(scope.returns if always_returns else [*scope.returns, None])
         return frame.result

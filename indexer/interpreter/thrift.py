@@ -1,7 +1,8 @@
 """The limit on work that a whole run spends on calls that register nothing.
 
 Each statement and each call has its own limit (see `state.py`). A tree the size of torch stays within all of those,
-and still makes millions of steps in thousands of calls that only build its operators. No zoo comes near this limit.
+and still makes millions of steps in thousands of calls that only build its operators.
+The costliest zoo that is known needs three quarters of this limit.
 """
 
 from collections import Counter
@@ -26,14 +27,18 @@ class Thrift:
         self._by_function: Counter[str] = Counter()
         self._fruitful: set[str] = set()
 
-    def note_call(self, function: str, steps: int, names_before: int, *, is_outermost: bool) -> None:
-        """Count a call that has ended. `names_before` is what `names_stored` was when it began."""
+    def balance(self) -> tuple[int, int]:
+        """Return how the account stands as a call begins, for `note_call`."""
+        return self.names_stored, self._total
+
+    def note_call(self, function: str, steps: int, balance_before: tuple[int, int]) -> None:
+        """Count a call that has ended."""
+        names_before, total_before = balance_before
         if self.names_stored > names_before:
             self._fruitful.add(function)
-            return
-        self._by_function[function] += steps
-        if is_outermost:
-            self._total += steps
+        else:
+            self._by_function[function] += steps
+            self._total = total_before + steps  # in which the calls that it made are counted already
 
     def allows(self, function: str) -> bool:
         if self._total <= FRUITLESS_STEPS + STEPS_PER_NAME * self.names_stored or function in self._fruitful:

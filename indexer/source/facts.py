@@ -8,16 +8,18 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple, get_args
 
-OUTLINE, WHOLE = 0, 2**20 - 1
+OUTLINE = 0
+WHOLE = 2**20 - 1
 """The views of a file: with its function bodies cut, and entire. Any number between is that one function alone."""
 
 
 def make_site(view: int, position: int) -> int:
+    """Return the site for a position among the sites of one view."""
     return position * (WHOLE + 1) + view
 
 
 def split_site(site: int) -> tuple[int, int]:
-    """The view that a site was numbered in, and its position there."""
+    """Return the view that a site was numbered in, and its position there."""
     return site % (WHOLE + 1), site // (WHOLE + 1)
 
 
@@ -261,7 +263,7 @@ class FunctionDef(NamedTuple):
     Those of its own local variables may be left out.
     """
     body: Block | None
-    """None if the pre-pass cut it. The view of the file that has this `number` then holds it."""
+    """None if the outline lacks it. The view of the file that has this `number` then holds it."""
     number: int
 
 
@@ -308,16 +310,21 @@ Answer = FileFacts | Unreadable | Positions
 _PARTS = (Keyword, DictItem, FormattedValue, Parameter, Clause, Arm, Decorator)
 RECORDS: tuple[type, ...] = (*get_args(Expression), *get_args(Statement), *get_args(Answer), *_PARTS)
 
-# As plain tuples, `Name("k")` and `Opaque("k")` would be equal.
-for _record in RECORDS:
-    setattr(_record, "__eq__", lambda one, other: type(one) is type(other) and tuple.__eq__(one, other))  # noqa: B010
-    setattr(_record, "__ne__", lambda one, other: not one == other)  # noqa: B010, SIM201
+_COMPOUND = (tuple, list)
 
-_COMPOUND, _NAMING = (tuple, list), (Name, Attribute)
+
+def _are_equal(one: tuple[object, ...], other: object) -> bool:
+    """Compare the types too. As plain tuples, `Name("k")` and `Opaque("k")` would be equal."""
+    return type(one) is type(other) and tuple.__eq__(one, other)
+
+
+for _record in RECORDS:
+    setattr(_record, "__eq__", _are_equal)  # noqa: B010
+    setattr(_record, "__ne__", object.__ne__)  # noqa: B010
 
 
 def walk(node: object) -> Iterator[object]:
-    """Every record in and below `node`, a record or a sequence of them, in source order."""
+    """Yield every record in and below `node`, a record or a sequence of them, in source order."""
     pending = [node]
     while pending:
         item = pending.pop()
@@ -328,19 +335,22 @@ def walk(node: object) -> Iterator[object]:
 
 
 def statements(block: Block) -> Iterator[Statement]:
-    """The statements of one scope, with those inside its branches and loops."""
+    """Yield the statements of one scope, with those inside its branches and loops."""
     for statement in block:
         yield statement
         if isinstance(statement, If):
-            for inner in (*(arm.body for arm in statement.arms), statement.otherwise):
-                yield from statements(inner)
+            for arm in statement.arms:
+                yield from statements(arm.body)
+            yield from statements(statement.otherwise)
         elif isinstance(statement, Loop):
             yield from statements([*statement.body, *statement.otherwise])
         elif isinstance(statement, With):
             yield from statements(statement.body)
         elif isinstance(statement, Try):
-            handled = [inner for arm in statement.handlers for inner in arm.body]
-            yield from statements([*statement.body, *handled, *statement.otherwise, *statement.final])
+            yield from statements(statement.body)
+            for arm in statement.handlers:
+                yield from statements(arm.body)
+            yield from statements([*statement.otherwise, *statement.final])
 
 
 def final_raise(block: Block) -> Exit | None:
@@ -351,7 +361,7 @@ def final_raise(block: Block) -> Exit | None:
 
 
 def dotted(node: object) -> str | None:
-    """`a.b.c`, if the expression is only that."""
+    """Return `a.b.c` if the expression is only that, and otherwise None."""
     parts = []
     while isinstance(node, Attribute):
         parts.append(node.name)
@@ -360,14 +370,14 @@ def dotted(node: object) -> str | None:
 
 
 def words(node: object) -> set[str]:
-    """The dotted names that a piece of code mentions. An attribute of anything else is `.name`."""
+    """Return the dotted names that a piece of code mentions. An attribute of anything else is `.name`."""
     found: set[str] = set()
     pending = [node]
     while pending:
         item = pending.pop()
         if not isinstance(item, _COMPOUND):
             continue
-        if isinstance(item, _NAMING) and (name := dotted(item)):
+        if isinstance(item, (Name, Attribute)) and (name := dotted(item)):
             found.add(name)
         elif isinstance(item, Attribute):
             found.add("." + item.name)
@@ -386,14 +396,14 @@ def words(node: object) -> set[str]:
 
 
 def yields(node: object) -> bool:
-    """Whether a function with this body is a generator. What a function inside it does has no part in that."""
+    """Tell whether a function with this body is a generator. What a function inside it does has no part in that."""
     if isinstance(node, Yield):
         return True
     return isinstance(node, _COMPOUND) and not isinstance(node, FunctionDef | Lambda) and any(map(yields, node))
 
 
 def bound_names(statement: Statement) -> list[str]:
-    """The names that a statement itself binds, without those of the blocks inside it."""
+    """Return the names that a statement itself binds, without those of the blocks inside it."""
     match statement:
         case Import(module, _, name, alias):
             return [alias or name or module.partition(".")[0]]
@@ -411,6 +421,8 @@ def _target_names(targets: Sequence[Expression | None]) -> list[str]:
     for target in targets:
         if isinstance(target, Name):
             names.append(target.id)
-        elif isinstance(target, Display | Starred):
-            names += _target_names(target.items if isinstance(target, Display) else [target.value])
+        elif isinstance(target, Display):
+            names += _target_names(target.items)
+        elif isinstance(target, Starred):
+            names += _target_names([target.value])
     return names

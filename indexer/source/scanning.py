@@ -35,7 +35,7 @@ _KEYWORDS = frozenset(keyword.kwlist)
 _NO_WORDS = {"", *_KEYWORDS} - {"import", "yield"}
 
 
-class Scan(NamedTuple):
+class CodeScan(NamedTuple):
     """What a piece of code mentions."""
 
     words: frozenset[str]
@@ -45,7 +45,7 @@ class Scan(NamedTuple):
 
 
 @functools.lru_cache(maxsize=4096)  # a body is scanned for the sketch, and at once again for the outline
-def scan(code: str) -> Scan:
+def scan(code: str) -> CodeScan:
     """Return the words of some code, without those in its comments and plain strings."""
     words = set()
     looked_up = set()
@@ -58,4 +58,4 @@ def scan(code: str) -> Scan:
             looked_up.add(name)
         elif bracket and name.endswith(".get"):
             looked_up.add(name.removesuffix(".get"))
-    return Scan(frozenset(words - _NO_WORDS), frozenset(looked_up))
+    return CodeScan(frozenset(words - _NO_WORDS), frozenset(looked_up))

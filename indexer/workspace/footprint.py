@@ -97,11 +97,13 @@ def compare(footprint: Footprint, library: Library) -> Recheck | None:
     library.tree.contents.take_over(footprint.searches, edited)
     if len(edited) > _MAX_EDITED or not set(edited).isdisjoint(footprint.read):
         return None
-    comparison = _Comparison(footprint, library)
-    return comparison.recheck if all(map(comparison.is_harmless, edited)) else None
+    judge = _EditJudge(footprint, library)
+    return judge.recheck if all(map(judge.is_harmless, edited)) else None
 
 
-class _Comparison:
+class _EditJudge:
+    """Compares edited files with a footprint, one at a time."""
+
     def __init__(self, footprint: Footprint, library: Library) -> None:
         self._footprint = footprint
         self._library = library

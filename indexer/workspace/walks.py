@@ -67,7 +67,8 @@ class Walks:
         """Tell whether to check a use. In a recheck, only those that lead to an edited function or follow from it."""
         if not self._recheck or name in self._recheck.names:
             return True
-        return any(function in self._recheck.expected for walk in self._running for function in walk.functions)
+        edited = self._recheck.expected.keys()
+        return any(not edited.isdisjoint(walk.functions) for walk in self._running)
 
     @contextmanager
     def noting(self, name: str, functions: Collection[FunctionKey]) -> Iterator[list[Hashable]]:
@@ -91,8 +92,12 @@ class Walks:
 
     def ways_to(self, function: FunctionKey) -> tuple[set[str], set[str]]:
         """Return the files in whose check a function was walked, and the names of the uses that led to it."""
-        walks = self._by_function.get(function, ())
-        return {walk.path for walk in walks}, {name for walk in walks for name in walk.names}
+        paths: set[str] = set()
+        names: set[str] = set()
+        for walk in self._by_function.get(function, ()):
+            paths.add(walk.path)
+            names.update(walk.names)
+        return paths, names
 
     def digest_of(self, function: FunctionKey) -> str:
         """Return a digest of the results of all the walks through a function."""

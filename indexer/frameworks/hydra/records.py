@@ -55,7 +55,8 @@ class OptionRecords:
         own_configs = set(self._project.configs_of(app))
         for name, path in paths.items():
             group = _group_of(name, listed_groups)
-            is_option = group in listed_groups or path in own_configs or not path.endswith(SUFFIX)
+            # The ConfigStore is shared by all apps, and most of a large tree's is not meant for this one.
+            is_option = group in listed_groups or path in own_configs or path == app.script
             if not group or not is_option or not self._project.library.exists(path):
                 continue
             yield Registration(

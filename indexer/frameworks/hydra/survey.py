@@ -34,6 +34,18 @@ class Survey:
             keys.update(trial.composition.defaults.choices.keys() - added if trial.composition else ())
         return keys
 
+    @cached_property
+    def _swept_keys(self) -> set[str]:
+        """The keys that `hydra.sweeper.params` has, each of which becomes an override."""
+        keys: set[str] = set()
+        for trial in self.trials:
+            section = trial.composition.hydra_settings if trial.composition else None
+            for name in ("sweeper", "params"):
+                section = section.get(name) if isinstance(section, Table) else None
+            if isinstance(section, Table):
+                keys.update(str(key).lstrip("+") for key in section)
+        return keys
+
     def may_give(self, path: KeyPath) -> bool:
         """Tell whether some composition has a key, or may have it."""
         for trial in self.trials:
@@ -47,8 +59,10 @@ class Survey:
         return False
 
     def is_typed(self, path: KeyPath) -> bool:
-        """Tell whether a written command sets a key, a key inside it, or a whole mapping around it."""
+        """Tell whether a written command or a sweep sets a key, a key inside it, or a whole mapping around it."""
         key = spell(path)
+        if any(f"{swept}.".startswith(f"{key}.") for swept in self._swept_keys):
+            return True
         for override in self.typed_overrides:
             if override.action != "delete" and f"{override.key}.".startswith(f"{key}."):
                 return True

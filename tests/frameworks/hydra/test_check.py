@@ -129,6 +129,12 @@ def test_targets_are_called_as_instantiate_calls_them(cli, monkeypatch, expected
     ("no config gives the key 'model.widht'", (SCRIPT, "model._target_", "model.widht")),
     (None, (SCRIPT, "model._target_", "model.leaves")),
     (None, (SCRIPT, "cfg.size", "cfg.extra"), ("run.sh", "python train.py +extra=1\n")),
+    (
+        None,
+        (SCRIPT, "cfg.size", "cfg.extra"),
+        (PRIMARY, "size", "hydra: {sweeper: {params: {+extra: '1'}}}\nsize"),
+        ("run.sh", "python train.py -m\n"),
+    ),
     (None, (SCRIPT, "cfg.size", "cfg.extra if 'extra' in cfg else 0")),
 )
 def test_keys_that_code_reads_must_be_given(cli, monkeypatch, expected, edits):

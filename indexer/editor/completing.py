@@ -80,13 +80,11 @@ def _choices(analysis: Analysis, lines: list[str], cursor: Location) -> Sequence
 
     head = "\n".join([*lines[: cursor.line - 1], line[:start]]) + _MARKER
     later_lines = "\n".join(["", *lines[cursor.line :]])
-    for text in _finished(path, head, line[end:], later_lines):
-        data = encode(path, text)
-        if parses(path, data):
-            with analysis.supposing(path, data):
-                found = _expected(analysis, at_start, before[start:]) or _words_of_frameworks(analysis, cursor, before)
-            if found:
-                return found
+    for data in _finished(path, head, line[end:], later_lines):
+        with analysis.supposing(path, data):
+            found = _expected(analysis, at_start, before[start:]) or _words_of_frameworks(analysis, cursor, before)
+        if found:
+            return found
     return []
 
 
@@ -97,21 +95,27 @@ def _words_of_frameworks(analysis: Analysis, at: Location, before: str) -> Seque
     return []
 
 
-def _finished(path: str, head: str, rest: str, later_lines: str) -> Iterator[str]:
-    """Yield the ways in which a half-typed line may go on, the likeliest first. `rest` follows the word in its line."""
+def _finished(path: str, head: str, rest: str, later_lines: str) -> Iterator[bytes]:
+    """Yield a file that parses with the marker as a value, and then with it as a key. `rest` follows it in its line."""
     if not (path.endswith(".py") or is_data_file(path)):  # a script or a page, in which any text will do
-        yield head + rest + later_lines
+        yield encode(path, head + rest + later_lines)
         return
     unclosed_part = _TOKEN.sub("", head.rpartition("\n")[2])
     quote = next((letter for letter in unclosed_part if letter in "\"'"), "")
-    rest = rest.removeprefix(quote)
     for value in ("", *_VALUES.get(suffix_of(path), (": 0",))):
-        closed = head + quote + value
-        closers = _missing_brackets(closed + rest + later_lines)
-        for tail in dict.fromkeys((rest, "," + rest, rest + closers, rest + closers + ",")):
-            yield closed + tail + later_lines
-        if closers and later_lines.strip():
-            yield closed + rest + later_lines + closers
+        for text in _endings(head + quote + value, rest.removeprefix(quote), later_lines):
+            if parses(path, encode(path, text)):
+                yield encode(path, text)
+                break
+
+
+def _endings(head: str, rest: str, later_lines: str) -> Iterator[str]:
+    """Yield the ways in which a half-typed line may go on, the likeliest first."""
+    closers = _missing_brackets(head + rest + later_lines)
+    for tail in dict.fromkeys((rest, "," + rest, rest + closers, rest + closers + ",")):
+        yield head + tail + later_lines
+    if closers and later_lines.strip():
+        yield head + rest + later_lines + closers
 
 
 def _missing_brackets(text: str) -> str:

@@ -8,7 +8,7 @@ import gc
 import sys
 
 _GROWTH_AT_LEISURE = 1.2
-_PRESSING_GROWTH = 2.5
+_PRESSING_GROWTH = 2
 """By what factor the memory in use must have grown since the last collection."""
 
 
@@ -31,3 +31,4 @@ class Garbage:
             self._blocks_in_use = blocks
         elif blocks > self._blocks_in_use * _PRESSING_GROWTH:
             gc.collect()
+            self._blocks_in_use = sys.getallocatedblocks()

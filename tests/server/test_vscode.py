@@ -25,7 +25,7 @@ EXTENSION = ROOT / "editors/vscode"
 PACKAGE = EXTENSION / "zoo-index.vsix"
 CODE_SERVER = shutil.which("code-server")
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-PATIENCE = 60_000  # milliseconds
+PATIENCE = 120_000  # milliseconds
 
 # As much of Microsoft's Python extension as ours uses, with a command in place of "Select Interpreter".
 PYTHON_EXTENSION = {
@@ -146,6 +146,9 @@ def pick(page, typed, shown=None):
 @pytest.mark.skipif(not PACKAGE.exists(), reason="it needs `npm --prefix editors/vscode run package` to have been run")
 def test_from_an_untrusted_folder_to_findings_in_the_chosen_environment(orchard, tmp_path):
     write({"pyproject.toml": "", APPLE: CONFIG.replace("SaveHook", "LogHook")})
+    cell = {"cell_type": "code", "metadata": {}, "outputs": [], "source": ["import os\n", "!python fruit/modells.py"]}
+    metadata = {"language_info": {"name": "python"}}
+    write({"demo.ipynb": json.dumps({"cells": [cell], "metadata": metadata, "nbformat": 4, "nbformat_minor": 4})})
     own = make_environment(Path(".venv").absolute(), "../site")
     hooks = Path("../site/mmengine/hooks.py")
     hooks.write_text(hooks.read_text().replace("SaveHook", "LogHook").replace("interval", "period"))
@@ -177,6 +180,9 @@ def test_from_an_untrusted_folder_to_findings_in_the_chosen_environment(orchard,
         page.keyboard.press("Backspace")
         page.keyboard.press("F12")
         sees(page, ".view-line", re.compile(r"class\sPicker"))
+
+        pick(page, "demo.ipynb")
+        sees(page, ".markers-panel .monaco-list-row", "[Ln 2, Col 9]")  # in the cell, and not in the file's JSON
 
         os.remove(".venv/bin/zoo-index")
         pick(page, ">Select the Next Interpreter")

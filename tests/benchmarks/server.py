@@ -211,6 +211,12 @@ async def measure(args):
         await compare(editor, "a config's findings, edit to a signature", edits.signature, args.rounds)
         await compare(editor, "findings, module level: a constant", edits.constant, args.rounds)
         await compare(editor, "findings, module level: a registration", edits.module, args.rounds)
+        # In the row above, each edit waits for the collection of what the one before it replaced.
+        rows = []
+        for _ in range(min(args.rounds, 3)):
+            await editor.settle()
+            rows.append(await editor.timed(edits.module()))
+        report("the same, once the server is idle", rows)
         if args.edits:
             await memory(editor, edits, args)
     report("first findings, warm cache", [await first_findings() for _ in range(args.rounds)])

@@ -75,7 +75,7 @@ def test_the_extension_has_our_version_and_sends_every_kind_of_file_that_the_ser
     sent = set()
     for start, choices in re.findall(r'"\*\*/(\*\.|)\{(.*)\}"', (EXTENSION / "src/client.js").read_text()):
         sent.update(start + choice for choice in choices.split(","))
-    read = {f"*{suffix}" for suffix in (*READ_SUFFIXES, *formats.SUFFIXES)} | {
+    read = {f"*{suffix.lower()}" for suffix in (*READ_SUFFIXES, *formats.SUFFIXES)} | {
         f"*.{suffix}" for suffix in records._KINDS
     }
     assert sent == read | {"Makefile", "makefile", "GNUmakefile"}

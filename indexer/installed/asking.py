@@ -17,7 +17,7 @@ from indexer.installed.tables import container_at, containers_of, fill, opaque_d
 from indexer.interpreter import operators
 from indexer.interpreter.known import content_of, is_outside, primary, unwrapped
 from indexer.interpreter.standard_names import fixed_names
-from indexer.interpreter.state import STEPS, Attempt, RaisedError
+from indexer.interpreter.state import STEPS, Attempt, ExhaustedError, RaisedError
 from indexer.interpreter.values import (
     MISSING,
     Dict,
@@ -41,6 +41,8 @@ _MADE_UP_NAME = "zqxmadeup"
 """A name that no library has, and that lowering or splitting leaves as it is."""
 _MAX_KEYS = 3
 """How deep inside a config a function may find its name."""
+_TRIAL_STEPS = 1000
+"""The work that one try may take. A lookup gets to its empty registry in a few hundred, and most functions are none."""
 _ANY_ERROR = Attempt((External("builtins.BaseException"),))
 _KEY_ERROR = External("builtins.KeyError")
 
@@ -73,6 +75,7 @@ class AskingMachine(LibraryMachine):
         self._surveys = surveys
         self._registries: dict[tuple[Table, tuple[Hashable, ...]], tuple[str, str]] = {}
         self._searches: list[_Search] = []
+        self._steps_left = 0
         self._has_found = False
         """The call has found its component. What it goes on to do with that is not followed into further modules."""
 
@@ -131,16 +134,28 @@ class AskingMachine(LibraryMachine):
             self._has_found |= found is not MISSING and (table, tuple(prefix)) in self._registries
         return found
 
+    def spend(self, steps: int = 1) -> None:
+        """The call has a budget of its own, apart from that of the modules which it needs."""
+        if self.owner is self.questioner and self.frame:
+            self._steps_left -= steps
+            if self._steps_left < 0:
+                raise ExhaustedError
+        super().spend(steps)
+
     def _idle_steps_allowed(self, function: Function) -> int:
         return STEPS  # a lookup stores nothing, and may well go through every name
 
-    def _attempt_call(self, dotted: str, args: list[Value], keywords: Keywords) -> _Attempted:
+    def _attempt_call(
+        self, dotted: str, args: list[Value], keywords: Keywords, steps: int = _TRIAL_STEPS
+    ) -> _Attempted:
         self._searches = []
         self._has_found = False
         attempted = _Attempted(self._searches)
 
         def call() -> None:
+            self._steps_left = STEPS
             callee = self._callable(dotted)
+            self._steps_left = steps
             self.attempts = (_ANY_ERROR,)  # so that a KeyError is raised, and not merely noted
             try:
                 self.call(callee, args, keywords)
@@ -174,7 +189,7 @@ class AskingMachine(LibraryMachine):
         keywords = {keyword: _argument(argument) for keyword, argument in call.keywords}
         if call.has_more:
             keywords["**"] = Unknown()
-        attempted = self._attempt_call(function.dotted, args, keywords)
+        attempted = self._attempt_call(function.dotted, args, keywords, STEPS)
         last = attempted.searches[-1] if attempted.searches else None
         if function.role == "registers":
             is_taken = attempted.surely_raises and last and last.name == name and last.found is not MISSING
@@ -211,6 +226,7 @@ class AskingMachine(LibraryMachine):
     def try_out(self, dotted: str) -> LibraryFunction:
         """Return what a function does with a name that nothing has: raise for the lack of it, store it, or neither."""
         callee: Value = None
+        self._steps_left = STEPS
         with self.aside():
             callee = self._callable(dotted)
         parameters = _parameters(callee)

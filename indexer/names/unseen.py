@@ -69,10 +69,14 @@ class UnseenRegistrations:
         tables = self._search.holders.tables.get(registry_key, [])
         if any(table.gap or (name in table.entries and not is_registered) for table in tables):
             return Answer.open(Reason.OPEN_REGISTRY, registry_key.registry, registry_key.registry, name)
-        if not is_registered and self._is_slip(registry_key, name, deferred):
+        answer = self._because_of(deferred[0], registry_key, name) if deferred else self._other_code(registry_key, name)
+        if answer and not is_registered and self._is_slip(registry_key, name, deferred):
             return None  # that is far likelier than a registration out of our sight
-        if deferred:
-            return self._because_of(deferred[0], registry_key, name)
+        return answer
+
+    def _other_code(self, registry_key: RegistryKey, name: str) -> Answer | None:
+        """Return "we cannot tell" if code that has no facts, or a plug-in that was not read, may register a name."""
+        tables = self._search.holders.tables.get(registry_key, [])
         if source := self._code_without_facts([table.owner for table in tables if table.owner], name):
             return Answer.open(Reason.NOT_FOLLOWED, f"what {source} registers", registry_key.registry, name)
 

@@ -33,5 +33,5 @@ jobs:
         working-directory: sample_repo
       - run: >-
           python -m pytest -q -n auto
-          tests/cli/test_config.py tests/cli/test_platforms.py tests/uses tests/constructors tests/frameworks
+          tests/cli/test_config.py tests/cli/test_platforms.py tests/constructors tests/frameworks
           tests/lookups tests/names tests/query tests/refactor tests/uses

@@ -126,6 +126,7 @@ SEARCHERS = {
     "checks/absent_modules.py": "searches build files and string constants",
     "frameworks/openmmlab/calls.py": "chooses files",
     "frameworks/openmmlab/files.py": "chooses files",
+    "interpreter/dependencies.py": "chooses files",
     "launches/entry_points.py": "searches setup.cfg and string constants",
     "launches/pairing.py": "chooses files",
     "launches/parser_code.py": "chooses functions",

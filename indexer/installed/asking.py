@@ -12,7 +12,7 @@ from typing import Literal, NamedTuple
 
 from indexer.installed.code import InstalledCode
 from indexer.installed.machines import LibraryMachine
-from indexer.installed.records import LibraryCall, LibraryFunction, Reply, Survey, TableAddress, package_of
+from indexer.installed.records import LibraryCall, LibraryFunction, LibrarySurvey, Reply, TableAddress, package_of
 from indexer.installed.tables import container_at, containers_of, fill, opaque_definition
 from indexer.interpreter import operators
 from indexer.interpreter.known import content_of, is_outside, primary, unwrapped
@@ -70,7 +70,7 @@ class _Attempted:
 class AskingMachine(LibraryMachine):
     """Runs a library's modules only as a call needs them, and fills their dicts from surveys."""
 
-    def __init__(self, code: InstalledCode, package: str, surveys: Sequence[Survey] = ()) -> None:
+    def __init__(self, code: InstalledCode, package: str, surveys: Sequence[LibrarySurvey] = ()) -> None:
         super().__init__(code, package, [])
         self._surveys = surveys
         self._registries: dict[tuple[Table, tuple[Hashable, ...]], tuple[str, str]] = {}

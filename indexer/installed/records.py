@@ -91,7 +91,7 @@ class ComputedName:
 
 
 @dataclass(frozen=True)
-class Survey:
+class LibrarySurvey:
     """What importing a library, or some more of its modules, does to registries."""
 
     package: str
@@ -105,7 +105,7 @@ class Survey:
     digest: str = ""
     """Of all the rest. The replies that are worked out from the survey are kept by it."""
 
-    def with_digest(self) -> "Survey":
+    def with_digest(self) -> "LibrarySurvey":
         return replace(self, digest=digest(ascii(self).encode()).hex())
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import cache
 
 from indexer.installed.code import local_path
-from indexer.installed.records import KeptName, KeptRegistry, Survey, TableAddress
+from indexer.installed.records import KeptName, KeptRegistry, LibrarySurvey, TableAddress
 from indexer.installed.tables import container_at
 from indexer.interpreter.guards import Guard
 from indexer.interpreter.trace import ImportEvent, Moment, Site
@@ -20,7 +20,7 @@ _BEFORE_ALL = -1
 _built_in_profiles = cache(choose.built_in)
 
 
-def name_tables(machine: Simulation, survey: Survey) -> None:
+def name_tables(machine: Simulation, survey: LibrarySurvey) -> None:
     """Tell the ledger of a survey's registries, and of those of their dicts that the machine has made."""
     for registry in survey.registries:
         known = machine.ledger.registries.get(registry.name)
@@ -58,7 +58,7 @@ def _profile_of(machine: Simulation, registry: KeptRegistry) -> Profile:
 class Restorer:
     """Makes the entries of one survey. Their modules are not run: a target is only a dotted name until it is needed."""
 
-    def __init__(self, machine: Simulation, survey: Survey, earlier: Sequence[Survey]) -> None:
+    def __init__(self, machine: Simulation, survey: LibrarySurvey, earlier: Sequence[LibrarySurvey]) -> None:
         """What the `earlier` surveys have is in the ledger already."""
         self._machine = machine
         self._known: set[tuple[str, KeptName]] = set()

@@ -20,8 +20,8 @@ from indexer.installed.records import (
     KeptRegistry,
     LibraryCall,
     LibraryFunction,
+    LibrarySurvey,
     Reply,
-    Survey,
     package_of,
 )
 from indexer.installed.restoring import Restorer, name_tables
@@ -49,7 +49,7 @@ class InstalledLibraries:
         self._library = machine.library
         self._kept = KeptAnswers(machine.library)
         self._own_profiles = tuple(profile for profile in machine.profiles if profile.origin)
-        self.surveys: dict[str, list[Survey]] = {}
+        self.surveys: dict[str, list[LibrarySurvey]] = {}
         """Those of each package that has been started, that of its own start-up first."""
         self._errands: set[tuple[str, tuple[str, ...]]] = set()
         self._restored: set[Entry] = set()
@@ -96,7 +96,7 @@ class InstalledLibraries:
         return [module.path for module in map(self._machine.module_at, specs) if module.path]
 
     @property
-    def all_surveys(self) -> list[Survey]:
+    def all_surveys(self) -> list[LibrarySurvey]:
         return [survey for surveys in self.surveys.values() for survey in surveys]
 
     @cached_property
@@ -150,13 +150,13 @@ class InstalledLibraries:
                 modules.add(home.name)
         return modules
 
-    def _run_errand(self, package: str, modules: tuple[str, ...], earlier: Sequence[Survey]) -> None:
+    def _run_errand(self, package: str, modules: tuple[str, ...], earlier: Sequence[LibrarySurvey]) -> None:
         if (package, modules) in self._errands:
             return
         self._errands.add((package, modules))
         errand = Errand(package, modules, self._own_profiles)
 
-        def work_out() -> tuple[Survey, InstalledCode]:
+        def work_out() -> tuple[LibrarySurvey, InstalledCode]:
             from indexer.installed.survey import take_survey
 
             code = InstalledCode(self._library)
@@ -166,7 +166,7 @@ class InstalledLibraries:
                     code.content(local_path(code, file))
             return take_survey(code, errand, earlier), code
 
-        survey = self._kept.recall((errand, [before.package for before in earlier]), Survey, work_out)
+        survey = self._kept.recall((errand, [before.package for before in earlier]), LibrarySurvey, work_out)
         restorer = Restorer(self._machine, survey, self.surveys.get(package, ()))
         self.surveys.setdefault(package, []).append(survey)
         if package in self.searched:
@@ -174,7 +174,7 @@ class InstalledLibraries:
         name_tables(self._machine, survey)
         self._restored.update(restorer.restore())
 
-    def _make_tables(self, survey: Survey) -> None:
+    def _make_tables(self, survey: LibrarySurvey) -> None:
         """Run the modules that make a survey's registries, so that the search for lookups can tell their dicts."""
         for registry in survey.registries:
             if registry.style != "table":
@@ -285,7 +285,7 @@ class InstalledLibraries:
             return None
         return [f"{name}.{tag}" for tag in namesakes[0].tags]
 
-    def _ask(self, call: LibraryCall, name: str, surveys: Sequence[Survey]) -> Reply:
+    def _ask(self, call: LibraryCall, name: str, surveys: Sequence[LibrarySurvey]) -> Reply:
         package = package_of(call.function.dotted)
         state = digest(*(survey.digest.encode() for survey in surveys))
 
@@ -301,7 +301,7 @@ class InstalledLibraries:
 
         return self._kept.recall((call, name, state), Reply, work_out)
 
-    def _additions_to(self, packages: set[str]) -> list[Survey]:
+    def _additions_to(self, packages: set[str]) -> list[LibrarySurvey]:
         """Return what plug-ins and the tree have put in the dicts of some packages."""
         additions = []
         for survey in self.all_surveys:
@@ -311,7 +311,7 @@ class InstalledLibraries:
         return [*additions, *self._own_additions]
 
     @cached_property
-    def _own_additions(self) -> list[Survey]:
+    def _own_additions(self) -> list[LibrarySurvey]:
         names: dict[tuple[str, str], list[KeptName]] = {}
         for entry in self._machine.ledger.entries:
             if not entry.owner.is_dependency and package_of(entry.registry) in self.surveys:
@@ -320,4 +320,4 @@ class InstalledLibraries:
             return []
         registries = [KeptRegistry(name, kind, "", "unknown", tuple(kept)) for (name, kind), kept in names.items()]
         tables = tables_filled_by(self._machine, lambda module: not module.is_dependency)
-        return [Survey("", registries=tuple(registries), tables=tuple(tables)).with_digest()]
+        return [LibrarySurvey("", registries=tuple(registries), tables=tuple(tables)).with_digest()]

@@ -6,7 +6,15 @@ from functools import cache
 
 from indexer.installed.code import InstalledCode
 from indexer.installed.machines import ImportingMachine
-from indexer.installed.records import ComputedName, Errand, KeptName, KeptRegistry, Survey, TableAddress, package_of
+from indexer.installed.records import (
+    ComputedName,
+    Errand,
+    KeptName,
+    KeptRegistry,
+    LibrarySurvey,
+    TableAddress,
+    package_of,
+)
 from indexer.installed.restoring import name_tables
 from indexer.installed.tables import containers_of, tables_filled_by
 from indexer.installed.tags import listed_tags
@@ -25,7 +33,7 @@ from indexer.workspace.contents import Contents
 from indexer.workspace.distributions import HUGE, python_files
 
 
-def take_survey(code: InstalledCode, errand: Errand, earlier: Sequence[Survey]) -> Survey:
+def take_survey(code: InstalledCode, errand: Errand, earlier: Sequence[LibrarySurvey]) -> LibrarySurvey:
     """Return what an errand adds to the `earlier` surveys: of the same package, or of one that it plugs into."""
     package = errand.package
     is_huge = code.size_of(package) > HUGE
@@ -77,7 +85,7 @@ class _SurveyMaker:
     def _is_author(self, module: Module) -> bool:
         return module in self._modules or module in self._starters
 
-    def survey(self) -> Survey:
+    def survey(self) -> LibrarySurvey:
         machine = self._machine
         files = {module.name: machine.code.portable(module.path) for module in self._modules if module.path}
         computed = {
@@ -86,7 +94,7 @@ class _SurveyMaker:
             if fault.registry and self._is_author(fault.owner)
         }
         imports = {package_of(event.name) for event in machine.trace.imports if self._is_author(event.at.owner)}
-        return Survey(
+        return LibrarySurvey(
             package=machine.package,
             modules=dict(sorted(files.items())),
             registries=tuple(self._registries()),

@@ -42,7 +42,7 @@ class DeferredRegistration(Evidence):
         return self.name.casefold() in name.casefold()
 
 
-class WrittenName(NamedTuple):
+class SpelledName(NamedTuple):
     """The name that a registration spells out, or as much of its start as is constant."""
 
     site: int
@@ -61,14 +61,14 @@ def not_run_by_import(block: CodeBlock) -> list[object]:
     return nodes
 
 
-class RegistrarCall(NamedTuple):
+class PossibleRegistration(NamedTuple):
     """A call or a decorator that may register something."""
 
     callee: facts.Expression
-    names: list[WrittenName]
+    names: list[SpelledName]
 
 
-def registrar_calls(nodes: Sequence[object], callee_names: set[str]) -> Iterator[RegistrarCall]:
+def registrar_calls(nodes: Sequence[object], callee_names: set[str]) -> Iterator[PossibleRegistration]:
     """Yield the calls and decorators whose callee has one of these last names, with the names that each registers."""
     bare_decorators = set()
     for node in nodes:
@@ -79,14 +79,14 @@ def registrar_calls(nodes: Sequence[object], callee_names: set[str]) -> Iterator
                     bare_decorators.add(id(callee))
                     callee = callee.function
                 if last_name(callee) in callee_names:
-                    yield RegistrarCall(callee, [WrittenName(decorator.site, node.name, is_whole=True)])
+                    yield PossibleRegistration(callee, [SpelledName(decorator.site, node.name, is_whole=True)])
         elif isinstance(node, facts.Call) and last_name(node.function) in callee_names:
             is_counted = id(node) in bare_decorators
             if not is_counted:
-                yield RegistrarCall(node.function, _names_in_call(node))
+                yield PossibleRegistration(node.function, _names_in_call(node))
 
 
-def _names_in_call(call: facts.Call) -> list[WrittenName]:
+def _names_in_call(call: facts.Call) -> list[SpelledName]:
     """A registrar takes the name first. A list of strings among its keywords may hold further names for the same."""
     given = [*call.args, *(keyword.value for keyword in call.keywords)]
     names = [_written(call.site, given[0] if given else None)]
@@ -98,13 +98,13 @@ def _names_in_call(call: facts.Call) -> list[WrittenName]:
     return list(dict.fromkeys(names))
 
 
-def _written(site: int, node: facts.Expression | None) -> WrittenName:
+def _written(site: int, node: facts.Expression | None) -> SpelledName:
     match node:
         case facts.Constant(str(name)):
-            return WrittenName(site, name, is_whole=True)
+            return SpelledName(site, name, is_whole=True)
         case facts.Formatted([str(start), *_]) | facts.Chain(["+", *_], [facts.Constant(str(start)), *_]):
-            return WrittenName(site, start)
-    return WrittenName(site)
+            return SpelledName(site, start)
+    return SpelledName(site)
 
 
 class DeferredSearch:
@@ -161,7 +161,7 @@ class DeferredSearch:
     def _with_aliases(self, names: set[str]) -> set[str]:
         return {spelling for name in names for spelling in self._queries.spellings(name)}
 
-    def _registrations(self, block: CodeBlock, callee_names: set[str]) -> Iterator[WrittenName]:
+    def _registrations(self, block: CodeBlock, callee_names: set[str]) -> Iterator[SpelledName]:
         nodes = not_run_by_import(block)
         for callee, names in registrar_calls(nodes, callee_names):
             if self._is_registrar(block, callee):

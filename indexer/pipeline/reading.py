@@ -115,14 +115,19 @@ def framework_records(zoo: Zoo) -> list[Record]:
     return records
 
 
-def lock_text(request: Request, zoo: Zoo, added: Sequence[Record]) -> str:
-    """Return the text of a zoo's lockfile. Raises ZooIndexError if the machine's limits kept a file unread."""
-    from indexer.lock import network
-
+def lock_records(request: Request, zoo: Zoo, added: Sequence[Record]) -> list[Record]:
+    """Return the records of a zoo's lockfile. Raises ZooIndexError if the machine's limits kept a file unread."""
     records = [request.record(), *zoo.records, *added]  # first, since making them reads more files
     if cut_short := zoo.machine.library.cut_short:
         path, problem = min(cut_short.items())
         advice = "try again, or leave the file out with `exclude` in [tool.zoo-index]; no lockfile was written"
         raise ZooIndexError(f"cannot read {relative(path)}: {problem}; {advice}")
+    return records
+
+
+def lock_text(records: Sequence[Record]) -> str:
+    """Return the text of a lockfile, which is written from the graph of its records."""
+    from indexer.lock import network
+
     graph = network.to_graph(records)
     return lockfile.dumps(network.to_records(graph))

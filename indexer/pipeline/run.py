@@ -136,7 +136,7 @@ def _passes_recheck(request: Request, library: "Library", recheck: "Recheck") ->
 
 def _run_afresh(request: Request, library: "Library", wants_lock: bool) -> Outcome:
     from indexer.lock.records import Registration
-    from indexer.pipeline.reading import framework_records, lock_text, zoo_in
+    from indexer.pipeline.reading import framework_records, lock_records, lock_text, zoo_in
 
     with zoo_in(library, request) as zoo:
         from indexer.checks.run import run_rules
@@ -144,11 +144,11 @@ def _run_afresh(request: Request, library: "Library", wants_lock: bool) -> Outco
         counts = Counter(kind for _, kind, _ in {entry.key for entry in zoo.entries})
         profiles = {entry.profile.name for entry in zoo.entries if entry.profile.name}
         # Before the rules, which may start more installed packages. The lockfile must not depend on those.
-        text = ""
+        records = []
         if wants_lock:
             added = framework_records(zoo)
             counts.update(record.kind for record in added if isinstance(record, Registration))
-            text = lock_text(request, zoo, added)
+            records = lock_records(request, zoo, added)
         results = Results() if request.named or request.command else run_rules(zoo)
         outcome = Outcome(
             findings=results.findings,
@@ -156,10 +156,12 @@ def _run_afresh(request: Request, library: "Library", wants_lock: bool) -> Outco
             counts=dict(sorted(counts.items())),
             profiles=tuple(sorted(profiles)),
             unfound=zoo.unfound,
-            lock_text=text,
         )
         if request.named or request.command or request.settings.configs:
             outcome = _with_uses_checked(outcome, request, zoo)
+        if wants_lock:
+            library.parser.end_workers()  # since to write the text takes more memory than anything before
+            outcome = replace(outcome, lock_text=lock_text(records))
         # Last, since each step above may read more of the environment.
         return replace(outcome, unread=zoo.unread_packages(), installed=describe_installed(request, library))
 

@@ -50,6 +50,7 @@ class Pool:
         """Guards `_jobs` and `_working`."""
         self._threads: list[threading.Thread] = []
         self._processes: list[subprocess.Popen[bytes]] = []
+        self._is_closed = False
         self._starting = threading.Lock()
         self._switch_seconds_before = sys.getswitchinterval()
         sys.setswitchinterval(_SWITCH_SECONDS)
@@ -82,6 +83,13 @@ class Pool:
                 self._working.pop()
                 self._changed.notify_all()
 
+    def end_idle_workers(self) -> None:
+        """End the workers if no job waits for them. One that is busy finishes its batch first."""
+        with self._changed:
+            if not self._jobs:
+                self._working.clear()
+                self._changed.notify_all()
+
     def take(self) -> _Result:
         """Return the next finished job's key and answer. None says that its worker met a limit, or was killed."""
         result = self._results.get()
@@ -96,6 +104,7 @@ class Pool:
             self._working.clear()
             self._changed.notify_all()
         with self._starting:
+            self._is_closed = True
             for process in self._processes:
                 process.kill()
         for thread in self._threads:
@@ -157,7 +166,7 @@ class Pool:
         path.append(os.path.dirname(os.path.dirname(os.path.dirname(os.path.abspath(__file__)))))
         code = f"import sys; sys.path[:] = {path!a}; from indexer.source.worker import serve; serve()"
         with self._starting:  # so that `close` sees every process
-            if not self._working:
+            if self._is_closed:
                 raise EOFError
             process = subprocess.Popen(
                 [sys.executable, "-I", "-S", "-c", code],

@@ -123,7 +123,14 @@ class LaunchCheck:
                 # Which of several lookups a run gets to may hang on its other arguments.
                 accepted = [use for use in uses if resolver.find(use).verdict in ("found", "open")]
                 use = min(accepted or uses, key=lambda use: use.certainty)
-                yield replace(use, certainty=Certainty.POSSIBLE) if is_replaced else use
+                is_sure = not is_replaced and (accepted or not self._is_made_by_reader(word, launch.origin))
+                yield use if is_sure else replace(use, certainty=Certainty.POSSIBLE)
+
+    def _is_made_by_reader(self, name: Word, origin: str) -> bool:
+        """Tell whether a document has a name as a string of code too, as a tutorial that registers it has."""
+        lines = self._codebase.launches.files.read_text(origin).split("\n") if is_prose(origin) else []
+        others = (line for number, line in enumerate(lines, 1) if number != name.stretch.line)
+        return any(f"'{name.text}'" in line or f'"{name.text}"' in line for line in others)
 
     def _lookups(self, script: str, attribute: str) -> list[NameLookup]:
         found = []

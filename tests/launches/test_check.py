@@ -100,6 +100,7 @@ def test_a_file_of_the_project_must_be_there(command, message, cli):
             "tools/score.py": "import argparse\nargparse.ArgumentParser().parse_args()",
         },
         {"README.md": "```\ngit clone https://example.org/a/data\n```\n```\npython download.py\n```"},
+        {"README.md": "```python\n@register('tiny')\nclass Tiny: ...\n```\n```\npython train.py --net tiny\n```"},
         {"docs/tutorial.md": "```\npython example.py\n```"},
         {"CHANGELOG.md": "```\npython train.py --old\n```"},
         {"tests/refused.sh": "python train.py --wrong"},

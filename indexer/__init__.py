@@ -1,4 +1,8 @@
-"""Index a model zoo's registry from its source, and query it without importing anything."""
+"""Index a model zoo's registry from its source, and query it without importing anything.
+
+This is the Python API: `build` writes a lockfile, `check` gives findings, and `registry` answers from a lockfile.
+Each name is imported on first use. To read the code, start with the manual's page on the architecture.
+"""
 
 from typing import TYPE_CHECKING
 

@@ -1,4 +1,11 @@
-"""The `zoo-index` command, and the one place where errors become messages and exit codes."""
+"""The `zoo-index` command, and the one place where errors become messages and exit codes.
+
+It takes a command line, and gives text and an exit status. Each command is the `command` of the module of its name,
+with a line in `_JOBS` below. Start at `registries.py`, which is a short one, and then `check.py`.
+
+The commands share `options.py` (options and arguments), `output.py` (results and notices), `reporting.py` (findings
+and doubts), `absence.py` (where a name that was not found may be) and `libraries.py` (installed libraries).
+"""
 
 import gc
 import io
@@ -51,7 +58,9 @@ _JOBS = {
 }
 _COMMANDS = [name for commands in _JOBS.values() for name in commands]
 _OFTEN_QUICK = ("build", "check", "describe", "list", "search", "validate")
+"""The commands that are often done so soon that Python's own shutdown would show in their time."""
 _MODULES = {"list": "listing", "model": "cszoo", "data_processor": "cszoo"}
+"""The commands whose module has another name. `cszoo.py` has those that mirror the Cerebras zoo's own `cszoo`."""
 
 
 class _LazyGroup(click.Group):
@@ -69,8 +78,9 @@ class _LazyGroup(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _COMMANDS:
             return None
-        module = import_module(f"indexer.cli.{_MODULES.get(cmd_name, cmd_name)}")
-        command: click.Command = getattr(module, cmd_name if _MODULES.get(cmd_name) == "cszoo" else "command")
+        module_name = _MODULES.get(cmd_name, cmd_name)
+        attribute = cmd_name if module_name == "cszoo" else "command"
+        command: click.Command = getattr(import_module(f"indexer.cli.{module_name}"), attribute)
         return command
 
 
@@ -123,6 +133,6 @@ def run(args: list[str]) -> int:
 
 
 def _as_path(argument: str) -> str:
-    """pre-commit passes file names with no `--` before them, and one may start with a dash."""
+    """Put `./` before a file's name that starts with a dash. pre-commit passes names with no `--` before them."""
     is_file = argument.startswith("-") and argument.endswith((".py", ".yaml", ".yml")) and os.path.isfile(argument)
     return f"./{argument}" if is_file else argument

@@ -1,7 +1,7 @@
 """Tells which script is run with which arguments, and what is wrong with that. Nothing is ever run.
 
 It takes the commands of a tree's scripts and documents, or one that was typed, and the facts of the tree's code. It
-gives a `Launch` for each command that runs one of the tree's scripts. Start at `pairing.py`, which holds the rest:
+gives a `Launch` for each command that runs one of the tree's scripts. Start at `pairing.py`, which joins these parts:
 
     which script    `commands.py` reads the files, `launchers.py` looks past `srun` and `torchrun`, and `finding.py`
                     finds the script, with `entry_points.py` for a console script, and `other_projects.py`

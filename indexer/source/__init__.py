@@ -13,4 +13,5 @@ those that matter. Start with `facts.py`, which all later stages read.
   for valid Python that LibCST rejects. `printer` turns facts into text again, and `argument_map` binds a call.
 - Both are made in other processes: `pool` feeds each `worker`, and `wire` is the format of the answers.
 - `yamltree` reads YAML into `yaml_nodes`, through `yaml_composer`. `places` finds a definition for the editor.
+- `commands/` finds the shell commands in scripts and documents, and `notebooks` makes a script of a notebook's cells.
 """

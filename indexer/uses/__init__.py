@@ -8,5 +8,6 @@ Start at `gathering.py`. It asks a *source* for each kind of file. Each framewor
   adds or removes on the way).
 - `overrides.py` and `code_paths.py`, for the names and the paths of configs that Python code spells out.
 - `commands.py`, for shell scripts and documents. `launch_check.py` judges each command.
+- `library_calls.py`, for the calls that ask an installed library for a name.
 - `entry_points.py`, for `pyproject.toml`.
 """

@@ -1,4 +1,8 @@
-"""Reads YAML, JSON and TOML into the tree. Each format's own library gives the values; the places are added here."""
+"""Reads one YAML, JSON or TOML file. Each format's own library gives the values; the places are added here.
+
+It takes a file's path and bytes, and gives the values of `configs/tree.py`, or raises `ConfigError`. Start at `read`
+below, which hands the file's text (`text.py`) to the module for its format. `python_file.py` only parses.
+"""
 
 from collections.abc import Callable
 

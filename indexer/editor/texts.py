@@ -74,7 +74,9 @@ def parses(path: str, data: bytes) -> bool:
     if path.endswith(".py"):
         if places.parse(data):
             return True
-        return bool(places.parse(encode(path, as_python(path, "\n".join(lines_of(path, data))))))
+        # A config may hold templates, which its framework fills in before it parses.
+        filled_in = as_python(path, "\n".join(lines_of(path, data)))
+        return bool(places.parse(encode(path, filled_in)))
     try:
         if formats.is_data_file(path):
             formats.read(path, data)
@@ -92,7 +94,7 @@ def follow(at: Location, old: list[str], new: list[str]) -> Location:
 
 
 def _follow(old: list[str], new: list[str], line: int, column: int) -> tuple[int, int]:
-    """All count from 0."""
+    """Return the line and the column in `new` for those in `old`, all counted from 0."""
     head = _same_start(old, new)
     if line < head:
         return line, column
@@ -102,6 +104,7 @@ def _follow(old: list[str], new: list[str], line: int, column: int) -> tuple[int
 
     # Comparing lines is slow, so only those between the first edit and the last are.
     matcher = SequenceMatcher(None, old[head : len(old) - tail], new[head : len(new) - tail])
+    # Each opcode is (change, start, end, new start, new end). The first that ends after the line has it.
     opcodes = (opcode for opcode in matcher.get_opcodes() if line - head < opcode[2])
     change, start, _, new_start, new_end = next(opcodes)
     if change == "equal":

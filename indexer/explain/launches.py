@@ -21,8 +21,10 @@ def code_naming(uses: Uses, config: str) -> Iterator[Place]:
 
 def commands_asking(uses: Uses, names: Collection[str]) -> Iterator[tuple[Place, str]]:
     """Yield each word of a command that is one of some registered names, and that name."""
-    for path in uses.commands.paths if names else ():
-        for verdict in uses.verdicts(path, None, tuple(names)):
+    if not names:
+        return
+    for path in uses.commands.paths:
+        for verdict in uses.verdicts(path, words=tuple(names)):
             place, answer = verdict.use.place, verdict.answer
             if place and place.file == path and answer.verdict == "found" and answer.name in names:
                 yield place, answer.name

@@ -42,7 +42,8 @@ def start(simulation: Simulation, candidates: list[str], additions: Mapping[str,
     scanned: set[RegisteredDirectory] = set()
     _start_packages(simulation, candidates, dict(additions), scanned)
     library.preload(candidates)
-    _take_turns(simulation, [path for path in candidates if not simulation.library.tree.disk.is_link(path)], run_alone)
+    unlinked = [path for path in candidates if not library.tree.disk.is_link(path)]
+    _take_turns(simulation, unlinked, run_alone)
     _take_turns(simulation, _imported_by_others(library, tests), run_alone)
     _scan_for_scripts(simulation, scanned)
 
@@ -84,7 +85,11 @@ def import_all_locations(simulation: Simulation, package: str) -> None:
 def _take_turns(
     simulation: Simulation, paths: Iterable[str], run: Callable[[Simulation, str], object] = Simulation.import_file
 ) -> None:
-    """Run files whose order among themselves is not fixed, as one step of start-up."""
+    """Run files whose order among themselves is not fixed, as one step of start-up.
+
+    Each file gets a *turn*: the step, and its number in that. The ledger keeps the time at which each turn began, so
+    that the order of two registrations can be trusted where their steps differ.
+    """
     turns = simulation.ledger.turns
     _, (last_step, _) = turns[-1]
     step = last_step + 1
@@ -196,7 +201,10 @@ def _import_locations(simulation: Simulation, module: Module, keyword: str) -> N
 
 
 def _scan_for_scripts(simulation: Simulation, scanned: set[RegisteredDirectory]) -> None:
-    """Scan the directories that only some script registers. It is the start-up, unless the package has its own."""
+    """Scan the directories that only some script registers.
+
+    This counts as the start-up. If a package's own start-up has scanned others, it only may happen, so it is guarded.
+    """
     unscanned = _unscanned(simulation, scanned)
     if not unscanned:
         return

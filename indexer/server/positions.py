@@ -15,7 +15,7 @@ from indexer.source.notebooks import read_notebook
 
 
 class PositionConverter:
-    """It lasts for one answer, as it remembers the texts."""
+    """Converts the positions of one answer. It remembers the texts, so make a new one for the next."""
 
     def __init__(self, files: OverlaidTree, documents: OpenDocuments, units: ColumnUnits) -> None:
         self.documents = documents
@@ -73,9 +73,8 @@ class PositionConverter:
                 number = min(position.line, len(cell.lines) - 1)
                 before = self._units.prefix(cell.lines[number], position.character)
                 # In the notebook's script, each line of a cell is indented by one column.
-                return Location(
-                    path_of(document.uri) or "", *notebook.in_file(cell.first_line + number, len(before) + 2)
-                )
+                column = len(before) + 1
+                return Location(path_of(document.uri) or "", *notebook.in_file(cell.first_line + number, column + 1))
         return None
 
     def place(self, uri: str, position: ClientPosition) -> Location | None:
@@ -103,15 +102,16 @@ class PositionConverter:
     def _location_in_cell(self, document: OpenDocument, at: Location, length: int) -> Json:
         notebook = read_notebook(document.text.encode())
         start = notebook.in_cell(at.line, at.column) or (1, 1, 1)
-        end = notebook.in_cell(at.line, at.column + length) or start
         cell_number, line, column = start
+        end_cell_number, end_line, end_column = notebook.in_cell(at.line, at.column + length) or start
         cell = document.cells[cell_number - 1]
         text = _line_of(split_lines(cell.text), line)
-        end_column = end[2] if end[:2] == start[:2] else len(text) + 1
+        if (end_cell_number, end_line) != (cell_number, line):
+            end_column = len(text) + 1
         return {"uri": cell.uri, "range": self._range(line - 1, text, column - 1, end_column - 1)}
 
     def _range(self, number: int, line: str, start: int, end: int) -> Json:
-        """All count from 0, and in characters."""
+        """Return the protocol's range for a part of a line. The arguments count from 0, and in characters."""
         return {
             "start": {"line": number, "character": self._units.count(line[:start])},
             "end": {"line": number, "character": self._units.count(line[:end])},

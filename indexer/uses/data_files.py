@@ -24,14 +24,22 @@ _OTHER_TOOLS = {
 
 def find_data_files(library: Library, read: Reader) -> list[str]:
     """Return the files that may be configs. Those of the tests are left out, as many are wrong on purpose."""
-    with_test_code = {folder for path in library.names if is_test(library, path) for folder in ancestors(dirname(path))}
+    with_test_code: set[str] = set()
+    for path in library.names:
+        if is_test(library, path):
+            with_test_code.update(ancestors(dirname(path)))
     found = []
     for path in filter(formats.is_data_file, library.tree.paths):
         # A folder called `test` with no code in it has the configs for testing a model.
-        test_folders = (folder for folder in ancestors(dirname(path)) if is_test(library, f"{folder}/_"))
+        test_folders = (folder for folder in ancestors(dirname(path)) if _is_test_folder(library, folder))
         if with_test_code.isdisjoint(test_folders) and not _is_data_set(path) and not _is_another_tools(path, read):
             found.append(path)
     return found
+
+
+def _is_test_folder(library: Library, folder: str) -> bool:
+    """Tell whether a file in a folder would count as a test, whatever its own name."""
+    return is_test(library, f"{folder}/_")
 
 
 def _is_data_set(path: str) -> bool:
@@ -43,12 +51,18 @@ def _is_data_set(path: str) -> bool:
         if size <= _SMALL_JSON_BYTES:
             return False
         with open(path, "rb") as file:
-            return size > MAX_BYTES or b"{" not in file.read(64).partition(b"[")[0]
+            return size > MAX_BYTES or not _starts_as_mapping(file.read(64))
     except OSError:
         return True
 
 
+def _starts_as_mapping(start: bytes) -> bool:
+    before_any_list, _, _ = start.partition(b"[")
+    return b"{" in before_any_list
+
+
 def _is_another_tools(path: str, read: Reader) -> bool:
+    """Tell whether a file belongs to another tool, such as conda or Docker: by its name, and for some by a key too."""
     name = basename(path)
     if name in _RESERVED_NAMES or (name.startswith(".") and formats.suffix_of(name) in (".yaml", ".yml")):
         return True

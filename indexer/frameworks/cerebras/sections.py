@@ -41,7 +41,7 @@ class Section:
     """What happens to any other key: `forbid`, `ignore`, `allow`, or `unknown`."""
     doc: str | None = None
     rewritten_unless: tuple[str, ...] = ()
-    """For each validator that may change anything, the key whose presence stops it, or an empty string."""
+    """For each validator that may change anything, the key whose presence stops it, or `""` if no key does."""
     takes_anything: bool = False
     """Its code may also accept something that is not a mapping."""
     target: str = ""
@@ -130,12 +130,16 @@ def _with_keys_that_code_takes_out(index: Hierarchy, section: Section, validator
 
 
 def _also_accepting(field: Field, *kinds: str) -> Field:
+    """Return a field that takes these kinds of value too, whatever its type."""
     shape = replace(field.shape, rewrites=(*field.shape.rewrites, *kinds))
     return replace(field, shape=shape)
 
 
 def _with_tuples_as_lists(shape: Shape) -> Shape:
-    """Nothing holds a dataclass to the length of a tuple, and `Tuple[int]` is often meant as any number of them."""
+    """Return a shape with a bare list in place of each tuple.
+
+    Nothing holds a dataclass to the length of a tuple, and `Tuple[int]` is often meant as any number of them.
+    """
     if shape.kind == "tuple":
         return Shape("list")
     return replace(shape, of=tuple(map(_with_tuples_as_lists, shape.of)))
@@ -161,6 +165,7 @@ def _under_options(shape: Shape, options: dict[str, Json], owner: str) -> Shape:
 
 
 def _tightened(scalar: Shape, options: dict[str, Json]) -> Shape:
+    """Return a scalar's shape with the rules that its class's options add. Its own bounds win over theirs."""
     if options.get("strict") is True:
         scalar = replace(scalar, strict=True)
     if scalar.kind == "float" and options.get("allow_inf_nan") is False:
@@ -187,12 +192,13 @@ def _allowing_for(validator: Validator, keys: list[str], fields: dict[str, Field
         return fields
     loosened = {}
     for name, field in fields.items():
+        is_affected = "*" in keys or name in keys or any(alias in keys for alias in field.aliases)
         if validator.effect == "filters":  # which may drop the nulls too
             field = _also_accepting(field, "none")
-        elif not {"*", name, *field.aliases}.isdisjoint(keys):
-            if validator.effect != "fills":
+        elif is_affected:
+            if validator.effect != "fills":  # it may replace a value that is given
                 field = _also_accepting(field, *validator.inputs)
-            if validator.effect != "rewrites":
+            if validator.effect != "rewrites":  # it may supply one that is not
                 field = replace(field, required=False)
         loosened[name] = field
     return loosened

@@ -24,11 +24,13 @@ _OTHER_PRIMARY = ("--config-name", "--config-path", "--config-dir")
 def check_launch(parsed: ParsedLaunch, runs: RunCheck, project: HydraProject, launches: Launches) -> CheckedRun | None:
     """Return what the launch of an app comes to, or None if its script is no app."""
     launch = parsed.launch
-    checked = runs.check(run_of(launch, None, launch.words)) if parsed.values is None else None
-    if checked is None:
+    if parsed.values is not None:  # Hydra answers when first asked, before any parser of the script's is read
         return None
+    checked = runs.check(run_of(launch, None, launch.words))
+    if checked is None or launch.is_typed:  # a command that is about to be run needs its configs now
+        return checked
     folders = [app.folders[0] for app in project.apps if app.script == launch.script and app.folders]
-    for fault in checked.events if not launch.is_typed else ():
+    for fault in checked.events:
         if isinstance(fault, Fault) and _may_be_supplied(fault, launch, folders, launches):
             return CheckedRun(None, [Doubt(Reason.NOT_HERE, fault.place.location(), "this command", "the config")])
     return checked

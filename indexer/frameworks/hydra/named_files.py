@@ -28,19 +28,22 @@ def start_of(
     apps = project.apps_reading(path) if project else []
     if project is None or not apps or not apps[0].folders:
         search_path = SearchPath(folders, [dirname(path)])
-        return None, Primary(search_path, basename(path), Place(path), lambda _: None), []
+        return None, Primary(search_path, basename(path), Place(path), find_folder=lambda _: None), []
     name = relative(path, apps[0].folders[0]).removesuffix(SUFFIX)
     starting_here = [app for app in apps if app.config_name in (name, name + SUFFIX)]
-    for app in apps if "/" in name and not starting_here else ():
-        if isinstance(app.config_name, str):
-            primary = project.primary(app, app.config_name, app.place)
-            if primary.search_path.file_of(app.config_name):
-                return app, primary, [_choice_of(primary, name)]
+    is_option = "/" in name and not starting_here  # as `db/mysql` is one of the group `db`
+    if is_option:
+        for app in apps:
+            if isinstance(app.config_name, str):
+                primary = project.primary(app, app.config_name, app.place)
+                if primary.search_path.file_of(app.config_name):
+                    return app, primary, [_choice_of(primary, name)]
     app = [*starting_here, *apps][0]
     return app, project.primary(app, name, Place(path)), []
 
 
 def _choice_of(primary: Primary, name: str) -> Override:
+    """Return the override for the option `db/mysql`: `db=mysql`, or `+db=mysql` if the defaults lack that group."""
     composition = try_composition("", primary, []).composition
     choices = composition.defaults.choices if composition else {}
     fitting = [key for key, selection in choices.items() if name.startswith(f"{selection.group}/")]

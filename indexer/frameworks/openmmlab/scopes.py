@@ -22,6 +22,12 @@ _OPTIMIZERS = "OPTIMIZERS"
 
 
 class Scopes(ScopedBuilding):
+    """The catalogue of names for OpenMMLab.
+
+    A *scope* is a library, such as `mmdet`. A *family* is one of mmengine's registries, such as `MODELS`, with its
+    child in each scope. A registry's *chain* is itself and its parents.
+    """
+
     def __init__(self, codebase: Codebase) -> None:
         super().__init__(codebase)
         self._zoo = codebase.zoo
@@ -76,7 +82,7 @@ class Scopes(ScopedBuilding):
             return super().search(ANY_REGISTRY, name, program)
         library = self.registries.library(scope)
         if library is None:
-            # Its own names are hidden from us, but it is hardly one of those that the tree registers as well.
+            # We cannot read this library. A name that the tree adds to its registries is still taken to be meant.
             inside = [registry for registry in self.holdings.registries() if registry.startswith(f"{scope}.")]
             answer = self.among(inside, bare, program, is_guess=True)
             return answer if answer.verdict == "found" else self._unchecked_in(scope)
@@ -113,7 +119,7 @@ class Scopes(ScopedBuilding):
         """Look up `scope.Name`, and failing that an import path such as `torch.optim.Adam`."""
         scope, _, bare = name.partition(".")
         is_path = "." in bare
-        relative_registry = None if is_path else self._relative(asked, scope)
+        relative_registry = None if is_path else self._relative_in(asked, scope)
         if relative_registry:
             return self._search_relative(relative_registry, name, program)
         if self.holdings.has_module(scope) is not None or scope in LIBRARIES or program.is_open:
@@ -122,7 +128,8 @@ class Scopes(ScopedBuilding):
             return answer if is_settled else self._unchecked_in(scope)
         return self._search_other_scopes(asked, name, program) or self._unchecked_in(scope)
 
-    def _relative(self, registry: ScopedRegistry, scope: str) -> ScopedRegistry | None:
+    def _relative_in(self, registry: ScopedRegistry, scope: str) -> ScopedRegistry | None:
+        """Return the registry of the same family in a scope, if that has one."""
         library = self.registries.library(scope) or {}
         return registry if scope == registry.scope else library.get(registry.family)
 

@@ -19,8 +19,10 @@ PART, SENTENCE, LABEL, ROW = CUTS = ("\2", "\3", "\4", "\5")
 _DIGITS = string.digits + string.ascii_letters
 _SHORTEST_SHARED = 12
 """A shorter piece would save a few bytes, and cost a reviewer a look-up."""
-_REFERENCE_BYTES = 5
-_DEFINITION_BYTES = 8
+_DIGEST_LENGTH = 4
+_REFERENCE_BYTES = len("$") + _DIGEST_LENGTH
+_DEFINITION_BYTES = _REFERENCE_BYTES + len("||\n")
+"""What the line `$Qx7b|text|` takes besides its text."""
 
 
 def digest(text: str, length: int) -> str:
@@ -82,7 +84,7 @@ class _Pieces:
     def choose_references(self) -> None:
         """Name the repeated pieces. Of two whose digests collide, one stays written out."""
         repeated = [piece for piece, count in self._counts.items() if count > 1 and _pays(piece, count)]
-        by_digest = {digest(piece, 4): piece for piece in sorted(repeated)}
+        by_digest = {digest(piece, _DIGEST_LENGTH): piece for piece in sorted(repeated)}
         self.references = {piece: f"${name}" for name, piece in by_digest.items()}
 
     def spell(self, piece: str) -> str:

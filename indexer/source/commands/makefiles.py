@@ -47,16 +47,24 @@ def make_variables(path: str, text: str) -> dict[str, list[Piece]]:
         assignment = _ASSIGNMENT.fullmatch(line.text)
         if not assignment or times_assigned[assignment["name"]] > 1 or assignment["operator"] in ("+=", "!="):
             continue
-        pieces = []
-        column = assignment.start("value") + 1
-        for position, part in enumerate(re.split(f"({_REFERENCE.pattern})", assignment["value"])):
-            # Of every three parts, the first is plain text, the second a reference and the third its name.
-            if position % 3 == 2:
-                pieces += variables.get(part, [Piece(SOME_TEXT)])
-                continue
-            if position % 3 == 0 and part:
-                pieces.append(Piece(part, Stretch(path, line.first_line, column, len(part))))
-            column += len(part)
+        value = assignment["value"]
+        stretch = Stretch(path, line.first_line, assignment.start("value") + 1, len(value))
+        pieces = list(_expanded(value, stretch, variables))
         if pieces and not any(re.search(r"""[$"'`\\;&|<>*]""", piece.text) for piece in pieces):
             variables[assignment["name"]] = pieces
     return variables
+
+
+def _expanded(value: str, stretch: Stretch, variables: dict[str, list[Piece]]) -> Iterator[Piece]:
+    """Yield the pieces of a value that is written at `stretch`, with those of a variable in place of its `$(NAME)`."""
+
+    def plain_text(start: int, end: int) -> Iterator[Piece]:
+        if start < end:
+            yield Piece(value[start:end], Stretch(stretch.file, stretch.line, stretch.column + start, end - start))
+
+    position = 0
+    for reference in _REFERENCE.finditer(value):
+        yield from plain_text(position, reference.start())
+        yield from variables.get(reference[1], [Piece(SOME_TEXT)])
+        position = reference.end()
+    yield from plain_text(position, len(value))

@@ -14,7 +14,7 @@ from indexer.registries.ledger import Entry
 from indexer.zoo.assemble import Zoo
 
 _ADVICE_CUTOFF = 0.9
-"""Such names are long, and share most of their words."""
+"""How alike a name must be to be suggested. It is high, since these names are long and share most of their words."""
 _REMEDY = "register it, or take it off the list"
 
 

@@ -41,7 +41,7 @@ class FileAccess:
     find_package: Callable[[str], str | None] = lambda name: None
     """Returns the directory of a package, in the tree or installed."""
     variables: Mapping[str, str] = field(default_factory=dict)
-    """Those of the process, where a command goes by them."""
+    """The environment variables that a config may read. Only commands that show a config's values supply any."""
 
 
 @dataclass
@@ -82,7 +82,7 @@ class ConfigLoader(ABC, Generic[ConfigT]):
     """
 
     cycle_subject = ""
-    """What a baseline knows a cycle by, if not by the base that closes it."""
+    """The `subject` of the error for a cycle of bases. If empty, it is the base that closes the cycle."""
 
     def __init__(self, files: FileAccess, record: type[ConfigT]) -> None:
         self.files = files

@@ -1,4 +1,7 @@
-"""Puts a launch in the terms in which a framework judges a run."""
+"""Converts a `Launch`, which has a shell's words, to the `ConfiguredRun` that a framework checks.
+
+The overrides of `config FILE --set` are a `ConfiguredRun` too, so a framework needs only one check for both.
+"""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,4 @@
-"""What is kept of an installed library. It holds no path of this machine, so that every project can use it."""
+"""What is kept of an installed library. It holds no path of this computer, so that every project can use it."""
 
 from dataclasses import dataclass, field, replace
 from typing import Literal
@@ -14,7 +14,7 @@ def package_of(dotted: str) -> str:
 
 @dataclass(frozen=True)
 class Errand:
-    """What to import."""
+    """What to import of a library in order to survey it."""
 
     package: str
     modules: tuple[str, ...] = ()
@@ -64,8 +64,11 @@ class KeptRegistry:
     registrars: tuple[str, ...] = ()
     """The functions that were running when its names were stored, each after the name of its package."""
     style: str = ""
+    """How a discovered one is filled: by a `call`, a `subclass` or a `table`."""
     is_open: bool = False
+    """It may hold names that we could not work out."""
     is_outside: bool = False
+    """The source of the registry itself is not at hand."""
     overrides_tag: str = ""
     """The keyword of a lookup with which any tag will do."""
 
@@ -127,7 +130,7 @@ class LibraryFunction:
 
 @dataclass(frozen=True)
 class LibraryCall:
-    """A call of such a function, less the name. An argument is a constant in a tuple, or `()` if it is unknown."""
+    """A call of a `LibraryFunction`, less the name. Each argument is `(constant,)`, or `()` if it is unknown."""
 
     function: LibraryFunction
     positional: tuple[tuple[Json, ...], ...] = ()

@@ -115,6 +115,7 @@ class Definitions(FunctionCalls):
         return body.made if result is None or is_unclear(result) else result
 
     def _note_subject(self, node: facts.Statement, subject: Value) -> None:
+        """Record what a `def` or `class` has made on the current step, if that step is this very statement."""
         if self.step and self.step.statement is node:
             self.step.subject = subject
 
@@ -148,6 +149,7 @@ class Definitions(FunctionCalls):
             site = node.value.site if isinstance(node.value, facts.Call) else node.site
             self.at(scope.module, site)
             self.scope = scope
+            # Applying a decorator is a call that is written nowhere, and whose result is used.
             self.node = None
             self.is_for_effect = False
             if isinstance(decorator, Unknown):

@@ -1,4 +1,14 @@
-"""`try` and `with`: the statements that can end an exception."""
+"""`try` and `with`: the statements that can end an exception.
+
+    try:
+        import apex    # which may fail, for all we know
+        FAST = True
+    except ImportError:
+        FAST = False
+
+The body and the handler are two *ways*. One is followed under the guard "the body succeeds", the other under its
+opposite, and `join` brings them together: here `FAST` is then either value.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -56,7 +66,7 @@ class Handlers(ControlFlow):
         guards_after = self.guards
         self.guards = guards_before
         final_exit = self._run_finally(statement.final, scope)
-        self.guards += guards_after[len(self.guards) :]
+        self.guards += guards_after[len(self.guards) :]  # those that the `try` added hold again
         return final_exit or block_exit
 
     def _run_finally(self, block: facts.Block, scope: Scope) -> BlockExit:
@@ -88,6 +98,7 @@ class Handlers(ControlFlow):
         """Follow a body, then its `else` if it runs to its end, and each handler that it may lead to."""
         if not clauses:
             return body()
+        # The body, under a guard of its own. What may raise in it marks the attempt as doubted.
         catches: list[Value] = []
         for clause in clauses:
             catches += sequence_items(clause.caught) or [clause.caught]
@@ -102,17 +113,19 @@ class Handlers(ControlFlow):
         finally:
             self.attempts = attempts_before
 
+        # The `else`. No handler catches what that raises, so the body's error is taken first.
         error = main_way.error
         if not error and main_way.exit is None:
             main_way = self.take_way(otherwise, main_way.final_guards[len(self.guards) :])
             main_way.own_guards = (succeeds,)
 
+        # The handlers: each that may catch something, up to the first that surely catches the body's error.
         ways = [] if error else [main_way]
         for number, clause in enumerate(clauses):
             guards: Guards = (succeeds.opposite(),)
-            if len(clauses) > 1:
+            if len(clauses) > 1:  # they exclude each other
                 guards += (Guard((succeeds.subject, "handler"), equals=str(number)),)
-            matches = is_subclass(error.type, clause.caught) if error else False
+            matches = is_subclass(error.type, clause.caught) if error else False  # None if we cannot tell
             if error and matches:
                 if not attempt.is_doubted and not ways:
                     # Nothing else can have happened, so what the body did before it raised is certain.
@@ -146,6 +159,7 @@ class Handlers(ControlFlow):
         return self._run_between_enter_and_exit(manager, body)
 
     def _run_between_enter_and_exit(self, manager: Value, body: Callable[[Value], BlockExit]) -> BlockExit:
+        """Call `__enter__`, the body and `__exit__`. An error goes on only if `__exit__` surely lets it through."""
         entered = self.call(self.special(manager, "__enter__"), [])
         exit_method = self.special(manager, "__exit__")
         attempts_before = self.attempts

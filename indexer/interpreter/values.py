@@ -19,11 +19,13 @@ MAX_SIZE = 100_000
 """The most characters or items in a constant."""
 TOO_LARGE = f"it is larger than the limit of {MAX_SIZE:,} characters or items"
 
-# Paths start with one of these private-use characters, so that no path of this machine can pass for a constant.
+# What the code sees in place of the root of the disk, as in `__file__`, and of `os.getcwd()`. Each has a private-use
+# character, by which a text that is made from a path of this computer is told from a constant.
 DISK = "/\uf8ff"
 WORKING_DIRECTORY = "/\uf8fe"
 
 _MAX_OPTIONS = 8
+"""The most values that an `Either` tells apart. Each undecided `if` may add one."""
 
 tick = itertools.count().__next__
 """Return a number greater than every earlier one. Each `time` field holds one, to tell which thing came first."""
@@ -37,6 +39,7 @@ class Unknown:
     prefix: str = ""
     """How it starts, if it is text."""
     source: str = ""
+    """The expression that gave it, where a message or the lockfile is to show that."""
     key: Hashable = None
     """How it was worked out. Two unknowns with one key are the same value."""
     guard: Guard | None = None

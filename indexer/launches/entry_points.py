@@ -23,6 +23,7 @@ class EntryPoint:
     attribute: str
     """It may be empty, or dotted."""
     written: Text | None = None
+    """The `module:attribute` with its place, if it is in a `pyproject.toml`."""
     is_script: bool = True
 
 

@@ -29,6 +29,7 @@ class Launch:
 
     @property
     def is_typed(self) -> bool:
+        """The user gave the command to `preflight`, so it is written in no file."""
         return self.origin == TYPED
 
 

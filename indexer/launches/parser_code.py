@@ -18,6 +18,8 @@ _MAX_CALLERS = 3
 
 
 class ParserCode:
+    """Judges by the words of a function or a file, so that the search for a parser need not parse them all."""
+
     def __init__(self, library: Library, queries: CodeQueries) -> None:
         self.library = library
         self._queries = queries

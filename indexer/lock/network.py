@@ -49,7 +49,7 @@ def _sort_key(record: Record) -> str:
 
 
 def format_node(key: str, name: str) -> str:
-    """Return a checkpoint format's node. Each key has its own, since no chain of converters may mix two models."""
+    """Return a checkpoint format's node. `key` names the model, since no chain of converters may mix two models."""
     return f"format:{name} ({key})"
 
 

@@ -2,8 +2,8 @@
 
 Two keys that code follows to a registry, as in `MODELS[config["model"]["name"]]`, show a name by themselves. One key
 does not, since a file of CI jobs has a `name` too. There something else must show it: the file is given to a script,
-the file or its neighbours have registered names, or the string is a slip for one. A slip counts as a registered name
-does, so one more misspelling never takes a finding away.
+the file or its neighbours have registered names, or the string is a *slip*, a likely misspelling of one. A slip counts
+as a registered name does, so one more misspelling never takes a finding away.
 """
 
 from collections import Counter, defaultdict
@@ -80,7 +80,10 @@ class ConfigNames:
         return names
 
     def usual_place(self, registry_key: RegistryKey, name: str) -> tuple[tuple[str, ...], NameLookup] | None:
-        """Return the keys under which configs have this name, or else its like; or under which they would."""
+        """Return the keys under which a new config should have a name, and the lookup that reads them.
+
+        They are those that configs have for this name, or else for others of its registry, or else a pattern's.
+        """
         matches = []
         for path, values in self._configs():
             found = self.find(path, values, is_run=lambda: False)
@@ -115,7 +118,7 @@ class ConfigNames:
         return KeyPatterns(patterns)
 
     def _applies_to(self, profile: Profile, registry_key: RegistryKey) -> bool:
-        """A team's own profile is for any registry, and a library's only for those that it knows."""
+        """Tell whether a profile is for a registry. A team's own is for any, and a library's for those it knows."""
         entries = next(iter(self._resolver.registered[registry_key].values()), None)
         return bool(profile.origin) or not entries or entries[0].profile.name == profile.name
 
@@ -173,6 +176,7 @@ class ConfigNames:
         if pattern.is_clear:
             return Certainty.SURE
 
+        # One key, at the top of the file. Something else must show that it holds a name.
         is_document = match.lookup.origin.is_document
         if is_config():
             return Certainty.SURE if is_document else Certainty.LIKELY
@@ -302,7 +306,7 @@ def _with_arguments(use: Use, matches: Sequence[KeyMatch]) -> Use:
 
 
 def _callers(chosen: KeyMatch, alike: Sequence[KeyMatch], clear: Sequence[KeyMatch]) -> frozenset[str]:
-    """A part is built along with the whole of its section, unless a profile knows better."""
+    """Return the callers that look a name up, with those of its whole section unless a profile declares the place."""
     matches = [chosen, *alike]
     if not _is_declared(alike):
         matches += [match for match in clear if match.keys[0] == chosen.keys[0]]

@@ -25,7 +25,7 @@ LOCAL_HOOKS: list[dict[str, Json]] = [
     {"id": "zoo-index-check", "entry": "zoo-index check --tracked", **_WHOLE_TREE, "verbose": True},
     {"id": "zoo-index-build", "entry": "zoo-index build --tracked --fail-on-change", **_WHOLE_TREE},
 ]
-"""The published hooks, for an installation that pre-commit cannot repeat. The first one checks the configs too."""
+"""The published hooks, written out for a zoo-index that is run from the PATH. The first one checks the configs too."""
 
 
 def has_hooks(text: str) -> bool:
@@ -72,6 +72,7 @@ def _git_origin() -> tuple[str, str] | None:
 def with_entry(text: str, entry: dict[str, Json]) -> str:
     """Return a config's text with one more repository. Raises ZooIndexError if that cannot be done safely."""
     before = _load(text)
+    # What the edited text must load as. Hook types that the file sets itself are kept.
     expected = {"default_install_hook_types": HOOK_TYPES} | before | {"repos": [*(before.get("repos") or []), entry]}
     if text and not text.endswith("\n"):
         text += "\n"

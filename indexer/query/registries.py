@@ -10,7 +10,7 @@ def registries(index: Index) -> list[Answer]:
     records = index.registries
     names: dict[tuple[str, str], set[str]] = {}
     for record in records.values():
-        for kind in record.repeats:  # which has the kinds that nothing fills too
+        for kind in record.repeats:  # so that a kind with no registration gets its row too
             names[record.name, kind] = set()
     for registration in index.own:
         names.setdefault((registration.registry, registration.kind), set()).add(registration.name)

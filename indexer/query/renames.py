@@ -40,12 +40,12 @@ def _identity(index: Index, registration: Registration) -> Hashable:
     if cls := index.classes.get(target):
         outline = cls.bases, cls.doc, *(field.name for field in cls.fields), *map(_outline, cls.methods)
     elif function := index.functions.get(target):
-        outline = function.definition.doc, _outline(function.definition)[1:]
+        outline = function.definition.doc, _outline(function.definition)[1:]  # less its own name
     else:
         return None
     return registration.registry, registration.kind, module, outline
 
 
 def _outline(method: Method) -> tuple[str, ...]:
-    """Annotations are left out, as they may name the class."""
+    """Return a method's name and those of its parameters. Annotations are left out, as they may name the class."""
     return method.name, *(parameter.name for parameter in method.parameters)

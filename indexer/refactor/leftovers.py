@@ -69,7 +69,10 @@ class LeftoverSearch:
             survey.doubt(place, NO_LOOKUP, is_obstacle=False)
 
     def _add_interpolations(self, survey: PlaceSurvey) -> None:
-        """`loss: {name: "${model.name}"}` hands the new name to another registry, which has only the old one."""
+        """Add as obstacles the interpolations that may copy the name to a registry which has a namesake.
+
+        `loss: {name: "${model.name}"}` would hand the new name to the losses, which have only the old one.
+        """
         keys_of_rivals = set()
         for rival in self._renamed.rivals:
             keys_of_rivals |= naming_keys(self._uses, rival)

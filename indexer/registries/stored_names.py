@@ -48,7 +48,7 @@ def is_same_component(stored: Value, target: Value) -> bool:
 
 def has_constant_key(library: Library, store: Store) -> bool:
     """Tell whether the key of a store is written in the registrar, and so is the same for every call."""
-    # The calls that have sites of their own are the user's, who may well spell a name out.
+    # The registrar's calls are those that keep their caller's site. The user's, above them, may well spell a name out.
     registrars = [call.function for call in calls_at(store.at) if call.keeps_site]
     return any(spells(library, function, str(store.key)) for function in registrars)
 

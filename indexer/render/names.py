@@ -1,4 +1,4 @@
-"""The text of `usages`, `why` and `rename`."""
+"""The text of `why`, and the places, obstacles and patches that `usages` and `rename` print."""
 
 from collections.abc import Iterable, Iterator, Sequence
 

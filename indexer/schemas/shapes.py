@@ -166,7 +166,7 @@ class Shaper:
             return self._constrained_type(annotation, depth)
         name = dotted_name(annotation) or ""
         if name == "pathlib.Path":
-            return Shape("str", exempt=True)
+            return Shape("str", exempt=True)  # a class's options for text do not bind a path
         if name.startswith("pydantic."):
             return _PYDANTIC_TYPES.get(name.rpartition(".")[2], ANY)
         return Shape(_KINDS.get(name, "any"))
@@ -232,7 +232,7 @@ class Shaper:
         choices: list[Json] = []
         for arg in map(self._inspector.final, args):
             if isinstance(arg, Generic):  # a `Literal` inside another
-                choices += self.read(arg, depth + 1).values or [ABSENT]
+                choices += self.read(arg, depth + 1).values or [ABSENT]  # ABSENT makes the whole `any`, below
             else:
                 choices.append(to_json(arg))
         if not all(choice is None or isinstance(choice, str | int | float) for choice in choices):

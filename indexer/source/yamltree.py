@@ -34,7 +34,7 @@ __all__ = [
 
 MAX_BYTES = 4 * 2**20
 MAX_EXACT_BYTES = 256 * 2**10
-"""PyYAML's own scanner is ten times slower than libyaml's, which differs from it in a few corners."""
+"""The largest file to get PyYAML's own scanner. It is ten times slower than libyaml's, and differs in a few corners."""
 
 _UNCOMMON_SYNTAX = re.compile(r"^(?! *#)[^\n?%!|>\\]*[?%!|>\\]", re.MULTILINE)
 _UNCOMMON_CHARACTER = re.compile(r"[^ -~\n]")

@@ -23,7 +23,11 @@ class RunNotes:
         self.walks = Walks(self.functions)
 
     def files_listed(self, watched: Container[str]) -> set[str]:
-        """Return the `listed` files, with those whose variables were copied to one, or to one that is not `watched`."""
+        """Return the files of which any variable may have been read, without a lookup of its name.
+
+        These are the `listed` files, and those whose variables `import *` has copied to such a file, or to one
+        outside `watched`, whose lookups are not noted.
+        """
         found = set(self.listed)
         while True:
             count = len(found)

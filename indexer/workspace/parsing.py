@@ -26,7 +26,8 @@ _KILLED = facts.Unreadable(
 class Parser:
     """Answers questions about files. `ask` sets the workers going and returns; `get` waits for the answer.
 
-    What is parsed from an excerpt does not count as reading the file: a footprint compares sketches and functions.
+    An *excerpt* is the text of one view alone: the outline, or one function. Parsing it is not noted as reading the
+    whole file, since a footprint compares the sketch and each function by themselves.
     """
 
     def __init__(
@@ -133,7 +134,7 @@ class Parser:
         path, view, wants_positions = question
         if excerpt:
             data = excerpt
-        elif view == SKETCH or wants_positions:  # of a position, `Library.span` notes the lines above it
+        elif view == SKETCH or wants_positions:  # `Library.span` notes the lines that a position rests on
             data = self._unnoted_content(path)
         else:
             data = self._content(path)

@@ -56,7 +56,7 @@ class ConfigSchemaWriter:
             return schema | {"properties": properties} | rules
         # The config's code may rewrite the input, so the rules hold only where a key shows that it will not.
         schema["properties"] = {key: _only_hints(field_schema) for key, field_schema in properties.items()}
-        if "" not in section.rewritten_unless:
+        if "" not in section.rewritten_unless:  # "" stands for a validator that no key stops
             schema["if"] = {"required": sorted(set(section.rewritten_unless))}
             schema["then"] = {"properties": properties, **rules}
         return schema

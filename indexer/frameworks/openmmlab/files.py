@@ -44,7 +44,10 @@ def _may_have_section(data: bytes) -> bool:
 
 
 def _inherits(data: bytes) -> bool:
-    """A line is a statement, and no part of a string, if what comes before it parses. That is mostly a few bytes."""
+    """Tell whether a file sets `_base_` or uses `read_base`.
+
+    Such a line is a statement, and no part of a string, if what comes before it parses. That is mostly a few bytes.
+    """
     starts = [match.start() for match in _MAY_INHERIT.finditer(data)]
     if any(_parse(data[:start]) is not None for start in starts):
         return True
@@ -53,9 +56,10 @@ def _inherits(data: bytes) -> bool:
 
 @lru_cache(maxsize=1024)
 def _is_plain_config(data: bytes, *, needs_section: bool) -> bool:
+    """Tell whether a file with no bases is a config: it is no program and, if asked, sets a section with a `type`."""
     module = _parse(data)
     if module is None:
-        return True
+        return True  # a config that is broken must not drop out of the check
     if any(map(_makes_a_program, module.body)):
         return False
     return not needs_section or (any(map(_sets_section, module.body)) and any(map(_is_type_key, ast.walk(module))))
@@ -104,7 +108,7 @@ def find_configs(tree: Tree, listing: Callable[[str], list[str]]) -> list[str]:
 
 
 def is_config_in(contents: Contents, path: str) -> bool:
-    """Most files are ruled out by a search, so that a cached result outlives an edit to them."""
+    """Do as `is_config`, but rule most files out by a search, so that a cached result outlives an edit to them."""
     if not path.endswith(".py"):
         return False
     is_candidate = "/_base_/" in path or contents.find(path, _HINT) or contents.find(path, _HINT_AT_START)
@@ -117,7 +121,7 @@ def _is_in_tests(tree: Tree, path: str) -> bool:
 
 
 def _links_into(tree: Tree, directory: str) -> bool:
-    """A checkout that is installed in place links to its own configs, which must not be checked twice."""
+    """Tell whether a directory is a link into the tree, as a checkout that is installed in place has to its configs."""
     target = real(directory)
     return os.path.islink(directory) and any(is_within(target, real(root)) for root in tree.roots)
 

@@ -47,6 +47,8 @@ class TargetNode:
 
 
 class Targets:
+    """Finds a config's target nodes, and tells from the tree's calls that build them which arguments each gets."""
+
     def __init__(self, queries: CodeQueries, home: str) -> None:
         """`home` is the directory from which the tree's programs are run."""
         self._queries = queries
@@ -124,6 +126,7 @@ class Targets:
         return sorted({name for call in calls for name in call.keywords})
 
     def _is_complete(self, node: TargetNode, calls: Sequence[BuildCall]) -> bool:
+        """Tell whether we know every keyword that a node's target gets, so that a missing one is a fault."""
         dialect, trail = node.dialect, node.trail
         if dialect.is_complete:
             return True

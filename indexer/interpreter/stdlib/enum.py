@@ -48,7 +48,7 @@ def _make_members(context: Context, cls: Class, /, *statement: Value, **keywords
 
 def _auto_value(context: Context, cls: Class, name: str, earlier: list[Value]) -> Value:
     """Return what `auto()` stands for, after the earlier values."""
-    context.spend(len(earlier) // 20)
+    context.spend(len(earlier) // 20)  # going through them is cheap, yet a huge enum must use up the budget
     if owner := defining(cls, "_generate_next_value_"):
         arguments: list[Value] = [name, 1, len(earlier), context.new_list(list(earlier))]
         return context.call(owner.scope.names.get("_generate_next_value_"), arguments)

@@ -27,6 +27,7 @@ class ShippedParams:
     """
 
     def __init__(self, library: Library, run_paths: Mapping[Entry, str | None]) -> None:
+        """`run_paths` has each model's folder, or None if it is not known."""
         self._library = library
         yaml_paths = [path for path in library.tree.paths if path.endswith((".yaml", ".yml"))]
         self._paths: dict[Entry, list[str]] = {}
@@ -35,6 +36,7 @@ class ShippedParams:
                 inside = [path for path in yaml_paths if is_within(path, run_path)]
                 self._paths[entry] = [path for path in inside if _is_params_file(path, entry.profile.links)]
         self._claims = Counter(path for paths in self._paths.values() for path in paths)
+        """For each file, how many models have it in their folder."""
 
     def in_folder(self, entry: Entry) -> tuple[str, ...]:
         """Return the names of all the params files under a model's run path."""

@@ -18,7 +18,7 @@ import time
 import warnings
 from pathlib import Path
 
-from benchmark import BIN, CLICK, TOOL, compare, compare_several, edit_module, forget_cache
+from benchmark import BIN, CLICK, TOOL, compare, edit_module, forget_cache
 
 import indexer
 
@@ -50,11 +50,8 @@ def measure_speed(directories, rounds):
     def ask_for_new_name():
         script.write_text(SMALL_PROJECT.replace("convnext_tiny", f"convnext_{time.time_ns()}"))
 
-    works = {
-        "check on timm, edited": (check, lambda: edit_module(script)),
-        "check on timm, new wrong name": (check, ask_for_new_name),
-    }
-    compare_several(works, "import click", CLICK, rounds * 2)
+    compare("check on timm, edited", check, "import click", CLICK, rounds * 2, lambda: edit_module(script))
+    compare("check on timm, new wrong name", check, "import click", CLICK, rounds * 2, ask_for_new_name)
 
 
 def ask_timm():

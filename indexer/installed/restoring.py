@@ -17,7 +17,6 @@ from indexer.workspace.finder import ModuleSpec
 
 _BEFORE_ALL = -1
 """The time of a library's registrations. Whoever registers with a library has imported it first."""
-_built_in_profiles = cache(choose.built_in)
 
 
 def name_tables(machine: Simulation, survey: LibrarySurvey) -> None:
@@ -52,7 +51,7 @@ def _profile_of(machine: Simulation, registry: KeptRegistry) -> Profile:
     for profile in machine.profiles:
         if profile.name == registry.profile:
             return profile
-    return next((profile for profile in _built_in_profiles() if profile.name == registry.profile), DISCOVERED)
+    return next((profile for profile in choose.built_in() if profile.name == registry.profile), DISCOVERED)
 
 
 class Restorer:

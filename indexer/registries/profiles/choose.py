@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import cache
 
 from indexer.plumbing import codec
 from indexer.plumbing.errors import ZooIndexError, did_you_mean, sentence
@@ -72,7 +73,8 @@ def _bears(contents: Contents, path: str, mark: str) -> bool:
 # Reading a profile
 
 
-def built_in() -> list[Profile]:
+@cache
+def built_in() -> Sequence[Profile]:
     """Return the profiles that come with the tool, in the order of their file names, which is their precedence."""
     return [from_file(os.path.join(_HOME, name)) for name in sorted(os.listdir(_HOME)) if name.endswith(".yaml")]
 

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, partial
 
 from indexer.installed.code import InstalledCode
 from indexer.installed.machines import ImportingMachine
@@ -80,7 +80,7 @@ class _SurveyMaker:
         imported = {event.module for event in machine.trace.imports if event.module and event.module.state == "ran"}
         self._modules = {module for module in imported if package_of(module.name) == machine.package}
         self._starters = {program.starter for program in machine.ledger.programs}
-        self._tags_in = cache(listed_tags)
+        self._tags_in = cache(partial(listed_tags, machine.library))
 
     def _is_author(self, module: Module) -> bool:
         return module in self._modules or module in self._starters

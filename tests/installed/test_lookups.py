@@ -201,7 +201,8 @@ def test_a_plug_in_counts_by_its_entry_point_and_not_by_being_installed(check, s
     assert check(script) == []
 
 
-def test_a_wrong_tag_is_found_where_a_profile_says_how_tags_are_listed(check, site):
+@pytest.mark.parametrize("listing", ["c = generate_default_cfgs({})", "c = {}; c = generate_default_cfgs(c)"])
+def test_a_wrong_tag_is_found_where_a_profile_says_how_tags_are_listed(check, site, listing):
     registry = """
         _model_entrypoints = {}
 
@@ -214,10 +215,11 @@ def test_a_wrong_tag_is_found_where_a_profile_says_how_tags_are_listed(check, si
         def create_model(name, pretrained_cfg=None):
             return _model_entrypoints[name.partition(".")[0]]()
     """
-    models = """
+    tags = '{"pebble.web9k*": None, "pebble.selfsup": None}'
+    models = f"""
         from ._registry import register_model, generate_default_cfgs, create_model
 
-        default_cfgs = generate_default_cfgs({"pebble.web9k*": {}, "pebble.selfsup": {}})
+        {listing.format(tags)}
 
         @register_model
         def pebble(): ...

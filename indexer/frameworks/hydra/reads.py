@@ -196,6 +196,9 @@ def read_events(flow: ConfigFlow, survey: Survey, queries: CodeQueries) -> Itera
         if siblings is None:
             continue
         place = read.place()
+        if survey.sweeps_by_code:
+            yield Doubt(Reason.CHANGED_BY_CODE, place.location(), f"the key {key!r}", "the sweeper's function")
+            continue
         if setter := queries.sets(key):
             yield Doubt(Reason.CHANGED_BY_CODE, place.location(), f"the key {key!r}", relative(setter.path))
             continue

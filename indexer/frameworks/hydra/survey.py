@@ -38,13 +38,23 @@ class Survey:
     def _swept_keys(self) -> set[str]:
         """The keys that `hydra.sweeper.params` has, each of which becomes an override."""
         keys: set[str] = set()
+        for params in self._sweeper_settings("params"):
+            if isinstance(params, Table):
+                keys.update(str(key).lstrip("+") for key in params)
+        return keys
+
+    @cached_property
+    def sweeps_by_code(self) -> bool:
+        """Whether a sweeper is given a function that chooses the overrides, and may so add any key."""
+        return any(self._sweeper_settings("custom_search_space"))
+
+    def _sweeper_settings(self, key: str) -> Iterator[ConfigValue]:
+        """Yield what each trial has under `hydra.sweeper.KEY`."""
         for trial in self.trials:
             section = trial.composition.hydra_settings if trial.composition else None
-            for name in ("sweeper", "params"):
+            for name in ("sweeper", key):
                 section = section.get(name) if isinstance(section, Table) else None
-            if isinstance(section, Table):
-                keys.update(str(key).lstrip("+") for key in section)
-        return keys
+            yield section
 
     def may_give(self, path: KeyPath) -> bool:
         """Tell whether some composition has a key, or may have it."""

@@ -234,3 +234,9 @@ def test_a_plugin_may_bring_groups_of_its_own(cli, monkeypatch, sweeper, errors)
     overrides = f"  - override hydra/sweeper: {sweeper}\n  - override hydra/sweeper/sampler: tpe\nsize"
     lay_out(PROJECT, (PRIMARY, "size", overrides), ("run.sh", ""))
     assert len(complaints(cli, monkeypatch)) == errors
+
+
+def test_a_sweepers_function_may_add_the_key_that_code_reads(findings):
+    sweeper = "hydra: {sweeper: {custom_search_space: train.configure}}\nsize"
+    lay_out(PROJECT, (SCRIPT, "cfg.size", "cfg.extra"), (PRIMARY, "size", sweeper))
+    assert ("unknown-key", "warning") not in findings()

@@ -124,7 +124,7 @@ def _unclaimed_stores(simulation: Simulation) -> Iterator[tuple[Store, KeyPrefix
 
 
 def _stored_component(library: Library, store: Store) -> Component | None:
-    if component := component_of(library, store.value, store.at.subject):
+    if component := component_of(library, store.value, store.at.subject, store.key):
         return component
     if has_behaviour(store.value) and _was_given(store):
         return Component(store.value)

@@ -6,6 +6,7 @@ TOOLS["drill"] = {"class": Drill, "watts": 500}
 """
 
 import re
+from collections.abc import Hashable
 from dataclasses import dataclass
 
 from indexer.interpreter import hierarchy
@@ -65,12 +66,15 @@ class Component:
         return isinstance(function, Function) and function.scope.kind == "class" and function.binding == "instance"
 
 
-def component_of(library: Library, stored: Value, subject: Value = None) -> Component | None:
+def component_of(library: Library, stored: Value, subject: Value = None, name: Hashable = None) -> Component | None:
     """Return the component that a value is or holds.
 
-    Of several in one record, `subject` is preferred: it is what the registering statement defines.
+    Of several in one record, `subject` is preferred: it is what the registering statement defines. `name` is the key
+    that it is stored under. A record often repeats that, and `"base.yaml"` is then no path into a module `base`.
     """
     found = _components(library, stored, _RECORD_DEPTH)
+    if not isinstance(stored, str):
+        found = [component for component in found if not component.path or component.path != name]
     for component in found:
         if subject is not None and component.value is unwrapped(subject):
             return component

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from indexer.interpreter.guards import Guards
 from indexer.interpreter.known import may_be_missing, primary, text_of, to_json
-from indexer.interpreter.trace import Frame, KeyTest, Moment, Site, Store
+from indexer.interpreter.trace import Frame, KeyTest, Moment, Site, Step, Store
 from indexer.interpreter.values import (
     MISSING,
     Dict,
@@ -35,6 +35,8 @@ from indexer.registries.targets import target_name
 from indexer.registries.unknowns import note_unnamed
 from indexer.source import facts
 
+_DEEPEST_FOLDER = 4
+"""Dicts may hold each other in a circle, and no real registry nests its groups deeper."""
 _Place = tuple[Table, Hashable]
 """A dict, and how the keys of one table in it start."""
 
@@ -93,7 +95,7 @@ class TableReader:
             return None  # it holds a path of this machine
         registry, kind = self._ledger.tables[place]
         profile = self._ledger.registries[registry].profile
-        component = component_of(self._library, value, moment.subject)
+        component = component_of(self._library, value, moment.subject, name)
         if component is None and profile is DISCOVERED:
             component = unconfirmed_path(value)
         component = component or Component(primary(value))
@@ -179,7 +181,9 @@ class TableReader:
     def _read_refused(self, name_tests: list[_NameTest], stores: list[Store]) -> None:
         """Enter the registrations that stored nothing, because their registrar found the name taken."""
         stored = {(store.table, store.key, store.at.step) for store in stores}
-        storing_steps = {(store.table, store.at.step) for store in stores}
+        storing_steps: dict[Table, set[Step | None]] = defaultdict(set)
+        for store in self._simulation.trace.stores:
+            storing_steps[store.table].add(store.at.step)
         registrars = _registrar_definitions(name_tests, stores)
         raised = {(error.at.step, error.at.site) for error in self._simulation.trace.raised if error.is_explicit}
         for place, name, test in name_tests:
@@ -194,8 +198,11 @@ class TableReader:
                 continue
             has_raised = (test.at.step, test.at.site) in raised
             # One that goes on to store another name has only consulted this one, as it might a base.
-            has_stored = (test.table, test.at.step) in storing_steps
-            is_dropped = not has_stored and not self._has_taken_in(test, newcomer)
+            has_stored = test.at.step in storing_steps[test.table]
+            # A dict that several statements fill is a group, as in `GROUPS[group][name] = cls`, and no rival.
+            filling_steps = set().union(*(storing_steps[folder] for folder in _folders(test.found)))
+            is_group = len(filling_steps) > 1
+            is_dropped = not (has_stored or is_group or self._has_taken_in(test, newcomer))
             if (has_raised or is_dropped) and self._is_new(attempt):
                 entry = self._add(place, name, newcomer.path or newcomer.value, test.at)
                 if entry:
@@ -225,6 +232,15 @@ def _registrar_definitions(name_tests: list[_NameTest], stores: list[Store]) -> 
     moments += [test.at for _, _, test in name_tests if (test.table, test.at.site) in storing_sites]
     calls = map(registering_call, moments)
     return {id(call.function.definition) for call in calls if call}
+
+
+def _folders(value: Value, depth: int = _DEEPEST_FOLDER) -> Iterator[Table]:
+    """Yield a dict and the dicts within it."""
+    folder = present(value)
+    if isinstance(folder, Dict) and depth:
+        yield folder
+        for inner in folder.named().values():
+            yield from _folders(inner, depth - 1)
 
 
 def _first_guards(held: Value | History) -> Guards:

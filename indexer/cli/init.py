@@ -13,7 +13,7 @@ from indexer.cli.reporting import tally
 from indexer.pipeline import pre_commit_config, setting_up
 from indexer.pipeline.request import Request, make_request
 from indexer.pipeline.run import Outcome, is_current, is_empty, run, save
-from indexer.pipeline.setting_up import Addition
+from indexer.pipeline.setting_up import FileAddition
 from indexer.plumbing.errors import count
 from indexer.plumbing.findings import Finding
 from indexer.plumbing.paths import relative
@@ -95,14 +95,14 @@ def _faults_to_accept(request: Request, checked: Outcome | None) -> list[Finding
     return faults if any(finding.severity == "error" for finding in faults) else []
 
 
-def _diff(addition: Addition) -> Iterator[str]:
+def _diff(addition: FileAddition) -> Iterator[str]:
     name = relative(addition.path)
     before = addition.before.splitlines()
     for line in difflib.unified_diff(before, addition.after.splitlines(), name, name, n=1, lineterm=""):
         yield click.style(printable(line), fg="green" if line.startswith("+") else None)
 
 
-def _mention_size(built: Outcome, hooks: Addition | None) -> None:
+def _mention_size(built: Outcome, hooks: FileAddition | None) -> None:
     size = len(built.lock_text.encode())
     if hooks and size > _LARGE_FILE_BYTES and "check-added-large-files" in hooks.before:
         advice = r"give that hook `exclude: zoo-index\.lock$`"

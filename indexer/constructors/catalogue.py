@@ -52,7 +52,7 @@ class Holdings(Protocol):
 
 
 @dataclass(frozen=True)
-class Registry:
+class RegistryValue:
     """A registry, as a value that code holds."""
 
     name: str
@@ -71,20 +71,20 @@ class Catalogue:
 
     # How code asks
 
-    def registry(self, value: object) -> Registry | None:
+    def registry(self, value: object) -> RegistryValue | None:
         """Return the registry that a value is, if it is one."""
         name = self.holdings.registry_name(value)
-        return Registry(name) if name else None
+        return RegistryValue(name) if name else None
 
     def call(
-        self, registry: Registry, method: str, args: list[object], keywords: Table, program: Program
+        self, registry: RegistryValue, method: str, args: list[object], keywords: Table, program: Program
     ) -> tuple[list[Use | Fault], object]:
         """Return the uses and the result of a registry's method other than `get`."""
         return [*self.unfollowed([*args, *keywords.values()], program)], UNKNOWN
 
     def builder(
         self, callee: object, args: list[object], keywords: Table
-    ) -> tuple[Registry, str, list[object], Table] | None:
+    ) -> tuple[RegistryValue, str, list[object], Table] | None:
         """Return the call of a registry's method that a function stands for, if there is one."""
         return None
 

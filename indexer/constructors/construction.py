@@ -10,10 +10,10 @@ from indexer.configs.operations import GAP
 from indexer.configs.tree import CONTAINERS, UNKNOWN, Table, Text, deep_copy, tables
 from indexer.constructors.binding import bind, key_given_twice, key_not_taken
 from indexer.constructors.branching import SurelyRaisesError
-from indexer.constructors.catalogue import Catalogue, Registry
+from indexer.constructors.catalogue import Catalogue, RegistryValue
 from indexer.constructors.code import Class, External, Function
 from indexer.constructors.evaluating import CallFrame
-from indexer.constructors.objects import NOT_FOLLOWED, BoundMethod, NewObject, Objects, SuperProxy, holds_config
+from indexer.constructors.objects import NOT_FOLLOWED, BoundMethod, NewObject, ObjectWalking, SuperProxy, holds_config
 from indexer.constructors.uses import NO_REGISTRY, Certainty, Use
 from indexer.constructors.walking import TooManyStepsError
 from indexer.interpreter.standard_names import fixed_names
@@ -33,7 +33,7 @@ class _LookedUp:
     target: object
 
 
-class Construction(Objects):
+class Construction(ObjectWalking):
     """Follows the call that one use makes. Its faults and further uses are then in `events`."""
 
     def __init__(self, catalogue: Catalogue, use: Use) -> None:
@@ -179,14 +179,14 @@ class Construction(Objects):
             return None
         return self._call(self.attribute(owner, name), args, keywords)
 
-    def _call_registry(self, registry: Registry, method: str, args: list[object], keywords: Table) -> object:
+    def _call_registry(self, registry: RegistryValue, method: str, args: list[object], keywords: Table) -> object:
         if method == "get" and len(args) == 1 and not keywords:
             return self._look_up(registry, args[0])
         events, result = self._catalogue.call(registry, method, deep_copy(args), deep_copy(keywords), self.use.program)
         self.events += events
         return result
 
-    def _look_up(self, registry: Registry, name: object) -> object:
+    def _look_up(self, registry: RegistryValue, name: object) -> object:
         if not isinstance(name, str):
             return UNKNOWN
         place = name.place if isinstance(name, Text) else None

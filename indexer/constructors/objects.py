@@ -45,7 +45,7 @@ class BoundMethod:
     receiver: NewObject | Class
 
 
-class Objects(Walking):
+class ObjectWalking(Walking):
     """Attributes, methods, and entering a function."""
 
     def __init__(self, code: Code, use: Use) -> None:

@@ -9,7 +9,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from indexer.configs.tree import Place
-from indexer.constructors.catalogue import Catalogue, Registry
+from indexer.constructors.catalogue import Catalogue, RegistryValue
 from indexer.constructors.code import Code, CodeValue, External
 from indexer.constructors.uses import NO_REGISTRY, Answer, Certainty, Program, Use
 from indexer.lock.kinds import in_words
@@ -159,9 +159,9 @@ class NameResolver(Catalogue):
 
     # How a constructor asks
 
-    def registry(self, value: object) -> Registry | None:
+    def registry(self, value: object) -> RegistryValue | None:
         name = self.holdings.registry_name(value)
-        return Registry(name) if name and len(self._kinds_of(name)) == 1 else None
+        return RegistryValue(name) if name and len(self._kinds_of(name)) == 1 else None
 
     def unfollowed(self, value: object, program: Program) -> Iterator[Use]:
         """No key names a component wherever it stands."""

@@ -171,7 +171,7 @@ def nearest_lock(disk: Disk = WHOLE_DISK) -> str:
 
 
 @dataclass(frozen=True)
-class _Defaults:
+class _Fallbacks:
     """What the settings and the earlier lockfile say. Each method takes an argument, and returns what is in force."""
 
     settings: Settings
@@ -224,7 +224,7 @@ class _Defaults:
 
 def _find_defaults(
     disk: Disk, lock: PathLike | None, package: str | None, *, starts_afresh: bool, for_lockfile: bool
-) -> _Defaults:
+) -> _Fallbacks:
     """Read the settings and, unless a PATH or a package `starts_afresh`, what the lockfile remembers."""
     settings, settings_file = find_settings(disk)
     if package:  # the settings are about this project, not about a library that it has installed
@@ -239,7 +239,7 @@ def _find_defaults(
     recorded = None
     if has_lockfile and not starts_afresh:
         recorded = lockfile.recorded_build(lock_path)
-    return _Defaults(settings, settings_file, lock_path, has_lockfile, recorded or Build())
+    return _Fallbacks(settings, settings_file, lock_path, has_lockfile, recorded or Build())
 
 
 def _profiles_written_in(origin: str | None, names: Sequence[str]) -> tuple[str, ...]:

@@ -21,7 +21,7 @@ _MERGE_RULE = f"{lockfile.NAME} merge=union eol=lf"
 
 
 @dataclass(frozen=True)
-class Addition:
+class FileAddition:
     """One of the user's files, before and after some lines are added. Both texts have `\\n` for any line ending."""
 
     path: str
@@ -52,16 +52,16 @@ def require_top_of_repository() -> None:
         raise ZooIndexError(f"hooks run at the top of the repository; {advice}")
 
 
-def add_hooks() -> Addition | None:
+def add_hooks() -> FileAddition | None:
     """Return the change that makes pre-commit run zoo-index, or None if it does so already."""
     path = absolute(pre_commit_config.NAME)
     text = _text_of(path)
     if pre_commit_config.has_hooks(text):
         return None
-    return Addition(path, text, pre_commit_config.with_entry(text, pre_commit_config.repository_entry()))
+    return FileAddition(path, text, pre_commit_config.with_entry(text, pre_commit_config.repository_entry()))
 
 
-def add_merge_rule() -> Addition | None:
+def add_merge_rule() -> FileAddition | None:
     """Return the change that lets git merge the lockfile, or None if `.gitattributes` has a rule for it."""
     path = absolute(".gitattributes")
     text = _text_of(path)
@@ -70,7 +70,7 @@ def add_merge_rule() -> Addition | None:
         if pattern.rpartition("/")[2] == lockfile.NAME and any("merge" in attribute for attribute in attributes):
             return None
     ending = "\n" if text and not text.endswith("\n") else ""
-    return Addition(path, text, f"{text}{ending}{_MERGE_RULE}\n")
+    return FileAddition(path, text, f"{text}{ending}{_MERGE_RULE}\n")
 
 
 def _text_of(path: str) -> str:

@@ -19,7 +19,7 @@ from indexer.frameworks.hydra.errors import (
 from indexer.frameworks.hydra.files import SELF, Choice, ConfigFile, DefaultsEntry, as_choice, require_loadable
 from indexer.frameworks.hydra.interpolation import is_interpolated
 from indexer.frameworks.hydra.overrides import Override
-from indexer.frameworks.hydra.resolving import InterpolationError, Located, Resolver
+from indexer.frameworks.hydra.resolving import InterpolationError, Resolver, ValueAtPath
 from indexer.frameworks.hydra.search_path import SUFFIX, SearchPath
 from indexer.frameworks.hydra.selection import Selection
 from indexer.frameworks.hydra.structured import MISSING
@@ -300,7 +300,7 @@ def _resolved(selection: Selection, choices: Table) -> Selection:
     if entry.group is not None and not selection.is_legacy:
         choices = choices.without("defaults")
     try:
-        choice = Resolver(choices).resolve(Located(written, ("",))).value
+        choice = Resolver(choices).resolve(ValueAtPath(written, ("",))).value
     except InterpolationError:
         choice = None
     if not isinstance(choice, str | Unknown):

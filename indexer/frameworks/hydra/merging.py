@@ -10,7 +10,7 @@ from indexer.configs.tree import UNKNOWN, ConfigValue, Place, Table, Unknown
 from indexer.frameworks.hydra.errors import ClashError, CompositionError
 from indexer.frameworks.hydra.interpolation import is_interpolated
 from indexer.frameworks.hydra.overrides import Override, Sweep
-from indexer.frameworks.hydra.resolving import InterpolationError, KeyPath, Located, Resolver, spell
+from indexer.frameworks.hydra.resolving import InterpolationError, KeyPath, Resolver, ValueAtPath, spell
 from indexer.frameworks.hydra.structured import (
     FieldType,
     Structured,
@@ -97,7 +97,7 @@ class ConfigBuilder:
     def _container_behind(self, text: str, path: KeyPath) -> ConfigValue:
         """Return the mapping or list that `${other}` stands for at this moment, or else the text as it is."""
         try:
-            found = Resolver(self.root).resolve(Located(text, path)).value
+            found = Resolver(self.root).resolve(ValueAtPath(text, path)).value
         except InterpolationError:
             return text
         return found if isinstance(found, Table | list) else text
@@ -120,7 +120,7 @@ class ConfigBuilder:
 
     # Overrides
 
-    def _selected(self, override: Override, keys: list[str]) -> Located | None:
+    def _selected(self, override: Override, keys: list[str]) -> ValueAtPath | None:
         try:
             return Resolver(self.root).select(keys)
         except InterpolationError as error:

@@ -9,7 +9,7 @@ from indexer.configs.tree import ConfigError, Place, Table
 from indexer.frameworks.hydra.composing import Primary, compose
 from indexer.frameworks.hydra.errors import CompositionError
 from indexer.frameworks.hydra.overrides import Override, parse_override
-from indexer.frameworks.hydra.resolving import InterpolationError, Located, Resolver, spell
+from indexer.frameworks.hydra.resolving import InterpolationError, Resolver, ValueAtPath, spell
 from indexer.frameworks.hydra.search_path import SUFFIX, ConfigFolders, SearchPath
 from indexer.frameworks.hydra.trials import CHOSEN_BY_US, choice, try_composition
 from indexer.frameworks.protocol import CommandWord
@@ -76,7 +76,7 @@ def load_run(
 def _resolved(values: Table, path: str) -> Table:
     """Return a config with its interpolations filled in. One that fails only if it is read stays as it is written."""
     try:
-        resolved = Resolver(values).resolve_deeply(Located(values, ()), [])
+        resolved = Resolver(values).resolve_deeply(ValueAtPath(values, ()), [])
     except InterpolationError as error:
         raise CompositionError(Place(path), error.problem, subject=spell(error.wanted)) from None
     assert isinstance(resolved, Table)

@@ -10,7 +10,7 @@ from indexer.frameworks.hydra.apps import App, AppFinder, StoredConfig
 from indexer.frameworks.hydra.code_values import CodeValues
 from indexer.frameworks.hydra.composing import Primary
 from indexer.frameworks.hydra.files import ConfigFile
-from indexer.frameworks.hydra.search_path import SUFFIX, ConfigFolders, SearchPath, Store
+from indexer.frameworks.hydra.search_path import SUFFIX, ConfigFolders, SearchPath, StoredConfigs
 from indexer.lookups.queries import CodeQueries
 from indexer.plumbing.paths import absolute, ancestors, is_within
 from indexer.registries.ledger import Simulation
@@ -64,7 +64,7 @@ class HydraProject:
     def _stored(self) -> list[StoredConfig]:
         return self._finder.stored_configs() if self.queries.files_holding("ConfigStore") else []
 
-    def _store(self, app: App) -> Store:
+    def _store(self, app: App) -> StoredConfigs:
         """Return what may be stored when an app starts. What only another app's script stores is not."""
         other_scripts = {other.script for other in self.apps if other.task} - {app.script}
         imported = {statement.module.rpartition(".")[2] for statement in self.queries.import_statements(app.script)}
@@ -81,7 +81,7 @@ class HydraProject:
             name = f"{stored.group}/{stored.name}" if stored.group else stored.name
             # Of two under one name the later wins, and we do not know which that is.
             configs[name] = ConfigFile.unread(stored.file.place) if name in configs else stored.file
-        return Store(configs, frozenset(open_groups))
+        return StoredConfigs(configs, frozenset(open_groups))
 
     def _search_folder(self, written: str, script: str) -> str | None:
         if "${" in written or "\0" in written:

@@ -5,7 +5,7 @@ from collections.abc import Container, Iterator
 from indexer.configs.tree import Place, Text
 from indexer.constructors.uses import Certainty, Fault, UseEvent
 from indexer.frameworks.hydra.interpolation import is_interpolated
-from indexer.frameworks.hydra.resolving import InterpolationError, Located, spell
+from indexer.frameworks.hydra.resolving import InterpolationError, ValueAtPath, spell
 from indexer.frameworks.hydra.survey import Survey, leaves
 from indexer.frameworks.hydra.trials import CHOSEN_BY_US, Trial
 from indexer.frameworks.targets.dialects import HYDRA
@@ -23,7 +23,7 @@ class ReferenceCheck:
         self._queries = queries
         self.resolved: set[Place] = set()
         """The texts that resolve in some trial."""
-        self._failed: dict[Place, tuple[Trial, Located, InterpolationError]] = {}
+        self._failed: dict[Place, tuple[Trial, ValueAtPath, InterpolationError]] = {}
         for trial in survey.sound_trials:
             for located, error in _outcomes(trial):
                 assert isinstance(located.value, Text)
@@ -46,7 +46,7 @@ class ReferenceCheck:
                 if not is_for_another_app or (isinstance(event, Fault) and event.certainty is Certainty.SURE):
                     yield trial.head, event
 
-    def _judge(self, trial: Trial, located: Located, error: InterpolationError) -> Iterator[UseEvent]:
+    def _judge(self, trial: Trial, located: ValueAtPath, error: InterpolationError) -> Iterator[UseEvent]:
         text = located.value
         assert isinstance(text, Text)
         is_read = self._targets.is_built(HYDRA, [str(key) for key in located.path])
@@ -73,7 +73,9 @@ class ReferenceCheck:
             suggestion=suggestion,
         )
 
-    def _excuse(self, text: Text, located: Located, error: InterpolationError, is_surely_read: bool) -> Doubt | None:
+    def _excuse(
+        self, text: Text, located: ValueAtPath, error: InterpolationError, is_surely_read: bool
+    ) -> Doubt | None:
         """Return why a key that this composition lacks may be there when it is read."""
         location, subject = text.place.location(), repr(str(text))
         if not is_surely_read and self._survey.may_give(error.wanted):
@@ -85,7 +87,7 @@ class ReferenceCheck:
         return None
 
 
-def _outcomes(trial: Trial) -> Iterator[tuple[Located, InterpolationError | None]]:
+def _outcomes(trial: Trial) -> Iterator[tuple[ValueAtPath, InterpolationError | None]]:
     """Yield each interpolated text of a trial, with the error that it is itself to blame for."""
     if trial.composition is None or trial.resolver is None:
         return

@@ -36,7 +36,7 @@ def spell(path: Sequence[object]) -> str:
     return ".".join(map(str, path))
 
 
-class Located(NamedTuple):
+class ValueAtPath(NamedTuple):
     """A value with its own path, against which the relative interpolations inside it count."""
 
     value: ConfigValue
@@ -53,7 +53,7 @@ class InterpolationError(Exception):
         """The path that was asked for, up to the key at which it fails."""
         self.siblings = siblings
         """The keys that are there in place of an absent one."""
-        self.source: Located | None = None
+        self.source: ValueAtPath | None = None
         """The text in which the failing reference is written."""
 
     @property
@@ -71,12 +71,12 @@ class Resolver:
     """Reads the values of one config. What depends on the run comes back as `UNKNOWN`."""
 
     def __init__(self, root: Table) -> None:
-        self._root = Located(root, ())
-        self._resolved: dict[KeyPath, Located] = {}
+        self._root = ValueAtPath(root, ())
+        self._resolved: dict[KeyPath, ValueAtPath] = {}
         self._in_progress: list[KeyPath] = []
         self._room = MAX_VALUES
 
-    def select(self, keys: Sequence[str | int]) -> Located:
+    def select(self, keys: Sequence[str | int]) -> ValueAtPath:
         """Return the value under some keys, resolved. Raises InterpolationError."""
         current = self._root
         is_open = False
@@ -90,10 +90,10 @@ class Resolver:
             except InterpolationError:
                 if not is_open:
                     raise
-                current = Located(UNKNOWN, (*current.path, key))
+                current = ValueAtPath(UNKNOWN, (*current.path, key))
         return current
 
-    def resolve(self, located: Located) -> Located:
+    def resolve(self, located: ValueAtPath) -> ValueAtPath:
         """Return what a value stands for. A mapping or list keeps its own interpolations. Raises InterpolationError."""
         if not is_interpolated(located.value):
             return located
@@ -107,7 +107,7 @@ class Resolver:
         try:
             self._resolved[located.path] = self._template(parse_template(str(located.value)), located.path)
         except MalformedInterpolationError:  # only in a text that code has stored: those of files are refused earlier
-            return Located(UNKNOWN, located.path)
+            return ValueAtPath(UNKNOWN, located.path)
         except InterpolationError as error:
             error.source = error.source or located
             raise
@@ -115,7 +115,7 @@ class Resolver:
             self._in_progress.pop()
         return self._resolved[located.path]
 
-    def resolve_deeply(self, located: Located, errors: list[InterpolationError], depth: int = 0) -> ConfigValue:
+    def resolve_deeply(self, located: ValueAtPath, errors: list[InterpolationError], depth: int = 0) -> ConfigValue:
         """Return a value with all that is known filled in. What fails stays as written, and is added to `errors`."""
         self._room -= 1
         if self._room < 0 or depth > MAX_DEPTH:
@@ -126,12 +126,12 @@ class Resolver:
             errors.append(error)
             return located.value
         if isinstance(value, list):
-            items = (Located(item, (*path, index)) for index, item in enumerate(value))
+            items = (ValueAtPath(item, (*path, index)) for index, item in enumerate(value))
             return [self.resolve_deeply(item, errors, depth + 1) for item in items]
         if isinstance(value, Table):
             table = value.copy()
             for key, item in value.items():
-                table[key] = self.resolve_deeply(Located(item, (*path, key)), errors, depth + 1)
+                table[key] = self.resolve_deeply(ValueAtPath(item, (*path, key)), errors, depth + 1)
             return table
         if isinstance(value, Unknown):
             return located.value
@@ -139,30 +139,30 @@ class Resolver:
             return text_at(value, located.value.place)
         return value
 
-    def _template(self, template: Template, path: KeyPath) -> Located:
+    def _template(self, template: Template, path: KeyPath) -> ValueAtPath:
         if len(template) == 1:
             return self._part(template[0], path)
         pieces = [self._part(part, path).value for part in template]
         if any(isinstance(piece, Unknown) for piece in pieces):
-            return Located(UNKNOWN, path)
+            return ValueAtPath(UNKNOWN, path)
         text = "".join(str(to_json(piece) if isinstance(piece, Table | list) else piece) for piece in pieces)
         if len(text) > MAX_BYTES:
             raise InterpolationError("too-large", path)
-        return Located(text, path)
+        return ValueAtPath(text, path)
 
-    def _part(self, part: Part, path: KeyPath) -> Located:
+    def _part(self, part: Part, path: KeyPath) -> ValueAtPath:
         if isinstance(part, KeyReference):
             return self._reference(part, path)
         if isinstance(part, ResolverCall):
             return self._call(part, path)
-        return Located(part, path)
+        return ValueAtPath(part, path)
 
-    def _reference(self, reference: KeyReference, path: KeyPath) -> Located:
+    def _reference(self, reference: KeyReference, path: KeyPath) -> ValueAtPath:
         keys: list[str] = []
         for part in reference.keys:
             key = self._part(part, path).value
             if not isinstance(key, str | int):
-                return Located(UNKNOWN, path)
+                return ValueAtPath(UNKNOWN, path)
             keys += str(key).split(".")
         if reference.dots > len(path):
             raise InterpolationError("absent", ("." * reference.dots + spell(keys),))
@@ -172,32 +172,32 @@ class Resolver:
             raise InterpolationError("cycle", found.path)
         return found
 
-    def _call(self, call: ResolverCall, path: KeyPath) -> Located:
+    def _call(self, call: ResolverCall, path: KeyPath) -> ValueAtPath:
         """Of OmegaConf's own resolvers, work out those that read nothing but the config."""
         arguments = [self._argument(argument, path) for argument in call.arguments]
         key = arguments[0].value
         if call.name == "oc.decode" and isinstance(key, str) and key.isalnum():
-            return Located(read_scalar(key), path)
+            return ValueAtPath(read_scalar(key), path)
         if call.name not in ("oc.select", "oc.dict.keys") or not isinstance(key, str):
-            return Located(UNKNOWN, path)
+            return ValueAtPath(UNKNOWN, path)
         undotted = key.lstrip(".")
         try:
             found = self._reference(KeyReference(len(key) - len(undotted), (undotted,)), path)
         except InterpolationError as error:
             if call.name != "oc.select" or error.source or error.failure == "cycle":
                 raise
-            return arguments[1] if len(arguments) > 1 else Located(None, path)
+            return arguments[1] if len(arguments) > 1 else ValueAtPath(None, path)
         if call.name == "oc.select":
             return found
-        return Located(list(found.value) if isinstance(found.value, Table) else UNKNOWN, path)
+        return ValueAtPath(list(found.value) if isinstance(found.value, Table) else UNKNOWN, path)
 
-    def _argument(self, argument: Template, path: KeyPath) -> Located:
+    def _argument(self, argument: Template, path: KeyPath) -> ValueAtPath:
         if len(argument) == 1 and isinstance(argument[0], str):
-            return Located(read_scalar(argument[0]), path)
+            return ValueAtPath(read_scalar(argument[0]), path)
         return self._template(argument, path)
 
 
-def _child(parent: Located, key: str | int) -> Located:
+def _child(parent: ValueAtPath, key: str | int) -> ValueAtPath:
     container = parent.value
     if isinstance(container, list) and str(key).isdecimal() and int(key) < len(container):
         key = int(key)
@@ -210,4 +210,4 @@ def _child(parent: Located, key: str | int) -> Located:
         child = container[key]
     if is_missing(child):
         raise InterpolationError("mandatory", (*parent.path, key))
-    return Located(child, (*parent.path, key))
+    return ValueAtPath(child, (*parent.path, key))

@@ -15,7 +15,7 @@ _MAX_FOLDER_DEPTH = 12
 
 
 @dataclass(frozen=True)
-class Store:
+class StoredConfigs:
     """What a project's code puts into the ConfigStore."""
 
     configs: Mapping[str, ConfigFile] = field(default_factory=dict)
@@ -87,7 +87,7 @@ class SearchPath:
     files: ConfigFolders
     folders: Sequence[str]
     """In the order in which they are searched."""
-    store: Store = field(default_factory=Store)
+    store: StoredConfigs = field(default_factory=StoredConfigs)
     is_legacy: bool = False
     """The app's `version_base` is below 1.2."""
     is_open: bool = False

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from indexer.configs.tree import ConfigValue, Table, children
 from indexer.frameworks.hydra.overrides import Override
-from indexer.frameworks.hydra.resolving import InterpolationError, KeyPath, Located, spell
+from indexer.frameworks.hydra.resolving import InterpolationError, KeyPath, ValueAtPath, spell
 from indexer.frameworks.hydra.trials import Trial
 
 
@@ -81,10 +81,10 @@ class Survey:
         return False
 
 
-def leaves(value: ConfigValue, path: KeyPath = ()) -> Iterator[Located]:
+def leaves(value: ConfigValue, path: KeyPath = ()) -> Iterator[ValueAtPath]:
     """Yield each value of a config that is no mapping or list."""
     for key, child in value.items() if isinstance(value, Table) else enumerate(children(value)):
         if isinstance(child, Table | list):
             yield from leaves(child, (*path, key))
         else:
-            yield Located(child, (*path, key))
+            yield ValueAtPath(child, (*path, key))

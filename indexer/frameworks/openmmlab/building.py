@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from indexer.configs.tree import UNKNOWN, Imported, Table, Text, Unknown
-from indexer.constructors.catalogue import Catalogue, Registry
+from indexer.constructors.catalogue import Catalogue, RegistryValue
 from indexer.constructors.uses import NO_REGISTRY, Fault, Program, Use
 from indexer.frameworks.openmmlab.registries import ScopedRegistries, ScopedRegistry
 from indexer.frameworks.protocol import Codebase
@@ -24,7 +24,7 @@ class ScopedBuilding(Catalogue):
 
     def builder(
         self, callee: object, args: list[object], keywords: Table
-    ) -> tuple[Registry, str, list[object], Table] | None:
+    ) -> tuple[RegistryValue, str, list[object], Table] | None:
         """Take `build_from_cfg(cfg, registry, default_args)` for a method of its registry."""
         if not _dotted_name(callee).endswith(f".{_BUILD_FUNCTION}"):
             return None
@@ -37,7 +37,7 @@ class ScopedBuilding(Catalogue):
         return ["init_weights"] if "init_cfg" in arguments.places and arguments.get("init_cfg") else []
 
     def call(
-        self, registry: Registry, method: str, args: list[object], keywords: Table, program: Program
+        self, registry: RegistryValue, method: str, args: list[object], keywords: Table, program: Program
     ) -> tuple[list[Use | Fault], object]:
         assert isinstance(registry, ScopedRegistry)
         if method == "switch_scope_and_registry":

@@ -10,7 +10,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from indexer.constructors.catalogue import Registry
+from indexer.constructors.catalogue import RegistryValue
 from indexer.constructors.code import Code
 from indexer.constructors.conversion import from_interpreter
 from indexer.interpreter.values import Class, External, Function, Instance
@@ -25,11 +25,11 @@ LIBRARIES = frozenset(
 
 _FOUNDATIONS = ("mmengine.", "mmcv.")
 _PARAMETERS = ("name", "build_func", "parent", "scope", "locations")
-"""Those of `Registry`, in order."""
+"""Those of `RegistryValue`, in order."""
 
 
 @dataclass(frozen=True)
-class ScopedRegistry(Registry):
+class ScopedRegistry(RegistryValue):
     scope: str = ""
     parent: ScopedRegistry | None = None
     is_read: bool = False

@@ -14,7 +14,7 @@ from indexer.configs.tree import ConfigError, Place, read_disk, to_json
 from indexer.frameworks.hydra.composing import Primary, compose
 from indexer.frameworks.hydra.files import read_values
 from indexer.frameworks.hydra.overrides import Sweep, parse_override
-from indexer.frameworks.hydra.resolving import InterpolationError, Located, Resolver
+from indexer.frameworks.hydra.resolving import InterpolationError, Resolver, ValueAtPath
 from indexer.frameworks.hydra.search_path import ConfigFolders, SearchPath
 
 GROUPS = {"db": ["db/engine"], "db/engine": [], "net": ["db"], "trial": ["net", "db"]}
@@ -56,7 +56,7 @@ def by_us(folder, words, version_base="1.3"):
         return REFUSED, REFUSED
     errors = []
     try:
-        resolved = Resolver(values).resolve_deeply(Located(values, ()), errors)
+        resolved = Resolver(values).resolve_deeply(ValueAtPath(values, ()), errors)
     except InterpolationError:
         return to_json(values), REFUSED
     return to_json(values), REFUSED if errors else to_json(resolved)

@@ -104,7 +104,9 @@ class AskingMachine(LibraryMachine):
                 if not isinstance(table, Table):
                     continue
                 self._registries[table, address.prefix] = registry.name, registry.kind
-                for name in names[registry.name, registry.kind] if len(registry.tables) == 1 else ():
+                if len(registry.tables) != 1:
+                    continue
+                for name in names[registry.name, registry.kind]:
                     table.entries.setdefault((*address.prefix, name) if address.prefix else name, opaque_definition())
 
     def evaluate(self, node: facts.Expression, scope: Scope) -> Value:

@@ -41,7 +41,9 @@ def outside_names(library: Library) -> dict[str, set[str]]:
                 meanings[statement.alias or package] = statement.module if statement.alias else package
         for meaning in meanings.values():
             names[package_of(meaning)].add(meaning)
-        for word in _words(library, path) if meanings else ():
+        if not meanings:
+            continue
+        for word in _words(library, path):
             head, dot, rest = word.partition(".")
             if head in meanings:
                 names[package_of(meanings[head])].add(meanings[head] + dot + rest)

@@ -199,15 +199,16 @@ class InstalledLibraries:
     def functions(self) -> dict[str, LibraryFunction]:
         """The functions that the tree uses which look a name up or register one, by their dotted names."""
         functions = {}
-        for package in sorted(self.used_names) if self._library.environment else ():
-            if not self.has(package):
-                continue
-            size = self.size_of(package)
-            for dotted in sorted(self.used_names[package]):
-                if "." in dotted and candidates.is_suggestive(dotted, size):
-                    function = self._kept.recall(("function", dotted), LibraryFunction, self._trial_of(dotted))
-                    if function.role != "none":
-                        functions[dotted] = function
+        if self._library.environment:
+            for package in sorted(self.used_names):
+                if not self.has(package):
+                    continue
+                size = self.size_of(package)
+                for dotted in sorted(self.used_names[package]):
+                    if "." in dotted and candidates.is_suggestive(dotted, size):
+                        function = self._kept.recall(("function", dotted), LibraryFunction, self._trial_of(dotted))
+                        if function.role != "none":
+                            functions[dotted] = function
         return functions
 
     def _trial_of(self, dotted: str) -> Callable[[], tuple[LibraryFunction, InstalledCode]]:

@@ -112,9 +112,12 @@ def tables_filled_by(machine: Simulation, is_author: Callable[[Module], bool]) -
             elif steps and container.gap and not (isinstance(container, Dict) and container.is_namespace):
                 filled.append(KeptTable(TableAddress(module.name, steps), _frozen_table(container, [], 0)))
         # A list does not tell who has added to it. Beside a dict that others fill, they may well have.
-        for steps, items in lists if filled else ():
-            if not steps[-1].startswith("__"):
-                filled.append(KeptTable(TableAddress(module.name, steps), freeze(items), is_whole=is_author(module)))
+        if filled:
+            for steps, items in lists:
+                if not steps[-1].startswith("__"):
+                    filled.append(
+                        KeptTable(TableAddress(module.name, steps), freeze(items), is_whole=is_author(module))
+                    )
         kept += filled
     return kept
 

@@ -111,7 +111,9 @@ class Launches:
     def _pairs_in_commands(self) -> Iterator[tuple[str, str]]:
         scripts = set(self.scripts)
         for launch in self.written():
-            for word in config_words(launch) if launch.script in scripts else ():
+            if launch.script not in scripts:
+                continue
+            for word in config_words(launch):
                 if word.text.endswith(SUFFIXES) and (config := self.files.find(word.text, launch.directories)):
                     yield launch.script, config
 

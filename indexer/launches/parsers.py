@@ -102,7 +102,9 @@ def new_parser(keywords: Keywords) -> DeclaredParser:
     parents = keywords.get("parents", ())
     for parent in parents if isinstance(parents, tuple) else [UNSEEN]:
         parser.is_open |= not isinstance(parent, DeclaredParser) or parent.is_open
-        for option in parent.options if isinstance(parent, DeclaredParser) else ():
+        if not isinstance(parent, DeclaredParser):
+            continue
+        for option in parent.options:
             parser.add(option)
     return parser
 

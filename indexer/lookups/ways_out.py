@@ -83,7 +83,9 @@ class WaysOut:
     def _note_truth_test(self, tested: list[NameLookup], *, raises: bool) -> None:
         """`if not MODELS.get(name)` bears on every lookup of that name in that registry so far."""
         subjects = {(lookup.origin.identity, lookup.registry_key) for lookup in tested}
-        for lookup in self._lookups if subjects else ():
+        if not subjects:
+            return
+        for lookup in self._lookups:
             if (lookup.origin.identity, lookup.registry_key) not in subjects:
                 continue
             if raises:

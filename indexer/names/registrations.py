@@ -208,11 +208,14 @@ class ZooRegistrations:
         """A package that is nowhere may be installed where the program runs, unless it is a slip for one of ours."""
         package, dot, rest = name.partition(".")
         ours = {entry.removesuffix(".py") for entry in self._library.entries.get(self.zoo.base, ())}
-        for other in intended(package, ours) if self._library.environment else ():
-            meant = other + dot + rest
-            prefix = self.find_module(meant, path)
-            if prefix and prefix.module.path and not prefix.rest:
-                return Importing.failure(f"there is no module {package!r}", f"did you mean {meant!r}?", is_absent=True)
+        if self._library.environment:
+            for other in intended(package, ours):
+                meant = other + dot + rest
+                prefix = self.find_module(meant, path)
+                if prefix and prefix.module.path and not prefix.rest:
+                    return Importing.failure(
+                        f"there is no module {package!r}", f"did you mean {meant!r}?", is_absent=True
+                    )
         return Importing(is_absent=True)
 
     def _absent_submodule(self, name: str, prefix: ModulePrefix) -> Importing:

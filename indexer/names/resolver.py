@@ -61,10 +61,11 @@ class NameResolver(Catalogue):
         """Read what the installed libraries register that the tree's code or configs may ask for names."""
         has_started = self.installed.start_for_lookups()
         has_yaml = any(path.endswith((".yaml", ".yml")) for path in self.machine.library.tree.contents)
-        for profile in self.machine.profiles if has_yaml else ():
-            for package in filter(self.installed.has, profile.libraries):
-                if package in self.installed.used_names:
-                    has_started |= self.installed.start(package)
+        if has_yaml:
+            for profile in self.machine.profiles:
+                for package in filter(self.installed.has, profile.libraries):
+                    if package in self.installed.used_names:
+                        has_started |= self.installed.start(package)
         if has_started:
             self._zoo.reading.take_in()
 

@@ -76,7 +76,9 @@ class LeftoverSearch:
         keys_of_rivals = set()
         for rival in self._renamed.rivals:
             keys_of_rivals |= naming_keys(self._uses, rival)
-        for path in self._uses.configs if keys_of_rivals else ():
+        if not keys_of_rivals:
+            return
+        for path in self._uses.configs:
             config = self._uses.load(path)
             if not any(place.file in (path, *config.bases) for place in survey.references):
                 continue

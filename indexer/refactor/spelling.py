@@ -126,7 +126,9 @@ class Spellings:
                     yield Spelling(place, before, after, (number, offset) if is_python else None)
 
     def _find_in_line(self, line: str) -> Iterator[tuple[int, str, str]]:
-        for match in self._whole_word.finditer(line) if self.word in line else ():
+        if self.word not in line:
+            return
+        for match in self._whole_word.finditer(line):
             start, end = match.span()
             yield start, line[max(start - _MAX_CONTEXT, 0) : start], line[end : end + _MAX_CONTEXT]
 

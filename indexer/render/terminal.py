@@ -61,11 +61,12 @@ def wrapped(text: str, indent: int = 0, hanging: int = 0) -> list[str]:
 def docstring(text: str | None, indent: int) -> list[str]:
     """A docstring with its own lines kept. One that is too long is folded, with the rest of its paragraph."""
     lines: list[str] = []
-    for line in text.expandtabs().split("\n") if text else ():
-        if lines and len(lines[-1]) + indent > width() and line.strip() and not re.match(_ITEM, line):
-            lines[-1] += f" {line.strip()}"
-        else:
-            lines.append(line)
+    if text:
+        for line in text.expandtabs().split("\n"):
+            if lines and len(lines[-1]) + indent > width() and line.strip() and not re.match(_ITEM, line):
+                lines[-1] += f" {line.strip()}"
+            else:
+                lines.append(line)
     margins = (indent + min(len(line) - len(line.lstrip()), 20) for line in lines)
     return [piece for line, margin in zip(lines, margins, strict=True) for piece in wrapped(line, margin) or [""]]
 

@@ -56,10 +56,11 @@ class CodeCell:
         """Its lines as they stand in the script. None if they are not Python, or do not parse."""
         lines = [line.rstrip("\r") for line in self.lines]
         # A line of a string, or of a long expression, may look like a magic, so it is first tried as it is.
-        for candidate in (lines, _without_magics(lines)) if self.is_python else ():
-            code = "".join(f" {line}\n" for line in candidate)
-            if "\r" not in code and "from __future__ " not in code and _parses(_MAIN_TEST + code):
-                return code
+        if self.is_python:
+            for candidate in (lines, _without_magics(lines)):
+                code = "".join(f" {line}\n" for line in candidate)
+                if "\r" not in code and "from __future__ " not in code and _parses(_MAIN_TEST + code):
+                    return code
         return None
 
 

@@ -96,7 +96,9 @@ class LaunchCheck:
 
     def _check_configs(self, launch: Launch, paths: Sequence[str], checked: CheckedCommands) -> None:
         """Check the configs of a typed launch as they stand. `check` comes to the tree's configs by itself."""
-        for path in paths if launch.is_typed else ():
+        if not launch.is_typed:
+            return
+        for path in paths:
             for source in self._sources:
                 if source.takes(path):
                     checked.events[source.checker] += source.events(path)

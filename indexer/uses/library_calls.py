@@ -46,7 +46,9 @@ class LibraryCalls:
         for doubt in self._absent_libraries():
             by_file[doubt.place.file].append(doubt)
         for function in self._installed.functions.values():
-            for site in self._queries.calls(function.dotted) if function.role == "registers" else ():
+            if function.role != "registers":
+                continue
+            for site in self._queries.calls(function.dotted):
                 if fault := self._taken_name(function, site):
                     by_file[site.path].append(fault)
         return dict(by_file)
@@ -58,7 +60,9 @@ class LibraryCalls:
             if package in self._library.namespaces or self._library.locate(package):
                 continue
             importers = self._queries.importers(package)
-            for site in self._queries.calls(dotted, among=importers) if importers else ():
+            if not importers:
+                continue
+            for site in self._queries.calls(dotted, among=importers):
                 name = text_of(site.call.args[0]) if site.call.args else None
                 subject = repr(name) if name else f"the name that {dotted} is given"
                 yield Doubt(reason, site.location(), subject, package)

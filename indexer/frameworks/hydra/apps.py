@@ -74,8 +74,9 @@ class AppFinder:
             sites = self._queries.calls(dotted, among=importers) if importers else []
             found += (self._main_app(site, _arguments(site.call, parameters)) for site in sites)
         importers = self._queries.importers("hydra", self._files)
-        for site in self._queries.calls(*_COMPOSE, among=importers) if importers else ():
-            found += self._composing_apps(site, importers)
+        if importers:
+            for site in self._queries.calls(*_COMPOSE, among=importers):
+                found += self._composing_apps(site, importers)
         return found
 
     def _main_app(self, site: CallSite, arguments: dict[str | None, facts.Expression]) -> App:

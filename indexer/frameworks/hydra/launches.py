@@ -75,7 +75,8 @@ def is_always_replaced(error: ConfigError, lines: Sequence[CommandLine]) -> bool
 def written_command_lines(launches: Launches, scripts: Collection[str]) -> dict[str, list[CommandLine]]:
     """Return the command lines that the tree's files give each of some scripts."""
     lines = defaultdict(list)
-    for launch in launches.written() if scripts else ():
-        if launch.script in scripts:
-            lines[launch.script].append(read_command_line(command_words(launch.words)))
+    if scripts:
+        for launch in launches.written():
+            if launch.script in scripts:
+                lines[launch.script].append(read_command_line(command_words(launch.words)))
     return lines

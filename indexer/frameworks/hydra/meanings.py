@@ -146,7 +146,9 @@ class Meanings:
     def _key_in_code(self, at: Location, read: re.Match[str]) -> _TypedKey | None:
         for app, survey in self._surveys.items():
             flow = ConfigFlow(self._project.queries, app.task) if app.task else None
-            for block, variables in flow.variables.items() if flow else ():
+            if not flow:
+                continue
+            for block, variables in flow.variables.items():
                 first_line, last_line = lines_of(block)
                 if block.path == at.file and first_line <= at.line <= last_line and read["variable"] in variables:
                     parent = (*variables[read["variable"]], *re.findall(r"\w+", read["keys"]))
@@ -171,9 +173,10 @@ class Meanings:
 
 def _path_of_line(trial: Trial, at: Location) -> KeyPath | None:
     """Return the keys under which a composition has the text that a line of a file gives."""
-    for value, path in leaves(trial.composition.values) if trial.composition else ():
-        if isinstance(value, Text) and (value.place.file, value.place.line) == (at.file, at.line):
-            return path
+    if trial.composition:
+        for value, path in leaves(trial.composition.values):
+            if isinstance(value, Text) and (value.place.file, value.place.line) == (at.file, at.line):
+                return path
     return None
 
 

@@ -155,10 +155,11 @@ class ConfigFlow:
         if 0 in handed and self._queries.symbols.dotted_names(block, call.function).intersection(_MERGING_FUNCTIONS):
             self.changed.add(handed[0])
         callee = self._callee(block, call.function) if handed and depth < _MAX_CALLS_DEEP else None
-        for position, parameter in enumerate(callee.function.parameters) if callee and callee.function else ():
-            keys = handed.get(parameter.name, None if parameter.kind == "keyword" else handed.get(position))
-            if callee and keys is not None and parameter.kind not in ("*", "**"):
-                self._follow(callee, parameter.name, keys, depth + 1)
+        if callee and callee.function:
+            for position, parameter in enumerate(callee.function.parameters):
+                keys = handed.get(parameter.name, None if parameter.kind == "keyword" else handed.get(position))
+                if keys is not None and parameter.kind not in ("*", "**"):
+                    self._follow(callee, parameter.name, keys, depth + 1)
 
     def _callee(self, block: CodeBlock, expression: facts.Expression) -> CodeBlock | None:
         """Return the plain function of the tree that an expression names."""

@@ -99,10 +99,11 @@ class SearchPath:
             return builtin.CONFIGS[name]
         suffixes = (SUFFIX, ".yml") if self.is_legacy else (SUFFIX,)
         file_name = name if name.endswith(suffixes) else name + SUFFIX
-        for folder in self.folders if "\0" not in name else ():
-            path = posixpath.normpath(posixpath.join(folder, file_name))
-            if found := self.files.load(path, is_legacy=self.is_legacy):
-                return found
+        if "\0" not in name:
+            for folder in self.folders:
+                path = posixpath.normpath(posixpath.join(folder, file_name))
+                if found := self.files.load(path, is_legacy=self.is_legacy):
+                    return found
         return self.stored(name)
 
     def file_of(self, name: str) -> str | None:

@@ -132,7 +132,9 @@ class HydraConfigs(ConfigSource):
     def _trials_holding(self) -> dict[str, list[Trial]]:
         holding = defaultdict(list)
         for trial in self.checked.trials:
-            for path in trial.composition.files if trial.composition else ():
+            if not trial.composition:
+                continue
+            for path in trial.composition.files:
                 holding[path].append(trial)
         return holding
 
@@ -231,16 +233,17 @@ class HydraConfigs(ConfigSource):
     def _misspelt_resolvers(self) -> dict[str, list[UseEvent]]:
         """The faults of the YAML files outside any app, which code may give to OmegaConf itself."""
         found = {}
-        for path in self._data_files if self._queries.importers("omegaconf") else ():
-            if not path.endswith((SUFFIX, ".yml")) or self.is_composed(path):
-                continue
-            try:
-                has_interpolation = b"${" in (self.project.folders.read(path) or b"")
-                file = self.project.folders.load(path, is_legacy=True) if has_interpolation else None
-            except ConfigError:  # then it is not OmegaConf's
-                continue
-            if file and (events := list(self._resolvers.events(file.values, only_misspellings=True))):
-                found[path] = events
+        if self._queries.importers("omegaconf"):
+            for path in self._data_files:
+                if not path.endswith((SUFFIX, ".yml")) or self.is_composed(path):
+                    continue
+                try:
+                    has_interpolation = b"${" in (self.project.folders.read(path) or b"")
+                    file = self.project.folders.load(path, is_legacy=True) if has_interpolation else None
+                except ConfigError:  # then it is not OmegaConf's
+                    continue
+                if file and (events := list(self._resolvers.events(file.values, only_misspellings=True))):
+                    found[path] = events
         return found
 
 

@@ -63,10 +63,11 @@ class Trial:
 
     def _brought_in_by(self, start: str, *, with_choices: bool) -> frozenset[str]:
         listed = defaultdict(list)
-        for layer in self.composition.defaults.layers if self.composition else ():
-            # A script names the primary config and may store an option too, but that option does not bring it in.
-            if layer.file and layer.name != self.primary.name and (with_choices or not layer.is_choice):
-                listed[layer.place.file].append(layer.file.place.file)
+        if self.composition:
+            for layer in self.composition.defaults.layers:
+                # A script names the primary config and may store an option too, but that option does not bring it in.
+                if layer.file and layer.name != self.primary.name and (with_choices or not layer.is_choice):
+                    listed[layer.place.file].append(layer.file.place.file)
         found = [start]
         for path in found:
             found += listed.pop(path, [])
@@ -145,9 +146,10 @@ class TrialPlanner:
         search_path = primary.search_path
         name = relative(path, search_path.folders[0]).removesuffix(SUFFIX)
         group, _, option = name.partition("/")
-        for start in self._starts[:_MAX_ALTERNATIVES] if option else ():
-            if start.is_sound and start.primary.search_path.folders == search_path.folders:
-                yield self._try_within(start, path, choice(group, option, "add"))
+        if option:
+            for start in self._starts[:_MAX_ALTERNATIVES]:
+                if start.is_sound and start.primary.search_path.folders == search_path.folders:
+                    yield self._try_within(start, path, choice(group, option, "add"))
         yield self._try(path, replace(primary, name=name, place=Place(path)), [])
         if option:  # as with `--config-path`
             in_own_folder = replace(search_path, folders=[dirname(path)])

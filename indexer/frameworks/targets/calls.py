@@ -37,10 +37,11 @@ class BuildCall:
 def build_calls(queries: CodeQueries, dialect: Dialect) -> list[BuildCall]:
     """Return the calls of a dialect's library that build a part, or import its class."""
     calls = [_build_call(site, dialect) for site in queries.calls(*dialect.builders)] if dialect.builders else []
-    for site in queries.calls(*dialect.importers) if dialect.importers else ():
-        keys = _keys_of(site.block, site.call.args[0]) if site.call.args else ()
-        if keys[-1:] == (dialect.path_key,):
-            calls.append(BuildCall(keys[:-1], is_by_hand=True))
+    if dialect.importers:
+        for site in queries.calls(*dialect.importers):
+            keys = _keys_of(site.block, site.call.args[0]) if site.call.args else ()
+            if keys[-1:] == (dialect.path_key,):
+                calls.append(BuildCall(keys[:-1], is_by_hand=True))
     return calls
 
 

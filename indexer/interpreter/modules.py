@@ -63,7 +63,7 @@ class ModuleLoader(Objects):
         module = self.module_at(spec)
         if module is not self.owner:
             self.trace.imports.append(ImportEvent(self.now(), asked, module))
-            self.owner.imports.append((module, self.guards))
+            self.owner.imports.setdefault((module, self.guards))
         self.mark_loaded(module, undecided(self.importers_guards + self.guards))
         if module.state == "found" and self._depth < _MAX_DEPTH:
             self.run_module(module)

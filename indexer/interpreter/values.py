@@ -285,7 +285,8 @@ class Module:
         self.doc: str | None = None
         self.stars: list[str] = []
         """The outside modules that it imports `*` from."""
-        self.imports: list[tuple[Module, Guards]] = []
+        self.imports: dict[tuple[Module, Guards], None] = {}
+        """What it imported, in order. Each is here once, since every program that loads it goes through them."""
         self.directories: tuple[str, ...] = ()
         """Where its submodules are, unless it changes its `__path__`."""
         self.added_paths: list[Value] = []

@@ -7,7 +7,7 @@ from posixpath import dirname
 
 from indexer.configs import formats
 from indexer.configs.loading import BaseReference, ConfigLoader, FileAccess, LoadedConfig
-from indexer.configs.tree import Table, Text
+from indexer.configs.tree import ConfigTable, Text
 from indexer.plumbing.doubts import Doubt, Reason
 from indexer.plumbing.paths import absolute, ancestors
 
@@ -36,7 +36,7 @@ class Documents(ConfigLoader[Document]):
     def __init__(self, files: FileAccess) -> None:
         super().__init__(files, Document)
 
-    def bases_of(self, config: Document, own: Table) -> tuple[Sequence[BaseReference], Table]:
+    def bases_of(self, config: Document, own: ConfigTable) -> tuple[Sequence[BaseReference], ConfigTable]:
         config.is_partial = any(_OTHER_WAYS.fullmatch(str(key)) for key in own)
         config.may_replace = _REPLACING_KEY in own
         references = []
@@ -63,12 +63,12 @@ class Documents(ConfigLoader[Document]):
         paths = (absolute(name, start) for start in ([folder] if starts_here else ancestors(folder)))
         return next(filter(self.exists, paths), absolute(name, folder))
 
-    def merge(self, config: Document, base: Table, child: Table) -> Table:
+    def merge(self, config: Document, base: ConfigTable, child: ConfigTable) -> ConfigTable:
         merged = base.copy()
         merged.place = base.place or child.place
         for key, value in child.items():
             inherited = merged.get(key)
-            if type(value) is Table and type(inherited) is Table:
+            if type(value) is ConfigTable and type(inherited) is ConfigTable:
                 if config.may_replace and (value.get("_delete_") is True or value.get("_inherited_") is False):
                     value = value.without("_delete_", "_inherited_")
                 else:
@@ -77,11 +77,11 @@ class Documents(ConfigLoader[Document]):
         return merged
 
 
-def names_bases(values: Table) -> bool:
+def names_bases(values: ConfigTable) -> bool:
     return any(_named_files(values, key) for key in _BASE_KEYS)
 
 
-def _named_files(own: Table, key: str) -> list[Text] | None:
+def _named_files(own: ConfigTable, key: str) -> list[Text] | None:
     """Return the files that a key names, or None if the key is absent or means something else, as in `BASE: 64`."""
     if key not in own:
         return None

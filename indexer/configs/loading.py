@@ -15,7 +15,7 @@ from posixpath import basename, dirname
 from typing import Generic, TypeVar
 
 from indexer.configs import formats
-from indexer.configs.tree import ConfigError, ConfigValue, LoadFailure, Place, Reader, Table, read_disk
+from indexer.configs.tree import ConfigError, ConfigTable, ConfigValue, LoadFailure, Place, Reader, read_disk
 from indexer.plumbing.doubts import Doubt
 from indexer.plumbing.findings import Suggestion, suggest
 from indexer.plumbing.paths import relative
@@ -92,11 +92,11 @@ class ConfigLoader(ABC, Generic[ConfigT]):
         """The files that are being loaded, each for the one before it."""
 
     @abstractmethod
-    def bases_of(self, config: ConfigT, own: Table) -> tuple[Sequence[BaseReference], Table]:
+    def bases_of(self, config: ConfigT, own: ConfigTable) -> tuple[Sequence[BaseReference], ConfigTable]:
         """Return the bases that a file's own values name, in the order of merging, and those values without them."""
 
     @abstractmethod
-    def merge(self, config: ConfigT, base: Table, child: Table) -> Table:
+    def merge(self, config: ConfigT, base: ConfigTable, child: ConfigTable) -> ConfigTable:
         """Return the child laid over its base, changing neither."""
 
     def load(self, path: str) -> ConfigT:
@@ -132,13 +132,13 @@ class ConfigLoader(ABC, Generic[ConfigT]):
     def values_of(self, config: ConfigT) -> ConfigValue:
         """Return the values of a YAML, JSON or TOML file, laid over those of its bases. Raises `ConfigError`."""
         own = formats.read(config.path, self.files.read(config.path) or b"")
-        if type(own) is not Table:
+        if type(own) is not ConfigTable:
             return own
         references, own = self.bases_of(config, own)
-        inherited = Table(own.place)
+        inherited = ConfigTable(own.place)
         for reference in references:
             base = self.inherit(config, reference)
-            if type(base.values) is Table:
+            if type(base.values) is ConfigTable:
                 inherited = self.merge(config, inherited, base.values)
             else:
                 config.is_partial = True

@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable
 
-from indexer.configs.tree import ConfigError, ConfigValue, Place, Table, Unknown
+from indexer.configs.tree import ConfigError, ConfigTable, ConfigValue, Place, UnknownValue
 from indexer.plumbing.errors import did_you_mean
 
 _MAX_KEYS_LISTED = 20
@@ -21,7 +21,7 @@ def find_part(values: ConfigValue, dotted_key: str) -> tuple[ConfigValue, Place 
             raise _no_such_key(values, ".".join(passed) or "the config", remaining[0])
         written = ".".join(remaining[: lengths[-1]])
         key, part = keys[written]
-        if type(values) is Table:
+        if type(values) is ConfigTable:
             place = values.places.get(key)
         values = part
         passed.append(written)
@@ -31,7 +31,7 @@ def find_part(values: ConfigValue, dotted_key: str) -> tuple[ConfigValue, Place 
 
 def _parts_of(value: ConfigValue) -> dict[str, tuple[Hashable, ConfigValue]]:
     """Return each key of a mapping, or position of a list, with what is there, by the key's spelling."""
-    if type(value) is Table:
+    if type(value) is ConfigTable:
         return {str(key): (key, part) for key, part in value.items()}
     if isinstance(value, list | tuple):
         return {str(position): (position, part) for position, part in enumerate(value)}
@@ -41,11 +41,11 @@ def _parts_of(value: ConfigValue) -> dict[str, tuple[Hashable, ConfigValue]]:
 def _no_such_key(value: ConfigValue, name: str, key: str) -> ConfigError:
     problem = f"{name} has no key {key!r}"
     advice = ""
-    if isinstance(value, Unknown) or (type(value) is Table and value.is_open):
+    if isinstance(value, UnknownValue) or (type(value) is ConfigTable and value.is_open):
         problem = f"what {name} has under {key!r} cannot be worked out"
     elif isinstance(value, list | tuple):
         advice = f"it is a list of {len(value)}, whose items are counted from 0"
-    elif type(value) is not Table:
+    elif type(value) is not ConfigTable:
         advice = "it is a single value"
     else:
         keys = list(map(str, value))

@@ -3,7 +3,7 @@
 import re
 
 from indexer.configs import formats
-from indexer.configs.tree import ConfigError, LoadFailure, Table
+from indexer.configs.tree import ConfigError, ConfigTable, LoadFailure
 
 _MOST_PARSES = 200
 """For one file. What is left unread after that is taken to hold nothing."""
@@ -25,7 +25,7 @@ def is_preprocessed(data: bytes, error: ConfigError) -> bool:
     return any(mark in line.replace(b"://", b"") for mark in marks)
 
 
-def readable_part(path: str, data: bytes) -> Table:
+def readable_part(path: str, data: bytes) -> ConfigTable:
     """Return the values of each top-level section, up to the line where that section stops parsing.
 
     Of this, `model.name` and `loss.name` are left. Their places mean nothing.
@@ -36,7 +36,7 @@ def readable_part(path: str, data: bytes) -> Table:
         loss:
           name: square
     """
-    values = Table()
+    values = ConfigTable()
     section_start = _SECTION_START.get(formats.suffix_of(path))
     if section_start is None:
         return values
@@ -54,7 +54,7 @@ def readable_part(path: str, data: bytes) -> Table:
             if last_kept > 0:
                 pending.append("".join(lines[:last_kept]))
         else:
-            if type(parsed) is Table:
+            if type(parsed) is ConfigTable:
                 values.update(parsed)
                 values.places.update(parsed.places)
     return values

@@ -49,13 +49,13 @@ def text_at(value: str, place: Place) -> Text:
 
 
 @dataclass(frozen=True, eq=False)
-class Unknown:
+class UnknownValue:
     """What cannot be worked out without running something."""
 
     source: str = "unknown"
 
 
-UNKNOWN = Unknown()
+UNKNOWN = UnknownValue()
 
 
 @dataclass(frozen=True)
@@ -75,7 +75,7 @@ class ProgramObject:
 Scalar: TypeAlias = str | bytes | int | float | complex | date | time | range | None
 
 
-class Table(dict[Any, Any]):
+class ConfigTable(dict[Any, Any]):
     """A mapping of a config. Its keys are nearly always strings, but YAML and Python allow any scalar.
 
     Its values are `ConfigValue`s, except while a constructor is followed: code can put any of its objects there.
@@ -104,8 +104,8 @@ class Table(dict[Any, Any]):
         else:
             self.places.pop(key, None)
 
-    def copy(self) -> Table:
-        other = Table(self.place)
+    def copy(self) -> ConfigTable:
+        other = ConfigTable(self.place)
         other.update(self)
         other.places = self.places.copy()
         other.is_open = self.is_open
@@ -113,7 +113,7 @@ class Table(dict[Any, Any]):
         other.leftovers = self.leftovers
         return other
 
-    def without(self, *keys: Hashable) -> Table:
+    def without(self, *keys: Hashable) -> ConfigTable:
         other = self.copy()
         for key in keys:
             other.pop(key, None)
@@ -121,11 +121,11 @@ class Table(dict[Any, Any]):
 
 
 ConfigValue: TypeAlias = (
-    Scalar | Table | list["ConfigValue"] | tuple["ConfigValue", ...] | Imported | Unknown | ProgramObject
+    Scalar | ConfigTable | list["ConfigValue"] | tuple["ConfigValue", ...] | Imported | UnknownValue | ProgramObject
 )
 """All that a config can hold."""
 ValueT = TypeVar("ValueT")
-CONTAINERS = (Table, list, tuple)
+CONTAINERS = (ConfigTable, list, tuple)
 """Test for these by `type(value) in CONTAINERS`. A named tuple of ours, such as a `Place`, is no container."""
 
 
@@ -184,16 +184,16 @@ def read_disk(path: str) -> bytes | None:
 
 def children(value: object) -> Collection[ConfigValue]:
     """Return the values that lie directly in a table, a list or a tuple. Anything else has none."""
-    if type(value) is Table:
+    if type(value) is ConfigTable:
         return value.values()
     if type(value) is list or type(value) is tuple:
         return value
     return ()
 
 
-def tables(value: object) -> Iterator[Table]:
+def tables(value: object) -> Iterator[ConfigTable]:
     """Yield every table in a value, outermost first."""
-    if type(value) is Table:
+    if type(value) is ConfigTable:
         yield value
     for child in children(value):
         if type(child) in CONTAINERS:
@@ -202,7 +202,7 @@ def tables(value: object) -> Iterator[Table]:
 
 def deep_copy(value: ValueT, *, with_attributes: bool = False) -> ValueT:
     """Return a copy that shares no container. `with_attributes` makes each of its tables a config object."""
-    if isinstance(value, Table) and type(value) is Table:
+    if isinstance(value, ConfigTable) and type(value) is ConfigTable:
         table = value.copy()
         table.has_attributes |= with_attributes
         for key, child in value.items():
@@ -215,7 +215,7 @@ def deep_copy(value: ValueT, *, with_attributes: bool = False) -> ValueT:
     return value
 
 
-def is_within_limits(container: Table | list[ConfigValue]) -> bool:
+def is_within_limits(container: ConfigTable | list[ConfigValue]) -> bool:
     """Tell whether a container is small and shallow enough. One that holds itself, or one part very often, is not."""
     level: list[Any] = [container]
     room = MAX_VALUES
@@ -235,7 +235,7 @@ def to_json(value: ConfigValue) -> Json:
         return {_json_key(key): to_json(child) for key, child in value.items()}
     if isinstance(value, list | tuple | range):
         return [to_json(child) for child in value]
-    if isinstance(value, Unknown):
+    if isinstance(value, UnknownValue):
         return f"<{value.source}>"
     if isinstance(value, Imported):
         return value.name

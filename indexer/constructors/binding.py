@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
 
 from indexer.configs.operations import GAP
-from indexer.configs.tree import UNKNOWN, Table
+from indexer.configs.tree import UNKNOWN, ConfigTable
 from indexer.constructors.code import Function
 from indexer.constructors.uses import Fault, Use
 from indexer.plumbing.findings import suggest
@@ -27,8 +27,8 @@ def bind(
     use: Use,
     function: Function,
     args: Sequence[object],
-    keywords: Table,
-    variables: Table,
+    keywords: ConfigTable,
+    variables: ConfigTable,
     offers: dict[str, Offer],
     evaluate_default: Callable[[facts.Expression], object],
 ) -> list[Fault]:
@@ -80,7 +80,7 @@ def bind(
     return faults
 
 
-def key_given_twice(use: Use, function: Function, keywords: Table, key: Hashable) -> list[Fault]:
+def key_given_twice(use: Use, function: Function, keywords: ConfigTable, key: Hashable) -> list[Fault]:
     """Return the fault of a key that the code passes as well. There is none unless a config wrote the key."""
     place = keywords.places.get(key)
     if place is None:
@@ -90,7 +90,7 @@ def key_given_twice(use: Use, function: Function, keywords: Table, key: Hashable
 
 
 def key_not_taken(
-    use: Use, function: Function | None, keywords: Table, key: Hashable, offers: Mapping[str, Offer]
+    use: Use, function: Function | None, keywords: ConfigTable, key: Hashable, offers: Mapping[str, Offer]
 ) -> list[Fault]:
     """Return the fault of a key that no parameter takes. There is none unless a config wrote the key."""
     place = keywords.places.get(key)

@@ -12,19 +12,19 @@ from dataclasses import replace
 from typing import Literal, NamedTuple
 
 from indexer.configs.operations import GAP
-from indexer.configs.tree import UNKNOWN, Table, Text
+from indexer.configs.tree import UNKNOWN, ConfigTable, Text
 from indexer.constructors.uses import Certainty, Fault, Use
 
 Ending = Literal["return", "break", "continue", "perhaps"] | None
 """How a block was left. None is at its end, and `perhaps` means that some ways left early and others did not."""
-_Container = Table | list[object]
+_Container = ConfigTable | list[object]
 
 
 class SurelyRaisesError(Exception):
     """Every way from here raises, so nothing further is reached."""
 
 
-class Variables(Table):
+class Variables(ConfigTable):
     """The local variables of a call, or the attributes of an object."""
 
     __slots__ = ()
@@ -57,7 +57,7 @@ class Branching:
     def before_change(self, container: object) -> None:
         """Save a table or a list that is about to be changed, so that the change can be undone."""
         for journal in self.journals:
-            if id(container) not in journal and isinstance(container, Table | list):
+            if id(container) not in journal and isinstance(container, ConfigTable | list):
                 journal[id(container)] = _SavedState(container, container.copy())
 
     def either(self, ways: Sequence[Callable[[], Ending]], certainty: Certainty = Certainty.LIKELY) -> Ending:
@@ -101,7 +101,7 @@ class Branching:
 def _restore(container: _Container, state: _Container) -> None:
     if isinstance(container, list):
         container[:] = state
-    elif isinstance(state, Table):
+    elif isinstance(state, ConfigTable):
         container.clear()
         container.update(state)
         container.places = state.places.copy()
@@ -119,11 +119,11 @@ def _join(container: _Container, other: _Container) -> None:
     if isinstance(container, list):
         if len(container) != len(other) or not all(map(_is_same, container, other)):
             container[:] = [GAP]
-    elif isinstance(other, Table):
+    elif isinstance(other, ConfigTable):
         _join_tables(container, other)
 
 
-def _join_tables(table: Table, other: Table) -> None:
+def _join_tables(table: ConfigTable, other: ConfigTable) -> None:
     table.is_open |= other.is_open
     for key in dict.fromkeys([*table, *other]):
         if key in table and key in other:
@@ -135,7 +135,7 @@ def _join_tables(table: Table, other: Table) -> None:
             _make_uncertain(table, key)
 
 
-def _make_uncertain(table: Table, key: Hashable) -> None:
+def _make_uncertain(table: ConfigTable, key: Hashable) -> None:
     """Mark a key as one that only some ways set. No fault is reported of a key that has no place."""
     table.pop(key, None)
     table.places.pop(key, None)

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
-from indexer.configs.tree import CONTAINERS, UNKNOWN, Table, Text, children
+from indexer.configs.tree import CONTAINERS, UNKNOWN, ConfigTable, Text, children
 from indexer.constructors.code import Class, Code, Function
 from indexer.constructors.uses import ANY_REGISTRY, NO_REGISTRY, Answer, Fault, Program, Use
 from indexer.plumbing.doubts import Reason
@@ -77,24 +77,24 @@ class Catalogue:
         return RegistryValue(name) if name else None
 
     def call(
-        self, registry: RegistryValue, method: str, args: list[object], keywords: Table, program: Program
+        self, registry: RegistryValue, method: str, args: list[object], keywords: ConfigTable, program: Program
     ) -> tuple[list[Use | Fault], object]:
         """Return the uses and the result of a registry's method other than `get`."""
         return [*self.unfollowed([*args, *keywords.values()], program)], UNKNOWN
 
     def builder(
-        self, callee: object, args: list[object], keywords: Table
-    ) -> tuple[RegistryValue, str, list[object], Table] | None:
+        self, callee: object, args: list[object], keywords: ConfigTable
+    ) -> tuple[RegistryValue, str, list[object], ConfigTable] | None:
         """Return the call of a registry's method that a function stands for, if there is one."""
         return None
 
-    def later_methods(self, arguments: Table) -> Sequence[str]:
+    def later_methods(self, arguments: ConfigTable) -> Sequence[str]:
         """Return the methods that the library calls on a component after making it, and that may build more."""
         return ()
 
     def unfollowed(self, value: object, program: Program) -> Iterator[Use]:
         """Yield the outermost components in a value that goes where we cannot follow."""
-        if type(value) is Table:
+        if type(value) is ConfigTable:
             name = value.get(self.name_key)
             if isinstance(name, Text) or (isinstance(name, str) and value.place):  # a config may compute the name
                 place = name.place if isinstance(name, Text) else None

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
-from indexer.configs.tree import Imported, Place, Table, children
+from indexer.configs.tree import ConfigTable, Imported, Place, children
 from indexer.constructors import fingerprints
 from indexer.constructors.binding import Offer
 from indexer.constructors.catalogue import Catalogue
@@ -214,6 +214,6 @@ def _has_word(value: object, words: tuple[str, ...]) -> bool:
         return value.endswith(words)
     if isinstance(value, Imported):
         return value.name.endswith(words)
-    if type(value) is Table and any(word in value for word in words):
+    if type(value) is ConfigTable and any(word in value for word in words):
         return True
     return any(_has_word(child, words) for child in children(value))

@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 from functools import cache
 from typing import TypeVar
 
-from indexer.configs.tree import CONTAINERS, UNKNOWN, Table, Unknown
+from indexer.configs.tree import CONTAINERS, UNKNOWN, ConfigTable, UnknownValue
 from indexer.constructors.conversion import CodeValue, from_interpreter
 from indexer.constructors.decorators import Decorators
 from indexer.constructors.generated import generated_constructor
@@ -50,7 +50,7 @@ class Code:
         for profile in machine.profiles:
             self._config_classes += profile.config_classes
         self._orders: dict[Class, list[CodeValue]] = {}
-        self._members: dict[tuple[Class, str, Class | None], values.Value | Unknown] = {}
+        self._members: dict[tuple[Class, str, Class | None], values.Value | UnknownValue] = {}
         self.walks = machine.library.notes.walks
         self.body = cache(self._read_body)
         """Whoever asks must tell `note_read` or `noting_walk`, or an edit to the function would go unnoticed."""
@@ -153,11 +153,11 @@ class Code:
         if key not in self._members:
             self._members[key] = self._find_member(cls, name, after)
         found = self._members[key]
-        if isinstance(found, Function | Unknown):
+        if isinstance(found, Function | UnknownValue):
             return found
         return from_interpreter(found)  # a new copy each time, since the constructor may change it
 
-    def _find_member(self, cls: Class, name: str, after: Class | None) -> values.Value | Unknown:
+    def _find_member(self, cls: Class, name: str, after: Class | None) -> values.Value | UnknownValue:
         ancestors = self.lineage(cls)
         if after is not None:
             if after not in ancestors:
@@ -215,7 +215,7 @@ class Code:
     def _is_config_class(self, dotted: str) -> bool:
         return any(fnmatchcase(dotted, pattern) for pattern in self._config_classes)
 
-    def is_instance(self, value: object, classes: object) -> bool | Unknown:
+    def is_instance(self, value: object, classes: object) -> bool | UnknownValue:
         """Return what `isinstance` says of a config's value."""
         if type(classes) is tuple:
             answers = [self.is_instance(value, cls) for cls in classes]
@@ -230,11 +230,11 @@ class Code:
             return isinstance(value, _PYTHON_TYPES[name])
         if name.startswith(("collections.", "numbers.", "typing.")):
             return UNKNOWN
-        if type(value) is Table and self._may_hold(classes, value):
+        if type(value) is ConfigTable and self._may_hold(classes, value):
             return UNKNOWN
         return False
 
-    def _may_hold(self, cls: Class | External, table: Table) -> bool:
+    def _may_hold(self, cls: Class | External, table: ConfigTable) -> bool:
         """Tell whether the program may have loaded a table of a config as an instance of a class."""
         if self.is_mapping(cls):
             return True
@@ -287,7 +287,7 @@ class Code:
             return False
         return all(isinstance(statement, facts.Exit) and statement.kind == "raise" for statement in body)
 
-    def past_decorators(self, function: Function, keywords: Table) -> Table:
+    def past_decorators(self, function: Function, keywords: ConfigTable) -> ConfigTable:
         """Return keywords as a function gets them from its decorators, which may add to them or rename them."""
         if self._keyword_effect(function) is KeywordEffect.MAY_ADD:
             keywords = keywords.copy()

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from indexer.configs import operations
 from indexer.configs.operations import GAP
-from indexer.configs.tree import CONTAINERS, UNKNOWN, Table, Text, deep_copy, tables
+from indexer.configs.tree import CONTAINERS, UNKNOWN, ConfigTable, Text, deep_copy, tables
 from indexer.constructors.binding import bind, key_given_twice, key_not_taken
 from indexer.constructors.branching import SurelyRaisesError
 from indexer.constructors.catalogue import Catalogue, RegistryValue
@@ -46,7 +46,7 @@ class Construction(ObjectWalking):
     def follow(self, target: object) -> bool:
         """Follow the call of a class or function, and tell whether its code could be read."""
         args = list(deep_copy(self.use.positional))
-        keywords = Table() if self.use.arguments is None else deep_copy(self.use.arguments)
+        keywords = ConfigTable() if self.use.arguments is None else deep_copy(self.use.arguments)
         if isinstance(target, Partial):
             args = [UNKNOWN] * len(target.args) + args
             keywords.update({name: UNKNOWN for name in target.keywords if name not in keywords})
@@ -66,12 +66,12 @@ class Construction(ObjectWalking):
             pass
         return True
 
-    def _follow_class(self, cls: Class, args: list[object], keywords: Table) -> bool:
+    def _follow_class(self, cls: Class, args: list[object], keywords: ConfigTable) -> bool:
         constructor = self.code.constructor(cls)
         if constructor is UNKNOWN:
             if signature := self.code.dataclass_constructor(cls):
                 self.events += bind(
-                    self.use, signature, [UNKNOWN, *args], keywords, Table(), self.offers, lambda _: UNKNOWN
+                    self.use, signature, [UNKNOWN, *args], keywords, ConfigTable(), self.offers, lambda _: UNKNOWN
                 )
             else:
                 self._doubt_keys(cls, keywords)
@@ -81,7 +81,7 @@ class Construction(ObjectWalking):
         for name in self._catalogue.later_methods(keywords):
             first_event = len(self.events)
             try:
-                self._call(self.attribute(made, name), [], Table())
+                self._call(self.attribute(made, name), [], ConfigTable())
             finally:
                 self.lower_certainty(first_event, Certainty.LIKELY)
         return True
@@ -89,7 +89,7 @@ class Construction(ObjectWalking):
     # What the walk leaves to us
 
     def escape(self, values: Sequence[object]) -> None:
-        escaping: list[Table] = []
+        escaping: list[ConfigTable] = []
         for value in values:
             escaping += tables(value)
         for table in escaping:
@@ -104,7 +104,7 @@ class Construction(ObjectWalking):
             return
         kwargs_name = parameters[-1].name
         leftover = frame.variables[kwargs_name]
-        if _tests_only_for_emptiness(test, kwargs_name) and type(leftover) is Table:
+        if _tests_only_for_emptiness(test, kwargs_name) and type(leftover) is ConfigTable:
             for key in leftover:
                 self.events += key_not_taken(self.use, frame.function, leftover, key, self.offers)
 
@@ -139,9 +139,9 @@ class Construction(ObjectWalking):
 
     # Calls
 
-    def _keywords(self, call: facts.Call, frame: CallFrame) -> Table:
+    def _keywords(self, call: facts.Call, frame: CallFrame) -> ConfigTable:
         """Return the keywords of a call. Those that `**` takes from a config keep their places."""
-        keywords = Table()
+        keywords = ConfigTable()
         spread = []
         for keyword in call.keywords:
             if keyword.name is None:
@@ -149,7 +149,7 @@ class Construction(ObjectWalking):
             else:
                 keywords[keyword.name] = self.value(keyword.value, frame)
         for table in spread:
-            if type(table) is not Table:
+            if type(table) is not ConfigTable:
                 keywords.is_open = True
                 continue
             keywords.is_open |= table.is_open
@@ -162,7 +162,7 @@ class Construction(ObjectWalking):
                     keywords.put(key, value, table.places.get(key))
         return keywords
 
-    def _call_method(self, owner: object, name: str, args: list[object], keywords: Table) -> object:
+    def _call_method(self, owner: object, name: str, args: list[object], keywords: ConfigTable) -> object:
         if type(owner) in CONTAINERS or isinstance(owner, str):
             if name in operations.CHANGES:
                 self.before_change(owner)
@@ -179,7 +179,7 @@ class Construction(ObjectWalking):
             return None
         return self._call(self.attribute(owner, name), args, keywords)
 
-    def _call_registry(self, registry: RegistryValue, method: str, args: list[object], keywords: Table) -> object:
+    def _call_registry(self, registry: RegistryValue, method: str, args: list[object], keywords: ConfigTable) -> object:
         if method == "get" and len(args) == 1 and not keywords:
             return self._look_up(registry, args[0])
         events, result = self._catalogue.call(registry, method, deep_copy(args), deep_copy(keywords), self.use.program)
@@ -195,7 +195,9 @@ class Construction(ObjectWalking):
             self.events.append(use)
         return _LookedUp(use, self._catalogue.find(use).target or UNKNOWN)
 
-    def _call_constructor(self, constructor: object, receiver: NewObject, args: list[object], keywords: Table) -> None:
+    def _call_constructor(
+        self, constructor: object, receiver: NewObject, args: list[object], keywords: ConfigTable
+    ) -> None:
         if constructor is None:  # that of `object`, which takes nothing
             for key in keywords:
                 self.events += key_not_taken(self.use, None, keywords, key, self.offers)
@@ -207,7 +209,7 @@ class Construction(ObjectWalking):
         self._doubt_keys(receiver.of, keywords)
         self.escape([args, *keywords.values()])
 
-    def _doubt_keys(self, cls: Class, keywords: Table) -> None:
+    def _doubt_keys(self, cls: Class, keywords: ConfigTable) -> None:
         """Note that a config's keys go to a constructor of a class, or of one of its bases, that cannot be read."""
         keys = [key for key in keywords if key in keywords.places]
         if not keys:
@@ -222,7 +224,7 @@ class Construction(ObjectWalking):
         subject = f"the key {keys[0]!r}" if len(keys) == 1 else f"the use of {', '.join(map(repr, keys))}"
         self.doubts.append(Doubt(reason, keywords.places[keys[0]].location(), subject, cause))
 
-    def _call(self, callee: object, args: list[object], keywords: Table) -> object:
+    def _call(self, callee: object, args: list[object], keywords: ConfigTable) -> object:
         """Return the result of a call. It is followed only if it may bear on the config."""
         if isinstance(callee, External):
             result = self._call_standard_library(callee.name, args, keywords)
@@ -248,7 +250,9 @@ class Construction(ObjectWalking):
             self.escape([args, *keywords.values()])
         return UNKNOWN
 
-    def _call_function(self, function: Function, args: list[object], keywords: Table, *, has_config: bool) -> object:
+    def _call_function(
+        self, function: Function, args: list[object], keywords: ConfigTable, *, has_config: bool
+    ) -> object:
         if has_config:
             return self.enter(function, args, keywords)
         receiver = args[0] if args else None
@@ -261,7 +265,7 @@ class Construction(ObjectWalking):
         self.pass_over(function, receiver)
         return NOT_FOLLOWED
 
-    def _build(self, callee: Class | _LookedUp, args: list[object], keywords: Table) -> object:
+    def _build(self, callee: Class | _LookedUp, args: list[object], keywords: ConfigTable) -> object:
         """Record the making of another component as a use of its own, which the checker follows in its turn."""
         if isinstance(callee, _LookedUp):
             use = callee.use
@@ -277,7 +281,7 @@ class Construction(ObjectWalking):
         self.events.append(replace(use, arguments=arguments, positional=positional))
         return UNKNOWN
 
-    def _call_standard_library(self, dotted: str, args: list[object], keywords: Table) -> object:
+    def _call_standard_library(self, dotted: str, args: list[object], keywords: ConfigTable) -> object:
         name = dotted.removeprefix("builtins.")
         if name == "collections.OrderedDict":
             name = "dict"
@@ -290,17 +294,19 @@ class Construction(ObjectWalking):
                 return self.code.is_instance(value, classes)
             case "inspect.isclass" | "callable", [None | str() | dict() | list()]:
                 return False
-            case "getattr", [Table() as table, str(key), default] if key not in table and not table.is_open:
+            case "getattr", [ConfigTable() as table, str(key), default] if key not in table and not table.is_open:
                 return default
-            case "getattr", [NewObject() | Table() as owner, str(key), *_]:
+            case "getattr", [NewObject() | ConfigTable() as owner, str(key), *_]:
                 return self.attribute(owner, key)
-            case "hasattr", [Table() as table, str(key)] if key not in operations.TABLE_METHODS and key[:1] != "_":
+            case "hasattr", [ConfigTable() as table, str(key)] if (
+                key not in operations.TABLE_METHODS and key[:1] != "_"
+            ):
                 return operations.binary("in", key, table)
             case "hasattr", [NewObject() as made, str(key)] if key in made.attributes:
                 return True
             case "setattr", [owner, str(key), value]:
                 self.set_attribute(owner, key, value)
-            case "setattr" | "delattr", [Table() as table, *_]:
+            case "setattr" | "delattr", [ConfigTable() as table, *_]:
                 self.escape([table])
         if dotted.startswith(_READING_MODULES):
             return UNKNOWN

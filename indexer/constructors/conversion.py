@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from indexer.configs.tree import UNKNOWN, ConfigValue, Table
+from indexer.configs.tree import UNKNOWN, ConfigTable, ConfigValue
 from indexer.interpreter import values
 from indexer.interpreter.known import resolve_pending
 from indexer.interpreter.values import Class, External, Function, Instance, Module
@@ -34,7 +34,7 @@ def from_interpreter(value: values.Value, depth: int = 0) -> CodeValue:
     if isinstance(value, values.List) and _is_short_and_whole(value.items):
         return _converted(value.items, depth + 1)
     if isinstance(value, values.Dict) and not value.gap and len(value.entries) < _MAX_ITEMS:
-        table = Table()
+        table = ConfigTable()
         for key in value.entries:
             table[key] = from_interpreter(value.get(key, values.Unknown()), depth + 1)
         table.is_open = not table  # an empty dict is there to be filled later

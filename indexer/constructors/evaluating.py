@@ -9,7 +9,7 @@ from functools import partial
 
 from indexer.configs import operations
 from indexer.configs.operations import GAP
-from indexer.configs.tree import UNKNOWN, Table, Text, tables
+from indexer.configs.tree import UNKNOWN, ConfigTable, Text, tables
 from indexer.constructors.branching import Branching, Variables
 from indexer.constructors.code import Code, Function
 from indexer.constructors.uses import Certainty
@@ -137,7 +137,7 @@ class Evaluating(Branching, ABC):
     def rounds_of(self, source: object) -> list[object] | None:
         """Return the items of a loop that is worth following one by one, or None."""
         items = operations.items_of(source)
-        if items is None or len(items) <= _MAX_ROUNDS or type(source) is Table:
+        if items is None or len(items) <= _MAX_ROUNDS or type(source) is ConfigTable:
             return items
         has_tables = next(tables(items), None) is not None
         if has_tables or any(map(_starts_with_config_text, items)):
@@ -152,8 +152,8 @@ class Evaluating(Branching, ABC):
             return UNKNOWN
         return tuple(values)
 
-    def _dict_display(self, node: facts.DictDisplay, frame: CallFrame) -> Table:
-        table = Table()
+    def _dict_display(self, node: facts.DictDisplay, frame: CallFrame) -> ConfigTable:
+        table = ConfigTable()
         for item in node.items:
             if item.key is None:  # `**other`
                 operations.update(table, self.value(item.value, frame))
@@ -227,7 +227,7 @@ class Evaluating(Branching, ABC):
         if GAP in elements or self.steps > MAX_STEPS:
             return UNKNOWN
         if node.kind == "dict":
-            return operations.call_function("dict", [elements], Table())
+            return operations.call_function("dict", [elements], ConfigTable())
         return elements
 
     def _collect(

@@ -11,7 +11,7 @@ from collections.abc import Callable, Hashable, Iterator
 from dataclasses import replace
 
 from indexer.configs.operations import GAP
-from indexer.configs.tree import Place, Table, Unknown, children
+from indexer.configs.tree import ConfigTable, Place, UnknownValue, children
 from indexer.constructors.uses import Use
 from indexer.plumbing.doubts import Doubt
 
@@ -47,7 +47,7 @@ def _fingerprint(use: Use, mark: Callable[[object], object]) -> Hashable:
 
 def _shape_of(value: object) -> object:
     kind = type(value)
-    if type(value) is Table:
+    if type(value) is ConfigTable:
         return value.is_open, not value.place, frozenset(value.places), *value, *map(_shape_of, value.values())
     if type(value) is list or type(value) is tuple:
         return kind, *map(_shape_of, value)
@@ -61,12 +61,12 @@ def _shape_of(value: object) -> object:
 
 def _identity_of(value: object) -> object:
     kind = type(value)
-    if type(value) is Table:
+    if type(value) is ConfigTable:
         return value.is_open, value.place, *value.places.items(), *value, *map(_identity_of, value.values())
     if type(value) is list or type(value) is tuple:
         return kind, *map(_identity_of, value)
-    if isinstance(value, Unknown):
-        return Unknown, value is GAP
+    if isinstance(value, UnknownValue):
+        return UnknownValue, value is GAP
     if isinstance(value, Hashable):
         return value, getattr(value, "place", None)
     return kind
@@ -80,7 +80,7 @@ def _places_of(use: Use) -> Iterator[Place | None]:
         value = pending.pop()
         if isinstance(value, str):
             yield getattr(value, "place", None)
-        elif type(value) is Table:
+        elif type(value) is ConfigTable:
             yield value.place
             yield from map(value.places.get, value)
         pending.extend(children(value))

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from indexer.configs import operations
-from indexer.configs.tree import CONTAINERS, UNKNOWN, Table, children
+from indexer.configs.tree import CONTAINERS, UNKNOWN, ConfigTable, children
 from indexer.constructors.binding import Offer, bind
 from indexer.constructors.branching import Variables
 from indexer.constructors.code import Class, Code, Function
@@ -64,7 +64,7 @@ class ObjectWalking(Walking):
             if name == "__class__":
                 return owner.of
             return self._member(owner, name, None)
-        if type(owner) is Table:
+        if type(owner) is ConfigTable:
             return owner.get(name, UNKNOWN)
         if type(owner) is SuperProxy:
             return self._member(owner.receiver, name, owner.after)
@@ -84,7 +84,7 @@ class ObjectWalking(Walking):
         if member.binding == "class":
             return BoundMethod(member, receiver.of)
         if member.binding == "property":
-            result = self.enter(member, [receiver], Table())
+            result = self.enter(member, [receiver], ConfigTable())
             if result is not NOT_FOLLOWED:
                 return result
         return UNKNOWN
@@ -93,7 +93,7 @@ class ObjectWalking(Walking):
         if type(owner) is NewObject:
             self.before_change(owner.attributes)
             owner.attributes[name] = value
-        elif type(owner) is Table:
+        elif type(owner) is ConfigTable:
             self.before_change(owner)
             operations.set_item(owner, name, value)
 
@@ -112,7 +112,7 @@ class ObjectWalking(Walking):
             return UNKNOWN
         return SuperProxy(receiver, after)
 
-    def enter(self, function: Function, args: list[object], keywords: Table) -> object:
+    def enter(self, function: Function, args: list[object], keywords: ConfigTable) -> object:
         """Follow a call of a function, and return its result, or `NOT_FOLLOWED`."""
         body = self.code.body(function)
         self.walked.add(function)
@@ -137,7 +137,7 @@ class ObjectWalking(Walking):
     def _default_in(self, frame: CallFrame, default: facts.Expression) -> object:
         return self.value(default, frame)
 
-    def _are_own_keywords(self, keywords: Table) -> bool:
+    def _are_own_keywords(self, keywords: ConfigTable) -> bool:
         """Tell whether keywords come from the use's own table, as they do when `**kwargs` is handed on."""
         own = self.use.arguments
         return own is not None and keywords.place is not None and keywords.place == own.place
@@ -173,7 +173,7 @@ class ObjectWalking(Walking):
 def holds_config(container: object) -> bool:
     """Tell whether there is a table that a config wrote among the items of a container, at any depth."""
     for item in children(container):
-        if type(item) is Table and (item.places or item.place):
+        if type(item) is ConfigTable and (item.places or item.place):
             return True
         if type(item) in CONTAINERS and holds_config(item):
             return True

@@ -14,7 +14,7 @@ from dataclasses import dataclass, replace
 from enum import IntEnum
 from typing import Literal
 
-from indexer.configs.tree import ConfigError, Place, Table
+from indexer.configs.tree import ConfigError, ConfigTable, Place
 from indexer.plumbing.doubts import Doubt, Reason
 from indexer.plumbing.findings import Location, Suggestion
 
@@ -66,7 +66,7 @@ class Use:
     registry: str
     """As the lockfile names it, or `ANY_REGISTRY`, or `NO_REGISTRY`."""
     name: str
-    arguments: Table | None
+    arguments: ConfigTable | None
     """The keywords, or None if the name is only looked up. A missing one is reported at the table's place, if any."""
     place: Place | None
     """The range of the name. None if library code supplies it."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import chain
 from typing import TypeGuard
 
-from indexer.configs.tree import Place, Table, children, tables
+from indexer.configs.tree import ConfigTable, Place, children, tables
 from indexer.constructors.binding import Offer
 from indexer.constructors.checker import Checker, Verdict
 from indexer.constructors.uses import Program, Use, UseEvent
@@ -104,7 +104,7 @@ def _is_use_around(event: UseEvent, at: Location) -> TypeGuard[Use]:
 
 
 def _is_written_at(value: object, at: Location) -> bool:
-    places = value.places.values() if type(value) is Table else [getattr(value, "place", None)]
+    places = value.places.values() if type(value) is ConfigTable else [getattr(value, "place", None)]
     if any(covers(place, at) for place in places):
         return True
     return any(_is_written_at(child, at) for child in children(value))

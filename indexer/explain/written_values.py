@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterator
 from indexer.configs import formats
 from indexer.configs.documents import Documents
 from indexer.configs.loading import LoadedConfig
-from indexer.configs.tree import ConfigValue, Place, Table, children, to_json
+from indexer.configs.tree import ConfigTable, ConfigValue, Place, children, to_json
 from indexer.frameworks import all_frameworks
 from indexer.frameworks.openmmlab.files import find_configs
 from indexer.pipeline.configs import file_access
@@ -65,7 +65,7 @@ def _entries(
     value: ConfigValue, keys: tuple[Hashable, ...]
 ) -> Iterator[tuple[tuple[Hashable, ...], ConfigValue, Place]]:
     """Yield each key that a file wrote, at any depth: the keys that lead to it, its value and its place."""
-    if type(value) is Table:
+    if type(value) is ConfigTable:
         for key, child in value.items():
             if key in value.places:
                 yield (*keys, key), child, value.places[key]

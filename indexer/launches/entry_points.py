@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from posixpath import basename
 
 from indexer.configs import formats
-from indexer.configs.tree import ConfigError, Table, Text
+from indexer.configs.tree import ConfigError, ConfigTable, Text
 from indexer.lookups.queries import CodeQueries
 from indexer.workspace.library import Library
 
@@ -45,10 +45,10 @@ def declared_in(path: str, data: bytes) -> Iterator[EntryPoint]:
                 yield EntryPoint(name, reference["module"], reference["attribute"] or "", written, is_script)
 
 
-def _table_at(document: object, keys: tuple[str, ...]) -> Table:
+def _table_at(document: object, keys: tuple[str, ...]) -> ConfigTable:
     for key in keys:
-        document = document.get(key) if isinstance(document, Table) else None
-    return document if isinstance(document, Table) else Table()
+        document = document.get(key) if isinstance(document, ConfigTable) else None
+    return document if isinstance(document, ConfigTable) else ConfigTable()
 
 
 def console_scripts(library: Library, queries: CodeQueries) -> dict[str, EntryPoint]:

@@ -14,7 +14,7 @@ from typing import NamedTuple, Protocol
 
 from indexer.configs.formats import spelled
 from indexer.configs.operations import GAP
-from indexer.configs.tree import UNKNOWN, Place, Table
+from indexer.configs.tree import UNKNOWN, ConfigTable, Place
 from indexer.constructors.checker import Checker
 from indexer.constructors.uses import Certainty, Program, Use, UseEvent
 from indexer.lookups.passing import positional_arguments, written_keywords
@@ -143,7 +143,7 @@ class LiteralNames:
 
     def _with_arguments(self, use: Use, call: facts.Call, place: Place) -> Use:
         """Add the arguments of `MODELS["small"](width=8)`."""
-        keywords = Table(place)
+        keywords = ConfigTable(place)
         for keyword in call.keywords:
             if keyword.name:
                 keywords.put(keyword.name, UNKNOWN, place_of(self._library, place.file, keyword.site, keyword.name))
@@ -154,7 +154,7 @@ class LiteralNames:
 
     def _with_passed_keywords(self, use: Use, passing: Passing, place: Place) -> Use:
         """Add the keywords of `create_model("small", width=8)`, as that function passes them on."""
-        keywords = Table(place)
+        keywords = ConfigTable(place)
         keywords.is_open = passing.is_open
         for name, value, site in written_keywords(passing.spread.literal) or ():
             may_be_none = not isinstance(value, facts.Constant) or value.value is None

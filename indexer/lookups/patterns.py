@@ -14,7 +14,7 @@ from enum import IntEnum
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
-from indexer.configs.tree import CONTAINERS, UNKNOWN, ConfigValue, Table, Text, Unknown, children, text_at
+from indexer.configs.tree import CONTAINERS, UNKNOWN, ConfigTable, ConfigValue, Text, UnknownValue, children, text_at
 from indexer.lookups.passing import positional_arguments
 from indexer.lookups.records import ANY_KEY, EACH, NameLookup, Origin, Passing, RegistryKey
 from indexer.registries.profiles import schema
@@ -57,7 +57,7 @@ class KeyPattern:
 
 
 class ComponentArguments(NamedTuple):
-    keywords: Table
+    keywords: ConfigTable
     positional: tuple[ConfigValue, ...]
 
 
@@ -86,7 +86,7 @@ class KeyMatch:
         if mapping is self.holders[-1]:
             keywords = keywords.without(self.keys[-1])
         if passing.drops_none:
-            may_be_none = [key for key, value in keywords.items() if value is None or isinstance(value, Unknown)]
+            may_be_none = [key for key, value in keywords.items() if value is None or isinstance(value, UnknownValue)]
             keywords = keywords.without(*may_be_none)
         keywords.place = self.name.place
         keywords.is_open = passing.is_open or passing.drops_none
@@ -94,7 +94,7 @@ class KeyMatch:
             keywords.put(key, UNKNOWN)  # with no place, as it may or may not be passed
         return ComponentArguments(keywords, positional_arguments(passing))
 
-    def _spread_mapping(self, passing: Passing) -> Table | None:
+    def _spread_mapping(self, passing: Passing) -> ConfigTable | None:
         """Go up from the name to where its keys part from those of the mapping, and down from there to the mapping."""
         origin = self.lookup.origin
         spread = passing.spread
@@ -108,22 +108,22 @@ class KeyMatch:
             return None
         mapping = self.holders[-levels_up]
         for key in spread.keys[shared:]:
-            if type(mapping) is not Table or key in (EACH, ANY_KEY):
+            if type(mapping) is not ConfigTable or key in (EACH, ANY_KEY):
                 return None
-            mapping = mapping.get(key) or Table(self.name.place)
-        return mapping if type(mapping) is Table else None
+            mapping = mapping.get(key) or ConfigTable(self.name.place)
+        return mapping if type(mapping) is ConfigTable else None
 
 
 def without_placeholders(value: ConfigValue) -> ConfigValue:
     """Return a copy in which what a loader would fill in, such as `${size}`, is unknown."""
-    if type(value) is Table:
+    if type(value) is ConfigTable:
         return table_without_placeholders(value)
     if type(value) in CONTAINERS:
         return [without_placeholders(item) for item in children(value)]
     return UNKNOWN if isinstance(value, str) and _PLACEHOLDER.search(value) else value
 
 
-def table_without_placeholders(table: Table) -> Table:
+def table_without_placeholders(table: ConfigTable) -> ConfigTable:
     copy = table.copy()
     copy.update((key, without_placeholders(item)) for key, item in table.items())
     return copy
@@ -226,7 +226,7 @@ def _follow(patterns: Sequence[KeyPattern], keys: Sequence[str], position: _Posi
 
 
 def _entries(value: ConfigValue) -> Iterable[tuple[str, ConfigValue]]:
-    if type(value) is Table:
+    if type(value) is ConfigTable:
         return ((str(key), item) for key, item in value.items())
     return ((EACH, item) for item in children(value))
 
@@ -237,13 +237,13 @@ def _under(value: ConfigValue, key: str) -> Iterable[tuple[str, ConfigValue]]:
         return ((EACH, item) for item in _looped_over(value))
     if ANY_KEY in key:
         return ((written, item) for written, item in _entries(value) if fnmatchcase(written, key))
-    if type(value) is Table and key in value:
+    if type(value) is ConfigTable and key in value:
         return [(key, value[key])]
     return ()
 
 
 def _looped_over(value: ConfigValue) -> Iterable[ConfigValue]:
-    if type(value) is Table:
+    if type(value) is ConfigTable:
         return (text_at(key, place) for key, place in value.places.items() if isinstance(key, str))
     if isinstance(value, Text):
         return _tuple_items(value)

@@ -13,7 +13,7 @@ from fnmatch import fnmatchcase
 from functools import cache, cached_property
 from posixpath import basename, dirname
 
-from indexer.configs.tree import ConfigValue, Table, children
+from indexer.configs.tree import ConfigTable, ConfigValue, children
 from indexer.constructors.uses import Certainty, Program, Use
 from indexer.interpreter.hierarchy import resolution_order
 from indexer.interpreter.values import Class, Function
@@ -324,14 +324,14 @@ def _ends_with(keys: Sequence[str], patterns: Sequence[str]) -> bool:
 
 
 def _has_key(value: ConfigValue, key: str) -> bool:
-    return (type(value) is Table and key in value) or any(_has_key(child, key) for child in children(value))
+    return (type(value) is ConfigTable and key in value) or any(_has_key(child, key) for child in children(value))
 
 
 def _strings_in(value: ConfigValue) -> Iterator[str]:
     """Yield every string in a config, keys included."""
     if isinstance(value, str):
         yield value
-    if type(value) is Table:
+    if type(value) is ConfigTable:
         yield from (key for key in value if isinstance(key, str))
     for child in children(value):
         yield from _strings_in(child)

@@ -8,7 +8,7 @@ import re
 from collections.abc import Collection, Iterator, Mapping
 
 from indexer.configs import formats
-from indexer.configs.tree import ConfigError, ConfigValue, Place, Table, Text, children
+from indexer.configs.tree import ConfigError, ConfigTable, ConfigValue, Place, Text, children
 from indexer.explain.usages import naming_keys
 from indexer.refactor.origins import Renamed
 from indexer.refactor.python import PythonFiles
@@ -92,7 +92,7 @@ def _texts_under(value: ConfigValue, keys: Collection[str], *, is_under: bool = 
     """Yield the texts that are the value of one of the keys, or an item of it."""
     if isinstance(value, Text) and is_under:
         yield value
-    elif type(value) is Table:
+    elif type(value) is ConfigTable:
         for key, child in value.items():
             yield from _texts_under(child, keys, is_under=key in keys)
     else:

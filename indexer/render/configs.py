@@ -5,7 +5,17 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from indexer.configs.tree import ConfigValue, Imported, Place, Table, Text, Unknown, children, tables, to_json
+from indexer.configs.tree import (
+    ConfigTable,
+    ConfigValue,
+    Imported,
+    Place,
+    Text,
+    UnknownValue,
+    children,
+    tables,
+    to_json,
+)
 from indexer.plumbing.codec import Json
 from indexer.plumbing.findings import Location
 from indexer.plumbing.paths import relative
@@ -37,7 +47,7 @@ class ShownConfig:
             return ""
         return f"{relative(place.file)}:{place.line}"
 
-    def unsaid(self, table: Table) -> dict[str, str]:
+    def unsaid(self, table: ConfigTable) -> dict[str, str]:
         """Return the defaults that one mapping leaves unsaid."""
         texts = [value.place for value in table.values() if isinstance(value, Text)]
         for place in filter(None, [table.places.get("type"), *texts, table.place]):
@@ -48,7 +58,7 @@ class ShownConfig:
 
 def as_python(config: ShownConfig, *, is_whole: bool) -> list[str]:
     """Return the lines of a Python config, or those of one expression for a part of it."""
-    if not is_whole or not isinstance(config.value, Table):
+    if not is_whole or not isinstance(config.value, ConfigTable):
         return _aligned(_python_lines(config, config.value, config.place))
     lines: list[_ConfigLine] = []
     for key, value in config.value.items():
@@ -71,7 +81,7 @@ def as_json(config: ShownConfig) -> Json:
     for path, value, place in _parts([], config.value, config.place):
         if place:
             origins.append({"path": path, "file": relative(place.file), "line": place.line})
-        if type(value) is Table:
+        if type(value) is ConfigTable:
             defaults += ({"path": [*path, key], "source": source} for key, source in config.unsaid(value).items())
     return {"config": to_json(config.value), "origins": origins, "defaults": defaults}
 
@@ -90,7 +100,7 @@ def _parts(
 ) -> Iterator[tuple[list[Json], ConfigValue, Place | None]]:
     """Yield a value and all that lie in it, each with the keys that lead to it and the place of the last key."""
     yield path, value, place
-    if type(value) is Table:
+    if type(value) is ConfigTable:
         for key, item in value.items():
             yield from _parts([*path, to_json(key)], item, value.places.get(key))
     elif isinstance(value, list | tuple):
@@ -105,7 +115,7 @@ def _python_lines(
     if not _is_nested(value):
         return [_ConfigLine(f"{lead}{_literal(value)}{tail}", config.origin(place))]
     inner: list[_ConfigLine] = []
-    if type(value) is Table:
+    if type(value) is ConfigTable:
         is_call = all(isinstance(key, str) and key.isidentifier() for key in value)
         opening, closing = ("dict(", ")") if is_call else ("{", "}")
         for key, item in value.items():
@@ -123,13 +133,13 @@ def _python_lines(
 def _yaml_lines(config: ShownConfig, value: ConfigValue, place: Place | None, lead: str = "") -> list[_ConfigLine]:
     """Return a value as YAML. `lead` is its key with the colon, or the dash of an item."""
     inner: list[_ConfigLine] = []
-    if type(value) is Table:
+    if type(value) is ConfigTable:
         for key, item in value.items():
             inner += _yaml_lines(config, item, value.places.get(key), f"{flow(key)}:")
     elif _is_nested(value):
         for item in children(value):
             inner += _yaml_lines(config, item, None, "-")
-    unsaid = config.unsaid(value) if type(value) is Table else {}
+    unsaid = config.unsaid(value) if type(value) is ConfigTable else {}
     defaults = [_ConfigLine(f"# {key}: {source}", "default") for key, source in unsaid.items()]
     if not inner:
         line = _ConfigLine(f"{lead} {flow(value)}".lstrip(), config.origin(place))
@@ -145,7 +155,7 @@ def _is_nested(value: ConfigValue) -> bool:
 
 
 def _literal(value: ConfigValue) -> str:
-    if isinstance(value, Unknown | Imported):
+    if isinstance(value, UnknownValue | Imported):
         return str(to_json(value))
     if not isinstance(value, list | tuple):
         return repr(value)

@@ -10,7 +10,7 @@ from functools import cached_property
 from posixpath import basename, dirname
 
 from indexer.configs import formats, salvage
-from indexer.configs.tree import MAX_BYTES, ConfigError, LoadFailure, Table
+from indexer.configs.tree import MAX_BYTES, ConfigError, ConfigTable, LoadFailure
 from indexer.constructors.uses import Certainty, Fault
 from indexer.frameworks.protocol import Codebase
 from indexer.plumbing.doubts import Doubt, Reason
@@ -23,7 +23,7 @@ class BrokenFiles:
     def __init__(
         self,
         codebase: Codebase,
-        holds_a_config: Callable[[str, Table], bool],
+        holds_a_config: Callable[[str, ConfigTable], bool],
         sound_configs: Callable[[], Sequence[str]],
     ) -> None:
         """`holds_a_config` tells whether some values of a file name a component or a base."""

@@ -8,7 +8,7 @@ from functools import cached_property
 from indexer.configs import formats
 from indexer.configs.documents import INHERITS, names_bases
 from indexer.configs.loading import LoadedConfig
-from indexer.configs.tree import ConfigError, ConfigValue, Table
+from indexer.configs.tree import ConfigError, ConfigTable, ConfigValue
 from indexer.constructors.uses import Certainty, Fault, Use, UseEvent
 from indexer.frameworks.protocol import Codebase, ConfigSource
 from indexer.names.config_names import ConfigName, ConfigNames
@@ -97,7 +97,7 @@ class DataConfigs(ConfigSource):
             configs += source.paths
         return configs
 
-    def _holds_a_config(self, path: str, values: Table) -> bool:
+    def _holds_a_config(self, path: str, values: ConfigTable) -> bool:
         """Tell whether a part of a file's values shows it to be a config."""
         names = self.names.find(path, values, is_run=lambda: False)
         return names_bases(values) or any(name.use.certainty is not Certainty.POSSIBLE for name in names)

@@ -5,7 +5,7 @@ import re
 from posixpath import basename, dirname
 
 from indexer.configs import formats
-from indexer.configs.tree import MAX_BYTES, ConfigError, Reader, Table
+from indexer.configs.tree import MAX_BYTES, ConfigError, ConfigTable, Reader
 from indexer.plumbing.paths import ancestors
 from indexer.workspace.library import Library
 from indexer.workspace.roles import is_test
@@ -73,4 +73,4 @@ def _is_another_tools(path: str, read: Reader) -> bool:
         values = formats.read(path, read(path) or b"")
     except ConfigError:
         return False  # what does not parse is judged like any other such file
-    return type(values) is Table and key in values
+    return type(values) is ConfigTable and key in values

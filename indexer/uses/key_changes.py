@@ -10,7 +10,7 @@ from functools import cached_property
 from posixpath import basename
 
 from indexer.configs.documents import Documents
-from indexer.configs.tree import ConfigValue, Place, Table, Text, children, tables
+from indexer.configs.tree import ConfigTable, ConfigValue, Place, Text, children, tables
 from indexer.lookups.blocks import CodeBlock
 from indexer.lookups.queries import CodeQueries, Evidence, KeyChange, key_path, last_name
 from indexer.source import facts
@@ -130,9 +130,9 @@ def _declares(block: CodeBlock, node: object, key: str) -> bool:
     return False
 
 
-def _sections(value: ConfigValue, keys: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], Table]]:
+def _sections(value: ConfigValue, keys: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], ConfigTable]]:
     """Yield each table in a value, with the keys that lead to it."""
-    if type(value) is Table:
+    if type(value) is ConfigTable:
         yield keys, value
         for key, child in value.items():
             yield from _sections(child, (*keys, str(key)))

@@ -6,7 +6,7 @@ It is the `"small"` of `cfg.MODEL.BACKBONE.NAME = "small"`, and each item of `cf
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
-from indexer.configs.tree import ConfigValue, Table, text_at
+from indexer.configs.tree import ConfigTable, ConfigValue, text_at
 from indexer.constructors.checker import Checker
 from indexer.constructors.uses import Certainty, Use
 from indexer.lookups.literals import place_of
@@ -80,7 +80,7 @@ class Overrides:
 
 def _nested(keys: Sequence[str], value: ConfigValue) -> ConfigValue:
     for key in reversed(keys):
-        table = Table()
+        table = ConfigTable()
         table[key] = value
         value = table
     return value

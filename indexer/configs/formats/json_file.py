@@ -4,7 +4,7 @@ import json
 import re
 
 from indexer.configs.formats.text import QUOTED, FileText
-from indexer.configs.tree import ConfigError, ConfigValue, LoadFailure, Place, Table, text_at
+from indexer.configs.tree import ConfigError, ConfigTable, ConfigValue, LoadFailure, Place, text_at
 from indexer.plumbing.codec import Json
 
 _TOKEN = re.compile(QUOTED + r"|\{")
@@ -15,7 +15,7 @@ def read_json(file: FileText) -> ConfigValue:
 
     def convert(value: Json) -> ConfigValue:
         if isinstance(value, tuple):
-            table = Table(file.place(*next(tokens).span()))
+            table = ConfigTable(file.place(*next(tokens).span()))
             for key, child in value:
                 key_place = file.unquoted(next(tokens))
                 table.put(key, convert(child), key_place)

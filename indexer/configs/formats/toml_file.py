@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterator
 
 from indexer.configs.formats.text import QUOTED, FileText
-from indexer.configs.tree import ConfigValue, Place, Table, text_at
+from indexer.configs.tree import ConfigTable, ConfigValue, Place, text_at
 from indexer.plumbing.codec import Json
 
 _TOKEN = re.compile(
@@ -38,7 +38,7 @@ def read_toml(file: FileText) -> ConfigValue:
 
     def convert(value: Json, path: _KeyPath) -> ConfigValue:
         if isinstance(value, dict):
-            table = Table(places.of_keys.get(path) or places.of_values.get(path) or Place(file.path))
+            table = ConfigTable(places.of_keys.get(path) or places.of_values.get(path) or Place(file.path))
             for key, child in value.items():
                 child_path = (*path, key)
                 table.put(key, convert(child, child_path), places.of_keys[child_path])

@@ -6,7 +6,7 @@ import re
 from typing import TYPE_CHECKING
 
 from indexer.configs.formats.text import FileText, point
-from indexer.configs.tree import ConfigError, ConfigValue, LoadFailure, Place, Table, Unknown, text_at
+from indexer.configs.tree import ConfigError, ConfigTable, ConfigValue, LoadFailure, Place, UnknownValue, text_at
 
 if TYPE_CHECKING:
     from indexer.source.yamltree import Node, ScalarRule, YamlError
@@ -22,14 +22,14 @@ def read_yaml(file: FileText, strict_rule: ScalarRule | None = None) -> ConfigVa
     def convert(node: Node) -> ConfigValue:
         value = node.value
         if isinstance(value, dict):
-            table = Table(_place_of(file, node))
+            table = ConfigTable(_place_of(file, node))
             for key, entry in value.items():
                 table.put(key, convert(entry.node), _place_of(file, entry.key))
             return table
         if isinstance(value, list):
             return [convert(child) for child in value]
         if isinstance(value, yamltree.Tagged):
-            return Unknown(value.tag)
+            return UnknownValue(value.tag)
         if isinstance(value, str):
             return text_at(value, _place_of(file, node))
         scalar: ConfigValue = value

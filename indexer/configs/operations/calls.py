@@ -19,7 +19,7 @@ from indexer.configs.operations.containers import (
     set_item,
     update,
 )
-from indexer.configs.tree import UNKNOWN, Table, Text, Unknown, deep_copy
+from indexer.configs.tree import UNKNOWN, ConfigTable, Text, UnknownValue, deep_copy
 
 Arguments = Sequence[object]
 
@@ -57,7 +57,7 @@ FUNCTIONS = {*_PURE_FUNCTIONS, *_LOOPING_FUNCTIONS, "copy.copy", "copy.deepcopy"
 # Functions
 
 
-def call_function(name: str, args: Arguments, keywords: Table) -> object:
+def call_function(name: str, args: Arguments, keywords: ConfigTable) -> object:
     """Return what one of the `FUNCTIONS` gives."""
     if name == "dict":
         return _call_dict(args, keywords)
@@ -69,7 +69,7 @@ def call_function(name: str, args: Arguments, keywords: Table) -> object:
         return deep_copy(args[0])
     if name == "copy.copy" and args:
         original = args[0]
-        return original.copy() if type(original) is Table or type(original) is list else original
+        return original.copy() if type(original) is ConfigTable or type(original) is list else original
     return _call_looping(name, args, keywords)
 
 
@@ -77,21 +77,21 @@ def _is_few_digits(digits: object) -> bool:
     return isinstance(digits, int) and abs(digits) < _MAX_DIGITS
 
 
-def _call_dict(args: Arguments, keywords: Table) -> Table:
+def _call_dict(args: Arguments, keywords: ConfigTable) -> ConfigTable:
     if not args:
         return keywords
     source = args[0]
-    table = Table(keywords.place)
-    if isinstance(source, Table | Text) and source.place:
+    table = ConfigTable(keywords.place)
+    if isinstance(source, ConfigTable | Text) and source.place:
         table.place = source.place
-    if isinstance(source, Table):
+    if isinstance(source, ConfigTable):
         table.leftovers = source.leftovers
     update(table, source)
     update(table, keywords)
     return table
 
 
-def _call_looping(name: str, args: Arguments, keywords: Table) -> object:
+def _call_looping(name: str, args: Arguments, keywords: ConfigTable) -> object:
     """Return what a function gives that needs to know how many items its argument has, but not what they are."""
     columns = []
     for iterable in args if name == "zip" else args[:1]:
@@ -115,9 +115,9 @@ def _enumerated(items: list[object], start: int = 0) -> object:
 # Methods
 
 
-def call_method(owner: object, name: str, args: Arguments, keywords: Table) -> object:
+def call_method(owner: object, name: str, args: Arguments, keywords: ConfigTable) -> object:
     """Return what `owner.name(...)` gives, and make the change that it makes."""
-    if type(owner) is Table:
+    if type(owner) is ConfigTable:
         return _call_table_method(owner, name, args, keywords)
     if isinstance(owner, str):
         return _call_text_method(owner, name, args, keywords)
@@ -130,7 +130,7 @@ def call_method(owner: object, name: str, args: Arguments, keywords: Table) -> o
     return UNKNOWN
 
 
-def _call_text_method(text: str, name: str, args: Arguments, keywords: Table) -> object:
+def _call_text_method(text: str, name: str, args: Arguments, keywords: ConfigTable) -> object:
     if name not in _TEXT_METHODS or not is_plain([*args, keywords]):
         return UNKNOWN
     if len(text) * len(str(args)) > _MAX_TEXT_WORK:
@@ -140,7 +140,7 @@ def _call_text_method(text: str, name: str, args: Arguments, keywords: Table) ->
     return attempt(getattr(str, name), text, *args, **keywords)
 
 
-def _change_list(items: list[object], name: str, args: Arguments, keywords: Table) -> object:
+def _change_list(items: list[object], name: str, args: Arguments, keywords: ConfigTable) -> object:
     """Make a change to a list. If it cannot be followed, all that is known of the list is lost."""
     if name == "extend" and args:
         added = items_of(args[0])
@@ -154,7 +154,7 @@ def _change_list(items: list[object], name: str, args: Arguments, keywords: Tabl
     return UNKNOWN
 
 
-def _call_table_method(table: Table, name: str, args: Arguments, keywords: Table) -> object:
+def _call_table_method(table: ConfigTable, name: str, args: Arguments, keywords: ConfigTable) -> object:
     """Return what a method of a dict gives, or one of a library's config object, such as `merge`."""
     match name, args:
         case "get" | "pop" | "setdefault", [key, *_] if is_key(key):
@@ -173,7 +173,7 @@ def _call_table_method(table: Table, name: str, args: Arguments, keywords: Table
         case "update", _:
             for source in (*args, keywords):
                 update(table, source)
-        case "merge", [Table() as change, *_]:
+        case "merge", [ConfigTable() as change, *_]:
             merged = _merged_deeply(table, change)
             table.clear()
             table.is_open = False
@@ -186,13 +186,13 @@ def _call_table_method(table: Table, name: str, args: Arguments, keywords: Table
     return None
 
 
-def _look_up(table: Table, key: Hashable, default: object, *, removes: bool) -> object:
+def _look_up(table: ConfigTable, key: Hashable, default: object, *, removes: bool) -> object:
     if key not in table:
         return UNKNOWN if table.is_open else default
     return table.pop(key) if removes else table[key]
 
 
-def _view(table: Table, name: str) -> object:
+def _view(table: ConfigTable, name: str) -> object:
     """Return a table's `keys`, `values` or `items`, as a list."""
     keys = items_of(table)
     if keys is None:
@@ -206,11 +206,11 @@ def _view(table: Table, name: str) -> object:
 
 def _merged_deeply(base: object, change: object) -> object:
     """Return what a config object's `merge` makes of one value."""
-    if type(change) is not Table:
+    if type(change) is not ConfigTable:
         return change
     keeps_base = not change.get("_delete_")
-    merged = base.copy() if type(base) is Table and keeps_base else Table(change.place)
-    merged.is_open |= change.is_open or isinstance(base, Unknown)
+    merged = base.copy() if type(base) is ConfigTable and keeps_base else ConfigTable(change.place)
+    merged.is_open |= change.is_open or isinstance(base, UnknownValue)
     for key, value in change.without("_delete_").items():
         merged.put(key, _merged_deeply(merged.get(key), value), change.places.get(key))
     return merged

@@ -4,12 +4,12 @@ import operator
 from collections.abc import Callable, Hashable
 from typing import TypeGuard
 
-from indexer.configs.tree import CONTAINERS, UNKNOWN, Place, Table, Unknown, children, deep_copy, text_at
+from indexer.configs.tree import CONTAINERS, UNKNOWN, ConfigTable, Place, UnknownValue, children, deep_copy, text_at
 
 MAX_ITEMS = 100_000
 """The longest list or text that is worked out. `[0] * 10**9` is unknown."""
 _MAX_BITS = 1024
-GAP = Unknown("any number of items")
+GAP = UnknownValue("any number of items")
 """Stands in a list that was changed in a way we could not follow."""
 
 SCALARS = (str, int, float, type(None), range)
@@ -38,7 +38,7 @@ def is_plain(value: object) -> bool:
     room = MAX_ITEMS
     while pending and room > 0:
         part = pending.pop()
-        if type(part) is Table and part.is_open:
+        if type(part) is ConfigTable and part.is_open:
             return False
         if type(part) in CONTAINERS:
             pending += children(part)
@@ -65,7 +65,7 @@ def truth(value: object) -> bool | None:
     """Return `bool(value)`, or None if that cannot be told."""
     if isinstance(value, SCALARS):
         return bool(value)
-    if type(value) is Table:
+    if type(value) is ConfigTable:
         may_be_empty = value.is_open and all(child is UNKNOWN for child in value.values())
         return None if may_be_empty else bool(value)
     if type(value) in CONTAINERS and GAP not in children(value):
@@ -75,14 +75,14 @@ def truth(value: object) -> bool | None:
 
 def items_of(value: object) -> list[object] | None:
     """Return what a loop over a value would meet, or None if that cannot be told."""
-    if type(value) is Table:
+    if type(value) is ConfigTable:
         return None if value.is_open else [_key_with_place(value, key) for key in value]
     if isinstance(value, list | tuple | range | str) and not has_gap(value):
         return list(value)
     return None
 
 
-def _key_with_place(table: Table, key: object) -> object:
+def _key_with_place(table: ConfigTable, key: object) -> object:
     if isinstance(key, str) and key in table.places:
         return text_at(key, table.places[key])
     return key
@@ -91,7 +91,7 @@ def _key_with_place(table: Table, key: object) -> object:
 def forget(value: object) -> None:
     """Empty a container that something we cannot follow may have changed, and the containers inside it."""
     former_children = list(children(value))
-    if type(value) is Table:
+    if type(value) is ConfigTable:
         value.clear()
         value.is_open = True
     elif type(value) is list:
@@ -102,7 +102,7 @@ def forget(value: object) -> None:
 
 def get_item(owner: object, key: object) -> object:
     """Return `owner[key]`."""
-    if type(owner) is Table:
+    if type(owner) is ConfigTable:
         return owner.get(key, UNKNOWN) if is_key(key) else UNKNOWN
     if isinstance(owner, list | tuple | str | range) and not has_gap(owner):
         return attempt(operator.getitem, owner, key)
@@ -111,7 +111,7 @@ def get_item(owner: object, key: object) -> object:
 
 def set_item(owner: object, key: object, value: object, place: Place | None = None) -> None:
     """Do `owner[key] = value`. `place` is where the key is written."""
-    if type(owner) is Table and is_key(key):
+    if type(owner) is ConfigTable and is_key(key):
         owner.put(key, _adopted(value) if owner.has_attributes else value, place)
     elif not _changes_list(operator.setitem, owner, key, value):
         forget(owner)
@@ -119,7 +119,7 @@ def set_item(owner: object, key: object, value: object, place: Place | None = No
 
 def delete_item(owner: object, key: object) -> None:
     """Do `del owner[key]`."""
-    if type(owner) is Table and is_key(key):
+    if type(owner) is ConfigTable and is_key(key):
         owner.pop(key, None)
     elif not _changes_list(operator.delitem, owner, key):
         forget(owner)
@@ -132,7 +132,7 @@ def _changes_list(change: Callable[..., None], owner: object, *args: object) -> 
 
 def _adopted(value: object) -> object:
     """Return what a config object stores of a value: its own kind as it is, and a copy of any other container."""
-    if type(value) is Table:
+    if type(value) is ConfigTable:
         return value if value.has_attributes else deep_copy(value, with_attributes=True)
     if type(value) is list:
         return [_adopted(child) for child in value]
@@ -141,24 +141,24 @@ def _adopted(value: object) -> object:
     return value
 
 
-def update(table: Table, source: object) -> None:
+def update(table: ConfigTable, source: object) -> None:
     """Do `table.update(source)`, which is also what `**source` does."""
-    changes = source if type(source) is Table else _table_of_pairs(source)
+    changes = source if type(source) is ConfigTable else _table_of_pairs(source)
     if changes.is_open:  # any key may be replaced
         table.is_open = True
         for key in table:
             table[key] = UNKNOWN
     for key, value in list(changes.items()):
         current = table.get(key)
-        if table.has_attributes and type(value) is Table and type(current) is Table:
+        if table.has_attributes and type(value) is ConfigTable and type(current) is ConfigTable:
             update(current, value)
         else:
             set_item(table, key, value, changes.places.get(key))
 
 
-def _table_of_pairs(source: object) -> Table:
+def _table_of_pairs(source: object) -> ConfigTable:
     """Return `dict(source)` for what is no table, such as `[("depth", 50)]`."""
-    table = Table()
+    table = ConfigTable()
     pairs = items_of(source)
     table.is_open = pairs is None
     for pair in pairs or ():

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from indexer.configs.operations.calls import WIDE_FORMAT, call_method
 from indexer.configs.operations.containers import GAP, MAX_ITEMS, SCALARS, attempt, is_plain, truth, update
-from indexer.configs.tree import UNKNOWN, Table, Unknown
+from indexer.configs.tree import UNKNOWN, ConfigTable, UnknownValue
 
 _MAX_EXPONENT = 1024
 """A larger power or shift could take Python minutes."""
@@ -52,13 +52,13 @@ def binary(sign: str, left: object, right: object) -> object:
 
 def _is_same(left: object, right: object) -> object:
     """Return `left is right`. Only None, True and False have the same identity here as in the program."""
-    if isinstance(right, bool | None) and not isinstance(left, Unknown):
+    if isinstance(right, bool | None) and not isinstance(left, UnknownValue):
         return left is right
     return UNKNOWN
 
 
 def _is_in(member: object, container: object) -> object:
-    if type(container) is Table and isinstance(member, SCALARS):
+    if type(container) is ConfigTable and isinstance(member, SCALARS):
         is_unsure = container.is_open and container.get(member, UNKNOWN) is UNKNOWN
         return UNKNOWN if is_unsure else member in container
     if is_plain(member) and is_plain(container):
@@ -72,15 +72,15 @@ def _is_safe(sign: str, left: object, right: object) -> bool:
         return right <= _MAX_EXPONENT
     if sign == "%" and isinstance(left, str):
         return not WIDE_FORMAT.search(left)
-    return not (sign == "|" and type(left) is Table)  # which would give a plain dict, with no places
+    return not (sign == "|" and type(left) is ConfigTable)  # which would give a plain dict, with no places
 
 
 def augmented(sign: str, left: object, right: object) -> object:
     """Return what `+=` and its like assign. A list or a table is changed in place."""
-    if type(left) is Table and sign == "|":
+    if type(left) is ConfigTable and sign == "|":
         update(left, right)
     elif type(left) is list and sign == "+":
-        call_method(left, "extend", [right], Table())
+        call_method(left, "extend", [right], ConfigTable())
     elif type(left) is list:
         result = binary(sign, left, right)
         left[:] = result if type(result) is list else [GAP]
@@ -94,4 +94,4 @@ def formatted(value: object, conversion: str, spec: object) -> object:
     if not isinstance(spec, str):
         return UNKNOWN
     converter = f"!{conversion}" if conversion else ""
-    return call_method("{" + converter + ":" + spec + "}", "format", [value], Table())
+    return call_method("{" + converter + ":" + spec + "}", "format", [value], ConfigTable())

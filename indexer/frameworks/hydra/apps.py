@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from posixpath import dirname
 
-from indexer.configs.tree import UNKNOWN, ConfigError, ConfigValue, Place, Table, Text
+from indexer.configs.tree import UNKNOWN, ConfigError, ConfigTable, ConfigValue, Place, Text
 from indexer.frameworks.hydra.code_values import CodeValues
 from indexer.frameworks.hydra.files import ConfigFile, split_defaults
 from indexer.frameworks.hydra.search_path import SUFFIX
@@ -172,7 +172,7 @@ def _is_decorated_by(block: CodeBlock, call: facts.Call) -> bool:
 
 def _as_file(site: CallSite, node: ConfigValue, package: ConfigValue) -> ConfigFile:
     place = site.place()
-    if isinstance(node, Table | list) and (package is None or isinstance(package, str)):
+    if isinstance(node, ConfigTable | list) and (package is None or isinstance(package, str)):
         try:
             return split_defaults(place, node, package, is_legacy=True)
         except ConfigError:  # its defaults list is made by code that we cannot follow

@@ -1,6 +1,6 @@
 """Hydra's own configs: the groups that every app has, and the keys of its `hydra` section."""
 
-from indexer.configs.tree import UNKNOWN, ConfigValue, Place, Table
+from indexer.configs.tree import UNKNOWN, ConfigTable, ConfigValue, Place
 from indexer.frameworks.hydra.files import ConfigFile, DefaultsEntry
 from indexer.frameworks.hydra.structured import Schema, Structured
 
@@ -43,7 +43,7 @@ def _configs() -> dict[str, ConfigFile]:
     for group, options in _OPTIONS.items():
         defaults.append(DefaultsEntry(PLACE, group, options[0] if options else None))
         for option in options:
-            configs[f"hydra/{group}/{option}"] = ConfigFile(PLACE, Table(), package="hydra")
+            configs[f"hydra/{group}/{option}"] = ConfigFile(PLACE, ConfigTable(), package="hydra")
     configs[ROOT] = ConfigFile(PLACE, settings, defaults=tuple(defaults))
     return configs
 

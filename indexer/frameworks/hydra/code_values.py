@@ -1,6 +1,6 @@
 """Reads the values that code gives to Hydra, dataclasses among them, as config trees."""
 
-from indexer.configs.tree import MAX_DEPTH, UNKNOWN, ConfigValue, Place, Table, text_at
+from indexer.configs.tree import MAX_DEPTH, UNKNOWN, ConfigTable, ConfigValue, Place, text_at
 from indexer.frameworks.hydra.structured import (
     ANY_TYPE,
     MISSING,
@@ -91,8 +91,8 @@ class CodeValues:
         block: CodeBlock,
         items: list[tuple[facts.Expression | None, facts.Expression, int]],
         scope: values.Scope | None,
-    ) -> Table:
-        table = Table()
+    ) -> ConfigTable:
+        table = ConfigTable()
         for key, value, site in items:
             if isinstance(key, facts.Constant):
                 table.put(key.value, self.value(block, value, scope), Evidence(block, site).place())
@@ -108,8 +108,8 @@ class CodeValues:
             return text_at(f"${{{key}}}", Evidence(block, call.site).place())
         if "builtins.list" in names and not call.args:
             return []
-        made = Table() if "builtins.dict" in names else self.value(block, call.function, scope)
-        if not isinstance(made, Table):
+        made = ConfigTable() if "builtins.dict" in names else self.value(block, call.function, scope)
+        if not isinstance(made, ConfigTable):
             return self._from_interpreter(self._evaluate(block, call, scope))
         keys = [facts.Constant(keyword.name) if keyword.name else None for keyword in call.keywords]
         items = [(key, keyword.value, keyword.site) for key, keyword in zip(keys, call.keywords, strict=True)]
@@ -182,7 +182,7 @@ class CodeValues:
             default = converted(default, field_type)
         except (ValueError, OverflowError):  # older versions of OmegaConf take `size: int = None`
             field_type = ANY_TYPE
-        if isinstance(default, Table) and field_type.blank is not None and not isinstance(default, Structured):
+        if isinstance(default, ConfigTable) and field_type.blank is not None and not isinstance(default, Structured):
             entries, default = default, field_type.blank.copy()
             default.update(entries)
         node.schema.fields[name] = field_type

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from indexer.configs import formats
-from indexer.configs.tree import ConfigError, ConfigValue, Place, Table, deep_copy, is_within_limits, tables
+from indexer.configs.tree import ConfigError, ConfigTable, ConfigValue, Place, deep_copy, is_within_limits, tables
 from indexer.frameworks.hydra.defaults import DefaultsList, Layer, build_defaults
 from indexer.frameworks.hydra.errors import CompositionError
 from indexer.frameworks.hydra.files import ConfigFile, DefaultsEntry, require_loadable
@@ -30,14 +30,14 @@ class Primary:
 
 @dataclass(frozen=True, eq=False)
 class Composition:
-    values: Table
+    values: ConfigTable
     """What the program gets."""
     hydra_settings: ConfigValue
     """The `hydra` section, which the program does not see."""
     defaults: DefaultsList
     search_path: SearchPath
 
-    def with_hydra_settings(self) -> Table:
+    def with_hydra_settings(self) -> ConfigTable:
         values = self.values.copy()
         values["hydra"] = self.hydra_settings
         return values
@@ -67,7 +67,7 @@ def compose(primary: Primary, overrides: Sequence[Override], errors: list[Config
     name = primary.name
     if name is None:
         name = "_empty_"
-        stored = {**search_path.store.configs, name: ConfigFile(primary.place, Table())}
+        stored = {**search_path.store.configs, name: ConfigFile(primary.place, ConfigTable())}
         search_path = replace(search_path, store=replace(search_path.store, configs=stored))
     defaults = build_defaults(search_path, DefaultsEntry(primary.place, None, name), choices, errors)
 
@@ -79,7 +79,7 @@ def compose(primary: Primary, overrides: Sequence[Override], errors: list[Config
         if not errors and not chooses_option(search_path, override):
             builder.apply(override)
 
-    values = Table.copy(builder.root)
+    values = ConfigTable.copy(builder.root)
     hydra_settings = values.pop("hydra", None)
     if search_path.store.configs:
         values = table_without_schemas(values)
@@ -88,7 +88,7 @@ def compose(primary: Primary, overrides: Sequence[Override], errors: list[Config
     return Composition(values, without_schemas(hydra_settings), defaults, search_path)
 
 
-def merge_files(layers: Sequence[Layer]) -> Table:
+def merge_files(layers: Sequence[Layer]) -> ConfigTable:
     """Return what some of a composition's configs set, each under its package. Raises ConfigError."""
     builder = ConfigBuilder()
     for layer in layers:
@@ -99,7 +99,7 @@ def merge_files(layers: Sequence[Layer]) -> Table:
 
 def chooses_option(search_path: SearchPath, override: Override) -> bool:
     """Whether an override is for the defaults list, and not for a value."""
-    if isinstance(override.value, Table):
+    if isinstance(override.value, ConfigTable):
         return False
     # Only a group's name has a slash or a package, so it may be one of those that we cannot see.
     has_group_form = "/" in override.key or override.package is not None
@@ -109,7 +109,7 @@ def chooses_option(search_path: SearchPath, override: Override) -> bool:
 def full_search_path(primary: Primary, overrides: Sequence[Override] = ()) -> SearchPath:
     """Return the search path with what `hydra.searchpath` adds, in the primary config or on the command line."""
     file = primary.search_path.load(primary.name) if primary.name else None
-    if file and not isinstance(file.values, Table):
+    if file and not isinstance(file.values, ConfigTable):
         raise CompositionError(file.place, "a primary config must be a mapping", subject=str(primary.name))
     added: object = _added_search_path(file.values) if file else None
     place = file.place if file else primary.place
@@ -129,13 +129,13 @@ def full_search_path(primary: Primary, overrides: Sequence[Override] = ()) -> Se
 
 
 def _added_search_path(values: ConfigValue) -> ConfigValue:
-    settings = values.get("hydra") if isinstance(values, Table) else None
-    return settings.get("searchpath") if isinstance(settings, Table) else None
+    settings = values.get("hydra") if isinstance(values, ConfigTable) else None
+    return settings.get("searchpath") if isinstance(settings, ConfigTable) else None
 
 
 def _layer_values(search_path: SearchPath, layer: Layer, *, is_primary: bool) -> ConfigValue:
     if layer.file is None:
-        unread = Table()
+        unread = ConfigTable()
         unread.is_open = True
         return unread
     values = layer.file.values
@@ -148,7 +148,12 @@ def _layer_values(search_path: SearchPath, layer: Layer, *, is_primary: bool) ->
         values = deep_copy(values)
         for table in tables(values):
             table.is_open = True
-    if stored is None or stored is layer.file or not isinstance(values, Table) or not isinstance(stored.values, Table):
+    if (
+        stored is None
+        or stored is layer.file
+        or not isinstance(values, ConfigTable)
+        or not isinstance(stored.values, ConfigTable)
+    ):
         return values
     # A stored node is the schema of the file that has its name.
     builder = ConfigBuilder()
@@ -159,13 +164,13 @@ def _layer_values(search_path: SearchPath, layer: Layer, *, is_primary: bool) ->
     return builder.root
 
 
-def _in_package(values: ConfigValue, layer: Layer) -> Table:
-    if not layer.package and not isinstance(values, Table):
+def _in_package(values: ConfigValue, layer: Layer) -> ConfigTable:
+    if not layer.package and not isinstance(values, ConfigTable):
         problem = f"{layer.name!r} is a list, and cannot be merged into the top of the config"
         raise CompositionError(layer.place, problem, subject=layer.name)
     for key in reversed(layer.package.split(".") if layer.package else []):
-        outer = Table(layer.place)
+        outer = ConfigTable(layer.place)
         outer.put(key, values, layer.place)
         values = outer
-    assert isinstance(values, Table)
+    assert isinstance(values, ConfigTable)
     return values

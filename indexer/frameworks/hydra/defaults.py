@@ -6,7 +6,7 @@ Each defaults list is walked backwards and depth first, so that an `override` is
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from indexer.configs.tree import ConfigError, Place, Table, Unknown
+from indexer.configs.tree import ConfigError, ConfigTable, Place, UnknownValue
 from indexer.frameworks.hydra import builtin
 from indexer.frameworks.hydra.errors import (
     AbsentPrimaryError,
@@ -113,7 +113,7 @@ class _Chooser:
         if entry.group is not None and (self._is_deleted(selection) or not self._note_choice(selection)):
             return []
         name = selection.config_name
-        if isinstance(entry.choice, Unknown):
+        if isinstance(entry.choice, UnknownValue):
             return [Layer(name, None, "", entry.place)]
         try:
             if name.endswith(MISSING):
@@ -172,7 +172,7 @@ class _Chooser:
                 interpolated[position] = selection
             else:
                 layers[position] = self._expand(selection, is_late=is_late)
-        choices = self._choices_as_config(selections) if interpolated else Table()
+        choices = self._choices_as_config(selections) if interpolated else ConfigTable()
         for position, selection in interpolated.items():
             layers[position] = self._expand(_resolved(selection, choices), is_late=True)
         return [layer for position in sorted(layers) for layer in layers[position]]
@@ -250,7 +250,7 @@ class _Chooser:
         """Record what a group's entry chooses, and return whether it chooses anything."""
         choice = selection.entry.choice
         earlier = self._single_choices.setdefault(selection.key, choice)
-        if earlier != choice and not isinstance(choice, Unknown) and not isinstance(earlier, Unknown):
+        if earlier != choice and not isinstance(choice, UnknownValue) and not isinstance(earlier, UnknownValue):
             raise self._chosen_twice(selection)
         self._result.choices[selection.key] = selection
         return choice is not None
@@ -266,13 +266,13 @@ class _Chooser:
         advice = "leave out the +" if later in self._appended else "put 'override' before this entry"
         return ClashError(later.place, f"{selection.key!r} is chosen twice", advice, subject=selection.key)
 
-    def _choices_as_config(self, selections: list[Selection]) -> Table:
+    def _choices_as_config(self, selections: list[Selection]) -> ConfigTable:
         """Return what `${...}` in a defaults list is read from: the choices so far, and no value of any config."""
-        choices = Table()
+        choices = ConfigTable()
         choices.update(self._single_choices)
         choices["defaults"] = []  # for the old form `${defaults.0.db}`
         for selection in map(self._overridden, selections):
-            item = Table()
+            item = ConfigTable()
             item[selection.key] = selection.entry.choice
             choices["defaults"].append(item)
         return choices
@@ -293,7 +293,7 @@ def _is_override(entry: DefaultsEntry) -> bool:
     return entry.is_override
 
 
-def _resolved(selection: Selection, choices: Table) -> Selection:
+def _resolved(selection: Selection, choices: ConfigTable) -> Selection:
     entry = selection.entry
     written = str(entry.choice) if entry.group is not None else selection.config_name
     require_loadable(written, entry.place)
@@ -303,7 +303,7 @@ def _resolved(selection: Selection, choices: Table) -> Selection:
         choice = Resolver(choices).resolve(ValueAtPath(written, ("",))).value
     except InterpolationError:
         choice = None
-    if not isinstance(choice, str | Unknown):
+    if not isinstance(choice, str | UnknownValue):
         groups = ", ".join(key for key in choices if not key.startswith(("hydra/", "defaults")))
         advice = f"a defaults list can refer only to the choices of groups: {groups or 'there are none'}"
         raise ClashError(entry.place, f"cannot resolve {written!r}", advice, subject=written)

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from indexer.configs import formats
-from indexer.configs.tree import UNKNOWN, ConfigError, ConfigValue, Place, Table, Unknown, children
+from indexer.configs.tree import UNKNOWN, ConfigError, ConfigTable, ConfigValue, Place, UnknownValue, children
 from indexer.frameworks.hydra.errors import CompositionError
 from indexer.frameworks.hydra.interpolation import MalformedInterpolationError, is_interpolated, parse_template
 
@@ -15,7 +15,7 @@ _HEADER_LINE = re.compile(r"#\s*@")
 _NUMBER = re.compile(r"[-+]?[0-9]+(?:_[0-9]+)*(?:\.[0-9_]*)?[eE][-+]?[0-9]+")
 """The numbers that are text to YAML 1.1, such as `1e-3`."""
 
-Choice = str | tuple[str, ...] | Unknown | None
+Choice = str | tuple[str, ...] | UnknownValue | None
 """What is chosen of a group: an option, several, something that depends on the run, or nothing."""
 
 
@@ -40,7 +40,7 @@ class ConfigFile:
     """A YAML file, or a node that code has stored under a file's name."""
 
     place: Place
-    values: Table | list[ConfigValue]
+    values: ConfigTable | list[ConfigValue]
     """Without the defaults list."""
     package: str | None = None
     defaults: tuple[DefaultsEntry, ...] = ()
@@ -48,19 +48,19 @@ class ConfigFile:
     @staticmethod
     def unread(place: Place) -> "ConfigFile":
         """Return a config that may hold anything, and list any defaults."""
-        return ConfigFile(place, Table(), defaults=(DefaultsEntry(place, None, UNKNOWN),))
+        return ConfigFile(place, ConfigTable(), defaults=(DefaultsEntry(place, None, UNKNOWN),))
 
 
-def read_values(path: str, data: bytes) -> Table | list[ConfigValue]:
+def read_values(path: str, data: bytes) -> ConfigTable | list[ConfigValue]:
     """Return what `OmegaConf.load` gives. Raises ConfigError."""
     values = formats.read_strict_yaml(path, data, _omegaconf_type)
     if values is None:
-        return Table(Place(path))
+        return ConfigTable(Place(path))
     if isinstance(values, str):  # OmegaConf takes a lone word for a key
-        table = Table(Place(path))
+        table = ConfigTable(Place(path))
         table.put(values, None)
         return table
-    if not isinstance(values, Table | list):
+    if not isinstance(values, ConfigTable | list):
         raise ConfigError(Place(path), "a config must be a mapping or a list")
     require_loadable(values, Place(path))
     return values
@@ -80,7 +80,7 @@ def require_loadable(value: ConfigValue, place: Place) -> None:
         except MalformedInterpolationError as error:
             problem = f"the interpolation in {str(value)!r} is malformed: {error}"
             raise CompositionError(getattr(value, "place", place), problem, subject=str(value)) from None
-    if isinstance(value, Table) and None in value:
+    if isinstance(value, ConfigTable) and None in value:
         raise CompositionError(value.places.get(None, place), "a key cannot be null", "quote it", subject="null")
     for child in children(value):
         require_loadable(child, place)
@@ -95,7 +95,7 @@ def read_config_file(path: str, data: bytes, *, is_legacy: bool) -> ConfigFile:
 def lists_defaults(path: str, data: bytes) -> bool:
     """Tell whether a file has a defaults list, sound or not. Raises ConfigError."""
     values = formats.read_strict_yaml(path, data, _omegaconf_type) if b"defaults" in data else None
-    return isinstance(values, Table) and isinstance(values.get("defaults"), list)
+    return isinstance(values, ConfigTable) and isinstance(values.get("defaults"), list)
 
 
 def header_package(path: str, data: bytes) -> str | None:
@@ -116,9 +116,9 @@ def header_package(path: str, data: bytes) -> str | None:
 
 
 def split_defaults(
-    place: Place, values: Table | list[ConfigValue], package: str | None, *, is_legacy: bool
+    place: Place, values: ConfigTable | list[ConfigValue], package: str | None, *, is_legacy: bool
 ) -> ConfigFile:
-    if not isinstance(values, Table) or "defaults" not in values:
+    if not isinstance(values, ConfigTable) or "defaults" not in values:
         return ConfigFile(place, values, package)
     list_place = values.places.get("defaults", place)
     if not isinstance(values["defaults"], list):
@@ -132,7 +132,7 @@ def split_defaults(
 
 def _entry(item: ConfigValue, list_place: Place, is_legacy: bool) -> DefaultsEntry:
     place = getattr(item, "place", None) or list_place
-    if isinstance(item, Unknown):
+    if isinstance(item, UnknownValue):
         return DefaultsEntry(place, None, item)
     if isinstance(item, str):
         path, package = _split_package(item)
@@ -140,10 +140,10 @@ def _entry(item: ConfigValue, list_place: Place, is_legacy: bool) -> DefaultsEnt
             raise CompositionError(place, "_self_ takes no package", subject=str(item))
         return DefaultsEntry(place, None, path, package)
     is_optional = False
-    if is_legacy and isinstance(item, Table) and len(item) > 1:
+    if is_legacy and isinstance(item, ConfigTable) and len(item) > 1:
         is_optional = bool(item.get("optional"))
         item = item.without("optional")
-    if not isinstance(item, Table) or len(item) != 1 or not isinstance(next(iter(item)), str):
+    if not isinstance(item, ConfigTable) or len(item) != 1 or not isinstance(next(iter(item)), str):
         problem = "an item of a defaults list must be a config's name, or one 'group: option'"
         raise CompositionError(place, problem, subject="defaults")
     ((key, chosen),) = item.items()
@@ -157,7 +157,7 @@ def _entry(item: ConfigValue, list_place: Place, is_legacy: bool) -> DefaultsEnt
 
 
 def as_choice(chosen: object, group: str, place: Place) -> Choice:
-    if chosen is None or isinstance(chosen, str | Unknown):
+    if chosen is None or isinstance(chosen, str | UnknownValue):
         return chosen
     if isinstance(chosen, list) and all(isinstance(option, str) for option in chosen):
         return tuple(option for option in chosen if isinstance(option, str))

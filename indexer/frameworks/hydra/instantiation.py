@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from dataclasses import replace
 
-from indexer.configs.tree import UNKNOWN, ConfigValue, Place, Table
+from indexer.configs.tree import UNKNOWN, ConfigTable, ConfigValue, Place
 from indexer.constructors.checker import Checker
 from indexer.constructors.uses import NO_REGISTRY, Fault, Program, Use, UseEvent
 from indexer.frameworks.hydra.interpolation import is_interpolated
@@ -72,13 +72,13 @@ class InstantiationCheck:
         for other in self._by_target[node.target.place]:
             arguments_key = other.dialect.arguments_key
             given = other.table.get(arguments_key) if arguments_key else other.table
-            keys += given if isinstance(given, Table) else ()
+            keys += given if isinstance(given, ConfigTable) else ()
         prefix = ".".join(node.trail) + "."
         typed = (override.key for override in self._survey.typed_overrides if override.key.startswith(prefix))
         keys += (key.removeprefix(prefix).partition(".")[0] for key in typed)
         return [key for key in dict.fromkeys(keys) if key != node.dialect.path_key and key not in HYDRA.own_keys]
 
-    def _accountable(self, trial: Trial, node: TargetNode, arguments: Table) -> Table:
+    def _accountable(self, trial: Trial, node: TargetNode, arguments: ConfigTable) -> ConfigTable:
         """Return the arguments, with places only for the keys that are surely meant for this target.
 
         A key without a place is never blamed. The others were merely paired with the target by the trial.
@@ -97,7 +97,7 @@ class InstantiationCheck:
         """Tell whether a target that the command line may choose in this one's place takes a key."""
         for other in self._by_trail[node.trail].values():
             if other.target != node.target and other.is_dotted:
-                arguments = Table()
+                arguments = ConfigTable()
                 arguments.is_open = True
                 arguments.put(key, UNKNOWN, place)
                 use = replace(self._targets.use(other), arguments=arguments)

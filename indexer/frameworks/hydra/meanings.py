@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from indexer.configs import formats
-from indexer.configs.tree import ConfigError, ConfigValue, Table, Text, to_json
+from indexer.configs.tree import ConfigError, ConfigTable, ConfigValue, Text, to_json
 from indexer.frameworks.hydra import builtin
 from indexer.frameworks.hydra.apps import App
 from indexer.frameworks.hydra.project import HydraProject
@@ -189,7 +189,7 @@ def _meanings_of_keys(typed: _TypedKey) -> dict[str, Meaning]:
             table = trial.resolver.select(typed.parent).value if trial.resolver else None
         except InterpolationError:
             continue
-        if not isinstance(table, Table):
+        if not isinstance(table, ConfigTable):
             continue
         for key, value in table.items():
             if key in table.places and table.places[key].file == builtin.PLACE.file:
@@ -203,7 +203,7 @@ def _meanings_of_keys(typed: _TypedKey) -> dict[str, Meaning]:
 
 
 def _summary(value: ConfigValue) -> str:
-    if isinstance(value, Table):
+    if isinstance(value, ConfigTable):
         text = "{" + ", ".join(map(str, value)) + "}"
     else:
         text = json.dumps(to_json(value), ensure_ascii=False)

@@ -6,7 +6,7 @@ composition costs only as much as its files overlap.
 
 from typing import Any, Literal
 
-from indexer.configs.tree import UNKNOWN, ConfigValue, Place, Table, Unknown
+from indexer.configs.tree import UNKNOWN, ConfigTable, ConfigValue, Place, UnknownValue
 from indexer.frameworks.hydra.errors import ClashError, CompositionError
 from indexer.frameworks.hydra.interpolation import is_interpolated
 from indexer.frameworks.hydra.overrides import Override, Sweep
@@ -25,7 +25,7 @@ from indexer.plumbing.findings import suggest
 NewKeys = Literal["refused", "unless-dataclass", "allowed"]
 """Whether a mapping takes keys that it does not have yet."""
 _Container = Any
-"""A `Table` or a list. Which keys it takes depends on which it is, and no type can say that."""
+"""A `ConfigTable` or a list. Which keys it takes depends on which it is, and no type can say that."""
 _NOWHERE = Place("")
 _TYPE_NAMES = {"int": "an int", "float": "a float", "bool": "a bool", "str": "text"}
 
@@ -34,9 +34,9 @@ class ConfigBuilder:
     """A config under construction. Its methods raise CompositionError."""
 
     def __init__(self) -> None:
-        self.root = Table()
+        self.root = ConfigTable()
 
-    def merge(self, values: Table) -> None:
+    def merge(self, values: ConfigTable) -> None:
         """Lay a file's values, already moved to their package, over the config."""
         self.root = _writable(self.root, values)
         self._merge_tables(self.root, values, (), "unless-dataclass")
@@ -49,7 +49,7 @@ class ConfigBuilder:
         if override.action == "delete":
             self._delete(override, keys)
             return
-        is_container = isinstance(override.value, Table | list)
+        is_container = isinstance(override.value, ConfigTable | list)
         if override.action == "add" and self._is_set(override, keys) and not is_container:
             raise override.refused(f"the config has {override.key!r} already", "leave out the +, or write ++")
         try:
@@ -59,7 +59,7 @@ class ConfigBuilder:
 
     # Merging
 
-    def _merge_tables(self, target: Table, source: Table, path: KeyPath, new_keys: NewKeys) -> None:
+    def _merge_tables(self, target: ConfigTable, source: ConfigTable, path: KeyPath, new_keys: NewKeys) -> None:
         target.is_open |= source.is_open
         target.place = target.place or source.place
         inner_new_keys: NewKeys = "unless-dataclass" if new_keys == "allowed" else new_keys
@@ -75,21 +75,21 @@ class ConfigBuilder:
             target.put(key, self._typed(value, type_of(target, key), (*path, key), place), place)
 
     def _merge_value(
-        self, target: Table, value: ConfigValue, path: KeyPath, place: Place | None, new_keys: NewKeys
+        self, target: ConfigTable, value: ConfigValue, path: KeyPath, place: Place | None, new_keys: NewKeys
     ) -> None:
         key = path[-1]
-        if is_interpolated(target[key]) and (isinstance(value, Table | list) or is_missing(value)):
+        if is_interpolated(target[key]) and (isinstance(value, ConfigTable | list) or is_missing(value)):
             target[key] = self._container_behind(target[key], path)
         earlier = target[key]
         if is_missing(value):
             return
-        if isinstance(earlier, Table) and isinstance(value, Table):
+        if isinstance(earlier, ConfigTable) and isinstance(value, ConfigTable):
             target[key] = _writable(earlier, value)
             self._merge_tables(target[key], value, path, new_keys)
             return
-        if isinstance(earlier, Table | list) and isinstance(value, Table | list):
+        if isinstance(earlier, ConfigTable | list) and isinstance(value, ConfigTable | list):
             _require_same_container(earlier, value, path, place)
-        if isinstance(earlier, Unknown) and isinstance(value, Table):
+        if isinstance(earlier, UnknownValue) and isinstance(value, ConfigTable):
             value = value.copy()
             value.is_open = True
         target.put(key, self._typed(value, type_of(target, key), path, place), place)
@@ -100,7 +100,7 @@ class ConfigBuilder:
             found = Resolver(self.root).resolve(ValueAtPath(text, path)).value
         except InterpolationError:
             return text
-        return found if isinstance(found, Table | list) else text
+        return found if isinstance(found, ConfigTable | list) else text
 
     def _typed(self, value: ConfigValue, wanted: FieldType, path: KeyPath, place: Place | None) -> ConfigValue:
         """Return a value as a field of a dataclass holds it."""
@@ -112,7 +112,7 @@ class ConfigBuilder:
             raise CompositionError(place or _NOWHERE, problem, subject=spell(path), rule="wrong-type") from None
         if isinstance(value, list) and wanted.item:
             return [self._typed(item, wanted.item, (*path, index), place) for index, item in enumerate(value)]
-        if isinstance(value, Table) and wanted.blank is not None and not is_dataclass_node(value):
+        if isinstance(value, ConfigTable) and wanted.blank is not None and not is_dataclass_node(value):
             filled = wanted.blank.copy()
             self._merge_tables(filled, value, path, "unless-dataclass")
             return filled
@@ -132,18 +132,18 @@ class ConfigBuilder:
         found = self._selected(override, keys)
         if found is None or found.value is None:
             return False
-        if not isinstance(found.value, Unknown):
+        if not isinstance(found.value, UnknownValue):
             return True
         written: ConfigValue = self.root
         for key in keys:
-            written = written.get(key) if isinstance(written, Table) else None
+            written = written.get(key) if isinstance(written, ConfigTable) else None
         return is_interpolated(written)
 
     def _delete(self, override: Override, keys: list[str]) -> None:
         found = self._selected(override, keys)
         if found is None or found.value is None:
             raise override.refused(f"the config has no value at {override.key!r} to delete", rule="unknown-key")
-        is_known = not isinstance(found.value, Unknown) and not isinstance(override.value, Unknown)
+        is_known = not isinstance(found.value, UnknownValue) and not isinstance(override.value, UnknownValue)
         if is_known and override.value is not None and override.value != found.value:
             raise override.refused(f"{override.key!r} is {_kind_of(found.value)}")
         parent = Resolver(self.root).select(keys[:-1])
@@ -151,7 +151,7 @@ class ConfigBuilder:
             raise override.refused("an item of a list cannot be deleted", "give the whole list")
         if is_dataclass_node(parent.value) and parent.path:
             raise override.refused(f"a field of {parent.value.schema.name} cannot be deleted")
-        if isinstance(parent.value, Table):
+        if isinstance(parent.value, ConfigTable):
             self.root = self.root.copy()
             container: _Container = self.root
             for key in parent.path:
@@ -165,11 +165,11 @@ class ConfigBuilder:
         container: _Container = self.root
         path: KeyPath = ()
         for written in keys[:-1]:
-            if isinstance(container, Table) and container.is_open:
+            if isinstance(container, ConfigTable) and container.is_open:
                 new_keys = "allowed"
             path = (*path, _key_in(container, written, path, override.place))
             container = _writable_child(container, path, override.place, new_keys)
-            if isinstance(container, Unknown):
+            if isinstance(container, UnknownValue):
                 return
         path = (*path, _key_in(container, keys[-1], path, override.place))
         self._set(container, override, path, new_keys)
@@ -177,21 +177,21 @@ class ConfigBuilder:
     def _set(self, container: _Container, override: Override, path: KeyPath, new_keys: NewKeys) -> None:
         key = path[-1]
         value = UNKNOWN if isinstance(override.value, Sweep) else override.value
-        if isinstance(container, Table) and key not in container:
+        if isinstance(container, ConfigTable) and key not in container:
             _require_room(container, path, override.place, new_keys)
-        earlier = container.get(key) if isinstance(container, Table) else container[key]
-        if isinstance(earlier, Table | list) and isinstance(value, Table | list):
+        earlier = container.get(key) if isinstance(container, ConfigTable) else container[key]
+        if isinstance(earlier, ConfigTable | list) and isinstance(value, ConfigTable | list):
             _require_same_container(earlier, value, path, override.place)
-        if isinstance(earlier, Table) and isinstance(value, Table):
+        if isinstance(earlier, ConfigTable) and isinstance(value, ConfigTable):
             container[key] = earlier.copy()
             self._merge_tables(container[key], value, path, "refused" if new_keys == "refused" else "unless-dataclass")
-        elif isinstance(container, Table):
+        elif isinstance(container, ConfigTable):
             container.put(key, self._typed(value, type_of(container, key), path, override.place), override.place)
         else:
             container[key] = value
 
 
-def _writable(target: Table, source: Table) -> Table:
+def _writable(target: ConfigTable, source: ConfigTable) -> ConfigTable:
     """Return a copy to merge into. A dataclass that is merged into a mapping brings its schema along."""
     if isinstance(source, Structured) and (is_dataclass_node(source) or not isinstance(target, Structured)):
         return with_schema(target, source.schema)
@@ -201,15 +201,15 @@ def _writable(target: Table, source: Table) -> Table:
 def _writable_child(container: _Container, path: KeyPath, place: Place, new_keys: NewKeys) -> _Container:
     """Return a copy of what lies under a key on an override's way. What is no container makes way for a mapping."""
     key = path[-1]
-    if isinstance(container, Table) and key not in container:
+    if isinstance(container, ConfigTable) and key not in container:
         _require_room(container, path, place, new_keys)
         container.put(key, None, place)
     child = container[key]
-    if isinstance(child, Table | list):
+    if isinstance(child, ConfigTable | list):
         container[key] = child.copy()
-    elif not isinstance(child, Unknown):
+    elif not isinstance(child, UnknownValue):
         blank = type_of(container, key).blank
-        container[key] = Table(place) if blank is None else blank.copy()
+        container[key] = ConfigTable(place) if blank is None else blank.copy()
     return container[key]
 
 
@@ -222,7 +222,7 @@ def _key_in(container: _Container, written: str, path: KeyPath, place: Place) ->
     return int(written)
 
 
-def _require_room(table: Table, path: KeyPath, place: Place | None, new_keys: NewKeys) -> None:
+def _require_room(table: ConfigTable, path: KeyPath, place: Place | None, new_keys: NewKeys) -> None:
     """Refuse a key that a mapping does not have and cannot take."""
     if new_keys == "allowed" or table.is_open:
         return
@@ -241,12 +241,12 @@ def _require_room(table: Table, path: KeyPath, place: Place | None, new_keys: Ne
 
 
 def _require_same_container(earlier: ConfigValue, later: ConfigValue, path: KeyPath, place: Place | None) -> None:
-    if isinstance(earlier, Table) != isinstance(later, Table):
+    if isinstance(earlier, ConfigTable) != isinstance(later, ConfigTable):
         problem = f"{spell(path)!r} is {_kind_of(earlier)}, and {_kind_of(later)} cannot be merged into it"
         raise ClashError(place or _NOWHERE, problem, subject=spell(path), rule="wrong-type")
 
 
 def _kind_of(value: ConfigValue) -> str:
-    if isinstance(value, Table):
+    if isinstance(value, ConfigTable):
         return "a mapping"
     return "a list" if isinstance(value, list) else repr(value)

@@ -5,7 +5,7 @@ from posixpath import basename, dirname
 from typing import TYPE_CHECKING
 
 from indexer.configs.loading import LoadedConfig
-from indexer.configs.tree import ConfigError, Place, Table
+from indexer.configs.tree import ConfigError, ConfigTable, Place
 from indexer.frameworks.hydra.composing import Primary, compose
 from indexer.frameworks.hydra.errors import CompositionError
 from indexer.frameworks.hydra.overrides import Override, parse_override
@@ -73,11 +73,11 @@ def load_run(
     return LoadedConfig(path, values, bases=set(composition.files), is_partial=bool(doubts), doubts=doubts)
 
 
-def _resolved(values: Table, path: str) -> Table:
+def _resolved(values: ConfigTable, path: str) -> ConfigTable:
     """Return a config with its interpolations filled in. One that fails only if it is read stays as it is written."""
     try:
         resolved = Resolver(values).resolve_deeply(ValueAtPath(values, ()), [])
     except InterpolationError as error:
         raise CompositionError(Place(path), error.problem, subject=spell(error.wanted)) from None
-    assert isinstance(resolved, Table)
+    assert isinstance(resolved, ConfigTable)
     return resolved

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
-from indexer.configs.tree import MAX_DEPTH, UNKNOWN, ConfigValue, Place, Scalar, Table, Unknown, text_at
+from indexer.configs.tree import MAX_DEPTH, UNKNOWN, ConfigTable, ConfigValue, Place, Scalar, UnknownValue, text_at
 from indexer.frameworks.hydra.errors import CompositionError
 from indexer.plumbing.errors import did_you_mean
 from indexer.plumbing.findings import Suggestion
@@ -170,8 +170,8 @@ class _ValueParser:
         value = read_scalar(re.sub(r"(?<![\\: \t])[ \t]+\Z", "", match[0]))
         return text_at(value, self._place) if isinstance(value, str) else value
 
-    def _mapping(self, depth: int) -> Table:
-        table = Table(self._place)
+    def _mapping(self, depth: int) -> ConfigTable:
+        table = ConfigTable(self._place)
         while not self._is_finished("}", is_first=not table):
             key = self._scalar(_DICT_KEY)
             if not self._take(":"):
@@ -212,7 +212,7 @@ def _without_quotes(quoted: str) -> str:
 def _cast(name: str, value: ConfigValue) -> ConfigValue:
     if isinstance(value, list):
         return [_cast(name, item) for item in value]
-    if isinstance(value, Table | Unknown):
+    if isinstance(value, ConfigTable | UnknownValue):
         return UNKNOWN
     if name == "str" and isinstance(value, bool):
         return str(value).lower()

@@ -16,7 +16,7 @@ from dataclasses import dataclass
 
 from indexer.configs import formats
 from indexer.configs.formats.python_file import parse_python
-from indexer.configs.tree import ConfigError, Place, Table
+from indexer.configs.tree import ConfigError, ConfigTable, Place
 from indexer.constructors.uses import Certainty, Fault, UseEvent
 from indexer.frameworks.hydra.resolving import InterpolationError, spell
 from indexer.frameworks.hydra.survey import Survey
@@ -223,5 +223,5 @@ def _keys_in(survey: Survey, path: Keys) -> set[str] | None:
             mappings.append(trial.resolver.select(path).value if trial.resolver else None)
         except InterpolationError:
             continue
-    tables = [mapping for mapping in mappings if isinstance(mapping, Table)]
+    tables = [mapping for mapping in mappings if isinstance(mapping, ConfigTable)]
     return {str(key) for table in tables for key in table} if tables else None

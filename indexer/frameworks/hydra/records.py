@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from posixpath import dirname
 
-from indexer.configs.tree import ConfigError, Table
+from indexer.configs.tree import ConfigError, ConfigTable
 from indexer.frameworks.hydra.apps import App
 from indexer.frameworks.hydra.files import ConfigFile
 from indexer.frameworks.hydra.interpolation import is_interpolated
@@ -70,7 +70,7 @@ class OptionRecords:
 
     def _target(self, file: ConfigFile | None) -> str | None:
         """Return what an option builds. If the tree defines that, its definition is recorded too."""
-        written = file.values.get(HYDRA.path_key) if file and isinstance(file.values, Table) else None
+        written = file.values.get(HYDRA.path_key) if file and isinstance(file.values, ConfigTable) else None
         if file is None or not isinstance(written, str) or is_interpolated(written) or written == MISSING:
             return None
         machine = self._zoo.machine

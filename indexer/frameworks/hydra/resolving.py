@@ -8,10 +8,10 @@ from indexer.configs.tree import (
     MAX_DEPTH,
     MAX_VALUES,
     UNKNOWN,
+    ConfigTable,
     ConfigValue,
-    Table,
     Text,
-    Unknown,
+    UnknownValue,
     text_at,
     to_json,
 )
@@ -70,7 +70,7 @@ class InterpolationError(Exception):
 class Resolver:
     """Reads the values of one config. What depends on the run comes back as `UNKNOWN`."""
 
-    def __init__(self, root: Table) -> None:
+    def __init__(self, root: ConfigTable) -> None:
         self._root = ValueAtPath(root, ())
         self._resolved: dict[KeyPath, ValueAtPath] = {}
         self._in_progress: list[KeyPath] = []
@@ -81,10 +81,10 @@ class Resolver:
         current = self._root
         is_open = False
         for key in keys:
-            if isinstance(current.value, Unknown):
+            if isinstance(current.value, UnknownValue):
                 break
             # A part that we could not read is merged in depth, so it may have added to any mapping below.
-            is_open = is_open or (isinstance(current.value, Table) and current.value.is_open)
+            is_open = is_open or (isinstance(current.value, ConfigTable) and current.value.is_open)
             try:
                 current = self.resolve(_child(current, key))
             except InterpolationError:
@@ -128,12 +128,12 @@ class Resolver:
         if isinstance(value, list):
             items = (ValueAtPath(item, (*path, index)) for index, item in enumerate(value))
             return [self.resolve_deeply(item, errors, depth + 1) for item in items]
-        if isinstance(value, Table):
+        if isinstance(value, ConfigTable):
             table = value.copy()
             for key, item in value.items():
                 table[key] = self.resolve_deeply(ValueAtPath(item, (*path, key)), errors, depth + 1)
             return table
-        if isinstance(value, Unknown):
+        if isinstance(value, UnknownValue):
             return located.value
         if type(value) is str and isinstance(located.value, Text):
             return text_at(value, located.value.place)
@@ -143,9 +143,9 @@ class Resolver:
         if len(template) == 1:
             return self._part(template[0], path)
         pieces = [self._part(part, path).value for part in template]
-        if any(isinstance(piece, Unknown) for piece in pieces):
+        if any(isinstance(piece, UnknownValue) for piece in pieces):
             return ValueAtPath(UNKNOWN, path)
-        text = "".join(str(to_json(piece) if isinstance(piece, Table | list) else piece) for piece in pieces)
+        text = "".join(str(to_json(piece) if isinstance(piece, ConfigTable | list) else piece) for piece in pieces)
         if len(text) > MAX_BYTES:
             raise InterpolationError("too-large", path)
         return ValueAtPath(text, path)
@@ -168,7 +168,7 @@ class Resolver:
             raise InterpolationError("absent", ("." * reference.dots + spell(keys),))
         start = path[: -reference.dots] if reference.dots else ()
         found = self.select([*start, *keys])
-        if isinstance(found.value, Table | list) and path[: len(found.path)] == found.path:
+        if isinstance(found.value, ConfigTable | list) and path[: len(found.path)] == found.path:
             raise InterpolationError("cycle", found.path)
         return found
 
@@ -189,7 +189,7 @@ class Resolver:
             return arguments[1] if len(arguments) > 1 else ValueAtPath(None, path)
         if call.name == "oc.select":
             return found
-        return ValueAtPath(list(found.value) if isinstance(found.value, Table) else UNKNOWN, path)
+        return ValueAtPath(list(found.value) if isinstance(found.value, ConfigTable) else UNKNOWN, path)
 
     def _argument(self, argument: Template, path: KeyPath) -> ValueAtPath:
         if len(argument) == 1 and isinstance(argument[0], str):
@@ -202,7 +202,7 @@ def _child(parent: ValueAtPath, key: str | int) -> ValueAtPath:
     if isinstance(container, list) and str(key).isdecimal() and int(key) < len(container):
         key = int(key)
         child = container[key]
-    elif not isinstance(container, Table):
+    elif not isinstance(container, ConfigTable):
         raise InterpolationError("absent", (*parent.path, key))
     elif key not in container:
         raise InterpolationError("absent", (*parent.path, key), list(container))

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from posixpath import dirname
 
-from indexer.configs.tree import ConfigError, Place, Table
+from indexer.configs.tree import ConfigError, ConfigTable, Place
 from indexer.constructors.checker import Checker
 from indexer.constructors.uses import Certainty, Fault, UseEvent
 from indexer.frameworks.hydra.apps import App
@@ -174,4 +174,4 @@ def _unchecked_command(place: Place, unknown: str) -> Doubt:
 def _setting(composition: Composition | None, key: str) -> bool:
     """Tell whether the configs or the command line set a key of the `hydra` section."""
     settings = composition.hydra_settings if composition else None
-    return isinstance(settings, Table) and key in settings.places
+    return isinstance(settings, ConfigTable) and key in settings.places

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from indexer.configs.loading import FileAccess, LoadedConfig
-from indexer.configs.tree import ConfigError, Table
+from indexer.configs.tree import ConfigError, ConfigTable
 from indexer.constructors.uses import UseEvent
 from indexer.frameworks.hydra.apps import App
 from indexer.frameworks.hydra.command_line import CommandLine
@@ -101,7 +101,7 @@ class HydraConfigs(ConfigSource):
         except ConfigError:  # which is among the events
             values = None
         file = next((layer.file for layer in layers if layer.file and layer.file.place.file == path), None)
-        if values is not None and trial and trial.is_guess and file and isinstance(file.values, Table):
+        if values is not None and trial and trial.is_guess and file and isinstance(file.values, ConfigTable):
             # Nothing chooses it, so it may just as well be the primary config of another program.
             for key, value in file.values.items():
                 if key not in values:

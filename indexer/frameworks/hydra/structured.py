@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Literal, TypeGuard
 
-from indexer.configs.tree import ConfigValue, Place, Table, Unknown
+from indexer.configs.tree import ConfigTable, ConfigValue, Place, UnknownValue
 from indexer.frameworks.hydra.interpolation import is_interpolated
 
 MISSING = "???"
@@ -38,7 +38,7 @@ class Schema:
     """The type of undeclared keys, as of a `Dict[str, int]`. A dataclass has none, and so refuses them."""
 
 
-class Structured(Table):
+class Structured(ConfigTable):
     """A mapping that is held to a schema."""
 
     __slots__ = ("schema",)
@@ -51,7 +51,7 @@ class Structured(Table):
         return with_schema(self, self.schema)
 
 
-def with_schema(table: Table, schema: Schema) -> Structured:
+def with_schema(table: ConfigTable, schema: Schema) -> Structured:
     """Return a copy of a mapping that is held to a schema from now on."""
     structured = Structured(schema, table.place)
     structured.update(table)
@@ -60,7 +60,7 @@ def with_schema(table: Table, schema: Schema) -> Structured:
     return structured
 
 
-def type_of(table: Table, key: str | int) -> FieldType:
+def type_of(table: ConfigTable, key: str | int) -> FieldType:
     if not isinstance(table, Structured):
         return ANY_TYPE
     return table.schema.fields.get(str(key)) or table.schema.other_keys or ANY_TYPE
@@ -76,7 +76,7 @@ def is_missing(value: ConfigValue) -> bool:
 
 def converted(value: ConfigValue, wanted: FieldType) -> ConfigValue:
     """Return a value as a field of that type holds it. Raises ValueError if the field refuses it."""
-    if wanted.kind == "any" or isinstance(value, Unknown) or is_missing(value) or is_interpolated(value):
+    if wanted.kind == "any" or isinstance(value, UnknownValue) or is_missing(value) or is_interpolated(value):
         return value
     if value is None:
         if not wanted.is_optional:
@@ -84,9 +84,9 @@ def converted(value: ConfigValue, wanted: FieldType) -> ConfigValue:
         return None
     if wanted.kind == "list" and isinstance(value, list):
         return value
-    if wanted.kind == "mapping" and isinstance(value, Table):
+    if wanted.kind == "mapping" and isinstance(value, ConfigTable):
         return value
-    if wanted.kind in ("list", "mapping") or isinstance(value, Table | list):
+    if wanted.kind in ("list", "mapping") or isinstance(value, ConfigTable | list):
         raise ValueError(value)
     return _converted_scalar(value, wanted.kind)
 
@@ -111,11 +111,11 @@ def without_schemas(value: ConfigValue) -> ConfigValue:
     """Return the same tree of plain tables, which is what the rest of the indexer reads."""
     if isinstance(value, list):
         return [without_schemas(item) for item in value]
-    return table_without_schemas(value) if isinstance(value, Table) else value
+    return table_without_schemas(value) if isinstance(value, ConfigTable) else value
 
 
-def table_without_schemas(table: Table) -> Table:
-    plain = Table.copy(table)
+def table_without_schemas(table: ConfigTable) -> ConfigTable:
+    plain = ConfigTable.copy(table)
     for key, item in table.items():
         plain[key] = without_schemas(item)
     return plain

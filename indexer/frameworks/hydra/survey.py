@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from indexer.configs.tree import ConfigValue, Table, children
+from indexer.configs.tree import ConfigTable, ConfigValue, children
 from indexer.frameworks.hydra.overrides import Override
 from indexer.frameworks.hydra.resolving import InterpolationError, KeyPath, ValueAtPath, spell
 from indexer.frameworks.hydra.trials import Trial
@@ -39,7 +39,7 @@ class Survey:
         """The keys that `hydra.sweeper.params` has, each of which becomes an override."""
         keys: set[str] = set()
         for params in self._sweeper_settings("params"):
-            if isinstance(params, Table):
+            if isinstance(params, ConfigTable):
                 keys.update(str(key).lstrip("+") for key in params)
         return keys
 
@@ -53,7 +53,7 @@ class Survey:
         for trial in self.trials:
             section = trial.composition.hydra_settings if trial.composition else None
             for name in ("sweeper", key):
-                section = section.get(name) if isinstance(section, Table) else None
+                section = section.get(name) if isinstance(section, ConfigTable) else None
             yield section
 
     def may_give(self, path: KeyPath) -> bool:
@@ -83,8 +83,8 @@ class Survey:
 
 def leaves(value: ConfigValue, path: KeyPath = ()) -> Iterator[ValueAtPath]:
     """Yield each value of a config that is no mapping or list."""
-    for key, child in value.items() if isinstance(value, Table) else enumerate(children(value)):
-        if isinstance(child, Table | list):
+    for key, child in value.items() if isinstance(value, ConfigTable) else enumerate(children(value)):
+        if isinstance(child, ConfigTable | list):
             yield from leaves(child, (*path, key))
         else:
             yield ValueAtPath(child, (*path, key))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from indexer.configs.tree import UNKNOWN, Imported, Table, Text, Unknown
+from indexer.configs.tree import UNKNOWN, ConfigTable, Imported, Text, UnknownValue
 from indexer.constructors.catalogue import Catalogue, RegistryValue
 from indexer.constructors.uses import NO_REGISTRY, Fault, Program, Use
 from indexer.frameworks.openmmlab.registries import ScopedRegistries, ScopedRegistry
@@ -23,8 +23,8 @@ class ScopedBuilding(Catalogue):
         return self.registries.of_value(value)
 
     def builder(
-        self, callee: object, args: list[object], keywords: Table
-    ) -> tuple[RegistryValue, str, list[object], Table] | None:
+        self, callee: object, args: list[object], keywords: ConfigTable
+    ) -> tuple[RegistryValue, str, list[object], ConfigTable] | None:
         """Take `build_from_cfg(cfg, registry, default_args)` for a method of its registry."""
         if not _dotted_name(callee).endswith(f".{_BUILD_FUNCTION}"):
             return None
@@ -33,16 +33,16 @@ class ScopedBuilding(Catalogue):
             return None
         return registry, _BUILD_FUNCTION, [*args[:1], *args[2:]], keywords.without("registry")
 
-    def later_methods(self, arguments: Table) -> Sequence[str]:
+    def later_methods(self, arguments: ConfigTable) -> Sequence[str]:
         return ["init_weights"] if "init_cfg" in arguments.places and arguments.get("init_cfg") else []
 
     def call(
-        self, registry: RegistryValue, method: str, args: list[object], keywords: Table, program: Program
+        self, registry: RegistryValue, method: str, args: list[object], keywords: ConfigTable, program: Program
     ) -> tuple[list[Use | Fault], object]:
         assert isinstance(registry, ScopedRegistry)
         if method == "switch_scope_and_registry":
             scope = args[0] if args else keywords.get("scope")
-            if isinstance(scope, Unknown):
+            if isinstance(scope, UnknownValue):
                 return [], UNKNOWN
             return [], self.registries.in_scope(registry, scope if scope and isinstance(scope, str) else program.scope)
         given = dict(zip(("cfg", "default_args"), args, strict=False)) | keywords
@@ -52,12 +52,12 @@ class ScopedBuilding(Catalogue):
         config = given.get("cfg")
         events: list[Use | Fault] = []
         for table in config if type(config) is list else [config]:  # a list is built into a sequence of modules
-            if type(table) is Table:
+            if type(table) is ConfigTable:
                 _add_defaults(table, given.get("default_args"))
                 events += self.build(registry, table, program)
         return events, UNKNOWN
 
-    def build(self, registry: ScopedRegistry, table: Table, program: Program) -> Iterator[Use | Fault]:
+    def build(self, registry: ScopedRegistry, table: ConfigTable, program: Program) -> Iterator[Use | Fault]:
         """Yield the use that `build_from_cfg` makes of one dict."""
         name = table.get("type")
         scope = table.get("_scope_")
@@ -68,7 +68,7 @@ class ScopedBuilding(Catalogue):
         if isinstance(scope, str):
             program = program.within(str(scope))
 
-        if isinstance(name, str) and not isinstance(scope, Unknown):
+        if isinstance(name, str) and not isinstance(scope, UnknownValue):
             place = name.place if isinstance(name, Text) else None
             is_from_config = place or table.places or table.place
             if is_from_config:
@@ -84,7 +84,7 @@ class ScopedBuilding(Catalogue):
             yield from self.unfollowed(list(arguments.values()), program)
 
     def unfollowed(self, value: object, program: Program) -> Iterator[Use]:
-        if type(value) is Table:
+        if type(value) is ConfigTable:
             if isinstance(value.get("type"), Imported):
                 return
             if isinstance(scope := value.get("_scope_"), str):
@@ -99,9 +99,9 @@ def _dotted_name(callee: object) -> str:
     return callee.name if isinstance(callee, External) else ""
 
 
-def _add_defaults(table: Table, defaults: object) -> None:
+def _add_defaults(table: ConfigTable, defaults: object) -> None:
     """Fill in a build's `default_args`."""
-    if type(defaults) is not Table:
+    if type(defaults) is not ConfigTable:
         table.is_open |= defaults is not None
         return
     for key, value in defaults.items():

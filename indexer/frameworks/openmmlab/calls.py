@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache, cached_property
 
-from indexer.configs.tree import UNKNOWN, ConfigValue, Table, Text, text_at
+from indexer.configs.tree import UNKNOWN, ConfigTable, ConfigValue, Text, text_at
 from indexer.constructors.checker import Checker
 from indexer.constructors.uses import Certainty, Fault, Program, Use
 from indexer.frameworks.openmmlab.registries import ENGINE, ScopedRegistry
@@ -84,7 +84,7 @@ class ScopedCalls:
         elif method == "build":
             # mmengine's own registry hands the question to the library whose scope is current, which a run decides.
             is_sure = not is_caught and registry.scope != ENGINE
-            events, _ = self._scopes.call(registry, method, [self._value(path, argument)], Table(), program)
+            events, _ = self._scopes.call(registry, method, [self._value(path, argument)], ConfigTable(), program)
             yield from (event if is_sure else replace(event, certainty=Certainty.POSSIBLE) for event in events)
 
     def _value(self, path: str, node: facts.Expression) -> ConfigValue:
@@ -104,7 +104,7 @@ class ScopedCalls:
 
     def _table(self, path: str, entries: list[tuple[str | None, facts.Expression, int]]) -> ConfigValue:
         """Each entry is a key, or None for a computed one, with its value and its site."""
-        table = Table()
+        table = ConfigTable()
         for key, value, site in entries:
             if key is None:
                 return UNKNOWN

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cached_property
 from posixpath import basename, dirname
 
-from indexer.configs.tree import ConfigError, Table, Text
+from indexer.configs.tree import ConfigError, ConfigTable, Text
 from indexer.constructors.checker import Checker
 from indexer.constructors.uses import Certainty, Fault, Use, UseEvent
 from indexer.frameworks.openmmlab.files import find_configs
@@ -112,7 +112,7 @@ class PythonConfigs(ConfigSource):
         program, _ = self._imports.program(path, values)
         return list(self._scopes.unfollowed(list(values.values()), program))
 
-    def _misspelt_scope(self, values: Table) -> Iterator[Fault]:
+    def _misspelt_scope(self, values: ConfigTable) -> Iterator[Fault]:
         """A scope that is not here may be installed where the config runs, unless it is a letter off one that is."""
         scope = values.get("default_scope")
         if not isinstance(scope, Text) or scope in LIBRARIES or self._scopes.registries.library(scope) is not None:

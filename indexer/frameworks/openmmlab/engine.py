@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from indexer.configs.tree import UNKNOWN, ConfigValue, Table, Text
+from indexer.configs.tree import UNKNOWN, ConfigTable, ConfigValue, Text
 from indexer.constructors.uses import Certainty, Fault, Program, Use
 from indexer.frameworks.openmmlab.scopes import Scopes
 from indexer.interpreter.values import Class, Function
@@ -20,13 +20,13 @@ def as_warnings(events: Iterable[Use | Fault]) -> list[Use | Fault]:
     return [replace(event, certainty=min(event.certainty, Certainty.LIKELY)) for event in events]
 
 
-def tables_in(value: ConfigValue) -> list[Table]:
+def tables_in(value: ConfigValue) -> list[ConfigTable]:
     """Return the dicts of a key that takes either one, or a list of them."""
     items = value if isinstance(value, list | tuple) else [value]
-    return [item for item in items if type(item) is Table]
+    return [item for item in items if type(item) is ConfigTable]
 
 
-def with_defaults(table: Table, *supplied: str, **defaults: ConfigValue) -> Table:
+def with_defaults(table: ConfigTable, *supplied: str, **defaults: ConfigValue) -> ConfigTable:
     """Return a copy with the keys that the runner adds. The values of those that are `supplied` are unknown."""
     table = table.copy()
     for key in supplied:
@@ -46,9 +46,9 @@ class EngineRunner:
         match key:
             case "model":
                 yield from self._build("MODELS", value)
-            case "train_cfg" if type(value) is Table:
+            case "train_cfg" if type(value) is ConfigTable:
                 yield from self._train_loop(value)
-            case "val_cfg" | "test_cfg" if type(value) is Table:
+            case "val_cfg" | "test_cfg" if type(value) is ConfigTable:
                 loop = "ValLoop" if key == "val_cfg" else "TestLoop"
                 yield from self._build("LOOPS", value, "runner", "dataloader", "evaluator", type=loop)
             case "train_dataloader" | "val_dataloader" | "test_dataloader":
@@ -56,11 +56,11 @@ class EngineRunner:
                     yield from self._dataloader(loader)
             case "val_evaluator" | "test_evaluator":
                 yield from self._evaluator(value)
-            case "optim_wrapper" if type(value) is Table:
+            case "optim_wrapper" if type(value) is ConfigTable:
                 yield from self._optimizer(value)
             case "param_scheduler":
                 yield from self._schedulers(value)
-            case "default_hooks" if type(value) is Table:
+            case "default_hooks" if type(value) is ConfigTable:
                 yield from self._hooks(list(value.values()))
             case "default_hooks" | "custom_hooks":
                 yield from self._hooks(value)
@@ -85,7 +85,7 @@ class EngineRunner:
         registry = registries.in_scope(registries.root(family), self._program.scope)
         return Use(registry.name, name, None, name.place if isinstance(name, Text) else None, self._program)
 
-    def _train_loop(self, loop: Table) -> Events:
+    def _train_loop(self, loop: ConfigTable) -> Events:
         if "type" in loop and "by_epoch" in loop.places:
             problem = "train_cfg has both 'type' and 'by_epoch', which the runner refuses"
             related = (loop.places["type"].location("'type' is set at"),) if "type" in loop.places else ()
@@ -99,7 +99,7 @@ class EngineRunner:
             default = "EpochBasedTrainLoop" if loop.get("by_epoch") else "IterBasedTrainLoop"
             yield from self._build("LOOPS", loop.without("by_epoch"), "runner", "dataloader", type=default)
 
-    def _dataloader(self, loader: Table) -> Events:
+    def _dataloader(self, loader: ConfigTable) -> Events:
         for dataset in tables_in(loader.get("dataset")):
             if "type" in dataset:
                 yield from self._build("DATASETS", dataset)
@@ -114,7 +114,7 @@ class EngineRunner:
                 yield self._look_up("FUNCTIONS", function["type"])
 
     def _evaluator(self, value: ConfigValue) -> Events:
-        if type(value) is Table and "metrics" in value:
+        if type(value) is ConfigTable and "metrics" in value:
             yield from self._build("EVALUATOR", value, type="Evaluator")
             return
         for table in tables_in(value):
@@ -128,14 +128,14 @@ class EngineRunner:
     def _holds(self, family: str, name: str) -> bool:
         return self._scopes.find(self._look_up(family, name)).verdict == "found"
 
-    def _optimizer(self, wrapper: Table) -> Events:
+    def _optimizer(self, wrapper: ConfigTable) -> Events:
         is_usual = "constructor" not in wrapper
         if isinstance(wrapper.get("constructor"), str):
             use = self._look_up("OPTIM_WRAPPER_CONSTRUCTORS", wrapper["constructor"])
             yield use
             is_usual = self._is_called_as_usual(self._scopes.find(use).target)
         optimizer = wrapper.get("optimizer")
-        if not is_usual or type(optimizer) is not Table:
+        if not is_usual or type(optimizer) is not ConfigTable:
             yield from self._scopes.unfollowed(wrapper, self._program)
             return
         optimizer = optimizer.copy()
@@ -153,7 +153,7 @@ class EngineRunner:
 
     def _schedulers(self, value: ConfigValue) -> Events:
         # With several optimizers, each has its schedulers under its own name.
-        groups = list(value.values()) if type(value) is Table and "type" not in value else [value]
+        groups = list(value.values()) if type(value) is ConfigTable and "type" not in value else [value]
         for group in groups:
             for scheduler in tables_in(group):
                 arguments = scheduler.without("convert_to_iter_based", "epoch_length")

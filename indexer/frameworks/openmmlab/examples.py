@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
 from indexer.configs.loading import LoadedConfig
-from indexer.configs.tree import ConfigValue, Table, children
+from indexer.configs.tree import ConfigTable, ConfigValue, children
 
 ITEM = "[]"
 """Stands in a path for any item of a list."""
@@ -18,12 +18,12 @@ class UsualPlace:
 
     path: ComponentPath
     config: str
-    section: Table
+    section: ConfigTable
 
 
 def usual_place(configs: Sequence[LoadedConfig], names: Collection[str]) -> UsualPlace | None:
     """Return the place at which the configs most often have a component of one of these names."""
-    found: dict[ComponentPath, list[tuple[LoadedConfig, Table]]] = defaultdict(list)
+    found: dict[ComponentPath, list[tuple[LoadedConfig, ConfigTable]]] = defaultdict(list)
     for config in configs:
         for path, section in _deepest_places(config, names):
             found[path].append((config, section))
@@ -35,7 +35,7 @@ def usual_place(configs: Sequence[LoadedConfig], names: Collection[str]) -> Usua
     usual = {variable for variable, number in variables.items() if 2 * number > len(configs)}
     heirs = Counter(base for config in configs for base in config.bases)
 
-    def fitness(candidate: tuple[LoadedConfig, Table]) -> tuple[int, int]:
+    def fitness(candidate: tuple[LoadedConfig, ConfigTable]) -> tuple[int, int]:
         # A whole config and no fragment; and of those, the one that the library itself builds on most.
         config, _ = candidate
         return len(usual.intersection(_variables(config))), heirs[config.path]
@@ -44,13 +44,13 @@ def usual_place(configs: Sequence[LoadedConfig], names: Collection[str]) -> Usua
     return UsualPlace(path, config.path, section)
 
 
-def _deepest_places(config: LoadedConfig, names: Collection[str]) -> list[tuple[ComponentPath, Table]]:
+def _deepest_places(config: LoadedConfig, names: Collection[str]) -> list[tuple[ComponentPath, ConfigTable]]:
     """Return where each section that a config writes ends up.
 
     train_pipeline = [dict(type="Resize")]  # only a variable
     train_dataloader = dict(dataset=dict(pipeline=train_pipeline))  # this is what the library reads
     """
-    deepest: dict[object, tuple[ComponentPath, Table]] = {}
+    deepest: dict[object, tuple[ComponentPath, ConfigTable]] = {}
     for path, section in _components(config.values, ()):
         if path and section["type"] in names:
             written_at = section.places.get("type")
@@ -59,8 +59,8 @@ def _deepest_places(config: LoadedConfig, names: Collection[str]) -> list[tuple[
     return list(deepest.values())
 
 
-def _components(value: ConfigValue, path: ComponentPath) -> Iterator[tuple[ComponentPath, Table]]:
-    if type(value) is not Table:
+def _components(value: ConfigValue, path: ComponentPath) -> Iterator[tuple[ComponentPath, ConfigTable]]:
+    if type(value) is not ConfigTable:
         for item in children(value):
             yield from _components(item, (*path, ITEM))
         return
@@ -72,4 +72,4 @@ def _components(value: ConfigValue, path: ComponentPath) -> Iterator[tuple[Compo
 
 
 def _variables(config: LoadedConfig) -> list[str]:
-    return list(config.values) if isinstance(config.values, Table) else []
+    return list(config.values) if isinstance(config.values, ConfigTable) else []

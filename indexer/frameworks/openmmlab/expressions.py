@@ -11,10 +11,10 @@ from indexer.configs import operations
 from indexer.configs.tree import (
     UNKNOWN,
     ConfigError,
+    ConfigTable,
     Imported,
     Place,
-    Table,
-    Unknown,
+    UnknownValue,
     deep_copy,
     text_at,
 )
@@ -39,7 +39,7 @@ _NAMESPACE_BUILTINS = {"exec", "globals", "locals", "vars"}
 
 
 @dataclass(frozen=True, eq=False)
-class BaseValue(Unknown):
+class BaseValue(UnknownValue):
     """`{{_base_.a.b}}`, which stands for nothing until the whole file has run."""
 
     keys: tuple[str, ...] = ()
@@ -49,8 +49,8 @@ class BaseValue(Unknown):
 class ExpressionEvaluator(ABC):
     def __init__(self, source: ParsedConfig) -> None:
         self.source = source
-        self.variables = Table(Place(source.path))
-        self.base = Table()
+        self.variables = ConfigTable(Place(source.path))
+        self.base = ConfigTable()
         """What `_base_` stands for: the values of the file's bases."""
         self.has_base_values = False
         """Whether a `BaseValue` may lie among the variables."""
@@ -63,14 +63,14 @@ class ExpressionEvaluator(ABC):
     def allow_for_definitions(self) -> None:
         """Make unknown whatever the config's own functions and classes may change, as one of them is called."""
 
-    def own_base(self) -> Table:
+    def own_base(self) -> ConfigTable:
         """Return `_base_` for code that may change it. Other configs share the bases, so they are copied first."""
         if not self.base.has_attributes:
             self.base = deep_copy(self.base, with_attributes=True)
         return self.base
 
     def value(self, node: ast.expr) -> object:
-        """Return the value of an expression. One that cannot be worked out is an `Unknown` that quotes it."""
+        """Return the value of an expression. One that cannot be worked out is an `UnknownValue` that quotes it."""
         self._steps += 1
         if self._steps > MAX_STEPS:
             problem = f"working it out takes more than the limit of {MAX_STEPS:,} steps"
@@ -81,7 +81,7 @@ class ExpressionEvaluator(ABC):
                 return self.source.text(node)
             return node.value
         value = self._call(node) if type(node) is ast.Call else self._compound(node)
-        return Unknown(self.source.excerpt(node)) if value is UNKNOWN else value
+        return UnknownValue(self.source.excerpt(node)) if value is UNKNOWN else value
 
     def _compound(self, node: ast.expr) -> object:
         match node:
@@ -111,7 +111,7 @@ class ExpressionEvaluator(ABC):
                 if holds is not None:
                     return self.value(body if holds else otherwise)
             case ast.JoinedStr(parts):
-                return operations.call_method("", "join", [self._items(parts)], Table())
+                return operations.call_method("", "join", [self._items(parts)], ConfigTable())
             case ast.FormattedValue(inner, conversion, spec):
                 letter = chr(conversion) if conversion > 0 else ""
                 return operations.formatted(self.value(inner), letter, self.value(spec) if spec else "")
@@ -141,7 +141,7 @@ class ExpressionEvaluator(ABC):
         suggestion = suggest(name, map(str, self.variables))
         raise ConfigError(place, problem, suggestion.question, subject=name, suggestion=suggestion)
 
-    def member(self, table: Table, key: str, place: Place, owner: str) -> object:
+    def member(self, table: ConfigTable, key: str, place: Place, owner: str) -> object:
         """Return what a table has under a key. Raises `ConfigError`, which calls the table `owner`, if it has none."""
         if key in table or table.is_open:
             return table.get(key, UNKNOWN)
@@ -154,14 +154,14 @@ class ExpressionEvaluator(ABC):
         if isinstance(owner, Imported):
             dotted = f"{owner.name}.{node.attr}"
             return _CONSTANTS.get(dotted) or Imported(dotted, place)
-        if type(owner) is Table and node.attr not in operations.TABLE_METHODS:
+        if type(owner) is ConfigTable and node.attr not in operations.TABLE_METHODS:
             return self.member(owner, node.attr, place, self.source.excerpt(node.value))
         return UNKNOWN
 
     def _subscript(self, node: ast.Subscript) -> object:
         owner = self.value(node.value)
         key = self.index(node.slice)
-        if type(owner) is Table and isinstance(key, str):
+        if type(owner) is ConfigTable and isinstance(key, str):
             return self.member(owner, key, self.source.unquoted(node.slice), self.source.excerpt(node.value))
         return operations.get_item(owner, key)
 
@@ -191,13 +191,13 @@ class ExpressionEvaluator(ABC):
         values: list[object] = []
         for node in nodes:
             if type(node) is ast.Starred:
-                operations.call_method(values, "extend", [self.value(node.value)], Table())
+                operations.call_method(values, "extend", [self.value(node.value)], ConfigTable())
             else:
                 values.append(self.value(node))
         return values
 
-    def _dict(self, node: ast.Dict) -> Table:
-        table = Table(self.source.place(node))
+    def _dict(self, node: ast.Dict) -> ConfigTable:
+        table = ConfigTable(self.source.place(node))
         for key, value in zip(node.keys, node.values, strict=True):
             if key is None:
                 operations.update(table, self.value(value))
@@ -231,7 +231,7 @@ class ExpressionEvaluator(ABC):
         finally:
             self.variables = outer
         if isinstance(node, ast.DictComp):
-            return operations.call_function("dict", [items], Table(self.source.place(node)))
+            return operations.call_function("dict", [items], ConfigTable(self.source.place(node)))
         return items
 
     def _rounds(self, clauses: Sequence[ast.comprehension]) -> Iterator[bool]:
@@ -268,7 +268,7 @@ class ExpressionEvaluator(ABC):
             return self._call_function(callee.id, args, keywords)
         if isinstance(callee, ast.Attribute):
             owner = self.value(callee.value)
-            if not isinstance(owner, Imported | Unknown):
+            if not isinstance(owner, Imported | UnknownValue):
                 return self._call_method(node, owner, callee.attr, args, keywords)
             module = owner.name if isinstance(owner, Imported) else ""
             return self._call_function(f"{module}.{callee.attr}", args, keywords)
@@ -278,8 +278,8 @@ class ExpressionEvaluator(ABC):
             operations.forget([*args, *keywords.values()])
         return self._call_function(function.name if isinstance(function, Imported) else "", args, keywords)
 
-    def _keywords(self, node: ast.Call) -> Table:
-        keywords = Table(self.source.place(node))
+    def _keywords(self, node: ast.Call) -> ConfigTable:
+        keywords = ConfigTable(self.source.place(node))
         for keyword in node.keywords:
             if keyword.arg is None:
                 operations.update(keywords, self.value(keyword.value))
@@ -288,7 +288,7 @@ class ExpressionEvaluator(ABC):
                 keywords.places[keyword.arg] = self.source.first_word(keyword, keyword.arg)
         return keywords
 
-    def _call_function(self, name: str, args: list[object], keywords: Table) -> object:
+    def _call_function(self, name: str, args: list[object], keywords: ConfigTable) -> object:
         """`name` is that of a builtin, or the dotted name of something imported."""
         if name.endswith((".ConfigDict", ".OrderedDict")):
             name = "dict"
@@ -301,7 +301,9 @@ class ExpressionEvaluator(ABC):
             operations.forget([value for value in (*args, *keywords.values()) if not _is_list_of_numbers(value)])
         return UNKNOWN
 
-    def _call_method(self, node: ast.Call, owner: object, name: str, args: list[object], keywords: Table) -> object:
+    def _call_method(
+        self, node: ast.Call, owner: object, name: str, args: list[object], keywords: ConfigTable
+    ) -> object:
         if operations.GAP in args:
             operations.forget(owner)
             return UNKNOWN

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from indexer.configs import formats
 from indexer.configs.loading import LoadedConfig
-from indexer.configs.tree import ConfigError, Imported, Table
+from indexer.configs.tree import ConfigError, ConfigTable, Imported
 from indexer.frameworks.openmmlab.files import is_config
 from indexer.frameworks.openmmlab.source import fill_templates
 from indexer.frameworks.protocol import Codebase, Framework, RunOptions, UseSource
@@ -48,7 +48,7 @@ class OpenMMLab(Framework):
 
     def load_for_run(self, path: str, run: RunOptions) -> LoadedConfig | None:
         config = self.load(path) if run.overrides else None
-        if config is None or not isinstance(config.values, Table):
+        if config is None or not isinstance(config.values, ConfigTable):
             return config
         from indexer.frameworks.openmmlab.overrides import apply_options, read_options
 
@@ -62,7 +62,7 @@ class OpenMMLab(Framework):
             own = formats.read(path, self.files.read(path) or b"")
         except ConfigError:
             return False
-        return type(own) is Table and "_base_" in own
+        return type(own) is ConfigTable and "_base_" in own
 
     def sources(self, codebase: Codebase) -> Sequence[UseSource]:
         from indexer.frameworks.openmmlab.calls import ScopedCalls

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from indexer.configs.tree import ConfigValue, Place, Table, Text
+from indexer.configs.tree import ConfigTable, ConfigValue, Place, Text
 from indexer.constructors.catalogue import Importing
 from indexer.constructors.uses import Certainty, Fault, Program
 from indexer.frameworks.openmmlab.launching import ConfigScripts
@@ -26,7 +26,7 @@ class ConfigImports:
         self._registrations = registrations
         self._scripts = scripts
 
-    def program(self, path: str, values: Table) -> tuple[Program, list[Fault | Doubt]]:
+    def program(self, path: str, values: ConfigTable) -> tuple[Program, list[Fault | Doubt]]:
         """Return the program that a config is built in, and the faults and doubts of its imports."""
         imports = _Imports(is_open=values.is_open)
         self._add_custom_imports(imports, path, values)
@@ -40,9 +40,9 @@ class ConfigImports:
         )
         return program, imports.events
 
-    def _add_custom_imports(self, imports: _Imports, path: str, values: Table) -> None:
+    def _add_custom_imports(self, imports: _Imports, path: str, values: ConfigTable) -> None:
         wanted = values.get(_KEY)
-        if type(wanted) is Table:
+        if type(wanted) is ConfigTable:
             imports.is_open |= wanted.is_open
             names = wanted.get("imports")
             must_succeed = wanted.get("allow_failed_imports", False) is False
@@ -82,7 +82,7 @@ class ConfigImports:
             advice = f"import it as {name} there too"
             yield Fault("imported-twice", name.place, name, problem, advice, (other.location,), Certainty.LIKELY)
 
-    def _add_plug_ins(self, imports: _Imports, path: str, values: Table) -> None:
+    def _add_plug_ins(self, imports: _Imports, path: str, values: ConfigTable) -> None:
         """Add the folders that a script imports by a key of the config, such as `plugin_dir = "projects/plugin/"`."""
         for key in self._scripts.importing_keys:
             folder = values.get(key)

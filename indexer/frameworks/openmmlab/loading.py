@@ -11,11 +11,11 @@ from indexer.configs import formats
 from indexer.configs.loading import BaseReference, ConfigLoader, FileAccess, LoadedConfig
 from indexer.configs.tree import (
     ConfigError,
+    ConfigTable,
     Imported,
     Place,
-    Table,
     Text,
-    Unknown,
+    UnknownValue,
     deep_copy,
     is_within_limits,
 )
@@ -34,7 +34,7 @@ _SUFFIXES = (".py", ".json", ".yaml", ".yml")
 class PythonConfig(LoadedConfig):
     """A config of OpenMMLab's, which is nearly always a Python file."""
 
-    values: Table = field(default_factory=Table)
+    values: ConfigTable = field(default_factory=ConfigTable)
     """Empty if it does not load."""
     names_bases: bool = False
     """It sets `_base_`."""
@@ -47,14 +47,14 @@ class PythonConfigLoader(ConfigLoader[PythonConfig]):
     def __init__(self, files: FileAccess) -> None:
         super().__init__(files, PythonConfig)
 
-    def bases_of(self, config: PythonConfig, own: Table) -> tuple[Sequence[BaseReference], Table]:
+    def bases_of(self, config: PythonConfig, own: ConfigTable) -> tuple[Sequence[BaseReference], ConfigTable]:
         """`values_of` finds the bases itself, since they are joined and not merged."""
         return (), own
 
-    def merge(self, config: PythonConfig, base: Table, child: Table) -> Table:
+    def merge(self, config: PythonConfig, base: ConfigTable, child: ConfigTable) -> ConfigTable:
         return merge(base, child)
 
-    def values_of(self, config: PythonConfig) -> Table:
+    def values_of(self, config: PythonConfig) -> ConfigTable:
         path = config.path
         data = self.files.read(path)
         if data is None:
@@ -62,12 +62,12 @@ class PythonConfigLoader(ConfigLoader[PythonConfig]):
         if path.endswith(".py"):
             return self._python_values(config, ParsedConfig(path, data, self.files.variables))
         own = formats.read(path, data)
-        if type(own) is not Table:
+        if type(own) is not ConfigTable:
             raise ConfigError(Place(path), "a config must be a mapping")
         base = self._join_bases(config, own.get(BASE, []), own.places.get(BASE, Place(path)))
         return merge(base, own.without(BASE))
 
-    def _python_values(self, config: PythonConfig, source: ParsedConfig) -> Table:
+    def _python_values(self, config: PythonConfig, source: ParsedConfig) -> ConfigTable:
         evaluator = StatementEvaluator(source, lambda statement: self._read_base(config, source, statement))
         # The first `_base_ = ...` is worked out before all else, wherever it stands, and later ones are dropped.
         namings = [
@@ -97,12 +97,12 @@ class PythonConfigLoader(ConfigLoader[PythonConfig]):
 
     # `_base_ = [...]`
 
-    def _join_bases(self, config: PythonConfig, names: object, place: Place) -> Table:
+    def _join_bases(self, config: PythonConfig, names: object, place: Place) -> ConfigTable:
         """Return the values of all the bases in one table. No two may set the same key."""
-        joined = Table(Place(config.path))
+        joined = ConfigTable(Place(config.path))
         set_by: dict[str, str] = {}
         for name in names if type(names) is list else [names]:
-            if isinstance(name, Unknown | Imported):
+            if isinstance(name, UnknownValue | Imported):
                 config.doubts.append(Doubt(Reason.NOT_FOLLOWED, place.location(), "what its bases set", "their path"))
                 joined.is_open = True
                 continue
@@ -119,7 +119,7 @@ class PythonConfigLoader(ConfigLoader[PythonConfig]):
             joined.is_open |= values.is_open
         return joined
 
-    def _named_base(self, config: PythonConfig, name: str, place: Place) -> Table:
+    def _named_base(self, config: PythonConfig, name: str, place: Place) -> ConfigTable:
         """Return the values of `"path.py"`, or of `"package::path.py"`."""
         package, _, inner = name.rpartition("::")
         if not package:
@@ -140,7 +140,7 @@ class PythonConfigLoader(ConfigLoader[PythonConfig]):
 
     # `with read_base():`
 
-    def _read_base(self, config: PythonConfig, source: ParsedConfig, statement: ast.ImportFrom) -> Table:
+    def _read_base(self, config: PythonConfig, source: ParsedConfig, statement: ast.ImportFrom) -> ConfigTable:
         module = statement.module or ""
         parts = module.split(".")
         place = source.place(statement)
@@ -151,7 +151,7 @@ class PythonConfigLoader(ConfigLoader[PythonConfig]):
         if start is None:
             return open_table()
         reference = BaseReference(absolute("/".join(parts) + ".py", start), "." * statement.level + module, place)
-        values: Table = deep_copy(self.inherit(config, reference).values, with_attributes=True)
+        values: ConfigTable = deep_copy(self.inherit(config, reference).values, with_attributes=True)
         return values
 
     def _package_folder(self, config: PythonConfig, package: str, folder: str, place: Place) -> str | None:
@@ -163,7 +163,7 @@ class PythonConfigLoader(ConfigLoader[PythonConfig]):
         return None
 
 
-def _set_twice(key: str, earlier: Table, later: Table, names: str, place: Place) -> ConfigError:
+def _set_twice(key: str, earlier: ConfigTable, later: ConfigTable, names: str, place: Place) -> ConfigError:
     shared = ", ".join(sorted(map(repr, earlier.keys() & later.keys())))
     advice = "bases are joined, not merged: keep one, and make the change in this file"
     related = (table.places[key].location("set at") for table in (earlier, later) if key in table.places)

@@ -3,19 +3,19 @@
 from collections.abc import Callable, Hashable
 
 from indexer.configs import operations
-from indexer.configs.tree import UNKNOWN, ConfigError, ConfigValue, Place, Table, Unknown
+from indexer.configs.tree import UNKNOWN, ConfigError, ConfigTable, ConfigValue, Place, UnknownValue
 from indexer.frameworks.openmmlab.expressions import BaseValue
 from indexer.plumbing.findings import suggest
 
 
-def open_table() -> Table:
+def open_table() -> ConfigTable:
     """Return a table that may hold anything."""
-    table = Table()
+    table = ConfigTable()
     table.is_open = True
     return table
 
 
-def merge(base: Table, child: Table) -> Table:
+def merge(base: ConfigTable, child: ConfigTable) -> ConfigTable:
     """Return the child laid over its base, changing neither. Raises `ConfigError`."""
     merged = base.copy()
     merged.place = child.place if "type" in child else base.place or child.place
@@ -27,16 +27,16 @@ def merge(base: Table, child: Table) -> Table:
     if merged.leftovers:
         merged.leftovers = merged.leftovers.difference(child)
     for key, value in child.items():
-        if type(value) is Table and (key in merged or merged.is_open):
+        if type(value) is ConfigTable and (key in merged or merged.is_open):
             value = _merge_section(merged, child, key)
         merged.put(key, value, child.places.get(key))
     return merged
 
 
-def _merge_section(base: Table, child: Table, key: Hashable) -> ConfigValue:
+def _merge_section(base: ConfigTable, child: ConfigTable, key: Hashable) -> ConfigValue:
     """Return the child's dict under a key, laid over whatever the base has there."""
     old: ConfigValue = base.get(key, UNKNOWN)
-    new: Table = child[key]
+    new: ConfigTable = child[key]
     if "_delete_" in new:
         replaces = operations.truth(new["_delete_"])
         new = new.without("_delete_")
@@ -44,9 +44,9 @@ def _merge_section(base: Table, child: Table, key: Hashable) -> ConfigValue:
             return UNKNOWN
         if replaces:
             return new
-    if type(old) is Table:
+    if type(old) is ConfigTable:
         return merge(old, new)
-    if isinstance(old, Unknown):
+    if isinstance(old, UnknownValue):
         return merge(open_table(), new)
     problem = f"{key!r} is a dict here and {_describe(old)} in the base, so they cannot be merged"
     related = [base.places[key].location("the base sets it at")] if key in base.places else []
@@ -60,11 +60,11 @@ def _describe(value: ConfigValue) -> str:
     return "a str" if isinstance(value, str) else f"a {type(value).__name__}"
 
 
-def tied_to_scope(table: Table, scope: str) -> Table:
+def tied_to_scope(table: ConfigTable, scope: str) -> ConfigTable:
     """Return another package's config, with `_scope_` set in its outermost components."""
 
     def tie(value: ConfigValue) -> ConfigValue:
-        return tied_to_scope(value, scope) if type(value) is Table else _map_sequence(tie, value)
+        return tied_to_scope(value, scope) if type(value) is ConfigTable else _map_sequence(tie, value)
 
     if "type" not in table:
         return _map_table(tie, table)
@@ -74,25 +74,25 @@ def tied_to_scope(table: Table, scope: str) -> Table:
     return component
 
 
-def with_base_values(table: Table, base: Table) -> Table:
+def with_base_values(table: ConfigTable, base: ConfigTable) -> ConfigTable:
     """Return a config with each `{{_base_.a.b}}` replaced by what the bases set. Raises `ConfigError`."""
 
     def fill(value: ConfigValue) -> ConfigValue:
         if isinstance(value, BaseValue):
             return _look_up(value, base)
-        return _map_table(fill, value) if type(value) is Table else _map_sequence(fill, value)
+        return _map_table(fill, value) if type(value) is ConfigTable else _map_sequence(fill, value)
 
     return _map_table(fill, table)
 
 
-def _look_up(reference: BaseValue, base: Table) -> ConfigValue:
+def _look_up(reference: BaseValue, base: ConfigTable) -> ConfigValue:
     found: ConfigValue = base
     for key in reference.keys:
-        table = found if type(found) is Table else Table()
+        table = found if type(found) is ConfigTable else ConfigTable()
         if key in table:
             found = table[key]
-        elif isinstance(found, Unknown) or table.is_open:
-            return Unknown(reference.source)
+        elif isinstance(found, UnknownValue) or table.is_open:
+            return UnknownValue(reference.source)
         else:
             suggestion = suggest(key, map(str, table))
             problem = f"no base sets {'.'.join(reference.keys)}"
@@ -100,7 +100,7 @@ def _look_up(reference: BaseValue, base: Table) -> ConfigValue:
     return found
 
 
-def _map_table(change: Callable[[ConfigValue], ConfigValue], table: Table) -> Table:
+def _map_table(change: Callable[[ConfigValue], ConfigValue], table: ConfigTable) -> ConfigTable:
     changed = table.copy()
     changed.update({key: change(value) for key, value in table.items()})
     return changed

@@ -7,7 +7,7 @@ Any key may be added. So a misspelt one is no error to mmengine, and mostly just
 
 from collections.abc import Iterator, Sequence
 
-from indexer.configs.tree import MAX_DEPTH, UNKNOWN, ConfigError, ConfigValue, Place, Table, Unknown, text_at
+from indexer.configs.tree import MAX_DEPTH, UNKNOWN, ConfigError, ConfigTable, ConfigValue, Place, UnknownValue, text_at
 from indexer.constructors.uses import Certainty, Fault
 from indexer.frameworks.openmmlab.merging import merge, open_table
 from indexer.frameworks.protocol import CommandWord
@@ -19,7 +19,7 @@ _MAX_VALUE_LENGTH = 10_000
 """Reading a list takes time in proportion to the square of its length."""
 
 
-def read_options(words: Sequence[CommandWord]) -> Table:
+def read_options(words: Sequence[CommandWord]) -> ConfigTable:
     """Return the nested dicts that some `key.key=value` words stand for. Raises `ConfigError`."""
     by_key: dict[str, tuple[ConfigValue, Place]] = {}
     for word in words:
@@ -32,14 +32,14 @@ def read_options(words: Sequence[CommandWord]) -> Table:
         elif word.is_whole:
             raise ConfigError(word.place, f"{word.text!r} is not an override", "write key=value", subject=word.text)
 
-    options = Table()
+    options = ConfigTable()
     for key, (value, place) in by_key.items():
         *outer_keys, last_key = key.split(".")
         table = options
         for outer_key in outer_keys:
             if outer_key not in table:
-                table.put(outer_key, Table(place), place)
-            if type(table[outer_key]) is not Table:
+                table.put(outer_key, ConfigTable(place), place)
+            if type(table[outer_key]) is not ConfigTable:
                 problem = f"{key} lies inside {outer_key!r}, which an earlier override sets as a whole"
                 raise ConfigError(place, problem, "remove one of them", subject=key)
             table = table[outer_key]
@@ -89,7 +89,7 @@ def _read_scalar(written: str, place: Place) -> ConfigValue:
     return None if written == "None" else text_at(written, place)
 
 
-def apply_options(values: Table, options: Table) -> Table:
+def apply_options(values: ConfigTable, options: ConfigTable) -> ConfigTable:
     """Return a config with the options merged in, changing neither. Raises `ConfigError`.
 
     It differs from the merge over a base in one thing: a number reaches into a list.
@@ -98,7 +98,7 @@ def apply_options(values: Table, options: Table) -> Table:
     inner: dict[str, ConfigValue] = {}
     for key, option in options.items():
         old = values.get(key, UNKNOWN)
-        if type(option) is Table and not option.get("_delete_") and not isinstance(old, Unknown):
+        if type(option) is ConfigTable and not option.get("_delete_") and not isinstance(old, UnknownValue):
             inner[key] = _apply_inside(old, option.without("_delete_"), key, options.places[key])
             del plain_options[key]
     merged = merge(values, plain_options)
@@ -106,11 +106,11 @@ def apply_options(values: Table, options: Table) -> Table:
     return merged
 
 
-def _apply_inside(old: ConfigValue, options: Table, name: str, place: Place) -> ConfigValue:
+def _apply_inside(old: ConfigValue, options: ConfigTable, name: str, place: Place) -> ConfigValue:
     """Return the dict or the list that a config has under `name`, with the options for its inside applied."""
-    if type(old) is Table:
+    if type(old) is ConfigTable:
         return apply_options(old, options)
-    if isinstance(old, Unknown):
+    if isinstance(old, UnknownValue):
         return merge(open_table(), options)
     if type(old) is not list:
         kind = "None" if old is None else "no dict"
@@ -122,17 +122,17 @@ def _apply_inside(old: ConfigValue, options: Table, name: str, place: Place) -> 
         if not key.isdecimal() or len(key) > MAX_DEPTH or int(key) >= len(items):
             problem = f"{name!r} is a list of {len(items)}, and has no item {key!r}"
             raise ConfigError(place, problem, "count from 0, or give the whole list", subject=f"{name}.{key}")
-        if type(option) is not Table:
+        if type(option) is not ConfigTable:
             problem = f"an item of {name!r} cannot be replaced"
             raise ConfigError(place, problem, "set a key in it, or give the whole list", subject=f"{name}.{key}")
         items[int(key)] = _apply_inside(items[int(key)], option, f"{name}.{key}", place)
     return items
 
 
-def misspelt_keys(values: Table, options: Table) -> Iterator[Fault]:
+def misspelt_keys(values: ConfigTable, options: ConfigTable) -> Iterator[Fault]:
     """Yield a warning for each new key that is a slip for an old one. A component's keys are its constructor's."""
     for key, option in options.items():
-        if type(option) is Table and type(values.get(key)) is Table:
+        if type(option) is ConfigTable and type(values.get(key)) is ConfigTable:
             yield from misspelt_keys(values[key], option)
         if key in values or values.is_open or "type" in values:
             continue

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from indexer.configs.tree import ConfigValue, Place, Table, Text
+from indexer.configs.tree import ConfigTable, ConfigValue, Place, Text
 from indexer.constructors.uses import NO_REGISTRY, Certainty, Fault, Program, Use, UseEvent
 from indexer.frameworks.openmmlab.engine import SECTIONS, EngineRunner, Events, as_warnings, tables_in, with_defaults
 from indexer.frameworks.openmmlab.registries import ScopedRegistry
@@ -20,7 +20,7 @@ class ConfigRunner:
         self._sections: dict[tuple[str, int, Program], tuple[ConfigValue, list[Use | Fault]]] = {}
         """Configs share what they inherit, and so share its uses. The value is kept so that its id stays its own."""
 
-    def uses(self, path: str, values: Table, program: Program) -> list[UseEvent]:
+    def uses(self, path: str, values: ConfigTable, program: Program) -> list[UseEvent]:
         if program.scope in program.foreign:
             cause = f"which copy of {program.scope} it gets"
             return [Doubt(Reason.NOT_FOLLOWED, Place(path).location(), "this config", cause)]
@@ -38,13 +38,13 @@ class ConfigRunner:
         # A runner of the project's own may do anything, but mostly does the same.
         return list(as_warnings(events) if "runner_type" in values else events)
 
-    def _holder_of_model(self, path: str, values: Table, program: Program) -> ScopedRegistry | None:
+    def _holder_of_model(self, path: str, values: ConfigTable, program: Program) -> ScopedRegistry | None:
         """Return the registry that has the config's model, which tells what library the config is for."""
         model = values.get("model")
-        name = model.get("type") if type(model) is Table else None
+        name = model.get("type") if type(model) is ConfigTable else None
         return self._scopes.nearest_holder(name, path, program) if isinstance(name, str) else None
 
-    def _missing_scope(self, values: Table, holder: ScopedRegistry, program: Program) -> Iterator[Fault]:
+    def _missing_scope(self, values: ConfigTable, holder: ScopedRegistry, program: Program) -> Iterator[Fault]:
         """With no scope, the runner asks only mmengine's own registry."""
         model = values["model"]
         name = model["type"]
@@ -58,7 +58,7 @@ class ConfigRunner:
             related = (Location(script, label="asked for by"),)
             yield Fault("unknown-name", name.place, name, problem, advice, related, Certainty.LIKELY)
 
-    def _on_engine(self, values: Table, program: Program) -> Events:
+    def _on_engine(self, values: ConfigTable, program: Program) -> Events:
         for key in SECTIONS:
             value = _as_runner_gets(key, values)
             if value is not None:
@@ -67,7 +67,7 @@ class ConfigRunner:
                     self._sections[known] = value, list(EngineRunner(self._scopes, program).section(key, value))
                 yield from self._sections[known][1]
 
-    def _on_mmcv(self, models: ScopedRegistry | None, values: Table, program: Program) -> Events:
+    def _on_mmcv(self, models: ScopedRegistry | None, values: ConfigTable, program: Program) -> Events:
         """Yield what the training scripts of the libraries on mmcv 1.x build. Each has builders of its own."""
         scopes = self._scopes
         if models is None:
@@ -85,15 +85,15 @@ class ConfigRunner:
             for dataset in tables_in(stage):
                 if isinstance(builder, Function):
                     given = (dataset.without("samples_per_gpu"),)  # which the scripts take out for the loader
-                    yield Use(NO_REGISTRY, builder.definition.name, Table(), None, program, given, target=builder)
+                    yield Use(NO_REGISTRY, builder.definition.name, ConfigTable(), None, program, given, target=builder)
                 else:
                     yield from self._scopes.unfollowed(dataset, program)
 
 
-def _as_runner_gets(key: str, values: Table) -> ConfigValue:
+def _as_runner_gets(key: str, values: ConfigTable) -> ConfigValue:
     """Return a section of a config, with what other sections add to it."""
     value: ConfigValue = values.get(key)
-    if type(value) is not Table:
+    if type(value) is not ConfigTable:
         return value
     if key == "model" and values.get("data_preprocessor") is not None:
         return with_defaults(value, data_preprocessor=values["data_preprocessor"])

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 
 from indexer.configs.formats import decode
 from indexer.configs.formats.python_file import parse_python
-from indexer.configs.tree import UNKNOWN, ConfigError, Place, Text, Unknown, text_at
+from indexer.configs.tree import UNKNOWN, ConfigError, Place, Text, UnknownValue, text_at
 
 # mmengine replaces these in a config's text before it parses that, by the same patterns.
 _FILE_TEMPLATE = re.compile(r"\{\{\s*(fileDirname|fileBasename|fileBasenameNoExtension|fileExtname)\s*\}\}")
@@ -46,7 +46,7 @@ class ParsedConfig:
     def fill(self, text: str) -> str:
         return fill_templates(self.path, text, self._variables)
 
-    def text(self, node: ast.Constant) -> Text | Unknown:
+    def text(self, node: ast.Constant) -> Text | UnknownValue:
         """Return the value of a string constant, with its templates filled in."""
         value = str(node.value)
         if "{{" not in value:

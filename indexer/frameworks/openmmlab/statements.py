@@ -4,7 +4,7 @@ import ast
 from collections.abc import Callable, Sequence
 
 from indexer.configs import operations
-from indexer.configs.tree import UNKNOWN, ConfigError, Imported, Place, Table, Text
+from indexer.configs.tree import UNKNOWN, ConfigError, ConfigTable, Imported, Place, Text
 from indexer.frameworks.openmmlab.expressions import BASE, DEFINITION, OPERATORS, ExpressionEvaluator
 from indexer.frameworks.openmmlab.source import ParsedConfig
 
@@ -12,7 +12,7 @@ _Definition = ast.FunctionDef | ast.ClassDef
 
 
 class StatementEvaluator(ExpressionEvaluator):
-    def __init__(self, source: ParsedConfig, read_base: Callable[[ast.ImportFrom], Table]) -> None:
+    def __init__(self, source: ParsedConfig, read_base: Callable[[ast.ImportFrom], ConfigTable]) -> None:
         """`read_base` returns the values of a config that is imported under `with read_base():`."""
         super().__init__(source)
         self._read_base = read_base

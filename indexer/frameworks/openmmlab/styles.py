@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from posixpath import basename, dirname
 
-from indexer.configs.tree import ConfigError, Table
+from indexer.configs.tree import ConfigError, ConfigTable
 from indexer.frameworks.openmmlab.loading import PythonConfig, PythonConfigLoader
 
 STAGES = ("train", "val", "test")
@@ -11,7 +11,7 @@ STAGES = ("train", "val", "test")
 _ENGINE_KEYS = ("default_scope", "optim_wrapper", "default_hooks", *(f"{stage}_dataloader" for stage in STAGES))
 
 
-def is_for_engine(values: Table) -> bool:
+def is_for_engine(values: ConfigTable) -> bool:
     """Return whether a config has keys that only mmengine's runner reads, and not the libraries on mmcv 1.x."""
     return any(key in values for key in _ENGINE_KEYS)
 
@@ -21,7 +21,7 @@ def is_whole(config: PythonConfig, is_inherited: Callable[[str], bool]) -> bool:
     path = config.path
     values = config.values
     model = values.get("model")
-    has_model = type(model) is Table and ("type" in model or model.is_open)
+    has_model = type(model) is ConfigTable and ("type" in model or model.is_open)
     if values.is_open or (has_model and (is_for_engine(values) or "data" in values)):
         return basename(dirname(path)) != "_base_"
     is_usable = has_model or (model is None and "default_scope" in values)

@@ -7,7 +7,7 @@ from functools import cached_property
 from posixpath import dirname
 
 from indexer.configs.operations import GAP
-from indexer.configs.tree import UNKNOWN, ConfigValue, Table, Text, children
+from indexer.configs.tree import UNKNOWN, ConfigTable, ConfigValue, Text, children
 from indexer.constructors.uses import NO_REGISTRY, Certainty, Fault, Program, Use
 from indexer.frameworks.targets.calls import BuildCall, build_calls
 from indexer.frameworks.targets.dialects import LIBRARY_DIALECTS, Dialect
@@ -31,7 +31,7 @@ class TargetNode:
 
     trail: KeyTrail
     """The keys that lead to it."""
-    table: Table
+    table: ConfigTable
     dialect: Dialect
     is_handed_over: bool
     """It lies in a part whose class gets it as it is, and may do anything with it."""
@@ -73,16 +73,16 @@ class Targets:
 
     def nodes(self, value: ConfigValue, trail: KeyTrail = (), *, is_handed_over: bool = False) -> Iterator[TargetNode]:
         """Yield the mappings in a config that have a path, outermost first."""
-        if isinstance(value, Table) and (dialect := self._dialect_of(value)):
+        if isinstance(value, ConfigTable) and (dialect := self._dialect_of(value)):
             yield TargetNode(trail, value, dialect, is_handed_over)
             calls = (call for call in self._calls_of(dialect) if call.may_build(trail))
             is_recursive = value.get(dialect.recursive_key, True) is True and all(call.is_recursive for call in calls)
             is_handed_over = is_handed_over or not is_recursive
-        for key, child in value.items() if isinstance(value, Table) else enumerate(children(value)):
-            if isinstance(child, Table | list):
+        for key, child in value.items() if isinstance(value, ConfigTable) else enumerate(children(value)):
+            if isinstance(child, ConfigTable | list):
                 yield from self.nodes(child, (*trail, str(key)), is_handed_over=is_handed_over)
 
-    def _dialect_of(self, table: Table) -> Dialect | None:
+    def _dialect_of(self, table: ConfigTable) -> Dialect | None:
         for dialect in self._dialects:
             target = table.get(dialect.path_key)
             if not isinstance(target, Text):
@@ -156,14 +156,14 @@ class Targets:
         return Fault("unknown-name", target.place, str(target), problem, "name a class or a function in it")
 
 
-def _keywords(node: TargetNode) -> Table | None:
+def _keywords(node: TargetNode) -> ConfigTable | None:
     """Return the arguments as the class gets them, or None if they cannot be told."""
     dialect = node.dialect
     if dialect.arguments_key is None:
         given = node.table.without(dialect.path_key, *dialect.own_keys)
     else:
-        given = node.table.get(dialect.arguments_key, Table())
-    if not dialect.has_known_arguments or not isinstance(given, Table):
+        given = node.table.get(dialect.arguments_key, ConfigTable())
+    if not dialect.has_known_arguments or not isinstance(given, ConfigTable):
         return None
     keywords = given.copy()
     for key, value in given.items():
@@ -171,6 +171,6 @@ def _keywords(node: TargetNode) -> Table | None:
         if dialect.arguments_key and ("." in str(key) or str(key).endswith("+")):
             del keywords[key]
         # A part with a path of its own arrives as an object, and a placeholder as whatever fills it.
-        elif isinstance(value, Table | list) or (isinstance(value, str) and ("${" in value or value == "???")):
+        elif isinstance(value, ConfigTable | list) or (isinstance(value, str) and ("${" in value or value == "???")):
             keywords[key] = UNKNOWN
     return keywords

@@ -7,7 +7,7 @@ from posixpath import basename, dirname
 
 from indexer.configs.documents import INHERITS
 from indexer.configs.formats import SUFFIXES
-from indexer.configs.tree import ConfigError, Table
+from indexer.configs.tree import ConfigError, ConfigTable
 from indexer.constructors.uses import Certainty, Fault, Use, UseEvent
 from indexer.frameworks.protocol import Codebase, ConfigSource
 from indexer.frameworks.targets.nodes import TargetNode, Targets
@@ -49,7 +49,7 @@ class TargetConfigs(ConfigSource):
 
     def _nodes(self, path: str) -> list[TargetNode]:
         values = self._documents.load(path).values
-        if not isinstance(values, Table | list):
+        if not isinstance(values, ConfigTable | list):
             return []
         return [node for node in self._targets.nodes(values, (basename(dirname(path)),)) if node.is_dotted]
 
@@ -60,7 +60,7 @@ class TargetConfigs(ConfigSource):
         # A base is checked through its heirs, which may replace what it sets and add what it lacks.
         is_base = bool(self.reached_through(path))
         is_replaced = is_base and not self._codebase.launches.naming(path)
-        has_defaults_list = isinstance(config.values, Table) and "defaults" in config.values
+        has_defaults_list = isinstance(config.values, ConfigTable) and "defaults" in config.values
         events: list[UseEvent] = []
         for node in self._nodes(path):
             use = _without_marked_keys(self._targets.use(node))

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache, cached_property
 
-from indexer.configs.tree import ConfigError, Table
+from indexer.configs.tree import ConfigError, ConfigTable
 from indexer.constructors.uses import Certainty, Fault
 from indexer.frameworks.protocol import CheckedRun, Codebase, ConfigSource, ConfiguredRun
 from indexer.frameworks.yacs.judging import Objection, Refusal
@@ -83,7 +83,7 @@ class YacsConfigs(ConfigSource):
         merges = self._merges_of_run(run)
         if not merges:
             return None
-        values = Table()
+        values = ConfigTable()
         values.is_open = True
         refusals: list[Refusal] = []
         try:
@@ -91,7 +91,7 @@ class YacsConfigs(ConfigSource):
                 loaded = self._documents.load(run.config)
                 if loaded.error:
                     raise loaded.error
-                values = loaded.values.copy() if isinstance(loaded.values, Table) else Table()
+                values = loaded.values.copy() if isinstance(loaded.values, ConfigTable) else ConfigTable()
                 values.is_open = loaded.is_partial
                 refusals = self._matcher.refused_by_all(merges, run.config)
             pairs = read_pairs(run.words if run.script else split_at_equals_signs(run.words))

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
 
-from indexer.configs.tree import Table
+from indexer.configs.tree import ConfigTable
 from indexer.frameworks.yacs import stand_in
 from indexer.frameworks.yacs.defaults import DeclaredNode, Defaults, Unread
 from indexer.frameworks.yacs.nodes import (
@@ -49,7 +49,7 @@ _MAX_DEPTH = 20
 """A node may hold itself."""
 
 
-Override = Callable[[Table], tuple[Defaults, Defaults] | None]
+Override = Callable[[ConfigTable], tuple[Defaults, Defaults] | None]
 """Takes a config, and returns the defaults and the config that reach yacs's own merge, if that can be told."""
 
 
@@ -126,7 +126,7 @@ class NodeInterpreter(Machine):
         self._run_merge(self._copy(node), Unknown())
         return any(error.is_explicit and error.type == "KeyError" for error in self.trace.raised[known:])
 
-    def _run_override(self, node: Instance, config: Table) -> tuple[Defaults, Defaults] | None:
+    def _run_override(self, node: Instance, config: ConfigTable) -> tuple[Defaults, Defaults] | None:
         """detectron2's, for one, merges a config of an old version into a downgraded copy of the defaults."""
         self._merged = []
         with self.aside():

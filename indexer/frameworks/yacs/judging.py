@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from indexer.configs.tree import UNKNOWN, ConfigValue, Place, Table, Unknown
+from indexer.configs.tree import UNKNOWN, ConfigTable, ConfigValue, Place, UnknownValue
 from indexer.frameworks.yacs.defaults import DeclaredNode, DeclaredValue, Defaults, Unread
 
 _NONE = type(None)
@@ -40,20 +40,20 @@ class Refusal:
         return ".".join(self.keys)
 
 
-def judge_config(defaults: Defaults, config: Table) -> list[Refusal]:
+def judge_config(defaults: Defaults, config: ConfigTable) -> list[Refusal]:
     """Return all that `merge_from_file` would object to. yacs itself stops at the first."""
     return list(_judge_section(defaults, defaults.top, config, ()))
 
 
 def _judge_section(
-    defaults: Defaults, section: DeclaredNode, config: Table, above: tuple[str, ...]
+    defaults: Defaults, section: DeclaredNode, config: ConfigTable, above: tuple[str, ...]
 ) -> Iterator[Refusal]:
     for key, value in config.items():
         keys = (*above, str(key))
         name = ".".join(keys)
         place = config.places[key]
         default = section.keys.get(key)
-        if isinstance(default, DeclaredNode) and isinstance(value, Table):
+        if isinstance(default, DeclaredNode) and isinstance(value, ConfigTable):
             yield from _judge_section(defaults, default, value, keys)
         elif default is not None:
             yield from _judge_type(default, value, keys, place)
@@ -72,11 +72,11 @@ def _judge_type(
     default: DeclaredNode | DeclaredValue, value: ConfigValue, keys: tuple[str, ...], place: Place
 ) -> Iterator[Refusal]:
     given = decoded_type(value)
-    if given is Unknown:
+    if given is UnknownValue:
         return
     if isinstance(default, DeclaredNode):
         if not default.unread:  # an unread one may be no section at all
-            yield Refusal(Objection.WRONG_TYPE, keys, place, (_type_name(Table),), _type_name(given))
+            yield Refusal(Objection.WRONG_TYPE, keys, place, (_type_name(ConfigTable),), _type_name(given))
     elif default.types is not None and not any(_can_replace(original, given) for original in default.types):
         expected = tuple(sorted(map(_type_name, default.types)))
         yield Refusal(Objection.WRONG_TYPE, keys, place, expected, _type_name(given))
@@ -112,7 +112,7 @@ def _can_replace(original: type, given: type) -> bool:
 
 
 def _type_name(value_type: type) -> str:
-    if value_type is Table:
+    if value_type is ConfigTable:
         return "a section"
     if value_type is _NONE:
         return "None"

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache, cached_property
 
-from indexer.configs.tree import Table
+from indexer.configs.tree import ConfigTable
 from indexer.frameworks.protocol import Codebase
 from indexer.frameworks.yacs.defaults import DeclaredNode, Unread
 from indexer.frameworks.yacs.judging import Objection, Refusal, judge_config
@@ -82,16 +82,16 @@ class ConfigMatcher:
         # Running a subclass's own merge is costly, so that is left until there is something to report.
         return in_common([_judge_as_merged(merge, values) for merge in merges])
 
-    def _values(self, config: str) -> Table:
+    def _values(self, config: str) -> ConfigTable:
         values = self._codebase.documents.load(config).values
-        return values if isinstance(values, Table) else Table()
+        return values if isinstance(values, ConfigTable) else ConfigTable()
 
 
-def _shares_section(top: DeclaredNode, config: Table) -> bool:
+def _shares_section(top: DeclaredNode, config: ConfigTable) -> bool:
     return any(key in config for key, default in top.keys.items() if isinstance(default, DeclaredNode))
 
 
-def _judge_as_merged(merge: Merge, values: Table) -> list[Refusal]:
+def _judge_as_merged(merge: Merge, values: ConfigTable) -> list[Refusal]:
     if merged := merge.as_merged(values):
         return judge_config(*merged)
     return [_as_unread(refusal, refusal.unread or Unread()) for refusal in judge_config(merge.defaults, values)]

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from posixpath import dirname
 
-from indexer.configs.tree import Table
+from indexer.configs.tree import ConfigTable
 from indexer.frameworks.yacs.defaults import DeclaredNode, Defaults, Unread
 from indexer.frameworks.yacs.interpreter import MERGE, MergeCall, NodeInterpreter, Override
 from indexer.interpreter.trace import Site
@@ -33,7 +33,7 @@ class Merge:
     """The file that is merged, if the code says which."""
     override: Override | None = None
 
-    def as_merged(self, config: Table) -> tuple[Defaults, Table] | None:
+    def as_merged(self, config: ConfigTable) -> tuple[Defaults, ConfigTable] | None:
         """Return the defaults and the config as they reach yacs, or None if a subclass's merge cannot be followed."""
         if self.override is None:
             return self.defaults, config
@@ -168,9 +168,9 @@ def _unread_packages(section: DeclaredNode) -> Iterator[str]:
             yield from _unread_packages(inner)
 
 
-def _only_keys_of(section: DeclaredNode, config: Table) -> Table:
+def _only_keys_of(section: DeclaredNode, config: ConfigTable) -> ConfigTable:
     kept = config.without(*(key for key in config if key not in section.keys))
     for key, value in kept.items():
-        if isinstance(value, Table) and isinstance(inner := section.keys[key], DeclaredNode):
+        if isinstance(value, ConfigTable) and isinstance(inner := section.keys[key], DeclaredNode):
             kept[key] = _only_keys_of(inner, value)
     return kept

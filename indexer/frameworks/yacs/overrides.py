@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from indexer.configs.tree import MAX_DEPTH, UNKNOWN, ConfigError, ConfigValue, Table, Text, Unknown, text_at
+from indexer.configs.tree import MAX_DEPTH, UNKNOWN, ConfigError, ConfigTable, ConfigValue, Text, UnknownValue, text_at
 from indexer.frameworks.protocol import CommandWord
 from indexer.frameworks.yacs.defaults import DeclaredNode, DeclaredValue, Defaults
 from indexer.frameworks.yacs.judging import Objection, Refusal, decoded, decoded_type, judge_config
@@ -12,16 +12,16 @@ from indexer.frameworks.yacs.judging import Objection, Refusal, decoded, decoded
 @dataclass(frozen=True)
 class KeyValuePair:
     key: Text
-    value: Text | Unknown
+    value: Text | UnknownValue
 
-    def set_in(self, config: Table, value: ConfigValue, depth: int = 0) -> Table:
+    def set_in(self, config: ConfigTable, value: ConfigValue, depth: int = 0) -> ConfigTable:
         """Return a copy of a config that has a value under this pair's dotted key."""
         key, *inner_keys = self.key.split(".")[depth:]
         place = self.key.place
         if inner_keys:
             place = config.places.get(key, place)  # a section stays where the config wrote it
             section = config.get(key)
-            value = self.set_in(section if isinstance(section, Table) else Table(), value, depth + 1)
+            value = self.set_in(section if isinstance(section, ConfigTable) else ConfigTable(), value, depth + 1)
         changed = config.copy()
         changed.put(key, value, place)
         return changed
@@ -59,14 +59,14 @@ def read_pairs(words: Sequence[CommandWord]) -> list[KeyValuePair]:
     return pairs
 
 
-def apply_pairs(config: Table, pairs: Sequence[KeyValuePair]) -> Table:
+def apply_pairs(config: ConfigTable, pairs: Sequence[KeyValuePair]) -> ConfigTable:
     """Return a config with the pairs set in it, changing neither."""
     for pair in pairs:
         config = pair.set_in(config, decoded(pair.value))
     return config
 
 
-def judge_pairs(defaults: Defaults, config: Table, pairs: Sequence[KeyValuePair]) -> Iterator[Refusal]:
+def judge_pairs(defaults: Defaults, config: ConfigTable, pairs: Sequence[KeyValuePair]) -> Iterator[Refusal]:
     """Yield all that `merge_from_list` would object to, once `config` has been merged into the defaults."""
     for pair in pairs:
         if pair.key in defaults.deprecated:
@@ -74,11 +74,11 @@ def judge_pairs(defaults: Defaults, config: Table, pairs: Sequence[KeyValuePair]
         if pair.key in defaults.renamed:
             yield Refusal(Objection.RENAMED, tuple(pair.key.split(".")), pair.key.place, (defaults.renamed[pair.key],))
             continue
-        yield from judge_config(Defaults(_after_merging(defaults.top, config)), pair.set_in(Table(), pair.value))
+        yield from judge_config(Defaults(_after_merging(defaults.top, config)), pair.set_in(ConfigTable(), pair.value))
         config = apply_pairs(config, [pair])
 
 
-def _after_merging(section: DeclaredNode, config: Table) -> DeclaredNode:
+def _after_merging(section: DeclaredNode, config: ConfigTable) -> DeclaredNode:
     """Return a section as a pair meets it: with the types of the config's values, and closed to new keys.
 
     A section that takes new keys from a file takes none from a command line.
@@ -91,13 +91,13 @@ def _after_merging(section: DeclaredNode, config: Table) -> DeclaredNode:
         declared = section.keys.get(key)
         value = config.get(key)
         if isinstance(declared, DeclaredNode):
-            inner = value.copy() if isinstance(value, Table) else Table()
+            inner = value.copy() if isinstance(value, ConfigTable) else ConfigTable()
             inner.is_open |= config.is_open
             keys[key] = _after_merging(declared, inner)
-        elif declared is None and isinstance(value, Table):
+        elif declared is None and isinstance(value, ConfigTable):
             keys[key] = _after_merging(DeclaredNode(allows_new=True), value)
         elif key in config and (declared is None or declared.types is not None):
             value_type = decoded_type(value)
-            keys[key] = DeclaredValue(None if value_type is Unknown else frozenset({value_type}))
+            keys[key] = DeclaredValue(None if value_type is UnknownValue else frozenset({value_type}))
     # Without the whole of its config, we do not know what an open section has been given.
     return DeclaredNode(keys, section.allows_new and config.is_open, section.unread)

@@ -11,7 +11,7 @@ from kit import seeds
 
 from indexer.configs import operations
 from indexer.configs.loading import FileAccess
-from indexer.configs.tree import Imported, Table, Unknown, to_json
+from indexer.configs.tree import ConfigTable, Imported, UnknownValue, to_json
 from indexer.frameworks.openmmlab.loading import PythonConfigLoader
 
 BASE = b"rate = 0.1\nmodel = dict(type='Net', parts=[dict(size=1), dict(size=2)], norm=None)\n"
@@ -62,10 +62,10 @@ def run(text):
 
 
 def agrees(ours, real):
-    if isinstance(ours, Unknown | Imported) or (type(ours) is list and operations.GAP in ours):
+    if isinstance(ours, UnknownValue | Imported) or (type(ours) is list and operations.GAP in ours):
         return True
-    if type(ours) is Table:
-        known = [key for key in ours if not isinstance(ours[key], Unknown)]
+    if type(ours) is ConfigTable:
+        known = [key for key in ours if not isinstance(ours[key], UnknownValue)]
         has_the_keys = type(real) is dict and (ours.is_open or list(ours) == list(real))
         return has_the_keys and all(key in real and agrees(ours[key], real[key]) for key in known)
     if type(ours) in (list, tuple):
@@ -84,7 +84,7 @@ def test_what_is_worked_out_is_what_python_gives(seed):
                 continue
             config = load((text + statement).encode())
             assert config.error is None, text + statement
-            assert all(agrees(config.values.get(name, Unknown()), real[name]) for name in real), text + statement
+            assert all(agrees(config.values.get(name, UnknownValue()), real[name]) for name in real), text + statement
             # What is changed through an unknown value is not followed.
             if operations.is_plain(config.values.without("copy", "f")):
                 text += statement

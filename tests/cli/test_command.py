@@ -17,6 +17,7 @@ def test_version_and_help(cli):
     assert cli("--version").out == f"zoo-index {indexer.__version__}\n"
     commands = re.findall(r"^  (\w+)  ", cli("--help").out.partition("Index and check:\n")[2], re.M)
     assert commands == indexer.cli.cli.list_commands(None) and "describe" in commands
+    commands.remove("init")  # whose hooks know only the lockfile at the top of the repository
     for command in commands:
         assert "--lock" in cli(command, *["list"] * (command in ("model", "data_processor")), "--help").out
 

@@ -23,7 +23,7 @@ _JOBS = {
     "Index and check": {
         "init": "Set up the pre-commit hooks, the lockfile and a baseline.",
         "build": "Read the sources and write the lockfile.",
-        "check": "Find duplicates and other wiring faults.",
+        "check": "Find faults in names, configs and launch commands.",
         "preflight": "Check one launch command without running it.",
     },
     "Find and explain": {

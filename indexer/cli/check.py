@@ -31,7 +31,7 @@ _ADOPTION = "if these faults are old, `zoo-index check --write-baseline` accepts
     help=f"Leave out the findings in this file. [default: {BASELINE}]",
 )
 @click.option("--write-baseline", is_flag=True, help="Accept today's findings, by writing them to the baseline.")
-@click.option("--notes", is_flag=True, help="Also print the notes, which say what could not be told.")
+@click.option("--notes", is_flag=True, help="Also list the notes, such as each place that could not be checked.")
 @options.profile
 @options.upstream
 @options.python
@@ -53,7 +53,7 @@ def command(
     jobs: int | None,
     lock: str | None,
 ) -> int:
-    """Find duplicates and other wiring faults in the sources.
+    """Find faults in names, configs and launch commands, such as a duplicate or a misspelling.
 
     It needs no lockfile, and exits 1 if there is an error. `# zoo-index: ignore[RULE]` silences one finding.
     """

@@ -30,7 +30,7 @@ from indexer.render.terminal import printable
 @options.overrides
 @click.option("--resolve", is_flag=True, help="Fill in each ${...} that does not depend on the run.")
 @options.as_json
-@click.option("--explain", is_flag=True, help="Add the defaults left unsaid, and the line that set each value.")
+@click.option("--explain", is_flag=True, help="Add the line that set each value, and the defaults of the rest.")
 @options.python
 @options.lock
 def command(

@@ -66,7 +66,7 @@ overrides = click.option(
     "overrides",
     multiple=True,
     metavar="OVERRIDE",
-    help="A word of the program's command line, such as model=large or +seed=1. Give it once for each.",
+    help="An override as the program takes it, such as model=large or +seed=1. Repeat it for each.",
 )
 tracked = click.option("--tracked", is_flag=True, help="Read only the files in git's index.")
 no_cache = click.option("--no-cache", is_flag=True, help="Neither read nor write the cache.")

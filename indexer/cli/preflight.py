@@ -27,7 +27,7 @@ def command(
     \b
       zoo-index preflight python train.py model=big trainer.lr=1e-3 && sbatch ...
 
-    All that follows the command's first word is the command's. It exits 1 if there is an error.
+    Put zoo-index's own options before the command. It exits 1 if there is an error.
     """
     request = with_command(make_request(lock=lock, python=python), words)
     with progress() as reporter:

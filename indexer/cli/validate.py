@@ -60,8 +60,8 @@ class _Target:
 )
 @options.overrides
 @options.findings_format
-@click.option("--from-sources", is_flag=True, help="Go by the sources as they are now, not by the lockfile.")
-@click.option("--params-only", is_flag=True, help="Pass over named files that are not params files.")
+@click.option("--from-sources", is_flag=True, help="Read the config classes from the sources, not the lockfile.")
+@click.option("--params-only", is_flag=True, help="Skip named files that are not params files.")
 @click.option("--notes", is_flag=True, help="Also list each place that could not be checked.")
 @options.python
 @options.tracked

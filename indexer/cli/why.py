@@ -17,7 +17,7 @@ from indexer.render.names import why_lines
     "start",
     metavar="SCRIPT_OR_CONFIG",
     type=click.Path(exists=True, dir_okay=False),
-    help="Ask for this program, and not for the library's own start-up.",
+    help="Follow the imports of this script or config, instead of those of the package.",
 )
 @options.as_json
 @options.library

@@ -24,7 +24,7 @@ class Reason(Enum):
     """The cause is the folder."""
     STALE_LOCKFILE = "{} is older than the sources", "run `zoo-index build`"
     """The cause is the lockfile."""
-    NOT_HERE = "{} is not here", "fetch it"
+    NOT_HERE = "{} is not here", "if it is generated or downloaded, do that first"
     """The cause is a module, a file or a folder that something else may supply, as a submodule does."""
     NOT_INDEXED = "the index has no class for {}", ""
     """The cause is the key of a params file's section."""

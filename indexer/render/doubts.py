@@ -13,7 +13,7 @@ _MANY = {
     Reason.NO_ENVIRONMENT: "{places}, as no environment was found to read {causes} from",
     Reason.FILE_SKIPPED: "{files} that could not be read",
     Reason.OUTSIDE_ROOTS: "{causes}, outside the roots",
-    Reason.NOT_HERE: "{places}, for lack of {causes}",
+    Reason.NOT_HERE: "{places}, as {causes} could not be found",
     Reason.NOT_INDEXED: "{places}, as the index has no class for {causes}",
     Reason.OPEN_REGISTRY: "{places}, as {causes} may hold more names than the source shows",
     Reason.CHANGED_BY_CODE: "{places} that code may change first",

@@ -8,7 +8,7 @@ from indexer.plumbing.paths import absolute, is_within, relative
 
 
 class PublicPaths:
-    """Turns `/home/me/work/src/zoo/saws.py` into `zoo/saws.py`."""
+    """Turns `/home/me/src/zoo/saws.py` into `zoo/saws.py`."""
 
     def __init__(self, index: Index) -> None:
         definitions: list[ClassRecord | FunctionRecord] = [*index.classes.values(), *index.functions.values()]

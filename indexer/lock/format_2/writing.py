@@ -36,7 +36,7 @@ def write_lines(rows: Iterable[Json]) -> list[str]:
     texts = []
     for block in sorted(spelt, key=lambda block: (spelt[block].keyword != "build", spelt[block].keyword, block)):
         head = spelt[block]
-        tag = digest(ascii(head.title), 2)
+        tag = digest(_json(head.title), 2)
         for position, (keyword, text) in enumerate(block):
             lines = _wrap(text)
             starts.append(f" {tag} {keyword} " if position else f"{keyword} {tag} ")

@@ -7,7 +7,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from kit import DIRECTORIES, TABLE_ZOO, model, process, python, write, zoo
+from kit import DIRECTORIES, ROOT, TABLE_ZOO, model, process, python, write, zoo
 
 import indexer
 
@@ -266,12 +266,13 @@ def test_shell_completion(words, expected, sample):
 
 def test_a_damaged_definition_is_named_when_it_is_asked_for(sample, cli):
     lock = Path("zoo-index.lock")
-    lock.write_text(lock.read_text().replace('"doc":"An image classifier', '"doc":An image classifier'))
+    lock.write_text(lock.read_text().replace('VitModel" {"bases":', 'VitModel" {"bases"'))
     result = cli("describe", "vit")
     assert result.status == 2 and "is damaged: the line of modelzoo.models.vit.model.VitModel" in result.err
 
 
-def test_a_lockfile_with_other_spacing_gives_the_same_answers(sample, cli):
+def test_a_lockfile_of_format_1_with_other_spacing_gives_the_same_answers(cli):
+    write({"zoo-index.lock": (ROOT / "tests/frozen/format-1/zoo-index.lock").read_bytes()})
     lock, expected = Path("zoo-index.lock"), cli("describe", "gptj", "--json").json
     lines = lock.read_text().splitlines()
     lock.write_text("\n".join([*lines, *(json.dumps(json.loads(line)) for line in lines if "formats" not in line)]))

@@ -9,6 +9,12 @@ from shed import files, lay_out, run_all
 
 # Each of these uses the class `Saw` or the name "drill" in a way that a rename must follow.
 FOLLOWED = {
+    "value_of_a_table": """\
+        from shed import build
+
+        BY_SIZE = {"small": "drill", "large": "Saw"}
+        print([build(BY_SIZE[size]).job for size in BY_SIZE])
+        """,
     "class_attribute": """\
         from shed import Saw
 
@@ -177,12 +183,6 @@ HARD = {
         PRICES = {"drill": 3, "Saw": 2}
         print([PRICES[name] for name in MODELS])
         """,
-    "value_of_a_table": """\
-        from shed import build
-
-        BY_SIZE = {"small": "drill", "large": "Saw"}
-        print([build(BY_SIZE[size]).job for size in BY_SIZE])
-        """,
     "split": """\
         from shed import MODELS
 
@@ -246,7 +246,7 @@ def test_a_name_that_is_no_class_s_is_in_the_way_wherever_the_registry_is_at_han
     lay_out(scripts(HARD))
     message = refusal("drill", "auger")
     listed = {name for name in HARD if f"use_{name}.py:" in message}
-    assert listed == {"parallel_table", "value_of_a_table", "split", "config_in_a_string"}
+    assert listed == {"parallel_table", "split", "config_in_a_string"}
 
 
 @pytest.mark.parametrize("seed", seeds(6))

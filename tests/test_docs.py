@@ -17,7 +17,7 @@ from kit import ROOT, commit, write
 from indexer.checks import RULES
 from indexer.configs import RULES as CONFIG_RULES
 
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 BLOCK = re.compile(r'^```(\w+)(?: title="(.*?)")?\n(.*?)^```$', re.M | re.S)
 SECTIONS = [
     pytest.param(section, id=f"{page.stem}: {section.splitlines()[0]}")
@@ -60,7 +60,7 @@ def test_the_readme_shows_the_samples_own_graph(sample, cli):
 
 
 def test_every_rule_is_documented():
-    rules, validation = ((ROOT / "docs" / name).read_text() for name in ("rules.md", "validation.md"))
+    rules, validation = ((ROOT / "docs/reference" / name).read_text() for name in ("rules.md", "validation.md"))
     assert [rule for rule in RULES if f"## {rule}" not in rules or f"[{rule}]" not in rules] == []
     assert [rule for rule in CONFIG_RULES if f"`{rule}`" not in validation + rules] == []
 

@@ -1,4 +1,4 @@
-"""Follows each walkthrough of docs/extending.md, on a copy of the package.
+"""Follows each walkthrough of docs/internals/extending.md, on a copy of the package.
 
 A `diff` block adds its `+` line after its other line. A `text` block has a command, and a part of what that prints.
 """
@@ -14,7 +14,7 @@ import pytest
 from kit import ROOT, write
 
 BLOCK = re.compile(r'^```(\w+)(?: title="(.*?)")?\n(.*?)^```$', re.M | re.S)
-SECTIONS = re.split(r"^## ", (ROOT / "docs/extending.md").read_text(), flags=re.M)
+SECTIONS = re.split(r"^## ", (ROOT / "docs/internals/extending.md").read_text(), flags=re.M)
 WALKTHROUGHS = {section.splitlines()[0]: section for section in SECTIONS if "```diff" in section}
 
 

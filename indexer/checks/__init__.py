@@ -7,7 +7,7 @@ It takes a `Zoo` or its `Uses`, and gives `Results`: findings, and doubts about 
 - `uses.py` makes findings of the faults in configs and in code that names a component.
 - `ignoring.py` and `baseline.py` are the two ways in which a user accepts a finding.
 
-docs/rules.md describes the rules for users.
+docs/reference/rules.md describes the rules for users.
 """
 
 RULES = {

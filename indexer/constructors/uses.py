@@ -109,7 +109,7 @@ class Answer:
 
 @dataclass(frozen=True)
 class Fault:
-    """What one of the rules for uses reports. docs/rules.md describes them."""
+    """What one of the rules for uses reports. docs/reference/rules.md describes them."""
 
     rule: str
     place: Place

@@ -1,4 +1,4 @@
-"""The answer of `why`. docs/commands.md says what each cause means."""
+"""The answer of `why`. docs/reference/commands.md says what each cause means."""
 
 from dataclasses import dataclass
 from typing import Literal

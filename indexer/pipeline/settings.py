@@ -19,7 +19,7 @@ BASELINE = "zoo-index-baseline.json"
 
 @dataclass(frozen=True)
 class Settings:
-    """Each field is the key of that name, as docs/settings.md describes it. Paths are as they were written."""
+    """Each field is the key of that name in docs/reference/settings.md. Paths are as they were written."""
 
     roots: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()

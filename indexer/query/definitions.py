@@ -9,7 +9,7 @@ from indexer.query import parameters
 from indexer.query.signatures import signature
 
 Answer = dict[str, Json]
-"""One object of a command's JSON. docs/commands.md lists the keys."""
+"""One object of a command's JSON. docs/reference/commands.md lists the keys."""
 
 
 def definition(index: Index, target: str) -> Answer:

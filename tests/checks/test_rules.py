@@ -1,4 +1,4 @@
-"""The edges of each rule. docs/rules.md holds the plain cases, and is run too."""
+"""The edges of each rule. docs/reference/rules.md holds the plain cases, and is run too."""
 
 import json
 from pathlib import Path

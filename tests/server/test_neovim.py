@@ -37,7 +37,7 @@ def has_neovim():
 @pytest.mark.skipif(not has_neovim(), reason="it needs Neovim 0.11 or later")
 def test_neovim_jumps_to_a_field_and_shows_an_unsaved_duplicate(sample, tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path))
-    (lines,) = re.findall(r"```lua\n(.*?)```", Path(ROOT, "docs/editor.md").read_text(), re.S)
+    (lines,) = re.findall(r"```lua\n(.*?)```", Path(ROOT, "docs/guides/editor.md").read_text(), re.S)
     write({"init.lua": lines, "script.lua": SCRIPT % PARAMS}, tmp_path)
     command = ["nvim", "--headless", "-n", "-i", "NONE", "-u", tmp_path / "init.lua", "-l", tmp_path / "script.lua"]
     done = subprocess.run(command, capture_output=True, text=True, stdin=subprocess.DEVNULL)

@@ -1,4 +1,4 @@
-"""What a profile can say about a library. docs/profiles.md describes each key."""
+"""What a profile can say about a library. docs/reference/profiles.md describes each key."""
 
 from dataclasses import dataclass, field
 from typing import Literal

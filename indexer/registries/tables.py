@@ -96,7 +96,8 @@ class TableReader:
         registry, kind = self._ledger.tables[place]
         profile = self._ledger.registries[registry].profile
         component = component_of(self._library, value, moment.subject, name)
-        if component is None and profile is DISCOVERED:
+        # A declared table may hold any data. What a registrar stored is meant as a component.
+        if component is None and (profile is DISCOVERED or moment.frame):
             component = unconfirmed_path(value)
         component = component or Component(primary(value))
         if moment.frame and isinstance(component.value, Unknown):

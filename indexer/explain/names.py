@@ -10,7 +10,7 @@ from indexer.lock.index import Index
 from indexer.lock.records import Record, Registration
 from indexer.pipeline.configs import open_uses
 from indexer.pipeline.inputs import Inputs
-from indexer.pipeline.reading import framework_records, lock_records, lock_text, read_zoo
+from indexer.pipeline.reading import framework_records, lock_records, read_zoo
 from indexer.pipeline.request import Request, make_request
 from indexer.pipeline.run import is_current, run, take_snapshot
 from indexer.plumbing.errors import ZooIndexError
@@ -57,7 +57,7 @@ class Sources:
     @cached_property
     def index(self) -> Index:
         """The lockfile that the tree would have."""
-        return Index(lock_text(lock_records(self.request, self.zoo, self.added_records)), self.request.lock)
+        return Index.of_records(lock_records(self.request, self.zoo, self.added_records), self.request.lock)
 
     def entry(self, text: str) -> Entry:
         """Return the registration that a name means, as it does to `describe`; or else an installed package's."""

@@ -44,11 +44,11 @@ def test_conflict_markers_are_named_as_the_cause(cli, ending):
 
 
 def test_a_broken_base_is_reported_once_with_its_heirs(cli):
-    heir = "_base_: ../shared/base.yaml\n" + SOUND
-    lay_out({"shared/base.yaml": "sizes: [1, 2", "configs/a.yaml": heir, "configs/b.yaml": heir})
+    heir = "_base_: ../common/base.yaml\n" + SOUND
+    lay_out({"common/base.yaml": "sizes: [1, 2", "configs/a.yaml": heir, "configs/b.yaml": heir})
     result = cli("check")
     assert result.out.count("error") == 1
-    assert result.out.startswith("shared/base.yaml:")
+    assert result.out.startswith("common/base.yaml:")
     assert "reached through configs/a.yaml, configs/b.yaml" in result.out
 
 

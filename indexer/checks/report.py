@@ -1,9 +1,8 @@
 """What a rule yields, and how that becomes a finding with a line and a column."""
 
-from dataclasses import dataclass
-
 from indexer.checks.ignoring import MARK, is_ignored
 from indexer.interpreter.trace import Site
+from indexer.plumbing.dataclass import dataclass
 from indexer.plumbing.findings import Finding, Location, Severity, Suggestion
 from indexer.zoo.assemble import Zoo
 

@@ -2,12 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 
 from indexer.checks.ignoring import is_ignored
 from indexer.configs.tree import ConfigError, Reader
 from indexer.constructors.checker import Review
 from indexer.constructors.uses import Certainty, Fault
+from indexer.plumbing.dataclass import dataclass
 from indexer.plumbing.doubts import Doubt, Results, in_order
 from indexer.plumbing.findings import ALSO, REACHED, Finding, Location, Severity, in_reading_order
 from indexer.source.notebooks import read_notebook

@@ -7,7 +7,7 @@ and needs no sources at all.
 import os
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 
 import click
 
@@ -17,6 +17,7 @@ from indexer.cli.reporting import doubts_to_print, mention_doubts, print_finding
 from indexer.configs.formats import suffix_of
 from indexer.pipeline import named_files
 from indexer.pipeline.settings import Settings, find_baseline, find_settings
+from indexer.plumbing.dataclass import dataclass
 from indexer.plumbing.doubts import Doubt
 from indexer.plumbing.errors import ZooIndexError, count
 from indexer.plumbing.findings import Finding, with_severities

@@ -2,10 +2,10 @@
 
 import json
 from collections.abc import Iterator
-from dataclasses import dataclass
 from difflib import SequenceMatcher
 
 from indexer.plumbing.codec import ABSENT, Json
+from indexer.plumbing.dataclass import dataclass
 
 KeyPath = tuple[str | int, ...]
 

@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from posixpath import dirname
 
 from indexer.configs import formats
 from indexer.configs.loading import BaseReference, ConfigLoader, FileAccess, LoadedConfig
 from indexer.configs.tree import ConfigTable, Text
+from indexer.plumbing.dataclass import dataclass
 from indexer.plumbing.doubts import Doubt, Reason
 from indexer.plumbing.paths import absolute, ancestors
 

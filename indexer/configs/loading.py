@@ -10,12 +10,13 @@ loaded once, a base knows its heirs, and a missing base, a cycle and too long a 
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from posixpath import basename, dirname
 from typing import Generic, TypeVar
 
 from indexer.configs import formats
 from indexer.configs.tree import ConfigError, ConfigTable, ConfigValue, LoadFailure, Place, Reader, read_disk
+from indexer.plumbing.dataclass import dataclass
 from indexer.plumbing.doubts import Doubt
 from indexer.plumbing.findings import Suggestion, suggest
 from indexer.plumbing.paths import relative

@@ -5,12 +5,12 @@ from __future__ import annotations
 import math
 import os
 from collections.abc import Callable, Collection, Hashable, Iterator
-from dataclasses import dataclass
 from datetime import date, time
 from enum import Enum, auto
 from typing import Any, NamedTuple, TypeAlias, TypeVar, cast
 
 from indexer.plumbing.codec import Json
+from indexer.plumbing.dataclass import dataclass
 from indexer.plumbing.findings import Location, Suggestion
 
 # Real configs stay far below these. They stop a data file, or an alias that repeats itself, from taking minutes.

@@ -2,12 +2,12 @@
 
 import shlex
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from dataclasses import dataclass
 
 from indexer.configs.operations import GAP
 from indexer.configs.tree import UNKNOWN, ConfigTable
 from indexer.constructors.code import Function
 from indexer.constructors.uses import Fault, Use
+from indexer.plumbing.dataclass import dataclass
 from indexer.plumbing.findings import suggest
 from indexer.plumbing.key_advice import advise_on_key
 from indexer.plumbing.spelling import intended, is_misspelling

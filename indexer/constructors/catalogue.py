@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from typing import Protocol
 
 from indexer.configs.tree import CONTAINERS, UNKNOWN, ConfigTable, Text, children
 from indexer.constructors.code import Class, Code, Function
 from indexer.constructors.uses import ANY_REGISTRY, NO_REGISTRY, Answer, Fault, Program, Use
+from indexer.plumbing.dataclass import dataclass
 from indexer.plumbing.doubts import Reason
 from indexer.plumbing.findings import Location, Suggestion, suggest
 from indexer.registries.ledger import Entry

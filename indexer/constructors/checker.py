@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 
 from indexer.configs.tree import ConfigTable, Imported, Place, children
 from indexer.constructors import fingerprints
@@ -12,6 +12,7 @@ from indexer.constructors.catalogue import Catalogue
 from indexer.constructors.code import Function
 from indexer.constructors.construction import Construction
 from indexer.constructors.uses import ANY_REGISTRY, NO_REGISTRY, Answer, Certainty, Fault, Use, UseEvent
+from indexer.plumbing.dataclass import dataclass
 from indexer.plumbing.doubts import Doubt, Reason
 
 _MAX_DEPTH = 40

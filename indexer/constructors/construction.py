@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from indexer.configs import operations
 from indexer.configs.operations import GAP
@@ -18,6 +18,7 @@ from indexer.constructors.uses import NO_REGISTRY, Certainty, Use
 from indexer.constructors.walking import TooManyStepsError
 from indexer.interpreter.standard_names import fixed_names
 from indexer.interpreter.values import Partial
+from indexer.plumbing.dataclass import dataclass
 from indexer.plumbing.doubts import Doubt, Reason
 from indexer.source import facts
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import partial
 
 from indexer.configs import operations
@@ -13,6 +13,7 @@ from indexer.configs.tree import UNKNOWN, ConfigTable, Text, tables
 from indexer.constructors.branching import Branching, Variables
 from indexer.constructors.code import Code, Function
 from indexer.constructors.uses import Certainty
+from indexer.plumbing.dataclass import dataclass
 from indexer.source import facts
 
 MAX_STEPS = 50_000

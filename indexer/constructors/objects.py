@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import partial
 
 from indexer.configs import operations
@@ -13,6 +13,7 @@ from indexer.constructors.code import Class, Code, Function
 from indexer.constructors.evaluating import CallFrame
 from indexer.constructors.uses import Use
 from indexer.constructors.walking import Walking
+from indexer.plumbing.dataclass import dataclass
 from indexer.source import facts
 
 NOT_FOLLOWED = object()

@@ -10,11 +10,12 @@ tell, to a `Doubt`.
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from enum import IntEnum
 from typing import Literal
 
 from indexer.configs.tree import ConfigError, ConfigTable, Place
+from indexer.plumbing.dataclass import dataclass
 from indexer.plumbing.doubts import Doubt, Reason
 from indexer.plumbing.findings import Location, Suggestion
 

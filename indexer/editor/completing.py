@@ -7,7 +7,7 @@ The use that covers the marker says which registry is asked there.
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from indexer.configs.formats import is_data_file, suffix_of
 from indexer.constructors.checker import Verdict
@@ -17,6 +17,7 @@ from indexer.editor.definitions import describe_parameter
 from indexer.editor.pointing import PointedName, covers, key_at, verdicts_at
 from indexer.editor.texts import encode, follow, lines_of, parses
 from indexer.frameworks.protocol import Meaning
+from indexer.plumbing.dataclass import dataclass
 from indexer.plumbing.findings import Location
 
 _MARKER = "zooIndexMarker"

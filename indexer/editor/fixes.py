@@ -1,8 +1,8 @@
 """Says how much of its line a finding is about, and which edits would mend it."""
 
 import re
-from dataclasses import dataclass
 
+from indexer.plumbing.dataclass import dataclass
 from indexer.plumbing.findings import Finding, Location
 
 _TOKEN = re.compile(r"""[\w./-]+|"[^"]*"|'[^']*'|\S""")

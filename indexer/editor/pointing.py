@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from itertools import chain
 from typing import TypeGuard
 
@@ -13,6 +12,7 @@ from indexer.constructors.uses import Program, Use, UseEvent
 from indexer.editor.analysis import Analysis
 from indexer.editor.texts import lines_of
 from indexer.frameworks.protocol import Meaning
+from indexer.plumbing.dataclass import dataclass
 from indexer.plumbing.findings import Location
 from indexer.plumbing.paths import relative
 from indexer.registries.ledger import Entry

@@ -1,8 +1,8 @@
 """The answer of `why`. docs/reference/commands.md says what each cause means."""
 
-from dataclasses import dataclass
 from typing import Literal
 
+from indexer.plumbing.dataclass import dataclass
 from indexer.plumbing.findings import Location
 
 Cause = Literal[

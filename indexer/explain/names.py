@@ -3,7 +3,7 @@
 import contextlib
 import os
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 
 from indexer.lock.index import Index
@@ -13,6 +13,7 @@ from indexer.pipeline.inputs import Inputs
 from indexer.pipeline.reading import framework_records, lock_records, read_zoo
 from indexer.pipeline.request import Request, make_request
 from indexer.pipeline.run import is_current, run, take_snapshot
+from indexer.plumbing.dataclass import dataclass
 from indexer.plumbing.errors import ZooIndexError
 from indexer.plumbing.paths import absolute, is_within, relative, repository_root
 from indexer.query.names import AmbiguousError, find

@@ -1,7 +1,6 @@
 """Finds the registrations that a change can reach, in a graph of what uses what."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from posixpath import dirname
 
 import networkx as nx
@@ -10,6 +9,7 @@ from indexer.explain.symbols import ALL_NAMES, TOP_LEVEL, Symbol, SymbolUses
 from indexer.interpreter.values import Class, Function
 from indexer.lock import members
 from indexer.lock.records import Registration
+from indexer.plumbing.dataclass import dataclass
 from indexer.plumbing.paths import absolute, ancestors, is_within
 from indexer.registries.ledger import Entry
 from indexer.zoo.assemble import Zoo

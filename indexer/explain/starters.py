@@ -3,7 +3,6 @@
 import os
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from indexer.explain.names import Sources
 from indexer.frameworks.cerebras import starters as cerebras
@@ -13,6 +12,7 @@ from indexer.lock.index import Index, with_upstreams
 from indexer.lock.records import Layout, Registration
 from indexer.lookups.records import ANY_KEY, EACH, NameLookup, RegistryKey
 from indexer.plumbing.codec import ABSENT
+from indexer.plumbing.dataclass import dataclass
 from indexer.plumbing.errors import ZooIndexError
 from indexer.plumbing.paths import relative
 from indexer.query.names import find

@@ -7,7 +7,7 @@ create("nett50")     # asks, is told no, and surely raises: refused
 
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Literal, NamedTuple
 
 from indexer.installed.code import InstalledCode
@@ -35,6 +35,7 @@ from indexer.interpreter.values import (
     Value,
 )
 from indexer.plumbing.codec import Json
+from indexer.plumbing.dataclass import dataclass
 from indexer.source import facts
 
 _MADE_UP_NAME = "zqxmadeup"

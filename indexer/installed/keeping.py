@@ -2,12 +2,12 @@
 
 import json
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cache
 from typing import TypeVar
 
 from indexer.installed.code import InstalledCode, local_path
 from indexer.plumbing import codec
+from indexer.plumbing.dataclass import dataclass
 from indexer.workspace.cache import digest
 from indexer.workspace.library import Library
 

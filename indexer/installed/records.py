@@ -1,9 +1,10 @@
 """What is kept of an installed library. It holds no path of this computer, so that every project can use it."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from typing import Literal
 
 from indexer.plumbing.codec import Json
+from indexer.plumbing.dataclass import dataclass
 from indexer.registries.profiles.schema import Profile, Repeat
 from indexer.workspace.cache import digest
 

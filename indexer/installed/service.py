@@ -6,7 +6,7 @@ Each answer is first sought in the cache, so the machines that work one out are 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from posixpath import dirname
 from typing import TYPE_CHECKING
@@ -27,6 +27,7 @@ from indexer.installed.records import (
 from indexer.installed.restoring import Restorer, name_tables
 from indexer.installed.tables import tables_filled_by
 from indexer.interpreter.values import External
+from indexer.plumbing.dataclass import dataclass
 from indexer.registries.components import component_of
 from indexer.registries.ledger import Entry, Simulation
 from indexer.workspace.cache import digest

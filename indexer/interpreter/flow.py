@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import partial
 
 from indexer.interpreter.context import StopError
@@ -10,6 +10,7 @@ from indexer.interpreter.expressions import Expressions
 from indexer.interpreter.guards import Guard, Guards
 from indexer.interpreter.state import RaisedError
 from indexer.interpreter.values import MISSING, List, Scope, Unknown, Value, either
+from indexer.plumbing.dataclass import dataclass
 from indexer.source import facts
 
 BlockExit = str | None

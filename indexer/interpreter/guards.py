@@ -9,8 +9,10 @@ Both branches are followed. The guards tell a reader that one of the two stores 
 """
 
 from collections.abc import Hashable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import NamedTuple
+
+from indexer.plumbing.dataclass import dataclass
 
 
 class Comparison(NamedTuple):

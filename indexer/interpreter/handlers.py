@@ -11,7 +11,6 @@ opposite, and `join` brings them together: here `FAST` is then either value.
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
@@ -23,6 +22,7 @@ from indexer.interpreter.hierarchy import is_subclass
 from indexer.interpreter.known import is_unclear, primary, sequence_items
 from indexer.interpreter.state import Attempt, RaisedError
 from indexer.interpreter.values import Consumer, External, Function, Instance, Partial, Scope, Stream, Unknown, Value
+from indexer.plumbing.dataclass import dataclass
 from indexer.source import facts
 
 _UNBOUND_LOCAL = External("builtins.UnboundLocalError")

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import field
 
 from indexer.interpreter.guards import Guard, Guards
 from indexer.interpreter.hierarchy import is_subclass
@@ -11,6 +11,7 @@ from indexer.interpreter.known import dotted_name, fingerprint, is_unclear, text
 from indexer.interpreter.thrift import Thrift
 from indexer.interpreter.trace import Frame, Moment, Raised, Site, Step, Trace
 from indexer.interpreter.values import MISSING, Either, External, Function, Instance, Module, Unknown, Value, either
+from indexer.plumbing.dataclass import dataclass
 
 STEPS = 200_000
 """The most steps that one top-level statement may take."""

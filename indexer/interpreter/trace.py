@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import NamedTuple
 
 from indexer.interpreter.guards import Guards, undecided
 from indexer.interpreter.values import Class, Consumer, Function, Module, Scope, Table, Value, tick
+from indexer.plumbing.dataclass import dataclass
 from indexer.source import facts
 
 

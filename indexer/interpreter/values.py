@@ -8,11 +8,12 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Callable, Hashable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import field
 from pathlib import PurePosixPath
 from typing import Literal, NamedTuple, TypeAlias
 
 from indexer.interpreter.guards import Guard, Guards, cover_every_case, undecided
+from indexer.plumbing.dataclass import dataclass
 from indexer.source import facts
 
 MAX_SIZE = 100_000

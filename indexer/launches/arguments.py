@@ -1,6 +1,6 @@
 """Holds the words of a launch to the script's own parser."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import cache
 
 from indexer.constructors.uses import Fault
@@ -10,6 +10,7 @@ from indexer.launches.parser_code import ParserCode
 from indexer.launches.parser_search import ParserSearch
 from indexer.launches.parsers import ParseCall
 from indexer.lookups.queries import CodeQueries
+from indexer.plumbing.dataclass import dataclass
 from indexer.plumbing.paths import relative
 from indexer.source.commands.records import Word
 from indexer.workspace.library import Library

@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from posixpath import basename
 
 from indexer.configs import formats
 from indexer.configs.tree import ConfigError, ConfigTable, Text
 from indexer.lookups.queries import CodeQueries
+from indexer.plumbing.dataclass import dataclass
 from indexer.workspace.library import Library
 
 _SCRIPT_TABLES = (("project", "scripts"), ("project", "gui-scripts"), ("tool", "poetry", "scripts"))

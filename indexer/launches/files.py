@@ -3,12 +3,12 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from posixpath import basename, dirname, normpath, splitext
 
 from indexer.configs.loading import FileAccess
 from indexer.configs.tree import ConfigError
+from indexer.plumbing.dataclass import dataclass
 from indexer.plumbing.errors import near
 from indexer.plumbing.findings import Suggestion
 from indexer.plumbing.paths import absolute, ancestors, is_within, relative, repository_root

@@ -1,7 +1,7 @@
 """Finds the launches in a file: the commands that run one of the tree's scripts, and those that mean to and cannot."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from posixpath import basename, dirname, normpath
 
 from indexer.constructors.uses import Certainty, Fault
@@ -12,6 +12,7 @@ from indexer.launches.files import Absence, ProjectFiles
 from indexer.launches.launch import TYPED, Launch, is_prose, place_of
 from indexer.launches.launchers import Invocation, Runs, unwrap
 from indexer.launches.other_projects import OtherProjects
+from indexer.plumbing.dataclass import dataclass
 from indexer.plumbing.doubts import Doubt, Reason
 from indexer.plumbing.findings import Location, Suggestion
 from indexer.plumbing.paths import is_absolute, is_within

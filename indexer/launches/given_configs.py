@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from posixpath import dirname
 
 from indexer.constructors.uses import Certainty, Fault
@@ -11,6 +11,7 @@ from indexer.launches.files import Absence
 from indexer.launches.launch import Launch, config_words, is_prose, place_of
 from indexer.launches.pairing import Launches
 from indexer.launches.readers import Handling, Opening, is_needed
+from indexer.plumbing.dataclass import dataclass
 from indexer.plumbing.doubts import Doubt, Reason
 from indexer.plumbing.paths import is_absolute
 from indexer.source.commands.records import Word

@@ -1,9 +1,9 @@
 """One run of one of the tree's scripts, as a command asks for it."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 
 from indexer.configs.tree import Place, Text, text_at
+from indexer.plumbing.dataclass import dataclass
 from indexer.source.commands.records import Word, kind_of
 
 CONFIG_SUFFIXES = (".yaml", ".yml", ".json", ".toml", ".py", ".gin")

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from enum import Enum, auto
 
+from indexer.plumbing.dataclass import dataclass
 from indexer.source.commands.records import FileKind, Word, kind_of
 
 _PYTHON = re.compile(r"i?python[\d.]*(?:\.exe)?|%run")

@@ -1,6 +1,6 @@
 """What a framework says of its functions that load a config."""
 
-from dataclasses import dataclass
+from indexer.plumbing.dataclass import dataclass
 
 
 @dataclass(frozen=True)

@@ -5,13 +5,14 @@ The matching is argparse's own: it gets a parser of the same shape, whose action
 
 import argparse
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any, NoReturn
 
 from indexer.configs.tree import Place
 from indexer.constructors.uses import Fault
 from indexer.launches.launch import Launch, is_prose, place_of
 from indexer.launches.parsers import SUBCOMMAND, DeclaredParser, Known, Option, ParseCall
+from indexer.plumbing.dataclass import dataclass
 from indexer.plumbing.findings import Suggestion, suggest
 from indexer.source.commands.records import SOME_WORDS, Piece, Word
 

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from enum import Enum, auto
 
 from indexer.lookups.queries import Evidence
+from indexer.plumbing.dataclass import dataclass
 
 REMAINDER = "..."
 SUBCOMMAND = "A..."

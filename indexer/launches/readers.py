@@ -7,7 +7,6 @@ load(args.config)
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cache
 
@@ -15,6 +14,7 @@ from indexer.launches.loaders import Loader
 from indexer.lookups.blocks import CodeBlock
 from indexer.lookups.queries import CodeQueries, last_name, text_of
 from indexer.lookups.symbols import Definition
+from indexer.plumbing.dataclass import dataclass
 from indexer.source import facts
 
 _MAX_CALLS_DEEP = 4

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import field
 
 from indexer.launches.parsers import UNSEEN, DeclaredParser, Option
 from indexer.lookups.blocks import CodeBlock
+from indexer.plumbing.dataclass import dataclass
 from indexer.source import facts
 
 

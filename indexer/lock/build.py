@@ -1,6 +1,6 @@
 """The one record that every command reads. It stands apart so that a kept result needs none of the others."""
 
-from dataclasses import dataclass
+from indexer.plumbing.dataclass import dataclass
 
 
 @dataclass(frozen=True)

@@ -1,10 +1,11 @@
 """The records of a lockfile. Each stands alone on its line; paths are relative to the lockfile."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Literal, get_args
 
 from indexer.lock.build import Build
 from indexer.plumbing.codec import ABSENT, Json, MisfitError
+from indexer.plumbing.dataclass import dataclass
 
 PROCESSOR = "datasetprocessor"
 """The kind of a data processor."""

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cached_property
 
+from indexer.plumbing.dataclass import dataclass
 from indexer.source import facts
 from indexer.workspace.library import Library
 

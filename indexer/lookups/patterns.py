@@ -9,7 +9,6 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from enum import IntEnum
 from fnmatch import fnmatchcase
 from typing import NamedTuple
@@ -17,6 +16,7 @@ from typing import NamedTuple
 from indexer.configs.tree import CONTAINERS, UNKNOWN, ConfigTable, ConfigValue, Text, UnknownValue, children, text_at
 from indexer.lookups.passing import positional_arguments
 from indexer.lookups.records import ANY_KEY, EACH, NameLookup, Origin, Passing, RegistryKey
+from indexer.plumbing.dataclass import dataclass
 from indexer.registries.profiles import schema
 
 _QUOTED = re.compile(r"""(["'])([^"'\\]+)\1""")

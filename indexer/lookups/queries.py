@@ -7,12 +7,12 @@ alias or line break changes it. Parsing costs, so ask only when a finding hangs 
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 
 from indexer.configs.tree import Place
 from indexer.lookups.blocks import CodeBlock, code_blocks
 from indexer.lookups.symbols import Symbols
+from indexer.plumbing.dataclass import dataclass
 from indexer.plumbing.findings import Location
 from indexer.registries.ledger import Simulation
 from indexer.source import facts

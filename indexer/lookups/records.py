@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Hashable
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from typing import NamedTuple
 
 from indexer.installed.records import LibraryCall
+from indexer.plumbing.dataclass import dataclass
 from indexer.source import facts
 
 EACH = "[]"

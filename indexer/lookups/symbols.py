@@ -5,7 +5,6 @@ follows import statements and assignments.
 """
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
 from posixpath import dirname
 from typing import NamedTuple
 
@@ -14,6 +13,7 @@ from indexer.interpreter.hierarchy import method_of
 from indexer.interpreter.known import content_of, is_outside, primary, unwrapped
 from indexer.interpreter.standard_names import fixed_names
 from indexer.lookups.blocks import CodeBlock
+from indexer.plumbing.dataclass import dataclass
 from indexer.registries.ledger import Simulation
 from indexer.source import facts
 from indexer.workspace.finder import ModuleSpec

@@ -8,7 +8,7 @@ as a registered name does, so one more misspelling never takes a finding away.
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from fnmatch import fnmatchcase
 from functools import cache, cached_property
 from posixpath import basename, dirname
@@ -21,6 +21,7 @@ from indexer.lookups.patterns import KeyMatch, KeyPattern, KeyPatterns, MatchStr
 from indexer.lookups.records import ANY_KEY, NameLookup, RegistryKey
 from indexer.names.resolver import NameResolver
 from indexer.names.unseen import differ_by_number
+from indexer.plumbing.dataclass import dataclass
 from indexer.plumbing.doubts import Doubt
 from indexer.plumbing.paths import is_within
 from indexer.plumbing.spelling import intended

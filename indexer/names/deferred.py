@@ -9,7 +9,6 @@ They are recognised by what the registry's other registrations went through, and
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
@@ -19,6 +18,7 @@ from indexer.lookups.holders import key_of
 from indexer.lookups.queries import CodeQueries, Evidence, last_name, text_of
 from indexer.lookups.records import RegistryKey
 from indexer.lookups.search import LookupSearch
+from indexer.plumbing.dataclass import dataclass
 from indexer.registries.calls import functions_behind, outermost_name
 from indexer.registries.ledger import Simulation
 from indexer.source import facts

@@ -6,7 +6,7 @@ Such an index is the lockfile that `build --package` would write. It lies in the
 import os
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from indexer.lock import file as lockfile
 from indexer.lock.index import Index
@@ -15,6 +15,7 @@ from indexer.pipeline.request import Request, make_request
 from indexer.pipeline.run import is_empty, run, take_snapshot
 from indexer.pipeline.settings import Settings
 from indexer.plumbing.codec import Json
+from indexer.plumbing.dataclass import dataclass
 from indexer.plumbing.errors import ZooIndexError
 from indexer.plumbing.paths import absolute, repository_root
 from indexer.plumbing.progress import Progress

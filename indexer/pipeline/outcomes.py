@@ -8,11 +8,12 @@ import contextlib
 import json
 import os
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from typing import TYPE_CHECKING
 
 from indexer.pipeline.request import Request
 from indexer.plumbing import codec
+from indexer.plumbing.dataclass import dataclass
 from indexer.plumbing.doubts import Doubt
 from indexer.plumbing.findings import Finding
 from indexer.workspace.cache import Cache, digest

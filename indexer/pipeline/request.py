@@ -5,12 +5,13 @@ They prevail in that order. A lockfile remembers what it was built from, so that
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 
 from indexer.lock import file as lockfile
 from indexer.lock.build import Build
 from indexer.pipeline import dependencies
 from indexer.pipeline.settings import BASELINE, Settings, beside, find_baseline, find_settings
+from indexer.plumbing.dataclass import dataclass
 from indexer.plumbing.errors import ZooIndexError
 from indexer.plumbing.paths import absolute, relative, upward
 from indexer.workspace.disk import WHOLE_DISK, Disk, TrackedDisk, open_disk

@@ -8,11 +8,11 @@ import os
 import shutil
 import subprocess
 import sys
-from dataclasses import dataclass
 
 from indexer.lock import file as lockfile
 from indexer.pipeline import pre_commit_config
 from indexer.plumbing import storage
+from indexer.plumbing.dataclass import dataclass
 from indexer.plumbing.errors import ZooIndexError
 from indexer.plumbing.paths import absolute, is_within, relative, repository_root
 from indexer.workspace.git import git

@@ -2,13 +2,14 @@
 
 import os
 import sys
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Literal
 
 from indexer.checks import RULES
 from indexer.configs import RULES as CONFIG_RULES
 from indexer.plumbing import codec
 from indexer.plumbing.codec import Json
+from indexer.plumbing.dataclass import dataclass
 from indexer.plumbing.errors import ZooIndexError, did_you_mean, sentence
 from indexer.plumbing.paths import absolute, relative, upward
 from indexer.plumbing.storage import read_text

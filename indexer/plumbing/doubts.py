@@ -1,10 +1,10 @@
 """What a check could not see. With its doubts beside it, "no findings" means that all the rest was checked."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from enum import Enum
 
 from indexer.plumbing.codec import Json
+from indexer.plumbing.dataclass import dataclass
 from indexer.plumbing.findings import Finding, Location
 
 RULE = "unchecked"

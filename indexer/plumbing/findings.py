@@ -1,9 +1,10 @@
 """What `check` and `validate` report. A finding's `problem` and `advice` are for people: no code reads them."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Literal
 
+from indexer.plumbing.dataclass import dataclass
 from indexer.plumbing.errors import near, sentence
 
 Severity = Literal["error", "warning", "note"]
@@ -15,7 +16,7 @@ ALSO = "also at"
 """The label of each further place where a finding's cause shows."""
 
 
-@dataclass(frozen=True, order=True)
+@dataclass(frozen=True)
 class Location:
     """A place in a file. Lines and columns count from 1."""
 

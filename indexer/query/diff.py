@@ -1,12 +1,12 @@
 """Compares two indexes: their registrations, the keys that YAML may give each one, and their docstrings."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from typing import Literal
 
 from indexer.lock import members
 from indexer.lock.index import Index, in_force
 from indexer.lock.records import Field, Registration
+from indexer.plumbing.dataclass import dataclass
 from indexer.query.definition_changes import definition_changes
 from indexer.query.field_changes import Difference, Topic, field_differences, new_field
 from indexer.query.renames import find_renames

@@ -1,10 +1,9 @@
 """The part of the graph that a picture shows."""
 
-from dataclasses import dataclass
-
 from indexer.lock.edges import Edge, node_ids
 from indexer.lock.index import Index
 from indexer.lock.records import Registration
+from indexer.plumbing.dataclass import dataclass
 from indexer.query.names import Subject
 
 

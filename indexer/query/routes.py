@@ -1,12 +1,12 @@
 """The shortest chains of checkpoint converters between two formats."""
 
-from dataclasses import dataclass
 from itertools import pairwise
 
 import networkx as nx
 
 from indexer.lock.network import CONVERTS, add_formats, format_node, to_graph
 from indexer.lock.records import Converter
+from indexer.plumbing.dataclass import dataclass
 from indexer.plumbing.errors import ZooIndexError
 from indexer.query.converters import formats, row, version_order
 

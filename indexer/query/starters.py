@@ -3,12 +3,13 @@
 import ast
 import contextlib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from indexer.lock import members
 from indexer.lock.index import Index
 from indexer.lock.records import Registration
 from indexer.plumbing.codec import ABSENT, Json
+from indexer.plumbing.dataclass import dataclass
 from indexer.plumbing.docstrings import parameter_docs
 from indexer.query import parameters
 

@@ -4,12 +4,12 @@ import ast
 import contextlib
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import cache
 
 from indexer.lock.index import Index
 from indexer.lock.records import Registration
 from indexer.plumbing.codec import ABSENT, Json
+from indexer.plumbing.dataclass import dataclass
 from indexer.query import parameters
 from indexer.query.answers import Answer
 from indexer.query.fields import config_of, nested_fields

@@ -1,11 +1,11 @@
 """Finds where a registration's name is written, and which other registrations get theirs from the same text."""
 
 import ast
-from dataclasses import dataclass
 
 from indexer.configs.tree import Place
 from indexer.interpreter.values import Class, Function
 from indexer.lock.records import Converter
+from indexer.plumbing.dataclass import dataclass
 from indexer.refactor.identifiers import scope_name
 from indexer.refactor.python import PythonFiles, dotted_name
 from indexer.refactor.records import PlaceSurvey

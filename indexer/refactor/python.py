@@ -2,11 +2,11 @@
 
 import ast
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cached_property
 
 from indexer.configs.formats.python_file import parse_python
 from indexer.configs.tree import ConfigError, Place
+from indexer.plumbing.dataclass import dataclass
 from indexer.refactor.spelling import Spelling, Spellings
 
 DEFINITIONS = (ast.ClassDef, ast.FunctionDef, ast.AsyncFunctionDef)

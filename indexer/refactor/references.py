@@ -1,9 +1,8 @@
 """Makes the list of places that mean one registration. `usages` shows it, and `rename` edits it."""
 
-from dataclasses import dataclass
-
 from indexer.explain.names import Sources
 from indexer.explain.usages import files_spelling
+from indexer.plumbing.dataclass import dataclass
 from indexer.refactor.asking import add_uses
 from indexer.refactor.identifiers import IdentifierSearch
 from indexer.refactor.leftovers import LeftoverSearch, unreadable_files

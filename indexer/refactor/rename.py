@@ -7,11 +7,12 @@ every registry, and renaming back could not tell that argument from one that was
 import os
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from indexer.configs.tree import MAX_BYTES, ConfigError
 from indexer.editor.overlay import file_identity
 from indexer.explain.names import Sources
+from indexer.plumbing.dataclass import dataclass
 from indexer.plumbing.paths import is_within, real
 from indexer.refactor.leftovers import spellings_beyond_the_roots
 from indexer.refactor.origins import Renamed

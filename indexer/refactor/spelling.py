@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 
 from indexer.configs.tree import Place
+from indexer.plumbing.dataclass import dataclass
 from indexer.refactor.texts import PYTHON_SUFFIXES, lines_of
 from indexer.source import notebooks
 from indexer.workspace.contents import NOTEBOOK

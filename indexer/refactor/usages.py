@@ -1,12 +1,12 @@
 """Answers `usages`: what asks for a registration, what builds its class directly, and its subclasses."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from indexer.constructors.uses import NO_REGISTRY
 from indexer.explain.names import Sources
 from indexer.explain.usages import files_spelling, subclasses, verdicts_in
 from indexer.interpreter.values import Class, Function
+from indexer.plumbing.dataclass import dataclass
 from indexer.refactor.asking import how_asked
 from indexer.refactor.leftovers import spellings_beyond_the_roots
 from indexer.refactor.records import How, Reference, Unfollowed

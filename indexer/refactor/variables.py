@@ -10,9 +10,10 @@ A variable is renamed in all its places or in none.
 
 import ast
 from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import field
 
 from indexer.configs.tree import Place
+from indexer.plumbing.dataclass import dataclass
 from indexer.refactor.python import DEFINITIONS, PythonFile, dotted_name, module_of
 
 _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)

@@ -4,8 +4,8 @@ import difflib
 import os
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 
+from indexer.plumbing.dataclass import dataclass
 from indexer.plumbing.errors import ZooIndexError
 from indexer.plumbing.paths import relative
 

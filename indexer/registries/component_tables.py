@@ -6,11 +6,12 @@ lookalikes are caches, a program's state, a decorator's notes on methods, and th
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import field
 
 from indexer.interpreter.known import content_of, is_unclear, text_of, unwrapped
 from indexer.interpreter.trace import Step, Store
 from indexer.interpreter.values import Class, Dict, Either, Instance, Module, Table, Value
+from indexer.plumbing.dataclass import dataclass
 from indexer.registries.calls import all_arguments, calls_at, handed_to, registering_call
 from indexer.registries.components import Component, component_of, has_behaviour, offered, unconfirmed_path
 from indexer.registries.entry_use import EntryUse

@@ -7,7 +7,6 @@ TOOLS["drill"] = {"class": Drill, "watts": 500}
 
 import re
 from collections.abc import Hashable
-from dataclasses import dataclass
 
 from indexer.interpreter import hierarchy
 from indexer.interpreter.known import content_of, sequence_items, unwrapped
@@ -25,6 +24,7 @@ from indexer.interpreter.values import (
     Table,
     Value,
 )
+from indexer.plumbing.dataclass import dataclass
 from indexer.registries.calls import calls_at, handed_to
 from indexer.workspace.library import Library
 

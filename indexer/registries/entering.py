@@ -1,11 +1,12 @@
 """Makes the ledger's entry for one name of a registrar's call, with all that the call's other arguments say."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
 
 from indexer.interpreter import operators
 from indexer.interpreter.known import possible_items, primary, sequence_items, text_of, to_json, unwrapped
 from indexer.interpreter.values import Keywords, Value
 from indexer.plumbing.codec import ABSENT
+from indexer.plumbing.dataclass import dataclass
 from indexer.registries import refusals
 from indexer.registries.arguments import argument_as_json
 from indexer.registries.hooks import CallForm, Hook, SourceRun

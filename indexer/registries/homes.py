@@ -5,10 +5,11 @@ The dict `self._held` of `TOOLS = Registry()` in the module `shed` has the home 
 
 from collections import deque
 from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from indexer.interpreter.known import content_of
 from indexer.interpreter.values import Class, Dict, Either, Function, History, Instance, Module, Partial, Table, Value
+from indexer.plumbing.dataclass import dataclass
 
 _MAX_DEPTH = 5
 """How many attributes and keys may lie between a module and a dict. The search could else cover every object."""

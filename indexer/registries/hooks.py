@@ -6,7 +6,7 @@ source, where it is at hand, is run to see whether it agrees, until it has agree
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 
 from indexer.interpreter.known import is_unclear
 from indexer.interpreter.state import ExhaustedError, RaisedError
@@ -24,6 +24,7 @@ from indexer.interpreter.values import (
     Value,
     tick,
 )
+from indexer.plumbing.dataclass import dataclass
 from indexer.registries.components import component_of, has_behaviour
 from indexer.registries.ledger import Simulation
 from indexer.registries.profiles.schema import Profile, Registrar

@@ -5,7 +5,7 @@ turns it into the records of a lockfile.
 """
 
 from collections.abc import Hashable
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Literal
 
 from indexer.interpreter.guards import Guards
@@ -14,6 +14,7 @@ from indexer.interpreter.values import Module, Table, Value
 from indexer.lock.kinds import in_words
 from indexer.lock.upstreams import Upstreams
 from indexer.plumbing.codec import Json
+from indexer.plumbing.dataclass import dataclass
 from indexer.registries.profiles.schema import Profile, Refusal, Repeat
 from indexer.schemas.inspector import Inspector
 from indexer.workspace.library import Library

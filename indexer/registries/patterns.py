@@ -6,10 +6,10 @@ The pattern `*.registry.register_{kind}` has the owner `*.registry`. The word `r
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
+from indexer.plumbing.dataclass import dataclass
 from indexer.registries.profiles.schema import Profile, Registrar
 
 

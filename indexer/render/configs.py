@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from indexer.configs.tree import (
@@ -17,6 +16,7 @@ from indexer.configs.tree import (
     to_json,
 )
 from indexer.plumbing.codec import Json
+from indexer.plumbing.dataclass import dataclass
 from indexer.plumbing.findings import Location
 from indexer.plumbing.paths import relative
 from indexer.render.terminal import dim, printable

@@ -10,12 +10,12 @@ Only what the code plainly shows is trusted. Anything else counts as an escape.
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from indexer.interpreter.expressions import look_up
 from indexer.interpreter.known import dotted_name
 from indexer.interpreter.values import Scope
+from indexer.plumbing.dataclass import dataclass
 from indexer.source import facts
 
 _READING_METHODS = {

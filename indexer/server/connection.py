@@ -9,11 +9,11 @@ import itertools
 import json
 import threading
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from enum import IntEnum
 from typing import BinaryIO
 
 from indexer.plumbing.codec import Json
+from indexer.plumbing.dataclass import dataclass
 
 _MAX_MESSAGE_BYTES = 2**28
 

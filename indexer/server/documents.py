@@ -2,11 +2,11 @@
 
 import os
 import re
-from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import unquote_to_bytes, urlsplit
 
 from indexer.editor.texts import encode, is_same_text, parses, read_saved
+from indexer.plumbing.dataclass import dataclass
 from indexer.plumbing.paths import absolute, is_within
 from indexer.server.messages import TextDocumentItem
 

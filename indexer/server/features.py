@@ -1,7 +1,5 @@
 """The answers to the editor's questions about a place, in the protocol's terms."""
 
-from dataclasses import dataclass
-
 from indexer.constructors.binding import Offer
 from indexer.editor.analysis import Analysis
 from indexer.editor.completing import complete
@@ -10,6 +8,7 @@ from indexer.editor.fixes import quick_fixes
 from indexer.editor.pointing import PointedName, pointed_at
 from indexer.frameworks.protocol import Meaning
 from indexer.plumbing.codec import Json
+from indexer.plumbing.dataclass import dataclass
 from indexer.plumbing.findings import Finding, Location
 from indexer.query.search import search
 from indexer.render import hover as hover_text

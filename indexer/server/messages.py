@@ -4,11 +4,11 @@ The records and their fields have the protocol's own names, in snake case.
 """
 
 import re
-from dataclasses import dataclass
 from typing import TypeVar
 
 from indexer.plumbing import codec
 from indexer.plumbing.codec import Json
+from indexer.plumbing.dataclass import dataclass
 
 T = TypeVar("T")
 

@@ -2,8 +2,9 @@
 
 import json
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
+from indexer.plumbing.dataclass import dataclass
 from indexer.server.documents import OpenDocument
 from indexer.server.messages import ClientPosition, ContentChange, TextDocumentItem, Versioned
 from indexer.server.units import ColumnUnits

@@ -1,7 +1,6 @@
 """Passes on to the session what the editor tells of its documents, and of the files on disk."""
 
-from dataclasses import dataclass
-
+from indexer.plumbing.dataclass import dataclass
 from indexer.server import messages, notebooks
 from indexer.server.connection import ClientMessage
 from indexer.server.documents import OpenDocument, path_of

@@ -9,13 +9,13 @@ import queue
 import sys
 import threading
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
 from importlib import import_module
 from typing import Any
 
 from indexer.pipeline.request import Request
 from indexer.plumbing.codec import Json, MisfitError
+from indexer.plumbing.dataclass import dataclass
 from indexer.plumbing.errors import ZooIndexError
 from indexer.server import capabilities, messages
 from indexer.server.connection import ClientMessage, Connection, ErrorCode, MessageType

@@ -4,8 +4,9 @@ It deals in positions and names, not in values, so that every kind of evaluator 
 """
 
 from collections.abc import Collection, Hashable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 
+from indexer.plumbing.dataclass import dataclass
 from indexer.source import facts
 
 

@@ -9,10 +9,10 @@ import json
 import re
 import warnings
 from bisect import bisect_right
-from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 from indexer.plumbing.codec import Json
+from indexer.plumbing.dataclass import dataclass
 
 _MAIN_TEST = 'if __name__ == "__main__":\n pass\n'
 """Nothing imports a notebook, so all of its code lies under this, one column further in."""

@@ -1,10 +1,11 @@
 """What reading a YAML file gives: nodes that keep their positions, or an error that has one."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any
 
 from indexer.plumbing.codec import Json
+from indexer.plumbing.dataclass import dataclass
 
 ScalarRule = Callable[[str, str], str]
 """Given an unquoted scalar and its type in YAML 1.1, such as `str` or `float`, gives its type in some library."""

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 
 from indexer.configs.tree import Place
 from indexer.constructors.checker import Checker
@@ -13,6 +13,7 @@ from indexer.launches.finding import Found
 from indexer.launches.given_configs import ConfigFinder
 from indexer.launches.launch import Launch, ParsedLaunch, is_prose, place_of
 from indexer.lookups.records import EACH, NameLookup
+from indexer.plumbing.dataclass import dataclass
 from indexer.plumbing.doubts import Doubt, Reason
 from indexer.plumbing.paths import relative
 from indexer.source.commands.records import Word

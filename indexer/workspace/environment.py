@@ -3,9 +3,10 @@
 import os
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from posixpath import join, split
 
+from indexer.plumbing.dataclass import dataclass
 from indexer.workspace.disk import WHOLE_DISK, Disk
 
 Listings = dict[str, list[str]]

@@ -5,9 +5,9 @@ told apart here: one to a constant that nothing read, and one to a function that
 """
 
 import re
-from dataclasses import dataclass
 from posixpath import basename
 
+from indexer.plumbing.dataclass import dataclass
 from indexer.source import constants
 from indexer.source.sketch import Sketch
 from indexer.workspace.cache import digest

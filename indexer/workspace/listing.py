@@ -4,9 +4,9 @@ import contextlib
 import fnmatch
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
+from indexer.plumbing.dataclass import dataclass
 from indexer.plumbing.errors import ZooIndexError
 from indexer.plumbing.paths import ancestors, is_within, real, relative, repository_root
 from indexer.workspace import git

@@ -7,9 +7,9 @@ The tree's own absolute imports tell. Files are named in groups, each a topmost 
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
 from posixpath import basename, dirname
 
+from indexer.plumbing.dataclass import dataclass
 from indexer.plumbing.paths import ancestors, is_within
 from indexer.workspace.contents import NOTEBOOK
 from indexer.workspace.tree import Tree

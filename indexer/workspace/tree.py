@@ -5,8 +5,8 @@ import os
 import stat
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
+from indexer.plumbing.dataclass import dataclass
 from indexer.plumbing.paths import absolute, is_within, real, relative, repository_root
 from indexer.workspace import git
 from indexer.workspace.contents import NOTEBOOK, Contents

@@ -7,9 +7,10 @@ gave, and then the whole of the last result stands.
 from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import cache
 
+from indexer.plumbing.dataclass import dataclass
 from indexer.workspace.cache import digest
 
 FunctionKey = tuple[str, int]

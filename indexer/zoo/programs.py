@@ -1,9 +1,9 @@
 """Answers one question: can this program have made that registration by the time it looks the name up?"""
 
-from dataclasses import dataclass
 from functools import cache
 
 from indexer.interpreter.values import Module
+from indexer.plumbing.dataclass import dataclass
 from indexer.registries.ledger import Entry
 from indexer.zoo.assemble import Zoo
 from indexer.zoo.scripts import Scripts

@@ -5,13 +5,13 @@ All values come from one file, since they must fit together: a schedule's length
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 
 from indexer.frameworks.cerebras.layout import layouts_of, registered, routes_to, runs_in
 from indexer.frameworks.cerebras.model_choice import choose_model
 from indexer.lock.index import Index
 from indexer.lock.records import PROCESSOR, Layout, Registration, Shape
 from indexer.plumbing.codec import Json
+from indexer.plumbing.dataclass import dataclass
 from indexer.plumbing.paths import is_within
 from indexer.source import yamltree
 

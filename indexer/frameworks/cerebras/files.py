@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from indexer.frameworks.cerebras.issues import Issue
 from indexer.frameworks.cerebras.layout import looks_like_params, runs_in, telling_keys
 from indexer.frameworks.cerebras.params import ParamsChecker
 from indexer.lock.index import Index
 from indexer.lock.records import Layout, Registration
+from indexer.plumbing.dataclass import dataclass
 from indexer.plumbing.doubts import Doubt, Reason
 from indexer.plumbing.errors import ZooIndexError
 from indexer.plumbing.findings import Finding, Location, Severity, in_reading_order

@@ -1,10 +1,11 @@
 """What is wrong at one node of a params file, and the words that the messages share."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from indexer.frameworks.cerebras import scalars
 from indexer.lock.records import Shape
+from indexer.plumbing.dataclass import dataclass
 from indexer.plumbing.findings import Severity, Suggestion
 from indexer.source.yamltree import MappingEntry, Node
 

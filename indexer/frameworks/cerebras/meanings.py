@@ -1,6 +1,6 @@
 """What a key of a params file means, and which others its section takes: the answers for an editor."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from indexer.configs.tree import Reader
 from indexer.frameworks.cerebras.params import ParamsChecker
@@ -10,6 +10,7 @@ from indexer.lock import members
 from indexer.lock.index import Index
 from indexer.lock.records import ClassRecord
 from indexer.plumbing.codec import ABSENT
+from indexer.plumbing.dataclass import dataclass
 from indexer.plumbing.docstrings import declaration, documented
 from indexer.plumbing.findings import Location
 from indexer.plumbing.paths import relative

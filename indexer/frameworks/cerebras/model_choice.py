@@ -1,12 +1,13 @@
 """Works out which model one run of a params file is for: the one that it names, or the one in whose folder it lies."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import field
 
 from indexer.frameworks.cerebras.issues import Issue
 from indexer.frameworks.cerebras.layout import is_enforced, model_route, registered
 from indexer.lock.index import Index
 from indexer.lock.records import Layout, Registration
+from indexer.plumbing.dataclass import dataclass
 from indexer.plumbing.findings import Severity, suggest
 from indexer.plumbing.paths import is_within
 from indexer.source.yamltree import MappingEntry, Node

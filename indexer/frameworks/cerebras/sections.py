@@ -10,13 +10,14 @@ A config's own code may change its input before the types are checked:
 A section allows for that. Here `head_dim` is no longer required.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 
 from indexer.lock import members
 from indexer.lock.hierarchy import Hierarchy
 from indexer.lock.records import Field, Shape, Validator
 from indexer.plumbing.codec import Json
+from indexer.plumbing.dataclass import dataclass
 
 _NAMING_OPTIONS = ("populate_by_name", "validate_by_name", "validate_by_alias")
 """Pydantic's options for whether a field is filled by its name, by its alias, or by either."""

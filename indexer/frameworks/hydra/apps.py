@@ -1,7 +1,6 @@
 """Finds the places where code has Hydra compose a config, and where it stores configs for that."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from posixpath import dirname
 
 from indexer.configs.tree import UNKNOWN, ConfigError, ConfigTable, ConfigValue, Place, Text
@@ -10,6 +9,7 @@ from indexer.frameworks.hydra.files import ConfigFile, split_defaults
 from indexer.frameworks.hydra.search_path import SUFFIX
 from indexer.lookups.blocks import CodeBlock
 from indexer.lookups.queries import CallSite, CodeQueries
+from indexer.plumbing.dataclass import dataclass
 from indexer.plumbing.paths import absolute
 from indexer.source import facts
 

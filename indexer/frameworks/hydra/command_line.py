@@ -1,12 +1,13 @@
 """Reads the words after a Hydra app's script, as its parser of arguments does."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 
 from indexer.configs.tree import UNKNOWN, Text, text_at
 from indexer.frameworks.hydra.errors import CompositionError
 from indexer.frameworks.hydra.overrides import Override, Sweep, parse_override
 from indexer.frameworks.protocol import CommandWord
+from indexer.plumbing.dataclass import dataclass
 from indexer.plumbing.findings import suggest
 
 _SHORT_FLAGS = {

@@ -1,7 +1,7 @@
 """Composes a config as Hydra 1.3 does. Every key keeps the file and line that set it."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from indexer.configs import formats
 from indexer.configs.tree import ConfigError, ConfigTable, ConfigValue, Place, deep_copy, is_within_limits, tables
@@ -12,6 +12,7 @@ from indexer.frameworks.hydra.merging import ConfigBuilder
 from indexer.frameworks.hydra.overrides import Override, Sweep
 from indexer.frameworks.hydra.search_path import SearchPath
 from indexer.frameworks.hydra.structured import table_without_schemas, without_schemas
+from indexer.plumbing.dataclass import dataclass
 
 FolderFinder = Callable[[str], str | None]
 """Gives the folder that an item of `hydra.searchpath` stands for, or None if we cannot tell."""

@@ -4,7 +4,7 @@ Each defaults list is walked backwards and depth first, so that an `override` is
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 
 from indexer.configs.tree import ConfigError, ConfigTable, Place, UnknownValue
 from indexer.frameworks.hydra import builtin
@@ -23,6 +23,7 @@ from indexer.frameworks.hydra.resolving import InterpolationError, Resolver, Val
 from indexer.frameworks.hydra.search_path import SUFFIX, SearchPath
 from indexer.frameworks.hydra.selection import Selection
 from indexer.frameworks.hydra.structured import MISSING
+from indexer.plumbing.dataclass import dataclass
 from indexer.plumbing.errors import did_you_mean
 from indexer.plumbing.findings import suggest
 

@@ -1,12 +1,12 @@
 """Reads one config as Hydra does: its values, its `# @package` header and its defaults list."""
 
 import re
-from dataclasses import dataclass
 
 from indexer.configs import formats
 from indexer.configs.tree import UNKNOWN, ConfigError, ConfigTable, ConfigValue, Place, UnknownValue, children
 from indexer.frameworks.hydra.errors import CompositionError
 from indexer.frameworks.hydra.interpolation import MalformedInterpolationError, is_interpolated, parse_template
+from indexer.plumbing.dataclass import dataclass
 
 SELF = "_self_"
 _HEADER_LENGTH = 512

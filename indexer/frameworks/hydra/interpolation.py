@@ -7,10 +7,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import lru_cache
 
 from indexer.configs.tree import MAX_DEPTH
+from indexer.plumbing.dataclass import dataclass
 
 _OPENING = re.compile(r"(\\*)\$\{")
 _BLANKS = re.compile(r"[ \t]*")

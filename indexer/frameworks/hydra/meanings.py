@@ -6,7 +6,6 @@ The line under the cursor is read as text, since it is often half typed. The ans
 import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 
 from indexer.configs import formats
 from indexer.configs.tree import ConfigError, ConfigTable, ConfigValue, Text, to_json
@@ -19,6 +18,7 @@ from indexer.frameworks.hydra.search_path import SUFFIX, SearchPath
 from indexer.frameworks.hydra.survey import Survey, leaves
 from indexer.frameworks.hydra.trials import CHOSEN_BY_US, Trial
 from indexer.frameworks.protocol import Meaning
+from indexer.plumbing.dataclass import dataclass
 from indexer.plumbing.findings import Location
 
 # Each of these matches the end of a text that stops at the cursor, or at the end of the word under it.

@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Literal
 
 from indexer.configs.tree import MAX_DEPTH, UNKNOWN, ConfigTable, ConfigValue, Place, Scalar, UnknownValue, text_at
 from indexer.frameworks.hydra.errors import CompositionError
+from indexer.plumbing.dataclass import dataclass
 from indexer.plumbing.errors import did_you_mean
 from indexer.plumbing.findings import Suggestion
 

@@ -12,7 +12,6 @@ import ast
 import sys
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 
 from indexer.configs import formats
 from indexer.configs.formats.python_file import parse_python
@@ -23,6 +22,7 @@ from indexer.frameworks.hydra.survey import Survey
 from indexer.lookups.blocks import CodeBlock
 from indexer.lookups.queries import CodeQueries, key_path, last_name, text_of
 from indexer.lookups.symbols import Definition, Symbol
+from indexer.plumbing.dataclass import dataclass
 from indexer.plumbing.doubts import Doubt, Reason
 from indexer.plumbing.findings import suggest
 from indexer.plumbing.paths import relative

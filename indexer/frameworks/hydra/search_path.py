@@ -2,11 +2,12 @@
 
 import posixpath
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 
 from indexer.configs.tree import ConfigError, Reader
 from indexer.frameworks.hydra import builtin
 from indexer.frameworks.hydra.files import ConfigFile, header_package, lists_defaults, read_config_file
+from indexer.plumbing.dataclass import dataclass
 from indexer.plumbing.paths import is_within, relative
 
 SUFFIX = ".yaml"

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import posixpath
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 
 from indexer.frameworks.hydra.files import Choice, DefaultsEntry
+from indexer.plumbing.dataclass import dataclass
 
 GLOBAL = "_global_"
 

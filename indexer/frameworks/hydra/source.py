@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from functools import cached_property
 
 from indexer.configs.loading import FileAccess, LoadedConfig
@@ -27,6 +27,7 @@ from indexer.frameworks.hydra.trials import MAX_COMPOSITIONS, Trial, TrialPlanne
 from indexer.frameworks.protocol import CheckedRun, Codebase, ConfigSource, ConfiguredRun, Meaning
 from indexer.frameworks.targets.nodes import Targets
 from indexer.launches.launch import ParsedLaunch
+from indexer.plumbing.dataclass import dataclass
 from indexer.plumbing.doubts import Doubt, Reason
 from indexer.plumbing.findings import Location
 

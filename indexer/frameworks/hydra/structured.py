@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from typing import Literal, TypeGuard
 
 from indexer.configs.tree import ConfigTable, ConfigValue, Place, UnknownValue
 from indexer.frameworks.hydra.interpolation import is_interpolated
+from indexer.plumbing.dataclass import dataclass
 
 MISSING = "???"
 """OmegaConf's mark for a value that must be given."""

@@ -1,13 +1,13 @@
 """What the trials of one config folder show together. A fault of one trial is weighed against all the others."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 
 from indexer.configs.tree import ConfigTable, ConfigValue, children
 from indexer.frameworks.hydra.overrides import Override
 from indexer.frameworks.hydra.resolving import InterpolationError, KeyPath, ValueAtPath, spell
 from indexer.frameworks.hydra.trials import Trial
+from indexer.plumbing.dataclass import dataclass
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,7 +6,7 @@ its *head*, and only the head and what it brings in are held to account for it.
 
 from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from itertools import chain
 from posixpath import basename, dirname
@@ -18,6 +18,7 @@ from indexer.frameworks.hydra.overrides import Action, Override
 from indexer.frameworks.hydra.resolving import Resolver
 from indexer.frameworks.hydra.search_path import SUFFIX
 from indexer.frameworks.hydra.selection import Selection
+from indexer.plumbing.dataclass import dataclass
 from indexer.plumbing.paths import relative
 
 MAX_COMPOSITIONS = 20_000

@@ -2,10 +2,10 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
 
 from indexer.configs.loading import LoadedConfig
 from indexer.configs.tree import ConfigTable, ConfigValue, children
+from indexer.plumbing.dataclass import dataclass
 
 ITEM = "[]"
 """Stands in a path for any item of a list."""

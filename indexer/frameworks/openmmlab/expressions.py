@@ -5,7 +5,6 @@ import builtins
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 from indexer.configs import operations
 from indexer.configs.tree import (
@@ -19,6 +18,7 @@ from indexer.configs.tree import (
     text_at,
 )
 from indexer.frameworks.openmmlab.source import ParsedConfig
+from indexer.plumbing.dataclass import dataclass
 from indexer.plumbing.findings import suggest
 
 MAX_STEPS = 1_000_000

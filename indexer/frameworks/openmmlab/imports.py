@@ -1,7 +1,7 @@
 """What is imported for a config before anything is built: by `custom_imports`, and by keys that scripts read."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import field
 
 from indexer.configs.tree import ConfigTable, ConfigValue, Place, Text
 from indexer.constructors.catalogue import Importing
@@ -9,6 +9,7 @@ from indexer.constructors.uses import Certainty, Fault, Program
 from indexer.frameworks.openmmlab.launching import ConfigScripts
 from indexer.frameworks.openmmlab.registries import LIBRARIES
 from indexer.names.registrations import ZooRegistrations
+from indexer.plumbing.dataclass import dataclass
 from indexer.plumbing.doubts import Doubt, Reason
 
 _KEY = "custom_imports"

@@ -1,13 +1,13 @@
 """The scripts that load a Python config, and what they do to its names before a runner gets it."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import cache, cached_property
 
 from indexer.frameworks.protocol import Codebase
 from indexer.interpreter.values import Module
 from indexer.lookups.blocks import CodeBlock
 from indexer.lookups.queries import key_path, text_of
+from indexer.plumbing.dataclass import dataclass
 from indexer.plumbing.findings import Location
 from indexer.registries.ledger import Entry
 from indexer.registries.startup import run_script

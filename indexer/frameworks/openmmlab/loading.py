@@ -4,7 +4,7 @@ import ast
 import os
 import sys
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from posixpath import dirname
 
 from indexer.configs import formats
@@ -24,6 +24,7 @@ from indexer.frameworks.openmmlab.files import SHIPPED
 from indexer.frameworks.openmmlab.merging import merge, open_table, tied_to_scope, with_base_values
 from indexer.frameworks.openmmlab.source import ParsedConfig
 from indexer.frameworks.openmmlab.statements import StatementEvaluator
+from indexer.plumbing.dataclass import dataclass
 from indexer.plumbing.doubts import Doubt, Reason
 from indexer.plumbing.paths import absolute
 

@@ -8,13 +8,12 @@ Here `mmdet` is the *scope*, and all the registries under `mmengine.registry.MOD
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 from indexer.constructors.catalogue import RegistryValue
 from indexer.constructors.code import Code
 from indexer.constructors.conversion import from_interpreter
 from indexer.interpreter.values import Class, External, Function, Instance
 from indexer.names.registrations import ZooRegistrations
+from indexer.plumbing.dataclass import dataclass
 
 ENGINE = "mmengine"
 LIBRARIES = frozenset(

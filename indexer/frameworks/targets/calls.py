@@ -4,11 +4,11 @@ optimizer = instantiate(cfg.optimizer, params=model.parameters())
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from indexer.frameworks.targets.dialects import Dialect
 from indexer.lookups.blocks import CodeBlock
 from indexer.lookups.queries import CallSite, CodeQueries, key_path
+from indexer.plumbing.dataclass import dataclass
 from indexer.source import facts
 
 _MAX_ALIASES = 5

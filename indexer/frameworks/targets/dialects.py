@@ -1,6 +1,6 @@
 """The ways in which libraries write a dotted path and its arguments."""
 
-from dataclasses import dataclass
+from indexer.plumbing.dataclass import dataclass
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from posixpath import dirname
 
@@ -13,6 +13,7 @@ from indexer.frameworks.targets.calls import BuildCall, build_calls
 from indexer.frameworks.targets.dialects import LIBRARY_DIALECTS, Dialect
 from indexer.frameworks.targets.own_loaders import own_dialects
 from indexer.lookups.queries import CodeQueries
+from indexer.plumbing.dataclass import dataclass
 from indexer.source import facts
 
 _DOTTED = re.compile(r"[^\W\d]\w*(?:\.[^\W\d]\w*)+")

@@ -9,11 +9,11 @@ def locate(path):
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from indexer.frameworks.targets.dialects import Dialect
 from indexer.lookups.blocks import CodeBlock
 from indexer.lookups.queries import CallSite, CodeQueries, last_name, text_of
+from indexer.plumbing.dataclass import dataclass
 from indexer.source import facts
 
 _LOCATORS = ("pydoc.locate",)

@@ -1,7 +1,6 @@
 """An interpreter that notes the defaults at each `merge_from_file`, in place of merging a file."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 from functools import partial
 
 from indexer.configs.tree import ConfigTable
@@ -36,6 +35,7 @@ from indexer.interpreter.values import (
     Value,
     either,
 )
+from indexer.plumbing.dataclass import dataclass
 from indexer.plumbing.paths import absolute
 from indexer.source import facts
 from indexer.workspace.finder import ModuleSpec

@@ -3,11 +3,11 @@
 import ast
 import warnings
 from collections.abc import Iterator
-from dataclasses import dataclass
 from enum import Enum, auto
 
 from indexer.configs.tree import UNKNOWN, ConfigTable, ConfigValue, Place, UnknownValue
 from indexer.frameworks.yacs.defaults import DeclaredNode, DeclaredValue, Defaults, Unread
+from indexer.plumbing.dataclass import dataclass
 
 _NONE = type(None)
 _SEQUENCES = (list, tuple)

@@ -1,7 +1,6 @@
 """Finds where a tree merges config files, and runs the code that leads there to learn the defaults."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from posixpath import dirname
 
 from indexer.configs.tree import ConfigTable
@@ -12,6 +11,7 @@ from indexer.interpreter.values import External, Function, Gap, Instance, Module
 from indexer.launches.calling import called_name
 from indexer.lookups.blocks import CodeBlock
 from indexer.lookups.queries import CallSite, CodeQueries
+from indexer.plumbing.dataclass import dataclass
 from indexer.source import facts
 from indexer.workspace.library import Library
 from indexer.zoo.reading import deep_recursion

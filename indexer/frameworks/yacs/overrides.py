@@ -1,12 +1,13 @@
 """Applies the `KEY VALUE` pairs of a command line to a config, and judges them, as `merge_from_list` does."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from indexer.configs.tree import MAX_DEPTH, UNKNOWN, ConfigError, ConfigTable, ConfigValue, Text, UnknownValue, text_at
 from indexer.frameworks.protocol import CommandWord
 from indexer.frameworks.yacs.defaults import DeclaredNode, DeclaredValue, Defaults
 from indexer.frameworks.yacs.judging import Objection, Refusal, decoded, decoded_type, judge_config
+from indexer.plumbing.dataclass import dataclass
 
 
 @dataclass(frozen=True)

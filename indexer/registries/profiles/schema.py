@@ -1,7 +1,9 @@
 """What a profile can say about a library. docs/reference/profiles.md describes each key."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Literal
+
+from indexer.plumbing.dataclass import dataclass
 
 Repeat = Literal["raises", "overwrites", "keeps first", "allowed", "unknown"]
 Refusal = Literal["repeated class name", "later reference"]

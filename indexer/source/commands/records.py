@@ -1,9 +1,10 @@
 """A command, and its words with their places."""
 
-from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cached_property
 from posixpath import basename
+
+from indexer.plumbing.dataclass import dataclass
 
 # Both are private-use characters, which no real command has.
 SOME_TEXT = "\ue000"

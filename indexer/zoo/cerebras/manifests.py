@@ -9,12 +9,12 @@ Each item is taken as one call of the profile's `entry` registrar, with the item
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from posixpath import basename
 
 from indexer.interpreter.stdlib.pure import lifted
 from indexer.interpreter.trace import Moment, Site
 from indexer.interpreter.values import Class, Instance, Module, Value
+from indexer.plumbing.dataclass import dataclass
 from indexer.plumbing.paths import is_within
 from indexer.registries.hooks import CallForm, Hook
 from indexer.registries.ledger import Entry, KnownRegistry, RegistrationFault, Simulation

@@ -11,9 +11,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from posixpath import basename
 
-import networkx as nx
-
 from indexer.checks.report import Report
+from indexer.graph.links import Links
 from indexer.interpreter.trace import ImportEvent, Site
 from indexer.interpreter.values import Module
 from indexer.plumbing.paths import is_within, relative
@@ -87,8 +86,7 @@ def _in_a_plug_in(zoo: Zoo, folder: str, fragile: Mapping[Module, Entry]) -> Ite
     package = zoo.loading.module_of(f"{folder}/__init__.py")
     if "." not in package.name:
         return
-    relative_imports: nx.DiGraph[Module] = nx.DiGraph()
-    relative_imports.add_node(package)
+    relative_imports = Links()
     by_long_name: dict[Module, Site] = {}
     for event in zoo.machine.trace.imports:
         importer = event.at.owner
@@ -96,11 +94,11 @@ def _in_a_plug_in(zoo: Zoo, folder: str, fragile: Mapping[Module, Entry]) -> Ite
             continue
         statement = _statement_of(zoo, event)
         if statement and statement.level:
-            relative_imports.add_edge(importer, event.module)
+            relative_imports.add(importer, event.module)
         elif statement and event.module is package:
             by_long_name.setdefault(importer, event.at.site)
 
-    loaded = {package} | nx.descendants(relative_imports, package)
+    loaded = relative_imports.below([package])
     entry = next((entry for module, entry in fragile.items() if module in loaded), None)
     site = next((site for importer, site in by_long_name.items() if importer in loaded), None)
     if entry and site:

@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator
 from itertools import pairwise
-from typing import Any
 
 import networkx as nx
 
-from indexer.graph.loading import IMPORTS
+from indexer.graph.loading import Edge
 from indexer.interpreter.values import Module
+from indexer.plumbing.dataclass import dataclass
 from indexer.plumbing.findings import Location
 from indexer.zoo.assemble import Zoo
 
@@ -36,11 +35,11 @@ def surest_chain(zoo: Zoo, starts: list[Module], goal: Module) -> ImportChain | 
     """Return the chain to a module with the fewest doubtful imports, and of those the shortest. None if none."""
     if goal in starts:
         return ImportChain([goal], is_sure=True)
-    graph = zoo.loading.whole
+    graph = _ways_to(zoo, goal)
     sources = [start for start in starts if start in graph]
     if not sources:
         return None
-    lengths, chains = nx.multi_source_dijkstra(graph, sources, weight=_length)
+    lengths, chains = nx.multi_source_dijkstra(graph, sources)
     assert isinstance(lengths, dict) and isinstance(chains, dict)  # as they are when no target is given
     if goal not in chains:
         return None
@@ -50,16 +49,16 @@ def surest_chain(zoo: Zoo, starts: list[Module], goal: Module) -> ImportChain | 
 def places_along(zoo: Zoo, chain: ImportChain) -> Iterator[Location]:
     """Yield the place of each import of a chain. That of a start-up is in no file, and is left out."""
     for importer, imported in pairwise(chain.modules):
-        edge = min(zoo.loading.whole[importer][imported].values(), key=_cost)
-        if edge["relation"] != IMPORTS:
+        edge = min((edge for edge in zoo.loading.edges_to(imported) if edge.importer is importer), key=_length)
+        if edge.site is None:
             file = importer.path or importer.name
             if file in zoo.machine.library.tree.contents:
                 yield line_naming(zoo, file, imported)
         elif importer.path:
             label = f"imports {imported.name}"
-            if edge["guards"]:
+            if edge.guards:
                 label += ", under a condition"
-            yield zoo.location(edge["site"], label)
+            yield zoo.location(edge.site, label)
 
 
 def line_naming(zoo: Zoo, path: str, module: Module) -> Location:
@@ -78,14 +77,19 @@ def line_naming(zoo: Zoo, path: str, module: Module) -> Location:
     return Location(path, first_line, 1, f"names {module.name} to be imported")
 
 
-def _cost(edge: Mapping[str, Any]) -> int:
-    if edge["relation"] != IMPORTS:
-        return _UNFOLLOWED
-    return _CONDITIONAL if edge["guards"] else _PLAIN
+def _ways_to(zoo: Zoo, goal: Module) -> nx.MultiDiGraph[Module]:
+    """Return the graph of the imports that lead to a module, each with its length as its weight."""
+    graph: nx.MultiDiGraph[Module] = nx.MultiDiGraph()
+    for module in sorted(zoo.loading.all_importers(goal), key=lambda module: (module.name, module.path or "")):
+        for edge in zoo.loading.edges_to(module):
+            graph.add_edge(edge.importer, module, weight=_length(edge))
+    return graph
 
 
-def _length(importer: Module, imported: Module, edges: Mapping[Any, Any]) -> int:
-    length = min(map(_cost, edges.values()))
-    if importer.path is None:
-        length += _SKIPPED_PACKAGE * imported.name.count(".")
+def _length(edge: Edge) -> int:
+    length = _CONDITIONAL if edge.guards else _PLAIN
+    if edge.site is None:
+        length = _UNFOLLOWED
+    if edge.importer.path is None:
+        length += _SKIPPED_PACKAGE * edge.imported.name.count(".")
     return length

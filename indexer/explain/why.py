@@ -5,8 +5,6 @@ from __future__ import annotations
 from dataclasses import replace
 from posixpath import dirname
 
-import networkx as nx
-
 from indexer.constructors.uses import Program
 from indexer.explain.absence import explain_absence, place_of_registration
 from indexer.explain.explanations import Addition, Explanation
@@ -183,7 +181,7 @@ class _Question:
         profile = entry.profile
         if profile.startup.scans or profile.startup.locations or profile.manifest:
             # Such a registry fills itself when it is first asked, so to import its library is enough.
-            imported = {module.name for module in nx.descendants(self._loading.whole, script)}
+            imported = {module.name for module in self._loading.all_imported([script])}
             starts += [start_up.starter for start_up in start_ups if start_up.name in imported]
         return starts
 

@@ -59,13 +59,12 @@ class Clashes:
             @register("conv")
             class Conv: ...
         """
-        graph = self._loading.graph
-        if not stub.guards or real.owner is stub.owner or stub.owner not in graph:
+        if not stub.guards or real.owner is stub.owner:
             return False
         if real.owner in self._loading.sure and not any(guard.is_try for guard in stub.guards):
             return False  # something else imports the real one whichever branch is taken
-        for _, imported, edge in graph.out_edges(stub.owner, data=True):
-            if _exclude_each_other(stub.guards, edge.get("guards", ())) and real.owner in self._loading.reach(imported):
+        for edge in self._loading.followed_from[stub.owner]:
+            if _exclude_each_other(stub.guards, edge.guards) and real.owner in self._loading.reach(edge.imported):
                 return True
         return False
 
@@ -82,8 +81,8 @@ class Clashes:
             return False
         importers = loading.importers(entry.owner)
         for importer in importers:
-            edges = loading.whole[importer][entry.owner].values()
-            is_passed_over = importer.state == "ran" and all(edge.get("is_lazy") is False for edge in edges)
+            edges = [edge for edge in loading.edges_to(entry.owner) if edge.importer is importer]
+            is_passed_over = importer.state == "ran" and not any(edge.site or edge.is_lazy for edge in edges)
             if not is_passed_over or loading.is_script(importer) or other.owner not in loading.reach(importer):
                 return False
         return bool(importers)

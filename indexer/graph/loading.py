@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Iterable
 from functools import cached_property
+from typing import NamedTuple
 
-import networkx as nx
-
+from indexer.graph.links import Links
 from indexer.graph.written_imports import WrittenImports
-from indexer.interpreter.guards import Guard
+from indexer.interpreter.guards import Guard, Guards
+from indexer.interpreter.trace import Site
 from indexer.interpreter.values import Module
 from indexer.plumbing.paths import is_within
 from indexer.registries.ledger import Event, SimulatedProgram, Simulation
@@ -18,10 +19,17 @@ from indexer.source import facts
 from indexer.workspace.finder import ModuleSpec
 from indexer.workspace.roles import is_test, package_of
 
-IMPORTS = "imports"
-"""The `relation` of an edge for an import that the interpreter followed. It has `guards` and a `site`."""
-MAY_IMPORT = "may import"
-"""The `relation` of an edge for an import that is only written. It has `is_lazy`: it runs when someone asks."""
+
+class Edge(NamedTuple):
+    """One import of a module by another."""
+
+    importer: Module
+    imported: Module
+    site: Site | None = None
+    """Where the interpreter followed it. None for an import that is only written."""
+    guards: Guards = ()
+    is_lazy: bool = False
+    """It is only written, and runs when someone asks: it stands in a function, or is a mention in text."""
 
 
 class Loading:
@@ -33,11 +41,17 @@ class Loading:
     def __init__(self, machine: Simulation) -> None:
         self._machine = machine
         self._library = machine.library
-        self.graph: nx.MultiDiGraph[Module] = nx.MultiDiGraph()
-        self._followed: nx.DiGraph[Module] = nx.DiGraph()
-        """The graph with only the imports that were followed."""
-        self._unconditional: nx.DiGraph[Module] = nx.DiGraph()
-        """The graph with only those of them that stand under no condition."""
+        self.followed_from: dict[Module, list[Edge]] = defaultdict(list)
+        """The imports that were followed, by their importer."""
+        self._edges_to: dict[Module, list[Edge]] = defaultdict(list)
+        """Every import, by the module that it imports."""
+        self._all = Links()
+        self._eager = Links()
+        """The imports that are not lazy."""
+        self._followed = Links()
+        self._unconditional = Links()
+        """The imports that were followed, and stand under no condition."""
+        self._has_written_imports = False
         self._imports_read = 0
         self.sure: set[Module] = set()
         """The modules that a library's own start-up surely loads."""
@@ -58,10 +72,10 @@ class Loading:
             answers.clear()
         programs = self._machine.ledger.programs
         starters = [program.starter for program in programs if program.kind in ("start-up", "dependency")]
-        self.sure = set().union(*(self.reach(starter, sure=True) for starter in starters))
-        self.possible = set().union(*map(self.reach, starters))
+        self.sure = self._unconditional.below(starters)
+        self.possible = self._followed.below(starters)
         while hidden := self._imported_out_of_sight() - self.possible:
-            self.possible = self.possible.union(*map(self.reach, hidden))
+            self.possible = self.possible | self._followed.below(hidden)
 
     def _add_new_imports(self) -> None:
         imports = self._machine.trace.imports
@@ -71,11 +85,20 @@ class Loading:
             if imported is None or (importer, imported, guards) in seen:
                 continue
             seen.add((importer, imported, guards))
-            self.graph.add_edge(importer, imported, relation=IMPORTS, guards=guards, site=event.at.site)
-            self._followed.add_edge(importer, imported)
-            if not guards:
-                self._unconditional.add_edge(importer, imported)
+            self._add(Edge(importer, imported, event.at.site, guards))
         self._imports_read = len(imports)
+
+    def _add(self, edge: Edge) -> None:
+        importer, imported = edge.importer, edge.imported
+        self._edges_to[imported].append(edge)
+        self._all.add(importer, imported)
+        if not edge.is_lazy:
+            self._eager.add(importer, imported)
+        if edge.site:
+            self.followed_from[importer].append(edge)
+            self._followed.add(importer, imported)
+            if not edge.guards:
+                self._unconditional.add(importer, imported)
 
     def _imported_out_of_sight(self) -> set[Module]:
         """Return the modules that start-up may import by a name that could not be worked out."""
@@ -95,8 +118,8 @@ class Loading:
     def reach(self, module: Module, *, sure: bool = False) -> set[Module]:
         """Return the modules that running this one may run, or with `sure` surely runs. It is among them."""
         if (module, sure) not in self._reached:
-            graph = self._unconditional if sure else self._followed
-            self._reached[module, sure] = {module, *nx.descendants(graph, module)} if module in graph else {module}
+            links = self._unconditional if sure else self._followed
+            self._reached[module, sure] = links.below([module])
         return self._reached[module, sure]
 
     def imported_with(self, module: Module) -> set[Module]:
@@ -111,13 +134,12 @@ class Loading:
 
     def surely_running(self, modules: set[Module]) -> set[Module]:
         """Return some modules, with all those that surely run one of them."""
-        starts = [module for module in modules if module in self._unconditional]
-        return modules.union(*nx.bfs_layers(self._unconditional.reverse(copy=False), starts))
+        return self._unconditional.above(modules)
 
     def programs_of(self, module: Module) -> list[SimulatedProgram]:
         """Return the programs that were run, and that may load a module."""
         if module not in self._importers:
-            self._importers[module] = _with_ancestors(self._followed, module)
+            self._importers[module] = self._followed.above([module])
         return [program for program in self._machine.ledger.programs if program.starter in self._importers[module]]
 
     def guards(self, event: Event, program: SimulatedProgram) -> set[Guard]:
@@ -130,12 +152,10 @@ class Loading:
     def _conditions_from(self, starter: Module) -> dict[Module, set[Guard]]:
         """Return, for each module, the conditions that all the ways to it have in common."""
         common: dict[Module, set[Guard]] = {starter: set()}
-        pending = deque([starter] if starter in self.graph else [])
+        pending = deque([starter])
         while pending:
-            for importer, imported, edge in self.graph.out_edges(pending.popleft(), data=True):
-                if edge["relation"] != IMPORTS:
-                    continue
-                way = common[importer].union(edge["guards"])
+            for importer, imported, _, guards, _ in self.followed_from[pending.popleft()]:
+                way = common[importer].union(guards)
                 # A new way can only leave fewer conditions in common, so this comes to an end.
                 if imported not in common or not common[imported] <= way:
                     common[imported] = common.get(imported, way) & way
@@ -144,9 +164,11 @@ class Loading:
 
     # The imports that are only written
 
-    @cached_property
-    def whole(self) -> nx.MultiDiGraph[Module]:
-        """The graph, with the imports of the files that were not run, of functions, and of mentions in text."""
+    def _add_written_imports(self) -> None:
+        """Add, once, the imports of the files that were not run, of functions, and of mentions in text."""
+        if self._has_written_imports:
+            return
+        self._has_written_imports = True
         written = WrittenImports(self._library, self._machine.finder)
         for path, sketch in self._library.sketch_all().items():
             if not is_test(self._library, path):
@@ -155,7 +177,6 @@ class Loading:
         for mention in self.mentions:
             mentioner = self._machine.module_at(ModuleSpec(mention.folder or mention.file, None))
             self._add_possible(mentioner, self._mentioned_modules(written, mention), is_lazy=True)
-        return self.graph
 
     @cached_property
     def mentions(self) -> list[Mention]:
@@ -180,10 +201,10 @@ class Loading:
         self._add_possible(self.module_of(path), imported, is_lazy=is_lazy)
 
     def _add_possible(self, importer: Module, imported: Iterable[ModuleSpec], *, is_lazy: bool) -> None:
-        self.graph.add_node(importer)
-        for module in {self._machine.module_at(spec) for spec in imported if spec.path}:
-            if module is not importer and not self._followed.has_edge(importer, module):
-                self.graph.add_edge(importer, module, relation=MAY_IMPORT, is_lazy=is_lazy)
+        for spec in dict.fromkeys(imported):
+            module = self._machine.module_at(spec) if spec.path else importer
+            if module is not importer and not self._followed.has(importer, module):
+                self._add(Edge(importer, module, is_lazy=is_lazy))
 
     def module_of(self, path: str) -> Module:
         """Return the module of a file of the tree, whether or not it has run."""
@@ -199,15 +220,25 @@ class Loading:
             return False
         return not self.importers(module)
 
+    def edges_to(self, module: Module) -> list[Edge]:
+        """Return each import of a module, whether it was followed or is only written."""
+        self._add_written_imports()
+        return self._edges_to[module]
+
     def importers(self, module: Module) -> list[Module]:
         """Return the files and the mentions that import a module directly."""
-        if module not in self.whole:
-            return []
-        return [importer for importer in self.whole.predecessors(module) if importer not in self._starters]
+        importers = dict.fromkeys(edge.importer for edge in self.edges_to(module))
+        return [importer for importer in importers if importer not in self._starters]
 
     def all_importers(self, module: Module) -> set[Module]:
         """Return a module, and all that may import it, however remotely."""
-        return _with_ancestors(self.whole, module)
+        self._add_written_imports()
+        return self._all.above([module])
+
+    def all_imported(self, modules: Iterable[Module]) -> set[Module]:
+        """Return some modules, and all that they may import, however remotely."""
+        self._add_written_imports()
+        return self._all.below(modules)
 
     @cached_property
     def _starters(self) -> set[Module]:
@@ -218,23 +249,20 @@ class Loading:
         if module not in self._loaders:
             importers = self.all_importers(module)
             loaders = {importer.path for importer in importers if importer.path and self.is_script(importer)}
-            for importer, _, edge in self.whole.in_edges(importers, data=True):
-                if edge.get("is_lazy") and not importer.is_dependency:
-                    loaders.add(importer.path or importer.name)
+            for imported in importers:
+                for edge in self._edges_to[imported]:
+                    if edge.is_lazy and not edge.importer.is_dependency:
+                        loaders.add(edge.importer.path or edge.importer.name)
             self._loaders[module] = sorted(loaders)
         return self._loaders[module]
 
     def scripts_importing(self, modules: Iterable[Module]) -> set[Module]:
         """Return the scripts whose imports outside functions may load two or more of some modules."""
-        eager = nx.subgraph_view(self.whole, filter_edge=lambda *edge: not self.whole.edges[edge].get("is_lazy"))
+        self._add_written_imports()
         load_one: set[Module] = set()
         load_two: set[Module] = set()
         for module in modules:
-            importers = _with_ancestors(eager, module)
+            importers = self._eager.above([module])
             load_two |= load_one & importers
             load_one |= importers
         return set(filter(self.is_script, load_two))
-
-
-def _with_ancestors(graph: nx.DiGraph[Module], module: Module) -> set[Module]:
-    return {module, *nx.ancestors(graph, module)} if module in graph else {module}

@@ -2,8 +2,6 @@
 
 from functools import cache, cached_property
 
-import networkx as nx
-
 from indexer.interpreter.values import External, Module
 from indexer.source import facts
 from indexer.workspace.roles import is_test, package_of
@@ -57,10 +55,8 @@ class Scripts:
         return any(prefix is not None and wanted.name.startswith(prefix) for prefix in prefixes)
 
     def _find_reach(self, script: str) -> set[Module]:
-        graph = self._loading.whole
         packages_above = map(self._machine.module_at, self._machine.finder.lineage(script))
-        starts = {self._loading.module_of(script), *packages_above}
-        return starts.union(*(nx.descendants(graph, start) for start in starts if start in graph))
+        return self._loading.all_imported([self._loading.module_of(script), *packages_above])
 
     def _find_unseen_prefix(self, module: Module) -> str | None:
         """Return how the names start that a module may import out of our sight. None if it imports none so."""

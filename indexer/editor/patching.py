@@ -132,7 +132,7 @@ def _without_words(sketch: Sketch, constants: Collection[str]) -> Sketch:
             bindings.append(binding._replace(words=""))
         elif binding.owner or binding.name not in constants:
             bindings.append(binding)
-    return sketch._replace(bindings=bindings, mentioned="", looked_up="", outline="", functions=())
+    return sketch._replace(bindings=bindings, mentioned="", looked_up="", outline="", functions=(), plain=b"")
 
 
 def _may_load_or_register(zoo: Zoo, old: _FileVersion, new: _FileVersion, number: int) -> bool:

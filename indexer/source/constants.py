@@ -1,22 +1,27 @@
-"""Tells whether two outlines of a file differ only in plain constants, such as `MAX_LENGTH = 512`.
+"""Tells whether two sketches of a file differ only in constants, such as `MAX_LENGTH = 512`.
 
 To run such a statement does nothing but bind its name, so it bears on a result only where that name is read.
 """
 
-import ast
 import re
-import warnings
-from functools import lru_cache
+from collections.abc import Iterator
 
-from indexer.source.outlines import MARKER
+from indexer.source import facts, wire
+from indexer.source.placeholders import CUT, PLAIN, read_placeholder
+from indexer.source.printer import show
+from indexer.source.sketch import Sketch
 
-_CUT_BODY = re.compile(rf"return'{MARKER}.*")
+_CUT_BODY = re.compile(rf"return'{CUT}.*")
+_ENDS_IN_PLACEHOLDER = re.compile(rf"(\s*(?:def _\(\):)?)({PLAIN}\w+)")
+
+_Constants = dict[str, list[tuple[int, str]]]
+"""Each assignment to a name, with how many other parts of the file precede it: to move it changes who can see it."""
 
 
-def changed_constants(before: str, after: str) -> dict[str, list[str]] | None:
-    """Return the constants that were added, changed or removed, each with its statements in the two outlines.
+def changed_constants(before: Sketch, after: Sketch) -> dict[str, list[str]] | None:
+    """Return the constants that were added, changed or removed, each with its statements in the two sketches.
 
-    None says that something else differs too.
+    None says that the outlines or the plain statements differ in something else too.
     """
     old_constants, old_rest = _split(before)
     new_constants, new_rest = _split(after)
@@ -26,61 +31,62 @@ def changed_constants(before: str, after: str) -> dict[str, list[str]] | None:
     for name in old_constants.keys() | new_constants.keys():
         old, new = old_constants.get(name, []), new_constants.get(name, [])
         if old != new:
-            changed[name] = [line for _, line in old + new]
+            changed[name] = [text for _, text in old + new]
     return changed
 
 
-def readers_in(outline: str) -> str:
-    """Return what of an outline may read a variable: all but its plain constants and the words of its cut bodies."""
-    _, rest = _split(outline)
-    return _CUT_BODY.sub("", "\n".join(rest))
+def readers_in(sketch: Sketch) -> str:
+    """Return what of a file's outline may read a variable: all but its constants and the words of its cut bodies."""
+    texts = []
+    for opening, statement in _parts(sketch):
+        if statement is None:
+            texts.append(_CUT_BODY.sub("", opening))
+        elif isinstance(statement, facts.FunctionDef):
+            texts.append(repr(statement._replace(words="")))
+        elif opening or not _constant_assigned(statement):
+            texts.append(repr(statement))
+    return "\n".join(texts)
 
 
-@lru_cache(maxsize=2)
-def _split(outline: str) -> tuple[dict[str, list[tuple[int, str]]], list[str]]:
-    """Return the lines of an outline that assign no plain constant; and first, those that do, by name.
-
-    A constant comes with how many other lines precede it, since to move it changes who can see it.
-    """
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # of odd escapes in the user's strings
-            statements = ast.parse(outline).body
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        statements = []
-    lines = outline.rstrip().split("\n")
-    names: dict[int, str] = {}
-    for index, statement in enumerate(statements):
-        name = _constant_assigned(statement)
-        if name and _stands_alone(statements, index):
-            names[statement.lineno] = name
-
-    constants: dict[str, list[tuple[int, str]]] = {}
-    rest: list[str] = []
-    for number, line in enumerate(lines, start=1):
-        if number in names:
-            constants.setdefault(names[number], []).append((len(rest), line))
+def _split(sketch: Sketch) -> tuple[_Constants, list[object]]:
+    """Return the constants of a module, and all its other parts."""
+    constants: _Constants = {}
+    rest: list[object] = []
+    for opening, statement in _parts(sketch):
+        if not opening and (assigned := _constant_assigned(statement)):
+            name, value = assigned
+            constants.setdefault(name, []).append((len(rest), f"{name} = {show(value)}"))
         else:
-            rest.append(line)
+            rest.append((opening, _without_sites(statement)))
     return constants, rest
 
 
-def _constant_assigned(statement: ast.stmt) -> str | None:
+def _parts(sketch: Sketch) -> Iterator[tuple[str, facts.Statement | None]]:
+    """Yield each line of an outline. For a placeholder, yield each plain statement, with what stands before it."""
+    runs = wire.load_runs(sketch)
+    for line in sketch.outline.rstrip().split("\n"):
+        match = _ENDS_IN_PLACEHOLDER.fullmatch(line) if runs else None
+        if match and (numbers := read_placeholder(match[2])):
+            for statement in runs[numbers[0]]:
+                yield match[1], statement
+        else:
+            yield line, None
+
+
+def _constant_assigned(statement: facts.Statement | None) -> tuple[str, facts.Expression] | None:
     match statement:
-        case ast.Assign([ast.Name(name)], ast.Constant(value) | ast.UnaryOp(ast.USub(), ast.Constant(int(value)))):
-            is_plain = value is None or isinstance(value, str | int | float)
+        case facts.Assign([facts.Name(name)], facts.Constant() | facts.Unary("-", facts.Constant(int())) as value):
+            is_bare = statement.annotation is None and statement.doc is None
             # Python itself reads such names as `__doc__` and `__path__`.
-            return name if is_plain and not name.startswith("__") else None
+            return (name, value) if is_bare and not name.startswith("__") else None
     return None
 
 
-def _stands_alone(statements: list[ast.stmt], index: int) -> bool:
-    """Tell whether a statement has one line to itself, and no string after it that would be its docstring."""
-    statement = statements[index]
-    if statement.col_offset or statement.end_lineno != statement.lineno:
-        return False
-    for following in statements[index + 1 : index + 2]:
-        is_string = isinstance(following, ast.Expr) and isinstance(following.value, ast.Constant)
-        if is_string or following.lineno == statement.lineno:
-            return False
-    return True
+def _without_sites(node: object) -> object:
+    """Return facts in a form that is the same however their sites are numbered, and tells `1` from `True`."""
+    if isinstance(node, list):
+        return list(map(_without_sites, node))
+    if isinstance(node, tuple):
+        fields = zip(getattr(node, "_fields", ()), node, strict=True)
+        return type(node), [_without_sites(value) for name, value in fields if name != "site"]
+    return repr(node)

@@ -10,7 +10,9 @@ from typing import Literal, NamedTuple, get_args
 
 OUTLINE = 0
 WHOLE = 2**20 - 1
-"""The views of a file: with its function bodies cut, and entire. Any number between is that one function alone."""
+"""The views of a file: with its function bodies cut, and entire. A small number is that one function alone."""
+PLAIN = WHOLE - 1
+"""The view in which the sites of a file's plain statements are numbered. Their facts come with the outline's."""
 
 
 def make_site(view: int, position: int) -> int:

@@ -13,6 +13,7 @@ from libcst.metadata import CodeRange, MetadataWrapper, PositionProvider
 from indexer.source import facts, outlines, syntax
 from indexer.source.compiling import compile_fault, refusal_of
 from indexer.source.expressions import TooDeepError
+from indexer.source.placeholders import filled
 from indexer.source.respelling import RespeltSource, Span
 from indexer.source.sketch import Sketch
 from indexer.source.visitor import FactCollector
@@ -30,6 +31,8 @@ class _Excerpt(NamedTuple):
     text: str
     line_numbers: Sequence[int] = ()
     """Where each of its lines is in the file. Empty if they have not moved."""
+    runs: Sequence[facts.Block] = ()
+    """The plain statements that were taken out of it."""
 
     def line_in_file(self, line: int) -> int:
         return self.line_numbers[line - 1] if line <= len(self.line_numbers) else line
@@ -49,7 +52,7 @@ def answer(data: bytes, view: int = facts.OUTLINE, *, positions: bool = False) -
 
 
 def answer_excerpt(data: bytes, view: int, *, positions: bool = False) -> facts.Answer:
-    """Return the same as `answer`, given only the text of the view."""
+    """Return the same as `answer`, given only the text of the view. An outline keeps its placeholders."""
     found = _collect(_Excerpt(data.decode(errors="surrogatepass")), view, positions)
     return found or facts.NEEDS_THE_FILE
 
@@ -65,20 +68,21 @@ def _parse(text: str, view: int, positions: bool) -> facts.Answer:
         return _collect(_Excerpt(text), view, positions) or refusal
     except (RecursionError, MemoryError):
         return _TOO_LONG
+    if view == facts.PLAIN:
+        return outlines.outline(text, tree).reader.positions(text.split("\n"))
     excerpt = _cut_view(text, tree, view, positions)
     is_of_file = view in (facts.OUTLINE, facts.WHOLE)
-    if is_of_file and not positions and (fault := compile_fault(tree, syntax.outer_functions(tree))):
+    if is_of_file and not positions and (fault := compile_fault(tree)):
         return fault
     return _collect(excerpt, view, positions) or _collect_respelt(text, view, positions)
 
 
-def _cut_view(text: str, tree: ast.Module, view: int, positions: bool) -> _Excerpt:
+def _cut_view(text: str, tree: ast.Module, view: int, positions: bool, *, is_all_text: bool = False) -> _Excerpt:
     if view == facts.WHOLE:
         return _Excerpt(text)
-    if view == facts.OUTLINE and positions:
-        return _Excerpt(*outlines.outline_for_positions(text, tree))
     if view == facts.OUTLINE:
-        return _Excerpt(outlines.outline(text, tree))
+        outline = outlines.outline(text, tree, keeps_columns=positions, is_all_text=is_all_text)
+        return _Excerpt(outline.text, outline.line_numbers, outline.runs)
     lines = text.split("\n")
     sketch = Sketch(functions=[outlines.extent(function) for function in syntax.outer_functions(tree)])
     return _Excerpt(sketch.function_text(lines, view), range(sketch.function_offset(view) + 1, len(lines) + 1))
@@ -93,7 +97,7 @@ def _collect(
         module = cst.parse_module(excerpt.text)
         file_facts = collector.collect(module)
         if not positions:
-            return file_facts
+            return filled(file_facts, excerpt.runs)
         spans = _spans(module, collector.reader.sites, excerpt)
     except TooDeepError as error:
         return facts.Unreadable(str(error))
@@ -124,5 +128,5 @@ def _collect_respelt(text: str, view: int, positions: bool) -> facts.Answer:
         return _TOO_LONG
     except (SyntaxError, ValueError):  # a few f-strings cannot be printed before Python 3.12
         return _REJECTED
-    excerpt = _cut_view(respelt.text, respelt.tree, view, positions)
+    excerpt = _cut_view(respelt.text, respelt.tree, view, positions, is_all_text=True)
     return _collect(excerpt, view, positions, respelt) or _REJECTED

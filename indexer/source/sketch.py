@@ -60,6 +60,8 @@ class Sketch(NamedTuple):
     """The file with its function bodies cut, ready for LibCST. Empty where the file itself must be parsed."""
     functions: Sequence[Sequence[int]] = ()
     """The first line, last line and column of each function that is not inside another."""
+    plain: bytes = b""
+    """The facts that the outline's placeholders stand for. Few files need them, so `wire.load_runs` is left to do."""
 
     def function_text(self, lines: Sequence[str], number: int) -> str:
         """Return one function of the file as a source of its own. `lines` are the file's."""

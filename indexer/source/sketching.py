@@ -5,7 +5,7 @@ import re
 import warnings
 from importlib.util import decode_source
 
-from indexer.source import abilities, facts, outlines, syntax
+from indexer.source import abilities, facts, outlines, syntax, wire
 from indexer.source.compiling import compile_fault
 from indexer.source.scanning import scan
 from indexer.source.sketch import BoundName, Sketch
@@ -37,9 +37,10 @@ def _from_tree(text: str, tree: ast.Module) -> Sketch:
     scan.cache_clear()
     functions = syntax.outer_functions(tree)
     sketch = draft.finish(text)
-    if compile_fault(tree, functions):
+    if compile_fault(tree, outline.plain):
         return sketch  # without an outline, so that the file itself is parsed and its fault reported
-    return sketch._replace(outline=outline, functions=[outlines.extent(function) for function in functions])
+    extents = [outlines.extent(function) for function in functions]
+    return sketch._replace(outline=outline.text, functions=extents, plain=wire.dump_runs(outline.runs))
 
 
 def _global_names(text: str, draft: Draft) -> set[str] | None:

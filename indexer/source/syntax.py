@@ -60,10 +60,14 @@ def first_line(statement: ast.stmt) -> int:
 
 def after_docstring(function: Function) -> list[ast.stmt]:
     """Return the statements of a function without its docstring."""
-    head = function.body[0]
-    if isinstance(head, ast.Expr) and isinstance(head.value, ast.Constant) and isinstance(head.value.value, str):
-        return function.body[1:]
-    return function.body
+    return function.body if bare_string(function.body[0]) is None else function.body[1:]
+
+
+def bare_string(statement: ast.stmt) -> str | None:
+    """Return the text of a string that stands alone, as a docstring does. None for any other statement."""
+    if isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant):
+        return statement.value.value if isinstance(statement.value.value, str) else None
+    return None
 
 
 def imports_of(statement: ast.Import | ast.ImportFrom) -> list[facts.Import]:

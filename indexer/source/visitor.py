@@ -1,15 +1,15 @@
 """The LibCST visitor: collects a module's statements, in order, as facts."""
 
-import inspect
 from collections.abc import Sequence
 from typing import Any
 
 import libcst as cst
 
 from indexer.source import facts
+from indexer.source.docs import clean_doc
 from indexer.source.expressions import MAX_NESTING, ExpressionReader, TooDeepError, identifier, operator_of
 from indexer.source.match_patterns import pattern_as_test
-from indexer.source.outlines import MARKER
+from indexer.source.placeholders import CUT, read_placeholder
 
 _SUITES = {cst.Module, cst.IndentedBlock, cst.SimpleStatementSuite, cst.SimpleStatementLine}
 _CLAUSES = {cst.Else, cst.Finally}
@@ -107,7 +107,11 @@ class FactCollector(cst.CSTVisitor):
         self._block.append(facts.Augment(target, operator_of(node.operator), self.reader.read(node.value)))
 
     def visit_Expr(self, node: cst.Expr) -> None:
-        self._block.append(facts.Evaluate(self.reader.read(node.value)))
+        value = self.reader.read(node.value)
+        if isinstance(value, facts.Name) and (numbers := read_placeholder(value.id)):
+            _, functions = numbers
+            self._functions_seen += functions
+        self._block.append(facts.Evaluate(value))
 
     def visit_Return(self, node: cst.Return) -> None:
         self._block.append(facts.Exit("return", self.reader.optional(node.value)))
@@ -227,8 +231,8 @@ class FactCollector(cst.CSTVisitor):
 def _words_of_cut_body(block: facts.Block) -> str | None:
     """Return the words that an outline has in the place of a body, or None if this body is the real one."""
     match block:
-        case [facts.Exit("return", facts.Constant(str(text)))] if text.startswith(MARKER):
-            return text.removeprefix(MARKER)
+        case [facts.Exit("return", facts.Constant(str(text)))] if text.startswith(CUT):
+            return text.removeprefix(CUT)
     return None
 
 
@@ -236,7 +240,7 @@ def _as_doc(statement: facts.Statement) -> str | None:
     """Return the text of a string that stands alone, without its indentation. None for any other statement."""
     match statement:
         case facts.Evaluate(facts.Constant(str(text))):
-            return inspect.cleandoc("\n".join(map(str.rstrip, text.split("\n")))).strip()
+            return clean_doc(text)
     return None
 
 

@@ -1,7 +1,7 @@
 """Facts as JSON, in which form they leave a worker and lie in the cache.
 
-A sketch has a fixed shape, and is a list. Any other record is an object whose one key names its type:
-`x.y` is `{"Attribute": [{"Name": ["x"]}, "y"]}`.
+A sketch has a fixed shape, and is a list, with its plain statements on a second line. Any other record is an object
+whose one key names its type: `x.y` is `{"Attribute": [{"Name": ["x"]}, "y"]}`.
 """
 
 import json
@@ -23,18 +23,30 @@ _new_record = tuple.__new__
 
 
 def dumps(answer: facts.Answer | Sketch) -> bytes:
-    data = answer if isinstance(answer, Sketch) else _to_json(answer)
-    return _encode(data).encode()
+    if isinstance(answer, Sketch):
+        return b"\n".join([_encode(answer[:-1]).encode(), answer.plain])
+    return _encode(_to_json(answer)).encode()
 
 
 def loads(data: bytes) -> facts.Answer | Sketch:
-    found = _decode(data.decode())
+    first_line, _, plain = data.partition(b"\n")
+    found = _decode(first_line.decode())
     if type(found) is not list:
         answer: facts.Answer = found
         return answer
     for index, record in _ROWS_OF_SKETCH.items():
         found[index] = [_new_record(record, row) for row in found[index]]
-    return Sketch(*found)
+    return _new_record(Sketch, [*found, plain])
+
+
+def dump_runs(runs: list[facts.Block]) -> bytes:
+    """Return what a sketch holds of its file's plain statements."""
+    return _encode(_to_json(runs)).encode()
+
+
+def load_runs(sketch: Sketch) -> list[facts.Block]:
+    runs: list[facts.Block] = _decode(sketch.plain.decode())
+    return runs
 
 
 def _to_json(value: Any) -> Any:

@@ -130,7 +130,7 @@ class _EditJudge:
         now = self._library.sketch(path)
         if before._replace(functions=now.functions) == now:  # where the functions lie may change
             return True
-        changed = constants.changed_constants(before.outline, now.outline) if now.outline else None
+        changed = constants.changed_constants(before, now) if now.outline else None
         if changed is None or _without(changed, before) != _without(changed, now):
             return False
         return all(self._was_unread(path, name, statements) for name, statements in changed.items())
@@ -167,14 +167,14 @@ class _EditJudge:
 
     def _text_taken(self, path: str) -> str:
         """Return as much of a file as the run may have understood."""
-        outline = self._library.sketch(path).outline if path in self._library.names else None
-        if path in self._footprint.read or outline == "":
+        sketch = self._library.sketch(path) if path in self._library.names else None
+        if path in self._footprint.read or (sketch and not sketch.outline):
             return self._contents.unnoted(path).decode(errors="replace")
-        if outline is None:
+        if sketch is None:
             return ""
         numbers = self._footprint.bodies.get(path, {})
         functions = [self._library.parser.function_text(path, int(number)) for number in numbers]
-        return "\n".join([constants.readers_in(outline), *functions])
+        return "\n".join([constants.readers_in(sketch), *functions])
 
 
 def _digest_of_head(library: Library, path: str, count: int) -> str:
@@ -188,4 +188,5 @@ def _without(names: dict[str, list[str]], sketch: Sketch) -> Sketch:
         mentioned=" ".join(word for word in sketch.mentioned.split() if word not in names),
         outline="",
         functions=(),
+        plain=b"",
     )

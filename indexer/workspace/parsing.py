@@ -7,6 +7,7 @@ from typing import cast
 
 from indexer.plumbing.progress import Progress
 from indexer.source import facts, wire
+from indexer.source.placeholders import filled
 from indexer.source.pool import Pool
 from indexer.source.sketch import SKETCH, Sketch
 from indexer.source.worker import JOB, SECONDS_PER_FILE
@@ -42,8 +43,8 @@ class Parser:
         self._answers: Answers = {}
         self._cache_keys: dict[Question, bytes] = {}
         """For each question that has been started on."""
-        self._line_offsets: dict[Question, int] = {}
-        """For the positions in a function that is parsed by itself: how much further down it lies in its file."""
+        self._sketches_behind: dict[Question, Sketch] = {}
+        """For each question that is put to an excerpt, the sketch that it was cut by."""
         self._taken: set[Question] = set()
         """The questions whose answers have been handed out. They measure progress even when all come from the cache."""
 
@@ -122,13 +123,13 @@ class Parser:
         """
         path, view, wants_positions = question
         sketch = self._answers.get((path, SKETCH, False))
-        if view in (facts.WHOLE, SKETCH) or not isinstance(sketch, Sketch) or not sketch.outline:
+        if view in (facts.WHOLE, facts.PLAIN, SKETCH) or not isinstance(sketch, Sketch) or not sketch.outline:
             return b""
-        if view == facts.OUTLINE:
-            return b"" if wants_positions else sketch.outline.encode(errors="surrogatepass")
-        if wants_positions:
-            self._line_offsets[question] = sketch.function_offset(view)
-        return self.function_text(path, view).encode(errors="surrogatepass")
+        if view == facts.OUTLINE and wants_positions:
+            return b""
+        self._sketches_behind[question] = sketch
+        text = sketch.outline if view == facts.OUTLINE else self.function_text(path, view)
+        return text.encode(errors="surrogatepass")
 
     def _start(self, question: Question, excerpt: bytes = b"") -> None:
         path, view, wants_positions = question
@@ -164,10 +165,14 @@ class Parser:
             self._accept(question, wire.loads(data))
 
     def _accept(self, question: Question, answer: facts.Answer | Sketch) -> None:
-        offset = self._line_offsets.pop(question, 0)
+        _, view, _ = question
+        sketch = self._sketches_behind.pop(question, None)
         if answer == facts.NEEDS_THE_FILE:
             self._start(question)
-        elif isinstance(answer, facts.Positions) and offset:
+        elif sketch and isinstance(answer, facts.FileFacts) and view == facts.OUTLINE:
+            self._answers[question] = filled(answer, wire.load_runs(sketch))
+        elif sketch and isinstance(answer, facts.Positions):
+            offset = sketch.function_offset(view)
             spans = [(first + offset, column, last + offset) for first, column, last in answer.spans]
             self._answers[question] = facts.Positions(spans)
         else:

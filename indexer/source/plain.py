@@ -1,0 +1,165 @@
+"""Reads the statements that call nothing from the standard library's tree, which a sketch has made anyway.
+
+    from .blocks import Stem                       # an import
+    DEPTHS = {"small": (2, 2), "large": (3, 4)}    # data
+    def forward(self, x: Tensor, scale=1.0): ...   # a signature, with its docstring
+
+These are two thirds of an outline, and LibCST takes five times as long over them. Every call, decorator and class
+statement is still read by the LibCST visitor, and so is anything here that is in the least unusual. The facts are the
+same either way.
+"""
+
+import ast
+from typing import Any, Literal
+
+from indexer.source import facts
+from indexer.source.docs import clean_doc
+from indexer.source.syntax import Function
+
+_MAX_NESTING = 20
+_MAX_BITS = 128
+_DISPLAYS: dict[type, Literal["list", "tuple", "set"]] = {ast.List: "list", ast.Tuple: "tuple", ast.Set: "set"}
+
+
+class _NotPlainError(Exception):
+    """Leaves a statement to LibCST."""
+
+
+class PlainReader:
+    """Reads the plain statements of one file, and numbers their sites. Each method returns None for any other."""
+
+    def __init__(self) -> None:
+        self.sites: list[tuple[Any, Any]] = []
+        """The node at which each site starts, and the one with which it ends."""
+
+    def imports(self, node: ast.Import | ast.ImportFrom) -> list[facts.Import]:
+        """Return a fact for each name that an import statement binds."""
+        if isinstance(node, ast.Import):
+            return [facts.Import(alias.name, 0, None, alias.asname, self._site(alias)) for alias in node.names]
+        found = []
+        for alias in node.names:
+            site = self._site(node if alias.name == "*" else alias)
+            found.append(facts.Import(node.module or "", node.level, alias.name, alias.asname, site))
+        return found
+
+    def assignment(self, node: ast.Assign | ast.AnnAssign, doc: str | None) -> facts.Assign | None:
+        """Return an assignment of data to one name. `doc` is the string that follows it."""
+        target, *others = node.targets if isinstance(node, ast.Assign) else [node.target]
+        if others or not isinstance(target, ast.Name):
+            return None
+        sites_before = len(self.sites)
+        try:
+            value = self._expression(node.value) if node.value else None
+            annotation = self._annotation(node.annotation) if isinstance(node, ast.AnnAssign) else None
+        except _NotPlainError:
+            del self.sites[sites_before:]
+            return None
+        cleaned = None if doc is None else clean_doc(doc)
+        return facts.Assign([facts.Name(target.id)], value, annotation, cleaned, self._site(node))
+
+    def signature(self, node: Function, number: int) -> facts.FunctionDef | None:
+        """Return a function without its decorators, its words and its body."""
+        sites_before = len(self.sites)
+        try:
+            parameters = self._parameters(node.args)
+            returns = self._annotation(node.returns)
+        except _NotPlainError:
+            del self.sites[sites_before:]
+            return None
+        written_doc = ast.get_docstring(node, clean=False)
+        doc = None if written_doc is None else clean_doc(written_doc)
+        is_async = isinstance(node, ast.AsyncFunctionDef)
+        return facts.FunctionDef(node.name, parameters, returns, [], doc, is_async, "", None, number)
+
+    def positions(self, lines: list[str]) -> facts.Positions:
+        """Return where the sites are. `lines` are the file's."""
+        spans = []
+        for first, last in self.sites:
+            before = lines[first.lineno - 1].encode(errors="surrogatepass")[: first.col_offset]  # `ast` counts bytes
+            spans.append([first.lineno, len(before.decode(errors="ignore")) + 1, last.end_lineno])
+        return facts.Positions(spans)
+
+    def _site(self, first: ast.AST, last: ast.AST | None = None) -> int:
+        self.sites.append((first, last or first))
+        return facts.make_site(facts.PLAIN, len(self.sites) - 1)
+
+    def _parameters(self, node: ast.arguments) -> list[facts.Parameter]:
+        without_default = len(node.posonlyargs) + len(node.args) - len(node.defaults)
+        found = []
+        for position, argument in enumerate([*node.posonlyargs, *node.args]):
+            default = node.defaults[position - without_default] if position >= without_default else None
+            kind = "positional" if position < len(node.posonlyargs) else "either"
+            found.append(self._parameter(argument, kind, default))
+        if node.vararg:
+            found.append(self._parameter(node.vararg, "*", None))
+        for argument, default in zip(node.kwonlyargs, node.kw_defaults, strict=True):
+            found.append(self._parameter(argument, "keyword", default))
+        if node.kwarg:
+            found.append(self._parameter(node.kwarg, "**", None))
+        if len({"__debug__", *(parameter.name for parameter in found)}) <= len(found):
+            raise _NotPlainError  # Python's compiler refuses such names, and is not shown plain functions
+        return found
+
+    def _parameter(self, node: ast.arg, kind: Any, default: ast.expr | None) -> facts.Parameter:
+        annotation = self._annotation(node.annotation)
+        return facts.Parameter(node.arg, kind, annotation, self._expression(default) if default else None)
+
+    def _annotation(self, node: ast.expr | None) -> facts.Expression | None:
+        if node is None:
+            return None
+        if type(node) is ast.Constant and type(node.value) is str:
+            raise _NotPlainError  # it holds code
+        return self._expression(node)
+
+    def _expression(self, node: ast.expr, depth: int = 0) -> facts.Expression:
+        # The commonest come first.
+        if type(node) is ast.Name:
+            return facts.Name(node.id)
+        if type(node) is ast.Constant:
+            return self._constant(node)
+        if depth > _MAX_NESTING:
+            raise _NotPlainError
+        depth += 1
+        match node:
+            case ast.Subscript(slice=ast.Tuple(elts=[_])):
+                raise _NotPlainError  # only LibCST tells `Optional[X,]` from `table[(x,)]`
+            case ast.Subscript():
+                return facts.Subscript(self._expression(node.value, depth), self._expression(node.slice, depth))
+            case ast.Attribute():
+                return facts.Attribute(self._expression(node.value, depth), node.attr)
+            case ast.Tuple() | ast.List() | ast.Set():
+                return facts.Display(_DISPLAYS[type(node)], [self._expression(item, depth) for item in node.elts])
+            case ast.Dict():
+                return self._dict(node, depth)
+            case ast.UnaryOp(op=ast.USub()):
+                return facts.Unary("-", self._expression(node.operand, depth))
+            case ast.BinOp(op=ast.BitOr()):
+                return self._union(node, depth)
+        raise _NotPlainError
+
+    def _constant(self, node: ast.Constant) -> facts.Expression:
+        value = node.value
+        if isinstance(value, str):
+            return facts.Constant(value, self._site(node))
+        if value is None or isinstance(value, float) or (isinstance(value, int) and value.bit_length() < _MAX_BITS):
+            return facts.Constant(value)
+        if value is ...:
+            return facts.Name("...")
+        raise _NotPlainError
+
+    def _dict(self, node: ast.Dict, depth: int) -> facts.DictDisplay:
+        items = []
+        for key, value in zip(node.keys, node.values, strict=True):
+            if key is None:  # `**other`
+                raise _NotPlainError
+            site = self._site(key, value)
+            items.append(facts.DictItem(self._expression(key, depth), self._expression(value, depth), site))
+        return facts.DictDisplay(items)
+
+    def _union(self, node: ast.BinOp, depth: int) -> facts.Chain:
+        """Return `int | str | None` as one flat chain."""
+        left = self._expression(node.left, depth)
+        right = self._expression(node.right, depth)
+        if isinstance(left, facts.Chain):
+            return facts.Chain([*left.operators, "|"], [*left.operands, right])
+        return facts.Chain(["|"], [left, right])

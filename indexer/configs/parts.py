@@ -33,7 +33,7 @@ def _parts_of(value: ConfigValue) -> dict[str, tuple[Hashable, ConfigValue]]:
     """Return each key of a mapping, or position of a list, with what is there, by the key's spelling."""
     if type(value) is ConfigTable:
         return {str(key): (key, part) for key, part in value.items()}
-    if isinstance(value, list | tuple):
+    if isinstance(value, (list, tuple)):
         return {str(position): (position, part) for position, part in enumerate(value)}
     return {}
 
@@ -43,7 +43,7 @@ def _no_such_key(value: ConfigValue, name: str, key: str) -> ConfigError:
     advice = ""
     if isinstance(value, UnknownValue) or (type(value) is ConfigTable and value.is_open):
         problem = f"what {name} has under {key!r} cannot be worked out"
-    elif isinstance(value, list | tuple):
+    elif isinstance(value, (list, tuple)):
         advice = f"it is a list of {len(value)}, whose items are counted from 0"
     elif type(value) is not ConfigTable:
         advice = "it is a single value"

@@ -233,7 +233,7 @@ def to_json(value: ConfigValue) -> Json:
     """Return a value as JSON data. What JSON cannot hold becomes text: an unknown value its source, in `<>`."""
     if isinstance(value, dict):
         return {_json_key(key): to_json(child) for key, child in value.items()}
-    if isinstance(value, list | tuple | range):
+    if isinstance(value, (list, tuple, range)):
         return [to_json(child) for child in value]
     if isinstance(value, UnknownValue):
         return f"<{value.source}>"

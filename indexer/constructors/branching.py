@@ -57,7 +57,7 @@ class Branching:
     def before_change(self, container: object) -> None:
         """Save a table or a list that is about to be changed, so that the change can be undone."""
         for journal in self.journals:
-            if id(container) not in journal and isinstance(container, ConfigTable | list):
+            if id(container) not in journal and isinstance(container, (ConfigTable, list)):
                 journal[id(container)] = _SavedState(container, container.copy())
 
     def either(self, ways: Sequence[Callable[[], Ending]], certainty: Certainty = Certainty.LIKELY) -> Ending:
@@ -111,7 +111,7 @@ def _restore(container: _Container, state: _Container) -> None:
 def _is_same(one: object, other: object) -> bool:
     if one is other:
         return True
-    return type(one) is type(other) and isinstance(one, str | int | float) and one == other
+    return type(one) is type(other) and isinstance(one, (str, int, float)) and one == other
 
 
 def _join(container: _Container, other: _Container) -> None:

@@ -237,7 +237,7 @@ class Catalogue:
     def _find_path(self, dotted: str) -> Answer:
         """Return the answer for a class or function that is named by its import path."""
         target = self.code.find(dotted)
-        if isinstance(target, Class | Function):
+        if isinstance(target, (Class, Function)):
             return Answer("found", target, NO_REGISTRY, dotted)
         module, _, name = dotted.rpartition(".")
         if self.holdings.import_from("/", module).fails and not isinstance(self.code.find(module), Class):

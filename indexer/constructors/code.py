@@ -71,7 +71,7 @@ class Code:
 
     def reveal(self, value: T) -> T | CodeValue:
         """Return what an installed package's name stands for. This reads that package, so it is asked only at need."""
-        if not isinstance(value, External | Instance):
+        if not isinstance(value, (External, Instance)):
             return value
         with self._machine.aside():
             return from_interpreter(self._machine.reveal(value))
@@ -153,7 +153,7 @@ class Code:
         if key not in self._members:
             self._members[key] = self._find_member(cls, name, after)
         found = self._members[key]
-        if isinstance(found, Function | UnknownValue):
+        if isinstance(found, (Function, UnknownValue)):
             return found
         return from_interpreter(found)  # a new copy each time, since the constructor may change it
 
@@ -208,7 +208,7 @@ class Code:
         for base in self.lineage(cls):
             if _standard_name(base) in _DICT_CLASSES:
                 return True
-            if isinstance(base, Class | External) and self._is_config_class(dotted_name(base) or ""):
+            if isinstance(base, (Class, External)) and self._is_config_class(dotted_name(base) or ""):
                 return True
         return False
 
@@ -222,8 +222,8 @@ class Code:
             if True in answers:
                 return True
             return UNKNOWN if UNKNOWN in answers else False
-        is_data = value is None or type(value) in CONTAINERS or isinstance(value, str | int | float)
-        if not is_data or not isinstance(classes, Class | External):
+        is_data = value is None or type(value) in CONTAINERS or isinstance(value, (str, int, float))
+        if not is_data or not isinstance(classes, (Class, External)):
             return UNKNOWN
         name = standard_name(classes)
         if name in _PYTHON_TYPES:
@@ -309,7 +309,7 @@ def _cut_from_outline(functions: Iterable[Function]) -> list[FunctionKey]:
 
 
 def _standard_name(cls: CodeValue) -> str:
-    return standard_name(cls) if isinstance(cls, Class | External) else ""
+    return standard_name(cls) if isinstance(cls, (Class, External)) else ""
 
 
 def _has_fields_or_items(cls: Class) -> bool:

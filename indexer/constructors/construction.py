@@ -116,14 +116,14 @@ class Construction(ObjectWalking):
         return operations.get_item(owner, key)
 
     def compare(self, sign: str, left: object, right: object) -> object:
-        if sign in ("is", "is not", "==", "!=") and isinstance(left, _LookedUp | NewObject | Class | Function):
+        if sign in ("is", "is not", "==", "!=") and isinstance(left, (_LookedUp, NewObject, Class, Function)):
             asks_if_same = sign in ("is", "==")
             if isinstance(left, _LookedUp) and right is not None:
                 left = left.target
             right = self.code.reveal(right)
-            if right is None or (isinstance(left, Class | Function) and isinstance(right, Class | Function)):
+            if right is None or (isinstance(left, (Class, Function)) and isinstance(right, (Class, Function))):
                 return (left is right) == asks_if_same
-        if sign in ("is", "is not") and isinstance(left, str) and isinstance(right, Class | Function | External):
+        if sign in ("is", "is not") and isinstance(left, str) and isinstance(right, (Class, Function, External)):
             return sign == "is not"
         return operations.binary(sign, left, right)
 
@@ -245,7 +245,7 @@ class Construction(ObjectWalking):
             result = self._call_function(callee, args, keywords, has_config=has_config)
             if result is not NOT_FOLLOWED:
                 return result
-        elif has_config and isinstance(callee, Class | _LookedUp):
+        elif has_config and isinstance(callee, (Class, _LookedUp)):
             return self._build(callee, args, keywords)
         if has_config:
             self.escape([args, *keywords.values()])

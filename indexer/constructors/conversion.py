@@ -20,12 +20,12 @@ _MAX_DEPTH = 4
 
 def from_interpreter(value: values.Value, depth: int = 0) -> CodeValue:
     """Return one of the interpreter's values as a config's, or `UNKNOWN` if it is not known well enough."""
-    if value is None or isinstance(value, str | int | float | Definition):
+    if value is None or isinstance(value, (str, int, float, Definition)):
         return value
     value = resolve_pending(value)
     if isinstance(value, values.Either):
         return _only_definition(value)
-    if isinstance(value, Class | Function | Instance):
+    if isinstance(value, (Class, Function, Instance)):
         return value
     if depth >= _MAX_DEPTH:
         return UNKNOWN
@@ -56,6 +56,6 @@ def _only_definition(either: values.Either) -> CodeValue:
     for option in map(resolve_pending, either.options):
         if option is not None and not isinstance(option, values.Unknown):
             options.append(option)
-    if len(options) == 1 and isinstance(options[0], External | Class | Function | Instance):
+    if len(options) == 1 and isinstance(options[0], (External, Class, Function, Instance)):
         return options[0]
     return UNKNOWN

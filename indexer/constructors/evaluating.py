@@ -171,7 +171,7 @@ class Evaluating(Branching, ABC):
                 pieces.append(UNKNOWN)
             else:
                 pieces.append(self.value(part.value, frame))
-        if all(isinstance(piece, str | int) for piece in pieces):
+        if all(isinstance(piece, (str, int)) for piece in pieces):
             return "".join(map(str, pieces))
         return UNKNOWN
 

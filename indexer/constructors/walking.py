@@ -60,7 +60,7 @@ class Walking(Evaluating):
         elif type(node) is facts.Import:
             name = facts.Name(facts.bound_names(node)[0])
             self.assign(name, self.code.imported(frame.function, node), frame)
-        elif isinstance(node, facts.FunctionDef | facts.ClassDef):
+        elif isinstance(node, (facts.FunctionDef, facts.ClassDef)):
             self.escape_into(node, frame)
             self.assign(facts.Name(node.name), UNKNOWN, frame)
         return None
@@ -79,7 +79,7 @@ class Walking(Evaluating):
         self.assign(node.target, operations.augmented(node.operator, before, change), frame)
 
     def _delete(self, target: facts.Expression, frame: CallFrame) -> None:
-        if not isinstance(target, facts.Subscript | facts.Attribute):
+        if not isinstance(target, (facts.Subscript, facts.Attribute)):
             return
         container = self.value(target.value, frame)
         self.before_change(container)

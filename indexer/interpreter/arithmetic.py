@@ -38,9 +38,9 @@ def unary(context: Context, operator: str, value: Value) -> Value:
     if operator == "not":
         return as_bool(context, value, negated=True)
     value = content_of(value)
-    if operator == "-" and isinstance(value, int | float):
+    if operator == "-" and isinstance(value, (int, float)):
         return -value
-    if operator == "+" and isinstance(value, int | float):
+    if operator == "+" and isinstance(value, (int, float)):
         return +value
     if operator == "~" and isinstance(value, int):
         return ~int(value)
@@ -49,7 +49,7 @@ def unary(context: Context, operator: str, value: Value) -> Value:
 
 def binary(context: Context, operator: str, left: Value, right: Value) -> Value:
     """Return the result of an operator such as `+` or `|`. Comparisons are in `operators`."""
-    if isinstance(left, int | float) and isinstance(right, int | float):
+    if isinstance(left, (int, float)) and isinstance(right, (int, float)):
         return _on_numbers(context, operator, left, right)
     if operator == "|" and _is_union_of_types(left, right):
         return Generic(External("typing.Union"), [left, right])
@@ -60,7 +60,7 @@ def binary(context: Context, operator: str, left: Value, right: Value) -> Value:
     if operator == "*":
         if isinstance(left, int) and not isinstance(right, Instance):
             left, right = right, left
-        if isinstance(left, str | List | tuple) and isinstance(right, int):
+        if isinstance(left, (str, List, tuple)) and isinstance(right, int):
             return _repeated(context, left, right)
 
     name = METHOD_NAMES[operator]
@@ -94,16 +94,16 @@ def concatenated(context: Context, pieces: list[Value]) -> Value:
 
 def _is_union_of_types(left: Value, right: Value) -> bool:
     has_type = isinstance(left, TYPE_LIKE) or isinstance(right, TYPE_LIKE)
-    return has_type and not isinstance(left, Dict | Set)
+    return has_type and not isinstance(left, (Dict, Set))
 
 
 def _joined(context: Context, left: Value, right: Value) -> Value:
     """Return `left + right` for text, lists and tuples, even if one side is not known; otherwise MISSING."""
     if isinstance(left, str) and isinstance(right, str):
         return context.sized(left + right, len(left) + len(right))
-    if isinstance(left, Instance | Class) and not is_unclear(left):
+    if isinstance(left, (Instance, Class)) and not is_unclear(left):
         return MISSING
-    is_sequence = isinstance(left, List | tuple) or (isinstance(right, List | tuple) and is_unclear(left))
+    is_sequence = isinstance(left, (List, tuple)) or (isinstance(right, (List, tuple)) and is_unclear(left))
     if is_sequence and not isinstance(right, str):
         items = context.items(left) + context.items(right)
         is_tuple = isinstance(left, tuple) or isinstance(right, tuple)
@@ -135,4 +135,4 @@ def _on_numbers(context: Context, operator: str, left: float, right: float) -> V
         return context.fail(type(error).__name__, "the arithmetic fails")
     if isinstance(result, int) and result.bit_length() > _MAX_INTEGER_BITS:
         return Unknown(TOO_LARGE)
-    return result if isinstance(result, int | float) else Unknown()  # a power may be a complex number
+    return result if isinstance(result, (int, float)) else Unknown()  # a power may be a complex number

@@ -52,7 +52,7 @@ def _classes_behind(owner: Value) -> list[Value]:
     """Return the classes that an attribute may come from. For a class, these are its ancestors and its metaclass's."""
     if isinstance(owner, Super):
         owner = owner.receiver
-    own = ancestry(owner) if isinstance(owner, Class | External) else []
+    own = ancestry(owner) if isinstance(owner, (Class, External)) else []
     return [*own, *ancestry(type_of(owner)), OBJECT]
 
 
@@ -76,13 +76,13 @@ def _is_wrapped(owner: Value) -> bool:
     if isinstance(owner, Partial):
         owner = owner.function
     holders = (owner, *_classes_behind(owner))
-    return any(isinstance(holder, Class | Function) and holder.is_wrapped for holder in holders)
+    return any(isinstance(holder, (Class, Function)) and holder.is_wrapped for holder in holders)
 
 
 def _name_for_message(owner: Value) -> str:
     if isinstance(owner, Module):
         return owner.name
-    described = owner if isinstance(owner, Class | Function) else type_of(owner)
+    described = owner if isinstance(owner, (Class, Function)) else type_of(owner)
     return dotted_name(described) or "it"
 
 
@@ -111,7 +111,7 @@ class Attributes(ClassMembers):
             return self.module_attribute(owner, name)
         if isinstance(owner, External) and not is_standard_class(owner):
             return self._of_outside_name(owner, name)
-        if isinstance(owner, Class | Instance) and not plainly:
+        if isinstance(owner, (Class, Instance)) and not plainly:
             stand_in = self.overlay.method(owner, name)
             if stand_in:
                 return stand_in
@@ -197,9 +197,9 @@ class Attributes(ClassMembers):
     def _stored(self, owner: Value, cls: Value, name: str) -> Value:
         """Return the object's own attribute, unless its class has a data descriptor; or else its class's."""
         own: Value = MISSING
-        if isinstance(owner, Class | External):
+        if isinstance(owner, (Class, External)):
             own = self._of_class_itself(owner, name)
-        elif isinstance(owner, Instance | Function) and owner.attributes:
+        elif isinstance(owner, (Instance, Function)) and owner.attributes:
             own = self.read(owner.attributes, name)
         member = self.in_class(cls, name)
         if own is MISSING or self._is_data_descriptor(member):
@@ -225,7 +225,7 @@ class Attributes(ClassMembers):
         return self.bind_member(self.in_class(cls, name), MISSING, cls)
 
     def namespace_of(self, owner: Value) -> Dict | None:
-        if isinstance(owner, Class | Module):
+        if isinstance(owner, (Class, Module)):
             return owner.scope.names
         if isinstance(owner, Function):
             if owner.attributes is None:  # few functions get any, so it is made on demand
@@ -241,7 +241,7 @@ class Attributes(ClassMembers):
         cls = type_of(owner)
         if isinstance(cls, Class) and self._set_by_class(owner, cls, name, value, plainly):
             return
-        if isinstance(owner, Class | Module):
+        if isinstance(owner, (Class, Module)):
             owner.scope.definitions.pop(name, None)
         namespace = owner.attributes if isinstance(owner, Instance) else self.namespace_of(owner)
         if namespace is not None:
@@ -252,14 +252,14 @@ class Attributes(ClassMembers):
         is_deletion = value is MISSING
         hook = "__delattr__" if is_deletion else "__setattr__"
         # A class may take a builtin for its hook, as in `__setattr__ = dict.__setitem__`.
-        if not plainly and defining(cls, hook) and isinstance(self.in_class(cls, hook), Function | Native):
+        if not plainly and defining(cls, hook) and isinstance(self.in_class(cls, hook), (Function, Native)):
             args: list[Value] = [name] if is_deletion else [name, value]
             self.call(self.special(owner, hook), args)
             return True
 
         member = self.in_class(cls, name)
         setter = member.setter if isinstance(member, Function) else self.descriptor_method(member, "__set__")
-        if isinstance(setter, Function | Partial) and not is_deletion:
+        if isinstance(setter, (Function, Partial)) and not is_deletion:
             self.call(setter, [owner, value])
             return True
 

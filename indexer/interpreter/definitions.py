@@ -161,6 +161,6 @@ class Definitions(FunctionCalls):
                 result = MISSING
             if not is_unclear(result):
                 subject = result
-            elif isinstance(subject, Class | Function):
+            elif isinstance(subject, (Class, Function)):
                 subject.is_wrapped = True
         return subject

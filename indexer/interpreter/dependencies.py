@@ -44,7 +44,7 @@ def _holds_definition(values: list[Value]) -> bool:
     """Return whether a class or a function is among the values, or in a list or a tuple among them."""
     for value in values:
         items = sequence_items(value) or [value]
-        if any(isinstance(primary(item), Class | Function) for item in items):
+        if any(isinstance(primary(item), (Class, Function)) for item in items):
             return True
     return False
 

@@ -145,7 +145,7 @@ class Expressions(Displays):
         """Note that a call which was not followed may have changed the collections that other code can still see."""
         expressions = [*node.args, *(keyword.value for keyword in node.keywords)]
         for expression, argument in zip(expressions, arguments, strict=False):
-            if isinstance(expression, facts.Name | facts.Attribute | facts.Starred):
+            if isinstance(expression, (facts.Name, facts.Attribute, facts.Starred)):
                 self.distrust(argument, "it is handed to code outside the tree, which may change it")
 
     def _unary(self, node: facts.Unary, scope: Scope) -> Value:

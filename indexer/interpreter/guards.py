@@ -132,7 +132,7 @@ def _order_of_bounds(first: Hashable, second: Hashable) -> str | None:
     """
     if first == second:
         return "=="
-    if isinstance(first, int | float) and isinstance(second, int | float):
+    if isinstance(first, (int, float)) and isinstance(second, (int, float)):
         return "<" if first < second else ">"
     if not isinstance(first, tuple) or not isinstance(second, tuple):
         return None

@@ -76,7 +76,7 @@ def bases_of(cls: Class) -> list[Value]:
         while isinstance(base, Generic):
             base = base.base
         if base is not cls and base != OBJECT:
-            bases.append(base if isinstance(base, Class | External | PendingName) else Unknown())
+            bases.append(base if isinstance(base, (Class, External, PendingName)) else Unknown())
     if len(bases) > _MAX_BASES:
         bases[_MAX_BASES:] = [Unknown()]
     return bases
@@ -157,7 +157,7 @@ def type_of(value: Value) -> Value:
         return cls
     if isinstance(value, Function):
         return External("builtins.property" if value.binding == "property" else "types.FunctionType")
-    if isinstance(value, Dict | Set):
+    if isinstance(value, (Dict, Set)):
         return External(value.type_name)
     if isinstance(value, Instance) and not value.is_opaque:
         return value.of
@@ -206,13 +206,13 @@ def is_subclass(cls: Value, base: Value) -> bool | None:
     """Return what `issubclass(cls, base)` gives, or None if inheritance alone does not tell."""
     if isinstance(cls, Either):
         return unanimous(is_subclass(option, base) for option in cls.options)
-    if isinstance(base, tuple | Generic):
+    if isinstance(base, (tuple, Generic)):
         return any_of(_inherits(cls, option) for option in alternatives(base))
     return _inherits(cls, base)
 
 
 def _inherits(cls: Value, base: Value) -> bool | None:
-    if not isinstance(cls, Class | External):
+    if not isinstance(cls, (Class, External)):
         return None
     if isinstance(base, Class):
         return _inherits_read_class(cls, base)
@@ -224,7 +224,7 @@ def _inherits(cls: Value, base: Value) -> bool | None:
 def _inherits_read_class(cls: Class | External, base: Class) -> bool | None:
     if base in ancestry(cls):
         return True
-    has_unknown_base = any(not isinstance(ancestor, Class | External) for ancestor in ancestry(cls))
+    has_unknown_base = any(not isinstance(ancestor, (Class, External)) for ancestor in ancestry(cls))
     # An outside class cannot extend one of the tree, but it can extend an installed one.
     may_descend = base.scope.module.is_dependency and not is_fully_read(cls)
     if has_unknown_base or may_descend or _has_virtual_subclasses(base):

@@ -223,7 +223,7 @@ class Importer(ModuleLoader):
         return public
 
     def module_attribute(self, module: Module, name: str) -> Value:
-        if isinstance(module.replacement, Instance | Class):
+        if isinstance(module.replacement, (Instance, Class)):
             found = self.find_attribute(module.replacement, name)
             if not is_unclear(found):
                 return found

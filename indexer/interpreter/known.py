@@ -86,7 +86,7 @@ def is_unclear(value: Value) -> bool:
 
 def outside_name(value: Value) -> str:
     """Return the dotted name at the root of an outside value: `lib.Registry` for `lib.Registry("a").register`."""
-    while is_outside(value) and isinstance(value, Instance | OutsideAttribute):
+    while is_outside(value) and isinstance(value, (Instance, OutsideAttribute)):
         value = value.of if isinstance(value, Instance) else value.owner
     return value.name if isinstance(value, External) else ""
 
@@ -168,7 +168,7 @@ def dotted_name(value: Value) -> str | None:
         value = value.base
     if isinstance(value, External):
         return value.name.replace("typing_extensions.", "typing.")
-    return value.target if isinstance(value, Class | Function) else None
+    return value.target if isinstance(value, (Class, Function)) else None
 
 
 def why_unknown(value: Value) -> str:
@@ -290,9 +290,9 @@ def _as_json(data: object) -> Json:
         if any(type(key) not in (str, int) for key in data):
             raise NotPlainError
         return {str(_as_json(key)): _as_json(part) for key, part in data.items()}
-    if isinstance(data, list | tuple):
+    if isinstance(data, (list, tuple)):
         return [_as_json(part) for part in data]
-    if isinstance(data, PurePosixPath | range):
+    if isinstance(data, (PurePosixPath, range)):
         raise NotPlainError
     if isinstance(data, float) and not math.isfinite(data):
         raise NotPlainError

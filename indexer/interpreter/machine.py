@@ -131,7 +131,7 @@ class Machine(Statements):
             except (ExhaustedError, *HOST_ERRORS) as error:
                 self.frame = None
                 self.attempts = ()
-                is_limit = isinstance(error, ExhaustedError | RecursionError)
+                is_limit = isinstance(error, (ExhaustedError, RecursionError))
                 self.give_up(_words_behind(statement, scope), scope, fault="" if is_limit else repr(error))
                 _leave_unknown(statement, scope, OUT_OF_STEPS)
             self.guards = ()
@@ -150,5 +150,5 @@ def _leave_unknown(statement: facts.Statement, scope: Scope, reason: str) -> Non
     """Make the names that a half-run statement binds unknown, except those that hold a definition or an import."""
     for inner in facts.statements([statement]):
         for name in facts.bound_names(inner):
-            if not isinstance(scope.names.get(name), Class | Function | Module | External):
+            if not isinstance(scope.names.get(name), (Class, Function, Module, External)):
                 scope.names.entries[name] = Unknown(reason)

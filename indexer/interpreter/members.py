@@ -97,7 +97,7 @@ class ClassMembers(Context):
 
         `instance` is MISSING where the member is taken from the class.
         """
-        if isinstance(member, Function | Native):
+        if isinstance(member, (Function, Native)):
             if member.binding == "class":
                 return Partial(member, [cls], is_method=True)
             if member.binding == "static" or instance is MISSING:

@@ -57,7 +57,7 @@ class Objects(Attributes):
         self.spend(1 + len(args) // 20)
         if isinstance(callee, Partial):
             return self.call(callee.function, callee.args + args, callee.keywords | keywords)
-        if isinstance(callee, Function | External | Either | OutsideAttribute):
+        if isinstance(callee, (Function, External, Either, OutsideAttribute)):
             stand_in = self.overlay.function(callee)
             if stand_in:
                 self.note_progress()
@@ -98,9 +98,9 @@ class Objects(Attributes):
         iterable = resolve_pending(iterable)
         if isinstance(iterable, List):
             self.hand_over(iterable.items, consumer)
-        elif isinstance(iterable, tuple | str | range):
+        elif isinstance(iterable, (tuple, str, range)):
             self.hand_over(iterable, consumer)
-        elif isinstance(iterable, Dict | Set):
+        elif isinstance(iterable, (Dict, Set)):
             self.hand_over(self.pairs(iterable), lambda pair: consumer(pair[0] if isinstance(pair, tuple) else pair))
         elif isinstance(iterable, Stream):
             self._each_of_stream(iterable, consumer)

@@ -58,7 +58,7 @@ def truth(context: Context, value: Value) -> bool | None:
     """Return whether a value counts as true."""
     if isinstance(value, SCALARS):
         return bool(value)
-    if isinstance(value, Dict | Set):
+    if isinstance(value, (Dict, Set)):
         return _has_items(context.pairs(value))
     if isinstance(value, List):
         return _has_items(value.items)
@@ -156,7 +156,7 @@ def _guard_of_comparison(context: Context, operator: str, left: Value, right: Va
         return _guard_of_comparison(context, _MIRRORED[operator], right, left)
     if operator == "==" and isinstance(right, str):
         return Guard((fingerprint(left), "=="), equals=repr(right))
-    if operator == "in" and isinstance(right, Dict | Set):
+    if operator == "in" and isinstance(right, (Dict, Set)):
         # Each write makes a new history, and so the test stays the same only until the entry is written again.
         entry = right.entries.get(context.key_of(left))
         history = entry if isinstance(entry, History) else None
@@ -202,7 +202,7 @@ def identical(left: Value, right: Value) -> bool | None:
 def _cannot_be(unclear: Value, other: Value) -> bool:
     """Return whether enough is known of an unclear value to tell that it is not the other."""
     if isinstance(unclear, External):
-        return isinstance(other, Class | Function) and not other.scope.module.is_dependency
+        return isinstance(other, (Class, Function)) and not other.scope.module.is_dependency
     is_text = isinstance(unclear, Unknown) and bool(unclear.prefix)
     return is_text and other is None
 
@@ -237,10 +237,10 @@ def equal(context: Context, left: Value, right: Value) -> bool | None:
         return _equal_sequences(context, left.items, right.items)
     if isinstance(left, tuple) and isinstance(right, tuple):
         return _equal_sequences(context, left, right)
-    if isinstance(left, Dict | Set) and isinstance(right, Dict | Set) and type(left) is type(right):
+    if isinstance(left, (Dict, Set)) and isinstance(right, (Dict, Set)) and type(left) is type(right):
         return _equal_tables(context, left, right)
     # These are compared by their parts, which we do not do.
-    if left is not right and any(isinstance(side, Stream | Partial | Generic) for side in (left, right)):
+    if left is not right and any(isinstance(side, (Stream, Partial, Generic)) for side in (left, right)):
         return None
     return identical(left, right)
 
@@ -305,7 +305,7 @@ def contains(context: Context, container: Value, item: Value) -> bool | None:
         return None if text is None else text in container
     if isinstance(container, range) and isinstance(item, int):
         return item in container
-    if isinstance(container, Dict | Set):
+    if isinstance(container, (Dict, Set)):
         found = context.look_for(container, item)
         if found is MISSING:
             return False
@@ -314,7 +314,7 @@ def contains(context: Context, container: Value, item: Value) -> bool | None:
         return _for_every_option(partial(contains, context), container, item)
     if is_unclear(container):
         return None
-    if isinstance(container, Instance | Class):
+    if isinstance(container, (Instance, Class)):
         method = context.special(container, "__contains__")
         if method is not MISSING:
             return truth(context, context.call(method, [item]))

@@ -23,7 +23,7 @@ def in_snapshot(library: Library, value: Value, near: str = "") -> str | None:
     We do not know the working directory. So a relative path, as in `sys.path.append("src")`, is looked for in the
     directory of the file `near`, and then in each one above it.
     """
-    if not isinstance(value, str | PurePosixPath):
+    if not isinstance(value, (str, PurePosixPath)):
         return None
     text: str = _normalized(value)
     if text.startswith(f"{DISK}/"):

@@ -112,7 +112,7 @@ class Statements(Definitions):
         if expression is None:
             return self.handling[-1] if self.handling else Unknown()
         exception = self.evaluate(expression, scope)
-        if isinstance(exception, Class | External):
+        if isinstance(exception, (Class, External)):
             return self.call(exception, [])
         return exception
 
@@ -179,7 +179,7 @@ class Statements(Definitions):
     def assign(self, target: facts.Expression, value: Value, scope: Scope) -> None:
         match target:
             case facts.Name(name):
-                if isinstance(value, Instance | Class) and not value.variable and "<locals>" not in scope.prefix:
+                if isinstance(value, (Instance, Class)) and not value.variable and "<locals>" not in scope.prefix:
                     value.variable = scope.prefix + name
                 self._bind_name(scope, name, value)
             case facts.Attribute(owner, name):
@@ -207,7 +207,7 @@ class Statements(Definitions):
             return
         is_deletion = value is MISSING
         # Storing a definition, or deleting one, is worth reading an installed package for.
-        if is_outside(container) and (is_deletion or isinstance(value, Class | Function)):
+        if is_outside(container) and (is_deletion or isinstance(value, (Class, Function))):
             container = self.reveal(container)
         if is_outside(container) and is_deletion:
             self.call(self.find_attribute(container, "__delitem__"), [key])  # which the overlay may know

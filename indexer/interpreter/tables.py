@@ -157,7 +157,7 @@ class Tables(GuardedLists):
         """Return what `held` does, and note in the trace that the code asks whether the item is there."""
         found = self.held(table, item)
         key = self.key_of(item)
-        if isinstance(key, str | tuple) and self.outlives_call(table):
+        if isinstance(key, (str, tuple)) and self.outlives_call(table):
             self.trace.lookups.append(KeyTest(self.now(), table, key, found))
         return found
 
@@ -234,7 +234,7 @@ class Tables(GuardedLists):
         if _is_outside_name(item) and isinstance(next(iter(table.entries), None), str):
             item = Unknown(why_unknown(item))  # among keys of text, it is text too
         key = self.key_of(item)
-        if isinstance(key, str | tuple | Unknown) and isinstance(table, Dict) and not table.is_namespace:
+        if isinstance(key, (str, tuple, Unknown)) and isinstance(table, Dict) and not table.is_namespace:
             previous = MISSING if isinstance(key, Unknown) else self.read(table, key)
             if self.outlives_call(table):
                 self.trace.stores.append(Store(self.now(), table, key, value, previous))
@@ -279,7 +279,7 @@ class Tables(GuardedLists):
         # The key may be one that the dict already had.
         self.spend(len(table.entries) // 5)
         for key, entry in table.entries.items():
-            if was_complete or not isinstance(entry, Either | History):
+            if was_complete or not isinstance(entry, (Either, History)):
                 table.entries[key] = _with_doubt(entry, Unknown(reason))
 
     def distrust(self, value: Value, reason: str = "code that was not followed may have changed it") -> None:
@@ -291,7 +291,7 @@ class Tables(GuardedLists):
             self.steps += len(value.items) // 5
             doubted = [self.uncertain(item, (Guard(),)) for item in value.items]
             value.items[:] = [*doubted, _MAY_HAVE_CHANGED]
-        elif isinstance(value, Dict | Set):
+        elif isinstance(value, (Dict, Set)):
             self.steps += len(value.entries) // 5
             value.gap = Gap(reason)
             for key, entry in value.entries.items():

@@ -100,5 +100,5 @@ def _walk_outside_functions(block: facts.Block) -> Iterator[object]:
             yield node
         if isinstance(node, facts.FunctionDef):
             pending += [node.parameters, node.decorators]
-        elif isinstance(node, tuple | list):
+        elif isinstance(node, (tuple, list)):
             pending.extend(reversed(node))

@@ -60,7 +60,7 @@ class ExpressionFlow(ABC):
                 return [Origin(literal=node)]
             case facts.Display() | facts.DictDisplay():
                 for inner in facts.walk(node):
-                    if isinstance(inner, facts.Call | facts.Subscript):
+                    if isinstance(inner, (facts.Call, facts.Subscript)):
                         self.evaluate(inner)
                 return [Origin(literal=node)]
             case facts.Attribute(owner, name):

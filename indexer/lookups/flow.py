@@ -109,7 +109,7 @@ class _StatementFlow:
         """Return the values of a config that the tests of an `if` and its `elif`s look at."""
         origins: list[Origin] = []
         for node in facts.walk([arm.test for arm in arms]):
-            if isinstance(node, facts.Name | facts.Attribute | facts.Subscript):
+            if isinstance(node, (facts.Name, facts.Attribute, facts.Subscript)):
                 origins += origins_in(self._state.evaluate(node))
         return [origin for origin in origins if origin.keys and origin.keys[-1] != EACH]
 

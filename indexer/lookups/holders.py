@@ -67,7 +67,7 @@ class RegistryHolders:
 
         A dict whose keys are tuples, or that several kinds share, is not asked for a plain name.
         """
-        if not isinstance(mapping, values.Dict | values.Instance):
+        if not isinstance(mapping, (values.Dict, values.Instance)):
             return ()
         held = self._keys_by_table.get(id(content_of(mapping)), ())
         return held if len(held) == 1 else ()
@@ -95,7 +95,7 @@ class RegistryHolders:
         return {"get", *map(_getter, held)} if held else set()
 
     def _unread_in(self, holder: Symbol | values.Value) -> list[RegistryKey]:
-        if not isinstance(holder, values.External | values.Instance | values.Class):
+        if not isinstance(holder, (values.External, values.Instance, values.Class)):
             return []
         if holder not in self._unread and isinstance(holder, values.Instance):
             return self._unread.get(holder.of, [])

@@ -73,5 +73,5 @@ def hand_to_library(lookup: NameLookup, call: LibraryCall, *, is_derived: bool) 
 
 def _as_argument(node: facts.Expression) -> tuple[Json, ...]:
     """A number hardly decides whether a name is found, and the reply is kept for every call that reads the same."""
-    is_kept = isinstance(node, facts.Constant) and (node.value is None or isinstance(node.value, bool | str))
+    is_kept = isinstance(node, facts.Constant) and (node.value is None or isinstance(node.value, (bool, str)))
     return (node.value,) if is_kept and isinstance(node, facts.Constant) else ()

@@ -25,7 +25,7 @@ def lookups_in(options: Iterable[Option]) -> list[NameLookup]:
 
 
 def symbols_in(options: Iterable[Option]) -> list[Symbol]:
-    return [option for option in options if not isinstance(option, Origin | NameLookup)]
+    return [option for option in options if not isinstance(option, (Origin, NameLookup))]
 
 
 def derived_from(options: Iterable[Option]) -> list[Option]:

@@ -208,9 +208,9 @@ class CodeQueries:
         for block, spellings in self._blocks_spelling(dotted_names, among):
             site = -1
             for node in block.nodes:
-                if isinstance(node, facts.Call | facts.ClassDef | facts.Assign | facts.Decorator):
+                if isinstance(node, (facts.Call, facts.ClassDef, facts.Assign, facts.Decorator)):
                     site = node.site  # a name has no position, so that of the code around it stands in
-                is_name = isinstance(node, facts.Name | facts.Attribute)
+                is_name = isinstance(node, (facts.Name, facts.Attribute))
                 if is_name and self._is_one_of(block, node, dotted_names, spellings):
                     found.append(Evidence(block, site))
                     break
@@ -279,7 +279,7 @@ class CodeQueries:
                     yield block, in_module | _aliases(block, in_module)
 
     def _is_one_of(self, block: CodeBlock, node: object, dotted_names: Sequence[str], spellings: set[str]) -> bool:
-        if not isinstance(node, facts.Name | facts.Attribute) or last_name(node) not in spellings:
+        if not isinstance(node, (facts.Name, facts.Attribute)) or last_name(node) not in spellings:
             return False
         return not self.symbols.dotted_names(block, node).isdisjoint(dotted_names)
 
@@ -326,7 +326,7 @@ def _removals(node: object) -> Iterator[tuple[tuple[str, ...], int]]:
             yield (*key_path(owner), text_of(key) or ""), node.site
         case facts.Delete(deleted):
             for target in _targets(deleted):
-                if isinstance(target, facts.Subscript | facts.Attribute):
+                if isinstance(target, (facts.Subscript, facts.Attribute)):
                     sites = [part.site for part in facts.walk(target) if isinstance(part, facts.Constant)]
                     yield key_path(target), max(sites, default=-1)
 

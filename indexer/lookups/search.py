@@ -183,7 +183,9 @@ class LookupSearch:
         if path in self._library.names:
             spellings = self._library.sketch(path).spellings
             entrances = {_Entrance(alias, method) for name, method in entrances for alias in spellings(name)}
-            simple = [node for node in facts.statements(module.body) if isinstance(node, facts.Assign | facts.Evaluate)]
+            simple = [
+                node for node in facts.statements(module.body) if isinstance(node, (facts.Assign, facts.Evaluate))
+            ]
             if self._takes(path, facts.words(simple), entrances):
                 self._lookups[path] = find_lookups(self, module)
 

@@ -12,7 +12,7 @@ from indexer.source.printer import show
 
 def is_definition(value: Value) -> bool:
     """Tell whether a value is a class or a function."""
-    return isinstance(primary(value), Class | Function)
+    return isinstance(primary(value), (Class, Function))
 
 
 def starts_with_target(args: list[Value]) -> bool:
@@ -34,7 +34,7 @@ def with_sources(simulation: Simulation, args: list[Value], keywords: Keywords) 
 
 
 def _with_source(value: Value, written: facts.Expression) -> Value:
-    if not is_unclear(value) or isinstance(value, Gap | PendingName) or dotted_name(value):
+    if not is_unclear(value) or isinstance(value, (Gap, PendingName)) or dotted_name(value):
         return value
     prefix = value.prefix if isinstance(value, Unknown) else ""
     return Unknown(why_unknown(value), prefix, source=show(written))

@@ -162,7 +162,7 @@ def _announces_itself(library: Library, store: Store, name: str) -> bool:
 def _is_data(value: Value) -> bool:
     if isinstance(value, Either):
         return any(map(_is_data, value.options))
-    return isinstance(value, str | int | float)
+    return isinstance(value, (str, int, float))
 
 
 def _shows_a_registry(addition: StoredComponent) -> bool:

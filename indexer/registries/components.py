@@ -141,7 +141,7 @@ def _has_public_method(cls: Class) -> bool:
 def _components(library: Library, value: Value, depth: int) -> list[Component]:
     """Return the components in a value, looking at most `depth` records deep."""
     value = unwrapped(value)
-    if isinstance(value, Class | Function):
+    if isinstance(value, (Class, Function)):
         return [Component(value)]
     if isinstance(value, External):
         return [] if hierarchy.is_standard_class(value) else [Component(value)]

@@ -103,7 +103,7 @@ def _inside(holder: _Holder) -> Iterator[tuple[Hashable, Value]]:
     """Yield what a value holds, each with its key or attribute if it has one."""
     if isinstance(holder, Dict):
         for key, inner in _holders_in(holder):
-            if isinstance(key, str | Class) and isinstance(inner, Dict | Instance):
+            if isinstance(key, (str, Class)) and isinstance(inner, (Dict, Instance)):
                 yield key, inner
     elif isinstance(holder, Instance):
         yield None, holder.content if holder.is_opaque else content_of(holder)

@@ -81,7 +81,7 @@ def _modules_in_python(path: str, source: bytes) -> Iterator[str]:
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return  # a file that Python refuses loads nothing
     for key, value in _keyed_values(tree):
-        if key.endswith(_IMPORT_KEYS) and isinstance(value, ast.List | ast.Tuple | ast.Constant):
+        if key.endswith(_IMPORT_KEYS) and isinstance(value, (ast.List, ast.Tuple, ast.Constant)):
             yield from (match.group() for text in _strings(value) if (match := _MODULE_NAME.match(text)))
         elif path.endswith(_PACKAGING):
             for text in _strings(value):  # such as "train = shed.cli:main"

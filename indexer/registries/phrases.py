@@ -15,7 +15,7 @@ from indexer.source import facts
 def called_by(statement: facts.Statement) -> dict[int, str]:
     """Return, by their sites, the dotted names that a statement decorates with, or calls for their effect."""
     callees = []
-    if isinstance(statement, facts.FunctionDef | facts.ClassDef):
+    if isinstance(statement, (facts.FunctionDef, facts.ClassDef)):
         callees = [(decorator.site, decorator.value) for decorator in statement.decorators]
     elif isinstance(statement, facts.Evaluate):
         callees = [(-1, statement.value)]

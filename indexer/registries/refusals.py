@@ -93,7 +93,7 @@ def check_result(simulation: Simulation, hook: Hook, registrar: Registrar, run: 
     gives_none = registrar.exact == "optional"  # where there is no source to show it
     if hook.source:
         gives_none = run.result is None and bool(run.stores)
-    if not gives_none or not isinstance(target, Class | Function):
+    if not gives_none or not isinstance(target, (Class, Function)):
         return
     is_decorator_at_top = simulation.now().subject is target and simulation.frame is None
     if not is_decorator_at_top:

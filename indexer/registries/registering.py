@@ -90,14 +90,14 @@ class Recorder:
         """Register the target that the call is given, or return the decorator that will be given it."""
         registrar = call.registrar
         target = call.given.get(registrar.target)
-        made_a_decorator = isinstance(call.run.result, Function | Partial) and not call.run.stores
+        made_a_decorator = isinstance(call.run.result, (Function, Partial)) and not call.run.stores
         if made_a_decorator and (isinstance(target, str) or sequence_items(target) is not None):
             # The source takes a name where the profile expects the class.
             call.given[registrar.name] = call.given.pop(registrar.target)
             target = None
         if target is None:
             return Native(partial(self._decorate, call))
-        if isinstance(target, str | int | float):
+        if isinstance(target, (str, int, float)):
             refusals.check_target(self._simulation, call.hook, registrar, target)
             return None
         self._enter_target(call, target)
@@ -188,7 +188,7 @@ class Recorder:
     def _is_undefined_name(self, value: Unknown) -> bool:
         """Tell whether a value is what remains of looking for a name that a module or a class does not have."""
         for error in self._simulation.trace.raised:
-            if error.name and isinstance(error.within, Module | Class) and error.message is value.reason:
+            if error.name and isinstance(error.within, (Module, Class)) and error.message is value.reason:
                 return True
         return False
 

@@ -60,7 +60,7 @@ class Registrars(Overlay):
         if isinstance(value, External):
             variables = tuple(f".{name.rpartition('.')[2]}" for name in self._simulation.ledger.registries)
             return matches_any(value.name, *self._patterns.specific_owners) or value.name.endswith(variables)
-        if not isinstance(value, Class | Instance):
+        if not isinstance(value, (Class, Instance)):
             return False
         for stem in sorted(self._patterns.stems):
             # The stem of `register_{kind}` is no word by itself, and any kind will do.
@@ -77,9 +77,9 @@ class Registrars(Overlay):
     def function(self, callee: Value) -> Hook | None:
         if isinstance(callee, Either):
             return next(filter(None, map(self._as_hook, callee.options)), None)
-        if isinstance(callee, External | OutsideAttribute) and (removal := self._removal(callee)):
+        if isinstance(callee, (External, OutsideAttribute)) and (removal := self._removal(callee)):
             return removal
-        if not isinstance(callee, Function | External):
+        if not isinstance(callee, (Function, External)):
             return None
         dotted = callee.target if isinstance(callee, Function) else callee.name
         owner, _, word = dotted.rpartition(".")

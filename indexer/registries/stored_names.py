@@ -80,7 +80,7 @@ def _constant_named(node: facts.Expression, function: Function) -> str | None:
     if parameters[:1] == [first]:
         value = function.scope.made
     for attribute in attributes:
-        value = value.scope.names.get(attribute) if isinstance(value, Class | Module) else None
+        value = value.scope.names.get(attribute) if isinstance(value, (Class, Module)) else None
     return text_of(value)
 
 

@@ -272,7 +272,7 @@ def _arguments(stored: Value, moment: Moment, component: Component) -> dict[str,
 
 def _keywords_of_decorator(moment: Moment, call: Frame) -> Keywords:
     """Return the keywords of `@register("saw", teeth=3)`. That call has ended, but left them in the closure."""
-    if moment.step is None or not isinstance(moment.step.statement, facts.ClassDef | facts.FunctionDef):
+    if moment.step is None or not isinstance(moment.step.statement, (facts.ClassDef, facts.FunctionDef)):
         return {}
     for decorator in moment.step.statement.decorators:
         if isinstance(decorator.value, facts.Call) and decorator.value.site == moment.site.number:

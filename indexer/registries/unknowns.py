@@ -36,7 +36,7 @@ def _could_be_written_out(target: Value) -> bool:
     if target is None:
         return True
     dotted = dotted_name(target) or ""
-    return isinstance(unwrapped(target), Class | Function) and "<locals>" not in dotted and "<lambda>" not in dotted
+    return isinstance(unwrapped(target), (Class, Function)) and "<locals>" not in dotted and "<lambda>" not in dotted
 
 
 def _cannot_work_out(what: str, value: Value) -> str:

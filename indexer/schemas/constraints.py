@@ -47,7 +47,7 @@ def _known_limits(given: dict[str, Value]) -> dict[str, float]:
     limits = {}
     for key in BOUNDS:
         limit = to_json(given.get(key))
-        if isinstance(limit, int | float):
+        if isinstance(limit, (int, float)):
             limits[key] = limit
     return limits
 

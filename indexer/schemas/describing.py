@@ -91,7 +91,7 @@ def public_members(module: Module) -> dict[str, Value]:
         return {name: values[name] for name in possible_items(declared) if isinstance(name, str) and name in values}
     public: dict[str, Value] = {}
     for name, value in values.items():
-        if not name.startswith("_") and isinstance(value, Class | Function) and value.scope.module is module:
+        if not name.startswith("_") and isinstance(value, (Class, Function)) and value.scope.module is module:
             public[name] = value
     return public
 

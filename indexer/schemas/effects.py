@@ -116,7 +116,7 @@ class InputFlow:
             return any(word.endswith(("UseDefault", "Omit")) for word in facts.words(fact.value))
         if isinstance(fact, facts.Assign):
             return self.is_input(fact.value) or self.input_name in _names_in(fact.targets)
-        if isinstance(fact, facts.Augment | facts.Loop):
+        if isinstance(fact, (facts.Augment, facts.Loop)):
             return self.input_name in _names_in([fact.target])
         return isinstance(fact, facts.Walrus) and fact.name == self.input_name
 
@@ -130,7 +130,7 @@ class InputFlow:
             for target in fact.targets:
                 parts = target.items if isinstance(target, facts.Display) else [target]
                 yield from (part for part in parts if not isinstance(part, facts.Name))
-        elif isinstance(fact, facts.Augment | facts.Delete):
+        elif isinstance(fact, (facts.Augment, facts.Delete)):
             yield fact.target
         elif isinstance(fact, facts.Call) and not self._only_reads(fact.function):
             if isinstance(fact.function, facts.Attribute):
@@ -234,7 +234,7 @@ def _reaches(expression: facts.Expression | None, key: facts.Expression | None =
 
 def _parts_handed_on(expression: facts.Expression | None) -> Sequence[facts.Expression]:
     """Return the parts of an expression whose values its own value may be, or may hold."""
-    if isinstance(expression, facts.Attribute | facts.Starred | facts.Walrus):
+    if isinstance(expression, (facts.Attribute, facts.Starred, facts.Walrus)):
         return [expression.value]
     if isinstance(expression, facts.Display):
         return expression.items

@@ -81,7 +81,7 @@ def _with_metadata(inspector: Inspector, field: Field, metadata: Value) -> Field
         return _with_field_call(inspector, field, metadata, None)
     if maker_of(metadata) == "deprecated":
         return replace(field, deprecated=True)
-    if isinstance(metadata, Unknown | Either) or _may_give_alias(metadata):
+    if isinstance(metadata, (Unknown, Either)) or _may_give_alias(metadata):
         return replace(field, aliases=_ANY_KEY)
     return field
 
@@ -105,7 +105,7 @@ def _with_assigned_rules(shape: Shape, call: Instance) -> Shape:
     for part in parts:
         for key, limit in part.bounds.items():
             other_limit = to_json(given.get(key))
-            if isinstance(other_limit, int | float) and other_limit != limit:
+            if isinstance(other_limit, (int, float)) and other_limit != limit:
                 given[key] = _laxer(key, limit, other_limit)
         disputed = []
         if part.pattern:

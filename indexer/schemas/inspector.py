@@ -46,7 +46,7 @@ def members(scope: Scope) -> dict[str, Value]:
 
 def truth(value: Value) -> bool | None:
     """Tell whether an option is on, or return None if that is not known."""
-    if isinstance(value, Class | Function):
+    if isinstance(value, (Class, Function)):
         return True
     data = to_json(value)
     if data is ABSENT:

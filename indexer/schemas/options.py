@@ -103,7 +103,7 @@ def _from_nested_class(config: Class) -> dict[str, Value]:
 
 def _from_decorator(inspector: Inspector, cls: Class, decorator: facts.Expression) -> dict[str, Value]:
     call = _value_beside(inspector, cls, decorator)
-    if not isinstance(call, Instance | Partial):
+    if not isinstance(call, (Instance, Partial)):
         if isinstance(decorator, facts.Call):
             return {_UNREAD: True}
         return {}

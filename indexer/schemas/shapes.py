@@ -119,7 +119,7 @@ def _only_names_a_member(statement: facts.Statement) -> bool:
     if isinstance(statement, facts.If) and len(statement.arms) == 1:
         test = facts.dotted(statement.arms[0].test) or ""
         return test.rpartition(".")[2] == "TYPE_CHECKING"
-    return isinstance(statement, facts.FunctionDef | facts.ClassDef | facts.Import)
+    return isinstance(statement, (facts.FunctionDef, facts.ClassDef, facts.Import))
 
 
 def _is_plain_enum(base: Value) -> bool:
@@ -235,7 +235,7 @@ class Shaper:
                 choices += self.read(arg, depth + 1).values or [ABSENT]  # ABSENT makes the whole `any`, below
             else:
                 choices.append(to_json(arg))
-        if not all(choice is None or isinstance(choice, str | int | float) for choice in choices):
+        if not all(choice is None or isinstance(choice, (str, int, float)) for choice in choices):
             return ANY
         distinct = {repr(choice): choice for choice in choices}  # by repr, which tells 1 from True
         return Shape("literal", values=tuple(distinct.values()))

@@ -167,7 +167,7 @@ def _is_understood_member(inspector: Inspector, cls: Class, name: str) -> bool:
     if name in cls.scope.assigned:
         if validators.marks_of(inspector, cls, name):
             return True
-        if to_json(value) is not ABSENT or isinstance(value, Class | External):
+        if to_json(value) is not ABSENT or isinstance(value, (Class, External)):
             return True
         return isinstance(value, Instance) and not _comes_from_a_mark(value)
     if isinstance(value, Function):

@@ -32,7 +32,7 @@ def compile_fault(tree: ast.Module, plain: Collection[ast.stmt] = ()) -> facts.U
                 statement.body = [nothing]
                 if statement in plain and not statement.decorator_list:
                     block[index] = nothing
-            elif isinstance(statement, ast.Assign | ast.AnnAssign) and statement in plain:
+            elif isinstance(statement, (ast.Assign, ast.AnnAssign)) and statement in plain:
                 statement.value = ast.Constant(None, lineno=1, col_offset=0)
     try:
         compile(tree, "", "exec", dont_inherit=True, optimize=0)

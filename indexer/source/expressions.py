@@ -237,7 +237,7 @@ class ExpressionReader:
         operators = [operator_of(node.operator)]
         operands = [node.right]
         left = node.left
-        while operators[0] != "**" and isinstance(left, cst.BinaryOperation | cst.BooleanOperation):
+        while operators[0] != "**" and isinstance(left, (cst.BinaryOperation, cst.BooleanOperation)):
             operator = operator_of(left.operator)
             if PRECEDENCE[operator] != PRECEDENCE[operators[0]]:
                 break

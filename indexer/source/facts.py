@@ -401,7 +401,7 @@ def yields(node: object) -> bool:
     """Tell whether a function with this body is a generator. What a function inside it does has no part in that."""
     if isinstance(node, Yield):
         return True
-    return isinstance(node, _COMPOUND) and not isinstance(node, FunctionDef | Lambda) and any(map(yields, node))
+    return isinstance(node, _COMPOUND) and not isinstance(node, (FunctionDef, Lambda)) and any(map(yields, node))
 
 
 def bound_names(statement: Statement) -> list[str]:

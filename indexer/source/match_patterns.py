@@ -44,7 +44,7 @@ def _capturing(test: facts.Expression, names: list[str], value: facts.Expression
 
 def _captured_names(pattern: cst.CSTNode) -> list[str]:
     names = []
-    if isinstance(pattern, cst.MatchAs | cst.MatchStar) and pattern.name:
+    if isinstance(pattern, (cst.MatchAs, cst.MatchStar)) and pattern.name:
         names.append(identifier(pattern.name))
     elif isinstance(pattern, cst.MatchMapping) and pattern.rest:
         names.append(identifier(pattern.rest))

@@ -101,7 +101,7 @@ class _Cutter:
     def _read_plain(self, node: ast.stmt, following: list[ast.stmt]) -> tuple[list[facts.Statement], list[ast.stmt]]:
         """Return the facts of a statement, if it is plain and has its lines to itself, and the nodes behind them."""
         nodes = [node]
-        is_assignment = isinstance(node, ast.Assign | ast.AnnAssign)
+        is_assignment = isinstance(node, (ast.Assign, ast.AnnAssign))
         doc = syntax.bare_string(following[0]) if is_assignment and following else None
         if doc is not None:
             nodes.append(following.pop(0))
@@ -111,9 +111,9 @@ class _Cutter:
             return [], []
 
         fact: facts.Statement | None = None
-        if isinstance(node, ast.Import | ast.ImportFrom):
+        if isinstance(node, (ast.Import, ast.ImportFrom)):
             return [*self.reader.imports(node)], nodes
-        if isinstance(node, ast.Assign | ast.AnnAssign):
+        if isinstance(node, (ast.Assign, ast.AnnAssign)):
             fact = self.reader.assignment(node, doc)
         elif isinstance(node, syntax.FUNCTIONS) and (body := self._body_to_cut(node)):
             signature = self.reader.signature(node, self._numbers[node])

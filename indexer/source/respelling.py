@@ -40,7 +40,7 @@ class RespeltSource:
         pending: list[tuple[ast.AST, ast.AST]] = [(self.tree, self._original_tree)]
         while pending:
             new, old = pending.pop()
-            if isinstance(new, ast.stmt | ast.expr) and isinstance(old, ast.stmt | ast.expr):
+            if isinstance(new, (ast.stmt, ast.expr)) and isinstance(old, (ast.stmt, ast.expr)):
                 start, end = _span(new, lines)
                 old_start, old_end = _span(old, original_lines)
                 starts[start] = old_start

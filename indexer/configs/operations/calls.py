@@ -82,7 +82,7 @@ def _call_dict(args: Arguments, keywords: ConfigTable) -> ConfigTable:
         return keywords
     source = args[0]
     table = ConfigTable(keywords.place)
-    if isinstance(source, ConfigTable | Text) and source.place:
+    if isinstance(source, (ConfigTable, Text)) and source.place:
         table.place = source.place
     if isinstance(source, ConfigTable):
         table.leftovers = source.leftovers

@@ -21,7 +21,7 @@ def attempt(function: Callable[..., object], /, *args: object, **keywords: objec
     """Return what one of Python's own operations gives, or `UNKNOWN` if it raises or gives something huge."""
     try:
         result = function(*args, **keywords)
-        if isinstance(result, str | list | tuple | range) and len(result) > MAX_ITEMS:
+        if isinstance(result, (str, list, tuple, range)) and len(result) > MAX_ITEMS:
             return UNKNOWN
     except FAILURES:
         return UNKNOWN
@@ -45,7 +45,7 @@ def is_plain(value: object) -> bool:
         elif not isinstance(part, SCALARS):
             return False
         room -= 1
-        if isinstance(part, str | range):
+        if isinstance(part, (str, range)):
             room -= len(part)
     return room > 0
 
@@ -77,7 +77,7 @@ def items_of(value: object) -> list[object] | None:
     """Return what a loop over a value would meet, or None if that cannot be told."""
     if type(value) is ConfigTable:
         return None if value.is_open else [_key_with_place(value, key) for key in value]
-    if isinstance(value, list | tuple | range | str) and not has_gap(value):
+    if isinstance(value, (list, tuple, range, str)) and not has_gap(value):
         return list(value)
     return None
 
@@ -104,7 +104,7 @@ def get_item(owner: object, key: object) -> object:
     """Return `owner[key]`."""
     if type(owner) is ConfigTable:
         return owner.get(key, UNKNOWN) if is_key(key) else UNKNOWN
-    if isinstance(owner, list | tuple | str | range) and not has_gap(owner):
+    if isinstance(owner, (list, tuple, str, range)) and not has_gap(owner):
         return attempt(operator.getitem, owner, key)
     return UNKNOWN
 

@@ -23,7 +23,7 @@ def unary(sign: str, value: object) -> object:
     if sign == "not":
         holds = truth(value)
         return UNKNOWN if holds is None else not holds
-    if isinstance(value, int | float):
+    if isinstance(value, (int, float)):
         return {"-": -value, "+": value}.get(sign, UNKNOWN)
     return UNKNOWN
 
@@ -40,9 +40,9 @@ def binary(sign: str, left: object, right: object) -> object:
     # Sequences can be joined and repeated even where their items are unknown.
     if sign == "+" and type(left) is type(right) and type(left) in (list, tuple):
         return attempt(operator.add, left, right)
-    if sign == "*" and isinstance(right, list | tuple | str):
+    if sign == "*" and isinstance(right, (list, tuple, str)):
         left, right = right, left
-    if sign == "*" and isinstance(left, list | tuple | str) and isinstance(right, int):
+    if sign == "*" and isinstance(left, (list, tuple, str)) and isinstance(right, int):
         return attempt(operator.mul, left, right) if len(left) * right <= MAX_ITEMS else UNKNOWN
 
     if sign in _ARITHMETIC and is_plain(left) and is_plain(right) and _is_safe(sign, left, right):

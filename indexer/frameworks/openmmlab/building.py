@@ -75,7 +75,7 @@ class ScopedBuilding(Catalogue):
                 yield Use(self.registries.in_scope(registry, program.scope).name, name, arguments, place, program)
         elif isinstance(name, Imported):
             yield Use(NO_REGISTRY, name.name, arguments, name.place, program)
-        elif isinstance(name, Class | Function):
+        elif isinstance(name, (Class, Function)):
             yield Use(NO_REGISTRY, name.definition.name, arguments, None, program, target=name)
         elif table and table.place and "type" not in table and not table.is_open:
             problem = f"this is built from {self.registries.in_scope(registry, program.scope).name}, and needs 'type'"

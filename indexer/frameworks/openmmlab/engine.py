@@ -22,7 +22,7 @@ def as_warnings(events: Iterable[Use | Fault]) -> list[Use | Fault]:
 
 def tables_in(value: ConfigValue) -> list[ConfigTable]:
     """Return the dicts of a key that takes either one, or a list of them."""
-    items = value if isinstance(value, list | tuple) else [value]
+    items = value if isinstance(value, (list, tuple)) else [value]
     return [item for item in items if type(item) is ConfigTable]
 
 

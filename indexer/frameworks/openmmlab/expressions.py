@@ -268,7 +268,7 @@ class ExpressionEvaluator(ABC):
             return self._call_function(callee.id, args, keywords)
         if isinstance(callee, ast.Attribute):
             owner = self.value(callee.value)
-            if not isinstance(owner, Imported | UnknownValue):
+            if not isinstance(owner, (Imported, UnknownValue)):
                 return self._call_method(node, owner, callee.attr, args, keywords)
             module = owner.name if isinstance(owner, Imported) else ""
             return self._call_function(f"{module}.{callee.attr}", args, keywords)
@@ -313,4 +313,4 @@ class ExpressionEvaluator(ABC):
 
 
 def _is_list_of_numbers(value: object) -> bool:
-    return type(value) is list and all(isinstance(item, int | float) for item in value)
+    return type(value) is list and all(isinstance(item, (int, float)) for item in value)

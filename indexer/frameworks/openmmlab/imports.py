@@ -50,7 +50,7 @@ class ConfigImports:
         else:
             names = wanted
             must_succeed = False  # the fault below is enough
-            if wanted and isinstance(wanted, list | tuple | str) and _KEY in values.places:
+            if wanted and isinstance(wanted, (list, tuple, str)) and _KEY in values.places:
                 problem = f"{_KEY} must be a dict"
                 advice = f"write {_KEY} = dict(imports=[...])"
                 imports.events.append(Fault("invalid-config", values.places[_KEY], _KEY, problem, advice))
@@ -94,7 +94,7 @@ class ConfigImports:
 
 
 def _as_list(names: ConfigValue) -> list[ConfigValue]:
-    if isinstance(names, list | tuple):
+    if isinstance(names, (list, tuple)):
         return list(names)
     return [] if names is None else [names]
 

@@ -130,5 +130,5 @@ def _keys_behind(block: CodeBlock, expressions: Sequence[facts.Expression]) -> s
 def _sources_of(block: CodeBlock, variable: str) -> Iterator[facts.Expression | None]:
     """Yield what a block assigns to a variable, or has it loop over."""
     for node in block.nodes:
-        if isinstance(node, facts.Assign | facts.Augment | facts.Loop) and variable in facts.bound_names(node):
+        if isinstance(node, (facts.Assign, facts.Augment, facts.Loop)) and variable in facts.bound_names(node):
             yield node.source if isinstance(node, facts.Loop) else node.value

@@ -103,7 +103,7 @@ class PythonConfigLoader(ConfigLoader[PythonConfig]):
         joined = ConfigTable(Place(config.path))
         set_by: dict[str, str] = {}
         for name in names if type(names) is list else [names]:
-            if isinstance(name, UnknownValue | Imported):
+            if isinstance(name, (UnknownValue, Imported)):
                 config.doubts.append(Doubt(Reason.NOT_FOLLOWED, place.location(), "what its bases set", "their path"))
                 joined.is_open = True
                 continue

@@ -68,7 +68,7 @@ class ScopedRegistries:
         """Return the registry that a value of the code is, if it is one."""
         if isinstance(value, ScopedRegistry):
             return value
-        if not isinstance(value, External | Instance):
+        if not isinstance(value, (External, Instance)):
             return None
         if value not in self._by_value:
             self._by_value[value] = None  # parents may go in a circle

@@ -21,7 +21,7 @@ class StatementEvaluator(ExpressionEvaluator):
     def run(self, block: Sequence[ast.stmt]) -> ast.Break | ast.Continue | None:
         """Follow a block, and return the `break` or `continue` that ended it, if one did."""
         for statement in block:
-            if isinstance(statement, ast.Break | ast.Continue):
+            if isinstance(statement, (ast.Break, ast.Continue)):
                 return statement
             holds = operations.truth(self.value(statement.test)) if isinstance(statement, ast.If) else None
             if isinstance(statement, ast.If) and holds is not None:
@@ -106,7 +106,7 @@ class StatementEvaluator(ExpressionEvaluator):
     # Assignment
 
     def assign(self, target: ast.expr, value: object) -> None:
-        if not isinstance(target, ast.Tuple | ast.List):
+        if not isinstance(target, (ast.Tuple, ast.List)):
             container, key, place = self._slot(target)
             operations.set_item(container, key, value, place)
             return
@@ -138,7 +138,7 @@ class StatementEvaluator(ExpressionEvaluator):
     def _allow_for(self, code: ast.stmt) -> None:
         """Make unknown whatever a statement that we cannot follow, or a call of a definition, may change."""
         nodes = list(ast.walk(code))
-        targets = [node for node in nodes if isinstance(getattr(node, "ctx", None), ast.Store | ast.Del)]
+        targets = [node for node in nodes if isinstance(getattr(node, "ctx", None), (ast.Store, ast.Del))]
         may_change_containers = any(map(_is_unfollowed_call, nodes)) or not all(map(_is_variable, targets))
         for node in nodes:
             if isinstance(node, ast.Name) and may_change_containers:
@@ -149,12 +149,12 @@ class StatementEvaluator(ExpressionEvaluator):
                 self.variables.is_open = True
         if isinstance(code, _Definition):
             return  # the variables that it binds are its own
-        if any(isinstance(node, ast.alias | _Definition) for node in nodes):
+        if any(isinstance(node, (ast.alias, _Definition)) for node in nodes):
             self.variables.is_open = True
         for target in targets:
             if isinstance(target, ast.Name):
                 self.variables.put(target.id, UNKNOWN, self.source.place(target))
-        if isinstance(code, ast.If) and any(isinstance(node, ast.Break | ast.Continue) for node in nodes):
+        if isinstance(code, ast.If) and any(isinstance(node, (ast.Break, ast.Continue)) for node in nodes):
             operations.forget(self.variables)  # the rest of the loop around it may not run
 
     def _forget_content(self, variable: str) -> None:

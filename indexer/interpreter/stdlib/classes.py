@@ -77,7 +77,7 @@ def _instantiate(context: Context, cls: Value, /, *args: Value, **keywords: Valu
         context.may_raise()
     new = context.find_attribute(cls, "__new__", plainly=True)
     instance = context.call(new, [cls, *args], keywords)
-    if isinstance(instance, Instance | Class) and is_subclass(type_of(instance), cls):
+    if isinstance(instance, (Instance, Class)) and is_subclass(type_of(instance), cls):
         context.call(context.special(instance, "__init__"), list(args), keywords)
     return instance
 

@@ -22,7 +22,7 @@ class _Copier:
             return tuple(map(self._copy_part, value))
         if isinstance(value, Set):
             return self._context.new_set(self._context.items(value), value.type_name)
-        if not isinstance(value, List | Dict | Instance) or is_unclear(value) or isinstance(value, EnumMember):
+        if not isinstance(value, (List, Dict, Instance)) or is_unclear(value) or isinstance(value, EnumMember):
             return value
         if value in self._copies:
             return self._copies[value]

@@ -72,7 +72,7 @@ def _outermost_name(annotation: Value) -> str | None:
     if not isinstance(annotation, Deferred):
         return dotted_name(annotation)
     node = annotation.expression
-    while isinstance(node, facts.Subscript | facts.Quoted):
+    while isinstance(node, (facts.Subscript, facts.Quoted)):
         node = node.value
     first, dot, rest = (facts.dotted(node) or "").partition(".")
     start = dotted_name(look_up(first, annotation.scope)) if first else None
@@ -214,7 +214,7 @@ def _as_dict(context: Context, obj: Instance) -> Value:
     table = context.new_dict()
     for name in _stored_fields(context, cls):
         value = context.attribute(obj, name)
-        if isinstance(value, Instance | List | Dict):
+        if isinstance(value, (Instance, List, Dict)):
             value = Unknown()  # `asdict` converts these too, which we do not follow
         context.put(table, name, value)
     return table

@@ -13,7 +13,7 @@ from indexer.interpreter.values import MISSING, Function, Native, Partial, Value
 
 def _rebound(binding: str, context: Context, function: Value) -> Value:
     """Return a copy of a function that binds in another way. Any other callable is left to the outside call."""
-    if isinstance(function, Function | Native):
+    if isinstance(function, (Function, Native)):
         return replace(function, binding=binding)
     return function if binding == "static" else MISSING
 

@@ -32,7 +32,7 @@ def _make_members(context: Context, cls: Class, /, *statement: Value, **keywords
     cls.generated["_member_map_"] = by_name
     values: list[Value] = []
     for name, value in cls.scope.names.named().items():
-        if name.startswith("_") or isinstance(value, Function | Class):
+        if name.startswith("_") or isinstance(value, (Function, Class)):
             continue
         if isinstance(value, Instance) and dotted_name(value.of) == "enum.auto":
             value = _auto_value(context, cls, name, values)

@@ -12,7 +12,7 @@ _ITEMS_SEARCHED_FOR_REASON = 20
 
 def lifted(context: Context, result: object) -> Value:
     """Return one of Python's own values as one of ours. This is the reverse of `Context.plain`."""
-    if isinstance(result, list | tuple):
+    if isinstance(result, (list, tuple)):
         items = [lifted(context, item) for item in result]
         sequence = context.new_list(items) if isinstance(result, list) else tuple(items)
         return context.sized(sequence, len(items))

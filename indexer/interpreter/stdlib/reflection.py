@@ -76,7 +76,7 @@ def _describing_attribute(name: str, context: Context, owner: Value) -> Value:
     if isinstance(owner, External):
         module, _, short_name = owner.name.rpartition(".")
         return module if name == "__module__" else short_name
-    if not isinstance(owner, Class | Function):
+    if not isinstance(owner, (Class, Function)):
         return MISSING
     module = owner.scope.module.name
     if name == "__name__":
@@ -87,7 +87,7 @@ def _describing_attribute(name: str, context: Context, owner: Value) -> Value:
 
 
 def _docstring(owner: Value) -> Value:
-    if not isinstance(owner, Class | Function):
+    if not isinstance(owner, (Class, Function)):
         return Unknown()
     doc = owner.definition.doc
     if doc is not None and "\n" in doc:
@@ -143,7 +143,7 @@ def _attribute_holders(owner: Value) -> list[Value]:
 def list_names(context: Context, owner: Value = MISSING) -> Value:
     """Return what `dir` gives: the certain names in order, and then gaps for the others."""
     owner = context.scope.module if owner is MISSING else context.look_into(resolve_pending(owner))
-    if not isinstance(owner, Module | Class | Instance) or is_unclear(owner):
+    if not isinstance(owner, (Module, Class, Instance)) or is_unclear(owner):
         return context.unknown(owner)
     names: list[Value] = []
     rest = Gap("Python adds names of its own", item=Unknown(prefix="__"))
@@ -183,7 +183,7 @@ def _is_instance(context: Context, value: Value, cls: Value) -> bool | None:
     if name in _METHOD_BY_PROTOCOL:
         return _has_special_method(context, value, _METHOD_BY_PROTOCOL[name])
     if name == "collections.abc.Sequence" and not (is_unclear(value) or isinstance(value, Instance)):
-        return isinstance(value, str | range | tuple | List)
+        return isinstance(value, (str, range, tuple, List))
     return is_subclass(type_of(value), cls)
 
 
@@ -191,7 +191,7 @@ def _has_special_method(context: Context, value: Value, method: str) -> bool | N
     """Return whether an object's type has `__call__`, `__iter__` or `__len__`."""
     if isinstance(value, Function) and value.binding == "property":
         return False
-    if method == "__call__" and (isinstance(value, Function | Partial | Native | Class) or is_standard_class(value)):
+    if method == "__call__" and (isinstance(value, (Function, Partial, Native, Class)) or is_standard_class(value)):
         return True
     if is_unclear(value) or isinstance(value, Stream):
         return None
@@ -262,7 +262,7 @@ def _hasattr(context: Context, owner: Value, name: Value) -> Value:
     if may_be_missing(found) or isinstance(found, PendingName):
         return Unknown(why_unknown(found), guard=Guard())  # a guard of its own: it may be set before the next such test
     is_declared = any(table is not None and text in table for table in tables)
-    if isinstance(found, Unknown | External) and not is_declared:
+    if isinstance(found, (Unknown, External)) and not is_declared:
         return _test_result(None, "hasattr", owner, name)
     return True
 

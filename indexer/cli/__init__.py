@@ -16,6 +16,7 @@ from importlib import import_module
 import click
 
 from indexer.plumbing.errors import ZooIndexError
+from indexer.plumbing.stack import in_one_block
 from indexer.plumbing.version import VERSION
 
 # Each command has its line for `--help` here, so that none is imported just to be listed.
@@ -105,7 +106,7 @@ def main() -> None:
             if not stream.isatty():  # a file gets the same bytes on every system, and not Windows's cp1252
                 stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
     gc.disable()  # the process is short-lived, and nearly all that it makes lives to the end
-    status = run(sys.argv[1:])
+    status = in_one_block(lambda: run(sys.argv[1:]))
     if sys.argv[1:2] and sys.argv[1] in _OFTEN_QUICK:
         os._exit(status)  # their output is flushed, and taking Python apart would only make them slower
     gc.freeze()  # or Python looks through all of it once more as it exits

@@ -11,6 +11,7 @@ from indexer.frameworks import all_frameworks
 from indexer.frameworks.protocol import CommandWord, RunOptions, refuse_overrides
 from indexer.pipeline.request import Request
 from indexer.pipeline.run import take_snapshot
+from indexer.plumbing.stack import deep_recursion
 from indexer.workspace.cache import Cache
 from indexer.workspace.tree import Tree
 
@@ -53,7 +54,6 @@ class ConfigFiles:
         from indexer.lock.upstreams import Upstreams
         from indexer.pipeline.reading import open_library
         from indexer.registries.ledger import Simulation
-        from indexer.zoo.reading import deep_recursion
 
         library = self._cleanup.enter_context(open_library(self._request, self._tree, Cache()))
         self._cleanup.enter_context(deep_recursion())

@@ -19,6 +19,7 @@ from indexer.plumbing.dataclass import dataclass
 from indexer.plumbing.errors import ZooIndexError
 from indexer.plumbing.paths import absolute, repository_root
 from indexer.plumbing.progress import Progress
+from indexer.plumbing.stack import deep_recursion
 from indexer.workspace.cache import Cache
 from indexer.workspace.distributions import HUGE, python_files, version_of
 from indexer.workspace.environment import Environment
@@ -92,7 +93,6 @@ def _packages_with_registries(request: Request, progress: Progress | None) -> li
     from indexer.lock.upstreams import Upstreams
     from indexer.pipeline.reading import open_library
     from indexer.registries.ledger import Simulation
-    from indexer.zoo.reading import deep_recursion
 
     with open_library(request, take_snapshot(request), Cache(), progress) as library, deep_recursion():
         installed = InstalledLibraries(Simulation(library, [], Upstreams([])))

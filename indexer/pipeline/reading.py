@@ -15,6 +15,7 @@ from indexer.lock.records import ClassRecord, FunctionRecord, Record
 from indexer.pipeline.request import Request
 from indexer.plumbing.errors import ZooIndexError
 from indexer.plumbing.paths import relative
+from indexer.plumbing.stack import deep_recursion, in_one_block
 from indexer.source.pool import Pool
 from indexer.workspace.cache import Cache
 from indexer.workspace.tree import Tree
@@ -58,10 +59,9 @@ def read_zoo(
 def zoo_in(library: Library, request: Request) -> Iterator[Zoo]:
     """Yield the zoo of a library. Python's recursion limit is raised for as long as the block lasts."""
     library.expect_sketches()  # so that the workers are busy while the rest is imported
-    from indexer.zoo.reading import deep_recursion
 
     with deep_recursion():
-        yield _assemble(request, library)
+        yield in_one_block(lambda: _assemble(request, library))
 
 
 def _assemble(request: Request, library: Library) -> Zoo:

@@ -1,8 +1,6 @@
 """Runs a tree's programs, and reads what they did to its registries."""
 
-import sys
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from functools import partial
 
 from indexer.graph.clashes import Clashes
@@ -21,19 +19,6 @@ from indexer.registries.repeats import settle_repeats
 from indexer.registries.targets import resolve_paths
 from indexer.zoo.cerebras import manifests
 from indexer.zoo.cerebras.converters import table_modules
-
-_RECURSION_LIMIT = 12_000
-
-
-@contextmanager
-def deep_recursion() -> Iterator[None]:
-    """Raise Python's recursion limit for a while. Each import in a chain takes many frames of the interpreter."""
-    limit = sys.getrecursionlimit()
-    sys.setrecursionlimit(max(limit, _RECURSION_LIMIT))
-    try:
-        yield
-    finally:
-        sys.setrecursionlimit(limit)
 
 
 class Reading:

@@ -12,9 +12,9 @@ from indexer.launches.calling import called_name
 from indexer.lookups.blocks import CodeBlock
 from indexer.lookups.queries import CallSite, CodeQueries
 from indexer.plumbing.dataclass import dataclass
+from indexer.plumbing.stack import deep_recursion
 from indexer.source import facts
 from indexer.workspace.library import Library
-from indexer.zoo.reading import deep_recursion
 from indexer.zoo.scripts import Scripts
 
 _MAX_CALLERS_DEEP = 4

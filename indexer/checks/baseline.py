@@ -3,9 +3,9 @@
 import json
 import os
 from collections import Counter
-from dataclasses import dataclass
 
 from indexer.plumbing import codec, storage
+from indexer.plumbing.dataclass import dataclass
 from indexer.plumbing.errors import ZooIndexError
 from indexer.plumbing.findings import REACHED, Finding
 from indexer.plumbing.paths import relative

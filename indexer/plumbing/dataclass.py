@@ -9,8 +9,15 @@ import copy
 import dataclasses
 from typing import TYPE_CHECKING, Any
 
-_OPTION_FOR = {"__init__": "init", "__repr__": "repr", "__eq__": "eq", "__hash__": "unsafe_hash"}
-"""The option with which the standard library generates each method."""
+_ORDERING = ("__lt__", "__le__", "__gt__", "__ge__")
+_OPTIONS_FOR = {
+    "__init__": {"init": True},
+    "__repr__": {"repr": True},
+    "__eq__": {"eq": True},
+    "__hash__": {"unsafe_hash": True},
+    **{name: {"eq": True, "order": True} for name in _ORDERING},
+}
+"""The options with which the standard library generates each method."""
 
 
 class _PendingMethod:
@@ -31,24 +38,28 @@ class _PendingMethod:
         namespace = {"__doc__": "A stand-in."}
         if hasattr(self._record, "__post_init__"):
             namespace["__post_init__"] = self._record.__post_init__
-        options: Any = {option: name == self._name for name, option in _OPTION_FOR.items()}
+        options: Any = {"init": False, "repr": False, "eq": False} | _OPTIONS_FOR[self._name]
         stand_in = dataclasses.make_dataclass(self._record.__name__, fields, namespace=namespace, **options)
         return vars(stand_in)[self._name]
 
 
-def _dataclass(cls: Any = None, /, *, frozen: bool = False, eq: bool = True, slots: bool = False) -> Any:
-    """Do as the standard decorator does. A class that needs another option takes that one."""
+def _dataclass(
+    cls: Any = None, /, *, frozen: bool = False, eq: bool = True, order: bool = False, slots: bool = False
+) -> Any:
     if cls is None:
-        return lambda cls: _dataclass(cls, frozen=frozen, eq=eq, slots=slots)
+        return lambda cls: _dataclass(cls, frozen=frozen, eq=eq, order=order, slots=slots)
     cls.__doc__ = cls.__doc__ or cls.__name__  # or one is made from the signature, which is slow
     record = dataclasses.dataclass(cls, init=False, repr=False, eq=False, slots=slots)
 
-    methods = {name: _PendingMethod(record, name) for name in _OPTION_FOR}
-    if not eq:
-        del methods["__eq__"], methods["__hash__"]
-    for name, method in methods.items():
+    wanted = ["__init__", "__repr__"]
+    if eq:
+        wanted += ["__eq__", "__hash__"]
+    if order:
+        wanted += _ORDERING
+    for name in wanted:
         if vars(record).get(name) is None:
-            setattr(record, name, method if frozen or name != "__hash__" else None)
+            is_unhashable = name == "__hash__" and not frozen
+            setattr(record, name, None if is_unhashable else _PendingMethod(record, name))
     return record
 
 

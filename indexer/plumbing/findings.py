@@ -16,7 +16,7 @@ ALSO = "also at"
 """The label of each further place where a finding's cause shows."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, order=True)
 class Location:
     """A place in a file. Lines and columns count from 1."""
 

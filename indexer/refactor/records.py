@@ -1,9 +1,9 @@
 """What a search for one registration can say of a place."""
 
-from dataclasses import dataclass
 from typing import Literal
 
 from indexer.configs.tree import Place
+from indexer.plumbing.dataclass import dataclass
 
 How = Literal[
     "registration", "config class", "config", "code", "command", "listed", "converter", "identifier", "path", "subclass"

@@ -5,9 +5,9 @@ import io
 import re
 import tokenize
 from collections.abc import Iterable
-from dataclasses import dataclass
 
 from indexer.configs.tree import Place
+from indexer.plumbing.dataclass import dataclass
 
 PYTHON_SUFFIXES = (".py", ".pyi")
 _LINE_END = re.compile(r"(\r\n|\r|\n)")

@@ -11,7 +11,7 @@ both = pytest.mark.parametrize("decorate", [dataclass, dataclasses.dataclass], i
 
 @both
 def test_a_frozen_record_is_built_compared_hashed_and_printed_by_its_fields(decorate):
-    @decorate(frozen=True, slots=True)
+    @decorate(frozen=True, order=True, slots=True)
     class Point:
         x: int
         tags: tuple = dataclasses.field(default_factory=tuple)
@@ -20,6 +20,7 @@ def test_a_frozen_record_is_built_compared_hashed_and_printed_by_its_fields(deco
     assert {Point(1), Point(1, (), "same"), Point(2)} == {Point(x=1), dataclasses.replace(Point(1), x=2)}
     assert repr(Point(1, note="unseen")).endswith("Point(x=1, tags=())")
     assert Point(1) != (1, ())
+    assert sorted([Point(2), Point(1, ("b",)), Point(1)]) == [Point(1), Point(1, ("b",)), Point(2)]
     with pytest.raises(TypeError):
         Point()
 

@@ -33,10 +33,12 @@ from indexer.interpreter.values import (
     Function,
     Generic,
     Instance,
+    List,
     Module,
     Native,
     OutsideAttribute,
     Partial,
+    Set,
     Super,
     Unknown,
     Value,
@@ -46,6 +48,7 @@ from indexer.interpreter.values import (
 
 # A loop can take attributes of an outside name without end.
 _MAX_NAME_LENGTH = 1000
+_LITERAL_TYPES = frozenset([str, tuple, List, Dict, Set])
 
 
 def _classes_behind(owner: Value) -> list[Value]:
@@ -106,6 +109,8 @@ class Attributes(ClassMembers):
         return value
 
     def find_attribute(self, owner: Value, name: str, *, plainly: bool = False) -> Value:
+        if type(owner) in _LITERAL_TYPES:  # the commonest, which no hook and no stand-in concerns
+            return self._of_object(owner, type_of(owner), name, plainly)
         owner = resolve_pending(owner)
         if isinstance(owner, Module):
             return self.module_attribute(owner, name)

@@ -49,7 +49,7 @@ class Displays(Dependencies):
         """Return the values of positional arguments or of a display's items, with each `*iterable` spread out."""
         values = []
         for node in nodes:
-            if isinstance(node, facts.Starred):
+            if type(node) is facts.Starred:
                 values += self.items(self.evaluate(node.value, scope))
             else:
                 values.append(self.evaluate(node, scope))

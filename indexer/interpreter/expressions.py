@@ -1,6 +1,7 @@
 """Works out the value of an expression."""
 
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 from indexer.interpreter import arithmetic, operators
@@ -33,8 +34,9 @@ def look_up(name: str, scope: Scope) -> Value:
     """Return what a name means in a scope, now that every module has run."""
     current: Scope | None = scope.outer.get(name, scope)
     while current:
-        if name in current.names:
-            return resolve_pending(current.names.get(name))
+        value = current.names.get(name, MISSING)
+        if value is not MISSING:
+            return resolve_pending(value)
         current = current.parent
     return _builtin_or_starred(name, scope) or Unknown(f"{name} is not defined at this point")
 
@@ -42,8 +44,13 @@ def look_up(name: str, scope: Scope) -> Value:
 def _builtin_or_starred(name: str, scope: Scope) -> External | None:
     """Return what a name means that no scope binds, or None if it means nothing."""
     if name in fixed_names("builtins"):
-        return External(f"builtins.{name}")
+        return _builtin(name)
     return from_stars(scope.module, name)
+
+
+@cache
+def _builtin(name: str) -> External:
+    return External(f"builtins.{name}")
 
 
 def _is_undecided_test(value: Value) -> bool:
@@ -56,6 +63,8 @@ class Expressions(Displays):
 
     def __init__(self, library: Library) -> None:
         super().__init__(library)
+        self._names_in_tests: dict[int, tuple[facts.Expression, list[str]]] = {}
+        """By the identity of a test, which is held here so that no other can get that identity."""
         self._evaluators: dict[type, Callable[[Any, Scope], Value]] = {
             facts.Name: self._name,
             facts.Attribute: self._attribute,
@@ -89,8 +98,10 @@ class Expressions(Displays):
         if verdict is not None:
             return verdict
         guard = operators.guard_of(value)
-        names = [word.partition(".")[0] for word in sorted(facts.words(test))]
-        guard.mentions = tuple(look_up(name, scope) for name in names)
+        if id(test) not in self._names_in_tests:
+            self._names_in_tests[id(test)] = test, [word.partition(".")[0] for word in sorted(facts.words(test))]
+        _, names = self._names_in_tests[id(test)]
+        guard.mentions = tuple([look_up(name, scope) for name in names])
         return guard
 
     def _name(self, node: facts.Name, scope: Scope) -> Value:
@@ -182,9 +193,7 @@ class Expressions(Displays):
         earlier: list[Value] = []  # the operands so far whose truth is not known
         goes_on: Guards = ()  # the guards under which it did not stop at one of them
         for operand in node.operands:
-            value: Value = Unknown()
-            with self.perhaps(*goes_on):
-                value = self.evaluate(operand, scope)
+            value = self._evaluate_perhaps(operand, scope, goes_on) if goes_on else self.evaluate(operand, scope)
             verdict = operators.truth(self, value)
             is_last = operand is node.operands[-1]
             if not earlier and (verdict is stops_at or is_last):
@@ -201,6 +210,11 @@ class Expressions(Displays):
         if len(earlier) == 1 and _is_undecided_test(earlier[0]) and isinstance(value, bool):
             return earlier[0]  # `test or False` is the test
         return either([*earlier, value], ShortCircuit(node.operators[0], goes_on))
+
+    def _evaluate_perhaps(self, node: facts.Expression, scope: Scope, guards: Guards) -> Value:
+        with self.perhaps(*guards):
+            return self.evaluate(node, scope)
+        return Unknown()  # it has raised
 
     def _conditional(self, node: facts.Conditional, scope: Scope) -> Value:
         verdict = self.decide(node.test, scope)

@@ -38,7 +38,7 @@ class GuardedLists(State):
         """Return the open guards that were not yet there when something was made."""
         if not self.guards or self.guards is born:
             return ()
-        return tuple(guard for guard in _after(self.guards, born) if not guard.is_certain and guard not in born)
+        return tuple([guard for guard in _after(self.guards, born) if not guard.is_certain and guard not in born])
 
     def is_in_step(self, start: Guards) -> bool:
         """Return whether the present item of a loop that began under `start` is certain, and in its place."""

@@ -32,10 +32,6 @@ class ShortCircuit(NamedTuple):
     """The guards under which no operand stops it: each is true for `and`, and each is false for `or`."""
 
 
-_RELATED = (Comparison, ShortCircuit)
-"""The subjects that say something of other subjects."""
-
-
 @dataclass(eq=False, slots=True)
 class Guard:
     """The condition that `subject` is true or, with `holds` false, that it is not.
@@ -71,15 +67,15 @@ class Guard:
 
     def excludes(self, other: "Guard") -> bool:
         """Return whether the two guards can never hold together."""
-        if self.subject == other.subject:
+        if self.subject is other.subject or self.subject == other.subject:
             if self.equals == other.equals:
                 return self.holds != other.holds
             # Nothing is equal to two different constants.
             return self.holds and other.holds and bool(self.equals and other.equals)
-        if not isinstance(self.subject, _RELATED) and not isinstance(other.subject, _RELATED):
-            return False
-        if isinstance(self.subject, Comparison) and isinstance(other.subject, Comparison):
+        if type(self.subject) is Comparison and type(other.subject) is Comparison:
             return _are_contradictory(self.subject, self.holds, other.subject, other.holds)
+        if type(self.subject) is not ShortCircuit and type(other.subject) is not ShortCircuit:
+            return False
         if parts := self._implied():
             return any(other.excludes(part) for part in parts)
         if parts := other._implied():
@@ -148,11 +144,13 @@ def undecided(guards: Iterable[Guard]) -> Guards:
 
 def given(guards: Guards, known: Guards) -> Guards | None:
     """Return the `guards` that are still open where `known` hold, or None if one of them cannot hold there."""
+    if known[: len(guards)] == guards:  # as they mostly do, which spares comparing each with all
+        return ()
     remaining = []
     for guard in guards:
         if guard.is_certain or guard in known:
             continue
-        if not guard.is_try and any(guard.excludes(other) for other in known):
+        if not guard.is_try and any(map(guard.excludes, known)):
             return None
         remaining.append(guard)
     return tuple(remaining)
@@ -175,4 +173,4 @@ def cover_every_case(ways: Sequence[Guards]) -> bool:
 
 
 def _without(guards: Guards, dropped: Guard) -> Guards:
-    return tuple(guard for guard in guards if guard != dropped)
+    return tuple([guard for guard in guards if guard != dropped])

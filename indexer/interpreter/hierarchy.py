@@ -1,6 +1,7 @@
 """The types of values, and the ancestors of classes: those that we read, and the standard library's."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from pathlib import PurePosixPath
 
 from indexer.interpreter.known import dotted_name, primary
@@ -48,14 +49,22 @@ _STRUCTURAL_MODULES = ("collections.abc.", "typing.", "numbers.", "os.", "pathli
 
 def standard_name(value: Value) -> str:
     """Return the one name of an outside class, however it was reached: `builtins.dict` for `typing.Dict`."""
-    name = value.name if isinstance(value, External) else (dotted_name(value) or "")
+    return _standard_spelling(value.name if isinstance(value, External) else (dotted_name(value) or ""))
+
+
+def _standard_spelling(name: str) -> str:
     name = name.replace("typing_extensions.", "typing.")
     return CLASS_ALIASES.get(name, name)
 
 
 def is_standard_class(value: Value) -> bool:
     """Return whether a value is one of the standard library's classes whose ancestors and members we know."""
-    return isinstance(value, External) and (value == OBJECT or standard_name(value) in PARENTS)
+    return type(value) is External and _names_standard_class(value.name)
+
+
+@lru_cache(maxsize=4096)
+def _names_standard_class(name: str) -> bool:
+    return name == OBJECT.name or _standard_spelling(name) in PARENTS
 
 
 def standard_ancestry(base: Value) -> Iterator[str]:
@@ -96,7 +105,9 @@ def resolution_order(cls: Class) -> list[Value]:
 
 def ancestry(cls: Value) -> list[Value]:
     """Return the resolution order of a class that we read; for anything else, the value alone."""
-    return resolution_order(cls) if isinstance(cls, Class) else [cls]
+    if type(cls) is Class:
+        return cls.order or resolution_order(cls)
+    return [cls]
 
 
 def outside_ancestors(cls: Value) -> set[str]:
@@ -155,12 +166,12 @@ def type_of(value: Value) -> Value:
     """Return the class of a value, or an `Unknown`."""
     if cls := _CLASS_BY_TYPE.get(type(value)):
         return cls
+    if isinstance(value, Instance) and not value.is_opaque:
+        return value.of
     if isinstance(value, Function):
         return External("builtins.property" if value.binding == "property" else "types.FunctionType")
     if isinstance(value, (Dict, Set)):
         return External(value.type_name)
-    if isinstance(value, Instance) and not value.is_opaque:
-        return value.of
     if isinstance(value, Class):
         return value.metaclass or TYPE
     if isinstance(value, Partial):

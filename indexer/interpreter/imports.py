@@ -108,8 +108,11 @@ class Importer(ModuleLoader):
 
     def _directories(self, search_path: list[Value], near: str = "") -> list[str]:
         """Return the directories of the snapshot that may be in a list such as `sys.path`."""
-        directories = (in_snapshot(self.library, entry, near) for entry in possible_items(search_path))
-        return [directory for directory in directories if directory]
+        directories = []
+        for entry in possible_items(search_path):
+            if directory := in_snapshot(self.library, entry, near):
+                directories.append(directory)
+        return directories
 
     def _descend(self, package: Module, name: str, parts: list[str]) -> Value:
         """Import each of the parts below a package that was asked for by `name`, and return the last."""

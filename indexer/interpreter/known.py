@@ -37,6 +37,10 @@ from indexer.plumbing.codec import ABSENT, Json
 SCALARS = str | int | float | PurePosixPath | range | None
 """The values that stand for themselves and hold no others."""
 
+# These are asked about for nearly every value, and a set of the exact types is several times quicker than `isinstance`.
+_OUTSIDE = frozenset([External, OutsideAttribute])
+_UNCLEAR = frozenset([*_OUTSIDE, Unknown, Gap, Either, PendingName, Deferred])
+
 # Pending names, and wrappers, can point at one another in a circle.
 _MAX_LINKS = 20
 _MAX_DEPTH = 50
@@ -66,8 +70,9 @@ def primary(value: Value) -> Value:
     except ImportError:
         Attention = None
     """
-    value = resolve_pending(value)
-    if isinstance(value, Either):
+    if type(value) is PendingName:
+        value = resolve_pending(value)
+    if type(value) is Either:
         for option in map(resolve_pending, value.options):
             if option is not None and not isinstance(option, Unknown):
                 return option
@@ -76,12 +81,12 @@ def primary(value: Value) -> Value:
 
 def is_outside(value: Value) -> bool:
     """Return whether a value is, or was made by, code that we do not read."""
-    return isinstance(value, (External, OutsideAttribute)) or (isinstance(value, Instance) and value.is_opaque)
+    return type(value) in _OUTSIDE or (type(value) is Instance and value.is_opaque)
 
 
 def is_unclear(value: Value) -> bool:
     """Return whether a value could be of any type."""
-    return isinstance(value, (Unknown, Either, PendingName, Deferred)) or is_outside(value)
+    return type(value) in _UNCLEAR or (type(value) is Instance and value.is_opaque)
 
 
 def outside_name(value: Value) -> str:
@@ -118,7 +123,7 @@ def is_iterator(value: Value) -> TypeGuard[Stream]:
 
 def may_be_missing(value: Value) -> bool:
     """Return whether the result of a search is MISSING, or has that among its options."""
-    return value is MISSING or (isinstance(value, Either) and MISSING in value.options)
+    return value is MISSING or (type(value) is Either and MISSING in value.options)
 
 
 def has_gap(items: Sequence[Value]) -> bool:
@@ -128,10 +133,7 @@ def has_gap(items: Sequence[Value]) -> bool:
 
 def first_gap(items: Sequence[Value]) -> int | None:
     """Return the position of the first gap among the items, or None."""
-    for position, item in enumerate(items):
-        if isinstance(item, Gap):
-            return position
-    return None
+    return list(map(type, items)).index(Gap) if has_gap(items) else None
 
 
 def is_there(item: Value) -> bool:
@@ -200,13 +202,13 @@ def fingerprint(value: Value, depth: int = 0) -> Hashable:
         return value if value.key is None else value.key
     if isinstance(value, slice):
         value = ("slice", value.start, value.stop, value.step)
-    if isinstance(value, Instance) and is_outside(value) and depth < 3:
+    if isinstance(value, Instance) and value.is_opaque and depth < 3:
         value = (value.of, *value.args, *value.keywords.items())
     if not isinstance(value, tuple):
         return value
     if depth >= 4 or len(value) >= 10:
         return object()
-    return tuple(fingerprint(item, depth + 1) for item in value)
+    return tuple([fingerprint(item, depth + 1) for item in value])
 
 
 def _is_small(key: Hashable) -> bool:

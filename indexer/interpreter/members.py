@@ -31,7 +31,7 @@ class ClassMembers(Context):
 
     def __init__(self, library: Library) -> None:
         super().__init__(library)
-        self._standard_members: dict[tuple[Value, str], Value] = {}
+        self._standard_members: dict[tuple[str, str], Value] = {}
 
     def special(self, owner: Value, name: str) -> Value:
         cls = type_of(owner)
@@ -53,11 +53,14 @@ class ClassMembers(Context):
         conditional: list[Value] = []  # members that are defined under a guard, so that the search goes on
         passed_unread_base = False
         for base in order:
-            if isinstance(base, Class):
-                member = self.read(base.scope.names, name)
+            if type(base) is Class:
+                names = base.scope.names
+                member = self.read(names, name) if name in names.entries else MISSING
                 if member is MISSING:
                     member = base.generated.get(name, MISSING)
-                passed_unread_base |= base.scope.names.gap is not None
+                passed_unread_base |= names.gap is not None
+                if member is MISSING:
+                    continue
             else:
                 member = self._in_standard_class(base, name)
                 passed_unread_base = passed_unread_base or not is_standard_class(base)
@@ -77,10 +80,10 @@ class ClassMembers(Context):
     def _in_standard_class(self, base: Value, name: str) -> Value:
         if not isinstance(base, External):
             return MISSING
-        member = self._standard_members.get((base, name))
+        member = self._standard_members.get((base.name, name))
         if member is None:
             member = self._modelled_member(base, name)
-            self._standard_members[base, name] = member
+            self._standard_members[base.name, name] = member
         return member
 
     def _modelled_member(self, base: External, name: str) -> Value:

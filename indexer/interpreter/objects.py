@@ -55,8 +55,10 @@ class Objects(Attributes):
         keywords = keywords or {}
         callee = resolve_pending(callee)
         self.spend(1 + len(args) // 20)
-        if isinstance(callee, Partial):
+        if type(callee) is Partial:
             return self.call(callee.function, callee.args + args, callee.keywords | keywords)
+        if type(callee) is Native:
+            return callee.run(args, keywords)
         if isinstance(callee, (Function, External, Either, OutsideAttribute)):
             stand_in = self.overlay.function(callee)
             if stand_in:

@@ -1,8 +1,7 @@
 """Where a run stands: its guards, its calls, its budget of steps, and the exceptions that would be caught."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable
 from dataclasses import field
 
 from indexer.interpreter.guards import Guard, Guards
@@ -62,6 +61,26 @@ class Attempt:
 
     def __post_init__(self) -> None:
         self.only_imports = all(is_subclass(caught, _IMPORT_ERROR) for caught in self.catches)
+
+
+@dataclass(eq=False, slots=True)
+class _GuardedBlock:
+    """What `State.perhaps` gives. It is entered so often that `contextmanager` would be a tenth of a run."""
+
+    state: "State"
+    guards_before: Guards
+    has_guards: bool
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, _type: object, error: BaseException | None, _traceback: object) -> bool:
+        is_noted = False
+        if self.has_guards and isinstance(error, RaisedError):
+            self.state.note_raised(error)
+            is_noted = True
+        self.state.guards = self.guards_before
+        return is_noted
 
 
 class State:
@@ -216,27 +235,21 @@ class State:
         """
         self.may_raise()
         key = (via, fingerprint(values)) if via else None
-        reason = next((why_unknown(value) for value in values if is_unclear(value)), None)
-        return Unknown(reason, key=key) if reason else Unknown(key=key)
+        for value in values:
+            if is_unclear(value) and (reason := why_unknown(value)):
+                return Unknown(reason, key=key)
+        return Unknown(key=key)
 
     def enter(self, guards: Guards) -> None:
         """Go on under more guards. That costs steps, since each guard makes every later read slower."""
         self.spend(len(self.guards) ** 2 // 100)
         self.guards += guards
 
-    @contextmanager
-    def perhaps(self, *guards: Guard) -> Iterator[None]:
+    def perhaps(self, *guards: Guard) -> "_GuardedBlock":
         """Run a block that happens only where the guards hold. If it raises, they are taken not to."""
-        guards_before = self.guards
+        block = _GuardedBlock(self, self.guards, bool(guards))
         self.enter(guards)
-        try:
-            yield
-        except RaisedError as error:
-            if not guards:
-                raise
-            self.note_raised(error)
-        finally:
-            self.guards = guards_before
+        return block
 
     def for_each_option(self, value: Either, action: Callable[[Value], Value]) -> Value:
         """Return the results of an action on each thing that a value may be. None is left out: using it would raise."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from typing import Any
 
 from indexer.interpreter import arithmetic, operators
 from indexer.interpreter.definitions import Definitions
@@ -9,7 +10,7 @@ from indexer.interpreter.flow import CHANGES_IN_LOOP, BlockExit
 from indexer.interpreter.guards import Guard
 from indexer.interpreter.known import is_outside, is_unclear, resolve_pending
 from indexer.interpreter.state import RaisedError
-from indexer.interpreter.trace import Step
+from indexer.interpreter.trace import Site, Step
 from indexer.interpreter.values import (
     MISSING,
     Class,
@@ -24,62 +25,54 @@ from indexer.interpreter.values import (
     Value,
 )
 from indexer.source import facts
+from indexer.workspace.library import Library
 
 # The statements that become a `Step` of the trace: those that act by themselves, and not through a block of theirs.
-_STEPS = (facts.FunctionDef, facts.ClassDef, facts.Assign, facts.Evaluate, facts.Augment)
+_STEPS = {facts.FunctionDef, facts.ClassDef, facts.Assign, facts.Evaluate, facts.Augment}
 
 
 class Statements(Definitions):
     """The layer that runs blocks. It has the simple statements, and hands the compound ones to earlier layers."""
 
+    def __init__(self, library: Library) -> None:
+        super().__init__(library)
+        self._runners: dict[type, Callable[[Any, Scope], BlockExit]] = {
+            facts.Assign: self._run_assignment,
+            facts.Augment: self._run_augmented_assignment,
+            facts.Import: self._run_import_statement,
+            facts.Evaluate: self._run_expression,
+            facts.FunctionDef: lambda node, scope: self._bind_name(scope, node.name, self.define_function(node, scope)),
+            facts.ClassDef: lambda node, scope: self._bind_name(scope, node.name, self.define_class(node, scope)),
+            facts.If: self.run_if,
+            facts.Loop: self.run_loop,
+            facts.Try: self.run_try,
+            facts.With: self.run_with,
+            facts.Exit: self._run_exit,
+            facts.Assert: self._run_assert,
+            facts.Delete: lambda node, scope: self.assign(node.target, MISSING, scope),
+            facts.Declare: _declare,
+        }
+
     def run(self, block: facts.Block, scope: Scope) -> BlockExit:
         for statement in block:
             self.spend()
-            if isinstance(statement, _STEPS) and (self.frame is None or not self.frame.keeps_site):
+            kind = type(statement)
+            if kind in _STEPS and (self.frame is None or not self.frame.keeps_site):
                 self.step = Step(statement, scope)
-            if block_exit := self._run_statement(statement, scope):
+            if block_exit := self._runners[kind](statement, scope):
                 return block_exit
         return None
 
-    def _run_statement(self, statement: facts.Statement, scope: Scope) -> BlockExit:
-        # The commonest come first.
-        match statement:
-            case facts.Assign():
-                self._run_assignment(statement, scope)
-            case facts.Import():
-                self._run_import_statement(statement, scope)
-            case facts.FunctionDef():
-                self._bind_name(scope, statement.name, self.define_function(statement, scope))
-            case facts.If():
-                return self.run_if(statement, scope)
-            case facts.Evaluate(facts.Call() as call):
-                self.evaluate_call(call, scope, is_for_effect=True)
-            case facts.Evaluate(expression):
-                self.evaluate(expression, scope)
-            case facts.Exit():
-                return self._run_exit(statement, scope)
-            case facts.ClassDef():
-                self._bind_name(scope, statement.name, self.define_class(statement, scope))
-            case facts.Loop():
-                return self.run_loop(statement, scope)
-            case facts.Try():
-                return self.run_try(statement, scope)
-            case facts.With():
-                return self.run_with(statement, scope)
-            case facts.Assert():
-                self._run_assert(statement, scope)
-            case facts.Augment():
-                self._run_augmented_assignment(statement, scope)
-            case facts.Delete(target):
-                self.assign(target, MISSING, scope)
-            case facts.Declare():
-                _declare(statement, scope)
-        return None
+    def _run_expression(self, statement: facts.Evaluate, scope: Scope) -> None:
+        if isinstance(statement.value, facts.Call):
+            self.evaluate_call(statement.value, scope, is_for_effect=True)
+        else:
+            self.evaluate(statement.value, scope)
 
     def _run_import_statement(self, statement: facts.Import, scope: Scope) -> None:
         # An import is put down to its own line, even in a call that keeps its caller's site.
         site_before = self.site
-        self.site = site_before._replace(path=scope.module.path or "", number=statement.site)
+        self.site = Site(scope.module.path or "", statement.site, site_before.line, site_before.column)
         self.scope = scope
         try:
             names = self.run_import(statement, scope)
@@ -177,21 +170,20 @@ class Statements(Definitions):
         return arithmetic.binary(self, operator, left, right)
 
     def assign(self, target: facts.Expression, value: Value, scope: Scope) -> None:
-        match target:
-            case facts.Name(name):
-                if isinstance(value, (Instance, Class)) and not value.variable and "<locals>" not in scope.prefix:
-                    value.variable = scope.prefix + name
-                self._bind_name(scope, name, value)
-            case facts.Attribute(owner, name):
-                self.set_attribute(self.evaluate(owner, scope), scope.mangled(name), value)
-            case facts.Subscript(owner, key):
-                site = self.site
-                container = self.evaluate(owner, scope)
-                index = self.evaluate(key, scope)
-                self.site = site  # the store belongs to the statement, and not to a call in its key
-                self._set_item(container, index, value)
-            case facts.Display(_, targets):
-                self._assign_each(targets, value, scope)
+        if isinstance(target, facts.Name):
+            if isinstance(value, (Instance, Class)) and not value.variable and "<locals>" not in scope.prefix:
+                value.variable = scope.prefix + target.id
+            self._bind_name(scope, target.id, value)
+        elif isinstance(target, facts.Attribute):
+            self.set_attribute(self.evaluate(target.value, scope), scope.mangled(target.name), value)
+        elif isinstance(target, facts.Subscript):
+            site = self.site
+            container = self.evaluate(target.value, scope)
+            index = self.evaluate(target.key, scope)
+            self.site = site  # the store belongs to the statement, and not to a call in its key
+            self._set_item(container, index, value)
+        elif isinstance(target, facts.Display):
+            self._assign_each(target.items, value, scope)
 
     def _assign_each(self, targets: Sequence[facts.Expression], value: Value, scope: Scope) -> None:
         items = [value for _ in targets] if value is MISSING else self.unpack(targets, value)

@@ -100,6 +100,8 @@ class Tables(GuardedLists):
 
     def key_of(self, value: Value) -> Hashable:
         """Return what a value is filed under in a table: an `Unknown` if we cannot tell what it is equal to."""
+        if type(value) is str:
+            return value
         value = content_of(value)
         if isinstance(value, _TYPES_THAT_ARE_KEYS):
             return value
@@ -188,11 +190,11 @@ class Tables(GuardedLists):
 
     def write(self, table: Table, key: Hashable, value: Value) -> None:
         """Set an entry, under the present guards. Writing MISSING deletes."""
-        if isinstance(value, Dict) and not value.entries and isinstance(table, Dict) and not table.is_namespace:
+        if type(value) is Dict and not value.entries and isinstance(table, Dict) and not table.is_namespace:
             value.time = min(value.time, table.time)  # it lasts as long as the dict that holds it
         if table.owner is not self.owner:
             version = Version(value, self.owner, undecided(self.guards))
-        elif guards := self.guards_since(table.born):
+        elif self.guards and (guards := self.guards_since(table.born)):
             version = Version(value, None, guards)
         elif value is MISSING:
             table.entries.pop(key, None)

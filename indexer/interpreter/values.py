@@ -7,7 +7,7 @@ is a record of this module. The records refer to one another, and `Value` at the
 from __future__ import annotations
 
 import itertools
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable
 from dataclasses import field
 from pathlib import PurePosixPath
 from typing import Literal, NamedTuple, TypeAlias
@@ -261,7 +261,7 @@ class Scope:
 
     def mangled(self, name: str) -> str:
         """Return a name as Python stores it: `__size` in the class `Model` is `_Model__size`."""
-        if self.class_name and name.startswith("__") and not name.endswith("__"):
+        if self.class_name and name[:2] == "__" and not name.endswith("__"):
             return f"_{self.class_name.lstrip('_')}{name}"
         return name
 
@@ -456,9 +456,12 @@ def either(options: list[Value], key: Hashable = None) -> Value:
     if len(options) == 1 and not isinstance(options[0], Either):
         return options[0]
     distinct: list[Value] = []
+    seen: set[object] = set()
     for value in _flattened(options):
-        has_room = len(distinct) <= _MAX_OPTIONS or value is MISSING
-        if has_room and not any(_are_same(value, other) for other in distinct):
+        # The types must agree, since `1 == True`.
+        identity = (type(value), value) if isinstance(value, (str, int, float, External)) else id(value)
+        if identity not in seen and (len(distinct) <= _MAX_OPTIONS or value is MISSING):
+            seen.add(identity)
             distinct.append(value)
     if len(distinct) > _MAX_OPTIONS:
         dropped = distinct[_MAX_OPTIONS:]
@@ -470,23 +473,18 @@ def either(options: list[Value], key: Hashable = None) -> Value:
     return Either(distinct, key)
 
 
-def _flattened(options: list[Value]) -> Iterator[Value]:
+def _flattened(options: list[Value]) -> list[Value]:
+    values = []
     for option in options:
-        if isinstance(option, Either):
-            yield from option.options
+        if type(option) is Either:
+            values += option.options
         else:
-            yield option
-
-
-def _are_same(one: Value, other: Value) -> bool:
-    if one is other:
-        return True
-    # The types must agree, since `1 == True`.
-    return type(one) is type(other) and isinstance(one, (str, int, float, External)) and one == other
+            values.append(option)
+    return values
 
 
 def present(value: Value) -> Value:
     """Return a value without its option of being MISSING."""
-    if isinstance(value, Either) and MISSING in value.options:
+    if type(value) is Either and MISSING in value.options:
         return either([option for option in value.options if option is not MISSING], value.key)
     return value

@@ -78,7 +78,7 @@ class LookupSearch:
         for _ in range(_MAX_ROUNDS):
             if not entrances:
                 break
-            files = [path for path in paths if self._may_take(path, entrances)]
+            files = self._files_that_may_take(paths, entrances)
             self._library.expect(files)
             entrances = {entrance for path in files for entrance in self._read_file(path, entrances)}
         return [lookup for lookups in self._lookups.values() for lookup in lookups]
@@ -128,15 +128,22 @@ class LookupSearch:
 
     # Picking what to read
 
-    def _may_take(self, path: str, entrances: set[_Entrance]) -> bool:
-        """Tell from a file's text and imports whether it may take one of these ways."""
-        names = {name for name in {entrance.name for entrance in entrances} if self._library.holds(path, name)}
-        spelled = [
-            entrance for entrance in sorted(entrances) if entrance.name in names and self._spells(path, entrance)
-        ]
-        if path not in self._library.names:
-            return bool(spelled)
-        return any(entrance.method or self._may_import(path, entrance.name) for entrance in spelled)
+    def _files_that_may_take(self, paths: list[str], entrances: set[_Entrance]) -> list[str]:
+        """Return the files that, by their text and imports, may take one of these ways."""
+        by_name: dict[str, list[_Entrance]] = defaultdict(list)
+        for entrance in sorted(entrances):
+            by_name[entrance.name].append(entrance)
+        found = set()
+        for name, named in by_name.items():
+            for path in self._library.each_holding(name, [path for path in paths if path not in found]):
+                if any(self._may_take(path, entrance) for entrance in named):
+                    found.add(path)
+        return [path for path in paths if path in found]
+
+    def _may_take(self, path: str, entrance: _Entrance) -> bool:
+        if not self._spells(path, entrance):
+            return False
+        return path not in self._library.names or bool(entrance.method) or self._may_import(path, entrance.name)
 
     def _spells(self, path: str, entrance: _Entrance) -> bool:
         contents = self._library.tree.contents

@@ -5,7 +5,7 @@ The dict `self._held` of `TOOLS = Registry()` in the module `shed` has the home 
 
 from collections import deque
 from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
-from dataclasses import replace
+from typing import get_args
 
 from indexer.interpreter.known import content_of
 from indexer.interpreter.values import Class, Dict, Either, Function, History, Instance, Module, Partial, Table, Value
@@ -14,6 +14,7 @@ from indexer.plumbing.dataclass import dataclass
 _MAX_DEPTH = 5
 """How many attributes and keys may lie between a module and a dict. The search could else cover every object."""
 _Holder = Dict | Instance | Class | Function | Partial
+_HOLDERS = get_args(_Holder)
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,8 @@ def find_homes(modules: Iterable[Module], tables: Sequence[Table]) -> dict[Table
 
 def _search(modules: Iterable[Module], wanted: Collection[Table], homes: dict[Table, Home]) -> None:
     """Add to `homes` the wanted dicts that the modules lead to, breadth first."""
+    if len(homes) == len(wanted):
+        return
     pending: deque[tuple[Value, Home, int]] = deque()
     for module in modules:
         for name, value in _holders_in(module.scope.names):
@@ -84,7 +87,7 @@ def _one_step_further(home: Home, key: Hashable) -> Home:
     if isinstance(key, Class):  # one table for each base class, as in `REGISTRY[Optimizer]["adam"]`
         return Home(key.scope.module, key.target, key)
     if isinstance(key, str):
-        return replace(home, rest=(*home.rest, key))
+        return Home(home.module, home.name, home.holder, (*home.rest, key))
     return home
 
 
@@ -95,7 +98,7 @@ def _holders_in(table: Table) -> Iterator[tuple[Hashable, Value]]:
         for value in values:
             options = value.options if isinstance(value, Either) else [value]
             for option in options:
-                if isinstance(option, _Holder):
+                if isinstance(option, _HOLDERS):
                     yield key, option
 
 

@@ -330,10 +330,10 @@ def walk(node: object) -> Iterator[object]:
     pending = [node]
     while pending:
         item = pending.pop()
-        if isinstance(item, tuple):
-            yield item
         if isinstance(item, _COMPOUND):
-            pending.extend(reversed(item))
+            if type(item) is not list:
+                yield item
+            pending += item[::-1]
 
 
 def statements(block: Block) -> Iterator[Statement]:

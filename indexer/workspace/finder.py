@@ -125,7 +125,8 @@ class Finder:
 
         `added` are the directories that the running program has put on the import path.
         """
-        key = (name, importer, *added)
+        # The files of one folder get the same answer, but for one that has the name itself.
+        key = (name, importer if importer.endswith(f"/{name}.py") else importer.rpartition("/")[0] + "/", *added)
         if key not in self._tops:
             self._tops[key] = self._find_top(name, importer, added)
         return self._tops[key]

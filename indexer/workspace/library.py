@@ -2,7 +2,7 @@
 
 import functools
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from posixpath import basename, dirname, split
 from typing import cast
 
@@ -166,6 +166,12 @@ class Library:
             return self.tree.contents.holds(path, text)
         return text.encode(errors="replace") in self.content(path)
 
+    def each_holding(self, text: str, paths: Sequence[str]) -> list[str]:
+        """Return those of some files that have a text, the tree's first. For many, this is quicker than `holds`."""
+        contents = self.tree.contents
+        found = list(contents.each_holding(text, [path for path in paths if path in self.names]))
+        return found + [path for path in paths if path not in self.names and self.holds(path, text)]
+
     def content_for_positions(self, path: str) -> bytes:
         """Return a file's bytes, only to refine what `span` gave. A result may then outlive an edit."""
         contents = self.tree.contents
@@ -204,9 +210,11 @@ class Library:
         if is_noted:
             self.notes.functions.add((path, function.number))
         self.expect_body(path, function)
-        for node in facts.walk(self.parser.get((path, function.number, False))):
-            if isinstance(node, FunctionDef):
-                return node.body
+        match self.parser.get((path, function.number, False)):
+            case FileFacts(_, [FunctionDef() as alone]):
+                return alone.body
+            case FileFacts(_, [facts.If([facts.Arm(_, [FunctionDef() as method])])]):  # see `Sketch.function_text`
+                return method.body
         return None
 
     def functions_holding(self, path: str, text: str) -> list[int]:

@@ -16,6 +16,8 @@ _PROJECT_FILE = re.compile(r"(?i)readme(\.\w+)?|setup\.py|pyproject\.toml|requir
 
 def is_test(library: Library, path: str) -> bool:
     """Tell whether a test runner would collect a file, or it lies among those that one would."""
+    if "test" not in path:
+        return False
     root = max((root for root in library.tree.roots if is_within(path, root)), key=len, default=path)
     folders = path.removeprefix(root).split("/")[:-1]
     if not _TEST_FOLDERS.isdisjoint(folders):

@@ -8,8 +8,7 @@ The lines come with *marks*, control characters that JSON never holds. They say 
 
 import string
 import zlib
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 KEEP = "\0"
 """Marks a piece that a reviewer must see, such as a name. Neither it nor what holds it is replaced."""
@@ -47,10 +46,13 @@ def share(lines: Sequence[str]) -> tuple[list[str], list[str]]:
     for line in lines:
         pieces.count(line)
     pieces.choose_references()
-    definitions = []
-    for piece, reference in pieces.references.items():
-        definitions.append(f"{reference}|{without_marks(pieces.spell_out(piece))}|")
-    return [without_marks(pieces.spell(line)) for line in lines], sorted(definitions)
+    definitions = [f"{reference}|{pieces.spell_out(piece)}|" for piece, reference in pieces.references.items()]
+    return _all_without_marks(map(pieces.spell, lines)), sorted(_all_without_marks(definitions))
+
+
+def _all_without_marks(lines: Iterable[str]) -> list[str]:
+    """Return many lines without their marks. No line holds a line break, so they can be done as one text."""
+    return without_marks("".join([f"{line}\n" for line in lines])).split("\n")[:-1]
 
 
 def _pays(piece: str, count: int) -> bool:
@@ -65,21 +67,21 @@ class _Pieces:
 
     def __init__(self) -> None:
         self.references: dict[str, str] = {}
-        self._counts: Counter[str] = Counter()
+        self._counts: dict[str, int] = {}
         self._parts: dict[str, list[str]] = {}
 
     def count(self, piece: str) -> None:
         """Count a piece and its parts. Those of a repeated piece count once, since it will be written once."""
-        self._counts[piece] += 1
-        if self._counts[piece] > 1 and KEEP not in piece:
+        count = self._counts[piece] = self._counts.get(piece, 0) + 1
+        if count > 1 and KEEP not in piece:
             return
         for cut in CUTS:
             if cut in piece:
-                self._parts[piece] = piece.split(cut)
-                break
-        for part in self._parts.get(piece, ()):
-            if len(part) >= _SHORTEST_SHARED:
-                self.count(part)
+                parts = self._parts[piece] = piece.split(cut)
+                for part in parts:
+                    if len(part) >= _SHORTEST_SHARED:
+                        self.count(part)
+                return
 
     def choose_references(self) -> None:
         """Name the repeated pieces. Of two whose digests collide, one stays written out."""
@@ -93,4 +95,7 @@ class _Pieces:
     def spell_out(self, piece: str) -> str:
         if piece not in self._parts:
             return piece
-        return "".join(map(self.spell, self._parts[piece]))
+        spelt = []
+        for part in self._parts[piece]:
+            spelt.append(self.references.get(part) or (self.spell_out(part) if part in self._parts else part))
+        return "".join(spelt)

@@ -18,6 +18,9 @@ _WRAP = "\1"
 """Marks where a line may be wrapped. It is also a place to cut it into parts."""
 _LONGEST_LINE = 480
 """This counts the marks, and the text that is then shared. The usual line comes to a quarter of it."""
+_NO_BREAK = 2**32
+"""Stands for the checksum of a piece after which no line may end. It is greater than any."""
+_MARKS = KEEP + "".join(CUTS)
 
 _SHAREABLE = ("shape", "exports", "dependencies", "loaded_by", "formats", "pinned", "references", "options")
 """The keys whose values are often repeated, and which a reviewer can do without."""
@@ -40,7 +43,8 @@ def write_lines(rows: Iterable[Json]) -> list[str]:
         for position, (keyword, text) in enumerate(block):
             lines = _wrap(text)
             starts.append(f" {tag} {keyword} " if position else f"{keyword} {tag} ")
-            starts += [f" {tag} {sign}" for sign in _continuation_signs(lines[1:])]
+            if len(lines) > 1:
+                starts += [f" {tag} {sign}" for sign in _continuation_signs(lines[1:])]
             texts += lines
     texts, definitions = share(texts)
     return [start + text for start, text in zip(starts, texts, strict=True)] + definitions
@@ -94,7 +98,7 @@ def _with_tabs(text: str) -> str:
 
 def _marked_signature(signature: str) -> str:
     """Mark a signature so that the names stay in sight, while a long annotation or default can be shared."""
-    text = _PARAMETER.sub(rf"\1{KEEP}{PART}\2{PART}", _with_tabs(signature))
+    text = _PARAMETER.sub(lambda match: f"{match[1]}{KEEP}{PART}{match[2]}{PART}", _with_tabs(signature))
     return text.replace(",\t", f",{KEEP}{_WRAP}\t")
 
 
@@ -114,7 +118,7 @@ def _marked_doc(doc: str) -> str:
     """Mark a docstring's paragraphs and entries, and within them the sentences, the labels and the rows."""
     text = _with_tabs(doc)
     text = text.replace("\\n", f"\\n{ROW}").replace(f"\\n{ROW}\\n{ROW}", f"{PART}\\n\\n{_WRAP}")
-    text = re.sub("(?<!\t)\t", f"{ROW}\t", text)
+    text = text.replace("\t", f"{ROW}\t").replace(f"\t{ROW}", "\t")  # one mark before each run of tabs
     text = text.replace(f".{ROW}\t\t", f".{SENTENCE}\t\t").replace(". ", f".{SENTENCE} ")
     text = text.replace(f".{ROW}\t", f".{_WRAP}\t").replace(f":{ROW}\t", f":{LABEL}\t")
     return text.replace("): ", f"):{LABEL} ").replace(", ", f",{ROW} ")
@@ -146,14 +150,14 @@ def _lines_of(pieces: list[str]) -> list[str]:
     later breaks, and the diff would be as long as the docstring.
     """
     lines = []
-    checksums = {place: zlib.crc32(piece.encode()) for place, piece in enumerate(pieces) if not _ends_in_space(piece)}
+    checksums = [_NO_BREAK if _ends_in_space(piece) else zlib.crc32(piece.encode()) for piece in pieces]
     runs = [range(len(pieces))]
     while runs:
         run = runs.pop()
         text = "".join(pieces[run.start : run.stop])
-        places = [place for place in run[:-1] if place in checksums]
-        if places and len(text) > _LONGEST_LINE:
-            middle = min(places, key=checksums.__getitem__) + 1
+        lowest = min(checksums[run.start : run.stop - 1], default=_NO_BREAK)
+        if lowest != _NO_BREAK and len(text) > _LONGEST_LINE:
+            middle = checksums.index(lowest, run.start) + 1
             runs += [range(middle, run.stop), range(run.start, middle)]
         else:
             lines.append(text)
@@ -162,5 +166,5 @@ def _lines_of(pieces: list[str]) -> list[str]:
 
 def _ends_in_space(piece: str) -> bool:
     """Tell whether a line that ended with a piece would lose something to a hook that strips white space."""
-    visible = piece.rstrip(KEEP + "".join(CUTS))
+    visible = piece.rstrip(_MARKS)
     return not visible or visible[-1].isspace()

@@ -10,7 +10,7 @@ import signal
 import subprocess
 import sys
 import threading
-from collections import deque
+from collections import OrderedDict
 from collections.abc import Hashable
 
 from indexer.plumbing.errors import ZooIndexError
@@ -21,6 +21,8 @@ _JOBS_PER_WORKER = 12
 """With fewer jobs than this waiting for each worker, another would take longer to start than it saves."""
 _JOBS_FOR_LAST_CORE = 600
 _MAX_BATCH = 16
+_MAX_BATCH_WHILE_BUSY = 3
+"""Once the main process is at work, a job that it waits for must not stand behind many."""
 _SWITCH_SECONDS = 0.0005
 """How long a feeding thread waits for the busy main thread. Python's own 5 ms is longer than most jobs take."""
 _CRASHES = (-signal.SIGSEGV, -signal.SIGILL, -getattr(signal, "SIGBUS", signal.SIGSEGV), 0xC0000005, 0xC00000FD)
@@ -42,7 +44,8 @@ class Pool:
         """How many jobs have been submitted and not taken."""
         self._limit = limit or min(_count_cores(), _MAX_WORKERS)
         self._jobs_per_worker = _JOBS_PER_WORKER
-        self._jobs: deque[_Job] = deque()
+        self._max_batch = _MAX_BATCH
+        self._jobs: OrderedDict[Hashable, bytes] = OrderedDict()
         self._results: queue.SimpleQueue[_Result | Exception] = queue.SimpleQueue()
         self._working: list[threading.Thread] = []
         """The feeding threads. One that finds itself gone from here ends."""
@@ -57,11 +60,17 @@ class Pool:
 
     def submit(self, key: Hashable, job: bytes) -> None:
         with self._changed:
-            self._jobs.append((key, job))
+            self._jobs[key] = job
             self._changed.notify()
         self.pending += 1
         if self.pending > len(self._working) * self._jobs_per_worker:
             self.add_worker()
+
+    def hurry(self, key: Hashable) -> None:
+        """Put a job first, if no worker has it yet."""
+        with self._changed:
+            if key in self._jobs:
+                self._jobs.move_to_end(key, last=False)
 
     def add_worker(self) -> None:
         if len(self._working) < self._limit:
@@ -76,6 +85,7 @@ class Pool:
 
         That spares its import of LibCST, and its memory. Only a very long queue brings it back.
         """
+        self._max_batch = _MAX_BATCH_WHILE_BUSY
         is_first_time = self._jobs_per_worker == _JOBS_PER_WORKER
         if is_first_time and not self.pending and len(self._working) >= max(_count_cores(), 2):
             self._jobs_per_worker = _JOBS_FOR_LAST_CORE
@@ -141,8 +151,8 @@ class Pool:
             if not self._is_wanted():
                 return []
             # Batches shrink with the queue, so that the workers finish together.
-            size = min(_MAX_BATCH, len(self._jobs) // (self._limit + 1) + 1)
-            return [self._jobs.popleft() for _ in range(size)]
+            size = min(self._max_batch, len(self._jobs) // (self._limit + 1) + 1)
+            return [self._jobs.popitem(last=False) for _ in range(size)]
 
     def _run_batch(self, process: "subprocess.Popen[bytes]", batch: list[_Job]) -> bool:
         """Empty a batch, and return True. If the worker dies, return False, with the jobs that it never began left."""

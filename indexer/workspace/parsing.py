@@ -61,6 +61,7 @@ class Parser:
     def get(self, question: Question) -> facts.Answer | Sketch:
         if question not in self._answers:
             self.ask(question)
+            self._pool.hurry(question)
             while question not in self._answers:
                 self._wait_for_any_answer()
         if question not in self._taken:

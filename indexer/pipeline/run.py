@@ -7,6 +7,7 @@ import os
 from collections import Counter
 from dataclasses import replace
 from functools import partial
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from indexer.lock import file as lockfile
@@ -29,6 +30,8 @@ if TYPE_CHECKING:
     from indexer.workspace.library import Library
     from indexer.workspace.walks import Recheck
     from indexer.zoo.assemble import Zoo
+
+_LAST_STEPS_OF_BUILD = ("indexer.lock.network", "indexer.lock.format_2.writing", "indexer.frameworks.protocol")
 
 
 def run(request: Request, *, wants_lock: bool, progress: Progress | None = None) -> Outcome:
@@ -135,12 +138,16 @@ def _passes_recheck(request: Request, library: "Library", recheck: "Recheck") ->
 
 
 def _run_afresh(request: Request, library: "Library", wants_lock: bool) -> Outcome:
+    library.expect_sketches()
+    # What the last steps need is imported now, while there is nothing to do but wait for the workers.
+    from indexer.checks.run import run_rules
     from indexer.lock.records import Registration
     from indexer.pipeline.reading import framework_records, lock_records, lock_text, zoo_in
 
-    with zoo_in(library, request) as zoo:
-        from indexer.checks.run import run_rules
+    for module in _LAST_STEPS_OF_BUILD if wants_lock else ():
+        import_module(module)
 
+    with zoo_in(library, request) as zoo:
         counts = Counter(kind for _, kind, _ in {entry.key for entry in zoo.entries})
         profiles = {entry.profile.name for entry in zoo.entries if entry.profile.name}
         # Before the rules, which may start more installed packages. The lockfile must not depend on those.

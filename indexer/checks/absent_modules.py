@@ -75,8 +75,8 @@ class AbsentModules:
         return any("__version__" in facts.bound_names(statement) for statement in statements)
 
     def _facts_if_spelt(self, path: str | None, word: str) -> list[object]:
-        """Return all the facts of a file, or none if its text shows that they cannot hold a word."""
-        return list(walk_file(self._library, path)) if path and self._library.holds(path, word) else []
+        """Return the facts of a file that may hold a word."""
+        return list(walk_file(self._library, path, word)) if path and self._library.holds(path, word) else []
 
     def _is_set_by_function(self, module: Module, name: str) -> bool:
         if not module.path or not self._library.holds(module.path, "global"):

@@ -79,7 +79,7 @@ class ModuleLoader(Objects):
             return
         earlier = self.loaded.get(module)
         if earlier is not None:
-            if all(guard.is_certain or guard in guards for guard in earlier):
+            if not earlier or all(guard.is_certain or guard in guards for guard in earlier):
                 return  # wherever this import happens, the earlier one has
             if not all(guard in earlier for guard in guards):
                 self.loaded[module] = (Guard(),)  # it is imported in two unrelated ways
@@ -88,6 +88,8 @@ class ModuleLoader(Objects):
         if module.state == "ran":
             self.search_path.items += module.added_paths
         for imported, import_guards in module.imports:
+            if self.loaded.get(imported) == ():
+                continue  # it is surely loaded already, as most are
             if import_guards:
                 self.mark_loaded(imported, guards + undecided(import_guards))
             else:

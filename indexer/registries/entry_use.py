@@ -35,7 +35,8 @@ class EntryUse(IntEnum):
 def is_used(library: Library, table_name: str, home: Module, at_least: EntryUse) -> bool:
     """Tell whether some function looks a varying key up in the dict of that name, and does so much with the entry."""
     paths = dict.fromkeys([home.path, *library.names] if home.path else library.names)
-    looking = [path for path in paths if table_name in library.sketch(path).looked_up.split()]
+    sketches = library.sketch_all()
+    looking = [path for path in paths if _looks_up(sketches.get(path) or library.sketch(path), table_name)]
     for path in looking[:_MAX_FILES]:
         file = library.facts(path)
         if not isinstance(file, facts.FileFacts):
@@ -50,6 +51,10 @@ def is_used(library: Library, table_name: str, home: Module, at_least: EntryUse)
             if _EntryFollower(library, sketch, spellings).use_in(body) >= at_least:
                 return True
     return False
+
+
+def _looks_up(sketch: Sketch, table_name: str) -> bool:
+    return table_name in sketch.looked_up and table_name in sketch.looked_up.split()
 
 
 def _functions(block: facts.Block) -> Iterator[facts.FunctionDef]:
@@ -131,8 +136,8 @@ class _EntryFollower:
 
 def _imports_by_name(library: Library, function_name: str) -> bool:
     """Tell whether the tree has a function of this name that calls `import_module`."""
-    for path in library.names:
-        if not library.holds(path, _IMPORT_BY_NAME) or not library.holds(path, function_name):
+    for path in library.each_holding(_IMPORT_BY_NAME, list(library.names)):
+        if not library.holds(path, function_name):
             continue
         sketch = library.sketch(path)
         importers = sketch.spellings(_IMPORT_BY_NAME)

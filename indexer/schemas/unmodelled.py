@@ -104,7 +104,7 @@ def _forces_a_rebuild(library: Library, path: str) -> bool:
     """Tell whether a file calls `model_rebuild(force=...)`, which follows a change to a finished class's fields."""
     if not library.holds(path, "model_rebuild"):
         return False
-    for fact in walk_file(library, path):
+    for fact in walk_file(library, path, "model_rebuild"):
         if not isinstance(fact, facts.Call) or not isinstance(fact.function, facts.Attribute):
             continue
         if fact.function.name == "model_rebuild" and any(keyword.name == "force" for keyword in fact.keywords):

@@ -72,6 +72,7 @@ class Library:
         """The files of the environment that were read."""
 
         self._view = facts.WHOLE if thorough else facts.OUTLINE
+        self._sketches: dict[str, Sketch] = {}
         self._listings: Listings = {}
         self._listed_installed: set[str] = set()
         self._extends_path: dict[str, bool] = {}
@@ -102,10 +103,12 @@ class Library:
         earlier_data = contents.unnoted(path)
         earlier_answers = self.parser.exchange(path, {})
         contents.replace(path, data)
+        self._sketches = {}
 
         def undo() -> None:
             self.parser.exchange(path, earlier_answers)
             contents.replace(path, earlier_data)
+            self._sketches = {}
 
         return undo
 
@@ -186,8 +189,10 @@ class Library:
 
     def sketch_all(self) -> dict[str, Sketch]:
         """Return the sketch of each Python file of the tree, made on every worker."""
-        self.expect_sketches()
-        return {path: self.sketch(path) for path in self.names}
+        if not self._sketches:
+            self.expect_sketches()
+            self._sketches = {path: self.sketch(path) for path in self.names}
+        return self._sketches
 
     def facts(self, path: str) -> FileFacts | Unreadable:
         """Return a file's facts. Most function bodies are left out, and `body` gives them."""

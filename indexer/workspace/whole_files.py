@@ -6,12 +6,17 @@ from indexer.source import facts
 from indexer.workspace.library import Library
 
 
-def walk_file(library: Library, path: str) -> Iterator[object]:
-    """Yield every fact of a file. Function bodies come last, and each is parsed only if the caller gets that far."""
+def walk_file(library: Library, path: str, word: str) -> Iterator[object]:
+    """Yield the facts of a file among which a word may be. Function bodies come last, and only those that spell it."""
     unparsed = []
     for fact in facts.walk(library.facts(path)):
         if isinstance(fact, facts.FunctionDef) and fact.body is None:
             unparsed.append(fact)
         yield fact
+    holders = library.functions_holding(path, word)
+    is_located = bool(library.sketch(path).functions)
+    unparsed = [function for function in unparsed if function.number in holders or not is_located]
+    for function in unparsed:
+        library.expect_body(path, function)
     for function in unparsed:
         yield from facts.walk(library.body(path, function))

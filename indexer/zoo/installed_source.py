@@ -87,7 +87,7 @@ class InstalledSource:
                 continue
             if not self._library.sketch(path).is_readable:
                 return True
-            for fact in walk_file(self._library, path):
+            for fact in walk_file(self._library, path, text):
                 if any(map(is_wanted, _written_in(fact))):
                     return True
         return False

@@ -31,6 +31,8 @@ if TYPE_CHECKING:
     from indexer.workspace.walks import Recheck
     from indexer.zoo.assemble import Zoo
 
+_MANY_FILES = 32
+"""With so many to parse, it pays to start without knowing that each is valid, and to start again if one is not."""
 _LAST_STEPS_OF_BUILD = ("indexer.lock.network", "indexer.lock.format_2.writing", "indexer.frameworks.protocol")
 
 
@@ -114,7 +116,12 @@ def _find_outcome(request: Request, wants_lock: bool, progress: Progress | None)
         with open_library(request, tree, cache, progress) as library:
             outcome = kept.of_files_before_edits(library, partial(_passes_recheck, request, library))
             if outcome is None:
+                library.expect_sketches()
+                if library.pool.pending > _MANY_FILES:
+                    library.parser.hope()
                 outcome = _run_afresh(request, library, wants_lock)
+                if not library.parser.confirm():
+                    outcome = _run_afresh(request, library, wants_lock)
                 if library.cut_short:  # the machine's limits had a part in it
                     return outcome
                 kept.keep(outcome, library)
@@ -138,7 +145,6 @@ def _passes_recheck(request: Request, library: "Library", recheck: "Recheck") ->
 
 
 def _run_afresh(request: Request, library: "Library", wants_lock: bool) -> Outcome:
-    library.expect_sketches()
     # What the last steps need is imported now, while there is nothing to do but wait for the workers.
     from indexer.checks.run import run_rules
     from indexer.lock.records import Registration

@@ -61,6 +61,7 @@ class Bindings:
             for binding in sketch.bindings:
                 index = self.members if binding.owner else self.of_modules
                 index[binding.name].append(FileBinding(path, binding))
+        self._storing: dict[FileBinding, bool] = {}
         self._stars: dict[str, _StarImports] = {}
         self._files: dict[str, _FileNames] = {}
         self._meanings: dict[tuple[str, str], list[Meaning]] = {}
@@ -74,6 +75,14 @@ class Bindings:
     def installed(self, dotted: str) -> list[Meaning]:
         """Return what a dotted name may stand for in the installed packages."""
         return list(self._in_environment(dotted.split("."), set()))
+
+    def stores(self, bound: FileBinding) -> bool:
+        """Tell whether a binding's code may put a component into a mapping that outlives it."""
+        if not bound.binding.function:
+            return bound.binding.stores
+        if bound not in self._storing:
+            self._storing[bound] = self._library.stores(bound.path, bound.binding.function)
+        return self._storing[bound]
 
     def members_of(self, path: str, class_name: str) -> dict[str, list[FileBinding]]:
         return self._file(path).members.get(class_name, {})

@@ -85,7 +85,7 @@ class CallSearch:
     def _follow(self, bound: FileBinding, as_base: bool) -> None:
         path, binding = bound
         is_function = binding.kind == "function"
-        self._has_registered |= binding.stores
+        self._has_registered |= self._bindings.stores(bound)
         for word in binding.words.split():
             if as_base and not is_function:
                 self.subclass(path, word)

@@ -306,7 +306,11 @@ class Positions(NamedTuple):
     """The first line, column and last line of each site, in the order of their numbers."""
 
 
-Answer = FileFacts | Unreadable | Positions
+class Validity(NamedTuple):
+    is_valid: bool
+
+
+Answer = FileFacts | Unreadable | Positions | Validity
 
 
 _PARTS = (Keyword, DictItem, FormattedValue, Parameter, Clause, Arm, Decorator)

@@ -10,7 +10,8 @@ from typing import Literal, NamedTuple
 from indexer.source import facts
 
 SKETCH = facts.WHOLE + 1
-"""Stands in a worker's job where a view would."""
+VALIDITY = facts.WHOLE + 2
+"""These stand in a worker's job where a view would. The second asks whether Python takes the whole file."""
 
 
 class BoundName(NamedTuple):
@@ -26,6 +27,8 @@ class BoundName(NamedTuple):
     stores: bool = False
     """It may put a component into a mapping that outlives it."""
     metaclass: str = ""
+    function: int = 0
+    """The number of a function whose text alone says that it `stores`. `Library.stores` can tell more exactly."""
 
 
 class Sketch(NamedTuple):
@@ -38,6 +41,8 @@ class Sketch(NamedTuple):
     """Those inside functions."""
     script_imports: Sequence[facts.Import] = ()
     """Those under `if __name__ == "__main__"`."""
+    is_skimmed: bool = False
+    """Some function bodies were read only as text, so a syntax error in one has not been seen."""
     is_script: bool = False
     edits_path: bool = False
     imports_by_name: bool = False

@@ -53,8 +53,8 @@ class Draft:
         used_later = abilities.full_names(self.run_later, imports)
         used = used_later | abilities.full_names(self.mentioned, imports)
         bindings = [
-            BoundName(name, owner, kind, _joined(words, bound), is_storing, metaclass)
-            for (name, owner, kind, _, is_storing, metaclass), words in self._bindings
+            BoundName(name, owner, kind, _joined(words, bound), is_storing, metaclass, function)
+            for (name, owner, kind, _, is_storing, metaclass, function), words in self._bindings
         ]
         return Sketch(
             is_readable=True,
@@ -81,8 +81,10 @@ class Draft:
 class SketchReader:
     """Fills one draft. In its methods, `owner` is the class whose body is being read, or empty for the module."""
 
-    def __init__(self, lines: list[str]) -> None:
+    def __init__(self, lines: list[str], functions: list[syntax.Function]) -> None:
+        """`functions` are the file's outer ones, in order."""
         self._lines = lines
+        self._numbers = {function: number for number, function in enumerate(functions, start=1)}
         self._draft = Draft()
 
     def read(self, tree: ast.Module) -> Draft:
@@ -125,9 +127,11 @@ class SketchReader:
         words = self._words_of_decorators(function.decorator_list, is_offer=not owner)
         words |= self._words([*function.args.defaults, *function.args.kw_defaults])
         body = function.body[1:] if _is_bare_constant(function.body[0]) else function.body
+        may_store = False
         if body:
             code = "\n".join(self._lines[syntax.first_line(body[0]) - 1 : function.end_lineno])
             inside = scan(code)
+            may_store = stores.may_store(code)
             words |= inside.words
             draft.run_later |= inside.words
             draft.looked_up |= inside.looked_up
@@ -135,9 +139,8 @@ class SketchReader:
                 draft.lazy_imports += syntax.imports_in(body)
             if "getattr" in inside.words:
                 words.update(_attributes_quoted(code))
-        draft.bind(
-            BoundName(function.name, owner, "function", "", stores.function_stores(function, self._lines)), words
-        )
+        number = self._numbers[function] if may_store else 0
+        draft.bind(BoundName(function.name, owner, "function", "", may_store, function=number), words)
 
     def _read_class(self, node: ast.ClassDef, owner: str) -> None:
         self._words_of_decorators(node.decorator_list, is_offer=True)

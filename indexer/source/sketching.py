@@ -5,7 +5,7 @@ import re
 import warnings
 from importlib.util import decode_source
 
-from indexer.source import abilities, facts, outlines, syntax, wire
+from indexer.source import abilities, facts, outlines, skimming, syntax, wire
 from indexer.source.compiling import compile_fault
 from indexer.source.scanning import scan
 from indexer.source.sketch import BoundName, Sketch
@@ -23,7 +23,8 @@ def of_file(data: bytes) -> Sketch:
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # of odd escapes in the user's strings
-            return _from_tree(text, ast.parse(text))
+            skimmed = skimming.parse_skimmed(text)
+            return _from_tree(text, skimmed or ast.parse(text))._replace(is_skimmed=skimmed is not None)
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         from indexer.source.parse import answer  # LibCST, which most sketches do without
 
@@ -32,10 +33,10 @@ def of_file(data: bytes) -> Sketch:
 
 
 def _from_tree(text: str, tree: ast.Module) -> Sketch:
-    draft = SketchReader(text.split("\n")).read(tree)
+    functions = syntax.outer_functions(tree)
+    draft = SketchReader(text.split("\n"), functions).read(tree)
     outline = outlines.outline(text, tree, _global_names(text, draft))
     scan.cache_clear()
-    functions = syntax.outer_functions(tree)
     sketch = draft.finish(text)
     if compile_fault(tree, outline.plain):
         return sketch  # without an outline, so that the file itself is parsed and its fault reported

@@ -2,6 +2,7 @@
 
 import ast
 import re
+import warnings
 from collections.abc import Iterator
 
 from indexer.source import syntax
@@ -18,7 +19,7 @@ _MAY_STORE = re.compile(
     """,
     re.VERBOSE,
 )
-"""Code without a match has no store, so its tree is not looked at."""
+"""Code without a match has no store."""
 _DOTTED_PATH = re.compile(r"[\w.]*\w[.:]\w[\w.:]*")
 _MAX_PATH_LENGTH = 300
 _NEW_CONTAINERS = (ast.Dict, ast.DictComp, ast.List, ast.ListComp)
@@ -103,40 +104,27 @@ def _filled_by_methods(expression: ast.expr) -> Iterator[ast.expr]:
             yield container
 
 
-def function_stores(function: syntax.Function, lines: list[str]) -> bool:
-    """Tell whether a function, or one inside it, fills a container that it did not make. `lines` are the file's."""
-    body = syntax.after_docstring(function)
-    if not body:
-        return False
-    storing_lines = _lines_that_may_store(lines, body[0].lineno, function.end_lineno or 0)
-    if not storing_lines:
-        return False
+def may_store(code: str) -> bool:
+    """Tell from its text alone whether some code may have a store."""
+    return bool(_MAY_STORE.search(code))
 
-    statements = list(_statements_in(body))
+
+def function_stores(source: str) -> bool:
+    """Tell whether the function in some source, or one inside it, fills a container that it did not make."""
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # of odd escapes in the user's strings
+            [function] = syntax.outer_functions(ast.parse(source))
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return True
+    statements = list(_statements_in(function.body))
     filled = set()
     for statement, is_nested in statements:
-        last = statement.lineno if syntax.is_compound(statement) else statement.end_lineno or 0
-        if storing_lines.isdisjoint(range(statement.lineno, last + 1)):
-            continue
         for container in filled_by(statement):
             if is_nested:  # what the outer function made lives on in the closure
                 return True
             filled.add(syntax.root_name(container))
-    if not filled:
-        return False
     return not filled <= _own_containers(function, [statement for statement, _ in statements])
-
-
-def _lines_that_may_store(lines: list[str], first: int, last: int) -> set[int]:
-    code = "\n".join(lines[first - 1 : last])
-    found = set()
-    line = first
-    position = 0
-    for match in _MAY_STORE.finditer(code):
-        line += code.count("\n", position, match.start())
-        position = match.start()
-        found.add(line)
-    return found
 
 
 def _statements_in(body: list[ast.stmt]) -> Iterator[tuple[ast.stmt, bool]]:

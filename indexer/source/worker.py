@@ -85,13 +85,15 @@ def _load_libcst() -> None:
 
 
 def _work(job: bytes) -> bytes:
-    from indexer.source import sketching, wire
-    from indexer.source.sketch import SKETCH
+    from indexer.source import facts, sketching, skimming, wire
+    from indexer.source.sketch import SKETCH, VALIDITY
 
     view, positions, is_excerpt = JOB.unpack_from(job)
     data = job[JOB.size :]
     if view == SKETCH:
         return wire.dumps(sketching.of_file(data))
+    if view == VALIDITY:
+        return wire.dumps(facts.Validity(skimming.is_valid(data)))
 
     _load_libcst()
     from indexer.source import parse

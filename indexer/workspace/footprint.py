@@ -121,7 +121,7 @@ class _EditJudge:
                 return False
         if path not in self._library.names:
             return True
-        return self._has_same_sketch(path) and self._has_same_functions(path)
+        return self._has_same_sketch(path) and self._library.parser.is_valid(path) and self._has_same_functions(path)
 
     def _has_same_sketch(self, path: str) -> bool:
         before = self._library.parser.kept_sketch(bytes.fromhex(self._footprint.digests[path]))

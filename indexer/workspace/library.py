@@ -9,7 +9,7 @@ from typing import cast
 from indexer.plumbing.paths import is_within
 from indexer.plumbing.progress import Progress as Progress
 from indexer.plumbing.progress import no_progress
-from indexer.source import facts
+from indexer.source import facts, stores
 from indexer.source.facts import Block, FileFacts, FunctionDef, Import, Statement, Unreadable
 from indexer.source.notebooks import read_notebook
 from indexer.source.pool import Pool
@@ -221,6 +221,11 @@ class Library:
             case FileFacts(_, [facts.If([facts.Arm(_, [FunctionDef() as method])])]):  # see `Sketch.function_text`
                 return method.body
         return None
+
+    def stores(self, path: str, number: int) -> bool:
+        """Return whether a function may put a component into a mapping that outlives it."""
+        self.notes.functions.add((path, number))
+        return stores.function_stores(self.parser.function_text(path, number))
 
     def functions_holding(self, path: str, text: str) -> list[int]:
         """Return the numbers of the functions of a file that have some text, without parsing any."""

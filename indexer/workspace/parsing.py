@@ -9,7 +9,7 @@ from indexer.plumbing.progress import Progress
 from indexer.source import facts, wire
 from indexer.source.placeholders import filled
 from indexer.source.pool import Pool
-from indexer.source.sketch import SKETCH, Sketch
+from indexer.source.sketch import SKETCH, VALIDITY, Sketch
 from indexer.source.worker import JOB, SECONDS_PER_FILE
 from indexer.workspace.cache import Cache, digest
 from indexer.workspace.tree import Tree
@@ -45,6 +45,9 @@ class Parser:
         """For each question that has been started on."""
         self._sketches_behind: dict[Question, Sketch] = {}
         """For each question that is put to an excerpt, the sketch that it was cut by."""
+        self._hoped_valid: list[str] | None = None
+        """While it is not None, the files that have been taken to be valid without asking."""
+        self._defers_validity = False
         self._taken: set[Question] = set()
         """The questions whose answers have been handed out. They measure progress even when all come from the cache."""
 
@@ -57,17 +60,60 @@ class Parser:
             self._answers[question] = facts.Unreadable(self._tree.problems[path])
         else:
             self._start(question, self._excerpt(question))
+        if self._rests_on_skimming(question) and not self._defers_validity:
+            self.ask((path, VALIDITY, False))
 
     def get(self, question: Question) -> facts.Answer | Sketch:
-        if question not in self._answers:
-            self.ask(question)
-            self._pool.hurry(question)
-            while question not in self._answers:
-                self._wait_for_any_answer()
         if question not in self._taken:
+            self._wait_for(question)
+            if self._rests_on_skimming(question):
+                self._vouch_for(question)
             self._taken.add(question)
             self._progress("reading files", len(self._taken), max(len(self._cache_keys), len(self._answers)))
         return self._answers[question]
+
+    # Files whose sketch was skimmed. One with a syntax error in a body has no outline, and must be parsed whole.
+
+    def is_valid(self, path: str) -> bool:
+        """Return False if a file may have a syntax error that its sketch does not show."""
+        return not self._is_skimmed(path) or self.get((path, VALIDITY, False)) == facts.Validity(True)
+
+    def hope(self) -> None:
+        """Take every file to be valid until `confirm`, so that the workers can find out while the run goes on."""
+        self._hoped_valid = []
+        self._defers_validity = True
+
+    def expect_confirmation(self) -> None:
+        self._defers_validity = False
+        for path in self._hoped_valid or ():
+            self.ask((path, VALIDITY, False))
+
+    def confirm(self) -> bool:
+        """Stop hoping, and return whether all went as hoped. If not, what has been worked out meanwhile is void."""
+        self.expect_confirmation()
+        invalid = [path for path in self._hoped_valid or () if not self.is_valid(path)]
+        self._hoped_valid = None
+        self._taken.difference_update((path, facts.OUTLINE, False) for path in invalid)
+        return not invalid
+
+    def _is_skimmed(self, path: str) -> bool:
+        sketch = self._answers.get((path, SKETCH, False))
+        return isinstance(sketch, Sketch) and sketch.is_skimmed
+
+    def _rests_on_skimming(self, question: Question) -> bool:
+        path, view, wants_positions = question
+        return view == facts.OUTLINE and not wants_positions and self._is_skimmed(path)
+
+    def _vouch_for(self, outline: Question) -> None:
+        path, _, _ = outline
+        if self._hoped_valid is not None:
+            self._hoped_valid.append(path)
+        elif not self.is_valid(path):
+            del self._answers[outline]
+            self._start(outline)
+            self._wait_for(outline)
+
+    # Other texts
 
     def inherit(self, earlier: "Parser", is_unchanged: Callable[[str], bool]) -> None:
         """Take over another parser's answers about the files that are unchanged."""
@@ -83,6 +129,7 @@ class Parser:
         earlier = {question: answer for question, answer in self._answers.items() if question[0] == path}
         for question in earlier:
             del self._answers[question]
+            self._taken.discard(question)
         self._answers |= answers
         return earlier
 
@@ -124,7 +171,7 @@ class Parser:
         """
         path, view, wants_positions = question
         sketch = self._answers.get((path, SKETCH, False))
-        if view in (facts.WHOLE, facts.PLAIN, SKETCH) or not isinstance(sketch, Sketch) or not sketch.outline:
+        if view in (facts.WHOLE, facts.PLAIN, SKETCH, VALIDITY) or not isinstance(sketch, Sketch) or not sketch.outline:
             return b""
         if view == facts.OUTLINE and wants_positions:
             return b""
@@ -136,7 +183,7 @@ class Parser:
         path, view, wants_positions = question
         if excerpt:
             data = excerpt
-        elif view == SKETCH or wants_positions:  # `Library.span` notes the lines that a position rests on
+        elif view in (SKETCH, VALIDITY) or wants_positions:  # `Library.span` notes the lines that a position rests on
             data = self._unnoted_content(path)
         else:
             data = self._content(path)
@@ -155,6 +202,13 @@ class Parser:
             self._pool.submit(question, header + data)
         else:
             self._accept(question, wire.loads(kept))
+
+    def _wait_for(self, question: Question) -> None:
+        self.ask(question)
+        if question not in self._answers:
+            self._pool.hurry(question)
+        while question not in self._answers:
+            self._wait_for_any_answer()
 
     def _wait_for_any_answer(self) -> None:
         job, data = self._pool.take()

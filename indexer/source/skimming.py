@@ -1,0 +1,85 @@
+"""Parses a file without most of its function bodies, which a sketch reads only as text.
+
+    def forward(self, x):              def forward(self, x):
+        x = self.norm(x)       ->          pass
+        x = self.act(x)
+        return x                           pass
+
+A body is found by its indentation alone, which is sound where it has no long string. The tree must then show each pair
+of `pass` as a whole body, or the file is parsed as it is. So for valid Python the tree is the true one, but for those
+bodies. Whether they are valid matters only if the file is imported, and is then asked of `is_valid`.
+"""
+
+import ast
+import re
+import symtable
+import warnings
+from importlib.util import decode_source
+
+from indexer.source import syntax
+
+_MIN_CHARACTERS = 4000
+"""In a smaller file, less is spared than the second question costs."""
+_FUNCTION = re.compile(
+    r"""
+    \n ([ ]*) (?:async[ ])? def [ ]
+    (?: .* (?<!:) \n (?= \1 [ )] ) )*?                            # a signature over several lines
+    [^\n\#]* : [ ]* (?: \#.* )? \n
+    (?: \1 [ ]+ r?\"\"\" [^"]* (?: "(?!"") [^"]* )* \"\"\" \n )?  # the docstring, which stays
+    (?: [ ]* (?: \#.* )? \n )*
+    (?P<body>
+        (?P<indentation> \1 [ ]+ ) (?! \w{0,2}['"] ) \w .*
+        (?: (?: \n [ ]* (?: \#.* )? (?=\n) )* \n \1 [ ]+ [^ \#\n] .* )*
+    )
+    """,
+    re.VERBOSE,
+)
+_KEEPS_A_BODY = ('"""', "'''", "\t", "\f", "import")
+"""A long string and odd white space hide where a body ends. Imports are read from the tree."""
+
+
+def parse_skimmed(text: str) -> ast.Module | None:
+    """Return the tree of a file with `pass` in the place of some bodies, or None if that is unsure or spares little."""
+    if len(text) < _MIN_CHARACTERS:
+        return None
+    skimmed, blanked = _blank_bodies(text)
+    if not blanked:
+        return None
+    try:
+        tree = ast.parse(skimmed)
+    except (SyntaxError, ValueError):
+        return None
+    bodies = map(syntax.after_docstring, syntax.outer_functions(tree))
+    found = {(body[0].lineno, body[1].lineno) for body in bodies if len(body) == 2}
+    return tree if blanked <= found else None
+
+
+def _blank_bodies(text: str) -> tuple[str, set[tuple[int, int]]]:
+    """Return a text with the same lines but without some bodies, and the first and the last line of each of those."""
+    pieces = []
+    blanked = set()
+    position = 0
+    line = 1
+    for match in _FUNCTION.finditer(text):
+        body = match["body"]
+        if "\n" not in body or body.endswith("\\") or any(map(body.__contains__, _KEEPS_A_BODY)):
+            continue
+        before = text[position : match.start("body")]
+        first = line + before.count("\n")
+        line = first + body.count("\n")
+        statement = match["indentation"] + "pass"
+        pieces += [before, statement, "\n" * (line - first), statement]
+        blanked.add((first, line))
+        position = match.end()
+    return "".join([*pieces, text[position:]]), blanked
+
+
+def is_valid(data: bytes) -> bool:
+    """Tell whether Python takes all of a file. This builds no tree, and so takes two thirds of the time of a parse."""
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # of odd escapes in the user's strings
+            symtable.symtable(decode_source(data), "", "exec")
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return False
+    return True

@@ -31,7 +31,7 @@ _CRASHES = (-signal.SIGSEGV, -signal.SIGILL, -getattr(signal, "SIGBUS", signal.S
 _KEEP_FREED_MEMORY = {"MALLOC_TRIM_THRESHOLD_": str(8 * 2**20), "MALLOC_MMAP_THRESHOLD_": str(2**20)}
 """Or glibc gives each file's tree back to the system, and to get it again is a twentieth of a worker's time."""
 
-_Job = tuple[Hashable, bytes]
+_Job = tuple[Hashable, tuple[bytes, str]]
 _Result = tuple[Hashable, bytes | None]
 
 
@@ -45,7 +45,7 @@ class Pool:
         self._limit = limit or min(_count_cores(), _MAX_WORKERS)
         self._jobs_per_worker = _JOBS_PER_WORKER
         self._max_batch = _MAX_BATCH
-        self._jobs: OrderedDict[Hashable, bytes] = OrderedDict()
+        self._jobs: OrderedDict[Hashable, tuple[bytes, str]] = OrderedDict()
         self._results: queue.SimpleQueue[_Result | Exception] = queue.SimpleQueue()
         self._working: list[threading.Thread] = []
         """The feeding threads. One that finds itself gone from here ends."""
@@ -58,9 +58,10 @@ class Pool:
         self._switch_seconds_before = sys.getswitchinterval()
         sys.setswitchinterval(_SWITCH_SECONDS)
 
-    def submit(self, key: Hashable, job: bytes) -> None:
+    def submit(self, key: Hashable, job: bytes, destination: str = "") -> None:
+        """Queue a job. Its answer is also written to the `destination`, if there is one."""
         with self._changed:
-            self._jobs[key] = job
+            self._jobs[key] = job, destination
             self._changed.notify()
         self.pending += 1
         if self.pending > len(self._working) * self._jobs_per_worker:
@@ -157,8 +158,11 @@ class Pool:
     def _run_batch(self, process: "subprocess.Popen[bytes]", batch: list[_Job]) -> bool:
         """Empty a batch, and return True. If the worker dies, return False, with the jobs that it never began left."""
         assert process.stdin and process.stdout
+        messages = []
+        for _, (job, destination) in batch:
+            messages += [job, os.fsencode(destination)]
         try:
-            send(process.stdin, *(job for _, job in batch), END_OF_BATCH)
+            send(process.stdin, *messages, END_OF_BATCH)
             while batch:
                 answer = receive(process.stdout)
                 key, _ = batch.pop(0)

@@ -1,5 +1,7 @@
 """The process that parses. It reads batches of jobs from its input, and ends when that closes.
 
+Each job is followed by the path at which to keep its answer, so that the main process is spared the writing.
+
 The main process imports this module too, for the format of messages, so the parsers are imported late.
 """
 
@@ -12,6 +14,8 @@ import signal
 import struct
 import sys
 from typing import IO
+
+from indexer.plumbing import checked_files
 
 SECONDS_PER_FILE = 15
 """Of CPU time, so that a busy machine or a suspended process changes no answer."""
@@ -63,13 +67,15 @@ def _serve_batch() -> None:
     # A batch is taken in whole before any answer goes out, so that neither side can block the other.
     jobs = []
     while (job := receive(sys.stdin.buffer)) != END_OF_BATCH:
-        jobs.append(job)
+        jobs.append((job, os.fsdecode(receive(sys.stdin.buffer))))
     if not jobs:
         _load_libcst()
-    for job in jobs:
+    for job, destination in jobs:
         _limit_cpu_time(SECONDS_PER_FILE)
         answer = _work(job)
         _limit_cpu_time(0)
+        if destination:
+            checked_files.write(destination, answer)
         send(sys.stdout.buffer, answer)
         gc.collect(0)  # once a file, when little but garbage is left of what it made
 

@@ -6,10 +6,9 @@ import hashlib
 import importlib.util
 import os
 import sys
-import zlib
 from collections import Counter
 
-from indexer.plumbing import storage
+from indexer.plumbing import checked_files, storage
 from indexer.workspace import stamps
 
 MAX_BYTES = 256 * 2**20
@@ -48,6 +47,15 @@ class Cache:
         if self._directory is not None:
             self._write(digest(self._tool_digest, key), data)
 
+    def file_for(self, key: bytes) -> str:
+        """Return where another process may write a key's entry as a checked file. It is empty if there is no cache."""
+        return "" if self._directory is None else self._prepared_path(digest(self._tool_digest, key))
+
+    def count_written(self, path: str, size: int) -> None:
+        """Note that an entry has been written, so that `trim` knows when to look."""
+        if path:
+            self._blocks_written[path.rpartition("/")[0]] += size // _DISK_BLOCK + 1
+
     def trim(self) -> None:
         """Drop the oldest entries of each shard that may have outgrown its share of the limit."""
         for shard, blocks in self._blocks_written.items():
@@ -73,23 +81,21 @@ class Cache:
         return digest(*parts)
 
     def _read(self, name: bytes) -> bytes | None:
-        try:
-            with open(self._path(name), "rb", buffering=0) as file:
-                checksum, _, data = file.readall().partition(b"\n")
-        except OSError:
-            return None
-        return data if checksum == _checksum(name, data) else None
+        return checked_files.read(self._path(name))
 
     def _write(self, name: bytes, data: bytes) -> None:
+        path = self._prepared_path(name)
+        checked_files.write(path, data)
+        self.count_written(path, len(data))
+
+    def _prepared_path(self, name: bytes) -> str:
         path = self._path(name)
         shard = path.rpartition("/")[0]
-        with contextlib.suppress(OSError):
-            if shard not in self._blocks_written:
+        if shard not in self._blocks_written:
+            self._blocks_written[shard] = 0
+            with contextlib.suppress(OSError):
                 _prepare_shard(shard)
-            self._blocks_written[shard] += len(data) // _DISK_BLOCK + 1
-            # There is no need to write it in one step: whoever reads it half written finds the checksum wrong.
-            with open(path, "wb", buffering=0) as file:
-                file.write(_checksum(name, data) + b"\n" + data)
+        return path
 
     def _path(self, name: bytes) -> str:
         digits = name.hex()
@@ -106,10 +112,6 @@ def _files_of_tool() -> list[str]:
     if libcst and libcst.origin:
         paths.append(os.path.join(os.path.dirname(libcst.origin), "_version.py"))
     return sorted(paths)
-
-
-def _checksum(name: bytes, data: bytes) -> bytes:
-    return b"%d %d" % (len(data), zlib.crc32(data, zlib.crc32(name)))
 
 
 def _prepare_shard(shard: str) -> None:

@@ -41,8 +41,8 @@ class Parser:
         self._pool = pool
         self._progress = progress
         self._answers: Answers = {}
-        self._cache_keys: dict[Question, bytes] = {}
-        """For each question that has been started on."""
+        self._started: dict[Question, str] = {}
+        """Each question that has been started on, with the file in which a worker is to keep its answer."""
         self._sketches_behind: dict[Question, Sketch] = {}
         """For each question that is put to an excerpt, the sketch that it was cut by."""
         self._hoped_valid: list[str] | None = None
@@ -53,7 +53,7 @@ class Parser:
 
     def ask(self, question: Question) -> None:
         """Start on a question, unless that has been done."""
-        if question in self._answers or question in self._cache_keys:
+        if question in self._answers or question in self._started:
             return
         path = question[0]
         if path in self._tree.problems:
@@ -69,7 +69,7 @@ class Parser:
             if self._rests_on_skimming(question):
                 self._vouch_for(question)
             self._taken.add(question)
-            self._progress("reading files", len(self._taken), max(len(self._cache_keys), len(self._answers)))
+            self._progress("reading files", len(self._taken), max(len(self._started), len(self._answers)))
         return self._answers[question]
 
     # Files whose sketch was skimmed. One with a syntax error in a body has no outline, and must be parsed whole.
@@ -123,9 +123,9 @@ class Parser:
 
     def exchange(self, path: str, answers: Answers) -> Answers:
         """Put other answers about a file in the place of those that there are, and return these."""
-        for question in [question for question in self._cache_keys if question[0] == path]:
+        for question in [question for question in self._started if question[0] == path]:
             self.get(question)  # or a worker's answer about the old text would come in later
-            del self._cache_keys[question]
+            del self._started[question]
         earlier = {question: answer for question, answer in self._answers.items() if question[0] == path}
         for question in earlier:
             del self._answers[question]
@@ -193,13 +193,13 @@ class Parser:
             key = header + self._tree.contents.digest(path)  # which has been worked out already
         else:
             key = header + digest(data)
-        self._cache_keys[question] = key
 
         kept = self._cache.get(key)
+        self._started[question] = self._cache.file_for(key) if kept is None else ""
         if kept is None:
             if view != SKETCH:  # facts are wanted only when interpreting is about to begin
                 self._pool.leave_a_core_free()
-            self._pool.submit(question, header + data)
+            self._pool.submit(question, header + data, self._started[question])
         else:
             self._accept(question, wire.loads(kept))
 
@@ -216,7 +216,7 @@ class Parser:
         if data is None:
             self._accept(question, _KILLED)
         else:
-            self._cache.put(self._cache_keys[question], data)
+            self._cache.count_written(self._started[question], len(data))
             self._accept(question, wire.loads(data))
 
     def _accept(self, question: Question, answer: facts.Answer | Sketch) -> None:

@@ -1,5 +1,7 @@
 """Import statements: which module a name leads to, and which names the statement binds."""
 
+from typing import NamedTuple
+
 from indexer.interpreter.known import (
     has_gap,
     is_unclear,
@@ -11,7 +13,7 @@ from indexer.interpreter.known import (
     text_of,
 )
 from indexer.interpreter.modules import ModuleLoader, absolute_name
-from indexer.interpreter.places import in_snapshot
+from indexer.interpreter.places import as_value, in_snapshot
 from indexer.interpreter.standard_names import fixed_names, may_define
 from indexer.interpreter.trace import ImportEvent, Raised
 from indexer.interpreter.values import (
@@ -51,8 +53,19 @@ def _is_standard_module_attribute(name: str) -> bool:
     return name == "__class__" or may_define("types.ModuleType", name) or may_define("builtins.object", name)
 
 
+class _Source(NamedTuple):
+    """The module that a name was last imported from."""
+
+    request: tuple[object, ...]
+    steps: int
+    """How many steps had been taken. With just one more, no statement has run in between."""
+    module: Value
+
+
 class Importer(ModuleLoader):
     """The layer that imports by name. A module outside the tree becomes an `External`, and is not run."""
+
+    _last_source: _Source | None = None
 
     def import_file(self, path: str) -> Module:
         module = None
@@ -98,7 +111,7 @@ class Importer(ModuleLoader):
             return self.followed_dependency(f"{package.name}.{part}")
         directories = package.directories
         package_path = sequence_items(primary(package.scope.names.get("__path__")))
-        if package_path is not None:
+        if package_path is not None and package_path != list(map(as_value, directories)):
             directories = tuple(self._directories(package_path))
         is_namespace = package.path is None
         spec = self.finder.child(package.name, directories, part, is_namespace=is_namespace)
@@ -148,15 +161,29 @@ class Importer(ModuleLoader):
         """Do an import, and return the names that the statement binds."""
         if statement.name is None:
             return self._run_plain_import(statement)
-        if statement.level:
-            module = self._import_relative(statement, scope.module)
-        else:
-            module = self.import_module(statement.module)
+        module = self._source_of(statement, scope)
         if statement.name == "*":
             return self._take_all(module, scope)
         if statement.module == "__future__" and statement.name == "annotations":
             scope.module.lazy_annotations = True
         return {statement.alias or statement.name: self.take(module, statement.name)}
+
+    def _source_of(self, statement: facts.Import, scope: Scope) -> Value:
+        """Import the module of `from module import a, b`. Each name is a fact, and the module is imported only once."""
+        request = scope, statement.level, statement.module, self.guards, self.attempts
+        last = self._last_source
+        if last and last.steps == self.steps - 1 and last.request == request:
+            module = last.module
+        else:
+            faults_before = len(self.trace.raised)
+            if statement.level:
+                module = self._import_relative(statement, scope.module)
+            else:
+                module = self.import_module(statement.module)
+            if len(self.trace.raised) > faults_before:
+                return module
+        self._last_source = _Source(request, self.steps, module)
+        return module
 
     def _run_plain_import(self, statement: facts.Import) -> dict[str, Value]:
         """Do `import a.b`, which binds `a`, or `import a.b as c`."""

@@ -161,6 +161,8 @@ class Objects(Attributes):
             if isinstance(base, Class):
                 self.put(base.subclasses, cls, True)
         for member_name, member in body.names.named().items():
+            if not isinstance(member, Instance):
+                continue  # most are functions, which have no `__set_name__`
             set_name = self.descriptor_method(member, "__set_name__")
             if isinstance(set_name, Partial):
                 self.call(set_name, [cls, member_name])

@@ -12,6 +12,7 @@ _normalized = lru_cache(maxsize=1024)(posixpath.normpath)
 """Each import goes through the same few entries of `sys.path` and `__path__`."""
 
 
+@lru_cache(maxsize=4096)
 def as_value(path: str) -> str:
     """Return a path of the snapshot as the code sees it. One that starts with a drive gets a slash before that."""
     return DISK + posixpath.join("/", path)

@@ -41,6 +41,7 @@ class Finder:
         self._files: dict[str, ModuleSpec] = {}
         self._packages_above: dict[tuple[str, int], ModuleSpec] = {}
         self._tops: dict[tuple[str, ...], ModuleSpec | None] = {}
+        self._children: dict[tuple[object, ...], ModuleSpec | None] = {}
         self._library_packages: dict[str, ModuleSpec | None] = {}
         self._roots_above: dict[str, list[str]] = {}
         self._may_be_on_path: dict[str, bool] = {}
@@ -89,6 +90,12 @@ class Finder:
 
     def child(self, package: str, directories: Sequence[str], part: str, *, is_namespace: bool) -> ModuleSpec | None:
         """Return the module `package.part` of the tree. `directories` are the package's `__path__`."""
+        key = (package, part, is_namespace, *directories)
+        if key not in self._children:
+            self._children[key] = self._find_child(package, directories, part, is_namespace)
+        return self._children[key]
+
+    def _find_child(self, package: str, directories: Sequence[str], part: str, is_namespace: bool) -> ModuleSpec | None:
         if module := self._child_in(package, directories, part):
             return module
         if directories and self._library.extends_path(f"{directories[0]}/__init__.py"):

@@ -56,7 +56,7 @@ class ShippedParams:
         found = []
         for path in self.paths(entry):
             text = self._library.content(path).replace(b"\0", b"").decode("latin-1")  # in UTF-16 too
-            if any(word in models for word in _SCALAR.findall(text)):  # which spares parsing most files
+            if not set(_SCALAR.findall(text)).isdisjoint(models):  # which spares parsing most files
                 found += [(path, node) for node in self._model_names(path, entry) if node.value in models]
         return found
 

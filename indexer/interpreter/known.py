@@ -40,6 +40,7 @@ SCALARS = str | int | float | PurePosixPath | range | None
 # These are asked about for nearly every value, and a set of the exact types is several times quicker than `isinstance`.
 _OUTSIDE = frozenset([External, OutsideAttribute])
 _UNCLEAR = frozenset([*_OUTSIDE, Unknown, Gap, Either, PendingName, Deferred])
+_MAY_WRAP = (Function, Instance, Native, Either, PendingName)
 
 # Pending names, and wrappers, can point at one another in a circle.
 _MAX_LINKS = 20
@@ -150,6 +151,8 @@ def possible_items(items: list[Value]) -> list[Value]:
 
 def unwrapped(value: Value) -> Value:
     """Return the definition behind the wrappers that say what they wrap, as `functools.wraps` makes them do."""
+    if not isinstance(value, _MAY_WRAP):
+        return value
     for _ in range(_MAX_LINKS):
         value = primary(value)
         inner: Value = None

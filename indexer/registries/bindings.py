@@ -78,7 +78,7 @@ class Bindings:
 
     def stores(self, bound: FileBinding) -> bool:
         """Tell whether a binding's code may put a component into a mapping that outlives it."""
-        if not bound.binding.function:
+        if not (bound.binding.stores and bound.binding.function):
             return bound.binding.stores
         if bound not in self._storing:
             self._storing[bound] = self._library.stores(bound.path, bound.binding.function)

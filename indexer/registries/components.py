@@ -140,6 +140,8 @@ def _has_public_method(cls: Class) -> bool:
 
 def _components(library: Library, value: Value, depth: int) -> list[Component]:
     """Return the components in a value, looking at most `depth` records deep."""
+    if value is None or isinstance(value, (int, float)):
+        return []  # most parts of most records
     value = unwrapped(value)
     if isinstance(value, (Class, Function)):
         return [Component(value)]

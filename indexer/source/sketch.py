@@ -28,7 +28,7 @@ class BoundName(NamedTuple):
     """It may put a component into a mapping that outlives it."""
     metaclass: str = ""
     function: int = 0
-    """The number of a function whose text alone says that it `stores`. `Library.stores` can tell more exactly."""
+    """A function's number, if known. Then only its text says that it `stores`, and `Library.stores` is more exact."""
 
 
 class Sketch(NamedTuple):

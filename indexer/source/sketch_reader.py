@@ -139,8 +139,7 @@ class SketchReader:
                 draft.lazy_imports += syntax.imports_in(body)
             if "getattr" in inside.words:
                 words.update(_attributes_quoted(code))
-        number = self._numbers[function] if may_store else 0
-        draft.bind(BoundName(function.name, owner, "function", "", may_store, function=number), words)
+        draft.bind(BoundName(function.name, owner, "function", "", may_store, function=self._numbers[function]), words)
 
     def _read_class(self, node: ast.ClassDef, owner: str) -> None:
         self._words_of_decorators(node.decorator_list, is_offer=True)

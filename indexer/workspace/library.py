@@ -16,7 +16,7 @@ from indexer.source.pool import Pool
 from indexer.source.sketch import SKETCH, Sketch
 from indexer.workspace.cache import Cache
 from indexer.workspace.contents import NOTEBOOK
-from indexer.workspace.environment import PATH_EXTENDERS, Environment, Listings, Located, extends_path
+from indexer.workspace.environment import PATH_EXTENDERS, Environment, Listings, Located
 from indexer.workspace.naming import name_modules
 from indexer.workspace.notes import RunNotes
 from indexer.workspace.parsing import Parser
@@ -75,7 +75,6 @@ class Library:
         self._sketches: dict[str, Sketch] = {}
         self._listings: Listings = {}
         self._listed_installed: set[str] = set()
-        self._extends_path: dict[str, bool] = {}
         self._preloaded_files: set[str] = set()
         self._preloaded_names: set[str] = set()
 
@@ -215,6 +214,8 @@ class Library:
         if is_noted:
             self.notes.functions.add((path, function.number))
         self.expect_body(path, function)
+        if self.parser.is_with_worker((path, function.number, False)):
+            self._expect_callees(path, function)
         match self.parser.get((path, function.number, False)):
             case FileFacts(_, [FunctionDef() as alone]):
                 return alone.body
@@ -268,11 +269,12 @@ class Library:
 
     def extends_path(self, path: str) -> bool:
         """Return whether a file of the tree joins its package with others of that name, by `pkgutil.extend_path`."""
-        if path not in self._extends_path:
-            is_init = path in self.names and basename(path) == "__init__.py"
-            is_spelled = is_init and any(self.holds(path, name) for name in PATH_EXTENDERS)
-            self._extends_path[path] = is_spelled and extends_path(self.content(path))
-        return self._extends_path[path]
+        if path not in self.names or basename(path) != "__init__.py":
+            return False
+        sketch = self.sketch(path)
+        names = [word.rpartition(".")[2] for word in sketch.mentioned.split()]
+        names += [statement.name or "" for statement in sketch.imports]
+        return any(name in PATH_EXTENDERS for name in names)
 
     @property
     def cut_short(self) -> dict[str, str]:
@@ -294,6 +296,14 @@ class Library:
         if function.body is None:
             self.sketch(path)  # which tells where the function lies, so that the rest of the file is not parsed again
             self.parser.ask((path, function.number, False))
+
+    def _expect_callees(self, path: str, function: FunctionDef) -> None:
+        """Start on the functions of the same file that a function may call, or each would be waited for in turn."""
+        names = {word.rpartition(".")[2] for word in function.words.split()}
+        for binding in self.sketch(path).bindings:
+            is_constructor = binding.name == "__init__" and binding.owner in names
+            if binding.function and (binding.name in names or is_constructor):
+                self.parser.ask((path, binding.function, False))
 
     def expect_positions(self, sites: Iterable[tuple[str, int]]) -> None:
         for path, site in sites:

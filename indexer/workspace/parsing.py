@@ -53,15 +53,16 @@ class Parser:
 
     def ask(self, question: Question) -> None:
         """Start on a question, unless that has been done."""
-        if question in self._answers or question in self._started:
-            return
         path = question[0]
         if path in self._tree.problems:
-            self._answers[question] = facts.Unreadable(self._tree.problems[path])
-        else:
+            self._answers.setdefault(question, facts.Unreadable(self._tree.problems[path]))
+        elif question not in self._answers and question not in self._started:
             self._start(question, self._excerpt(question))
         if self._rests_on_skimming(question) and not self._defers_validity:
             self.ask((path, VALIDITY, False))
+
+    def is_with_worker(self, question: Question) -> bool:
+        return question in self._started and question not in self._answers
 
     def get(self, question: Question) -> facts.Answer | Sketch:
         if question not in self._taken:
@@ -108,6 +109,7 @@ class Parser:
         path, _, _ = outline
         if self._hoped_valid is not None:
             self._hoped_valid.append(path)
+            self.ask(outline)  # which starts on its validity, once that is no longer put off
         elif not self.is_valid(path):
             del self._answers[outline]
             self._start(outline)

@@ -34,6 +34,7 @@ if TYPE_CHECKING:
 _MANY_FILES = 32
 """With so many to parse, it pays to start without knowing that each is valid, and to start again if one is not."""
 _LAST_STEPS_OF_BUILD = ("indexer.lock.network", "indexer.lock.format_2.writing", "indexer.frameworks.protocol")
+_LAST_STEPS_OF_CHECK = ("indexer.checks.uses",)
 
 
 def run(request: Request, *, wants_lock: bool, progress: Progress | None = None) -> Outcome:
@@ -150,7 +151,7 @@ def _run_afresh(request: Request, library: "Library", wants_lock: bool) -> Outco
     from indexer.lock.records import Registration
     from indexer.pipeline.reading import framework_records, lock_records, lock_text, zoo_in
 
-    for module in _LAST_STEPS_OF_BUILD if wants_lock else ():
+    for module in _LAST_STEPS_OF_BUILD if wants_lock else _LAST_STEPS_OF_CHECK:
         import_module(module)
 
     with zoo_in(library, request) as zoo:

@@ -8,6 +8,11 @@ _IMPORTERS = ("import_module", "__import__", "spec_from_file_location")
 """The standard library's functions that import a module whose name, or file, is a value."""
 
 
+def may_have_any(text: str) -> bool:
+    """Tell whether a file's text has a word without which it has none of these abilities. Most have none."""
+    return any(word in text for word in ("sys", "exec", *_IMPORTERS))
+
+
 def full_names(words: Iterable[str], imports: Iterable[facts.Import]) -> set[str]:
     """Return dotted names with their import aliases undone: `s.path` is `sys.path` after `import sys as s`."""
     origins = {}

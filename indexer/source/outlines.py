@@ -156,7 +156,7 @@ class _Cutter:
         words = scan("\n".join(self._written[body.start : body.stop])).words
         if self._bound is not None:
             unbound = words - self._bound - _NEVER_LOCAL - _parameter_names(function.args)
-            words -= {word for word in unbound if "." not in word and not word.startswith("__")}
+            words = words - {word for word in unbound if "." not in word and word[:2] != "__"}
         return " ".join(sorted(words))
 
 
@@ -202,7 +202,7 @@ def _replace_lines(lines: list[str], start: int, end: int, only_line: str) -> No
 def _own_line(lines: list[str], statement: ast.stmt) -> int | None:
     """Return the index of the line that a statement starts, or None if something stands before it there."""
     index = syntax.first_line(statement) - 1
-    if getattr(statement, "decorator_list", None):
+    if index < statement.lineno - 1:
         is_alone = lines[index].lstrip().startswith("@")
     else:
         is_alone = not lines[index][: statement.col_offset].strip()
@@ -219,7 +219,7 @@ def _remove_comments(lines: list[str], written: list[str], block: list[ast.stmt]
     """Remove the blank lines and the comments between the statements of a block, and a module's licence header."""
     gap_start = 0 if is_module else len(lines)
     for statement in block:
-        if gap_start < statement.lineno - 1:
+        if gap_start < statement.lineno - 1 and lines[gap_start] != _REMOVED:
             for index in range(gap_start, _own_line(written, statement) or 0):
                 if lines[index].lstrip()[:1] in ("", "#") and not written[index - 1].endswith("\\"):
                     lines[index] = _REMOVED

@@ -50,8 +50,11 @@ class Draft:
             self.called.update(_attributes_quoted(text))
         looked_up = {word.rpartition(".")[2] for word in _joined(self.looked_up, bound).split()}
         looked_up.update(each.name for each in imports if each.name and each.alias in self.looked_up)
-        used_later = abilities.full_names(self.run_later, imports)
-        used = used_later | abilities.full_names(self.mentioned, imports)
+        used_later: set[str] = set()
+        used: set[str] = set()
+        if abilities.may_have_any(text):
+            used_later = abilities.full_names(self.run_later, imports)
+            used = used_later | abilities.full_names(self.mentioned, imports)
         bindings = [
             BoundName(name, owner, kind, _joined(words, bound), is_storing, metaclass, function)
             for (name, owner, kind, _, is_storing, metaclass, function), words in self._bindings
@@ -124,8 +127,9 @@ class SketchReader:
 
     def _read_function(self, function: syntax.Function, owner: str) -> None:
         draft = self._draft
-        words = self._words_of_decorators(function.decorator_list, is_offer=not owner)
-        words |= self._words([*function.args.defaults, *function.args.kw_defaults])
+        words = self._words([*function.args.defaults, *function.args.kw_defaults])
+        if function.decorator_list:
+            words |= self._words_of_decorators(function.decorator_list, is_offer=not owner)
         body = function.body[1:] if _is_bare_constant(function.body[0]) else function.body
         may_store = False
         if body:
@@ -237,10 +241,11 @@ def _joined(words: Set[str], bound: set[str]) -> str:
     """Return words as a sketch holds them. Of one whose first name the file does not bind, only attributes count."""
     if not words or "*" in bound:
         return " ".join(sorted(filter(None, words)))
-    kept = set()
+    kept = bound.intersection(words)
     for word in words:
-        head, dot, rest = word.partition(".")
-        kept.add(word if head in bound else dot + rest)
+        if "." in word:
+            head, dot, rest = word.partition(".")
+            kept.add(word if head in bound else dot + rest)
     kept.discard("")
     return " ".join(sorted(kept))
 

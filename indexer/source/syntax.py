@@ -7,6 +7,7 @@ from indexer.source import facts
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
+_DECORATED = (*FUNCTIONS, ast.ClassDef)
 
 _WITH_BLOCKS = frozenset(
     kind for kind in ast.stmt.__subclasses__() if "body" in kind._fields or "cases" in kind._fields
@@ -40,7 +41,7 @@ def blocks_outside_functions(module: ast.Module) -> Iterator[list[ast.stmt]]:
         if block:
             yield block
         for statement in block:
-            if not isinstance(statement, FUNCTIONS):
+            if type(statement) in _WITH_BLOCKS and type(statement) not in FUNCTIONS:
                 pending += blocks(statement)
 
 
@@ -54,8 +55,9 @@ def outer_functions(module: ast.Module) -> list[Function]:
 
 def first_line(statement: ast.stmt) -> int:
     """Return the line on which a statement starts, which for a decorated one is that of its first decorator."""
-    decorators: list[ast.expr] = getattr(statement, "decorator_list", [])
-    return decorators[0].lineno if decorators else statement.lineno
+    if isinstance(statement, _DECORATED) and statement.decorator_list:
+        return statement.decorator_list[0].lineno
+    return statement.lineno
 
 
 def after_docstring(function: Function) -> list[ast.stmt]:

@@ -12,6 +12,8 @@ from indexer.source.sketch import BoundName, Sketch
 
 _RECORDS = {record.__name__: record for record in facts.RECORDS}
 _CONTAINERS = frozenset([list, tuple, *facts.RECORDS])
+_LEAVES = frozenset([facts.Name, facts.Constant, facts.Import])
+"""The commonest records, which hold no others."""
 _ROWS_OF_SKETCH = {
     Sketch._fields.index("imports"): facts.Import,
     Sketch._fields.index("lazy_imports"): facts.Import,
@@ -50,8 +52,11 @@ def load_runs(sketch: Sketch) -> list[facts.Block]:
 
 
 def _to_json(value: Any) -> Any:
+    kind = type(value)
+    if kind in _LEAVES:
+        return {kind.__name__: value}
     items = [_to_json(item) if type(item) in _CONTAINERS else item for item in value]
-    return items if type(value) is list else {type(value).__name__: items}
+    return items if kind is list else {kind.__name__: items}
 
 
 def _to_record(pairs: list[tuple[str, Any]]) -> Any:

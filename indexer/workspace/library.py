@@ -22,6 +22,8 @@ from indexer.workspace.notes import RunNotes
 from indexer.workspace.parsing import Parser
 from indexer.workspace.tree import Tree, read_installed
 
+_LARGE = 64 * 2**10
+
 
 class Library:
     """The way by which every later stage reaches a file.
@@ -284,7 +286,10 @@ class Library:
     # Setting the workers going
 
     def expect_sketches(self) -> None:
-        for path in self.names:
+        # The few very large files come first, or one worker would be at such a file when the others have finished.
+        for path in sorted(
+            self.names, key=lambda path: len(self.tree.contents.as_saved(path, is_noted=False)) < _LARGE
+        ):
             self.parser.ask((path, SKETCH, False))
 
     def expect(self, paths: Iterable[str]) -> None:

@@ -1,5 +1,6 @@
 """Finds the params files in each model's folder, and tells which of them are written for another model."""
 
+import contextlib
 import fnmatch
 import re
 from collections import Counter
@@ -29,6 +30,7 @@ class ShippedParams:
     def __init__(self, library: Library, run_paths: Mapping[Entry, str | None]) -> None:
         """`run_paths` has each model's folder, or None if it is not known."""
         self._library = library
+        self._roots: dict[str, yamltree.Node | None] = {}
         yaml_paths = [path for path in library.tree.paths if path.endswith((".yaml", ".yml"))]
         self._paths: dict[Entry, list[str]] = {}
         for entry, run_path in run_paths.items():
@@ -65,10 +67,13 @@ class ShippedParams:
         return bool(named) and entry.name not in named
 
     def _model_names(self, path: str, entry: Entry) -> list[yamltree.Node]:
-        try:
-            root = yamltree.read(self._library.content(path)).root
-        except yamltree.YamlError:
-            return []  # the check of params files reports it
+        if path not in self._roots:
+            self._roots[path] = None
+            with contextlib.suppress(yamltree.YamlError):  # the check of params files reports it
+                self._roots[path] = yamltree.read(self._library.content(path)).root
+        root = self._roots[path]
+        if root is None:
+            return []
         return [node for layout in entry.profile.layouts.values() for node in _model_names(root, layout)]
 
 

@@ -20,7 +20,7 @@ IDLE_STEPS = 30_000
 DEPENDENCY_STEPS = 10_000
 """The same, for a function of an installed package."""
 COSTLY_STEPS = 1_000
-"""The same, for a function that has been given up `_COSTLY_AFTER` times."""
+"""The same, for a function that has been given up `_COSTLY_AFTER` times, and for any once `Thrift` is spent."""
 _COSTLY_AFTER = 3
 _MAX_RENEWALS = 100
 _REVIEW_EVERY = 500
@@ -145,7 +145,7 @@ class State:
                 raise ExhaustedError(frame)
 
     def _idle_steps_allowed(self, function: Function) -> int:
-        if self._times_given_up[function.target] >= _COSTLY_AFTER:
+        if self._times_given_up[function.target] >= _COSTLY_AFTER or self.thrift.is_spent:
             return COSTLY_STEPS
         return DEPENDENCY_STEPS if function.scope.module.is_dependency else IDLE_STEPS
 

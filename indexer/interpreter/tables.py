@@ -57,6 +57,13 @@ def _is_outside_name(key: object) -> bool:
     return isinstance(key, External) and not is_standard_class(key)
 
 
+def _is_plain_data(value: Value) -> bool:
+    """Return whether a value is surely no component, as a number, an empty dict or text with no dot in it is not."""
+    if isinstance(value, str):
+        return "." not in value and ":" not in value
+    return value is None or isinstance(value, (int, float)) or (isinstance(value, Dict) and not value.entries)
+
+
 def _with_doubt(entry: Value | History, other: Value) -> History:
     """Return the history of an entry that may, or may not, have been overwritten with `other`."""
     versions = entry.versions if isinstance(entry, History) else [Version(entry, None, ())]
@@ -241,7 +248,7 @@ class Tables(GuardedLists):
             if self.outlives_call(table):
                 self.trace.stores.append(Store(self.now(), table, key, value, previous))
                 self.renew_budget()
-                if isinstance(key, str):
+                if isinstance(key, str) and not _is_plain_data(value):
                     self.thrift.names_stored += 1
                 if isinstance(value, Dict) and not self.outlives_call(value):
                     self._note_earlier_stores(value, table)

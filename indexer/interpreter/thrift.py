@@ -12,7 +12,7 @@ FRUITLESS_STEPS = 1_000_000
 STEPS_PER_NAME = 100
 """How many more it gets for each name that is stored, since a helper may work out each name of a very large zoo."""
 FRUITLESS_STEPS_PER_FUNCTION = 2_000
-"""From then on, a function is no longer followed once such calls of it have taken this many."""
+"""From then on, a function is no longer followed once such calls of it have taken this many more than its others."""
 
 
 class Thrift:
@@ -20,12 +20,12 @@ class Thrift:
 
     def __init__(self) -> None:
         self.names_stored = 0
-        """How often something was stored under a known name, in a dict that lasts."""
+        """How often something other than plain data was stored under a known name, in a dict that lasts."""
         self.spared: set[str] = set()
         """The functions of which a call has been passed over."""
         self._total = 0
         self._by_function: Counter[str] = Counter()
-        self._fruitful: set[str] = set()
+        """How many more steps each function has taken in calls that stored no name than in those that did."""
 
     def balance(self) -> tuple[int, int]:
         """Return how the account stands as a call begins, for `note_call`."""
@@ -35,12 +35,14 @@ class Thrift:
         """Count a call that has ended."""
         names_before, total_before = balance_before
         if self.names_stored > names_before:
-            self._fruitful.add(function)
+            self._by_function[function] -= steps
         else:
             self._by_function[function] += steps
             self._total = total_before + steps  # in which the calls that it made are counted already
 
+    @property
+    def is_spent(self) -> bool:
+        return self._total > FRUITLESS_STEPS + STEPS_PER_NAME * self.names_stored
+
     def allows(self, function: str) -> bool:
-        if self._total <= FRUITLESS_STEPS + STEPS_PER_NAME * self.names_stored or function in self._fruitful:
-            return True
-        return self._by_function[function] <= FRUITLESS_STEPS_PER_FUNCTION
+        return not self.is_spent or self._by_function[function] <= FRUITLESS_STEPS_PER_FUNCTION

@@ -25,9 +25,11 @@ def check(zoo: Zoo) -> Iterator[Report | Doubt]:
         return
     needed = _modules_on_the_way(zoo)
     absent = AbsentModules(zoo)
+    failures = [failure for failure in failures if failure.at.owner in needed]
+    zoo.machine.library.expect_positions((failure.at.site.path, failure.at.site.number) for failure in failures)
     for failure in failures:
         home = failure.within
-        if failure.at.owner not in needed or not isinstance(home, Module) or home.is_dependency:
+        if not isinstance(home, Module) or home.is_dependency:
             continue
         if failure.type != "NameError":
             yield from _failed_import(zoo, absent, failure, home)

@@ -216,16 +216,17 @@ def fingerprint(value: Value, depth: int = 0) -> Hashable:
 
 def _is_small(key: Hashable) -> bool:
     """Return whether a key has few parts. Keys are made of keys, so comparing two could otherwise take any time."""
-    pending = [key]
-    for _ in range(_MAX_KEY_PARTS):
-        if not pending:
-            return True
-        part = pending.pop()
+    parts = [key]
+    for part in parts:  # which grows meanwhile
         if isinstance(part, tuple):
-            pending += part
-        elif isinstance(part, Guard):
-            pending.append(part.subject)
-    return False
+            parts += part
+        elif type(part) is Guard:
+            parts.append(part.subject)
+        else:
+            continue
+        if len(parts) >= _MAX_KEY_PARTS:
+            return False
+    return True
 
 
 def plain(value: Value, spend: Callable[[int], None] | None = None) -> Any:

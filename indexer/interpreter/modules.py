@@ -87,8 +87,9 @@ class ModuleLoader(Objects):
         self.loaded[module] = guards
         if module.state == "ran":
             self.search_path.items += module.added_paths
+        loaded = self.loaded
         for imported, import_guards in module.imports:
-            if self.loaded.get(imported) == ():
+            if imported in loaded and not loaded[imported]:
                 continue  # it is surely loaded already, as most are
             if import_guards:
                 self.mark_loaded(imported, guards + undecided(import_guards))

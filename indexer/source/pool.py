@@ -21,7 +21,7 @@ _JOBS_PER_WORKER = 12
 """With fewer jobs than this waiting for each worker, another would take longer to start than it saves."""
 _JOBS_FOR_LAST_CORE = 600
 _MAX_BATCH = 16
-_MAX_BATCH_WHILE_BUSY = 3
+_MAX_BATCH_WHILE_BUSY = 2
 """Once the main process is at work, a job that it waits for must not stand behind many."""
 _SWITCH_SECONDS = 0.0005
 """How long a feeding thread waits for the busy main thread. Python's own 5 ms is longer than most jobs take."""

@@ -47,7 +47,8 @@ class CodePaths:
 
     def _spelled_in(self, path: str) -> list[str]:
         contents = self._library.tree.contents
-        if not any(contents.holds(path, suffix + quote) for suffix in _SUFFIXES for quote in "\"'"):
+        suffixes = [suffix for suffix in _SUFFIXES if contents.holds(path, suffix)]
+        if not any(contents.holds(path, suffix + quote) for suffix in suffixes for quote in "\"'"):
             return []
         if is_python_config(path, contents.unnoted(path)):  # its framework looks for its bases
             return []

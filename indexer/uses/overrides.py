@@ -40,10 +40,8 @@ class Overrides:
     def _uses(self) -> dict[str, list[Use]]:
         last_keys = self._names.patterns.clear_last_keys
         found = {}
-        for path in self._resolver.queries.files_holding(*sorted(last_keys)):
+        for path in filter(self._resolver.scripts.is_program, self._resolver.queries.files_holding(*sorted(last_keys))):
             assigned = {key.decode() for key in self._library.tree.contents.find(path, _ASSIGNS_TEXT)}
-            if assigned.isdisjoint(last_keys) or not self._resolver.scripts.is_program(path):
-                continue
             uses = [use for key in sorted(assigned & last_keys) for use in self._uses_at(path, key)]
             if uses:
                 found[path] = uses

@@ -23,6 +23,8 @@ from indexer.workspace.parsing import Parser
 from indexer.workspace.tree import Tree, read_installed
 
 _LARGE = 64 * 2**10
+_CALLS_AHEAD = 2
+"""How many calls deep the bodies are parsed that may be needed next."""
 
 
 class Library:
@@ -287,9 +289,8 @@ class Library:
 
     def expect_sketches(self) -> None:
         # The few very large files come first, or one worker would be at such a file when the others have finished.
-        for path in sorted(
-            self.names, key=lambda path: len(self.tree.contents.as_saved(path, is_noted=False)) < _LARGE
-        ):
+        large = [path for path in self.names if len(self.tree.contents.as_saved(path, is_noted=False)) > _LARGE]
+        for path in [*large, *self.names]:
             self.parser.ask((path, SKETCH, False))
 
     def expect(self, paths: Iterable[str]) -> None:
@@ -304,11 +305,14 @@ class Library:
 
     def _expect_callees(self, path: str, function: FunctionDef) -> None:
         """Start on the functions of the same file that a function may call, or each would be waited for in turn."""
-        names = {word.rpartition(".")[2] for word in function.words.split()}
-        for binding in self.sketch(path).bindings:
-            is_constructor = binding.name == "__init__" and binding.owner in names
-            if binding.function and (binding.name in names or is_constructor):
-                self.parser.ask((path, binding.function, False))
+        functions = [binding for binding in self.sketch(path).bindings if binding.function]
+        words = function.words
+        for _ in range(_CALLS_AHEAD):
+            names = {word.rpartition(".")[2] for word in words.split()}
+            callees = [each for each in functions if (each.owner if each.name == "__init__" else each.name) in names]
+            for callee in callees:
+                self.parser.ask((path, callee.function, False))
+            words = " ".join(callee.words for callee in callees)
 
     def expect_positions(self, sites: Iterable[tuple[str, int]]) -> None:
         for path, site in sites:

@@ -241,6 +241,6 @@ class Parser:
         return self._content(path)
 
 
-@lru_cache(maxsize=8)  # the functions of one file are mostly asked for together
+@lru_cache(maxsize=32)  # the functions of one file are mostly asked for together
 def _lines_of(data: bytes) -> list[str]:
     return decode_source(data).split("\n")

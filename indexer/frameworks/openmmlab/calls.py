@@ -16,7 +16,7 @@ from indexer.source import facts
 from indexer.workspace.roles import is_test
 
 # These only pick the files to parse.
-_MAY_IMPORT_LIBRARY = r"(?:from|import)\s+mm"
+_LIBRARY_PREFIX = "mm"
 _MAY_CALL = r"""\.\s*(?:build\s*\(\s*(?:dict\s*\(|[{#])|get\s*\(\s*["'#])"""
 _RECEIVER = rf"\b(\w+)\s*{_MAY_CALL}"
 
@@ -47,9 +47,11 @@ class ScopedCalls:
     def _registries_called(self, path: str) -> dict[str, ScopedRegistry]:
         """Return the globals of a file that are registries, and may be called there with a constant."""
         find = self._library.tree.contents.find
-        if not (self._has_scoped_registry or find(path, _MAY_IMPORT_LIBRARY)) or not find(path, _MAY_CALL):
-            return {}
         sketch = self._library.sketch(path)
+        imports = (*sketch.imports, *sketch.lazy_imports, *sketch.script_imports)
+        may_have_one = self._has_scoped_registry or any(each.module.startswith(_LIBRARY_PREFIX) for each in imports)
+        if not may_have_one or not find(path, _MAY_CALL):
+            return {}
         names = {statement.alias or statement.name for statement in sketch.imports}
         names |= {binding.name for binding in sketch.bindings if not binding.owner}
         receivers = {receiver.decode() for receiver in find(path, _RECEIVER)}

@@ -65,6 +65,8 @@ class Registrars(Overlay):
         for stem in sorted(self._patterns.stems):
             # The stem of `register_{kind}` is no word by itself, and any kind will do.
             word = f"{stem}x" if stem.endswith("_") else stem
+            if word == stem and isinstance(value, Class) and not hierarchy.defining(value, word):
+                continue  # the pattern `*.register_module` fits the name of every class
             if self.method(value, word):
                 return True
         return False

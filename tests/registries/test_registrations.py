@@ -258,3 +258,21 @@ def test_converters_made_by_a_factory(cli, index):
         ("a-b", [["hf"], ["v1", "v2"]], "Same"),
         ("a-b", [["v2"], ["v3"]], "Other"),
     ]
+
+
+def test_a_class_is_no_registry_just_because_a_pattern_fits_any_name(findings):
+    write(
+        {
+            "shed/__init__.py": """
+                import os
+                from mmengine.registry import MODELS
+
+                @MODELS.register_module()
+                class Saw:
+                    def cut(self): ...
+
+                ACTION = getattr(Saw, os.environ["ACTION"])
+            """
+        }
+    )
+    assert findings("shed") == []

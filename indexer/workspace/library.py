@@ -311,7 +311,7 @@ class Library:
             names = {word.rpartition(".")[2] for word in words.split()}
             callees = [each for each in functions if (each.owner if each.name == "__init__" else each.name) in names]
             for callee in callees:
-                self.parser.ask((path, callee.function, False))
+                self.parser.ask_soon((path, callee.function, False))
             words = " ".join(callee.words for callee in callees)
 
     def expect_positions(self, sites: Iterable[tuple[str, int]]) -> None:

@@ -61,6 +61,12 @@ class Parser:
         if self._rests_on_skimming(question) and not self._defers_validity:
             self.ask((path, VALIDITY, False))
 
+    def ask_soon(self, question: Question) -> None:
+        """Start on a question, ahead of those that are waiting for a worker."""
+        self.ask(question)
+        if question not in self._answers:
+            self._pool.hurry(question)
+
     def is_with_worker(self, question: Question) -> bool:
         return question in self._started and question not in self._answers
 
@@ -206,9 +212,7 @@ class Parser:
             self._accept(question, wire.loads(kept))
 
     def _wait_for(self, question: Question) -> None:
-        self.ask(question)
-        if question not in self._answers:
-            self._pool.hurry(question)
+        self.ask_soon(question)
         while question not in self._answers:
             self._wait_for_any_answer()
 

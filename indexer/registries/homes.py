@@ -67,7 +67,9 @@ def _search(modules: Iterable[Module], wanted: Collection[Table], homes: dict[Ta
         if isinstance(value, Dict) and value in wanted:
             homes.setdefault(value, home)
         if depth < _MAX_DEPTH:
-            pending += [(inner, _one_step_further(home, key), depth + 1) for key, inner in _inside(value)]
+            for key, inner in _inside(value):
+                if isinstance(inner, _HOLDERS) and inner not in seen:
+                    pending.append((inner, _one_step_further(home, key), depth + 1))
 
 
 def _own_home(value: _Holder, module: Module) -> Home | None:

@@ -19,8 +19,8 @@ from indexer.workspace.library import Library
 _PACKAGING = ("/setup.py", "/setup.cfg", "/pyproject.toml")
 _IMPORT_KEYS = ("imports", "import")
 """How a key ends whose value lists modules."""
-_IMPORT_KEY = r"""imports?["')\s]*[=:#\\]"""
-"""Python without a match has no such key, and is not parsed."""
+_IMPORT_KEY = r"""imports?["')\s]*(?:[#\\]|[=:]\s*(?:[\[("'#\\]|[rRuU]["']))"""
+"""Python without a match has no such key before a list or a string, and is not parsed."""
 _MODULE_NAME = re.compile(r"[A-Za-z_][\w.]*")
 
 # These read the text of files that are not Python.

@@ -16,6 +16,7 @@ from indexer.source.expressions import TooDeepError
 from indexer.source.placeholders import filled
 from indexer.source.respelling import RespeltSource, Span
 from indexer.source.sketch import Sketch
+from indexer.source.skimming import parse_skimmed
 from indexer.source.visitor import FactCollector
 
 _PAST_LIMITS = re.compile("too many nested|too many levels|too complex|null bytes")
@@ -59,7 +60,8 @@ def answer_excerpt(data: bytes, view: int, *, positions: bool = False) -> facts.
 
 def _parse(text: str, view: int, positions: bool) -> facts.Answer:
     try:
-        tree = ast.parse(text)
+        skimmed = parse_skimmed(text) if view == facts.PLAIN else None
+        tree = skimmed or ast.parse(text)
     except (SyntaxError, ValueError) as error:
         refusal = refusal_of(error)
         if _PAST_LIMITS.search(str(error)):

@@ -77,6 +77,7 @@ class Library:
 
         self._view = facts.WHOLE if thorough else facts.OUTLINE
         self._sketches: dict[str, Sketch] = {}
+        self._bodies: dict[tuple[str, int], Block | None] = {}
         self._listings: Listings = {}
         self._listed_installed: set[str] = set()
         self._preloaded_files: set[str] = set()
@@ -106,12 +107,12 @@ class Library:
         earlier_data = contents.unnoted(path)
         earlier_answers = self.parser.exchange(path, {})
         contents.replace(path, data)
-        self._sketches = {}
+        self._sketches, self._bodies = {}, {}
 
         def undo() -> None:
             self.parser.exchange(path, earlier_answers)
             contents.replace(path, earlier_data)
-            self._sketches = {}
+            self._sketches, self._bodies = {}, {}
 
         return undo
 
@@ -217,6 +218,11 @@ class Library:
             return function.body
         if is_noted:
             self.notes.functions.add((path, function.number))
+        if (path, function.number) not in self._bodies:
+            self._bodies[path, function.number] = self._parse_body(path, function)
+        return self._bodies[path, function.number]
+
+    def _parse_body(self, path: str, function: FunctionDef) -> Block | None:
         self.expect_body(path, function)
         if self.parser.is_with_worker((path, function.number, False)):
             self._expect_callees(path, function)

@@ -7,7 +7,6 @@ import os
 from collections import Counter
 from dataclasses import replace
 from functools import partial
-from importlib import import_module
 from typing import TYPE_CHECKING
 
 from indexer.lock import file as lockfile
@@ -27,14 +26,13 @@ from indexer.workspace.listing import FileListing
 from indexer.workspace.tree import Tree, list_files, snapshot
 
 if TYPE_CHECKING:
+    from indexer.lock.records import Record
     from indexer.workspace.library import Library
     from indexer.workspace.walks import Recheck
     from indexer.zoo.assemble import Zoo
 
 _MANY_FILES = 32
 """With so many to parse, it pays to start without knowing that each is valid, and to start again if one is not."""
-_LAST_STEPS_OF_BUILD = ("indexer.lock.network", "indexer.lock.format_2.writing", "indexer.frameworks.protocol")
-_LAST_STEPS_OF_CHECK = ("indexer.checks.uses",)
 
 
 def run(request: Request, *, wants_lock: bool, progress: Progress | None = None) -> Outcome:
@@ -117,12 +115,7 @@ def _find_outcome(request: Request, wants_lock: bool, progress: Progress | None)
         with open_library(request, tree, cache, progress) as library:
             outcome = kept.of_files_before_edits(library, partial(_passes_recheck, request, library))
             if outcome is None:
-                library.expect_sketches()
-                if library.pool.pending > _MANY_FILES:
-                    library.parser.hope()
                 outcome = _run_afresh(request, library, wants_lock)
-                if not library.parser.confirm():
-                    outcome = _run_afresh(request, library, wants_lock)
                 if library.cut_short:  # the machine's limits had a part in it
                     return outcome
                 kept.keep(outcome, library)
@@ -146,13 +139,26 @@ def _passes_recheck(request: Request, library: "Library", recheck: "Recheck") ->
 
 
 def _run_afresh(request: Request, library: "Library", wants_lock: bool) -> Outcome:
-    # What the last steps need is imported now, while there is nothing to do but wait for the workers.
-    from indexer.checks.run import run_rules
-    from indexer.lock.records import Registration
-    from indexer.pipeline.reading import framework_records, lock_records, lock_text, zoo_in
+    library.expect_sketches()
+    if library.pool.pending > _MANY_FILES:
+        library.parser.hope()
+    outcome, records = _read_and_check(request, library, wants_lock)
+    if not library.parser.confirm():
+        outcome, records = _read_and_check(request, library, wants_lock)
+    if not wants_lock:
+        return outcome
 
-    for module in _LAST_STEPS_OF_BUILD if wants_lock else _LAST_STEPS_OF_CHECK:
-        import_module(module)
+    from indexer.pipeline.reading import lock_text
+
+    library.parser.end_workers()  # since to write the text takes more memory than anything before
+    return replace(outcome, lock_text=lock_text(records))
+
+
+def _read_and_check(request: Request, library: "Library", wants_lock: bool) -> tuple[Outcome, list["Record"]]:
+    """Return the outcome without its lockfile's text, and the records for that if it `wants_lock`."""
+    from indexer.checks.run import run_rules  # now, while there is nothing to do but wait for the workers
+    from indexer.lock.records import Registration
+    from indexer.pipeline.reading import framework_records, lock_records, zoo_in
 
     with zoo_in(library, request) as zoo:
         counts = Counter(kind for _, kind, _ in {entry.key for entry in zoo.entries})
@@ -173,11 +179,8 @@ def _run_afresh(request: Request, library: "Library", wants_lock: bool) -> Outco
         )
         if request.named or request.command or request.settings.configs:
             outcome = _with_uses_checked(outcome, request, zoo)
-        if wants_lock:
-            library.parser.end_workers()  # since to write the text takes more memory than anything before
-            outcome = replace(outcome, lock_text=lock_text(records))
         # Last, since each step above may read more of the environment.
-        return replace(outcome, unread=zoo.unread_packages(), installed=describe_installed(request, library))
+        return replace(outcome, unread=zoo.unread_packages(), installed=describe_installed(request, library)), records
 
 
 def _with_uses_checked(outcome: Outcome, request: Request, zoo: "Zoo") -> Outcome:

@@ -24,6 +24,7 @@ from indexer.plumbing.findings import suggest
 MAX_STEPS = 1_000_000
 
 BASE = "_base_"
+Definition = ast.FunctionDef | ast.ClassDef | ast.Lambda
 DEFINITION = Imported("a function or class of the config", Place(""))
 OPERATORS: dict[type[ast.AST], str] = {
     ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.FloorDiv: "//", ast.Mod: "%", ast.Pow: "**",
@@ -33,7 +34,7 @@ OPERATORS: dict[type[ast.AST], str] = {
 }  # fmt: skip
 
 _CONSTANTS = {"math.pi": math.pi, "math.e": math.e, "math.inf": math.inf}
-_READING_BUILTINS = {"print", "isinstance", "repr", "set", "type"}
+READING_BUILTINS = {"callable", "hasattr", "isinstance", "print", "repr", "set", "type"}
 """We do not work out what these give, but they leave their arguments as they are."""
 _NAMESPACE_BUILTINS = {"exec", "globals", "locals", "vars"}
 
@@ -62,6 +63,14 @@ class ExpressionEvaluator(ABC):
     @abstractmethod
     def allow_for_definitions(self) -> None:
         """Make unknown whatever the config's own functions and classes may change, as one of them is called."""
+
+    @abstractmethod
+    def allow_for(self, *code: ast.AST) -> None:
+        """Make unknown whatever may be changed by code that we pass over, and that Python may run."""
+
+    @abstractmethod
+    def define(self, definition: Definition) -> object:
+        """Note a function or a class of the config's own, and return what stands for it."""
 
     def own_base(self) -> ConfigTable:
         """Return `_base_` for code that may change it. Other configs share the bases, so they are copied first."""
@@ -110,6 +119,7 @@ class ExpressionEvaluator(ABC):
                 holds = operations.truth(self.value(test))
                 if holds is not None:
                     return self.value(body if holds else otherwise)
+                self.allow_for(body, otherwise)
             case ast.JoinedStr(parts):
                 return operations.call_method("", "join", [self._items(parts)], ConfigTable())
             case ast.FormattedValue(inner, conversion, spec):
@@ -118,11 +128,13 @@ class ExpressionEvaluator(ABC):
             case ast.ListComp() | ast.GeneratorExp() | ast.DictComp():
                 return self._comprehension(node)
             case ast.Lambda():
-                return DEFINITION
+                return self.define(node)
             case ast.NamedExpr(target, inner):
                 value = self.value(inner)
                 self.assign(target, value)
                 return value
+            case _:
+                self.allow_for(node)
         return UNKNOWN
 
     # Variables and their parts
@@ -207,10 +219,11 @@ class ExpressionEvaluator(ABC):
 
     def _short_circuit(self, node: ast.BoolOp) -> object:
         stops_at = isinstance(node.op, ast.Or)
-        for operand in node.values[:-1]:
+        for position, operand in enumerate(node.values[:-1]):
             value = self.value(operand)
             holds = operations.truth(value)
             if holds is None:
+                self.allow_for(*node.values[position + 1 :])
                 return UNKNOWN
             if holds is stops_at:
                 return value
@@ -220,16 +233,20 @@ class ExpressionEvaluator(ABC):
         outer = self.variables
         self.variables = outer.copy()  # its loop variables are its own
         items: list[object] = []
+        is_sure = True
         try:
             for is_sure in self._rounds(node.generators):
                 if not is_sure:
-                    return UNKNOWN
+                    break
                 if isinstance(node, ast.DictComp):
                     items.append((self.value(node.key), self.value(node.value)))
                 else:
                     items.append(self.value(node.elt))
         finally:
             self.variables = outer
+        if not is_sure:
+            self.allow_for(node)
+            return UNKNOWN
         if isinstance(node, ast.DictComp):
             return operations.call_function("dict", [items], ConfigTable(self.source.place(node)))
         return items
@@ -261,21 +278,27 @@ class ExpressionEvaluator(ABC):
     # Calls
 
     def _call(self, node: ast.Call) -> object:
+        callee = node.func
+        # Python works out the owner of a method before the arguments, which may change it.
+        owner = self.value(callee.value) if type(callee) is ast.Attribute else None
         args = self._items(node.args)
         keywords = self._keywords(node)
-        callee = node.func
         if type(callee) is ast.Name and callee.id not in self.variables and hasattr(builtins, callee.id):
             return self._call_function(callee.id, args, keywords)
         if isinstance(callee, ast.Attribute):
-            owner = self.value(callee.value)
             if not isinstance(owner, (Imported, UnknownValue)):
                 return self._call_method(node, owner, callee.attr, args, keywords)
+            if callee.attr in operations.CHANGES and isinstance(owner, UnknownValue):
+                self.allow_for(node)
             module = owner.name if isinstance(owner, Imported) else ""
             return self._call_function(f"{module}.{callee.attr}", args, keywords)
         function = self.value(callee)
         if function is DEFINITION:
             self.allow_for_definitions()
-            operations.forget([*args, *keywords.values()])
+            given = [*args, *keywords.values()]
+            if any(isinstance(value, UnknownValue) for value in given):
+                self.allow_for(node)  # it may be a part of any variable that the call names
+            operations.forget(given)
         return self._call_function(function.name if isinstance(function, Imported) else "", args, keywords)
 
     def _keywords(self, node: ast.Call) -> ConfigTable:
@@ -296,7 +319,7 @@ class ExpressionEvaluator(ABC):
             return operations.call_function(name, args, keywords)
         if name in _NAMESPACE_BUILTINS:
             operations.forget(self.variables)
-        elif name not in _READING_BUILTINS:
+        elif name not in READING_BUILTINS:
             # A list of numbers is handed to numpy and its like, which do not change it.
             operations.forget([value for value in (*args, *keywords.values()) if not _is_list_of_numbers(value)])
         return UNKNOWN

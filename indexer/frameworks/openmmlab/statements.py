@@ -1,14 +1,19 @@
 """Works out the variables of a Python config, statement by statement. Nothing is executed."""
 
 import ast
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from indexer.configs import operations
 from indexer.configs.tree import UNKNOWN, ConfigError, ConfigTable, Imported, Place, Text
-from indexer.frameworks.openmmlab.expressions import BASE, DEFINITION, OPERATORS, ExpressionEvaluator
+from indexer.frameworks.openmmlab.expressions import (
+    BASE,
+    DEFINITION,
+    OPERATORS,
+    READING_BUILTINS,
+    Definition,
+    ExpressionEvaluator,
+)
 from indexer.frameworks.openmmlab.source import ParsedConfig
-
-_Definition = ast.FunctionDef | ast.ClassDef
 
 
 class StatementEvaluator(ExpressionEvaluator):
@@ -16,7 +21,7 @@ class StatementEvaluator(ExpressionEvaluator):
         """`read_base` returns the values of a config that is imported under `with read_base():`."""
         super().__init__(source)
         self._read_base = read_base
-        self._definitions: list[_Definition] = []
+        self._definitions: dict[Definition, None] = {}  # a set in order; a loop may define one many times
 
     def run(self, block: Sequence[ast.stmt]) -> ast.Break | ast.Continue | None:
         """Follow a block, and return the `break` or `continue` that ended it, if one did."""
@@ -37,12 +42,15 @@ class StatementEvaluator(ExpressionEvaluator):
                 value = self.value(expression)
                 for target in targets:
                     self.assign(target, value)
-            case ast.AnnAssign(target, _, expression) if expression:
-                self.assign(target, self.value(expression))
+            case ast.AnnAssign(target, annotation, expression):
+                if expression:
+                    self.assign(target, self.value(expression))
+                else:
+                    self._slot(target)
+                self.allow_for(annotation)
             case ast.AugAssign(target, sign, expression):
-                operator = OPERATORS.get(type(sign), "")
-                self.assign(target, operations.augmented(operator, self.value(target), self.value(expression)))
-            case ast.Expr(expression):
+                self._augment(target, OPERATORS.get(type(sign), ""), expression)
+            case ast.Expr(expression) | ast.Assert(expression):
                 self.value(expression)
             case ast.Delete(targets):
                 for target in targets:
@@ -58,17 +66,14 @@ class StatementEvaluator(ExpressionEvaluator):
                 for inner in body:
                     self._inherit(inner)
             case ast.FunctionDef() | ast.ClassDef():
-                self.variables[statement.name] = DEFINITION
-                self._definitions.append(statement)
-            case ast.Assert() | ast.Pass() | ast.AnnAssign():
-                pass
+                self.variables[statement.name] = self.define(statement)
             case _:
-                self._allow_for(statement)
+                self.allow_for(statement)
 
     def _loop(self, loop: ast.For) -> None:
         items = operations.items_of(self.value(loop.iter))
         if items is None:
-            self._allow_for(loop)
+            self.allow_for(loop)
         for item in items or ():
             self.assign(loop.target, item)
             if isinstance(self.run(loop.body), ast.Break):
@@ -116,6 +121,12 @@ class StatementEvaluator(ExpressionEvaluator):
         for inner, item in zip(target.elts, items, strict=True):
             self.assign(inner.value if isinstance(inner, ast.Starred) else inner, item)
 
+    def _augment(self, target: ast.expr, operator: str, expression: ast.expr) -> None:
+        if any(isinstance(node, ast.Call) for node in ast.walk(target)):
+            self.allow_for(target, expression)  # Python makes the call once, and we would make it twice
+        else:
+            self.assign(target, operations.augmented(operator, self.value(target), self.value(expression)))
+
     def _slot(self, target: ast.expr) -> tuple[object, object, Place | None]:
         """Return the container and the key that an assignment writes to, and where the key is spelt."""
         match target:
@@ -131,14 +142,36 @@ class StatementEvaluator(ExpressionEvaluator):
 
     # Code that cannot be followed
 
+    def define(self, definition: Definition) -> object:
+        self._allow_for_calls(_nodes_in(*_run_when_defined(definition)))
+        self._definitions[definition] = None
+        return DEFINITION
+
     def allow_for_definitions(self) -> None:
         for definition in self._definitions:
-            self._allow_for(definition)
+            self._forget_changed(_nodes_in(definition))
 
-    def _allow_for(self, code: ast.stmt) -> None:
-        """Make unknown whatever a statement that we cannot follow, or a call of a definition, may change."""
-        nodes = list(ast.walk(code))
-        targets = [node for node in nodes if isinstance(getattr(node, "ctx", None), (ast.Store, ast.Del))]
+    def allow_for(self, *code: ast.AST) -> None:
+        nodes = _nodes_in(*code)
+        self._allow_for_calls(nodes)
+        if any(isinstance(node, (ast.alias, ast.FunctionDef, ast.ClassDef)) for node in nodes):
+            self.variables.is_open = True
+        # The loop variables of a comprehension are its own.
+        own = set(_nodes_in(*(node.target for node in nodes if isinstance(node, ast.comprehension))))
+        for target in filter(_is_target, nodes):
+            if isinstance(target, ast.Name) and target not in own:
+                self.variables.put(target.id, UNKNOWN, self.source.place(target))
+        if isinstance(code[0], ast.If) and any(isinstance(node, (ast.Break, ast.Continue)) for node in nodes):
+            operations.forget(self.variables)  # the rest of the loop around it may not run
+
+    def _allow_for_calls(self, nodes: list[ast.AST]) -> None:
+        """Forget the containers that some code may change, by itself or through the config's own functions."""
+        if any(isinstance(node, ast.Name) and self.variables.get(node.id) is DEFINITION for node in nodes):
+            self.allow_for_definitions()
+        self._forget_changed(nodes)
+
+    def _forget_changed(self, nodes: list[ast.AST]) -> None:
+        targets = filter(_is_target, nodes)
         may_change_containers = any(map(_is_unfollowed_call, nodes)) or not all(map(_is_variable, targets))
         for node in nodes:
             if isinstance(node, ast.Name) and may_change_containers:
@@ -147,25 +180,38 @@ class StatementEvaluator(ExpressionEvaluator):
                 self._forget_content(node.target.id)
             elif isinstance(node, ast.Global):
                 self.variables.is_open = True
-        if isinstance(code, _Definition):
-            return  # the variables that it binds are its own
-        if any(isinstance(node, (ast.alias, _Definition)) for node in nodes):
-            self.variables.is_open = True
-        for target in targets:
-            if isinstance(target, ast.Name):
-                self.variables.put(target.id, UNKNOWN, self.source.place(target))
-        if isinstance(code, ast.If) and any(isinstance(node, (ast.Break, ast.Continue)) for node in nodes):
-            operations.forget(self.variables)  # the rest of the loop around it may not run
 
     def _forget_content(self, variable: str) -> None:
         operations.forget(self.own_base() if variable == BASE else self.variables.get(variable))
 
 
+def _nodes_in(*code: ast.AST) -> list[ast.AST]:
+    return [node for part in code for node in ast.walk(part)]
+
+
+def _run_when_defined(code: ast.AST) -> Iterator[ast.AST]:
+    """Yield the parts of a definition that run at once: all but the bodies of functions."""
+    if isinstance(code, ast.ClassDef):
+        for part in ast.iter_child_nodes(code):
+            yield from _run_when_defined(part)
+    elif isinstance(code, ast.FunctionDef):
+        yield from (code.args, *code.decorator_list)
+    elif isinstance(code, ast.Lambda):
+        yield code.args
+    else:
+        yield code
+
+
+def _is_target(node: ast.AST) -> bool:
+    return isinstance(getattr(node, "ctx", None), (ast.Store, ast.Del))
+
+
 def _is_variable(node: ast.AST) -> bool:
-    return isinstance(node, ast.Name)
+    """Tell whether a target is a variable, or a row of targets, which are judged one by one."""
+    return isinstance(node, (ast.Name, ast.Tuple, ast.List, ast.Starred))
 
 
 def _is_unfollowed_call(node: ast.AST) -> bool:
     if not isinstance(node, ast.Call):
         return False
-    return not isinstance(node.func, ast.Name) or node.func.id not in operations.FUNCTIONS
+    return not isinstance(node.func, ast.Name) or node.func.id not in operations.FUNCTIONS | READING_BUILTINS

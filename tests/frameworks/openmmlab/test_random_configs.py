@@ -90,6 +90,50 @@ def test_what_is_worked_out_is_what_python_gives(seed):
                 text += statement
 
 
+@pytest.mark.parametrize(
+    "code",
+    [
+        "assert a.pop()",
+        "c: a.pop() = 1",
+        "c: a.pop()",
+        "b[a.pop()]: int",
+        "b['y'][a.pop() - 2] += 1",
+        "def f(x=a.pop()): pass",
+        "c = lambda x=a.pop(): x",
+        "class C:\n    a.pop()",
+        "def f(g): a.pop()\n@f\ndef g(): pass",
+        "def f(): a.pop()\ntry:\n    f()\nfinally:\n    pass",
+        "(lambda: a.pop())()",
+        "c = 0 < a.pop() < 5",
+        "c = {a.pop()}",
+        "(a if id(0) else []).pop()",
+        "def f(x): x.pop()\nf((lambda: a)())",
+        "c = id(0) and a.pop()",
+        "c = a.pop() if id(0) else 0",
+        "c = [a.pop() for _ in {1}]",
+        "c = [a.pop()].index(len(a) + 1) + [len(a)].count(a.pop())",
+    ],
+)
+def test_a_change_is_not_missed_wherever_it_is_made(code):
+    values, real = load((START + code).encode()).values, run(START + code)
+    assert real["a"] != [1, 2]
+    assert all(agrees(values[name], real[name]) for name in "abc")
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "assert len(a) == 2 and hasattr(a, 'pop'), a.pop()",
+        "def f(): a.pop()",
+        "class C:\n    def f(self): a.pop()",
+        "c = a if id(0) else 0 < len(a) < 5",
+        "c = [a for a, _ in {(1, 2)}]",
+    ],
+)
+def test_code_that_changes_nothing_costs_no_knowledge(code):
+    assert load((START + code).encode()).values["a"] == [1, 2]
+
+
 @pytest.mark.parametrize("seed", seeds(10))
 def test_an_odd_or_damaged_config_gives_values_or_a_cause(seed):
     rng = random.Random(seed)

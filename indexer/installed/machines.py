@@ -4,6 +4,7 @@ from collections.abc import Collection
 
 from indexer.installed.code import InstalledCode
 from indexer.installed.records import package_of
+from indexer.interpreter.expressions import look_up
 from indexer.interpreter.known import outside_name
 from indexer.interpreter.values import External, Module, Scope, Value
 from indexer.lock.upstreams import Upstreams
@@ -54,6 +55,13 @@ class ImportingMachine(LibraryMachine):
         self.followed.add(package)
         self.only: Collection[str] | None = None
         """The modules to run, if not all that are imported."""
+        self.variables_given: dict[tuple[Module, int], Value] = {}
+        """What `x` was at each site of a top-level `f(x)`. Such a call may be skipped, and may replace its `x`."""
+
+    def evaluate_call(self, node: facts.Call, scope: Scope, *, is_for_effect: bool = False) -> Value:
+        if scope.kind == "module" and len(node.args) == 1 and isinstance(node.args[0], facts.Name):
+            self.variables_given[scope.module, node.site] = look_up(node.args[0].id, scope)
+        return super().evaluate_call(node, scope, is_for_effect=is_for_effect)
 
     def _is_passed_over(self, module: str) -> bool:
         return module in self.done or (self.only is not None and module not in self.only)

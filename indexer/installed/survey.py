@@ -80,7 +80,7 @@ class _SurveyMaker:
         imported = {event.module for event in machine.trace.imports if event.module and event.module.state == "ran"}
         self._modules = {module for module in imported if package_of(module.name) == machine.package}
         self._starters = {program.starter for program in machine.ledger.programs}
-        self._tags_in = cache(partial(listed_tags, machine.library))
+        self._tags_in = cache(partial(listed_tags, machine))
 
     def _is_author(self, module: Module) -> bool:
         return module in self._modules or module in self._starters

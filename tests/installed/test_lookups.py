@@ -201,8 +201,7 @@ def test_a_plug_in_counts_by_its_entry_point_and_not_by_being_installed(check, s
     assert check(script) == []
 
 
-@pytest.mark.parametrize("listing", ["c = generate_default_cfgs({})", "c = {}; c = generate_default_cfgs(c)"])
-def test_a_wrong_tag_is_found_where_a_profile_says_how_tags_are_listed(check, site, listing):
+def install_timm(site, listing):
     registry = """
         _model_entrypoints = {}
 
@@ -215,17 +214,33 @@ def test_a_wrong_tag_is_found_where_a_profile_says_how_tags_are_listed(check, si
         def create_model(name, pretrained_cfg=None):
             return _model_entrypoints[name.partition(".")[0]]()
     """
-    tags = '{"pebble.web9k*": None, "pebble.selfsup": None}'
     models = f"""
         from ._registry import register_model, generate_default_cfgs, create_model
 
-        {listing.format(tags)}
+        {listing}
 
         @register_model
         def pebble(): ...
     """
     files = {"__init__.py": "from .models import create_model", "models/__init__.py": models}
     write(files | {"models/_registry.py": registry}, site / "timm")
+
+
+@pytest.mark.parametrize(
+    "listing",
+    [
+        'c = generate_default_cfgs({"pebble.web9k*": None, "pebble.selfsup": None})',
+        'c = {"pebble.web9k*": None, "pebble.selfsup": None}; c = generate_default_cfgs(c)',
+        """
+        c = {"rock.web9k*": None, "rock.selfsup": None}
+        for key in list(c):
+            c[key.replace("rock", "pebble")] = None
+        c = generate_default_cfgs(c)
+        """,
+    ],
+)
+def test_a_wrong_tag_is_found_where_a_profile_says_how_tags_are_listed(check, site, listing):
+    install_timm(site, listing)
     script = """
         from timm import create_model
         create_model("pebble.web9k")
@@ -233,6 +248,17 @@ def test_a_wrong_tag_is_found_where_a_profile_says_how_tags_are_listed(check, si
         create_model("pebble.selfsupp")
     """
     assert check({"train.py": script}) == ["error: timm has no model 'pebble.selfsupp'; did you mean 'pebble.selfsup'?"]
+
+
+def test_no_tag_is_refused_where_some_are_computed(check, site):
+    listing = """
+        import os
+        c = {"pebble.web9k": None}
+        c["pebble." + os.environ["TAG"]] = None
+        c = generate_default_cfgs(c)
+    """
+    install_timm(site, listing)
+    assert check({"train.py": "import timm; timm.create_model('pebble.selfsup')"}) == []
 
 
 def test_the_summary_says_that_a_library_or_the_environment_is_missing(cli, monkeypatch):

@@ -13,14 +13,24 @@ _SECTION = re.compile(
 """The start of a list of parameters. Each group is named for its style, as docstring_parser calls it."""
 _NEXT_PARAGRAPH = re.compile(r"\n\n(?=[^\s:])(?!\S+(?:, \S+)* : )")
 """A paragraph at the margin that is no entry of a Sphinx list (`:param x:`) or a NumPy one (`x, y : int`)."""
+_HEADINGS = re.compile(r"(?:\s*(?:#{1,6}[ \t].*|.+\n[ \t]*(?:={3,}|-{3,}|~{3,})[ \t]*)(?:\n|\Z))+")
+"""A run of headings, in Markdown (`## Description`) or underlined."""
+_SENTENCE_END = re.compile(r"(?<=[^A-Z\s][.!?])\s+(?=[A-Z])")
+"""The space after a sentence, and not that after an initial."""
 
 
 def summary(doc: str | None) -> str:
-    """Return the first paragraph of a docstring, short of any list of parameters."""
+    """Return the first paragraph of a docstring, short of any list of parameters.
+
+    One that opens with a heading is a document with no summary of its own, and gives its first sentence.
+    """
     text = doc or ""
     section = _SECTION.search(text)
     if section:
         text = text[: section.start()]
+    headings = _HEADINGS.match(text)
+    if headings and text[headings.end() :].strip():  # a heading alone is better than nothing
+        text = _SENTENCE_END.split(text[headings.end() :].strip(), maxsplit=1)[0]
     return text.partition("\n\n")[0].strip()
 
 

@@ -17,7 +17,11 @@ if TYPE_CHECKING:
 
 def mention_unseen_in_sources(request: Request, zoo: "Zoo", name: str) -> None:
     """Say what the sources that were read leave out."""
-    doubts = [_not_installed(request, package) for package in zoo.unread_packages()]
+    from indexer.pipeline.libraries import unread_libraries
+
+    unread = list(zoo.unread_packages())
+    doubts = [_not_installed(request, package) for package in unread]
+    doubts += [doubt for doubt in unread_libraries(request) if doubt.cause not in unread]
     for path, fault in sorted(zoo.machine.unreadable.items()):
         doubts.append(Doubt(Reason.FILE_SKIPPED, Location(path), relative(path), fault.problem))
     mention_doubts(doubts + _outside_roots(request, name), request.settings.severity)

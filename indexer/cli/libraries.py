@@ -6,7 +6,8 @@ from contextlib import suppress
 from indexer.cli.output import notice, progress
 from indexer.lock import file as lockfile
 from indexer.lock.index import Index
-from indexer.pipeline.libraries import LibraryIndex, named_library, project_libraries
+from indexer.pipeline.libraries import LibraryIndex, named_library, project_libraries, unread_libraries
+from indexer.pipeline.request import make_request
 from indexer.plumbing.errors import ZooIndexError
 from indexer.plumbing.findings import suggest
 from indexer.query.answers import Answer
@@ -36,19 +37,27 @@ def rows_of_all(found: list[LibraryIndex], rows_of: Callable[[Index], list[Answe
 def in_place_of_lockfile(
     named: tuple[str, ...], lock: str | None, python: str | None, *, says_so: bool = True
 ) -> list[LibraryIndex]:
-    """Return the libraries that are named, or else those of the project. With none, raise that a lockfile is needed."""
+    """Return the libraries that are named, or else those of the project. With none, raise what is missing."""
     with progress() as report:
         if named:
             return [named_library(package, python, report) for package in named]
         found = list(project_libraries(lock, python, report))
     if not found:
-        raise ZooIndexError(
-            f"no {lockfile.NAME} here or in a directory above; run `zoo-index build PATH` first, or name one with"
-            " --lock; --library PACKAGE asks an installed library"
-        )
+        raise ZooIndexError(_what_is_missing(lock, python))
     if says_so:
         notice(f"note: from {', '.join(library.label for library in found)}; `zoo-index build` indexes your own names")
     return found
+
+
+def _what_is_missing(lock: str | None, python: str | None) -> str:
+    """Return why a query has nothing to answer from, with the remedy."""
+    if doubts := unread_libraries(make_request(lock=lock, python=python)):
+        problems = ", and ".join(doubt.explanation for doubt in doubts)
+        return f"{problems}; {doubts[0].reason.remedy}; for your own names, run `zoo-index build PATH` first"
+    return (
+        f"no {lockfile.NAME} here or in a directory above; run `zoo-index build PATH` first, or name one with"
+        " --lock; --library PACKAGE asks an installed library"
+    )
 
 
 def likeliest_for(name: str, found: list[LibraryIndex]) -> tuple[LibraryIndex, str]:

@@ -16,7 +16,9 @@ from indexer.pipeline.run import is_empty, run, take_snapshot
 from indexer.pipeline.settings import Settings
 from indexer.plumbing.codec import Json
 from indexer.plumbing.dataclass import dataclass
+from indexer.plumbing.doubts import Doubt, Reason
 from indexer.plumbing.errors import ZooIndexError
+from indexer.plumbing.findings import Location
 from indexer.plumbing.paths import absolute, repository_root
 from indexer.plumbing.progress import Progress
 from indexer.plumbing.stack import deep_recursion
@@ -78,6 +80,25 @@ def project_libraries(lock: str | None, python: str | None, progress: Progress |
         )
         if library:
             yield library
+
+
+def unread_libraries(request: Request) -> list[Doubt]:
+    """Return a doubt for each well-known library of names that the project imports and the environment lacks."""
+    from indexer.frameworks.name_libraries import NAME_FUNCTIONS
+    from indexer.lock.upstreams import Upstreams
+    from indexer.lookups.queries import CodeQueries
+    from indexer.pipeline.reading import open_library
+    from indexer.registries.ledger import Simulation
+
+    if request.package or not _is_a_project(request):
+        return []
+    packages = sorted({dotted.partition(".")[0] for dotted in NAME_FUNCTIONS})
+    with open_library(request, take_snapshot(request), Cache(), None) as library, deep_recursion():
+        queries = CodeQueries(Simulation(library, [], Upstreams([])))
+        absent = [package for package in packages if package not in library.namespaces and not library.locate(package)]
+        imported = [package for package in absent if queries.importers(package)]
+    reason = Reason.NOT_INSTALLED if request.environment else Reason.NO_ENVIRONMENT
+    return [Doubt(reason, Location(request.lock), f"what {package} registers", package) for package in imported]
 
 
 def _is_a_project(request: Request) -> bool:

@@ -1,6 +1,7 @@
 """`list`, `describe`, `search`, `why` and the editor answer for installed libraries, with no lockfile."""
 
 import os
+import re
 
 import pytest
 from editor import editing
@@ -29,6 +30,16 @@ def test_a_library_can_be_named_from_anywhere(cli):
     assert "did you mean 'sheep'?" in cli("describe", "sheeep", "--library", "barn").err
     assert "no package stable is installed here" in cli("list", "--library", "stable").err
     assert "--library PACKAGE asks an installed library" in cli("list").err
+
+
+@pytest.mark.parametrize("query", [("describe", "Acrobot-v1"), ("why", "Acrobot-v1"), ("search", "acrobot"), ("list",)])
+def test_a_query_says_that_the_library_or_the_environment_is_missing(cli, monkeypatch, query):
+    write({"train.py": "import gymnasium as gym"})
+    assert re.search("gymnasium is not installed.*name its environment with --python", cli(*query).err)
+    monkeypatch.delenv("PYTHONPATH")
+    assert re.search("no environment was found to read gymnasium from.*activate one that has it", cli(*query).err)
+    write({"train.py": "# import gymnasium"})
+    assert "gymnasium" not in cli(*query).err
 
 
 def test_a_name_that_the_lockfile_lacks_is_sought_in_the_libraries(cli, names, site):

@@ -199,6 +199,9 @@ class ExpressionFlow(ABC):
         names = self.evaluate(key)
         registry_keys = [held for owner in symbols_in(owners) for held in self._context.holders.held_in(owner)]
         if registry_keys:
+            groups = [self._context.holders.group_in(owner, text_of(key)) for owner in symbols_in(owners)]
+            if any(groups):
+                return [group for group in groups if group]
             templates = [NameLookup(held, Origin(), "", is_soft=is_soft, is_returned=True) for held in registry_keys]
             return self._look_up(templates, names)
         if lookups_in(owners):

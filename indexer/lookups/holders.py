@@ -10,6 +10,7 @@ from indexer.lookups.records import RegistryKey
 from indexer.lookups.symbols import Receiver, Symbol
 from indexer.registries.homes import find_homes
 from indexer.registries.ledger import Entry, Simulation
+from indexer.registries.tables import folders
 
 
 class RegistryHolders:
@@ -71,6 +72,13 @@ class RegistryHolders:
             return ()
         held = self._keys_by_table.get(id(content_of(mapping)), ())
         return held if len(held) == 1 else ()
+
+    def group_in(self, mapping: Symbol, key: str | None) -> values.Dict | None:
+        """Return what a registry has under a key, if that is no component but a dict that leads to more names."""
+        table = content_of(mapping) if isinstance(mapping, (values.Dict, values.Instance)) else None
+        inner = table.get(key) if isinstance(table, values.Dict) and key else None
+        is_group = any(id(folder) in self._keys_by_table for folder in folders(inner))
+        return inner if is_group and isinstance(inner, values.Dict) else None
 
     # Where a registry's own code was not followed, its lookups are known only by convention.
 

@@ -207,10 +207,13 @@ def _without_nesting(simulation: Simulation, tables: list[ComponentTable]) -> li
 
     TOOLS[name]["class"] = cls     # the inner one is a record: the registrar spells its keys
     REGISTRY[kind][name] = cls     # the inner one is a table of its own
+
+    An outer one that has names of its own beside such tables is kept, for those names.
     """
     by_dict = {found.table: found for found in tables}
     known = {table for table, _ in simulation.ledger.tables}
     dropped = set()
+    groups = set()
     for outer in tables:
         for addition in outer.additions:
             inner = content_of(addition.store.value)
@@ -219,8 +222,19 @@ def _without_nesting(simulation: Simulation, tables: list[ComponentTable]) -> li
             if inner in by_dict and _has_fixed_keys(simulation.library, by_dict[inner]):
                 dropped.add(by_dict[inner])
             elif inner in by_dict or inner in known:
+                groups.add(addition.store)
+    for outer in tables:
+        own = [addition for addition in outer.additions if addition.store not in groups]
+        if len(own) < len(outer.additions):
+            outer.additions = own
+            if not any(_shows_a_registry(addition) and not _is_dict(addition) for addition in own):
                 dropped.add(outer)
     return [found for found in tables if found not in dropped]
+
+
+def _is_dict(addition: StoredComponent) -> bool:
+    """Beside groups, a dict is likely one more group, filled in a way that shows no registry."""
+    return isinstance(content_of(addition.store.value), Dict)
 
 
 def _has_fixed_keys(library: Library, found: ComponentTable) -> bool:

@@ -95,6 +95,8 @@ class TableReader:
             return None  # it holds a path of this machine
         registry, kind = self._ledger.tables[place]
         profile = self._ledger.registries[registry].profile
+        if profile is DISCOVERED and self._is_group(value, place[0]):
+            return None
         component = component_of(self._library, value, moment.subject, name)
         # A declared table may hold any data. What a registrar stored is meant as a component.
         if component is None and (profile is DISCOVERED or moment.frame):
@@ -117,6 +119,10 @@ class TableReader:
         )
         self._ledger.entries.append(entry)
         return entry
+
+    def _is_group(self, value: Value, outer: Table) -> bool:
+        """Tell whether an entry is, or leads to, a table of names that is a registry itself."""
+        return any(folder is not outer and (folder, ()) in self._ledger.tables for folder in folders(value))
 
     def _read_first_contents(self, table: Dict, stored_later: set[Hashable]) -> None:
         """Enter what a dict was made with. Keys that are written out come from the source, where a repeat shows."""
@@ -201,7 +207,7 @@ class TableReader:
             # One that goes on to store another name has only consulted this one, as it might a base.
             has_stored = test.at.step in storing_steps[test.table]
             # A dict that several statements fill is a group, as in `GROUPS[group][name] = cls`, and no rival.
-            filling_steps = set().union(*(storing_steps[folder] for folder in _folders(test.found)))
+            filling_steps = set().union(*(storing_steps[folder] for folder in folders(test.found)))
             is_group = len(filling_steps) > 1
             is_dropped = not (has_stored or is_group or self._has_taken_in(test, newcomer))
             if (has_raised or is_dropped) and self._is_new(attempt):
@@ -235,13 +241,13 @@ def _registrar_definitions(name_tests: list[_NameTest], stores: list[Store]) -> 
     return {id(call.function.definition) for call in calls if call}
 
 
-def _folders(value: Value, depth: int = _DEEPEST_FOLDER) -> Iterator[Table]:
+def folders(value: Value, depth: int = _DEEPEST_FOLDER) -> Iterator[Table]:
     """Yield a dict and the dicts within it."""
     folder = present(value)
     if isinstance(folder, Dict) and depth:
         yield folder
         for inner in folder.named().values():
-            yield from _folders(inner, depth - 1)
+            yield from folders(inner, depth - 1)
 
 
 def _first_guards(held: Value | History) -> Guards:

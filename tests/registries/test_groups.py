@@ -65,3 +65,36 @@ def test_a_record_that_repeats_its_key_does_not_point_at_a_module_of_that_name(f
     """
     write({"shed/__init__.py": STORE + calls, "saw.py": "TEETH = 24"})
     assert findings() == []
+
+
+def test_the_names_beside_groups_are_listed_as_well_as_those_in_them(cli, names):
+    source = """
+    PARTS = {}
+
+    def register(name, *groups):
+        def add(cls):
+            folder = PARTS
+            for group in groups:
+                folder = folder.setdefault(group, {})
+            folder[name] = cls
+            return cls
+        return add
+
+    @register("box")
+    class Box: ...
+
+    @register("saw", "tools")
+    class Saw: ...
+
+    @register("drill", "machines", "electric")
+    class Drill: ...
+
+    def build():
+        return PARTS["box"](), PARTS["tools"]["saw"](), PARTS["boxx"](), PARTS["tools"]["saww"]()
+    """
+    write({"shed/__init__.py": source})
+    assert sorted(names()) == ["box", "drill", "saw"]
+    assert [row["message"] for row in cli("check", "--format", "json").json] == [
+        "'boxx' is not in shed.PARTS as a part; did you mean 'box'?",
+        "'saww' is not in shed.PARTS as a tool; did you mean 'saw'?",
+    ]

@@ -12,7 +12,8 @@ from functools import cache
 
 from indexer.launches.loaders import Loader
 from indexer.lookups.blocks import CodeBlock
-from indexer.lookups.queries import CodeQueries, last_name, text_of
+from indexer.lookups.key_paths import last_name, text_of
+from indexer.lookups.queries import CodeQueries
 from indexer.lookups.symbols import Definition
 from indexer.plumbing.dataclass import dataclass
 from indexer.source import facts

@@ -10,5 +10,6 @@ Start with `records.py`. `search.py` picks the functions to read, and `flow.py` 
 places in a config that a lookup's keys lead to, and `literals.py` makes uses of the names that code writes itself.
 
 Two services here also serve the packages above: `symbols.py` resolves names, and `queries.py` answers questions such
-as "does anything call this function?" from facts.
+as "does anything call this function?" from facts. It picks code with `picking.py`, and reads single nodes with
+`key_paths.py`.
 """

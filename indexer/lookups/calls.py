@@ -6,10 +6,10 @@ from dataclasses import replace
 from itertools import takewhile
 
 from indexer.lookups.expressions import ExpressionFlow, is_constructor
+from indexer.lookups.key_paths import last_name
 from indexer.lookups.library_calls import hand_to_library, split_call
 from indexer.lookups.options import Option, derived_from, lookups_in, origins_in, symbols_in
 from indexer.lookups.passing import passed_by, seen_by_caller
-from indexer.lookups.queries import last_name
 from indexer.lookups.records import ANY_KEY, UNKNOWN_ORIGIN, NameLookup, Origin
 from indexer.lookups.symbols import Definition
 from indexer.source import facts

@@ -11,10 +11,10 @@ from indexer.installed.records import LibraryCall
 from indexer.interpreter import values
 from indexer.lookups.blocks import CodeBlock
 from indexer.lookups.holders import RegistryHolders
+from indexer.lookups.key_paths import text_of
 from indexer.lookups.library_calls import LibraryLookups
 from indexer.lookups.options import Option, derived_from, inside, lookups_in, origins_in, symbols_in
 from indexer.lookups.passing import KeyChanges, filtered_copy
-from indexer.lookups.queries import text_of
 from indexer.lookups.records import ANY_KEY, EACH, UNKNOWN_ORIGIN, ConfigFunctions, NameLookup, Origin
 from indexer.lookups.symbols import Definition, Symbols
 from indexer.lookups.ways_out import WaysOut

@@ -10,8 +10,8 @@ from collections.abc import Sequence
 from indexer.lookups.blocks import CodeBlock
 from indexer.lookups.calls import CallFlow
 from indexer.lookups.expressions import ExpressionFlow, FlowContext
+from indexer.lookups.key_paths import text_of
 from indexer.lookups.options import MAX_OPTIONS, Option, derived_from, lookups_in, origins_in
-from indexer.lookups.queries import text_of
 from indexer.lookups.records import EACH, KWARGS, UNKNOWN_ORIGIN, NameLookup, Origin
 from indexer.lookups.symbols import Receiver
 from indexer.source import facts

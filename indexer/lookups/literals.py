@@ -17,8 +17,9 @@ from indexer.configs.operations import GAP
 from indexer.configs.tree import UNKNOWN, ConfigTable, Place
 from indexer.constructors.checker import Checker
 from indexer.constructors.uses import Certainty, Program, Use, UseEvent
+from indexer.lookups.key_paths import text_of
 from indexer.lookups.passing import positional_arguments, written_keywords
-from indexer.lookups.queries import CodeQueries, text_of
+from indexer.lookups.queries import CodeQueries
 from indexer.lookups.records import NameLookup, Passing, RegistryKey
 from indexer.lookups.search import LookupSearch
 from indexer.plumbing.doubts import Doubt

@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from indexer.configs.operations import GAP
 from indexer.configs.tree import UNKNOWN, ConfigValue
-from indexer.lookups.queries import text_of
+from indexer.lookups.key_paths import text_of
 from indexer.lookups.records import ANY_KEY, KWARGS, Origin, Passing
 from indexer.source import facts
 

@@ -6,20 +6,17 @@ alias or line break changes it. Parsing costs, so ask only when a finding hangs 
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
+from collections.abc import Iterator, Sequence
 
 from indexer.configs.tree import Place
-from indexer.lookups.blocks import CodeBlock, code_blocks
+from indexer.lookups.blocks import CodeBlock
+from indexer.lookups.key_paths import key_path, keys_removed, keys_stored, last_name, text_of
+from indexer.lookups.picking import CodePicker, Files
 from indexer.lookups.symbols import Symbols
 from indexer.plumbing.dataclass import dataclass
 from indexer.plumbing.findings import Location
 from indexer.registries.ledger import Simulation
 from indexer.source import facts
-from indexer.workspace.roles import is_test
-
-Files = Iterable[str] | None
-"""The files to look in. None stands for all Python files of the tree but its tests."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,63 +53,10 @@ class KeyChange(Evidence):
     """The variable, and the keys below it, that lead to the mapping. See `key_path`."""
 
 
-class CodeQueries:
+class CodeQueries(CodePicker):
     def __init__(self, machine: Simulation) -> None:
-        self._library = machine.library
+        super().__init__(machine.library)
         self.symbols = Symbols(machine)
-        self._blocks: dict[str, list[CodeBlock]] = {}
-        self._spellings: dict[str, set[str]] = {}
-
-    # Picking the code to parse
-
-    @cached_property
-    def files(self) -> list[str]:
-        """The Python files of the tree, other than tests."""
-        return [path for path in self._library.names if not is_test(self._library, path)]
-
-    def files_holding(self, *texts: str, among: Files = None) -> list[str]:
-        """Return the files that contain one of the texts. Use it to pick files, and never to decide."""
-        if among is not None:
-            return [path for path in among if any(self._library.holds(path, text) for text in texts)]
-        found = {path for text in texts for path in self._library.tree.contents.each_holding(text, self.files)}
-        return [path for path in self.files if path in found]
-
-    def blocks(self, path: str) -> list[CodeBlock]:
-        """Return the module-level code of a file, and then each of its functions and methods."""
-        if path not in self._blocks:
-            self._blocks[path] = code_blocks(self._library, path)
-        return self._blocks[path]
-
-    def blocks_holding(self, text: str, among: Files = None) -> Iterator[CodeBlock]:
-        """Yield the blocks that may contain a text, such as a string constant."""
-        for path in self.files_holding(text, among=among):
-            holders = self._library.functions_holding(path, text)
-            located = range(1, len(self._library.sketch(path).functions) + 1)
-            for block in self.blocks(path):
-                if block.function is None or block.function.number in holders or block.function.number not in located:
-                    yield block
-
-    def blocks_mentioning(self, names: set[str], among: Files = None) -> Iterator[CodeBlock]:
-        """Yield the blocks that may use one of the names as a variable or an attribute."""
-        paths = self.files_holding(*sorted(names), among=among)
-        self._library.expect(paths)
-        for path in paths:
-            yield from (block for block in self.blocks(path) if block.may_mention(names))
-
-    def spellings(self, name: str) -> set[str]:
-        """Return a name, and the aliases under which the tree imports it."""
-        if name not in self._spellings:
-            spellings = self._spellings[name] = {name}
-            for path in self.files_holding(name):
-                for statement in self.import_statements(path):
-                    if statement.alias and name == (statement.name or statement.module.rpartition(".")[2]):
-                        spellings.update(self.spellings(statement.alias))
-        return self._spellings[name]
-
-    def import_statements(self, path: str) -> list[facts.Import]:
-        """Return the imports of a file that can run, wherever they stand."""
-        sketch = self._library.sketch(path)
-        return [*sketch.imports, *sketch.script_imports, *sketch.lazy_imports]
 
     # Keys
 
@@ -120,13 +64,13 @@ class CodeQueries:
         """Yield the code that takes a key out of some mapping: by `pop`, `del` or `delattr`."""
         for block in self.blocks_holding(key, among):
             for node in block.nodes:
-                yield from (KeyChange(block, site, path[:-1]) for path, site in _removals(node) if path[-1] == key)
+                yield from (KeyChange(block, site, path[:-1]) for path, site in keys_removed(node) if path[-1] == key)
 
     def stores(self, key: str, among: Files = None) -> Iterator[KeyChange]:
         """Yield the code that puts a key into some mapping: by assignment, `setdefault`, `update` or `setattr`."""
         for block in self.blocks_holding(key, among):
             for node in block.nodes:
-                for path, site in _stores(node):
+                for path, site in keys_stored(node):
                     mapping = path[:-1]
                     is_own_attribute = isinstance(node, facts.Assign) and mapping == (block.receiver,)
                     if mapping and path[-1] == key and not is_own_attribute:
@@ -284,28 +228,6 @@ class CodeQueries:
         return not self.symbols.dotted_names(block, node).isdisjoint(dotted_names)
 
 
-def text_of(node: object) -> str | None:
-    """Return the value of a string constant, and None for any other node."""
-    return node.value if isinstance(node, facts.Constant) and isinstance(node.value, str) else None
-
-
-def last_name(node: object) -> str:
-    """Return `c` for the variable `c` and for the attribute `a.b.c`, and the empty string for any other node."""
-    if isinstance(node, facts.Name):
-        return node.id
-    return node.name if isinstance(node, facts.Attribute) else ""
-
-
-def key_path(node: facts.Expression) -> tuple[str, ...]:
-    """Return `("config", "model", "name")` for `config["model"].name`. A part that is computed is the empty string."""
-    match node:
-        case facts.Attribute(owner, name):
-            return (*key_path(owner), name)
-        case facts.Subscript(owner, key):
-            return (*key_path(owner), text_of(key) or "")
-    return (last_name(node),)
-
-
 def _aliases(block: CodeBlock, names: set[str]) -> set[str]:
     """Return the variables to which a block assigns one of the names, as `make` in `make = library.build`."""
     found: set[str] = set()
@@ -317,44 +239,3 @@ def _aliases(block: CodeBlock, names: set[str]) -> set[str]:
 
 def _imports_from(statement: facts.Import, package: str) -> bool:
     return not statement.level and f"{statement.module}.{statement.name}.".startswith(f"{package}.")
-
-
-def _removals(node: object) -> Iterator[tuple[tuple[str, ...], int]]:
-    """Yield the key path and the site of each key that a node takes out of a mapping."""
-    match node:
-        case facts.Call(facts.Attribute(owner, "pop"), [key, *_]) | facts.Call(facts.Name("delattr"), [owner, key]):
-            yield (*key_path(owner), text_of(key) or ""), node.site
-        case facts.Delete(deleted):
-            for target in _targets(deleted):
-                if isinstance(target, (facts.Subscript, facts.Attribute)):
-                    sites = [part.site for part in facts.walk(target) if isinstance(part, facts.Constant)]
-                    yield key_path(target), max(sites, default=-1)
-
-
-def _stores(node: object) -> Iterator[tuple[tuple[str, ...], int]]:
-    """Yield the key path and the site of each store that a node makes."""
-    match node:
-        case facts.Assign(targets, value) if value is not None:
-            for assigned in targets:
-                yield from ((key_path(target), node.site) for target in _targets(assigned))
-        case facts.Call(facts.Attribute(owner, "setdefault"), [key, *_]):
-            yield (*key_path(owner), text_of(key) or ""), node.site
-        case facts.Call(facts.Name("setattr"), [owner, key, _]):
-            yield (*key_path(owner), text_of(key) or ""), node.site
-        case facts.Call(facts.Attribute(_, "update"), [owner, facts.Constant(str(dotted)), _, *_]):
-            yield (*key_path(owner), *dotted.split(".")), node.site  # `Configs.update(config, "model.name", value)`
-        case facts.Call(facts.Attribute(owner, "update"), arguments, keywords):
-            for part in facts.walk([arguments, keywords]):
-                if isinstance(part, facts.Keyword):
-                    yield (*key_path(owner), part.name or ""), node.site
-                elif isinstance(part, facts.DictItem):
-                    yield (*key_path(owner), text_of(part.key) or ""), node.site
-
-
-def _targets(target: facts.Expression) -> Iterator[facts.Expression]:
-    """Yield `a.x` and `b.y` for the target `a.x, b.y`."""
-    if isinstance(target, facts.Display):
-        for item in target.items:
-            yield from _targets(item)
-    else:
-        yield target

@@ -15,7 +15,8 @@ from typing import NamedTuple
 from indexer.interpreter.values import Function
 from indexer.lookups.blocks import CodeBlock
 from indexer.lookups.holders import key_of
-from indexer.lookups.queries import CodeQueries, Evidence, last_name, text_of
+from indexer.lookups.key_paths import last_name, text_of
+from indexer.lookups.queries import CodeQueries, Evidence
 from indexer.lookups.records import RegistryKey
 from indexer.lookups.search import LookupSearch
 from indexer.plumbing.dataclass import dataclass

@@ -10,7 +10,8 @@ from indexer.constructors.uses import Program
 from indexer.interpreter.standard_names import fixed_names
 from indexer.interpreter.values import External, Instance
 from indexer.lookups.blocks import CodeBlock
-from indexer.lookups.queries import CodeQueries, last_name, text_of
+from indexer.lookups.key_paths import last_name, text_of
+from indexer.lookups.queries import CodeQueries
 from indexer.lookups.symbols import ModulePrefix
 from indexer.names.deferred import not_run_by_import, registrar_calls
 from indexer.plumbing.findings import Location, suggest

@@ -12,7 +12,8 @@ from posixpath import basename
 from indexer.configs.documents import Documents
 from indexer.configs.tree import ConfigTable, ConfigValue, Place, Text, children, tables
 from indexer.lookups.blocks import CodeBlock
-from indexer.lookups.queries import CodeQueries, Evidence, KeyChange, key_path, last_name
+from indexer.lookups.key_paths import key_path, last_name
+from indexer.lookups.queries import CodeQueries, Evidence, KeyChange
 from indexer.source import facts
 
 _MOST_ALIASES = 5

@@ -12,9 +12,10 @@ from indexer.constructors.uses import Fault, UseEvent
 from indexer.frameworks.name_libraries import NAME_FUNCTIONS
 from indexer.frameworks.protocol import Codebase
 from indexer.installed.records import LibraryFunction, package_of
+from indexer.lookups.key_paths import text_of
 from indexer.lookups.library_calls import split_call
 from indexer.lookups.literals import place_of
-from indexer.lookups.queries import CallSite, text_of
+from indexer.lookups.queries import CallSite
 from indexer.lookups.written import sole_binding, written_value
 from indexer.plumbing.doubts import Doubt, Reason
 from indexer.source import facts

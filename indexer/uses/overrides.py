@@ -9,8 +9,8 @@ from functools import cached_property
 from indexer.configs.tree import ConfigTable, ConfigValue, text_at
 from indexer.constructors.checker import Checker
 from indexer.constructors.uses import Certainty, Use
+from indexer.lookups.key_paths import key_path
 from indexer.lookups.literals import place_of
-from indexer.lookups.queries import key_path
 from indexer.names.config_names import ConfigNames
 from indexer.names.resolver import NameResolver
 from indexer.source import facts

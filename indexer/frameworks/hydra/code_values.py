@@ -16,7 +16,8 @@ from indexer.interpreter.hierarchy import resolution_order, standard_name
 from indexer.interpreter.known import primary
 from indexer.interpreter.places import in_snapshot
 from indexer.lookups.blocks import CodeBlock
-from indexer.lookups.queries import CodeQueries, Evidence, last_name
+from indexer.lookups.key_paths import last_name
+from indexer.lookups.queries import CodeQueries, Evidence
 from indexer.registries.ledger import Simulation
 from indexer.source import facts
 

@@ -20,7 +20,8 @@ from indexer.constructors.uses import Certainty, Fault, UseEvent
 from indexer.frameworks.hydra.resolving import InterpolationError, spell
 from indexer.frameworks.hydra.survey import Survey
 from indexer.lookups.blocks import CodeBlock
-from indexer.lookups.queries import CodeQueries, key_path, last_name, text_of
+from indexer.lookups.key_paths import key_path, last_name, text_of
+from indexer.lookups.queries import CodeQueries
 from indexer.lookups.symbols import Definition, Symbol
 from indexer.plumbing.dataclass import dataclass
 from indexer.plumbing.doubts import Doubt, Reason

@@ -10,8 +10,8 @@ from indexer.constructors.uses import Certainty, Fault, Program, Use
 from indexer.frameworks.openmmlab.registries import ENGINE, ScopedRegistry
 from indexer.frameworks.openmmlab.scopes import Scopes
 from indexer.frameworks.protocol import Codebase
+from indexer.lookups.key_paths import text_of
 from indexer.lookups.literals import place_of
-from indexer.lookups.queries import text_of
 from indexer.source import facts
 from indexer.workspace.roles import is_test
 

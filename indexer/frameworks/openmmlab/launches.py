@@ -3,7 +3,8 @@
 from indexer.frameworks.launched import run_of
 from indexer.frameworks.protocol import ConfiguredRun
 from indexer.launches.launch import ParsedLaunch
-from indexer.lookups.queries import CodeQueries, last_name
+from indexer.lookups.key_paths import last_name
+from indexer.lookups.queries import CodeQueries
 from indexer.source import facts
 
 

@@ -6,7 +6,7 @@ from functools import cache, cached_property
 from indexer.frameworks.protocol import Codebase
 from indexer.interpreter.values import Module
 from indexer.lookups.blocks import CodeBlock
-from indexer.lookups.queries import key_path, text_of
+from indexer.lookups.key_paths import key_path, text_of
 from indexer.plumbing.dataclass import dataclass
 from indexer.plumbing.findings import Location
 from indexer.registries.ledger import Entry

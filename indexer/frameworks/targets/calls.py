@@ -7,7 +7,8 @@ from collections.abc import Sequence
 
 from indexer.frameworks.targets.dialects import Dialect
 from indexer.lookups.blocks import CodeBlock
-from indexer.lookups.queries import CallSite, CodeQueries, key_path
+from indexer.lookups.key_paths import key_path
+from indexer.lookups.queries import CallSite, CodeQueries
 from indexer.plumbing.dataclass import dataclass
 from indexer.source import facts
 

@@ -12,7 +12,8 @@ from collections.abc import Iterator
 
 from indexer.frameworks.targets.dialects import Dialect
 from indexer.lookups.blocks import CodeBlock
-from indexer.lookups.queries import CallSite, CodeQueries, last_name, text_of
+from indexer.lookups.key_paths import last_name, text_of
+from indexer.lookups.queries import CallSite, CodeQueries
 from indexer.plumbing.dataclass import dataclass
 from indexer.source import facts
 

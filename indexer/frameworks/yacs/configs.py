@@ -17,7 +17,8 @@ from indexer.frameworks.yacs.merges import Merge
 from indexer.frameworks.yacs.overrides import apply_pairs, judge_pairs, read_pairs, split_at_equals_signs
 from indexer.frameworks.yacs.reporting import doubt_for, fault_for
 from indexer.launches.launch import ParsedLaunch
-from indexer.lookups.queries import Evidence, key_path
+from indexer.lookups.key_paths import key_path
+from indexer.lookups.queries import Evidence
 from indexer.plumbing.doubts import Doubt, Reason
 from indexer.plumbing.findings import Location
 from indexer.plumbing.paths import is_within, relative

@@ -7,7 +7,7 @@ from indexer.frameworks.launched import run_of
 from indexer.frameworks.protocol import Codebase, ConfiguredRun
 from indexer.frameworks.yacs.matching import SUFFIXES, ConfigMatcher
 from indexer.launches.launch import ParsedLaunch
-from indexer.lookups.queries import last_name
+from indexer.lookups.key_paths import last_name
 from indexer.source.commands.records import Word
 
 

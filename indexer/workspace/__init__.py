@@ -1,7 +1,8 @@
 """Which files there are, what they are called as modules, and which of them an import means.
 
 It takes the roots to index and the path of an environment. It gives a `Library`, through which every later stage
-reads a file's bytes, sketch or facts, and a `Finder` of imports. Start with `library.py`.
+reads a file's bytes, sketch or facts, and a `Finder` of imports. Start with `library.py`, and `readable_files.py`
+under it.
 
 - The tree: `listing` finds its files (through `git`), `tree` takes a snapshot, `naming` gives the module names, and
   `roles` tells tests and projects apart. `disk` holds all other reading to `--tracked`.

@@ -1,12 +1,10 @@
 """All the code that one run can read, in the tree and installed: its modules by name, and their facts on demand."""
 
 import functools
-import os
-from collections.abc import Callable, Iterable, Sequence
-from posixpath import basename, dirname, split
+from collections.abc import Callable, Iterable
+from posixpath import basename
 from typing import cast
 
-from indexer.plumbing.paths import is_within
 from indexer.plumbing.progress import Progress as Progress
 from indexer.plumbing.progress import no_progress
 from indexer.source import facts, stores
@@ -16,18 +14,19 @@ from indexer.source.pool import Pool
 from indexer.source.sketch import SKETCH, Sketch
 from indexer.workspace.cache import Cache
 from indexer.workspace.contents import NOTEBOOK
-from indexer.workspace.environment import PATH_EXTENDERS, Environment, Listings, Located
+from indexer.workspace.environment import PATH_EXTENDERS, Environment
 from indexer.workspace.naming import name_modules
 from indexer.workspace.notes import RunNotes
 from indexer.workspace.parsing import Parser
-from indexer.workspace.tree import Tree, read_installed
+from indexer.workspace.readable_files import ReadableFiles
+from indexer.workspace.tree import Tree
 
-_LARGE = 64 * 2**10
+_LARGE_BYTES = 64 * 2**10
 _CALLS_AHEAD = 2
 """How many calls deep the bodies are parsed that may be needed next."""
 
 
-class Library:
+class Library(ReadableFiles):
     """The way by which every later stage reaches a file.
 
     Parsing is done by workers. A method that returns facts waits for them; one named `expect...` only sets the
@@ -44,8 +43,7 @@ class Library:
         thorough: bool = False,
         progress: Progress | None = None,
     ) -> None:
-        self.tree = tree
-        self.environment = environment
+        super().__init__(tree, environment)
         self.thorough = thorough
         """Cut no function body and leave no file out. Tests use it to check those shortcuts."""
         self.cache = cache
@@ -66,20 +64,10 @@ class Library:
         self.namespaces = _parent_names(self.files)
         """Each dotted name that has a module below it."""
         self.namespace_folders = module_names.namespace_folders
-        self.entries = _directory_entries(tree.paths)
-        """The names in each directory."""
-
-        # A kept result is good for as long as these two would come out the same.
-        self.located: dict[str, Located | None] = {}
-        """Each module that was looked for in the environment."""
-        self.installed: dict[str, bytes] = {}
-        """The files of the environment that were read."""
 
         self._view = facts.WHOLE if thorough else facts.OUTLINE
         self._sketches: dict[str, Sketch] = {}
         self._bodies: dict[tuple[str, int], Block | None] = {}
-        self._listings: Listings = {}
-        self._listed_installed: set[str] = set()
         self._preloaded_files: set[str] = set()
         self._preloaded_names: set[str] = set()
 
@@ -115,74 +103,6 @@ class Library:
             self._sketches, self._bodies = {}, {}
 
         return undo
-
-    # Files and directories
-
-    def exists(self, path: str) -> bool:
-        return basename(path) in self.entries.get(dirname(path), ())
-
-    def lists(self, path: str) -> bool:
-        """Return whether a path lies under the roots, where we know which files there are."""
-        return any(is_within(path, root) for root in self.tree.roots)
-
-    def knows_files_at(self, path: str) -> bool:
-        """Return whether `entries` is complete at a path: in the tree, or where `list_installed` has been."""
-        return self.lists(path) or any(is_within(path, directory) for directory in self._listed_installed)
-
-    def list_installed(self, directory: str) -> None:
-        """Add the files below a directory to `entries`, if it lies in an installed package.
-
-        A library may import whatever it finds in a folder of its own, as in `for name in os.listdir(here): ...`.
-        """
-        if self.knows_files_at(directory) or not self._is_in_located_package(directory):
-            return
-        self._listed_installed.add(directory)
-        pending = [directory]
-        while pending:
-            folder = pending.pop()
-            for name in filter(None, os.fsdecode(self.content(f"{folder}/")).split("\0")):
-                self.entries.setdefault(folder, set()).add(name.removesuffix("/"))
-                if name.endswith("/"):
-                    pending.append(f"{folder}/{name[:-1]}")
-        if directory in self.entries:
-            self.entries.setdefault(dirname(directory), set()).add(basename(directory))
-
-    def _is_in_located_package(self, path: str) -> bool:
-        for found in self.located.values():
-            if found and any(is_within(path, directory) for directory in found.directories):
-                return True
-        return False
-
-    def locate(self, module: str) -> Located | None:
-        """Return where the environment has a module."""
-        if module not in self.located:
-            self.located[module] = self.environment.locate(module, self._listings) if self.environment else None
-        return self.located[module]
-
-    def content(self, path: str) -> bytes:
-        """Return the bytes of a file of the tree, or of the environment."""
-        if path in self.tree.contents:
-            return self.tree.contents[path]
-        if path not in self.installed:
-            self.installed[path] = read_installed(path)
-        return self.installed[path]
-
-    def holds(self, path: str, text: str) -> bool:
-        """Return whether a file has some text. Unlike `content`, this lets a result outlive an edit of the file."""
-        if path in self.tree.contents:
-            return self.tree.contents.holds(path, text)
-        return text.encode(errors="replace") in self.content(path)
-
-    def each_holding(self, text: str, paths: Sequence[str]) -> list[str]:
-        """Return those of some files that have a text, the tree's first. For many, this is quicker than `holds`."""
-        contents = self.tree.contents
-        found = list(contents.each_holding(text, [path for path in paths if path in self.names]))
-        return found + [path for path in paths if path not in self.names and self.holds(path, text)]
-
-    def content_for_positions(self, path: str) -> bytes:
-        """Return a file's bytes, only to refine what `span` gave. A result may then outlive an edit."""
-        contents = self.tree.contents
-        return contents.as_saved(path, is_noted=False) if path in contents else self.content(path)
 
     # What the files say
 
@@ -295,7 +215,7 @@ class Library:
 
     def expect_sketches(self) -> None:
         # The few very large files come first, or one worker would be at such a file when the others have finished.
-        large = [path for path in self.names if len(self.tree.contents.as_saved(path, is_noted=False)) > _LARGE]
+        large = [path for path in self.names if len(self.tree.contents.as_saved(path, is_noted=False)) > _LARGE_BYTES]
         for path in [*large, *self.names]:
             self.parser.ask((path, SKETCH, False))
 
@@ -373,15 +293,3 @@ def _parent_names(modules: Iterable[str]) -> set[str]:
             name = name.rpartition(".")[0]
             parents.add(name)
     return parents
-
-
-def _directory_entries(paths: Iterable[str]) -> dict[str, set[str]]:
-    """Return the names in each directory above any of the files."""
-    entries: dict[str, set[str]] = {}
-    for path in paths:
-        directory, name = split(path)
-        while directory not in entries:
-            entries[directory] = {name}
-            directory, name = split(directory)
-        entries[directory].add(name)
-    return entries

@@ -56,8 +56,8 @@ class Checker:
 
     def __init__(self, catalogue: Catalogue) -> None:
         self.catalogue = catalogue
-        self._sound_shapes: dict[Hashable, tuple[Use, list[Doubt]]] = {}
-        """For each shape without a fault, the first use that had it and that use's doubts."""
+        self._sound_shapes: dict[Hashable, fingerprints.DoubtsOfShape] = {}
+        """The doubts of each shape without a fault."""
         self._sound_uses: dict[Use, list[Doubt]] = {}
         """The outermost uses without a fault. Configs get the very same ones from a shared base."""
 
@@ -120,11 +120,10 @@ class Checker:
 
     def _review_use(self, use: Use, depth: int) -> Review:
         shape = fingerprints.shape(use)
-        if shape in self._sound_shapes:
-            first_use, doubts = self._sound_shapes[shape]
-            return Review([], fingerprints.move_doubts(doubts, first_use, use))
+        if doubts := self._sound_shapes.get(shape):
+            return Review([], doubts.for_use(use))
 
-        self._sound_shapes[shape] = use, []  # for now, in case it builds itself
+        self._sound_shapes[shape] = fingerprints.DoubtsOfShape([], use)  # for now, in case it builds itself
         verdict = self._judge(use)
         with self.catalogue.code.noting_walk(use.name, verdict.walked) as result:
             inner = self._review_all(verdict.events, depth + 1)
@@ -135,7 +134,7 @@ class Checker:
         if faults:
             del self._sound_shapes[shape]
         else:
-            self._sound_shapes[shape] = use, inner.doubts
+            self._sound_shapes[shape] = fingerprints.DoubtsOfShape(inner.doubts, use)
         faults = [replace(fault, certainty=min(fault.certainty, use.certainty)) for fault in faults]
         return Review(faults, inner.doubts)
 

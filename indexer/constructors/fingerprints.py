@@ -9,11 +9,14 @@ These two have one *shape*, since neither magnitudes nor paths have a bearing on
 import re
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import replace
+from functools import cached_property
+from itertools import islice
 
 from indexer.configs.operations import GAP
-from indexer.configs.tree import ConfigTable, Place, UnknownValue, children
+from indexer.configs.tree import CONTAINERS, ConfigTable, Place, UnknownValue, children
 from indexer.constructors.uses import Use
 from indexer.plumbing.doubts import Doubt
+from indexer.plumbing.findings import Location
 
 _PATH = re.compile(r"[^/]*/(?:.*[/.].*)?")
 """Text that cannot be a component's name."""
@@ -29,15 +32,29 @@ def identity(use: Use) -> Hashable:
     return _fingerprint(use, _identity_of)
 
 
-def move_doubts(doubts: list[Doubt], origin: Use, destination: Use) -> list[Doubt]:
-    """Return the doubts of one use, at the matching places of another use that has its shape."""
-    if not doubts:
-        return []
-    moves = {}
-    for old, new in zip(_places_of(origin), _places_of(destination), strict=False):
-        if old and new and old != new:
-            moves[old.location()] = new.location()
-    return [replace(doubt, place=moves[doubt.place]) if doubt.place in moves else doubt for doubt in doubts]
+class DoubtsOfShape:
+    """The doubts of one use, which hold for every other that has its shape."""
+
+    def __init__(self, doubts: list[Doubt], origin: Use) -> None:
+        self._doubts = doubts
+        self._origin = origin
+
+    @cached_property
+    def _doubted_places(self) -> dict[int, Location]:
+        """The places of the first use at which there is a doubt, each by its number among all its places."""
+        doubted = {(doubt.place.file, doubt.place.line, doubt.place.column): doubt.place for doubt in self._doubts}
+        places = enumerate(_places_of(self._origin) if doubted else ())
+        return {number: doubted[place[:3]] for number, place in places if place and place[:3] in doubted}
+
+    def for_use(self, use: Use) -> list[Doubt]:
+        """Return the doubts at the matching places of a use."""
+        if not self._doubted_places:
+            return self._doubts
+        moves = {}
+        for number, new in enumerate(islice(_places_of(use), max(self._doubted_places) + 1)):
+            if new and number in self._doubted_places and new.location() != self._doubted_places[number]:
+                moves[self._doubted_places[number]] = new.location()
+        return [replace(doubt, place=moves[doubt.place]) if doubt.place in moves else doubt for doubt in self._doubts]
 
 
 def _fingerprint(use: Use, mark: Callable[[object], object]) -> Hashable:
@@ -56,6 +73,8 @@ def _shape_of(value: object) -> object:
         return str if is_path else (kind, value)
     if kind is int or kind is float or kind is Place:
         return kind, bool(value)
+    if value is None or kind is bool:
+        return value
     return _identity_of(value)
 
 
@@ -83,4 +102,5 @@ def _places_of(use: Use) -> Iterator[Place | None]:
         elif type(value) is ConfigTable:
             yield value.place
             yield from map(value.places.get, value)
-        pending.extend(children(value))
+        if type(value) in CONTAINERS:
+            pending.extend(children(value))

@@ -4,9 +4,11 @@ import shutil
 
 import pytest
 from kit import BIN, ROOT, Result
+from lasting_workers import LastingPool
 
 from indexer.cli import run
 from indexer.lock.index import Index
+from indexer.pipeline import reading
 
 
 @pytest.fixture(autouse=True)
@@ -29,6 +31,20 @@ def workplace(tmp_path, tmp_path_factory, monkeypatch):
     }
     for name, value in settings.items():
         monkeypatch.setenv(name, value)
+
+
+@pytest.fixture(scope="session")
+def spare_pools():
+    spare = []
+    yield spare
+    for pool in spare:
+        pool.end()
+
+
+@pytest.fixture(autouse=True)
+def lasting_workers(spare_pools, monkeypatch):
+    """The runs of a test reuse earlier workers. The tests of the workers themselves override this fixture."""
+    monkeypatch.setattr(reading, "Pool", lambda limit: spare_pools.pop() if spare_pools else LastingPool(spare_pools))
 
 
 @pytest.fixture

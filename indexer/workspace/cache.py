@@ -33,7 +33,7 @@ class Cache:
     def __init__(self, *, enabled: bool = True) -> None:
         home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
         directory = os.environ.get("ZOO_INDEX_CACHE") or os.path.join(home, "zoo-index")
-        self._directory = directory if enabled else None
+        self._directory = os.path.abspath(directory) if enabled else None
         self._blocks_written: Counter[str] = Counter()
         """How much has been put in each shard since the last trimming."""
 

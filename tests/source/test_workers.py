@@ -9,6 +9,11 @@ import pytest
 from kit import model, zoo
 
 
+@pytest.fixture(autouse=True)
+def lasting_workers():
+    """Here each run starts its own."""
+
+
 @pytest.fixture
 def on_marked_file(monkeypatch):
     """Makes each worker run a statement of ours before it parses a file that says `# marked`."""

@@ -65,7 +65,7 @@ class Attempt:
 
 @dataclass(eq=False, slots=True)
 class _GuardedBlock:
-    """What `State.perhaps` gives. It is entered so often that `contextmanager` would be a tenth of a run."""
+    """What `State.perhaps` gives. It is entered at every branch, for which `contextmanager` is too slow."""
 
     state: "State"
     guards_before: Guards

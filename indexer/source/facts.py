@@ -307,6 +307,8 @@ class Positions(NamedTuple):
 
 
 class Validity(NamedTuple):
+    """Whether Python takes a whole file, of which a sketch has only skimmed the function bodies."""
+
     is_valid: bool
 
 

@@ -4,9 +4,8 @@
     DEPTHS = {"small": (2, 2), "large": (3, 4)}    # data
     def forward(self, x: Tensor, scale=1.0): ...   # a signature, with its docstring
 
-These are two thirds of an outline, and LibCST takes five times as long over them. Every call, decorator and class
-statement is still read by the LibCST visitor, and so is anything here that is in the least unusual. The facts are the
-same either way.
+Such statements would be most of LibCST's work. Every call, decorator and class statement is read by the LibCST
+visitor, and so is anything here that is in the least unusual. The facts are the same either way.
 """
 
 import ast

@@ -62,7 +62,7 @@ class Sketch(NamedTuple):
     looked_up: str = ""
     """The bare names that its functions subscript, or `get` from, with a key that is not constant."""
     outline: str = ""
-    """The file with its function bodies cut, ready for LibCST. Empty where the file itself must be parsed."""
+    """The file without its bodies and plain statements, for LibCST. Empty where the file itself must be parsed."""
     functions: Sequence[Sequence[int]] = ()
     """The first line, last line and column of each function that is not inside another."""
     plain: bytes = b""

@@ -75,7 +75,7 @@ def _blank_bodies(text: str) -> tuple[str, set[tuple[int, int]]]:
 
 
 def is_valid(data: bytes) -> bool:
-    """Tell whether Python takes all of a file. This builds no tree, and so takes two thirds of the time of a parse."""
+    """Tell whether Python takes all of a file. This is quicker than a parse, since it builds no tree."""
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # of odd escapes in the user's strings

@@ -40,7 +40,8 @@ class WaysOut:
                 for operand in operands:
                     self.note_condition(operand, raises=raises)
             case facts.Chain(["is" | "is not" | "==" | "!="], [subject, facts.Constant(constant)]):
-                self.note_condition(subject, raises=raises)
+                if not (isinstance(constant, str) and facts.dotted(subject) in self._sought_elsewhere):
+                    self.note_condition(subject, raises=raises)
                 if isinstance(constant, str):
                     for origin in origins_in(self._evaluate(subject)):
                         self._exceptions[origin.identity].add(constant)
@@ -67,14 +68,23 @@ class WaysOut:
         cls = getattr(library, name, None)
         if cls is None:
             cls = MODELS[name]
+
+        Or it may keep what a function makes of the name, as in `prefix = split_prefix(name)`. A test of that variable
+        is then a test of the name, as `if split_prefix(name):` is.
         """
         if not isinstance(target, facts.Name):
             return
         self._sought_elsewhere.pop(target.id, None)
         match value:
             case facts.Call(facts.Name("getattr"), [_, name, _]) | facts.Call(facts.Attribute(_, "get"), [name, *_]):
-                if facts.dotted(name) and not lookups_in(options):
-                    self._sought_elsewhere[target.id] = [origin.identity for origin in origins_in(self._evaluate(name))]
+                pass
+            case facts.Call(_, [name, *_]) if any(origin.is_derived for origin in origins_in(options)):
+                if facts.dotted(name) == target.id:
+                    return  # `name = normalise(name)` is still the name
+            case _:
+                return
+        if facts.dotted(name) and not lookups_in(options):
+            self._sought_elsewhere[target.id] = [origin.identity for origin in origins_in(self._evaluate(name))]
 
     def _note_tested(self, subjects: Iterable[facts.Expression]) -> None:
         for subject in subjects:

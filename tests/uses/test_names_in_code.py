@@ -110,3 +110,42 @@ def test_a_method_in_a_table_is_not_held_to_its_receiver(entry, findings):
     asks = f"def work(name):\n    return WAYS[name]\ndef main():\n    WAYS['cut']({given})\n"
     write({"shed/__init__.py": saw + table + asks})
     assert findings("shed") == []
+
+
+SEVERAL_SOURCES = """
+class Sources:
+    def __init__(self):
+        self._sources = {}
+
+    def register_source(self, prefix, source):
+        self._sources[prefix] = source
+
+    def _split(self, name):
+        prefix, _, rest = name.partition("_")
+        return (prefix, rest) if prefix in self._sources else None
+
+    def build(self, name):
+        parts = self._split(name)
+        if parts:
+            prefix, rest = parts
+            return self._sources[prefix].make(rest)
+        return [source.make(name) for source in self._sources.values()]
+
+    def source_of(self, name):
+        return self._sources[name]
+
+class Own:
+    def make(self, name): ...
+
+class Hub(Own): ...
+
+registry = Sources()
+registry.register_source("own", Own)
+registry.register_source("hub", Hub)
+"""
+
+
+@pytest.mark.parametrize(("method", "status"), [("build", 0), ("source_of", 1)])
+def test_a_lookup_under_a_test_of_what_was_made_of_the_name_is_not_the_only_way(method, status, cli):
+    write({"sources.py": SEVERAL_SOURCES, "train.py": f"from sources import registry\nregistry.{method}('barn')"})
+    assert cli("check").status == status

@@ -36,7 +36,10 @@ class AbsentFiles:
         is_folder = name != basename(absence.path)
         if is_prose(origin) and not absence.is_slip and self._is_left_to_the_reader(absence, origin):
             return True
-        if self._files.is_supplied_later(absence.path) or self._commands.may_make(name, is_folder=is_folder):
+        # To ignore every `*.yaml` tells the reader of a document nothing, and is how a config fails to be committed.
+        if self._files.is_supplied_later(absence.path, by_suffix=not is_prose(origin)):
+            return True
+        if self._commands.may_make(name, is_folder=is_folder):
             return True
         return self._flow.is_written(basename(absence.path))
 

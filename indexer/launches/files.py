@@ -140,13 +140,15 @@ class ProjectFiles:
     def _has_files(self, folder: str, suffix: str) -> bool:
         return any(path.endswith(suffix) and is_within(path, folder) for path in self._library.tree.paths)
 
-    def is_supplied_later(self, path: str) -> bool:
-        """Tell whether git is told to ignore a path, or it lies in a submodule."""
+    def is_supplied_later(self, path: str, *, by_suffix: bool = True) -> bool:
+        """Tell whether git is told to ignore a path, or it lies in a submodule. `by_suffix` lets `*.yaml` count."""
         top = self.top(dirname(path))
         is_ignored = False
         folders = [folder for folder in ancestors(dirname(path)) if is_within(folder, top)]
         for folder in reversed(folders):
             for pattern in self._lines(f"{folder}/.gitignore"):
+                if not by_suffix and pattern == f"*{splitext(path)[1]}":
+                    continue
                 if is_excluded(relative(path, folder), [pattern.removeprefix("!")]):
                     is_ignored = not pattern.startswith("!")
             for line in self._lines(f"{folder}/.gitmodules"):

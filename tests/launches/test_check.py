@@ -212,3 +212,9 @@ def test_impact_reaches_commands(change, chains, cli):
 def test_a_clone_of_the_project_is_its_top_and_not_its_package(cli):
     lay_out({"run.sh": "git clone https://example.org/a/nets.git\ncd nets\npython train.py --epohcs 3\n"})
     assert faults(cli) == [f"run.sh:3:17: error: {UNKNOWN}"]
+
+
+@pytest.mark.parametrize(("ignored", "count"), [("*.yaml", 1), ("new.yaml", 0), ("configs/*.yaml", 0)])
+def test_ignoring_all_files_of_a_type_does_not_supply_the_config_that_a_document_names(ignored, count, cli):
+    lay_out({"README.md": "```\npython train.py --config configs/new.yaml\n```", ".gitignore": ignored})
+    assert len(faults(cli)) == count

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from posixpath import basename, dirname
 
 from indexer.explain.additions import registration_to_add
@@ -24,12 +25,22 @@ _MAX_UNKNOWN_SHOWN = 3
 def explain_absence(zoo: Zoo, text: str) -> Explanation:
     """Return the likeliest reason why a name is not found. `text` may have a kind or a scope before the name."""
     name = text.rpartition(":")[2]
-    return (
+    explanation = (
         _registered_differently(zoo, name)
         or _in_unreadable_file(zoo, name)
         or _defined_only(zoo, _without_scope(name))
         or _without_a_trace(zoo, name)
     )
+    unread = zoo.unread_packages()
+    if unread and explanation.loaded is False:
+        return allowing_for(explanation, f"{', '.join(unread)} may have it, and was not read")
+    return explanation
+
+
+def allowing_for(explanation: Explanation, doubt: str) -> Explanation:
+    """Return an explanation of "not loaded" as one of "may be loaded", as `check` cannot rule the name out."""
+    joint = " Or " if explanation.reason.endswith("?") else "; "
+    return replace(explanation, loaded=None, reason=explanation.reason + joint + doubt)
 
 
 def place_of_registration(zoo: Zoo, entry: Entry) -> Location:
@@ -88,9 +99,7 @@ def _without_a_trace(zoo: Zoo, name: str) -> Explanation:
         reason = f"{problem}, but for {count(len(unknown), 'registration')} that cannot be worked out"
         places = tuple(zoo.location(fault.site, fault.problem) for fault in unknown[:_MAX_UNKNOWN_SHOWN])
         return Explanation(None, "unknown", reason, places)
-    if unread := zoo.unread_packages():
-        return Explanation(None, "unknown", f"{problem} here; {', '.join(unread)} may have it, and was not read")
-    return Explanation(False, "unknown", f"{problem} or defined")
+    return Explanation(False, "unknown", f"{problem} here" if zoo.unread_packages() else f"{problem} or defined")
 
 
 def _unknown_registrations(zoo: Zoo) -> list[RegistrationFault]:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from posixpath import dirname
 
 from indexer.constructors.uses import Program
-from indexer.explain.absence import explain_absence, place_of_registration
+from indexer.explain.absence import allowing_for, explain_absence, place_of_registration
 from indexer.explain.explanations import Addition, Explanation
 from indexer.explain.import_chains import ImportChain, line_naming, places_along, surest_chain
 from indexer.frameworks import is_python_config
@@ -51,7 +51,11 @@ def _explain_for_config(zoo: Zoo, uses: Uses, name: str, entries: list[Entry], c
             places = (use.place.location(f"asks for {name}"), place_of_registration(zoo, entries[0]))
             return Explanation(False, "elsewhere", sentence(answer.problem, answer.advice), places)
         in_that_registry = [entry for entry in zoo.held_by(answer.registry) if entry.name == answer.name]
-        return _Question(zoo, name, config, use.program).answer(in_that_registry or entries)
+        explanation = _Question(zoo, name, config, use.program).answer(in_that_registry or entries)
+        if answer.verdict == "open" and answer.reason and explanation.loaded is False:
+            doubt = answer.reason.words.format(answer.cause)
+            return allowing_for(explanation, f"it may come from elsewhere, as {doubt}")
+        return explanation
     program = verdicts[0].use.program if verdicts else Program()
     return _Question(zoo, name, config, program).answer(entries)
 

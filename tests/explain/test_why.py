@@ -132,3 +132,33 @@ def test_loaded_by_starts_at_the_working_directory(cli, monkeypatch):
     cli("build", ".", "--lock", "zoo-index.lock")
     monkeypatch.chdir("orchard")
     assert cli("describe", "Thorn", "--json").json["loaded_by"] == ["../prick.py"]
+
+
+ON_ABSENT_LIBRARY = {
+    "fruit/__init__.py": "",
+    "fruit/stack.py": """
+        from mmdet.registry import MODELS
+
+        @MODELS.register_module()
+        class Stack: ...
+
+        class Pile: ...
+        """,
+}
+
+
+@pytest.mark.parametrize(
+    ("name", "start", "cause"),
+    [
+        ("Stak", [], "misspelt"),
+        ("Pile", [], "not registered"),
+        ("Heap", [], "unknown"),
+        ("Stack", ["--from", "configs/a.py"], "not imported"),
+    ],
+)
+def test_a_name_that_check_cannot_rule_out_may_be_loaded(name, start, cause, why, cli):
+    write(ON_ABSENT_LIBRARY | {"configs/a.py": f"default_scope = 'mmdet'\nmodel = dict(type='{name}')"})
+    assert f"'{name}' is not checked: mmdet is not installed" in cli("check", "--notes").out
+    answer = why(name, *start)
+    assert (answer["loaded"], answer["cause"]) == (None, cause)
+    assert "mmdet" in answer["reason"]

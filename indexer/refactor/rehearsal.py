@@ -32,6 +32,8 @@ from indexer.workspace.cache import Cache
 from indexer.workspace.contents import Contents
 from indexer.zoo.assemble import Zoo
 
+_REVIVED = "the baseline accepts that only under the old name, so run `check --write-baseline` after a forced rename"
+
 
 def rehearse(
     sources: Sources,
@@ -95,15 +97,20 @@ class _BeforeAndAfter:
             yield Unfollowed(_place_of(self._after.zoo, actual[key]), f"{actual[key].label} would be registered too")
 
     def new_findings(self) -> Iterator[Unfollowed]:
-        findings = _findings(self._after)
+        findings = _unaccepted(self._after, _findings(self._after))
         if not findings:
             return
-        known = Counter(map(_position_of, self._findings_before))
+        known = Counter(map(_position_of, _unaccepted(self._before, self._findings_before)))
+        accepted = Counter(map(_position_of, self._findings_before)) - known
         for finding in findings:
-            known[_position_of(finding)] -= 1
-            if known[_position_of(finding)] < 0:
-                place = point(finding.file, finding.line, finding.column)
-                yield Unfollowed(place, f"`check` would say: {finding.problem}")
+            position = _position_of(finding)
+            known[position] -= 1
+            if known[position] >= 0:
+                continue
+            reason = f"`check` would say: {finding.problem}"
+            if accepted[position] + known[position] >= 0:
+                reason += f"; {_REVIVED}"
+            yield Unfollowed(point(finding.file, finding.line, finding.column), reason)
 
     @cached_property
     def _findings_before(self) -> list[Finding]:
@@ -159,13 +166,16 @@ class _BeforeAndAfter:
 
 
 def _findings(sources: Sources) -> list[Finding]:
-    """Return the errors and warnings of `check`. A baseline knows a finding by the name, so a rename can revive one."""
-    request = sources.request
+    """Return the errors and warnings of `check`, whether or not a baseline accepts them."""
     results = run_rules(sources.zoo).findings + check_uses(sources.uses, sources.uses.paths).findings
-    findings = with_severities(results, request.settings.severity)
-    if request.baseline and os.path.exists(request.baseline):
-        findings = baseline.subtract(request.baseline, findings)
+    findings = with_severities(results, sources.request.settings.severity)
     return [finding for finding in findings if finding.severity != "note"]
+
+
+def _unaccepted(sources: Sources, findings: list[Finding]) -> list[Finding]:
+    """Return what the baseline does not hold. It knows a finding by the name, so a rename can revive one."""
+    path = sources.request.baseline
+    return baseline.subtract(path, findings) if path and os.path.exists(path) else findings
 
 
 def _position_of(finding: Finding) -> tuple[str, str, str, int]:

@@ -47,7 +47,9 @@ def test_a_class_with_two_names_must_be_told_apart(refusal):
 def test_a_fault_that_the_baseline_accepts_under_the_old_name(refusal, cli):
     zoo(a=model("a"), b="@registry.register_config('lone')\nclass Config: ...\n")
     cli("check", "--write-baseline")
-    assert "`check` would say" in refusal("lone", "single")
+    message = refusal("lone", "single")
+    assert "`check` would say" in message
+    assert "the baseline accepts that only under the old name, so run `check --write-baseline`" in message
 
 
 def test_code_beside_the_roots_that_uses_the_class(refusal):

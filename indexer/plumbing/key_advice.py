@@ -8,22 +8,22 @@ from collections.abc import Collection
 from indexer.plumbing.findings import Suggestion
 
 _MAX_OFFERED = 3
-_MAX_LISTED = 10
+MAX_LISTED = 10
 
 
 def advise_on_key(key: str, unset_keys: Collection[str], listing: str) -> str:
     """Return the keys that may be meant, and where to see them all. `listing` is the command that prints them."""
-    question = Suggestion(key, _with_same_words(key, unset_keys)).question
+    question = Suggestion(key, with_same_words(key, unset_keys)).question
     if not unset_keys:
         return "it takes no other key, so remove this one"
-    if len(unset_keys) <= _MAX_LISTED or not listing:
+    if len(unset_keys) <= MAX_LISTED or not listing:
         return question or f"the keys left to set are {', '.join(sorted(unset_keys))}"
     if question:
         return f"{question} `{listing}` lists the keys"
     return f"`{listing}` lists the keys"
 
 
-def _with_same_words(key: str, others: Collection[str]) -> tuple[str, ...]:
+def with_same_words(key: str, others: Collection[str]) -> tuple[str, ...]:
     """Return the keys that have only words more, or only words fewer: `num_heads` for `num_attention_heads`."""
     words = set(key.lower().split("_"))
     ranked = []

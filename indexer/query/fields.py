@@ -8,7 +8,8 @@ from indexer.lock import members
 from indexer.lock.index import Index
 from indexer.lock.records import Field, ModuleRecord, Registration
 from indexer.plumbing.errors import ZooIndexError, did_you_mean, sentence
-from indexer.plumbing.key_advice import advise_on_key
+from indexer.plumbing.findings import Suggestion
+from indexer.plumbing.key_advice import MAX_LISTED, with_same_words
 from indexer.query import definitions
 from indexer.query.answers import Answer, shown_path
 from indexer.query.names import AmbiguousError, Subject, find
@@ -97,7 +98,12 @@ def _advice_on_field(index: Index, name: str, configs: list[str], key: str) -> s
         if nested.field.name == key:
             return f"did you mean {name}.{nested.path}?"
     own = [nested.path for nested in fields if "." not in nested.path]
-    return did_you_mean(key, own, 0.7) or advise_on_key(key, own, f"zoo-index describe {configs[0]}")
+    question = did_you_mean(key, own, 0.7) or Suggestion(key, with_same_words(key, own)).question
+    if not own:
+        return "it has none"
+    if len(own) <= MAX_LISTED:
+        return question or f"its fields are {', '.join(sorted(own))}"
+    return question or f"`zoo-index describe {configs[0]}` lists its fields"
 
 
 def _parameter_row(index: Index, name: str, target: str, key: str) -> Answer:

@@ -39,6 +39,7 @@ def test_one_field_is_described(name, kind, key, default, otters, cli):
     ("name", "message"),
     [
         ("otter.vocabluary", "otter has no field 'vocabluary'; did you mean 'vocabulary'?"),
+        ("otter.mixture.nope", "otter.mixture has no field 'nope'; its fields are num_experts"),
         ("otter.num_experts", "did you mean otter.mixture.num_experts?"),
         ("otter.pdrop.rate", "otter.pdrop has no field 'rate'; its type is no config"),
         ("sea_otter.wiskers", "sea_otter has no parameter 'wiskers'; did you mean 'whiskers'?"),

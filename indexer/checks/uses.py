@@ -34,6 +34,8 @@ def check_uses(uses: Uses, paths: Iterable[str], *, are_named: bool = False) -> 
             doubts.update(review.doubts)
             for fault in review.faults:
                 _record(by_place, fault, config, is_named=are_named)
+    if not are_named:
+        doubts.update(uses.doubts_about_tests())
     return Results(tuple(_report(uses.read, by_place.values())), in_order(doubts))
 
 

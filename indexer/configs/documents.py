@@ -37,7 +37,7 @@ class Documents(ConfigLoader[Document]):
         super().__init__(files, Document)
 
     def bases_of(self, config: Document, own: ConfigTable) -> tuple[Sequence[BaseReference], ConfigTable]:
-        config.is_partial = any(_OTHER_WAYS.fullmatch(str(key)) for key in own)
+        config.is_partial = config.includes_more = any(_OTHER_WAYS.fullmatch(str(key)) for key in own)
         config.may_replace = _REPLACING_KEY in own
         references = []
         for key in _BASE_KEYS:

@@ -58,6 +58,8 @@ class LoadedConfig:
     """Every file that it inherits from, however remotely, or looked for in vain."""
     is_partial: bool = False
     """It inherits from something that we have not read, so it may have more keys than these."""
+    includes_more: bool = False
+    """It is partial because of a key such as `include`, which only the project's own loader understands."""
     doubts: list[Doubt] = field(default_factory=list)
     """What could not be read of it and of its bases."""
 
@@ -154,6 +156,7 @@ class ConfigLoader(ABC, Generic[ConfigT]):
         base = self.load(reference.path)
         heir.bases |= base.bases
         heir.is_partial |= base.is_partial
+        heir.includes_more |= base.includes_more
         heir.doubts += base.doubts
         if base.error:
             raise base.error

@@ -13,6 +13,7 @@ _MANY = {
     Reason.NO_ENVIRONMENT: "{places}, as no environment was found to read {causes} from",
     Reason.FILE_SKIPPED: "{files} that could not be read",
     Reason.OUTSIDE_ROOTS: "{causes}, outside the roots",
+    Reason.AMONG_TESTS: "the test configs in {causes}",
     Reason.NOT_HERE: "{places}, as {causes} could not be found",
     Reason.NOT_INDEXED: "{places}, as the index has no class for {causes}",
     Reason.OPEN_REGISTRY: "{places}, as {causes} may hold more names than the source shows",
@@ -35,7 +36,7 @@ def summarise(doubts: Sequence[Doubt]) -> str:
 
 def _what(reason: Reason, doubts: Sequence[Doubt]) -> str:
     first = doubts[0]
-    if len(doubts) == 1 and reason not in (Reason.OUTSIDE_ROOTS, Reason.NOT_INDEXED):
+    if len(doubts) == 1 and reason not in (Reason.OUTSIDE_ROOTS, Reason.AMONG_TESTS, Reason.NOT_INDEXED):
         return f"{first.subject}, as {first.explanation}"
     causes = [cause for cause, _ in Counter(doubt.cause for doubt in doubts).most_common()]
     named = ", ".join(causes[:_MOST_CAUSES])

@@ -10,6 +10,7 @@ from indexer.configs.documents import INHERITS, names_bases
 from indexer.configs.loading import LoadedConfig
 from indexer.configs.tree import ConfigError, ConfigTable, ConfigValue
 from indexer.constructors.uses import Certainty, Fault, Use, UseEvent
+from indexer.frameworks.open_keys import doubts_about_missing_keys, with_open_keys
 from indexer.frameworks.protocol import Codebase, ConfigSource
 from indexer.names.config_names import ConfigName, ConfigNames
 from indexer.plumbing.doubts import Doubt
@@ -143,6 +144,8 @@ class DataConfigs(ConfigSource):
         for name in self._names_in(path):
             for event in self._scripts.events_of(path, name):
                 if isinstance(event, Use):
+                    if config.includes_more and not self.reached_through(path):
+                        events += doubts_about_missing_keys(self.checker, event)
                     event = self._allowing_for_heirs(event, config)
                 events.append(event)
         return events
@@ -168,10 +171,8 @@ class DataConfigs(ConfigSource):
     def _allowing_for_heirs(self, use: Use, config: LoadedConfig) -> Use:
         """Weaken a use in a base, which is checked through its heirs. They may replace its name, and add keys."""
         is_base = bool(self.reached_through(config.path))
-        if use.arguments is not None and (is_base or config.is_partial):
-            keywords = use.arguments.copy()
-            keywords.is_open = True
-            use = replace(use, arguments=keywords)
+        if is_base or config.is_partial:
+            use = with_open_keys(use)
         if is_base and not self._is_launched(config.path):
             return replace(use, certainty=Certainty.POSSIBLE)
         return use

@@ -32,9 +32,20 @@ def find_data_files(library: Library, read: Reader) -> list[str]:
     for path in filter(formats.is_data_file, library.tree.paths):
         # A folder called `test` with no code in it has the configs for testing a model.
         test_folders = (folder for folder in ancestors(dirname(path)) if _is_test_folder(library, folder))
-        if with_test_code.isdisjoint(test_folders) and not _is_data_set(path) and not _is_another_tools(path, read):
+        if with_test_code.isdisjoint(test_folders) and may_be_config(path, read):
             found.append(path)
     return found
+
+
+def may_be_config(path: str, read: Reader) -> bool:
+    """Tell whether a YAML, JSON or TOML file is neither a data set nor another tool's."""
+    return not _is_data_set(path) and not _is_another_tools(path, read)
+
+
+def outermost_test_folder(library: Library, path: str) -> str | None:
+    """Return the outermost folder of tests around a file, if there is one."""
+    folders = [folder for folder in ancestors(dirname(path)) if _is_test_folder(library, folder)]
+    return min(folders, key=len, default=None)
 
 
 def _is_test_folder(library: Library, folder: str) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
 
+from indexer.configs import formats
 from indexer.configs.documents import Documents
 from indexer.configs.loading import FileAccess, LoadedConfig
 from indexer.configs.tree import Place
@@ -16,11 +17,14 @@ from indexer.lock.index import Index
 from indexer.lookups.literals import LiteralNames
 from indexer.names.registrations import ZooRegistrations
 from indexer.names.resolver import NameResolver
+from indexer.plumbing.doubts import Doubt, Reason
+from indexer.plumbing.findings import Location
+from indexer.plumbing.paths import relative
 from indexer.uses.code_paths import CodePaths
 from indexer.uses.commands import CommandFiles, CommandUses
 from indexer.uses.data import DataConfigs
 from indexer.uses.data_checker import DataChecker
-from indexer.uses.data_files import find_data_files
+from indexer.uses.data_files import find_data_files, may_be_config, outermost_test_folder
 from indexer.uses.entry_points import EntryPoints
 from indexer.uses.key_changes import SectionChanges
 from indexer.uses.launch_check import LaunchCheck
@@ -74,6 +78,30 @@ class Uses:
     def paths(self) -> list[str]:
         """The configs, the code that names something, and the files that may be configs and could not be read."""
         return sorted(_paths_of(self.sources).union(self.data.skipped))
+
+    def doubts_about_tests(self) -> list[Doubt]:
+        """Return one doubt for each folder of tests that has configs. `paths` leaves those out."""
+        zoo = self.codebase.zoo
+        library = zoo.machine.library
+        considered = {*self.configs, *self.codebase.data_files}
+        first_configs: dict[str, str] = {}
+        for path in library.tree.paths:
+            if "test" in path and path not in considered:
+                folder = outermost_test_folder(library, path)
+                if folder and folder not in first_configs and self._is_config(path):
+                    first_configs[folder] = path
+        doubts = []
+        for folder, path in first_configs.items():
+            shown = f"{relative(folder, zoo.base)}/"
+            doubts.append(Doubt(Reason.AMONG_TESTS, Location(path), f"the set of configs in {shown}", shown))
+        return doubts
+
+    def _is_config(self, path: str) -> bool:
+        if path.endswith(".py"):
+            return not self._is_code(path)
+        if not formats.is_data_file(path) or not may_be_config(path, self.read):
+            return False
+        return any(source.takes(path) for source in self.config_sources)
 
     def takes(self, path: str) -> bool:
         """Tell whether any source has something to check in a file."""

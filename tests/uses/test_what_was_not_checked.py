@@ -139,3 +139,39 @@ def test_a_name_that_exec_or_cython_may_register_is_said_to_be_unchecked(path, c
     write({path: code})
     cause = f"what {source} registers cannot be worked out without running it"
     assert notes_of(cli) == [("note", f"'drill' is not checked: {cause}")]
+
+
+@pytest.mark.parametrize(
+    "section", ["tool: {name: lathe, options: {guard: no}}", "tool: {_target_: workshop.Lathe, guard: no}"]
+)
+@pytest.mark.parametrize("key", ["include", "extends"])
+def test_a_key_that_an_included_file_may_supply_is_said_to_be_unchecked(key, section, cli):
+    build = "from hydra.utils import instantiate\n\ndef build(config):\n    return instantiate(config.tool)"
+    lay_out({"configs/a.yaml": section, "build.py": build})
+    assert reported(cli) == [("configs/a.yaml", 1, "warning", "missing-key")]
+    write({"configs/a.yaml": f"{key}: common.yaml\n{section}"})
+    assert reported(cli) == [("configs/a.yaml", 2, "note", "unchecked")]
+    assert "gets all that it needs, as what its config includes cannot be worked out" in cli("check").err
+
+
+def test_a_config_that_includes_another_and_lacks_nothing_gets_no_note(cli):
+    lay_out({"configs/a.yaml": "include: common.yaml\n" + SOUND})
+    assert reported(cli) == []
+
+
+@pytest.mark.parametrize(
+    ("suffix", "text"), [(".yaml", SOUND.replace("lathe", "lath")), (".py", "_base_ = 'absent.py'")]
+)
+def test_the_configs_of_tests_are_one_note_for_the_folder(suffix, text, cli):
+    lay_out({"tests/test_a.py": "import workshop", "tests/data/expected.yaml": "loss: 0.5"})
+    assert reported(cli) == []
+    write({f"tests/data/a{suffix}": text, f"tests/more/b{suffix}": text})
+    assert reported(cli) == [(f"tests/data/a{suffix}", 1, "note", "unchecked")]
+    assert "not checked: the test configs in tests/ (name one to `validate`" in cli("check").err
+    assert cli("validate", f"tests/data/a{suffix}").status == 1
+    write({"pyproject.toml": '[tool.zoo-index]\nexclude = ["tests"]'})
+    assert reported(cli) == []
+
+
+def test_a_section_whose_class_is_not_indexed_comes_with_a_remedy(cli, sample):
+    assert "no class for optimizer (if a library has it, install that and run `zoo-index build`)" in cli("check").err

@@ -9,6 +9,7 @@ from indexer.configs.documents import INHERITS
 from indexer.configs.formats import SUFFIXES
 from indexer.configs.tree import ConfigError, ConfigTable
 from indexer.constructors.uses import Certainty, Fault, Use, UseEvent
+from indexer.frameworks.open_keys import doubts_about_missing_keys, with_open_keys
 from indexer.frameworks.protocol import Codebase, ConfigSource
 from indexer.frameworks.targets.nodes import TargetNode, Targets
 
@@ -61,11 +62,13 @@ class TargetConfigs(ConfigSource):
         is_base = bool(self.reached_through(path))
         is_replaced = is_base and not self._codebase.launches.naming(path)
         has_defaults_list = isinstance(config.values, ConfigTable) and "defaults" in config.values
-        events: list[UseEvent] = []
+        events: list[UseEvent] = [*config.doubts]
         for node in self._nodes(path):
             use = _without_marked_keys(self._targets.use(node))
-            if use.arguments is not None:
-                use.arguments.is_open |= is_base or config.is_partial or has_defaults_list
+            if (config.includes_more or has_defaults_list) and not is_base:
+                events += doubts_about_missing_keys(self.checker, use)
+            if is_base or config.is_partial or has_defaults_list:
+                use = with_open_keys(use)
             if is_replaced:
                 use = replace(use, certainty=Certainty.POSSIBLE)
             events.append(self._targets.module_fault(node) or use)

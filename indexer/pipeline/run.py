@@ -141,7 +141,7 @@ def _passes_recheck(request: Request, library: "Library", recheck: "Recheck") ->
 def _run_afresh(request: Request, library: "Library", wants_lock: bool) -> Outcome:
     library.expect_sketches()
     if library.pool.pending > _MANY_FILES:
-        library.parser.hope()
+        library.parser.validation.hope()
     outcome, records = _read_and_check(request, library, wants_lock)
     if not library.parser.confirm():
         outcome, records = _read_and_check(request, library, wants_lock)

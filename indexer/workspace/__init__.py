@@ -8,6 +8,7 @@ under it.
   `roles` tells tests and projects apart. `disk` holds all other reading to `--tracked`.
 - The dependencies: `activation` finds the user's environment, `installations` and `site_packages` work out its import
   path, and `environment` finds a module on it.
-- Saving work: `parsing` asks the workers only for what `cache` lacks. `contents`, `notes` and `walks` record how much
-  of each file a run looked at, and its `footprint` then tells whether the result outlives an edit.
+- Saving work: `parsing` asks the workers only for what `cache` lacks, and `validation` puts one question off.
+  `contents`, `notes` and `walks` record how much of each file a run looked at, and its `footprint` then tells
+  whether the result outlives an edit.
 """

@@ -13,9 +13,13 @@ from indexer.source.sketch import SKETCH, VALIDITY, Sketch
 from indexer.source.worker import JOB, SECONDS_PER_FILE
 from indexer.workspace.cache import Cache, digest
 from indexer.workspace.tree import Tree
+from indexer.workspace.validation import Validation
 
 Question = tuple[str, int, bool]
-"""A file, a view of it (see `facts.OUTLINE`), and whether the positions of its sites are wanted in place of facts."""
+"""A file, a view of it, and whether the positions of its sites are wanted in place of facts.
+
+A view is the number of one function, or one of the constants `OUTLINE`, `WHOLE`, `PLAIN`, `SKETCH` and `VALIDITY`.
+"""
 
 Answers = dict[Question, facts.Answer | Sketch]
 
@@ -45,9 +49,7 @@ class Parser:
         """Each question that has been started on, with the file in which a worker is to keep its answer."""
         self._sketches_behind: dict[Question, Sketch] = {}
         """For each question that is put to an excerpt, the sketch that it was cut by."""
-        self._hoped_valid: list[str] | None = None
-        """While it is not None, the files that have been taken to be valid without asking."""
-        self._defers_validity = False
+        self.validation = Validation(lambda path: self.ask((path, VALIDITY, False)), self.is_valid)
         self._taken: set[Question] = set()
         """The questions whose answers have been handed out. They measure progress even when all come from the cache."""
 
@@ -58,8 +60,8 @@ class Parser:
             self._answers.setdefault(question, facts.Unreadable(self._tree.problems[path]))
         elif question not in self._answers and question not in self._started:
             self._start(question, self._excerpt(question))
-        if self._rests_on_skimming(question) and not self._defers_validity:
-            self.ask((path, VALIDITY, False))
+        if self._rests_on_skimming(question):
+            self.validation.expect(path)
 
     def ask_soon(self, question: Question) -> None:
         """Start on a question, ahead of those that are waiting for a worker."""
@@ -73,33 +75,23 @@ class Parser:
     def get(self, question: Question) -> facts.Answer | Sketch:
         if question not in self._taken:
             self._wait_for(question)
-            if self._rests_on_skimming(question):
-                self._vouch_for(question)
+            if self._rests_on_skimming(question) and not self.validation.passes(question[0]):
+                del self._answers[question]
+                self._start(question)  # with the whole file this time, which gives its syntax error
+                self._wait_for(question)
             self._taken.add(question)
             self._progress("reading files", len(self._taken), max(len(self._started), len(self._answers)))
         return self._answers[question]
 
-    # Files whose sketch was skimmed. One with a syntax error in a body has no outline, and must be parsed whole.
+    # Files whose sketch was skimmed: see `Validation`
 
     def is_valid(self, path: str) -> bool:
         """Return False if a file may have a syntax error that its sketch does not show."""
         return not self._is_skimmed(path) or self.get((path, VALIDITY, False)) == facts.Validity(True)
 
-    def hope(self) -> None:
-        """Take every file to be valid until `confirm`, so that the workers can find out while the run goes on."""
-        self._hoped_valid = []
-        self._defers_validity = True
-
-    def expect_confirmation(self) -> None:
-        self._defers_validity = False
-        for path in self._hoped_valid or ():
-            self.ask((path, VALIDITY, False))
-
     def confirm(self) -> bool:
-        """Stop hoping, and return whether all went as hoped. If not, what has been worked out meanwhile is void."""
-        self.expect_confirmation()
-        invalid = [path for path in self._hoped_valid or () if not self.is_valid(path)]
-        self._hoped_valid = None
+        """Return whether each file that has been taken to be valid is. If not, what was worked out so far is void."""
+        invalid = self.validation.disappointed()
         self._taken.difference_update((path, facts.OUTLINE, False) for path in invalid)
         return not invalid
 
@@ -110,16 +102,6 @@ class Parser:
     def _rests_on_skimming(self, question: Question) -> bool:
         path, view, wants_positions = question
         return view == facts.OUTLINE and not wants_positions and self._is_skimmed(path)
-
-    def _vouch_for(self, outline: Question) -> None:
-        path, _, _ = outline
-        if self._hoped_valid is not None:
-            self._hoped_valid.append(path)
-            self.ask(outline)  # which starts on its validity, once that is no longer put off
-        elif not self.is_valid(path):
-            del self._answers[outline]
-            self._start(outline)
-            self._wait_for(outline)
 
     # Other texts
 
@@ -153,7 +135,7 @@ class Parser:
 
     def kept_sketch(self, file_digest: bytes) -> Sketch | None:
         """Return the sketch of the text that had this digest, if the cache still has it."""
-        kept = self._cache.get(JOB.pack(SKETCH, False, False) + file_digest)
+        kept = self._cache.get(JOB.pack(SKETCH, False, False) + file_digest)  # the key that `_start` gives it
         if not kept:
             return None
         answer = wire.loads(kept)
@@ -228,7 +210,7 @@ class Parser:
     def _accept(self, question: Question, answer: facts.Answer | Sketch) -> None:
         _, view, _ = question
         sketch = self._sketches_behind.pop(question, None)
-        if answer == facts.NEEDS_THE_FILE:
+        if answer == facts.NEEDS_THE_FILE:  # LibCST has rejected the excerpt, and the file itself may tell why
             self._start(question)
         elif sketch and isinstance(answer, facts.FileFacts) and view == facts.OUTLINE:
             self._answers[question] = filled(answer, wire.load_runs(sketch))

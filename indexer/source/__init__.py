@@ -7,8 +7,8 @@ those that matter. Start with `facts.py`, which all later stages read.
         return MODELS[name]()           outline: the same file with the body cut, which is read into facts
 
 - Sketches come from the standard library's `ast`: `sketching` makes one with `skimming`, `sketch_reader`, `stores`,
-  `abilities`, `scanning` and `syntax`. `outlines` cuts the function bodies, and `compiling` asks whether Python takes
-  the file. `constants` compares two sketches.
+  `abilities`, `scanning` and `syntax`. `outlines` cuts the function `bodies` out of its `lines`, and `compiling` asks
+  whether Python takes the file. `constants` compares two sketches.
 - Facts come from LibCST: `parse` runs the `visitor`, which reads `expressions` and `match_patterns`. It is spared the
   statements that call nothing: `plain` reads those from `ast`, and `placeholders` puts them back. `respelling` is for
   valid Python that LibCST rejects. `printer` turns facts into text again, and `argument_map` binds a call.

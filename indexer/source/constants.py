@@ -7,12 +7,12 @@ import re
 from collections.abc import Iterator
 
 from indexer.source import facts, wire
-from indexer.source.placeholders import CUT, PLAIN, read_placeholder
+from indexer.source.placeholders import CUT, HEADER, PLAIN, read_placeholder
 from indexer.source.printer import show
 from indexer.source.sketch import Sketch
 
 _CUT_BODY = re.compile(rf"return'{CUT}.*")
-_ENDS_IN_PLACEHOLDER = re.compile(rf"(\s*(?:def _\(\):)?)({PLAIN}\w+)")
+_ENDS_IN_PLACEHOLDER = re.compile(rf"(\s*(?:{re.escape(HEADER)})?)({PLAIN}\w+)")
 
 _Constants = dict[str, list[tuple[int, str]]]
 """Each assignment to a name, with how many other parts of the file precede it: to move it changes who can see it."""

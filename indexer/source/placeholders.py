@@ -3,7 +3,7 @@
 import torch                          __zoo_index_plain_0_0
 WIDTH = 64
 @register("small")              ->    @register("small")
-def small(depth=2):                   def small():__zoo_index_plain_1_0
+def small(depth=2):                   def _():__zoo_index_plain_1_0
     return Net(depth, WIDTH)
 def stem(norm=dict(type="BN")):       def stem(norm=dict(type="BN")):
     return Stem(norm)                     return'__zoo_index_cut__ Stem norm'
@@ -17,10 +17,15 @@ CUT = "__zoo_index_cut__ "
 """Starts the string that stands for a function's body, and holds its words."""
 PLAIN = "__zoo_index_plain_"
 """Starts the name that stands for a run of plain statements."""
+HEADER = "def _():"
+"""Stands before the placeholder of a decorated function, so that the decorators have something to decorate."""
 
 
 def placeholder(run: int, functions: int) -> str:
-    """Return the name for a run of this number. It tells how many functions the run has, so that they are counted."""
+    """Return the name for the run of this number, which has so many functions.
+
+    A file's functions are numbered in order, so the visitor must know how many it has not been shown.
+    """
     return f"{PLAIN}{run}_{functions}"
 
 

@@ -13,8 +13,9 @@ from typing import Any, Literal
 
 from indexer.source import facts
 from indexer.source.docs import clean_doc
-from indexer.source.syntax import Function
+from indexer.source.syntax import Function, bare_string
 
+# The visitor has limits on nesting and on the digits of a number. Whatever comes near them is left for it to judge.
 _MAX_NESTING = 20
 _MAX_BITS = 128
 _DISPLAYS: dict[type, Literal["list", "tuple", "set"]] = {ast.List: "list", ast.Tuple: "tuple", ast.Set: "set"}
@@ -25,7 +26,10 @@ class _NotPlainError(Exception):
 
 
 class PlainReader:
-    """Reads the plain statements of one file, and numbers their sites. Each method returns None for any other."""
+    """Reads the plain statements of one file, and returns None for any other.
+
+    A fact holds no position, but a *site*: a number by which `positions` can give that later.
+    """
 
     def __init__(self) -> None:
         self.sites: list[tuple[Any, Any]] = []
@@ -56,8 +60,8 @@ class PlainReader:
         cleaned = None if doc is None else clean_doc(doc)
         return facts.Assign([facts.Name(target.id)], value, annotation, cleaned, self._site(node))
 
-    def signature(self, node: Function, number: int) -> facts.FunctionDef | None:
-        """Return a function without its decorators, its words and its body."""
+    def function(self, node: Function, number: int, words: str) -> facts.FunctionDef | None:
+        """Return a function without its decorators and its body, of which `words` are the names that it mentions."""
         sites_before = len(self.sites)
         try:
             parameters = self._parameters(node.args)
@@ -65,10 +69,18 @@ class PlainReader:
         except _NotPlainError:
             del self.sites[sites_before:]
             return None
-        written_doc = ast.get_docstring(node, clean=False)
-        doc = None if written_doc is None else clean_doc(written_doc)
-        is_async = isinstance(node, ast.AsyncFunctionDef)
-        return facts.FunctionDef(node.name, parameters, returns, [], doc, is_async, "", None, number)
+        written_doc = bare_string(node.body[0])
+        return facts.FunctionDef(
+            name=node.name,
+            parameters=parameters,
+            returns=returns,
+            decorators=[],
+            doc=None if written_doc is None else clean_doc(written_doc),
+            is_async=isinstance(node, ast.AsyncFunctionDef),
+            words=words,
+            body=None,
+            number=number,
+        )
 
     def positions(self, lines: list[str]) -> facts.Positions:
         """Return where the sites are. `lines` are the file's."""
@@ -95,8 +107,9 @@ class PlainReader:
             found.append(self._parameter(argument, "keyword", default))
         if node.kwarg:
             found.append(self._parameter(node.kwarg, "**", None))
-        if len({"__debug__", *(parameter.name for parameter in found)}) <= len(found):
-            raise _NotPlainError  # Python's compiler refuses such names, and is not shown plain functions
+        names = {parameter.name for parameter in found}
+        if len(names) < len(found) or "__debug__" in names:
+            raise _NotPlainError  # so that `compiling`, which passes over plain functions, reports the fault
         return found
 
     def _parameter(self, node: ast.arg, kind: Any, default: ast.expr | None) -> facts.Parameter:

@@ -106,11 +106,11 @@ class Loading:
         prefixes = set()
         for event in machine.trace.imports:
             if event.is_vague and not event.at.owner.is_dependency and event.at.owner in self.possible:
-                prefixes.add(event.name)
+                prefixes.add(event.name)  # of a name that is not known, this is how it starts
         loads_unreadable_file = any(machine.modules.get(path) in self.possible for path in machine.unreadable)
         scans_unknown_directory = any(directory.path is None for directory in machine.ledger.directories)
         if loads_unreadable_file or scans_unknown_directory:
-            prefixes.add("")
+            prefixes.add("")  # with which every name starts
         return {module for module in machine.modules.values() if module.name.startswith(tuple(prefixes))}
 
     # The imports that were followed
@@ -216,7 +216,8 @@ class Loading:
             return False
         if self._library.sketch(module.path).is_script or module.path.endswith("/__main__.py"):
             return True
-        if package_of(self._library, module.path) is not None or module.state != "found":
+        has_run = module.state != "found"
+        if has_run or package_of(self._library, module.path) is not None:
             return False
         return not self.importers(module)
 
@@ -242,6 +243,7 @@ class Loading:
 
     @cached_property
     def _starters(self) -> set[Module]:
+        """The modules that stand for no file: the start of each program, and that of our own questions."""
         return {self._machine.questioner, *(program.starter for program in self._machine.ledger.programs)}
 
     def other_loaders(self, module: Module) -> list[str]:

@@ -7,6 +7,9 @@ from typing import TypeVar
 
 _Result = TypeVar("_Result")
 _RECURSION_LIMIT = 12_000
+"""Enough for the longest chain of imports that the interpreter follows, with the deepest calls at its end."""
+_WORDS_CLAIMED = 2**17
+"""A megabyte. CPython rounds the block up to two, and the second holds some thousand frames."""
 
 
 @contextmanager
@@ -30,4 +33,4 @@ def in_one_block(action: Callable[[], _Result]) -> _Result:
     return action()
 
 
-in_one_block.__code__ = in_one_block.__code__.replace(co_stacksize=2**17)
+in_one_block.__code__ = in_one_block.__code__.replace(co_stacksize=_WORDS_CLAIMED)

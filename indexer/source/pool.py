@@ -20,6 +20,7 @@ _MAX_WORKERS = 8
 _JOBS_PER_WORKER = 12
 """With fewer jobs than this waiting for each worker, another would take longer to start than it saves."""
 _JOBS_FOR_LAST_CORE = 600
+"""The same, once the main process is busy. Only so long a queue makes up for competing with it."""
 _MAX_BATCH = 16
 _MAX_BATCH_WHILE_BUSY = 2
 """Once the main process is at work, a job that it waits for must not stand behind many."""
@@ -45,6 +46,7 @@ class Pool:
         self._limit = limit or min(_count_cores(), _MAX_WORKERS)
         self._jobs_per_worker = _JOBS_PER_WORKER
         self._max_batch = _MAX_BATCH
+        self._has_left_a_core = False
         self._jobs: OrderedDict[Hashable, tuple[bytes, str]] = OrderedDict()
         self._results: queue.SimpleQueue[_Result | Exception] = queue.SimpleQueue()
         self._working: list[threading.Thread] = []
@@ -87,8 +89,9 @@ class Pool:
         That spares its import of LibCST, and its memory. Only a very long queue brings it back.
         """
         self._max_batch = _MAX_BATCH_WHILE_BUSY
-        is_first_time = self._jobs_per_worker == _JOBS_PER_WORKER
-        if is_first_time and not self.pending and len(self._working) >= max(_count_cores(), 2):
+        has_no_free_core = len(self._working) >= max(_count_cores(), 2)
+        if has_no_free_core and not self.pending and not self._has_left_a_core:
+            self._has_left_a_core = True
             self._jobs_per_worker = _JOBS_FOR_LAST_CORE
             with self._changed:
                 self._working.pop()
@@ -133,7 +136,7 @@ class Pool:
             while batch := self._next_batch():
                 while not self._run_batch(process, batch):
                     process = self._start_process()
-                if is_first:  # so that one worker has LibCST at hand by the time it is wanted
+                if is_first:  # an empty batch has it import LibCST, which is then at hand by the time it is wanted
                     is_first = False
                     self._run_batch(process, [])
             process.kill()

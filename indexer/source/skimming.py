@@ -19,17 +19,19 @@ from importlib.util import decode_source
 from indexer.source import syntax
 
 _MIN_CHARACTERS = 4000
-"""In a smaller file, less is spared than the second question costs."""
+"""In a smaller file, skimming spares less than a later call of `is_valid` costs."""
 _FUNCTION = re.compile(
     r"""
     \n ([ ]*) (?:async[ ])? def [ ]
     (?: .* (?<!:) \n (?= \1 [ )] ) )*?                            # a signature over several lines
     [^\n\#]* : [ ]* (?: \#.* )? \n
     (?: \1 [ ]+ r?\"\"\" [^"]* (?: "(?!"") [^"]* )* \"\"\" \n )?  # the docstring, which stays
-    (?: [ ]* (?: \#.* )? \n )*
+    (?: [ ]* (?: \#.* )? \n )*                                    # blank lines and comments
     (?P<body>
-        (?P<indentation> \1 [ ]+ ) (?! \w{0,2}['"] ) \w .*
-        (?: (?: \n [ ]* (?: \#.* )? (?=\n) )* \n \1 [ ]+ [^ \#\n] .* )*
+        (?P<indentation> \1 [ ]+ ) (?! \w{0,2}['"] ) \w .*        # a first line that is no string, such as r'doc'
+        (?: (?: \n [ ]* (?: \#.* )? (?=\n) )*                     # and, past blank lines and comments,
+            \n \1 [ ]+ [^ \#\n] .*                                # each line of code that is indented beyond `def`
+        )*
     )
     """,
     re.VERBOSE,

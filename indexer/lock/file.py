@@ -22,7 +22,10 @@ _HEADER = re.compile(r'{\s*"record":\s*"zoo-index",\s*"format":\s*(\d{1,9})\s*}'
 """Every format starts with this line, so that any release can tell which one it is."""
 _END = "end"
 """The last line, without which a lockfile has been cut."""
-_BUILD = re.compile(r'\n(?:{\s*"record":\s*"build".*|build (\w\w) .*(?:\n \1 \|.*)*)')
+_BUILD_IN_FORMAT_1 = r'{\s*"record":\s*"build".*'
+_BUILD_IN_FORMAT_2 = r"build (?P<tag>\w\w) .*(?:\n (?P=tag) \|.*)*"
+"""`build k3 {...`, and each line that continues it. Those start with the same tag and a bar, as in ` k3 |...}`."""
+_BUILD = re.compile(rf"\n(?:{_BUILD_IN_FORMAT_1}|{_BUILD_IN_FORMAT_2})")
 
 
 class NewerFormatError(ZooIndexError):
@@ -107,9 +110,9 @@ def recorded_build(path: str) -> Build | None:
     _formats(text, path)
     builds = []
     for found in _BUILD.finditer("\n" + text):
-        lines = found[0].replace(f"\n {found[1]} |", "")
+        unwrapped = found[0].replace(f"\n {found['tag']} |", "")
         try:
-            builds.append(codec.decode(Build, json.loads(lines[lines.index("{") :])))
+            builds.append(codec.decode(Build, json.loads(unwrapped[unwrapped.index("{") :])))
         except (ValueError, RecursionError, codec.MisfitError):
             continue
     return merged_build(builds) if builds else None

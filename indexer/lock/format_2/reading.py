@@ -16,21 +16,35 @@ from indexer.plumbing.codec import Json
 # Each `describe` reads the whole file, so patterns take it apart. A loop over its lines would be three times as slow.
 _SECTION = re.compile(
     r"""\n(?:
+        # A record's first line, and the lines with its tag that follow at once.
         (?P<keyword>[a-z]+)\ (?P<tag>\w\w)\ (?P<lines>(?:"(?P<title>[^"\n]*))?.*(?:\n\ (?P=tag)\ .*)*)
+        # A line that a merge has parted from its record.
       | (?P<stray>\ \w\w\ .*)
+        # Lines of no record, which are passed over: a run of shared texts, the last line, the header or a blank line.
       | (?:\$\w{4}\|.*\|\n)*(?:\$\w{4}\|.*\||end|{.*}|)$
+        # Anything else is damage, such as the marker of a conflict.
       | (?P<broken>.*)
     )""",
     re.VERBOSE | re.MULTILINE,
 )
 _SHARED_TEXT = re.compile(r"\n(\$\w{4})\|(.*)\|")
+"""`$Qx7b|How deep to go.|`, the line that gives a reference its text."""
 _REFERENCE = re.compile(r"\$\w{4}")
 _REFERENCE_AS_VALUE = re.compile(r'"\w+":(\$\w{4})')
+"""`"shape":$Qx7b`, where a reference stands for a whole JSON value."""
 _PLAIN_REGISTRATION = re.compile(rf'\n \w\w {shorthand.REGISTERED_AS} "([^"\\\t]*)"(.*)')
+"""` k3 as "tool:saw in zoo.TOOLS"` and its details, if the title has no escape or tab to undo."""
 _NAME = re.compile(r'\w+ "[^("]*')
+"""`def "cut`, the start that two versions of one member have in common."""
+_TAG = slice(1, 3)
+"""Where the tag is in each line of a block after the first, such as ` k3 def ...`."""
+_AFTER_TAG = len(" k3 ")
 _LOST = "[...]"
+"""Takes the place of a lost text within a string."""
+_LOST_ENTRY = '"lost":0'
+"""Takes the place of a key whose whole value is lost, so that the JSON around it still parses."""
 _MAX_DEPTH = 8
-"""Shared texts nest one level for each size of piece. Deeper than this, they refer to each other in a circle."""
+"""Shared texts nest one level for each of the four `sharing.CUTS`. At twice that depth they must form a circle."""
 
 _decode = json.JSONDecoder().raw_decode
 
@@ -51,9 +65,9 @@ class Reader:
     def __init__(self, text: str) -> None:
         self._shared = dict(_SHARED_TEXT.findall(text))
         self.lost = set(_REFERENCE.findall(text)).difference(self._shared)
-        """The references whose text is gone: one branch edited its last use but one, while the other added a use."""
+        """The references whose text is gone. One branch stopped sharing a text, while the other added a use of it."""
         if self.lost:
-            text = _REFERENCE_AS_VALUE.sub(lambda entry: '"lost":0' if entry[1] in self.lost else entry[0], text)
+            text = _REFERENCE_AS_VALUE.sub(lambda entry: _LOST_ENTRY if entry[1] in self.lost else entry[0], text)
         self._text = text
         self._details: dict[str, dict[str, Json]] = {}
 
@@ -81,8 +95,8 @@ class Reader:
             keyword, tag, lines, title, stray, broken = section.groups("")
             if broken:
                 raise BrokenLineError.at(self._text.count("\n", 0, section.start()) + 1, broken)
-            if stray[1:3] in by_tag:  # if not, one branch has removed the record that the other changed
-                by_tag[stray[1:3]].lines += f"\n{stray}"
+            if stray[_TAG] in by_tag:  # if not, one branch has removed the record that the other changed
+                by_tag[stray[_TAG]].lines += f"\n{stray}"
             if not keyword:
                 continue
             earlier = by_tag.get(tag)
@@ -132,14 +146,19 @@ class Reader:
             raise ValueError(error) from None
 
     def _logical_lines(self, block: _Block) -> list[str]:
-        """Return the text of each logical line of a block, from its keyword on, with references and tabs spelt out."""
+        """Return the text of each logical line of a block, from its keyword on, with references and tabs spelt out.
+
+        After its tag, a physical line has a keyword, or else a sign that it continues the line before. A repeated `|`
+        line was left by a merge and counts once. The writer puts `+` where the text really does repeat.
+        """
         head, *physical_lines = self._expand(block.lines).split("\n")
         continuation: list[str] = []
         by_first_line = {f"{block.keyword} {head}": continuation}
         for line in physical_lines:
-            sign, rest = line[4:5], line[5:]
+            text = line[_AFTER_TAG:]
+            sign, rest = text[:1], text[1:]
             if sign not in ("|", "+"):
-                continuation = by_first_line.setdefault(sign + rest, [])
+                continuation = by_first_line.setdefault(text, [])
             elif sign == "+" or rest not in continuation:
                 continuation.append(rest)
         return [_without_tabs(first + "".join(rest)) for first, rest in by_first_line.items()]
@@ -153,6 +172,7 @@ class Reader:
 
 
 def _without_tabs(text: str) -> str:
+    """Undo `writing._with_tabs`, which spells a line break with one to three levels of indentation as so many tabs."""
     for depth in (3, 2, 1):
         text = text.replace("\t" * depth, "\\n" + "    " * depth)
     return text

@@ -6,7 +6,7 @@ from itertools import combinations
 
 from indexer.graph.clashes import Clashes
 from indexer.graph.loading import Loading
-from indexer.registries.ledger import Entry, Removal, Simulation
+from indexer.registries.ledger import Entry, Removal, Simulation, Turn
 from indexer.workspace.roles import package_of
 
 MAX_SITES = 50
@@ -51,10 +51,10 @@ class LoadOrder:
         if not (first.loaded and second.loaded):
             return False
         # The files of one step of start-up, such as a scan of a directory, come in no fixed order.
-        is_same_step = first.turn[0] == second.turn[0]
+        is_same_step = first.turn.step == second.turn.step
         return not is_same_step or first.turn == second.turn
 
-    def _turn_of(self, entry: Entry) -> tuple[int, int]:
+    def _turn_of(self, entry: Entry) -> Turn:
         """Return the turn of start-up that was the last to begin before an entry was made."""
         turns = self._ledger.turns
         _, turn = turns[bisect.bisect(turns, (entry.at.time,)) - 1]
@@ -66,12 +66,13 @@ class LoadOrder:
     def _is_loaded(self, entry: Entry, started: set[str | None]) -> bool | None:
         """Tell whether start-up makes an entry; None if that is open. `started` are the packages that register."""
         if entry.missing and entry.by_path and entry.profile.manifest:
-            return False
+            return False  # a model that is listed by its dotted path counts as loaded only if its class is there
         if entry.owner in self._loading.sure and not entry.guards:
             return True
         if entry.owner in self._loading.possible:
             return None
         if entry.profile.startup.scans:
+            # No scan reached it. If the tree registers no directory at all, we do not know which are scanned.
             return False if self._ledger.directories else None
         package = self._package(entry)
         if package is None or package not in started:

@@ -6,7 +6,7 @@ turns it into the records of a lockfile.
 
 from collections.abc import Hashable
 from dataclasses import field
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from indexer.interpreter.guards import Guards
 from indexer.interpreter.trace import Moment, Site
@@ -23,6 +23,16 @@ DISCOVERED = Profile("")
 """Stands for the profile of a registry that was found from its own code."""
 ProgramKind = Literal["start-up", "dependency", "script", "mention", "file"]
 """A `mention` loads what a config, a shell script or a README names. A `file` is imported by us alone."""
+
+
+class Turn(NamedTuple):
+    """One file's place in start-up. Steps come in a fixed order, and the files of one step, such as a scan, do not."""
+
+    step: int = 0
+    file_number: int = 0
+
+
+_FIRST_TURN = Turn()
 
 
 @dataclass(eq=False)
@@ -82,8 +92,8 @@ class Entry(Event):
     """The dict that the registry's own code keeps it in, where that code was followed."""
     seen_repeat: Repeat = "unknown"
     """What that code did, if it found the name taken."""
-    turn: tuple[int, int] = (0, 0)
-    """The step of start-up that made it, and the file within that step. Files of one step come in no fixed order."""
+    turn: Turn = _FIRST_TURN
+    """The turn of start-up that made it."""
     loaded: bool | None = True
     """Whether the library's own start-up makes it. None if that cannot be told."""
     loaded_by: tuple[str, ...] = ()
@@ -197,7 +207,7 @@ class Ledger:
     unmatched: list[tuple[str, str, list[str]]] = field(default_factory=list)
     """Each declaration that matches nothing: its file, its text, and the near matches."""
     programs: list[SimulatedProgram] = field(default_factory=list)
-    turns: list[tuple[int, tuple[int, int]]] = field(default_factory=lambda: [(0, (0, 0))])
+    turns: list[tuple[int, Turn]] = field(default_factory=lambda: [(0, _FIRST_TURN)])
     """When each turn of start-up began."""
 
 

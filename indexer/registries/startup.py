@@ -13,7 +13,7 @@ from indexer.interpreter.guards import Guard
 from indexer.interpreter.known import sequence_items, text_of
 from indexer.interpreter.values import Function, Instance, Module, tick
 from indexer.plumbing.paths import is_within
-from indexer.registries.ledger import ProgramKind, RegisteredDirectory, SimulatedProgram, Simulation
+from indexer.registries.ledger import ProgramKind, RegisteredDirectory, SimulatedProgram, Simulation, Turn
 from indexer.registries.profiles.schema import Profile, Scan
 from indexer.source import facts
 from indexer.workspace.library import Library
@@ -87,16 +87,16 @@ def _take_turns(
 ) -> None:
     """Run files whose order among themselves is not fixed, as one step of start-up.
 
-    Each file gets a *turn*: the step, and its number in that. The ledger keeps the time at which each turn began, so
-    that the order of two registrations can be trusted where their steps differ.
+    Each file gets a `Turn`. The ledger keeps the time at which each turn began, so that the order of two registrations
+    can be trusted where their steps differ.
     """
     turns = simulation.ledger.turns
-    _, (last_step, _) = turns[-1]
-    step = last_step + 1
+    _, last_turn = turns[-1]
+    step = last_turn.step + 1
     for number, path in enumerate(paths):
-        turns.append((tick(), (step, number)))
+        turns.append((tick(), Turn(step, number)))
         run(simulation, path)
-    turns.append((tick(), (step + 1, 0)))
+    turns.append((tick(), Turn(step + 1)))
 
 
 def _imported_by_others(library: Library, tests: list[str]) -> list[str]:

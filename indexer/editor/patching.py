@@ -9,6 +9,9 @@ Reading a zoo takes a second or more, and most edits are to functions that start
 
 The same goes for comments, docstrings, and a constant that nothing has read. Any other edit is refused, and the zoo is
 read again. So is one that renumbers a file's sites, since the ledger and the trace refer to those.
+
+Only a *cut* function can be replaced. That is one whose body is left out of the file's outline and parsed by itself,
+so that its `FunctionDef.body` is None. Its `words` are the dotted names that the body mentions.
 """
 
 from collections import Counter
@@ -47,7 +50,7 @@ class _FileVersion:
         nodes = list(facts.walk(self.body))
         self.classes = {node.site: node for node in nodes if isinstance(node, ClassDef)}
         self.functions = {node.number: node for node in nodes if isinstance(node, FunctionDef) and node.body is None}
-        """Those whose bodies are parsed by themselves. Any other is a part of `body`."""
+        """The cut functions, by their numbers. Any other function is a part of `body`."""
         self.texts = {number: library.parser.function_text(path, number) for number in self.functions}
         self.constants = _constants_in(self.body)
 
@@ -71,7 +74,7 @@ def patch(zoo: Zoo, path: str, data: bytes, read_at_start: ReadAtStart) -> Fresh
         undo()
         return Freshness.OUTDATED
 
-    modules = [module for module in zoo.machine.modules.values() if module.path == path and module.state != "found"]
+    modules = _modules_run_from(zoo, path)
     classes = [cls for cls in zoo.machine.trace.classes if cls.scope.module.path == path]
     functions = _cut_functions([*modules, *classes])
     at_hand = {function.definition.number for function in functions}
@@ -93,7 +96,8 @@ def patch(zoo: Zoo, path: str, data: bytes, read_at_start: ReadAtStart) -> Fresh
 
     has_new_signature = any(old.functions[number].parameters != new.functions[number].parameters for number in edited)
     was_checked = any((path, number) in library.notes.functions for number in edited)
-    return Freshness.PATCHED_FAR if constants or has_new_signature or was_checked else Freshness.PATCHED
+    may_affect_other_files = bool(constants) or has_new_signature or was_checked
+    return Freshness.PATCHED_FAR if may_affect_other_files else Freshness.PATCHED
 
 
 # Whether start-up can have seen the edit
@@ -132,7 +136,14 @@ def _without_words(sketch: Sketch, constants: Collection[str]) -> Sketch:
             bindings.append(binding._replace(words=""))
         elif binding.owner or binding.name not in constants:
             bindings.append(binding)
-    return sketch._replace(bindings=bindings, mentioned="", looked_up="", outline="", functions=(), plain=b"")
+    return sketch._replace(
+        bindings=bindings,
+        mentioned="",  # the words of the code that importing runs
+        looked_up="",  # the names that functions use as tables
+        outline="",  # the text outside the bodies, whose facts `_skeleton` compares
+        plain=b"",  # the statements that were taken out of that text
+        functions=(),  # the lines at which functions start and end
+    )
 
 
 def _may_load_or_register(zoo: Zoo, old: _FileVersion, new: _FileVersion, number: int) -> bool:
@@ -142,6 +153,11 @@ def _may_load_or_register(zoo: Zoo, old: _FileVersion, new: _FileVersion, number
 
 
 # Replacing
+
+
+def _modules_run_from(zoo: Zoo, path: str) -> list[Module]:
+    """Return a file's modules, less those that were only located and never run, which have defined nothing."""
+    return [module for module in zoo.machine.modules.values() if module.path == path and module.state != "found"]
 
 
 def _cut_functions(owners: list[Module | Class]) -> list[Function]:

@@ -79,16 +79,17 @@ class ZooRegistrations:
         """
         ledger = self._machine.ledger
         hiders = set(self._deferred_files(registry, name))
-        for computed in ledger.unknown:
-            may_be_here = computed.registry == registry or not (computed.registry or computed.owner.is_dependency)
-            if may_be_here and name.startswith(computed.prefix):
-                hiders.add(computed.owner.name.partition(".")[0])
+        for unknown in ledger.unknown:  # such as `MODELS.register("net" + size)`, whose prefix is `net`
+            may_be_in_any = not unknown.registry and not unknown.owner.is_dependency
+            if (unknown.registry == registry or may_be_in_any) and name.startswith(unknown.prefix):
+                hiders.add(unknown.owner.name.partition(".")[0])
         # A file that cannot be parsed has no facts, so its text is all that there is to go by.
         for path in self._machine.unreadable:
             if self._library.holds(path, name):
                 hiders.add(self._library.names.get(path, path))
         known = ledger.registries.get(registry)
-        is_explained = any(computed.registry == registry for computed in ledger.unknown)
+        # A registry that may hold more names is to blame if its source is not here, or if nothing above says why.
+        is_explained = any(unknown.registry == registry for unknown in ledger.unknown)
         if known and self.zoo.is_open(registry) and (known.is_outside or not is_explained):
             hiders.add(registry)
         return hiders
@@ -121,9 +122,12 @@ class ZooRegistrations:
             if any(written.text == name for written in written_names):
                 return True
             is_computed = not all(written.is_whole for written in written_names)
-            if is_computed and (_writes(block, name) or _writes(self.queries.blocks(block.path)[0], name)):
+            if is_computed and (_writes(block, name) or _writes(self._module_code(block.path), name)):
                 return True
         return False
+
+    def _module_code(self, path: str) -> CodeBlock:
+        return self.queries.blocks(path)[0]
 
     def location(self, entry: Entry, label: str) -> Location:
         line, column, _ = self._library.span(entry.site.path, entry.site.number)
@@ -165,7 +169,8 @@ class ZooRegistrations:
 
     def has_module(self, name: str) -> bool | None:
         """Tell whether a module is here. None if not even its package is."""
-        prefix = self.find_module(name, self.zoo.base + "/")
+        any_file_at_top = self.zoo.base + "/"
+        prefix = self.find_module(name, importer=any_file_at_top)
         return None if prefix is None else not prefix.rest
 
     def lacks(self, package: str) -> bool:
@@ -230,7 +235,7 @@ class ZooRegistrations:
         entries = [entry for directory in package.directories for entry in self._library.entries.get(directory, ())]
         submodules = [] if below else [entry.removesuffix(".py") for entry in entries]
         # A namespace package may have more parts elsewhere, and a package may extend its own path.
-        may_have_more = not package.path or "__path__" in self.queries.blocks(package.path)[0].names_used
+        may_have_more = not package.path or "__path__" in self._module_code(package.path).names_used
         if may_have_more and not intended(missing, submodules):
             return Importing(is_absent=True)
         choices = [name.removesuffix(missing) + submodule for submodule in submodules]

@@ -12,6 +12,8 @@ from indexer.schemas.inspector import truth
 
 BOUNDS = ("gt", "ge", "lt", "le", "multiple_of", "min_length", "max_length")
 
+_ANY_INPUT = "any"
+"""In `Shape.rewrites`, it says that code may change any input before it is checked. No value is then refused."""
 _OLD_NAMES = {"min_items": "min_length", "max_items": "max_length"}
 _MODELLED = {*BOUNDS, *_OLD_NAMES, "strict", "pattern", "allow_inf_nan", "discriminator"}
 _HARMLESS = {
@@ -31,7 +33,7 @@ def constrain(shape: Shape, keywords: dict[str, Value]) -> Shape:
             given[_OLD_NAMES.get(key, key)] = value
     for key, value in given.items():
         if key not in _MODELLED and key not in _HARMLESS and truth(value) is not False:
-            shape = replace(shape, rewrites=("any",))
+            shape = replace(shape, rewrites=(_ANY_INPUT,))
     discriminator = given.get("discriminator")
     if isinstance(discriminator, str):
         shape = replace(shape, discriminator=discriminator)
@@ -63,11 +65,17 @@ def _may_drop_items(shape: Shape) -> bool:
     """Tell whether code may leave items out of a collection, as `OnErrorOmit` does, before it is measured."""
     if shape.kind == "union":
         return any(map(_may_drop_items, shape.of))
-    return any("any" in part.rewrites for part in shape.of)
+    return any(_ANY_INPUT in part.rewrites for part in shape.of)
 
 
 def _with_rules(shape: Shape, given: dict[str, Value], *, may_narrow: bool = True) -> Shape:
-    """Apply strictness, the pattern and finiteness. They reach through `Optional`, but through no other union."""
+    """Apply strictness, the pattern and finiteness. They reach through `Optional`, but through no other union.
+
+    A field that overrides a rule may be `exempt` from the options of its class. Here `depth` takes "3":
+
+        model_config = ConfigDict(strict=True)
+        depth: int = Field(strict=False)
+    """
     if shape.converted:
         may_narrow = False
     if shape.kind == "union":

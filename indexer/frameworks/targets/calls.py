@@ -24,7 +24,7 @@ class BuildCall:
     has_unknown_keywords: bool = False
     is_recursive: bool = True
     is_by_hand: bool = False
-    """The code takes only the class from the config, or names another."""
+    """The code takes only the class from the config, or names another. What arguments that gets is then unknown."""
 
     def may_build(self, path: Sequence[str]) -> bool:
         """Tell whether it may be given the part at a path. Code often gets at a part by other names for its parents."""

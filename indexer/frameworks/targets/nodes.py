@@ -35,7 +35,12 @@ class TargetNode:
     table: ConfigTable
     dialect: Dialect
     is_handed_over: bool
-    """It lies in a part whose class gets it as it is, and may do anything with it."""
+    """An outer target gets this mapping unbuilt, and may build it with other arguments or never. Here `loss` is such:
+
+        _target_: shed.Trainer
+        _recursive_: false
+        loss: {_target_: shed.Hinge}
+    """
 
     @property
     def target(self) -> Text:
@@ -100,26 +105,27 @@ class Targets:
         return self._calls[dialect]
 
     def is_built(self, dialect: Dialect, trail: Sequence[str]) -> bool:
-        """Tell whether some call is known to build the part at a trail, or a part around it."""
+        """Tell whether some call is known to build the mapping at a trail, or a mapping around it."""
         calls = [call for call in self._calls_of(dialect) if not call.is_by_hand]
         return any(call.surely_builds(trail[:length]) for call in calls for length in range(1, len(trail) + 1))
 
     def use(self, node: TargetNode) -> Use:
         """Return the call that a node stands for. Its keywords are open unless nothing else can add to them."""
         target, dialect = node.target, node.dialect
-        use = Use(NO_REGISTRY, target, None, target.place, Program())
-        if node.is_handed_over:
+        use = Use(registry=NO_REGISTRY, name=target, arguments=None, place=target.place, program=Program())
+        if node.is_handed_over:  # it may never be built, so a wrong path is only a warning
             return replace(use, certainty=Certainty.LIKELY)
         calls = [call for call in self._calls_of(dialect) if call.may_build(node.trail)]
         keywords = _keywords(node)
         if keywords is None or any(call.is_by_hand for call in calls):
-            return use
+            return use  # the path is checked, but not the arguments
         keywords.place = target.place
         keywords.is_open |= not self._is_complete(node, calls)
         keywords.update(dict.fromkeys(self.added_keywords(node), UNKNOWN))
         listed = node.table.get(dialect.positional_key, [])
-        is_counted = isinstance(listed, list) and not any(call.has_positional for call in calls)
-        return replace(use, arguments=keywords, positional=(UNKNOWN,) * len(listed) if is_counted else (GAP,))
+        if isinstance(listed, list) and not any(call.has_positional for call in calls):
+            return replace(use, arguments=keywords, positional=(UNKNOWN,) * len(listed))
+        return replace(use, arguments=keywords, positional=(GAP,))  # not even their number is known
 
     def added_keywords(self, node: TargetNode) -> list[str]:
         """Return the keywords that the calls which may build a node pass themselves."""
@@ -147,14 +153,21 @@ class Targets:
         import_path = [dirname(target.place.file), self._home]
         found = symbols.find_module(target, target.place.file, import_path)
         package = symbols.find_module(package_name, target.place.file, import_path)
-        if not found or found.rest or not found.module.path or not package:
+        if not found or not package:
+            return None
+        if found.rest or not found.module.path:  # the target goes on past the module, or that has no file
             return None
         if package.module.path:  # it may put a function in the place of the module that has its name
             binders = [*symbols.bindings(package.module.path, name), *symbols.bindings(package.module.path, "*")]
-            if not all(isinstance(binder, facts.Import) and not binder.module for binder in binders):
+            if not all(map(_imports_submodule, binders)):
                 return None
         problem = f"{target} is a module, which cannot be called"
         return Fault("unknown-name", target.place, str(target), problem, "name a class or a function in it")
+
+
+def _imports_submodule(statement: facts.Statement) -> bool:
+    """Tell whether a statement has the form `from . import name`."""
+    return isinstance(statement, facts.Import) and not statement.module
 
 
 def _keywords(node: TargetNode) -> ConfigTable | None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import gc
+import json
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
@@ -17,7 +18,7 @@ from indexer.plumbing.errors import ZooIndexError
 from indexer.plumbing.paths import relative
 from indexer.plumbing.stack import deep_recursion, in_one_block
 from indexer.source.pool import Pool
-from indexer.workspace.cache import Cache
+from indexer.workspace.cache import Cache, digest
 from indexer.workspace.tree import Tree
 
 if TYPE_CHECKING:
@@ -125,9 +126,18 @@ def lock_records(request: Request, zoo: Zoo, added: Sequence[Record]) -> list[Re
     return records
 
 
-def lock_text(records: Sequence[Record]) -> str:
-    """Return the text of a lockfile, which is written from the graph of its records."""
+def lock_text(records: Sequence[Record], cache: Cache) -> str:
+    """Return the text of a lockfile, which is written from the graph of its records.
+
+    Most edits to a module change no record. Then the text is the one that was kept, and no graph is needed.
+    """
+    key = b"text of records" + digest(json.dumps(lockfile.to_rows(records)).encode())
+    if kept := cache.get(key):
+        return kept.decode()
+
     from indexer.lock import network
 
     graph = network.to_graph(records)
-    return lockfile.dumps(network.to_records(graph))
+    text = lockfile.dumps(network.to_records(graph))
+    cache.put(key, text.encode())
+    return text

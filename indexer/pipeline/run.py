@@ -151,7 +151,7 @@ def _run_afresh(request: Request, library: "Library", wants_lock: bool) -> Outco
     from indexer.pipeline.reading import lock_text
 
     library.parser.end_workers()  # since to write the text takes more memory than anything before
-    return replace(outcome, lock_text=lock_text(records))
+    return replace(outcome, lock_text=lock_text(records, library.cache))
 
 
 def _read_and_check(request: Request, library: "Library", wants_lock: bool) -> tuple[Outcome, list["Record"]]:

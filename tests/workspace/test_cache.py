@@ -195,6 +195,17 @@ def test_it_is_bounded_and_stays_out_of_git(monkeypatch):
     assert git("status", "--porcelain").stdout == ""
 
 
+def test_an_edit_that_changes_no_record_needs_no_graph(own_cache, monkeypatch):
+    zoo(a=model("a"))
+    before = run(make_request(["zoo"]), wants_lock=True)
+    zoo(a=model("a") + "\ndef helper():\n    pass\n")
+    with monkeypatch.context() as patch:
+        patch.delattr("indexer.lock.network.to_graph")
+        assert run(make_request(["zoo"]), wants_lock=True).lock_text == before.lock_text
+    zoo(a=model("b"))
+    assert '"model:b in' in run(make_request(["zoo"]), wants_lock=True).lock_text
+
+
 @pytest.mark.parametrize("command", ["check", "describe gptj", "list", "validate modelzoo"])
 def test_a_repeated_question_imports_no_heavy_library(command, sample, cli):
     cli(*command.split())

@@ -8,13 +8,12 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from indexer.checks.report import Report
 from indexer.lock.records import Registration
+from indexer.plumbing.errors import VERY_CLOSE
 from indexer.plumbing.findings import Severity, Suggestion, suggest
 from indexer.plumbing.spelling import is_misspelling
 from indexer.registries.ledger import Entry
 from indexer.zoo.assemble import Zoo
 
-_ADVICE_CUTOFF = 0.9
-"""How alike a name must be to be suggested. It is high, since these names are long and share most of their words."""
 _REMEDY = "register it, or take it off the list"
 
 
@@ -57,7 +56,7 @@ def _judge(
         return report("error", f"registered as a {other} instead", f"register it as a {kind}, or list it as a {other}")
 
     known = [other for other, records in by_name.items() if any(record.kind == kind for record in records)]
-    suggestion = suggest(name, known, _ADVICE_CUTOFF)
+    suggestion = suggest(name, known, VERY_CLOSE)
     if not is_misspelling(name, known):
         if not _is_at_hand(zoo, entry.registry):
             advice = "if the library that this tree extends has it, pass --upstream"

@@ -4,10 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from indexer.checks.report import Report
+from indexer.plumbing.errors import VERY_CLOSE
 from indexer.plumbing.findings import suggest
 from indexer.zoo.assemble import Zoo
-
-_ADVICE_CUTOFF = 0.9
 
 
 def check(zoo: Zoo) -> Iterator[Report]:
@@ -19,7 +18,7 @@ def check(zoo: Zoo) -> Iterator[Report]:
             if entry.kind != config_kind or entry.name in names_by_kind[kind]:
                 continue
             without_config = names_by_kind[kind] - names_by_kind[config_kind]
-            suggestion = suggest(entry.name, without_config, _ADVICE_CUTOFF)
+            suggestion = suggest(entry.name, without_config, VERY_CLOSE)
             problem = f"{entry.label} has no {kind} of that name"
             advice = suggestion.question or f"register the {kind} under the same name, or remove the config"
             yield Report("warning", entry.site, entry.subject, problem, advice, suggestion=suggestion)

@@ -18,6 +18,7 @@ from indexer.configs import formats
 from indexer.configs.tree import ConfigError, ConfigTable, ConfigValue, LoadFailure, Place, Reader, read_disk
 from indexer.plumbing.dataclass import dataclass
 from indexer.plumbing.doubts import Doubt
+from indexer.plumbing.errors import CLOSE
 from indexer.plumbing.findings import Suggestion, suggest
 from indexer.plumbing.paths import relative
 
@@ -198,5 +199,5 @@ def _suggest_file(written: str, neighbours: Sequence[str]) -> Suggestion:
     name = basename(written)
     folder = written.removesuffix(name)
     with_suffix = [other for other in neighbours if os.path.splitext(other)[0] == name]
-    meant = with_suffix or suggest(name, neighbours, 0.7).replacements
+    meant = with_suffix or suggest(name, neighbours, CLOSE).replacements
     return Suggestion(str(written), tuple(folder + other for other in meant))

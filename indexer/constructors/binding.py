@@ -8,6 +8,7 @@ from indexer.configs.tree import UNKNOWN, ConfigTable
 from indexer.constructors.code import Function
 from indexer.constructors.uses import Fault, Use
 from indexer.plumbing.dataclass import dataclass
+from indexer.plumbing.errors import CLOSE
 from indexer.plumbing.findings import suggest
 from indexer.plumbing.key_advice import advise_on_key
 from indexer.plumbing.spelling import intended, is_misspelling
@@ -110,7 +111,7 @@ def key_not_taken(
         return [Fault("unknown-key", place, subject, problem, "no base has a dict here to replace, so remove it")]
     unset = [name for name in offers if name not in (use.arguments or ())]
     # A slip in a later file or an override is meant for a key that an earlier one has set.
-    suggestion = suggest(str(key), intended(str(key), offers) or unset, 0.7)
+    suggestion = suggest(str(key), intended(str(key), offers) or unset, CLOSE)
     advice = suggestion.question or advise_on_key(str(key), unset, f"zoo-index describe {shlex.quote(use.name)}")
     is_slip = is_misspelling(str(key), unset)
     return [Fault("unknown-key", place, subject, problem, advice, is_misspelling=is_slip, suggestion=suggestion)]

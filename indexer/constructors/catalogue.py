@@ -10,11 +10,9 @@ from indexer.constructors.code import Class, Code, Function
 from indexer.constructors.uses import ANY_REGISTRY, NO_REGISTRY, Answer, Fault, Program, Use
 from indexer.plumbing.dataclass import dataclass
 from indexer.plumbing.doubts import Reason
+from indexer.plumbing.errors import CLOSE
 from indexer.plumbing.findings import Location, Suggestion, suggest
 from indexer.registries.ledger import Entry
-
-_NEAR = 0.7
-"""How alike a name must be to be offered in the advice."""
 
 
 @dataclass(frozen=True)
@@ -232,7 +230,7 @@ class Catalogue:
         return sorted(registry for registry in self.holdings.registries() if name in self.holdings.entries(registry))
 
     def _suggestion_among(self, asked: Sequence[str], name: str) -> Suggestion:
-        return suggest(name, self.names_in(asked), _NEAR)
+        return suggest(name, self.names_in(asked), CLOSE)
 
     def _find_path(self, dotted: str) -> Answer:
         """Return the answer for a class or function that is named by its import path."""
@@ -245,6 +243,6 @@ class Catalogue:
         members = self.code.members(module)
         if members is None or name in members:
             return Answer("open")
-        suggestion = suggest(name, members, _NEAR)
+        suggestion = suggest(name, members, CLOSE)
         problem = f"cannot import {dotted}: {module} has no {name!r}"
         return Answer("unknown", name=dotted, problem=problem, advice=suggestion.question, suggestion=suggestion)

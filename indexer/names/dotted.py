@@ -13,6 +13,7 @@ from indexer.interpreter.standard_names import fixed_names
 from indexer.interpreter.values import External, Module, Partial
 from indexer.names.registrations import ZooRegistrations
 from indexer.plumbing.doubts import Reason
+from indexer.plumbing.errors import CLOSE
 from indexer.plumbing.findings import Suggestion, suggest
 from indexer.plumbing.paths import relative
 from indexer.plumbing.spelling import is_misspelling
@@ -70,7 +71,7 @@ class DottedPaths:
             return _not_followed(dotted)
         if not is_last_part:
             return _cannot_import(dotted, refusal.problem, refusal.advice)
-        return _no_such_name(dotted, ".".join(parts[:length]), suggest(name, bound - {"*"}, 0.7))
+        return _no_such_name(dotted, ".".join(parts[:length]), suggest(name, bound - {"*"}, CLOSE))
 
     def _not_in_tree(self, dotted: str, config: str) -> Answer:
         """A folder with no `__init__.py` may go on elsewhere, but hardly an inner one that has modules here."""
@@ -80,7 +81,7 @@ class DottedPaths:
         entries = [entry for folder in prefix.module.directories for entry in self._library.entries.get(folder, ())]
         if not any(entry.endswith(".py") for entry in entries):
             return self._absent(dotted)
-        suggestion = suggest(prefix.rest[0], [entry.removesuffix(".py") for entry in entries], 0.7)
+        suggestion = suggest(prefix.rest[0], [entry.removesuffix(".py") for entry in entries], CLOSE)
         return replace(_no_such_name(dotted, prefix.module.name, suggestion), certainty=Certainty.LIKELY)
 
     def _longest_module(self, parts: list[str], config: str) -> tuple[str | None, int]:

@@ -14,6 +14,7 @@ from indexer.lookups.key_paths import last_name, text_of
 from indexer.lookups.queries import CodeQueries
 from indexer.lookups.symbols import ModulePrefix
 from indexer.names.deferred import not_run_by_import, registrar_calls
+from indexer.plumbing.errors import VERY_CLOSE
 from indexer.plumbing.findings import Location, suggest
 from indexer.plumbing.spelling import intended
 from indexer.registries.calls import functions_behind, outermost_name
@@ -239,7 +240,7 @@ class ZooRegistrations:
         if may_have_more and not intended(missing, submodules):
             return Importing(is_absent=True)
         choices = [name.removesuffix(missing) + submodule for submodule in submodules]
-        return Importing.failure(problem, suggest(name, choices, 0.9).question)
+        return Importing.failure(problem, suggest(name, choices, VERY_CLOSE).question)
 
 
 def _writes(block: CodeBlock, name: str) -> bool:

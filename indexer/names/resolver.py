@@ -23,6 +23,7 @@ from indexer.names.plug_ins import PlugIns
 from indexer.names.registrations import ZooRegistrations
 from indexer.names.unseen import UnseenRegistrations, other_versions
 from indexer.plumbing.doubts import Doubt, Reason
+from indexer.plumbing.errors import CLOSE
 from indexer.plumbing.findings import Location, Suggestion, suggest
 from indexer.plumbing.paths import relative
 from indexer.registries.ledger import Entry
@@ -317,7 +318,7 @@ class NameResolver(Catalogue):
         known += [registration.name for registration in self.unseen.deferred(registry_key) if registration.is_whole]
         known += self.installed.tagged_names(registry_key.registry, name.partition(".")[0]) or ()
         has_namespaces = any("/" in other for other in known)  # a name that lacks its namespace is further off
-        suggestion = suggest(name, known, 0.6 if has_namespaces else 0.7)
+        suggestion = suggest(name, known, 0.6 if has_namespaces else CLOSE)
         if versions := other_versions(name, known):
             suggestion = Suggestion(name, tuple(versions))
         return replace(answer, advice=suggestion.question or "register it, or name another", suggestion=suggestion)

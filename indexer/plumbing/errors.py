@@ -7,6 +7,12 @@ class ZooIndexError(Exception):
     """The job could not be done. The message names the cause and what to do about it."""
 
 
+# Cut-offs for advice. Each is the share of their letters that two names must have in common, as `difflib` counts it.
+CLOSE = 0.7
+"""For short names such as keys. The default of 0.6 would offer `depth` for `width`."""
+VERY_CLOSE = 0.9
+"""For long names, such as dotted paths, which share most of their letters even when they are unrelated."""
+
 _MAX_SUGGESTIONS = 3
 _MAX_COMPARED = 200
 """Characters of a name. Comparing takes time in proportion to the square of the length."""

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from indexer.lock import members
 from indexer.lock.index import Index
 from indexer.lock.records import Field, ModuleRecord, Registration
-from indexer.plumbing.errors import ZooIndexError, did_you_mean, sentence
+from indexer.plumbing.errors import CLOSE, ZooIndexError, did_you_mean, sentence
 from indexer.plumbing.findings import Suggestion
 from indexer.plumbing.key_advice import MAX_LISTED, with_same_words
 from indexer.query import definitions
@@ -98,7 +98,7 @@ def _advice_on_field(index: Index, name: str, configs: list[str], key: str) -> s
         if nested.field.name == key:
             return f"did you mean {name}.{nested.path}?"
     own = [nested.path for nested in fields if "." not in nested.path]
-    question = did_you_mean(key, own, 0.7) or Suggestion(key, with_same_words(key, own)).question
+    question = did_you_mean(key, own, CLOSE) or Suggestion(key, with_same_words(key, own)).question
     if not own:
         return "it has none"
     if len(own) <= MAX_LISTED:
@@ -113,7 +113,7 @@ def _parameter_row(index: Index, name: str, target: str, key: str) -> Answer:
     by_name = {row["name"]: row for row in rows if "*" not in row["kind"]}
     if key not in by_name:
         advice = (
-            did_you_mean(key, by_name, 0.7) or f"`zoo-index describe {shlex.quote(name)}` shows what is known of it"
+            did_you_mean(key, by_name, CLOSE) or f"`zoo-index describe {shlex.quote(name)}` shows what is known of it"
         )
         raise ZooIndexError(sentence(f"{name} has no parameter {key!r}", advice))
     row = by_name[key]

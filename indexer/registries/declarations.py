@@ -11,15 +11,13 @@ from fnmatch import fnmatchcase
 from indexer.interpreter.known import content_of, primary
 from indexer.interpreter.trace import Moment, Site
 from indexer.interpreter.values import Class, Dict, Function, Instance, Module, Native
-from indexer.plumbing.errors import near
+from indexer.plumbing.errors import CLOSE, near
 from indexer.plumbing.spelling import is_misspelling
 from indexer.registries.ledger import KnownRegistry, Ledger, Simulation
 from indexer.registries.profiles.schema import DeclaredTable, Profile, Registrar
 from indexer.registries.unknowns import note_unknown
 
 OFF = "off"
-_ADVICE_CUTOFF = 0.7
-"""How alike a dotted name must be to be offered in place of one that matches nothing."""
 
 
 def claim_declared(simulation: Simulation) -> list[DeclaredTable]:
@@ -85,11 +83,11 @@ def note_unmatched(
         for registrar in profile.registrars:
             was_called = any(registrar is other for other in registrars)
             if not was_called and not any(_may_be_defined(simulation, call) for call in registrar.call):
-                nearest = near(registrar.call[0], _callable_names(simulation), _ADVICE_CUTOFF)
+                nearest = near(registrar.call[0], _callable_names(simulation), CLOSE)
                 ledger.unmatched.append((profile.origin, registrar.call[0], nearest))
         for table in profile.tables:
             if table not in tables:
-                nearest = near(table.variable, _dict_names(simulation), _ADVICE_CUTOFF)
+                nearest = near(table.variable, _dict_names(simulation), CLOSE)
                 ledger.unmatched.append((profile.origin, table.variable, nearest))
     places = {f"{entry.registry}:{entry.kind}" for entry in ledger.entries} | set(ledger.registries)
     for pattern in choices:

@@ -12,16 +12,13 @@ from indexer.lock import members
 from indexer.lock.index import Index
 from indexer.lock.records import ClassRecord, FunctionRecord, ModuleRecord
 from indexer.lock.upstreams import Upstreams
-from indexer.plumbing.errors import did_you_mean, sentence
+from indexer.plumbing.errors import VERY_CLOSE, did_you_mean, sentence
 from indexer.plumbing.paths import relative
 from indexer.registries.ledger import Simulation
 from indexer.schemas import describing
 
 Exports = dict[int, list[str]]
 """The dotted names under which the tree's packages offer a value, by that value's `id`."""
-
-_NEAR_DOTTED_NAME = 0.9
-"""Dotted names share most of their letters, so only a very like one is worth suggesting."""
 
 
 class DefinitionRecords:
@@ -54,7 +51,7 @@ class DefinitionRecords:
         self.needed.append(definition)
         if not isinstance(definition, Class | Function):
             problem = f"cannot include {name}: the tree has no such class, function or module"
-            self.unfound[name] = sentence(problem, did_you_mean(name, self._names_beside(name), _NEAR_DOTTED_NAME))
+            self.unfound[name] = sentence(problem, did_you_mean(name, self._names_beside(name), VERY_CLOSE))
 
     def _names_beside(self, name: str) -> Iterable[str]:
         """Return the members of the module that a dotted name starts with, or all modules if there is none such."""

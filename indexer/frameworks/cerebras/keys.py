@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from indexer.frameworks.cerebras.issues import MAX_ADVISED, Issue, missing_key, name_of, shape_in_words
 from indexer.frameworks.cerebras.sections import Section
+from indexer.plumbing.errors import CLOSE
 from indexer.plumbing.findings import Severity, suggest
 from indexer.plumbing.key_advice import advise_on_key
 from indexer.plumbing.spelling import is_misspelling
@@ -91,7 +92,7 @@ class MappingKeys:
             issue = Issue("unknown-key", "warning", entry.key, f"{key!r} is not a known key of {title}")
         else:
             return []
-        suggestion = suggest(key, usable, 0.7)
+        suggestion = suggest(key, usable, CLOSE)
         advice = suggestion.question
         if wants_advice and not advice:
             unset = [spelling for spelling in usable if section.keys[spelling] not in self.filled]

@@ -4,6 +4,7 @@ from indexer.frameworks.cerebras.issues import Issue, missing_key, one_of
 from indexer.frameworks.cerebras.layout import is_enforced, registered
 from indexer.lock.index import Index
 from indexer.lock.records import PROCESSOR, Registration
+from indexer.plumbing.errors import VERY_CLOSE
 from indexer.plumbing.findings import Severity, suggest
 from indexer.plumbing.spelling import is_misspelling
 from indexer.source.yamltree import MappingEntry
@@ -61,7 +62,7 @@ class ProcessorChoices:
         else:
             # A run script may use a processor that nobody registers, so only a slip of the hand is an error.
             known = [registration.name for registration in self._index.registrations if registration.kind == PROCESSOR]
-            suggestion = suggest(str(name), known, 0.9)
+            suggestion = suggest(str(name), known, VERY_CLOSE)
             advice = suggestion.question or "so this section is not checked"
             is_slip = is_misspelling(str(name), known)
         severity: Severity = "warning"

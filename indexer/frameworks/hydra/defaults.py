@@ -24,7 +24,7 @@ from indexer.frameworks.hydra.search_path import SUFFIX, SearchPath
 from indexer.frameworks.hydra.selection import Selection
 from indexer.frameworks.hydra.structured import MISSING
 from indexer.plumbing.dataclass import dataclass
-from indexer.plumbing.errors import did_you_mean
+from indexer.plumbing.errors import CLOSE, did_you_mean
 from indexer.plumbing.findings import suggest
 
 MAX_CONFIGS = 5000
@@ -328,7 +328,7 @@ def _absent(search_path: SearchPath, selection: Selection, is_primary: bool) -> 
         problem = f"there is no config {option!r}"
     stem = option.removesuffix(SUFFIX)
     options = search_path.options(group)
-    suggestion = suggest(stem, options, 0.7)
+    suggestion = suggest(stem, options, CLOSE)
     advice = "add the file, or name another"
     if any(f"{stem}.yml" in search_path.files.names(f"{folder}/{group}") for folder in search_path.folders):
         advice = f"rename {stem}.yml, as Hydra reads only {SUFFIX}"

@@ -12,6 +12,7 @@ from indexer.frameworks.openmmlab.registries import ENGINE, LIBRARIES, ScopedReg
 from indexer.frameworks.protocol import Codebase
 from indexer.names.unseen import differ_by_number
 from indexer.plumbing.doubts import Reason
+from indexer.plumbing.errors import CLOSE
 from indexer.plumbing.findings import Location, Suggestion, suggest
 from indexer.plumbing.paths import ancestors, is_within, relative
 from indexer.plumbing.spelling import intended, is_misspelling
@@ -169,7 +170,7 @@ class Scopes(ScopedBuilding):
         answer = self.among(chain, name, program)
         if answer.reason is Reason.OPEN_REGISTRY and self.holdings.has_module("torch") is None:
             return Answer.open(Reason.NOT_INSTALLED, "torch")
-        suggestion = suggest(name, self._torch_optimizers, 0.7)
+        suggestion = suggest(name, self._torch_optimizers, CLOSE)
         if answer.verdict == "unknown" and suggestion.replacements:
             return replace(answer, advice=suggestion.question, suggestion=suggestion)
         return answer

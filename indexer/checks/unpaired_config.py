@@ -14,7 +14,7 @@ def check(zoo: Zoo) -> Iterator[Report]:
     for record in (*zoo.entries.values(), *zoo.machine.upstreams.registrations):
         names_by_kind[record.kind].add(record.name)
     for entry in zoo.entries:
-        for kind, config_kind in entry.profile.links.configs.items():
+        for kind, config_kind in entry.profile.links.configs.items():  # such as `datasetprocessor` and `data_config`
             if entry.kind != config_kind or entry.name in names_by_kind[kind]:
                 continue
             without_config = names_by_kind[kind] - names_by_kind[config_kind]

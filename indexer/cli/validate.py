@@ -83,12 +83,11 @@ def command(
     for path in paths:
         if not os.path.exists(path):
             raise ZooIndexError(f"{path} does not exist")
-    configs, params_paths = _python_configs_and_others(paths, only_marked=params_only)
-    if params_paths and not (model or params_only or from_sources):
-        data_files = [file for path in params_paths for file in named_files.data_files(path)]
-        if data_files and not _has_params_files(data_files, lock):
-            configs += data_files
-            params_paths = []
+    configs, other_paths = _python_configs_and_others(paths, only_recognized=params_only)
+    expects_params = bool(model) or params_only or from_sources
+    data_configs = [] if expects_params else _data_configs(other_paths, lock)
+    configs += data_configs
+    params_paths = [] if data_configs else other_paths
     if params_paths and overrides:
         raise click.UsageError("--set cannot be used with params files")
 
@@ -112,17 +111,23 @@ def command(
     return status
 
 
-def _python_configs_and_others(paths: Sequence[str], *, only_marked: bool) -> tuple[list[str], list[str]]:
+def _python_configs_and_others(paths: Sequence[str], *, only_recognized: bool) -> tuple[list[str], list[str]]:
     """Return the Python configs that some paths stand for, and the paths that may stand for other files."""
-    configs = [file for path in paths for file in named_files.python_configs(path, only_marked=only_marked)]
+    configs = [file for path in paths for file in named_files.python_configs(path, only_recognized=only_recognized)]
     others = [path for path in paths if not path.endswith(".py")]
     if configs:  # a directory of Python configs is not searched for other kinds as well
         others = [path for path in others if not os.path.isdir(path)]
     return configs, others
 
 
+def _data_configs(paths: Sequence[str], lock: str | None) -> list[str]:
+    """Return the YAML, JSON and TOML files that some paths stand for, or none if they are taken for params files."""
+    files = [file for path in paths for file in named_files.data_files(path)]
+    return files if files and not _has_params_files(files, lock) else []
+
+
 def _has_params_files(files: Sequence[str], lock: str | None) -> bool:
-    """Tell whether the zoo is one whose configs are params files."""
+    """Tell whether the zoo is one whose configs are params files. Only such a zoo has layouts in its lockfile."""
     from indexer.lock import file as lockfile
     from indexer.lock.index import Index, with_upstreams
     from indexer.lock.records import Layout

@@ -92,7 +92,10 @@ class ConfigTable(dict[Any, Any]):
         self.has_attributes = False
         """It is a library's config object, whose keys are attributes too and whose `update` goes deep."""
         self.leftovers: frozenset[str] = frozenset()
-        """The keys that a base wrote for another component than the one now named."""
+        """The keys that a base config wrote for another component than the one now named.
+
+        If `dict(type="Adam")` is merged over `dict(type="SGD", momentum=0.9)`, then `momentum` is left over.
+        """
 
     def put(self, key: Hashable, value: object, place: Place | None = None) -> None:
         """Set a key, and record where it was written: at `place`, or else where the key's own text stands."""
@@ -202,7 +205,7 @@ def tables(value: object) -> Iterator[ConfigTable]:
 
 def deep_copy(value: ValueT, *, with_attributes: bool = False) -> ValueT:
     """Return a copy that shares no container. `with_attributes` makes each of its tables a config object."""
-    if isinstance(value, ConfigTable) and type(value) is ConfigTable:
+    if isinstance(value, ConfigTable) and type(value) is ConfigTable:  # no subclass; `isinstance` is for mypy
         table = value.copy()
         table.has_attributes |= with_attributes
         for key, child in value.items():

@@ -41,7 +41,7 @@ class Codebase:
     code: Code
     registrations: ZooRegistrations
     resolver: NameResolver
-    """Answers for the registries that have no scopes, and has the queries on facts."""
+    """Says whether a name is registered, unless its registry has scopes as in OpenMMLab. Its `queries` search code."""
     launches: Launches
     index: Callable[[], Index]
     """Returns the lockfile that the tree would have."""
@@ -57,7 +57,7 @@ class Codebase:
 
 @dataclass(frozen=True)
 class CommandWord:
-    """A word as the program gets it, without the shell's quotes. A fault in it has its very `place`."""
+    """A word as the program gets it, without the shell's quotes. Its faults are reported at `place`."""
 
     text: str
     place: Place
@@ -178,7 +178,7 @@ class ConfigSource(ABC):
         return []
 
     def components(self, path: str) -> Sequence[Use]:
-        """Return what a config's components would name, whether or not anything is known to build them."""
+        """Return a use for each outermost mapping such as `dict(type="Stem")`, even if nothing is known to build it."""
         return []
 
     def declared_defaults(self, path: str) -> Mapping[Location, dict[str, str]]:

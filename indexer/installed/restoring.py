@@ -33,7 +33,8 @@ def name_tables(machine: Simulation, survey: LibrarySurvey) -> None:
                 continue
             machine.ledger.tables.setdefault((table, address.prefix), (registry.name, registry.kind))
             if known.holder is None and known.profile is DISCOVERED:
-                for home in find_homes([], [table]).values():
+                # No profile describes this registry, so its holder is sought from the module that made the dict.
+                for home in find_homes(modules=[], tables=[table]).values():
                     known.holder, known.file = home.holder, home.module.path
 
 
@@ -86,9 +87,11 @@ class Restorer:
                 entry.table = tables[0] if len(tables) == 1 else None
                 entries.append(entry)
         ledger.entries += entries
-        for computed in self._survey.computed:
+        for computed in self._survey.computed:  # registrations of whose name at most the start is known
             moment = Moment(self._module(computed.module), Site(""))
-            fault = RegistrationFault(moment, "", "", "", registry=computed.registry, prefix=computed.prefix)
+            fault = RegistrationFault(
+                moment, subject="", problem="", advice="", registry=computed.registry, prefix=computed.prefix
+            )
             ledger.unknown.append(fault)
         return entries
 

@@ -17,10 +17,10 @@ _MAX_DEPTH = 10
 
 def formatted(context: Context, value: Value, conversion: str = "", spec: Value = "") -> Value:
     """Return what `f"{value!conversion:spec}"` gives."""
-    if isinstance(value, Instance) and not value.is_opaque:
+    if isinstance(value, Instance) and not value.is_opaque:  # an opaque one comes from a call that we did not follow
         value = _printed_by_its_class(context, value, conversion)
         conversion = ""
-    is_text = isinstance(value, str) or (isinstance(value, Unknown) and value.prefix)
+    is_text = isinstance(value, str) or (isinstance(value, Unknown) and value.prefix)  # only text has a known start
     if is_text and not conversion and spec == "":
         return value
     if isinstance(spec, str) and not WIDE_FORMAT.search(spec) and _prints_plainly(context, value):
@@ -31,13 +31,17 @@ def formatted(context: Context, value: Value, conversion: str = "", spec: Value 
             text = format(shown, spec)
             return context.sized(text, len(text))
     result = context.unknown(value, spec, via="format")
-    if not is_unclear(value) and not isinstance(value, str):
+    may_be_text = is_unclear(value) or isinstance(value, str)
+    if not may_be_text:
         result.truth = True  # only text can print as nothing
     return result
 
 
 def _printed_by_its_class(context: Context, instance: Instance, conversion: str) -> Value:
-    """Return the result of an instance's `__format__`, `__str__` or `__repr__`, whichever Python would call."""
+    """Return the result of an instance's `__format__`, `__str__` or `__repr__`, whichever Python would call.
+
+    A method that we can follow comes bound to the instance, as a `Partial`.
+    """
     if not conversion:
         method = context.special(instance, "__format__")
         if isinstance(method, Partial):

@@ -7,6 +7,8 @@ from indexer.plumbing.dataclass import dataclass
 from indexer.source.commands.records import Word, kind_of
 
 CONFIG_SUFFIXES = (".yaml", ".yml", ".json", ".toml", ".py", ".gin")
+_NOT_IN_A_PATH = ("=", "://", ",", " ", "\0")
+"""The signs of an override, a URL, a list and a phrase; and NUL, which no path may hold."""
 TYPED = "<command>"
 """Stands for the file of the command that `preflight` is given."""
 
@@ -67,6 +69,6 @@ def config_words(launch: Launch) -> Iterator[Word]:
     for word in launch.words:
         if word.text.startswith("-"):
             word = word.part(word.text.find("=") + 1)
-        is_path = not any(sign in word.text for sign in ("=", "://", ",", " ", "\0")) and not word.text.startswith("-")
+        is_path = not any(sign in word.text for sign in _NOT_IN_A_PATH) and not word.text.startswith("-")
         if word.is_known and is_path and word.text.endswith(CONFIG_SUFFIXES):
             yield word

@@ -47,7 +47,10 @@ def _import_of_source(statement: facts.Import) -> facts.Import:
 
 
 def written_value(binding: Binding) -> Origin | None:
-    """Return what a global is written as. A class counts as a dict of the constants in its body."""
+    """Return what a global is written as. A class counts as a dict of the constants in its body.
+
+    Unlike a string, a list, a dict or a class can be changed before it is read. What it holds is thus only a default.
+    """
     match binding.statement:
         case facts.Assign([facts.Name()], facts.Constant(str()) as text):
             return Origin(literal=text, file=binding.path)

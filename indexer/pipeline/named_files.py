@@ -13,10 +13,10 @@ _SHIPPED_CONFIGS = ".mim"
 """The one hidden folder that holds configs: those that an installed package ships."""
 
 
-def python_configs(path: str, *, only_marked: bool) -> list[str]:
-    """Return the Python configs in a directory. A file that is named is taken for one, unless `only_marked`."""
+def python_configs(path: str, *, only_recognized: bool) -> list[str]:
+    """Return the Python configs in a directory, or a named file. With `only_recognized`, it must look like one."""
     files = [file for file in files_under(path) if file.endswith(".py")]
-    if os.path.isdir(path) or only_marked:
+    if os.path.isdir(path) or only_recognized:
         return [file for file in files if is_python_config(file, bytes_of(file))]
     return files
 

@@ -29,9 +29,8 @@ def config_of(index: Index, subject: Subject) -> str | None:
     """Return the config class that is linked to a subject, or else the subject's own class if that is a config."""
     if isinstance(subject, Registration) and subject.config:
         return subject.config
-    if subject.target and members.style(index, subject.target):
-        return subject.target
-    return None
+    is_config = subject.target and members.style(index, subject.target) is not None
+    return subject.target if is_config else None
 
 
 def nested_fields(index: Index, config: str) -> Iterator[NestedField]:
@@ -72,7 +71,10 @@ def describe_field(index: Index, text: str) -> Answer | None:
 
 
 def _with_sections(index: Index, subject: Subject, config: str) -> list[str]:
-    """Return the configs whose fields are the subject's. In older zoos a model's config describes a whole file."""
+    """Return the configs whose fields are the subject's.
+
+    In older zoos a model's config describes a whole params file. The config of its `model` section then comes first.
+    """
     if not isinstance(subject, Registration):
         return [config]
     return [members.section_config(index, config, subject.kind), config]

@@ -19,6 +19,7 @@ def add_uses(survey: PlaceSurvey, uses: Uses, spellings: Spellings, renamed: Ren
     name = spellings.word
     opinions: dict[Place, set[bool | None]] = defaultdict(set)
     for place, verdict in verdicts_in(uses, spellings.files, name):
+        # A dotted path or a reference in code reaches the class without any registry, so not by its registered name.
         gives_class_itself = verdict.use.registry == NO_REGISTRY or verdict.answer.registry == NO_REGISTRY
         if gives_class_itself and verdict.answer.verdict == "found":
             continue
@@ -55,10 +56,11 @@ def _is_ours(verdict: Verdict, renamed: Renamed) -> bool | None:
     is_registry_known = verdict.use.registry != ANY_REGISTRY
     is_held_with_ours = any((answer.registry, answer.name) == (entry.registry, entry.name) for entry in renamed.entries)
     if answer.verdict == "unknown" or not is_held_with_ours:
-        is_guess = not is_registry_known and answer.verdict == "found" and answer.target is None
-        return None if is_guess else False
+        # If we do not know which registry is asked and no one class answers, ours may yet be the one that is meant.
+        is_ambiguous = not is_registry_known and answer.verdict == "found" and answer.target is None
+        return None if is_ambiguous else False
 
-    rivals = renamed.rivals
+    rivals = renamed.rivals  # the other registrations of the same name
     if is_registry_known:
         rivals = [rival for rival in rivals if rival.registry == answer.registry]
     if not rivals:

@@ -20,16 +20,19 @@ _PACKAGING = ("/setup.py", "/setup.cfg", "/pyproject.toml")
 _IMPORT_KEYS = ("imports", "import")
 """How a key ends whose value lists modules."""
 _IMPORT_KEY = r"""imports?["')\s]*(?:[#\\]|[=:]\s*(?:[\[("'#\\]|[rRuU]["']))"""
-"""Python without a match has no such key before a list or a string, and is not parsed."""
+"""`imports=[` or `"imports": "`, or such a key before a comment. A Python file that lacks this is not parsed."""
 _MODULE_NAME = re.compile(r"[A-Za-z_][\w.]*")
 
 # These read the text of files that are not Python.
 _COMMENT = re.compile(r"#(?<!\S#).*")
 _LIST_OF_IMPORTS = re.compile(r"""imports?["']?\s*[=:]\s*([\[(][^\])]{0,5000}|["'][\w.]+)""")
+"""`imports: ["a", "b"]` or `imports = "a"`. The limit ends a list whose bracket is never closed."""
 _QUOTED_NAME = re.compile(r"""["']([A-Za-z_][\w.]*)""")
 _DOTTED_NAME = re.compile(r"(?<![\w./-])[A-Za-z_]\w*(?:\.\w+)+|(?<==) ?[\"']?[A-Za-z_]\w*(?=:\w|[\"'])")
+"""`shed.cli` anywhere but in a path; or a single word after `=`, as in `train = shed:main` and `name = "shed"`."""
 _RUN_AS_MODULE = re.compile(r"(?:-m|import|from) +([A-Za-z_]\w*(?:\.\w+)+)")
 _OPTION = re.compile(r"""(?:--[\w-]+[= ] *|(?:dir|path|module|plugin)s?["']?[=:] *)["']?([\w$./{}()-]*[\w/])""")
+"""`--user-dir examples/speech` or `plugin_dir: examples/speech`. The group is the value."""
 
 
 class Mention(NamedTuple):

@@ -31,33 +31,33 @@ class SectionChanges:
         self._documents = documents
         self._data_files = data_files
 
-    def removal(self, key: str, name: Place | None) -> Evidence | None:
+    def removal(self, key: str, name_place: Place | None) -> Evidence | None:
         """Return code that may take a key out of the section whose component is named at a place."""
-        return self._first_to_bear(self._queries.removals(key), name)
+        return self._first_on_section(self._queries.removals(key), name_place)
 
-    def addition(self, key: str, name: Place | None) -> Evidence | None:
+    def addition(self, key: str, name_place: Place | None) -> Evidence | None:
         """Return code that may put a key into that section: by itself, or by merging defaults that have the key."""
-        if store := self._first_to_bear(self._queries.stores(key), name):
+        if store := self._first_on_section(self._queries.stores(key), name_place):
             return store
         if self._merge and self._has_default(key):
             return self._merge
         return None
 
-    def _first_to_bear(self, changes: Iterable[KeyChange], name: Place | None) -> Evidence | None:
+    def _first_on_section(self, changes: Iterable[KeyChange], name_place: Place | None) -> Evidence | None:
         """Return the first of the changes that may be made to the section."""
-        other_keys = self._keys_of_other_sections(name)
+        other_keys = self._keys_of_other_sections(name_place)
         for change in changes:
             if self._may_be(other_keys, change.block, change.mapping):
                 return change
         return None
 
-    def _keys_of_other_sections(self, name: Place | None) -> set[str]:
-        if name is None or name.file.endswith(".py"):
+    def _keys_of_other_sections(self, name_place: Place | None) -> set[str]:
+        if name_place is None or name_place.file.endswith(".py"):
             return set()
-        values = self._documents.load(name.file).values
+        values = self._documents.load(name_place.file).values
         for keys, table in _sections(values, ()):
             starts = [value.place.location() for value in table.values() if isinstance(value, Text)]
-            if name.location() in starts:
+            if name_place.location() in starts:
                 return _section_keys(values) - _section_keys(table) - set(keys)
         return set()
 
@@ -65,6 +65,7 @@ class SectionChanges:
         """Tell whether a mapping in code, given as a variable and the keys below it, may be the section."""
         variable, *keys = mapping
         if keys:
+            # A class names its attributes as it likes, so `self.loss` need not hold the section `loss`.
             is_attribute_of_self = variable == block.receiver and len(keys) == 1
             return is_attribute_of_self or keys[-1] not in other_keys
         binders: Sequence[facts.Statement | facts.Parameter] = block.local_bindings.get(variable, ())

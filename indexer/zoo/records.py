@@ -22,7 +22,10 @@ from indexer.zoo.reading import Reading
 
 
 class RecordMaker:
-    """Makes the records that every check needs at once, and the rest in `all_records`."""
+    """Makes the records that every check needs at once, and the rest in `all_records`.
+
+    Whatever refers to a class or a function adds it to the list `_definitions.needed`. Those are described last.
+    """
 
     def __init__(self, reading: Reading, includes: Sequence[str]) -> None:
         self._machine = machine = reading.machine
@@ -135,7 +138,7 @@ class RecordMaker:
     def _exports_of_outside_call(self, registry: str, exports: Exports) -> list[str]:
         """Return the exported names of a registry such as `MODELS = Registry("models")`, where `Registry` is not read.
 
-        The tree's variables then hold the result of that call, and not the holder that stands in for it.
+        The tree's variables then hold the result of that call, which is not the value that the ledger has as the holder.
         """
         module_name, _, variable = registry.rpartition(".")
         module = self._machine.modules.get(self._machine.library.files.get(module_name, ""))

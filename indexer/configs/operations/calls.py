@@ -205,7 +205,7 @@ def _view(table: ConfigTable, name: str) -> object:
 
 
 def _merged_deeply(base: object, change: object) -> object:
-    """Return what a config object's `merge` makes of one value."""
+    """Return what a config object's `merge` makes of one value. As in OpenMMLab, `_delete_=True` drops the base."""
     if type(change) is not ConfigTable:
         return change
     keeps_base = not change.get("_delete_")

@@ -30,7 +30,7 @@ class ParamsFiles(ConfigSource):
 
     @cached_property
     def _params(self) -> ParamsChecker:
-        return ParamsChecker(self._codebase.index(), None)
+        return ParamsChecker(self._codebase.index(), given_model=None)
 
     @property
     def paths(self) -> Sequence[str]:
@@ -47,7 +47,7 @@ class ParamsFiles(ConfigSource):
     def declared_defaults(self, path: str) -> dict[Location, dict[str, str]]:
         if not _is_yaml(path) or self._check(path) is None:
             return {}
-        # Of the members of a union, the one that takes a mapping is tried last.
+        # A mapping is visited once for each member of a union that is tried. The last, which takes it, wins here.
         return {
             Location(path, entry.node.line, entry.node.column): unsaid_in(entry, section)
             for entry, section in self._params.checker.visited
@@ -72,8 +72,9 @@ class ParamsFiles(ConfigSource):
         return self._events[path]
 
     def _check(self, path: str) -> list[UseEvent] | None:
+        """Return a file's events, or None if it is no params file. `_params` then describes it until the next call."""
         data = self._read(path) or b""
-        findings = check_text(self._params, path, data, is_named=False)
+        findings = check_text(self._params, path, data, is_named=False)  # we came upon it; the user did not name it
         if findings is None:
             return None
         events: list[UseEvent] = []

@@ -34,6 +34,7 @@ class HydraProject:
     def apps_reading(self, path: str) -> list[App]:
         """Return the apps whose config folder is the nearest around a file."""
         around = [app for app in self.apps if app.folders and is_within(path, app.folders[0])]
+        # All these folders lie on the way to one file, so the deepest of them sorts last.
         nearest = max((app.folders or () for app in around), default=())
         return [app for app in around if app.folders == nearest]
 
@@ -69,6 +70,7 @@ class HydraProject:
         other_scripts = {other.script for other in self.apps if other.task} - {app.script}
         imported = {statement.module.rpartition(".")[2] for statement in self.queries.import_statements(app.script)}
         configs: dict[str, ConfigFile] = {}
+        # The groups that may have options we do not know of. None is any group, as we do not follow hydra-zen's store.
         open_groups: set[str | None] = {None} if self.queries.importers("hydra_zen") else set()
         for stored in self._stored:
             if stored.script in other_scripts and basename(stored.script).removesuffix(".py") not in imported:
@@ -84,7 +86,7 @@ class HydraProject:
         return StoredConfigs(configs, frozenset(open_groups))
 
     def _search_folder(self, written: str, script: str) -> str | None:
-        if "${" in written or "\0" in written:
+        if "${" in written or "\0" in written:  # YAML can spell a NUL, which no path may hold
             return None
         if written.startswith("pkg://"):
             return self._find_package(written.removeprefix("pkg://"), script)

@@ -25,7 +25,9 @@ MAX_STEPS = 1_000_000
 
 BASE = "_base_"
 Definition = ast.FunctionDef | ast.ClassDef | ast.Lambda
-DEFINITION = Imported("a function or class of the config", Place(""))
+_NOWHERE = Place("")
+DEFINITION = Imported("a function or class of the config", _NOWHERE)
+"""The one value of every `def`, `class` and `lambda` in a config. Like an import, it is not looked into."""
 OPERATORS: dict[type[ast.AST], str] = {
     ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.FloorDiv: "//", ast.Mod: "%", ast.Pow: "**",
     ast.BitAnd: "&", ast.BitOr: "|", ast.RShift: ">>", ast.LShift: "<<", ast.Eq: "==", ast.NotEq: "!=", ast.Lt: "<",
@@ -44,7 +46,7 @@ class BaseValue(UnknownValue):
     """`{{_base_.a.b}}`, which stands for nothing until the whole file has run."""
 
     keys: tuple[str, ...] = ()
-    place: Place = DEFINITION.place
+    place: Place = _NOWHERE
 
 
 class ExpressionEvaluator(ABC):
@@ -74,7 +76,7 @@ class ExpressionEvaluator(ABC):
 
     def own_base(self) -> ConfigTable:
         """Return `_base_` for code that may change it. Other configs share the bases, so they are copied first."""
-        if not self.base.has_attributes:
+        if not self.base.has_attributes:  # only our own copy has them
             self.base = deep_copy(self.base, with_attributes=True)
         return self.base
 

@@ -35,11 +35,11 @@ class TargetNode:
     table: ConfigTable
     dialect: Dialect
     is_handed_over: bool
-    """An outer target gets this mapping unbuilt, and may build it with other arguments or never. Here `loss` is such:
+    """An outer target gets this mapping unbuilt, as `Trainer` gets `loss` here, and may build it in any way or never:
 
-        _target_: shed.Trainer
-        _recursive_: false
-        loss: {_target_: shed.Hinge}
+    _target_: shed.Trainer
+    _recursive_: false
+    loss: {_target_: shed.Hinge}
     """
 
     @property

@@ -36,7 +36,7 @@ class _Copier:
         self._context.spend()
         if not self._is_deep:
             return value
-        if isinstance(value, Gap):
+        if isinstance(value, Gap):  # it stands for items that may or may not be there
             return replace(value, item=self.copy(value.item))
         return self.copy(value)
 
@@ -58,13 +58,13 @@ class _Copier:
     def _copy_instance(self, original: Instance) -> Value:
         context = self._context
         hook = context.special(original, "__deepcopy__" if self._is_deep else "__copy__")
-        if isinstance(hook, Partial):
+        if isinstance(hook, Partial):  # a bound method that we can follow
             args: list[Value] = [context.new_dict()] if self._is_deep else []  # `__deepcopy__` takes a memo
             return context.call(hook, args)
         copy = Instance(original.of, original.args, original.keywords)
         self._copies[original] = copy
         copy.attributes = self._copy_dict(original.attributes)
-        if original.content is not MISSING:
+        if original.content is not MISSING:  # as when its class extends `dict` or `list`
             copy.content = self.copy(original.content)
         return copy
 

@@ -11,10 +11,13 @@ _QUOTE_MARKS = re.compile(r"^[ \t>]*")
 _LITERAL_BLOCK = re.compile(r"\s*(?:\.\. +(?:code|code-block|sourcecode|prompt)::.*|(?!\s|\.\. ).*::\s*)")
 _RST_COMMENT = re.compile(r"\s*\.\.(?: (?!.*::).*)?")
 _CODE_INDENT = 4
+_UNKNOWN_WORDS = " $_"
+"""A variable that nothing sets. It ends a command that goes on with words that we cannot tell."""
 
 _PROMPT = re.compile(
     r"\s*(?:\([\w.-]+\) *)?(?:[\w.-]+@[\w.:~/-]+ ?|\[[\w@ .~/-]+\] ?)?(?:[$%>] +|\$(?=python)|!(?=\w))"
 )
+"""`$ `, `% ` or `> `, perhaps after `(venv)` and `me@box:~` or `[me@box ~]`; also `$python`, and a notebook's `!`."""
 _FAILURE = re.compile(r"(?i)\berror\b|Traceback|Exception\b|(?-i:[a-z]Error\b)")
 _AFTER_BACKSLASH = re.compile(r"(?<=\\)(?:[ \t]+|[ \t]*#.*)$")
 _ANGLED = re.compile(r"(?<!<)<(?=[^\s<>(&])[^<>\n]*(?<=[^\s<>])>")
@@ -98,7 +101,7 @@ def as_typed(block: Snippet) -> Snippet:
                 typed[command_start:] = [""] * (len(typed) - command_start)
             line = ""
         if typed and not is_continued and line.lstrip().startswith("--"):  # a command that is broken into lines
-            typed[-1] += " $_"
+            typed[-1] += _UNKNOWN_WORDS
         if is_continued and line.lstrip().startswith("#"):  # a remark between the lines of one command
             line = " \\"
         line = _AFTER_BACKSLASH.sub("", line)

@@ -43,7 +43,10 @@ class Linker:
     # Config classes
 
     def config(self, entry: Entry) -> Value:
-        """Return an entry's config class: the one given with it, annotated in it, or registered under its name."""
+        """Return an entry's config class: the one given with it, annotated in it, or registered under its name.
+
+        Annotations count only for an entry that is `by_path`: one listed by a dotted path, as in `registry.yaml`.
+        """
         if dotted_name(entry.config):
             return entry.config
         links = entry.profile.links
@@ -109,6 +112,7 @@ class Linker:
             return self._losses_by_class[cls]
         names = self._losses_by_class[cls] = set[str]()
         for statement in facts.statements(cls.definition.body):
+            # A scratch scope for the method's own imports. It belongs to the questioner, since no program makes it.
             scope = Scope("function", cls.scope.module, Dict(self._simulation.questioner), cls.scope.parent)
             words = facts.words(statement)
             if "import" in words and isinstance(statement, facts.FunctionDef):

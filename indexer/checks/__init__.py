@@ -8,6 +8,8 @@ It takes a `Zoo` or its `Uses`, and gives `Results`: findings, and doubts about 
 - `ignoring.py` and `baseline.py` are the two ways in which a user accepts a finding.
 
 docs/reference/rules.md describes the rules for users.
+
+An *upstream* is the lockfile of a library that the tree extends.
 """
 
 RULES = {

@@ -5,6 +5,8 @@ with a line in `_JOBS` below. Start at `registries.py`, which is a short one, an
 
 The commands share `options.py` (options and arguments), `output.py` (results and notices), `reporting.py` (findings
 and doubts), `absence.py` (where a name that was not found may be) and `libraries.py` (installed libraries).
+
+An *upstream* is the lockfile of a library that the tree extends.
 """
 
 import gc

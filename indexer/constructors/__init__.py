@@ -11,4 +11,6 @@ it takes no `depht`. Nothing is run: the constructor's statements are walked wit
 Start at `uses.py` for the records, then `checker.py`. The walk is four classes, each built on the last: `branching.py`
 (ways that cannot be told apart), `walking.py` (statements and expressions), `objects.py` (attributes and methods) and
 `construction.py` (calls). `code.py` is their only contact with the interpreter.
+
+A `machine` is an instance of the interpreter. It is a `Simulation` if it also keeps a ledger of registrations.
 """

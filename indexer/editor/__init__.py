@@ -9,4 +9,7 @@ function without a new reading, at some cost in `freshness`.
 
 `pointing` says what is written at a place, `definitions` where that is defined, `completing` what may be written
 there, and `fixes` how to mend a finding.
+
+A *site* is a numbered place in a file's facts. The *ledger* is all the registrations that have been read.
+The *trace* is what the interpreter saw happen.
 """

@@ -4,5 +4,5 @@ It takes a `Zoo` with its `Uses`, and what the user typed. It gives records or J
 text. It reports no findings: that is for `indexer.checks`.
 
 Start at `names.py`, which reads the sources and finds what a name means. Each command then has a file: `why.py`,
-`usages.py`, `impact.py`, and `starters.py` for `new`.
+`usages.py`, `impact.py`, and `starters.py` for `new`. `launches.py` finds the commands that name something.
 """

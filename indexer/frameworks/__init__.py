@@ -2,6 +2,10 @@
 
 A framework takes the files of a tree and what is known of its code, and gives loaded configs and sources of uses.
 The rest of the program knows the frameworks only through `protocol.py`, where to start reading, and the list below.
+
+A *use* is one name on its way to a lookup, with its place and arguments. It is *outermost* if it lies in no other's
+arguments. A *doubt* is something that could not be checked, with the reason.
+`GAP` stands in a list for any number of items that we do not know.
 """
 
 from functools import cache

@@ -8,4 +8,7 @@ kept by the digests of the files that were read (`keeping.py`). A lookup is then
 only the modules on its way and gets their dicts filled from what was kept (`asking.py`, `tables.py`).
 
 Start with `service.py`, which is all that other packages use, and `records.py`.
+
+The *ledger* is all the registrations that have been read.
+A registry's *holder* is the object, class or dict by which users know it.
 """

@@ -4,6 +4,8 @@ They take and give `object`, since code that is followed puts its own classes an
 A Python config, and a constructor that is followed with a config's values, are worked out by these and never run.
 Whatever would fail, or would take too long, gives `UNKNOWN`. Start at `containers.py`; `operators.py` and `calls.py`
 build on it.
+
+`GAP` stands in a list for any number of items that we do not know.
 """
 
 from indexer.configs.operations.calls import (

@@ -9,7 +9,7 @@ class ZooIndexError(Exception):
 
 # Cut-offs for advice. Each is the share of their letters that two names must have in common, as `difflib` counts it.
 CLOSE = 0.7
-"""For short names such as keys. The default of 0.6 would offer `depth` for `width`."""
+"""For most keys, names and files. The default of 0.6 would offer `depth` for `width`."""
 VERY_CLOSE = 0.9
 """For long names, such as dotted paths, which share most of their letters even when they are unrelated."""
 

@@ -138,7 +138,7 @@ class RecordMaker:
     def _exports_of_outside_call(self, registry: str, exports: Exports) -> list[str]:
         """Return the exported names of a registry such as `MODELS = Registry("models")`, where `Registry` is not read.
 
-        The tree's variables then hold the result of that call, which is not the value that the ledger has as the holder.
+        The tree's variables then hold the result of that call, and the ledger has another value as the holder.
         """
         module_name, _, variable = registry.rpartition(".")
         module = self._machine.modules.get(self._machine.library.files.get(module_name, ""))

@@ -5,7 +5,8 @@ and answers questions such as "what does `library.create("net50.tag")` do?".
 
 A library never runs in the tree's machine. It runs once in one of its own (`survey.py`), and what that leaves behind is
 kept by the digests of the files that were read (`keeping.py`). A lookup is then followed in a third machine, which runs
-only the modules on its way and gets their dicts filled from what was kept (`asking.py`, `tables.py`).
+only the modules on its way and gets their dicts filled from what was kept (`asking.py`, `tables.py`). Which
+functions are lookups is found by trying them (`candidates.py`, `trials.py`).
 
 Start with `service.py`, which is all that other packages use, and `records.py`.
 

@@ -7,15 +7,14 @@ create("nett50")     # asks, is told no, and surely raises: refused
 
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
-from dataclasses import replace
 from typing import Literal, NamedTuple
 
 from indexer.installed.code import InstalledCode
 from indexer.installed.machines import LibraryMachine
-from indexer.installed.records import LibraryCall, LibraryFunction, LibrarySurvey, Reply, TableAddress, package_of
-from indexer.installed.tables import container_at, containers_of, fill, opaque_definition
+from indexer.installed.records import LibraryCall, LibrarySurvey, Reply, package_of
+from indexer.installed.tables import container_at, fill, opaque_definition
 from indexer.interpreter import operators
-from indexer.interpreter.known import content_of, is_outside, primary, unwrapped
+from indexer.interpreter.known import content_of, is_outside, primary
 from indexer.interpreter.standard_names import fixed_names
 from indexer.interpreter.state import STEPS, Attempt, ExhaustedError, RaisedError
 from indexer.interpreter.values import (
@@ -38,17 +37,13 @@ from indexer.plumbing.codec import Json
 from indexer.plumbing.dataclass import dataclass
 from indexer.source import facts
 
-_MADE_UP_NAME = "zqxmadeup"
+MADE_UP_NAME = "zqxmadeup"
 """A name that no library has, and that lowering or splitting leaves as it is."""
-_MAX_KEYS = 3
-"""How deep inside a config a function may find its name."""
-_TRIAL_STEPS = 1000
-"""The work that one try may take. A lookup gets to its empty registry in a few hundred, and most functions are none."""
 _ANY_ERROR = Attempt((External("builtins.BaseException"),))
 _KEY_ERROR = External("builtins.KeyError")
 
 
-class _Search(NamedTuple):
+class KeySearch(NamedTuple):
     """One search for a key in a dict or a set that outlives the call."""
 
     table: Table
@@ -58,10 +53,10 @@ class _Search(NamedTuple):
 
 
 @dataclass
-class _Attempted:
+class AttemptedCall:
     """What one call came to."""
 
-    searches: list[_Search]
+    searches: list[KeySearch]
     surely_raises: bool = False
     imports: tuple[str, ...] = ()
     """What it imports on the way that is not read. A name that was not worked out is the empty string."""
@@ -75,7 +70,7 @@ class AskingMachine(LibraryMachine):
         super().__init__(code, package, [])
         self._surveys = surveys
         self._registries: dict[tuple[Table, tuple[Hashable, ...]], tuple[str, str]] = {}
-        self._searches: list[_Search] = []
+        self._searches: list[KeySearch] = []
         self._steps_left = 0
         self._has_found = False
         """The call has found its component. What it goes on to do with that is not followed into further modules."""
@@ -131,9 +126,9 @@ class AskingMachine(LibraryMachine):
         key = self.key_of(item)
         *prefix, name = key if isinstance(key, tuple) and key else (key,)
         if isinstance(name, str) and self.outlives_call(table):
-            if _MADE_UP_NAME in name.lower() and key not in table.entries:
+            if MADE_UP_NAME in name.lower() and key not in table.entries:
                 found = MISSING  # even in a dict that other modules would fill
-            self._searches.append(_Search(table, tuple(prefix), name, found))
+            self._searches.append(KeySearch(table, tuple(prefix), name, found))
             self._has_found |= found is not MISSING and (table, tuple(prefix)) in self._registries
         return found
 
@@ -148,12 +143,10 @@ class AskingMachine(LibraryMachine):
     def _idle_steps_allowed(self, function: Function) -> int:
         return STEPS  # a lookup stores nothing, and may well go through every name
 
-    def _attempt_call(
-        self, dotted: str, args: list[Value], keywords: Keywords, steps: int = _TRIAL_STEPS
-    ) -> _Attempted:
+    def _attempt_call(self, dotted: str, args: list[Value], keywords: Keywords, steps: int) -> AttemptedCall:
         self._searches = []
         self._has_found = False
-        attempted = _Attempted(self._searches)
+        attempted = AttemptedCall(self._searches)
 
         def call() -> None:
             self._steps_left = STEPS
@@ -168,7 +161,7 @@ class AskingMachine(LibraryMachine):
         trace = self.trace_of(call)
         imports = ["" if event.is_vague else event.name for event in trace.imports if event.at.owner is self.questioner]
         attempted.imports = tuple(dict.fromkeys(imports))
-        attempted.stored_in = tuple(store.table for store in trace.stores if _MADE_UP_NAME in repr(store.key))
+        attempted.stored_in = tuple(store.table for store in trace.stores if MADE_UP_NAME in repr(store.key))
         if trace.gave_up and any(event.at.owner is self.questioner for event in trace.gave_up):
             attempted.surely_raises = False
         return attempted
@@ -213,7 +206,7 @@ class AskingMachine(LibraryMachine):
                 return self._reply("found", search)
         return Reply("open", name)
 
-    def _reply(self, verdict: Literal["found", "refused"], search: _Search) -> Reply:
+    def _reply(self, verdict: Literal["found", "refused"], search: KeySearch) -> Reply:
         registry, kind = self._registries[search.table, search.prefix]
         return Reply(verdict, search.name, registry, kind)
 
@@ -224,82 +217,16 @@ class AskingMachine(LibraryMachine):
             value = Dict(self.questioner, entries={key: value}, gap=Gap())
         return value
 
-    # Trying a function out
-
-    def try_out(self, dotted: str) -> LibraryFunction:
-        """Return what a function does with a name that nothing has: raise for the lack of it, store it, or neither."""
-        callee: Value = None
-        self._steps_left = STEPS
-        with self.aside():
-            callee = self._callable(dotted)
-        parameters = _parameters(callee)
-        if parameters is None:
-            return LibraryFunction(dotted)
-        required = [other for other in parameters[1:] if other.default is None and "*" not in other.kind]
-        others: Keywords = {parameter.name: Unknown() for parameter in required}
-        function = LibraryFunction(dotted, parameter=parameters[0].name if parameters else "")
-
-        attempted = self._attempt_call(dotted, [_MADE_UP_NAME], others)
-        if attempted.stored_in:
-            return replace(function, role="registers")
-        keys: tuple[str, ...] = ()
-        while not (misses := _misses_of_made_up_name(attempted)):
-            key = self._key_wanted(dotted, keys, others) if len(keys) < _MAX_KEYS else None
-            if key is None:
-                return function
-            keys += (key,)
-            attempted = self._attempt_call(dotted, [self._under_keys(keys, _MADE_UP_NAME)], others)
-        addresses = tuple(dict.fromkeys(filter(None, map(self._address_of, reversed(misses)))))
-        if not addresses or not attempted.surely_raises:
-            return function
-        imports = tuple(module for module in attempted.imports if package_of(module) == self.package)
-        return replace(function, role="looks up", keys=keys, tables=addresses, imports=imports)
-
-    def _key_wanted(self, dotted: str, keys: tuple[str, ...], others: Keywords) -> str | None:
-        """Return the first key that a function seeks in an empty config, or in its section under some keys."""
-        section = Dict(self.questioner)
-        config: Value = section
-        for key in reversed(keys):
-            config = Dict(self.questioner, entries={key: config}, gap=Gap())
-        attempted = self._attempt_call(dotted, [config], others)
-        sought = [search.name for search in attempted.searches if not search.table.entries]
-        return sought[-1] if sought and attempted.surely_raises else None
-
-    def _address_of(self, search: _Search) -> TableAddress | None:
-        prefix = tuple(part for part in search.prefix if isinstance(part, str))
-        module = search.table.owner
-        if module is None or not module.is_dependency:
-            return None
-        for steps, container in containers_of(module):
-            if container is search.table:
-                return TableAddress(module.name, steps, prefix)
-        return None
-
 
 def _argument(written: tuple[Json, ...]) -> Value:
     constant: Value = written[0] if written else Unknown()
     return constant
 
 
-def _has_key(search: _Search) -> bool:
+def _has_key(search: KeySearch) -> bool:
     """Tell whether a key is among a dict's entries, and not merely among those that it may have unknown to us."""
     return ((*search.prefix, search.name) if search.prefix else search.name) in search.table.entries
 
 
 def _may_register(module: str) -> bool:
     return package_of(module) not in fixed_names("standard_library")
-
-
-def _misses_of_made_up_name(attempted: _Attempted) -> list[_Search]:
-    searches = [search for search in attempted.searches if _MADE_UP_NAME in search.name.lower()]
-    return [search for search in searches if search.found is MISSING and isinstance(search.table, Dict)]
-
-
-def _parameters(callee: Value) -> Sequence[facts.Parameter] | None:
-    """Return the parameters that a call fills, or None if it is no function that takes a name first."""
-    function = callee.function if isinstance(callee, Partial) else unwrapped(callee)
-    if isinstance(function, Function):
-        parameters = function.definition.parameters[len(callee.args) if isinstance(callee, Partial) else 0 :]
-        return parameters if parameters and parameters[0].kind in ("positional", "either") else None
-    is_subscript = isinstance(callee, Native) and isinstance(content_of(callee.wrapped), Dict)
-    return () if is_subscript else None

@@ -214,12 +214,12 @@ class InstalledLibraries:
 
     def _trial_of(self, dotted: str) -> Callable[[], tuple[LibraryFunction, InstalledCode]]:
         def work_out() -> tuple[LibraryFunction, InstalledCode]:
-            from indexer.installed.asking import AskingMachine
+            from indexer.installed.trials import TrialMachine
 
             code = InstalledCode(self._library)
             if code.locate(dotted):  # a module
                 return LibraryFunction(dotted), code
-            return AskingMachine(code, package_of(dotted)).try_out(dotted), code
+            return TrialMachine(code, package_of(dotted)).try_out(dotted), code
 
         return work_out
 

@@ -11,12 +11,13 @@ from typing import Literal, NamedTuple
 
 from indexer.installed.code import InstalledCode
 from indexer.installed.machines import LibraryMachine
-from indexer.installed.records import LibraryCall, LibrarySurvey, Reply, package_of
+from indexer.installed.records import LibraryCall, LibraryFunction, LibrarySurvey, Reply, package_of
 from indexer.installed.tables import container_at, fill, opaque_definition
 from indexer.interpreter import operators
 from indexer.interpreter.known import content_of, is_outside, primary
 from indexer.interpreter.standard_names import fixed_names
 from indexer.interpreter.state import STEPS, Attempt, ExhaustedError, RaisedError
+from indexer.interpreter.thrift import STEPS_PER_NAME
 from indexer.interpreter.values import (
     MISSING,
     Dict,
@@ -58,6 +59,8 @@ class AttemptedCall:
 
     searches: list[KeySearch]
     surely_raises: bool = False
+    may_raise: bool = False
+    """Some way through it raises after a search has failed."""
     imports: tuple[str, ...] = ()
     """What it imports on the way that is not read. A name that was not worked out is the empty string."""
     stored_in: tuple[Table, ...] = ()
@@ -71,6 +74,7 @@ class AskingMachine(LibraryMachine):
         self._surveys = surveys
         self._registries: dict[tuple[Table, tuple[Hashable, ...]], tuple[str, str]] = {}
         self._searches: list[KeySearch] = []
+        self._may_raise = False
         self._steps_left = 0
         self._has_found = False
         """The call has found its component. What it goes on to do with that is not followed into further modules."""
@@ -132,6 +136,17 @@ class AskingMachine(LibraryMachine):
             self._has_found |= found is not MISSING and (table, tuple(prefix)) in self._registries
         return found
 
+    def note_raised(self, error: RaisedError) -> None:
+        if self.attempts == (_ANY_ERROR,) and _is_refusal(error):
+            self._may_raise |= bool(self._searches) and self._searches[-1].found is MISSING
+        super().note_raised(error)
+
+    def renew_budget(self) -> None:
+        """A lookup may first fill its registry, which takes work for each name."""
+        if self.owner is self.questioner:
+            self._steps_left += STEPS_PER_NAME
+        super().renew_budget()
+
     def spend(self, steps: int = 1) -> None:
         """The call has a budget of its own, apart from that of the modules which it needs."""
         if self.owner is self.questioner and self.frame:
@@ -145,7 +160,7 @@ class AskingMachine(LibraryMachine):
 
     def _attempt_call(self, dotted: str, args: list[Value], keywords: Keywords, steps: int) -> AttemptedCall:
         self._searches = []
-        self._has_found = False
+        self._has_found = self._may_raise = False
         attempted = AttemptedCall(self._searches)
 
         def call() -> None:
@@ -156,9 +171,11 @@ class AskingMachine(LibraryMachine):
             try:
                 self.call(callee, args, keywords)
             except RaisedError as error:
-                attempted.surely_raises = not error.at.guards and (error.is_explicit or error.type == _KEY_ERROR)
+                attempted.surely_raises = not error.at.guards and _is_refusal(error)
+                self._may_raise |= _is_refusal(error)
 
         trace = self.trace_of(call)
+        attempted.may_raise = self._may_raise
         imports = ["" if event.is_vague else event.name for event in trace.imports if event.at.owner is self.questioner]
         attempted.imports = tuple(dict.fromkeys(imports))
         attempted.stored_in = tuple(store.table for store in trace.stores if MADE_UP_NAME in repr(store.key))
@@ -181,7 +198,7 @@ class AskingMachine(LibraryMachine):
     def ask(self, call: LibraryCall, name: str) -> Reply:
         """Return what a call does with a name."""
         function = call.function
-        args = [self._under_keys(function.keys, name), *map(_argument, call.positional)]
+        args = [*self._arguments_up_to(function, name), *map(_argument, call.positional)]
         keywords = {keyword: _argument(argument) for keyword, argument in call.keywords}
         if call.has_more:
             keywords["**"] = Unknown()
@@ -210,6 +227,10 @@ class AskingMachine(LibraryMachine):
         registry, kind = self._registries[search.table, search.prefix]
         return Reply(verdict, search.name, registry, kind)
 
+    def _arguments_up_to(self, function: LibraryFunction, name: str) -> list[Value]:
+        leading: list[Value] = [Unknown() if text is None else text for text in function.leading]
+        return [*leading, self._under_keys(function.keys, name)]
+
     def _under_keys(self, keys: Sequence[str], name: str) -> Value:
         """Return a config that has a name under some keys, and may have anything else."""
         value: Value = name
@@ -221,6 +242,10 @@ class AskingMachine(LibraryMachine):
 def _argument(written: tuple[Json, ...]) -> Value:
     constant: Value = written[0] if written else Unknown()
     return constant
+
+
+def _is_refusal(error: RaisedError) -> bool:
+    return error.is_explicit or error.type == _KEY_ERROR
 
 
 def _has_key(search: KeySearch) -> bool:

@@ -115,12 +115,18 @@ class LibrarySurvey:
 
 @dataclass(frozen=True)
 class LibraryFunction:
-    """A function of a library that takes a name first, as a try with a made-up name has shown."""
+    """A function of a library that takes a name, as a try with a made-up name has shown."""
 
     dotted: str = ""
     role: Literal["none", "looks up", "registers"] = "none"
-    parameter: str = ""
-    """The name of that first parameter."""
+    parameters: tuple[str, ...] = ()
+    """The names of its parameters, up to the one that takes the name."""
+    leading: tuple[str | None, ...] = ()
+    """The arguments before the name: the text that picks the registry, as in `get("layers", name)`, or None for any."""
+    is_picked_by_first: bool = False
+    """It seeks its first argument and needs a second, so that the first may pick a registry for the second."""
+    surely_raises: bool = True
+    """It raises for an unknown name whatever we cannot see, such as entry points, may hold."""
     keys: tuple[str, ...] = ()
     """The keys under which the argument has the name, if the function takes a config."""
     tables: tuple[TableAddress, ...] = ()

@@ -5,7 +5,7 @@ Each answer is first sought in the cache, so the machines that work one out are 
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from posixpath import dirname
@@ -197,36 +197,36 @@ class InstalledLibraries:
     # Their functions
 
     @cached_property
-    def functions(self) -> dict[str, LibraryFunction]:
-        """The functions that the tree uses which look a name up or register one, by their dotted names."""
-        functions = {}
+    def functions(self) -> list[LibraryFunction]:
+        """The functions that the tree uses which look a name up or register one. Each comes once for each registry."""
+        functions = []
         if self._library.environment:
-            for package in sorted(self.used_names):
-                if not self.has(package):
-                    continue
+            for package in filter(self.has, sorted(self.used_names)):
                 size = self.size_of(package)
                 for dotted in sorted(self.used_names[package]):
                     if "." in dotted and candidates.is_suggestive(dotted, size):
-                        function = self._kept.recall(("function", dotted), LibraryFunction, self._trial_of(dotted))
-                        if function.role != "none":
-                            functions[dotted] = function
-        return functions
+                        function = self._try_out(dotted)
+                        functions.append(function)
+                        if function.is_picked_by_first:
+                            pickers = candidates.first_texts(self._library, dotted, function.parameters[0])
+                            functions += [self._try_out(dotted, picker) for picker in sorted(pickers)]
+        return [function for function in functions if function.role != "none"]
 
-    def _trial_of(self, dotted: str) -> Callable[[], tuple[LibraryFunction, InstalledCode]]:
+    def _try_out(self, dotted: str, picker: str | None = None) -> LibraryFunction:
         def work_out() -> tuple[LibraryFunction, InstalledCode]:
             from indexer.installed.trials import TrialMachine
 
             code = InstalledCode(self._library)
             if code.locate(dotted):  # a module
                 return LibraryFunction(dotted), code
-            return TrialMachine(code, package_of(dotted)).try_out(dotted), code
+            return TrialMachine(code, package_of(dotted)).try_out(dotted, picker), code
 
-        return work_out
+        return self._kept.recall(("function", dotted, picker), LibraryFunction, work_out)
 
     def start_for_lookups(self) -> bool:
         """Start the libraries whose lookups the tree uses. Tell whether anything was new."""
         modules: dict[str, set[str]] = {}
-        for function in self.functions.values():
+        for function in self.functions:
             for table in function.tables:
                 modules.setdefault(package_of(table.module), set()).add(table.module)
                 modules.setdefault(package_of(function.dotted), set()).update(function.imports)

@@ -34,7 +34,7 @@ class CallFlow(ExpressionFlow):
         else:
             receivers = []
             callees = self.evaluate(call.function)
-        asked = self._context.library_lookups.meant_by(self._block, call.function)
+        asked = self._context.library_lookups.meant_by(self._block, call)
         split = split_call(asked.function, call) if asked else None
         if asked is None or split is None:
             return self._call_with(call, receivers, callees)
@@ -47,8 +47,9 @@ class CallFlow(ExpressionFlow):
         names = self.evaluate(argument)
         if not made:
             self._look_up([asked.as_template(library_call)], names)
-        for lookup in made:
-            hand_to_library(lookup, library_call, is_derived=any(name.is_derived for name in origins_in(names)))
+        elif asked.function.surely_raises:  # or else its reply would say less than its code has
+            for lookup in made:
+                hand_to_library(lookup, library_call, is_derived=any(name.is_derived for name in origins_in(names)))
         return found or [UNKNOWN_ORIGIN]
 
     def _call_with(self, call: facts.Call, receivers: list[Option], callees: list[Option]) -> list[Option]:

@@ -66,7 +66,7 @@ class ExpressionFlow(ABC):
             case facts.Attribute(owner, name):
                 return self._attribute(self.evaluate(owner), name)
             case facts.Subscript(owner, key):
-                if asked := self._context.library_lookups.meant_by(self._block, owner):
+                if asked := self._context.library_lookups.meant_by(self._block, node):
                     template = replace(asked.as_template(LibraryCall(asked.function)), is_returned=True)
                     return self._look_up([template], self.evaluate(key))
                 return self._item(self.evaluate(owner), key)

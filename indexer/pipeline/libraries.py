@@ -117,7 +117,7 @@ def _packages_with_registries(request: Request, progress: Progress | None) -> li
 
     with open_library(request, take_snapshot(request), Cache(), progress) as library, deep_recursion():
         installed = InstalledLibraries(Simulation(library, [], Upstreams([])))
-        asked = {dotted.partition(".")[0] for dotted in installed.functions}
+        asked = {function.dotted.partition(".")[0] for function in installed.functions}
         imported = sorted(filter(installed.has, installed.used_names), key=lambda name: (name not in asked, name))
         readable = [package for package in imported if installed.size_of(package) <= HUGE]
     return [package for package in readable if package in asked or _seems_to_register(request.environment, package)]

@@ -46,7 +46,7 @@ class LibraryCalls:
         by_file: dict[str, list[UseEvent]] = defaultdict(list)
         for doubt in self._absent_libraries():
             by_file[doubt.place.file].append(doubt)
-        for function in self._installed.functions.values():
+        for function in self._installed.functions:
             if function.role != "registers":
                 continue
             for site in self._queries.calls(function.dotted):

@@ -59,6 +59,7 @@ def read_zoo(
 @contextmanager
 def zoo_in(library: Library, request: Request) -> Iterator[Zoo]:
     """Yield the zoo of a library. Python's recursion limit is raised for as long as the block lasts."""
+    library.pool.expect_facts()
     library.expect_sketches()  # so that the workers are busy while the rest is imported
 
     with deep_recursion():

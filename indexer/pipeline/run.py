@@ -139,6 +139,7 @@ def _passes_recheck(request: Request, library: "Library", recheck: "Recheck") ->
 
 
 def _run_afresh(request: Request, library: "Library", wants_lock: bool) -> Outcome:
+    library.pool.expect_facts()
     library.expect_sketches()
     if library.pool.pending > _MANY_FILES:
         library.parser.validation.hope()

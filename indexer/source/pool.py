@@ -47,12 +47,13 @@ class Pool:
         self._jobs_per_worker = _JOBS_PER_WORKER
         self._max_batch = _MAX_BATCH
         self._has_left_a_core = False
+        self._expects_facts = False
         self._jobs: OrderedDict[Hashable, tuple[bytes, str]] = OrderedDict()
         self._results: queue.SimpleQueue[_Result | Exception] = queue.SimpleQueue()
         self._working: list[threading.Thread] = []
         """The feeding threads. One that finds itself gone from here ends."""
         self._changed = threading.Condition()
-        """Guards `_jobs` and `_working`."""
+        """Guards `_jobs`, `_working` and `_expects_facts`."""
         self._threads: list[threading.Thread] = []
         self._processes: list[subprocess.Popen[bytes]] = []
         self._is_closed = False
@@ -75,9 +76,15 @@ class Pool:
             if key in self._jobs:
                 self._jobs.move_to_end(key, last=False)
 
+    def expect_facts(self) -> None:
+        """Have one worker import LibCST now, so that it is at hand by the time it is wanted."""
+        with self._changed:
+            self._expects_facts = True
+            self._changed.notify_all()
+
     def add_worker(self) -> None:
         if len(self._working) < self._limit:
-            thread = threading.Thread(target=self._feed_one_worker, args=[not self._working], daemon=True)
+            thread = threading.Thread(target=self._feed_one_worker, daemon=True)
             with self._changed:
                 self._working.append(thread)
             self._threads.append(thread)
@@ -130,15 +137,12 @@ class Pool:
 
     # The rest runs in the feeding threads.
 
-    def _feed_one_worker(self, is_first: bool) -> None:
+    def _feed_one_worker(self) -> None:
         try:
             process = self._start_process()
-            while batch := self._next_batch():
+            while (batch := self._next_batch()) is not None:
                 while not self._run_batch(process, batch):
                     process = self._start_process()
-                if is_first:  # an empty batch has it import LibCST, which is then at hand by the time it is wanted
-                    is_first = False
-                    self._run_batch(process, [])
             process.kill()
             process.wait()
         except (EOFError, OSError) as error:
@@ -148,12 +152,18 @@ class Pool:
     def _is_wanted(self) -> bool:
         return threading.current_thread() in self._working
 
-    def _next_batch(self) -> list[_Job]:
-        """Wait for a job, and return it with some of those behind it. An empty batch tells the thread to end."""
+    def _is_to_load_libcst(self) -> bool:
+        return self._expects_facts and threading.current_thread() is self._working[0]
+
+    def _next_batch(self) -> list[_Job] | None:
+        """Wait for a job, and return it with some of those behind it. None tells the thread to end."""
         with self._changed:
-            self._changed.wait_for(lambda: self._jobs or not self._is_wanted())
+            self._changed.wait_for(lambda: not self._is_wanted() or self._jobs or self._is_to_load_libcst())
             if not self._is_wanted():
-                return []
+                return None
+            if self._is_to_load_libcst():
+                self._expects_facts = False
+                return []  # which is how a worker is told
             # Batches shrink with the queue, so that the workers finish together.
             size = min(self._max_batch, len(self._jobs) // (self._limit + 1) + 1)
             return [self._jobs.popitem(last=False) for _ in range(size)]

@@ -34,6 +34,13 @@ _encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circ
 
 def write_lines(rows: Iterable[Json]) -> list[str]:
     """Return the lines for some rows: that of the build first, then the blocks in order, then the shared texts."""
+    starts, texts = _marked_lines(rows)
+    texts, definitions = share(texts)
+    return [start + text for start, text in zip(starts, texts, strict=True)] + definitions
+
+
+def _marked_lines(rows: Iterable[Json]) -> tuple[list[str], list[str]]:
+    """Return how each physical line starts, with its keyword and tag; and the rest of each, with marks."""
     spelt = {tuple(map(_spell, block)): block[0] for block in shorthand.to_blocks(rows)}
     starts = []
     texts = []
@@ -46,8 +53,7 @@ def write_lines(rows: Iterable[Json]) -> list[str]:
             if len(lines) > 1:
                 starts += [f" {tag} {sign}" for sign in _continuation_signs(lines[1:])]
             texts += lines
-    texts, definitions = share(texts)
-    return [start + text for start, text in zip(starts, texts, strict=True)] + definitions
+    return starts, texts
 
 
 def _continuation_signs(lines: list[str]) -> Iterator[str]:

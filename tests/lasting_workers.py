@@ -10,7 +10,7 @@ class LastingPool(Pool):
         super().__init__(limit=1)
         self._spare = spare
 
-    def end_idle_workers(self):
+    def restart(self):
         pass
 
     def close(self):

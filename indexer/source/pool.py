@@ -4,6 +4,7 @@ Each worker is fed by a thread of its own, so that it goes on while the main thr
 """
 
 import contextlib
+import math
 import os
 import queue
 import signal
@@ -104,12 +105,19 @@ class Pool:
                 self._working.pop()
                 self._changed.notify_all()
 
-    def end_idle_workers(self) -> None:
-        """End the workers if no job waits for them. One that is busy finishes its batch first."""
+    def restart(self) -> None:
+        """End the workers, for their memory, and give any jobs that are left to new ones, on every core.
+
+        A new worker is less than half as large as one that has parsed with LibCST. A busy one finishes its batch first.
+        """
         with self._changed:
-            if not self._jobs:
-                self._working.clear()
-                self._changed.notify_all()
+            self._working.clear()
+            self._changed.notify_all()
+            self._max_batch = _MAX_BATCH
+            self._expects_facts = False
+            waiting = len(self._jobs)
+        for _ in range(math.ceil(waiting / _JOBS_PER_WORKER)):
+            self.add_worker()
 
     def take(self) -> _Result:
         """Return the next finished job's key and answer. None says that its worker met a limit, or was killed."""

@@ -123,10 +123,6 @@ class Parser:
         self._answers |= answers
         return earlier
 
-    def end_workers(self) -> None:
-        """Give back the workers' memory. They start again if there is another question."""
-        self._pool.end_idle_workers()
-
     def cut_short(self) -> dict[str, str]:
         """Return the files whose reading a limit of resources ended, and how. Another machine might read them."""
         return {path: _KILLED.problem for (path, _, _), answer in self._answers.items() if answer is _KILLED}

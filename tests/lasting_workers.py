@@ -8,15 +8,16 @@ class LastingPool(Pool):
 
     def __init__(self, spare):
         super().__init__(limit=1)
-        self._spare = spare
+        self._spare_pools = spare
 
-    def restart(self):
+    def stop_workers(self):
         pass
 
     def close(self):
         while self.pending:
             self.take()
-        self._spare.append(self)
+        self._spare_pools.append(self)
 
     def end(self):
+        super().stop_workers()
         super().close()

@@ -8,6 +8,8 @@ from pathlib import Path
 import pytest
 from kit import model, zoo
 
+from indexer.source import pool
+
 
 @pytest.fixture(autouse=True)
 def lasting_workers():
@@ -68,3 +70,18 @@ def test_a_result_cut_short_is_neither_written_nor_cached(statement, on_marked_f
     restore()
     assert findings() == []
     assert names() == ["a", "renamed"]
+
+
+@pytest.mark.parametrize("jobs", [1, 2, 3], ids=["one worker", "one and a spare", "two and a spare"])
+def test_bodies_that_are_checked_while_the_run_goes_on_are_all_checked(jobs, cli, monkeypatch):
+    monkeypatch.setattr(pool, "_count_cores", lambda: jobs)
+    helper = "def helper(x):\n" + "    x = x + 1\n" * 400 + "    return x\n"
+    modules = {f"m{number}": model(f"m{number}") + helper for number in range(60)}
+    for name in ("m0", "m59"):
+        modules[name] = modules[name].replace("return x", "return x x")
+    zoo(**modules)
+    rows = cli("check", "zoo", "--no-cache", "--format", "json").json
+    assert [(row["file"], row["rule"]) for row in rows] == [
+        ("zoo/m0.py", "unreadable-file"),
+        ("zoo/m59.py", "unreadable-file"),
+    ]

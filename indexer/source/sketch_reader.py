@@ -143,6 +143,9 @@ class SketchReader:
                 draft.lazy_imports += syntax.imports_in(body)
             if "getattr" in inside.words:
                 words.update(_attributes_quoted(code))
+            if "global" in code:
+                for name in syntax.global_names_in(body):  # which the function may bind to anything
+                    draft.bind(BoundName(name, "", "table", ""))
         draft.bind(BoundName(function.name, owner, "function", "", may_store, function=self._numbers[function]), words)
 
     def _read_class(self, node: ast.ClassDef, owner: str) -> None:

@@ -1,7 +1,6 @@
 """Makes a file's sketch from the standard library's tree, or from LibCST's facts where the syntax is too new."""
 
 import ast
-import re
 import warnings
 from importlib.util import decode_source
 
@@ -10,8 +9,6 @@ from indexer.source.compiling import compile_fault
 from indexer.source.scanning import scan
 from indexer.source.sketch import BoundName, Sketch
 from indexer.source.sketch_reader import Draft, SketchReader
-
-_GLOBAL_STATEMENT = re.compile(r"global ([\w ,]+)")
 
 
 def of_file(data: bytes) -> Sketch:
@@ -49,8 +46,6 @@ def _global_names(text: str, draft: Draft) -> set[str] | None:
     names = draft.bound_names()
     if "*" in names or "globals(" in text:
         return None
-    for declared in _GLOBAL_STATEMENT.findall(text):
-        names.update(declared.replace(",", " ").split())
     return names
 
 

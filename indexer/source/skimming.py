@@ -36,8 +36,8 @@ _FUNCTION = re.compile(
     """,
     re.VERBOSE,
 )
-_KEEPS_A_BODY = ('"""', "'''", "\t", "\f", "import")
-"""A long string and odd white space hide where a body ends. Imports are read from the tree."""
+_KEEPS_A_BODY = ('"""', "'''", "\t", "\f", "import", "global ")
+"""A long string and odd white space hide where a body ends. Imports and global names are read from the tree."""
 
 
 def parse_skimmed(text: str) -> ast.Module | None:

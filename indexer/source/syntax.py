@@ -91,6 +91,17 @@ def imports_in(block: list[ast.stmt]) -> list[facts.Import]:
     return found
 
 
+def global_names_in(block: list[ast.stmt]) -> list[str]:
+    """Return the names that the `global` statements among some statements list, however deeply those lie."""
+    found = []
+    for statement in block:
+        if isinstance(statement, ast.Global):
+            found += statement.names
+        for inner in blocks(statement):
+            found += global_names_in(inner)
+    return found
+
+
 # Expressions
 
 

@@ -486,6 +486,23 @@ def test_a_literal_table_counts_by_what_it_holds_and_how_that_is_used(table, use
     assert [it[2] for it in winners("shed") if it[0] == "shed.KIT"] == ([target] if target else [])
 
 
+def test_a_table_that_a_function_makes_global_while_importing_counts(index):
+    write({"shed/__init__.py": ""})
+    write(
+        {
+            "shed/drills.py": """
+            class Drill: ...
+            def pick(name):
+                global DRILLS
+                DRILLS = {"drill": Drill}
+                return DRILLS[name]
+            pick("drill")
+        """
+        }
+    )
+    assert [(row["name"], row["target"]) for row in index("shed")] == [("drill", "shed.drills.Drill")]
+
+
 def test_a_registrar_may_store_an_instance_of_the_class_that_it_is_given(winners):
     shed(
         beside="",

@@ -107,7 +107,7 @@ def random_hierarchy(rng, style):
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore")
                 exec(source + candidate, {"__name__": "kit"})
-        except TypeError:  # no consistent order exists
+        except (TypeError, AttributeError):  # no consistent order exists, or a plain base holds a `field()`
             continue
         source += candidate
         names.append(f"C{number}")

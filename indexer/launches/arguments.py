@@ -35,6 +35,15 @@ class ScriptParsers:
     def _find_parse_calls(self, script: str, entry: str) -> list[ParseCall]:
         return ParserSearch(self._code, script).parse_calls(entry) if script in self._library.names else []
 
+    def may_take_alone(self, launch: Launch) -> bool:
+        """Tell whether some runs of a script, and not all, meet a parser that takes every word of a launch."""
+        for call in self._parse_calls(launch.script, launch.entry):
+            if not call.is_sure and not call.allows_others:
+                match = match_words(call, launch, launch.script)
+                if match.given and not match.faults:
+                    return True
+        return False
+
     def parse(self, launch: Launch) -> ParsedArguments:
         """Return what the script makes of its words. Of several parsers, one that every run meets may refuse alone."""
         calls = self._parse_calls(launch.script, launch.entry)

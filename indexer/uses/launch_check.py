@@ -57,8 +57,8 @@ class LaunchCheck:
         events = checked.events[self._codebase.checker]
         checked.files.append((launch.place, launch.script))
         checked.summary.append(relative(launch.script))
-        # A framework that takes the whole command line needs no parser of the script's.
-        if self._compose(ParsedLaunch(launch), checked):
+        # A framework may take the whole command line, unless the script falls back on a parser where that is absent.
+        if not self._parsers.may_take_alone(launch) and self._compose(ParsedLaunch(launch), checked):
             return
         parsed = self._parsers.parse(launch)
         events += parsed.faults

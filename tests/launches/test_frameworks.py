@@ -107,3 +107,29 @@ def test_a_schema_that_is_stored_under_a_computed_name_may_have_any_key(cli):
     assert not any("epochs" in fault for fault in faults(cli))
     write({"run.sh": "python train.py data=d epochs=3\n"})
     assert faults(cli) == []
+
+
+def test_a_script_that_falls_back_on_argparse_takes_the_words_of_either(cli):
+    script = """
+        import argparse
+        try:
+            import hydra
+        except ImportError:
+            hydra = None
+
+        if hydra:
+            @hydra.main(config_path="conf", config_name="config", version_base=None)
+            def main(cfg): ...
+
+        if __name__ == "__main__":
+            if hydra:
+                main()
+            else:
+                parser = argparse.ArgumentParser()
+                parser.add_argument("--seed")
+                parser.parse_args()
+        """
+    commands = "python train.py --seed 3\npython train.py seed=3\npython train.py sede=3\n"
+    write({"conf/config.yaml": "seed: 1\n", "train.py": script, "run.sh": commands})
+    [fault] = faults(cli)
+    assert fault.startswith("run.sh:3:") and "sede" in fault

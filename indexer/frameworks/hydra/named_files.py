@@ -9,9 +9,10 @@ from indexer.configs.tree import ConfigError, ConfigTable, Place
 from indexer.frameworks.hydra.composing import Primary, compose
 from indexer.frameworks.hydra.errors import CompositionError
 from indexer.frameworks.hydra.overrides import Override, parse_override
+from indexer.frameworks.hydra.refusals import shown_at
 from indexer.frameworks.hydra.resolving import InterpolationError, Resolver, ValueAtPath, spell
 from indexer.frameworks.hydra.search_path import SUFFIX, ConfigFolders, SearchPath
-from indexer.frameworks.hydra.trials import CHOSEN_BY_US, choice, try_composition
+from indexer.frameworks.hydra.trials import choice, try_composition
 from indexer.frameworks.protocol import CommandWord
 from indexer.plumbing.doubts import Doubt, Reason
 from indexer.plumbing.paths import relative
@@ -63,13 +64,12 @@ def load_run(
         composition = compose(primary, [*choices, *(parse_override(word.text, word.place) for word in words)])
         values = _resolved(composition.values, path) if resolves else composition.values
     except ConfigError as error:
-        if error.place == CHOSEN_BY_US or not error.place.file:
-            error.place = Place(path)
+        error.place = shown_at(error.place, path)
         return LoadedConfig(path, error=error)
-    doubts = [
-        Doubt(Reason.NOT_HERE, layer.place.location(), "what this brings in", f"the config {layer.name!r}")
-        for layer in composition.unread
-    ]
+    doubts = []
+    for layer in composition.unread:
+        place = shown_at(layer.place, path).location()
+        doubts.append(Doubt(Reason.NOT_HERE, place, "what this brings in", f"the config {layer.name!r}"))
     return LoadedConfig(path, values, bases=set(composition.files), is_partial=bool(doubts), doubts=doubts)
 
 

@@ -16,11 +16,15 @@ from indexer.plumbing.findings import Suggestion
 from indexer.plumbing.spelling import intended
 
 
+def shown_at(place: Place, head: str) -> Place:
+    """Return a place that is in a file or a command, or else the top of the file `head`."""
+    return place if place.file and place not in (CHOSEN_BY_US, builtin.PLACE) else Place(head)
+
+
 def as_fault(error: ConfigError, head: str) -> Fault:
-    """Return the fault of an error. One that has no place in a file or a command is shown at the top of `head`."""
+    """Return the fault of an error in the composition of the file `head`."""
     rule = error.rule if isinstance(error, CompositionError) else "invalid-config"
-    has_place = error.place.file and error.place not in (CHOSEN_BY_US, builtin.PLACE)
-    place = error.place if has_place else Place(head)
+    place = shown_at(error.place, head)
     subject = error.subject or error.problem
     return Fault(rule, place, subject, error.problem, error.advice, error.related, suggestion=error.suggestion)
 
@@ -35,7 +39,7 @@ def refusal_events(survey: Survey, trial: Trial) -> Iterator[UseEvent]:
         else:
             yield Doubt(Reason.SOME_OPTIONS, fault.place.location(), "this entry", fault.problem)
     if trial.composition:
-        yield from unread_events(trial.composition)
+        yield from unread_events(trial.composition, trial.head)
 
 
 def _works_elsewhere(survey: Survey, trial: Trial, error: ConfigError) -> bool:
@@ -51,26 +55,27 @@ def _works_elsewhere(survey: Survey, trial: Trial, error: ConfigError) -> bool:
     return trial.head in survey.sound_files
 
 
-def unread_events(composition: Composition) -> Iterator[UseEvent]:
+def unread_events(composition: Composition, head: str) -> Iterator[UseEvent]:
     """Yield a doubt for each config that is chosen and not found, where a plug-in or code may supply it."""
     search_path = composition.search_path
     for layer in composition.unread:
+        place = shown_at(layer.place, head)
         if not layer.is_choice:
-            yield Doubt(Reason.NOT_FOLLOWED, layer.place.location(), "what this brings in", "the config")
+            yield Doubt(Reason.NOT_FOLLOWED, place.location(), "what this brings in", "the config")
             continue
         group, option = dirname(layer.name), basename(layer.name).removesuffix(SUFFIX)
         if search_path.store.open_groups:
-            yield Doubt(Reason.OPEN_REGISTRY, layer.place.location(), "what this brings in", "the ConfigStore")
+            yield Doubt(Reason.OPEN_REGISTRY, place.location(), "what this brings in", "the ConfigStore")
             continue
         meant = intended(option, search_path.options(group))
         if not meant:
-            yield Doubt(Reason.NOT_HERE, layer.place.location(), "what this brings in", f"the config {layer.name!r}")
+            yield Doubt(Reason.NOT_HERE, place.location(), "what this brings in", f"the config {layer.name!r}")
             continue
         suggestion = Suggestion(option, tuple(meant))
         problem = f"there is no config {layer.name!r} in the folders that are known"
         yield Fault(
             "invalid-config",
-            layer.place,
+            place,
             option,
             problem,
             suggestion.question,

@@ -104,7 +104,7 @@ class RunCheck:
         if trial.composition is None or trial.errors:
             return
         survey = Survey([trial])
-        yield from unread_events(trial.composition)
+        yield from unread_events(trial.composition, trial.head)
         yield from self._resolvers.events(trial.composition.values)
         yield from (event for _, event in ReferenceCheck(survey, self._targets, self._project.queries).events())
         yield from (event for _, event in InstantiationCheck(survey, self._targets, self._checker).events())

@@ -1,7 +1,7 @@
 """`check` on a Hydra project. Each verdict is held against running the project with the real Hydra."""
 
 import pytest
-from kit import commit
+from kit import commit, write
 from small_zoos import cases, complaints, judge, lay_out
 
 PRIMARY, SMALL, WIDE, MODELS, SCRIPT = (
@@ -240,3 +240,17 @@ def test_a_sweepers_function_may_add_the_key_that_code_reads(findings):
     sweeper = "hydra: {sweeper: {custom_search_space: train.configure}}\nsize"
     lay_out(PROJECT, (SCRIPT, "cfg.size", "cfg.extra"), (PRIMARY, "size", sweeper))
     assert ("unknown-key", "warning") not in findings()
+
+
+def test_a_note_about_an_option_that_we_chose_has_a_place_in_a_file(cli):
+    plugin = """
+        from hydra.plugins.search_path_plugin import SearchPathPlugin
+        class Finder(SearchPathPlugin): ...
+    """
+    script = """
+        import hydra
+        @hydra.main(config_path="conf", config_name="fast/run", version_base=None)
+        def main(cfg): ...
+    """
+    write({"finder.py": plugin, "train.py": script, "conf/fast/run.yaml": "a: 1\n", "conf/slow/run.yaml": "a: 2\n"})
+    assert {row["file"] for row in cli("check", "--format", "json").json} == {"conf/slow/run.yaml"}

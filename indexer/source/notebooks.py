@@ -17,9 +17,13 @@ from indexer.plumbing.dataclass import dataclass
 _MAIN_TEST = 'if __name__ == "__main__":\n pass\n'
 """Nothing imports a notebook, so all of its code lies under this, one column further in."""
 _FIRST_LINE = 3
+_BEFORE_INDENTED = " if 1:\n"
+"""IPython takes the indentation off a cell. Here it stays, under this line, so that each column is where it was."""
 _MAGIC = re.compile(
     r"\s*(?:(?:[\w., ]+=\s*)?(?:!(?!=)|%%?[A-Za-z]|\?)|[\w.]+\?+\s*$|(?:cd|ls|pip) +[^=(]|from __future__ )"
 )
+_INDENTED = re.compile(r"(?:[ \t]*(?:#.*)?\r?\n)*[ \t]+[^\s#%!]")
+"""Matches a cell whose first statement is indented."""
 _CELL_MAGIC = re.compile(r"\s*%%(\w+)")
 _RUN_THEIR_CELL = ("time", "timeit", "capture", "prun")
 _SOURCE_KEY = re.compile(r'"source"\s*:\s*\[?')
@@ -36,6 +40,8 @@ class CodeCell:
     """The strings of its `source`."""
     first_line: int
     """Where it starts in the script."""
+    opening: str = ""
+    """What stands before that line."""
 
     @cached_property
     def lines(self) -> list[str]:
@@ -59,7 +65,7 @@ class CodeCell:
         if self.is_python:
             for candidate in (lines, _without_magics(lines)):
                 code = "".join(f" {line}\n" for line in candidate)
-                if "\r" not in code and "from __future__ " not in code and _parses(_MAIN_TEST + code):
+                if "\r" not in code and "from __future__ " not in code and _parses(_MAIN_TEST + self.opening + code):
                     return code
         return None
 
@@ -84,13 +90,21 @@ class Notebook:
             source = cell["source"]
             self._sources.append((source,) if isinstance(source, str) else tuple(source))
             if cell["cell_type"] == "code":
-                self.cells.append(CodeCell(number, self._sources[-1], line))
+                opening = _BEFORE_INDENTED if _INDENTED.match("".join(source)) else ""
+                line += opening.count("\n")
+                self.cells.append(CodeCell(number, self._sources[-1], line, opening))
                 line += len(self.cells[-1].lines)
 
     @cached_property
     def script(self) -> str:
         """The code, with `pass` for each magic, and with blank lines for a cell that is not Python."""
-        return _MAIN_TEST + "".join(cell.code or "\n" * len(cell.lines) for cell in self.cells)
+        pieces = [_MAIN_TEST]
+        for cell in self.cells:
+            if cell.code:
+                pieces += [cell.opening, cell.code]
+            else:
+                pieces.append("\n" * (cell.opening.count("\n") + len(cell.lines)))
+        return "".join(pieces)
 
     # Places
 

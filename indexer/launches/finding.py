@@ -67,7 +67,7 @@ class LaunchFinder:
     def _in_commands(self, found: FileCommands, setting: _Setting) -> Iterator[Found]:
         for stretch in found.unparsed:
             place = Location(stretch.file, stretch.line, stretch.column)
-            yield Doubt(Reason.FILE_SKIPPED, place, "the code from here on", "it cannot be parsed")
+            yield Doubt(Reason.FILE_SKIPPED, place, f"some code in {basename(stretch.file)}", "it cannot be parsed")
         for command in found.commands:
             if invocation := unwrap(command.words, self._commands.console_scripts):
                 starts = [] if invocation.is_elsewhere else setting.directories

@@ -18,6 +18,8 @@ _MANY = {
     Reason.NOT_INDEXED: "{places}, as the index has no class for {causes}",
     Reason.OPEN_REGISTRY: "{places}, as {causes} may hold more names than the source shows",
     Reason.CHANGED_BY_CODE: "{places} that code may change first",
+    Reason.SOME_OPTIONS: "{places} that fail only with some options",
+    Reason.PAST_LIMIT: "{places} past a limit",
 }
 """The words for several doubts of one reason."""
 _MANY_OTHERWISE = "{places} that only running could tell"
@@ -42,5 +44,8 @@ def _what(reason: Reason, doubts: Sequence[Doubt]) -> str:
     named = ", ".join(causes[:_MOST_CAUSES])
     if len(causes) > _MOST_CAUSES:
         named += f" and {len(causes) - _MOST_CAUSES} more"
-    words = _MANY.get(reason, _MANY_OTHERWISE)
-    return words.format(places=count(len(doubts), "place"), files=count(len(doubts), "file"), causes=named)
+        if reason is Reason.NOT_HERE:  # whose causes are phrases, and read badly in a long list
+            named = "what they name"
+    places = count(len(doubts), "place")
+    files = count(len({doubt.place.file for doubt in doubts}), "file")
+    return _MANY.get(reason, _MANY_OTHERWISE).format(places=places, files=files, causes=named)

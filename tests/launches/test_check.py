@@ -129,7 +129,7 @@ def test_a_script_that_does_not_parse_is_a_note(cli):
     lay_out({"run.sh": "if true; then python train.py --epohcs 3\n"})
     assert faults(cli) == []
     assert [note.partition(";")[0] for note in notes(cli)] == [
-        "the code from here on is not checked: it cannot be parsed"
+        "some code in run.sh is not checked: it cannot be parsed"
     ]
 
 

@@ -41,6 +41,11 @@ def test_a_finding_has_the_place_in_the_file_and_the_cell(saved, cli):
     assert "\n  in cell 3, line 5\n" in cli("check").out
 
 
+def test_a_cell_may_be_indented_as_a_whole(cli):
+    lay_out({"tour.ipynb": notebook("    from nets import NETS", "  (", "\n  # try\n  NETS['smal']", "NETS['lagre']")})
+    assert in_cells(cli) == [(4, 3, "smal'"), (5, 1, "lagre")]
+
+
 @pytest.mark.parametrize(
     ("cell", "line"),
     [
@@ -75,8 +80,9 @@ def test_a_cell_that_does_not_parse_is_a_note_and_the_others_are_checked(cli):
     lay_out({"tour.ipynb": notebook("def f(:", *CELLS), "merged.ipynb": "<<<<<<< HEAD\n{}"})
     assert in_cells(cli) == [(4, 5, "lagre")]
     assert [note.partition(";")[0] for note in notes(cli)] == [
-        "the code from here on is not checked: it cannot be parsed"
-    ] * 2
+        "some code in merged.ipynb is not checked: it cannot be parsed",
+        "some code in tour.ipynb is not checked: it cannot be parsed",
+    ]
 
 
 def test_rename_edits_notebooks_scripts_and_documents_in_place(cli):

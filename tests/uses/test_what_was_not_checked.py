@@ -175,3 +175,9 @@ def test_the_configs_of_tests_are_one_note_for_the_folder(suffix, text, cli):
 
 def test_a_section_whose_class_is_not_indexed_comes_with_a_remedy(cli, sample):
     assert "no class for optimizer (if a library has it, install that and run `zoo-index build`)" in cli("check").err
+
+
+def test_the_summary_counts_a_file_once_however_many_of_its_parts_cannot_be_read(cli):
+    block = "```bash\npython train.py 'open\n```\n"
+    write({"train.py": "", "README.md": f"{block}\nOr:\n\n{block}"})
+    assert "not checked: 1 file that could not be read (" in cli("check").err

@@ -177,6 +177,15 @@ class Loading:
         for mention in self.mentions:
             mentioner = self._machine.module_at(ModuleSpec(mention.folder or mention.file, None))
             self._add_possible(mentioner, self._mentioned_modules(written, mention), is_lazy=True)
+        self._add_imports_of_unknown_names()
+
+    def _add_imports_of_unknown_names(self) -> None:
+        """Add what each import may load of whose name only the start is known, as in `f"shed.tools.{name}"`."""
+        vague = {(event.at.owner, event.name): None for event in self._machine.trace.imports if event.is_vague}
+        for importer, prefix in vague:
+            if prefix and importer.path and not importer.is_dependency:
+                paths = [path for path, name in self._library.names.items() if name.startswith(prefix)]
+                self._add_possible(importer, map(self._machine.finder.of_file, paths), is_lazy=False)
 
     @cached_property
     def mentions(self) -> list[Mention]:

@@ -12,9 +12,11 @@ from collections import defaultdict
 from contextlib import AbstractContextManager, nullcontext
 
 from indexer.interpreter.imports import Importer
-from indexer.interpreter.known import is_outside, is_unclear, outside_name, primary, sequence_items
+from indexer.interpreter.known import is_outside, is_unclear, outside_name, primary, sequence_items, text_of
 from indexer.interpreter.modules import absolute_name
+from indexer.interpreter.places import in_snapshot
 from indexer.interpreter.standard_names import fixed_names
+from indexer.interpreter.trace import ImportEvent
 from indexer.interpreter.values import (
     MISSING,
     Class,
@@ -96,6 +98,27 @@ class Dependencies(Importer):
             return MISSING
         result = self.call(revealed, args, keywords)
         return MISSING if isinstance(result, Unknown) else result
+
+    def note_packages_handed_over(self, arguments: list[Value]) -> None:
+        """Note that a call that is made for its effect, and is not followed, may import a package that it is given.
+
+        from toolkit import import_all
+        import_all(Path(__file__).parent)
+        """
+        for argument in arguments:
+            for value in sequence_items(argument) or [argument]:  # such as `__path__`
+                if package := self._package_meant_by(value):
+                    self.trace.imports.append(ImportEvent(self.now(), f"{package}.", None, is_vague=True))
+
+    def _package_meant_by(self, value: Value) -> str:
+        """Return the name of the tree's package that a module, a dotted name or a path stands for, if any."""
+        if isinstance(value, Module):
+            path = value.path or ""
+        elif place := in_snapshot(self.library, value):
+            path = place.removesuffix("/__init__.py") + "/__init__.py"
+        else:
+            path = self.library.files.get(text_of(value) or "", "")
+        return self.library.names.get(path, "") if path.endswith("/__init__.py") else ""
 
     def _may_keep_arguments(self, arguments: list[Value], is_for_effect: bool) -> bool:
         """Return whether a call may store what it is given: a definition, or text where its result is not used.

@@ -149,7 +149,10 @@ class Expressions(Displays):
 
         was_not_followed = isinstance(callee, Unknown) or (is_outside(callee) and is_outside(result))
         if was_not_followed and not self.is_modelled(callee):
-            self._distrust_arguments(node, [*args, *keywords.values()])
+            arguments = [*args, *keywords.values()]
+            if is_for_effect:
+                self.note_packages_handed_over(arguments)
+            self._distrust_arguments(node, arguments)
         return result
 
     def _distrust_arguments(self, node: facts.Call, arguments: list[Value]) -> None:

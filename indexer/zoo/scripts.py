@@ -2,14 +2,12 @@
 
 from functools import cache, cached_property
 
-from indexer.interpreter.values import External, Module
-from indexer.source import facts
+from indexer.interpreter.values import Module
 from indexer.workspace.roles import is_test, package_of
 from indexer.zoo.assemble import Zoo
 
 _ANY_MODULE = ""
 """The prefix that every module's name has."""
-_OWN_PLACE = {"__name__", "__package__", "__path__", "__file__"}
 
 
 class Scripts:
@@ -66,30 +64,10 @@ class Scripts:
         if not sketch.is_readable or sketch.runs_text:
             return _ANY_MODULE
         if not sketch.imports_by_name:
-            return f"{module.name}." if self._hands_itself_out(module) else None
+            return None
         if sketch.imports_by_name_later or sketch.is_script or module.state != "ran":
             return _ANY_MODULE  # the interpreter has not seen those imports
         prefixes = {event.name for event in self._machine.trace.imports if event.is_vague and event.at.owner is module}
         if len(prefixes) > 1:
             return _ANY_MODULE
         return next(iter(prefixes), None)
-
-    def _hands_itself_out(self, package: Module) -> bool:
-        """Tell whether a package gives its own name or place to outside code, which may import what is in it.
-
-        from plugins import import_all  # not installed
-        import_all(__name__)
-        """
-        if not (package.path and package.directories and package.state == "ran"):
-            return False
-        for statement in self._library.statements(package.path):
-            if not (isinstance(statement, facts.Evaluate) and isinstance(call := statement.value, facts.Call)):
-                continue
-            variable, _, _ = (facts.dotted(call.function) or "").partition(".")
-            callee = package.scope.names.get(variable)
-            if not isinstance(callee, External) or self._machine.is_modelled(callee):
-                continue
-            constants = [argument.value for argument in call.args if isinstance(argument, facts.Constant)]
-            if package.name in constants or not _OWN_PLACE.isdisjoint(facts.words(call)):
-                return True
-        return False

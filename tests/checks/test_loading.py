@@ -31,6 +31,33 @@ def test_each_forgotten_file_is_reported_however_many_there_are(count, findings)
     assert findings() == [("never-loaded", "warning")] * count
 
 
+@pytest.mark.parametrize(
+    ("call", "count"),
+    [
+        ("toolkit.import_all(pathlib.Path(__file__).parent)", 0),
+        ("toolkit.import_all('pond.fish')", 0),
+        ("toolkit.import_all(folders=__path__)", 0),
+        ("toolkit.import_all(sys.modules[__name__])", 0),
+        ("toolkit.import_all('toolkit.fish')", 1),
+        ("log = toolkit.get_logger(__name__)", 1),
+        ("print(__name__)", 1),
+    ],
+)
+def test_code_that_is_not_read_may_import_a_package_that_it_is_handed(call, count, findings):
+    package = f"import pathlib, sys, toolkit\nfrom .carp import Carp\n{call}"
+    write({"pond/fish/__init__.py": package, "pond/fish/eel.py": fish("Eel")})
+    assert findings() == [("never-loaded", "warning")] * count
+
+
+def test_a_package_that_only_a_script_imports_may_load_its_modules_by_name(findings):
+    loading = (
+        "import importlib, os\nfrom .shark import Shark\nimportlib.import_module('pond.sea.' + os.environ['FISH'])"
+    )
+    write({"pond/sea/__init__.py": loading, "pond/sea/shark.py": fish("Shark"), "pond/sea/ray.py": fish("Ray")})
+    write({"dive.py": "import pond.sea"})
+    assert findings() == []
+
+
 def test_an_old_version_of_a_class_that_the_package_offers_is_not_forgotten(findings):
     write(
         {

@@ -20,6 +20,7 @@ from indexer.workspace.roles import is_test
 
 _HISTORY = re.compile(r"(?i)/(?:change_?log|changes|history|news|release[_-]?notes|blog|versioned_docs)[./]")
 """These documents tell of commands as they once were."""
+_CHANGE_OF_DIRECTORY = re.compile(r"\bcd ")
 _PRINT = ("echo", "printf")
 
 
@@ -53,6 +54,10 @@ class TreeCommands:
         if kind_of(path) is FileKind.NOTEBOOK or self._launch_pattern.search(text):
             return self._read(path, text, self._launch_pattern, arguments)
         return FileCommands()
+
+    def folders_entered(self, path: str) -> Sequence[str]:
+        """Return where a file's `cd` commands lead, also in the parts that hold no launch."""
+        return self._read(path, self._files.read_text(path), _CHANGE_OF_DIRECTORY, None).entered
 
     def _read(self, path: str, text: str, wanted: re.Pattern[str], arguments: Sequence[Word] | None) -> FileCommands:
         question = ascii((path, wanted.pattern, arguments)).encode()

@@ -15,7 +15,7 @@ from indexer.launches.other_projects import OtherProjects
 from indexer.plumbing.dataclass import dataclass
 from indexer.plumbing.doubts import Doubt, Reason
 from indexer.plumbing.findings import Location, Suggestion
-from indexer.plumbing.paths import is_absolute, is_within
+from indexer.plumbing.paths import ancestors, is_absolute, is_within
 from indexer.source.commands.reading import typed_commands
 from indexer.source.commands.records import FileCommands, FileKind, kind_of
 from indexer.workspace.library import Library
@@ -120,8 +120,15 @@ class LaunchFinder:
             return path
         # Prose often leaves out the `cd`.
         candidates = self._files.ending_with(written)
-        nearest = [path for path in candidates if is_within(path, dirname(setting.origin))] or candidates
+        nearest = [path for path in candidates if is_within(path, dirname(setting.origin))]
+        # A bare name in the README of some code is one of that code's scripts, even if it was not copied here.
+        if not nearest and ("/" in written or not self._is_readme_of_scripts(setting.origin)):
+            nearest = candidates
         return nearest[0] if len(nearest) == 1 else None
+
+    def _is_readme_of_scripts(self, document: str) -> bool:
+        beside = self._files.names(dirname(document))
+        return basename(document).lower().startswith("readme") and any(map(_is_python, beside))
 
     def _module_file(self, module: str, setting: _Setting, in_package: str) -> str | None:
         written = module.replace(".", "/")
@@ -169,9 +176,9 @@ class LaunchFinder:
         if not is_prose(setting.origin):
             return Certainty.SURE
         # A bare name in a document is often the reader's own script, unless that is the README of scripts beside it.
-        beside = self._files.names(dirname(setting.origin))
-        is_of_scripts = basename(setting.origin).lower().startswith("readme") and any(map(_is_python, beside))
-        return Certainty.SURE if is_of_scripts and not self._other_projects.is_one_cloned_by(setting.origin) else None
+        if self._is_readme_of_scripts(setting.origin) and not self._other_projects.is_entered_by(setting.origin):
+            return Certainty.SURE
+        return None
 
     def _module_not_found(self, invocation: Invocation, setting: _Setting) -> Iterator[Fault | Doubt]:
         """Yield the fault of a module that the tree's package lacks. Any other module is another project's."""
@@ -188,11 +195,23 @@ class LaunchFinder:
         is_installed = self._library.locate(top) and not self._files.find(f"{top}/__init__.py", starts)
         if is_installed or not (absence.is_slip or absence.is_among_its_kind):
             return
+        if self._may_find_more(dirname(absence.path)):
+            yield Doubt(Reason.NOT_FOLLOWED, place.location(), "this command", "where its package finds that module")
+            return
         modules = (other.removesuffix(".py").replace("/", ".") for other in absence.suggestion.replacements)
         absence = replace(absence, suggestion=Suggestion(module, tuple(modules)))
         # A top name that is a letter off may be that of a package which is installed where the command runs.
         certainty = Certainty.SURE if absence.is_among_its_kind else Certainty.LIKELY
         yield self._absent.event(absence, place, "module", certainty)
+
+    def _may_find_more(self, folder: str) -> bool:
+        """Tell whether a package, or one around it, adds to its `__path__` or installs an import hook."""
+        for package in ancestors(folder):
+            if f"{package}/__init__.py" in self._library.names:
+                names = self._library.sketch(f"{package}/__init__.py").mentioned.replace(".", " ").split()
+                if "meta_path" in names or "__path__" in names:
+                    return True
+        return False
 
 
 def _is_python(name: str) -> bool:

@@ -40,9 +40,12 @@ class OtherProjects:
 
         return may_be_theirs
 
-    def is_one_cloned_by(self, document: str) -> bool:
-        """Tell whether a document has the reader clone another repository, which has scripts of its own."""
-        return bool(self._cloned_by(document) - self._own_names(document))
+    def is_entered_by(self, document: str) -> bool:
+        """Tell whether a document has the reader clone another repository, or leave this one, for its scripts."""
+        if self._cloned_by(document) - self._own_names(document):
+            return True
+        starts = self._files.starts(document)
+        return not all(self._files.reached_by(folder, starts) for folder in self._commands.folders_entered(document))
 
     def past_clone(self, command: Command, path: str) -> Command:
         """Return a command whose `cd` enters a clone as one that is run at the top of this tree, or outside it.

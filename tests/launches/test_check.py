@@ -101,6 +101,14 @@ def test_a_file_of_the_project_must_be_there(command, message, cli):
         },
         {"README.md": "```\ngit clone https://example.org/a/data\n```\n```\npython download.py\n```"},
         {"README.md": "```python\n@register('tiny')\nclass Tiny: ...\n```\n```\npython train.py --net tiny\n```"},
+        {"README.md": "```\ncd <KIT>/converter\n```\nThen:\n```\npython convert.py\n```"},
+        {
+            "vendor/README.md": "```\npython main.py --other\n```",
+            "vendor/agent.py": "",
+            "tools/main.py": "import argparse\nargparse.ArgumentParser().parse_args()",
+        },
+        {"run.sh": "python -m kit.fit", "kit/__init__.py": "import sys\nsys.meta_path.append(Finder())"},
+        {"run.sh": "python -m kit.fit", "kit/__init__.py": "__path__.append('tools')"},
         {"docs/tutorial.md": "```\npython example.py\n```"},
         {"CHANGELOG.md": "```\npython train.py --old\n```"},
         {"tests/refused.sh": "python train.py --wrong"},
@@ -109,6 +117,12 @@ def test_a_file_of_the_project_must_be_there(command, message, cli):
 def test_what_is_made_fetched_or_another_projects_is_no_finding(files, cli):
     lay_out(files)
     assert faults(cli) == []
+
+
+def test_a_readme_that_stays_in_the_tree_must_name_a_script_that_is_there(cli):
+    lay_out({"README.md": "```\ncd configs\n```\nThen:\n```\npython convert.py\n```"})
+    [fault] = faults(cli)
+    assert "convert.py does not exist" in fault
 
 
 def test_prose_may_leave_out_the_folder_of_a_script_that_has_no_namesake(cli):

@@ -76,7 +76,7 @@ def _of_notebook(path: str, text: str, wanted: re.Pattern[str]) -> FileCommands:
     found = _of_snippets(path, [snippet for snippet in shell_snippets(notebook) if wanted.search(snippet.text)], {})
     commands = (Command(tuple(map(moved, command.words)), command.directory) for command in found.commands)
     broken = [Stretch(path, cell.first_line, 1, 0) for cell in notebook.cells if cell.is_python and cell.code is None]
-    return FileCommands(tuple(commands), found.touched, tuple(map(in_file, [*found.unparsed, *broken])))
+    return replace(found, commands=tuple(commands), unparsed=tuple(map(in_file, [*found.unparsed, *broken])))
 
 
 def typed_commands(name: str, texts: Sequence[str]) -> FileCommands:

@@ -133,6 +133,8 @@ class FileCommands:
     """The files that it redirects to or tests for, which need not be there beforehand."""
     unparsed: tuple[Stretch, ...] = ()
     """Where the parser gave up."""
+    entered: tuple[str, ...] = ()
+    """The directories that it changes to."""
 
 
 @dataclass(frozen=True)

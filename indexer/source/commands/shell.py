@@ -51,6 +51,7 @@ class ShellReader:
         self._commands: list[Command] = []
         self._touched: list[str] = []
         self._unparsed: list[Stretch] = []
+        self._entered: list[str] = []
         self._steps = 0
         self._expander: Expander
         self._variables: Variables = {}
@@ -60,7 +61,8 @@ class ShellReader:
         self._loops_met: set[int] = set()
 
     def result(self) -> FileCommands:
-        return FileCommands(tuple(dict.fromkeys(self._commands)), tuple(self._touched), tuple(self._unparsed))
+        commands = tuple(dict.fromkeys(self._commands))
+        return FileCommands(commands, tuple(self._touched), tuple(self._unparsed), tuple(self._entered))
 
     def read(self, snippet: Snippet) -> None:
         """Read what a new shell gets. Of a script that does not parse, only what comes before the fault counts."""
@@ -168,6 +170,7 @@ class ShellReader:
             target = f"/{SOME_TEXT}/{target[1:]}"
         start = "" if is_absolute(target) else self._directories[-1]
         self._directories.append(posixpath.normpath(posixpath.join(start, target)))
+        self._entered.append(self._directories[-1])
 
     def _call(self, function: str, arguments: Sequence[Word]) -> None:
         body = self._functions.pop(function)  # so that it does not call itself

@@ -133,3 +133,20 @@ def test_a_script_that_falls_back_on_argparse_takes_the_words_of_either(cli):
     write({"conf/config.yaml": "seed: 1\n", "train.py": script, "run.sh": commands})
     [fault] = faults(cli)
     assert fault.startswith("run.sh:3:") and "sede" in fault
+
+
+def test_an_app_whose_path_may_be_its_primary_config_is_not_held_to_an_empty_one(cli):
+    script = HYDRA["train.py"].replace('"conf", config_name="config", version_base=None', '"conf/config.yaml"')
+    write(HYDRA | {"train.py": script, "run.sh": "python train.py seed=3\n"})
+    assert faults(cli) == []
+
+
+@pytest.mark.parametrize(("reader", "count"), [("planner", 0), ("net", 1)])
+def test_a_command_may_leave_a_reference_of_the_defaults_dangling_where_nothing_reads_it(reader, count, cli):
+    config = f"""
+        defaults: [{{task: plan}}, _self_]
+        {reader}: {{_target_: nets.Net, width: '${{task.horizon}}'}}
+        """
+    options = {"conf/task/plan.yaml": "horizon: 1\n", "conf/task/react.yaml": "delay: 1\n"}
+    write(HYDRA | options | {"conf/config.yaml": config, "run.sh": "python train.py task=react\n"})
+    assert sum("cannot resolve" in fault for fault in faults(cli)) == count

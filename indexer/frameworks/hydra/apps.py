@@ -83,6 +83,8 @@ class AppFinder:
         is_legacy = self._is_legacy(site.block, arguments)
         folders = self._folders(site.block, arguments, "config_path", is_legacy)
         name = self._value(site.block, arguments, "config_name")
+        if name is None and folders is None and is_legacy:
+            name = UNKNOWN  # the path may lead to the primary config itself
         tasks = (block for block in self._queries.blocks(site.path) if _is_decorated_by(block, site.call))
         return App(site.path, getattr(name, "place", site.place()), folders, name, is_legacy, next(tasks, None))
 

@@ -106,10 +106,24 @@ class RunCheck:
         survey = Survey([trial])
         yield from unread_events(trial.composition, trial.head)
         yield from self._resolvers.events(trial.composition.values)
-        yield from (event for _, event in ReferenceCheck(survey, self._targets, self._project.queries).events())
+        yield from self._reference_events(survey, trial)
         yield from (event for _, event in InstantiationCheck(survey, self._targets, self._checker).events())
         if not trial.composition.unread and not _setting(trial.composition, "sweeper"):
             yield from self._mandatory_values(app, trial.composition, place)
+
+    def _reference_events(self, survey: Survey, trial: Trial) -> Iterator[UseEvent]:
+        """Yield the events of a run's `${a.b}`. One that the defaults resolve may be of no use to this run."""
+        queries = self._project.queries
+        events = [event for _, event in ReferenceCheck(survey, self._targets, queries).events()]
+        if not events:
+            return
+        by_default = Survey([try_composition(trial.head, trial.primary, [])])
+        resolved = ReferenceCheck(by_default, self._targets, queries).resolved
+        for event in events:
+            if isinstance(event, Fault) and event.certainty is not Certainty.SURE and event.place in resolved:
+                yield Doubt(Reason.NOT_FOLLOWED, event.place.location(), repr(event.subject), "whether it is read")
+            else:
+                yield event
 
     def _mandatory_values(self, app: App | None, composition: Composition, place: Place) -> Iterator[UseEvent]:
         """Yield an event for each `???` that is left. It fails only when it is read."""

@@ -211,6 +211,8 @@ class LookupSearch:
 
     def _read_function(self, function: Definition, block: CodeBlock) -> None:
         lookups = find_lookups(self, block, function.receiver)
+        if function.is_inherited:  # the names that it spells may be for the tables of other subclasses
+            lookups = [lookup for lookup in lookups if not isinstance(lookup.origin.literal, facts.Constant)]
         self._lookups[function.key] = lookups
         # Two keys tell well enough where in a config a name is, so such a lookup is not followed into the callers.
         unplaced = [lookup for lookup in lookups if lookup.origin.parameter and len(lookup.origin.named_keys) < 2]

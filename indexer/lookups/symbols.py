@@ -42,6 +42,15 @@ class Definition:
         return id(self.node), id(self.receiver)
 
     @property
+    def is_inherited(self) -> bool:
+        """It is a method that its receiver's class has from a base."""
+        cls = self.receiver.of if isinstance(self.receiver, values.Instance) else self.receiver
+        if not isinstance(cls, values.Class):
+            return False
+        own = cls.scope.definitions.get(self.node.name)
+        return own is None or own.definition is not self.node
+
+    @property
     def open_parameters(self) -> Sequence[facts.Parameter]:
         """The parameters that a call's arguments fill."""
         is_bound = self.receiver is not None or self.is_constructor

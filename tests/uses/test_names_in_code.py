@@ -149,3 +149,19 @@ registry.register_source("hub", Hub)
 def test_a_lookup_under_a_test_of_what_was_made_of_the_name_is_not_the_only_way(method, status, cli):
     write({"sources.py": SEVERAL_SOURCES, "train.py": f"from sources import registry\nregistry.{method}('barn')"})
     assert cli("check").status == status
+
+
+@pytest.mark.parametrize(("header", "count"), [("", 1), ("class Bench(Shop):", 0)], ids=["its own", "inherited"])
+def test_a_name_that_a_method_spells_is_held_only_to_the_table_of_its_own_class(header, count, cli):
+    source = f"""
+        class Saw: ...
+        class Shop:
+            def make(self, size, is_powered=False):
+                name = "drill" if is_powered else "saw"
+                return self.TOOLS[name](), self.TOOLS[size]
+        {header}
+            TOOLS = {{"saw": Saw}}
+    """
+    write({"shed/__init__.py": source})
+    rows = cli("check", "--format", "json").json
+    assert [row["rule"] for row in rows if row["severity"] != "note"] == ["unknown-name"] * count

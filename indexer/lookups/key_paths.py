@@ -66,3 +66,13 @@ def _targets(target: facts.Expression) -> Iterator[facts.Expression]:
             yield from _targets(item)
     else:
         yield target
+
+
+def variables_stored_under(body: facts.Block) -> Iterator[str]:
+    """Yield the `key` of each `mapping[key] = value` and `setattr(owner, key, value)` in some code."""
+    for node in facts.walk(body):
+        match node:
+            case facts.Assign([facts.Subscript(_, facts.Name(key))]):
+                yield key
+            case facts.Call(facts.Name("setattr"), [_, facts.Name(key), _]):
+                yield key

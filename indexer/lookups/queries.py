@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 
 from indexer.configs.tree import Place
 from indexer.lookups.blocks import CodeBlock
-from indexer.lookups.key_paths import key_path, keys_removed, keys_stored, last_name, text_of
+from indexer.lookups.key_paths import key_path, keys_removed, keys_stored, last_name, text_of, variables_stored_under
 from indexer.lookups.picking import CodePicker, Files
 from indexer.lookups.symbols import Symbols
 from indexer.plumbing.dataclass import dataclass
@@ -75,6 +75,26 @@ class CodeQueries(CodePicker):
                     is_own_attribute = isinstance(node, facts.Assign) and mapping == (block.receiver,)
                     if mapping and path[-1] == key and not is_own_attribute:
                         yield KeyChange(block, site, mapping)
+                if isinstance(node, facts.Call) and self._hands_to_setter(block, node, key):
+                    yield KeyChange(block, node.site, ("",))
+
+    def _hands_to_setter(self, block: CodeBlock, call: facts.Call, key: str) -> bool:
+        """Tell whether a call gives a key to a function of its file that stores under one of its parameters.
+
+        def fill(config, key, value): config[key] = value
+        fill(config, "width", 8)
+        """
+        if key not in map(text_of, [*call.args, *(keyword.value for keyword in call.keywords)]):
+            return False
+        inner = [node for node in block.nodes if isinstance(node, facts.FunctionDef)]
+        outer = [other.function for other in self.blocks(block.path) if other.function]
+        for function in inner + outer:
+            if function.name == last_name(call.function):
+                parameters = {parameter.name for parameter in function.parameters}
+                body = self._library.body(block.path, function) or []
+                if not parameters.isdisjoint(variables_stored_under(body)):
+                    return True
+        return False
 
     def removes(self, key: str, among: Files = None) -> Evidence | None:
         """Return the first of the `removals` of a key."""

@@ -65,6 +65,23 @@ def test_a_key_is_set_at_the_end_of_its_path(queries_on):
     assert not queries.sets("data", "name")
 
 
+def test_a_key_is_set_by_the_helper_that_it_is_handed_to(queries_on):
+    queries = queries_on(
+        main="""
+        def show(config, key):
+            print(config[key])
+
+        def prepare(config):
+            def fill(key, value):
+                setattr(config, key, value)
+            fill("width", 8)
+            show(config, "depth")
+        """
+    )
+    assert line_of(queries.sets("width")) == 'fill("width", 8)'
+    assert not queries.sets("depth")
+
+
 def test_a_callee_is_known_through_aliases_and_re_exports(queries_on):
     queries = queries_on(
         helpers="from library.tools import build as make",

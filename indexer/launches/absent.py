@@ -55,9 +55,15 @@ class AbsentFiles:
         for command in self._commands.of_file(document).commands:
             in_commands.update(word.written.line for word in command.words)
         # A link says that the file is there, and asks nobody to make it.
-        mention = re.compile(rf"(?<![\w-]){re.escape(name)}(?![\w`]*[\])])")
+        mention = re.compile(rf"(?<![\w-])(?:{re.escape(name)}(?![\w`]*[\])])|{_mention_of_folder(absence)})")
         lines = self._files.read_text(document).split("\n")
         return any(mention.search(line) for number, line in enumerate(lines, 1) if number not in in_commands)
+
+
+def _mention_of_folder(absence: Absence) -> str:
+    """Return a pattern for a path that ends at the first part which is absent, as in "this fills `runs/paper`"."""
+    before = absence.path[: absence.path.rfind(f"/{absence.missing_part}")]
+    return rf"{re.escape(basename(before))}/{re.escape(absence.missing_part)}/?(?![\w./`-]*[\w\])])"
 
 
 def missing_file(absence: Absence, place: Place, noun: str, certainty: Certainty = Certainty.SURE) -> Fault:

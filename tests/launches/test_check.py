@@ -109,6 +109,18 @@ def test_a_file_of_the_project_must_be_there(command, message, cli):
         },
         {"run.sh": "python -m kit.fit", "kit/__init__.py": "import sys\nsys.meta_path.append(Finder())"},
         {"run.sh": "python -m kit.fit", "kit/__init__.py": "__path__.append('tools')"},
+        {"README.md": "It fills `configs/paper`.\n```\npython train.py --config configs/paper/a/run.yaml\n```"},
+        {
+            "README.md": "```\npython pack.py --source [FOLDER] --target out/[fit | score] --fast\n```",
+            "pack.py": """
+                import argparse
+                parser = argparse.ArgumentParser()
+                parser.add_argument("--source", required=True)
+                parser.add_argument("--target", required=True)
+                parser.add_argument("--fast", action="store_true", required=True)
+                parser.parse_args()
+                """,
+        },
         {"docs/tutorial.md": "```\npython example.py\n```"},
         {"CHANGELOG.md": "```\npython train.py --old\n```"},
         {"tests/refused.sh": "python train.py --wrong"},
@@ -117,6 +129,11 @@ def test_a_file_of_the_project_must_be_there(command, message, cli):
 def test_what_is_made_fetched_or_another_projects_is_no_finding(files, cli):
     lay_out(files)
     assert faults(cli) == []
+
+
+def test_the_words_between_two_placeholders_are_checked(cli):
+    lay_out({"README.md": "```\npython train.py --report [FILE] --epohcs 3 [--net [NAME]]\n```"})
+    assert faults(cli) == [f"README.md:2:33: warning: {UNKNOWN}"]
 
 
 def test_a_readme_that_stays_in_the_tree_must_name_a_script_that_is_there(cli):

@@ -22,8 +22,11 @@ _FAILURE = re.compile(r"(?i)\berror\b|Traceback|Exception\b|(?-i:[a-z]Error\b)")
 _AFTER_BACKSLASH = re.compile(r"(?<=\\)(?:[ \t]+|[ \t]*#.*)$")
 _ANGLED = re.compile(r"(?<!<)<(?=[^\s<>(&])[^<>\n]*(?<=[^\s<>])>")
 """`<path to data>`. A pair of redirections, as in `sort <a >b`, has a space before the second."""
-_OPTIONAL = re.compile(r"(?<=\s)\[(?![ \[]).*\](?=[\s\\]|$)|(?<==)\[\w+(?:\|\w+)+\]")
-"""`[--seed N]` and `mode=[fit|score]`, as a usage line has them. A test has a space after its bracket."""
+_INNERMOST_BRACKETS = r"\[[^\[\]]*\]"
+_BRACKETS = rf"\[(?:[^\[\]]|\[(?:[^\[\]]|{_INNERMOST_BRACKETS})*\])*\]"
+"""A pair of square brackets, with others up to two deep inside."""
+_OPTIONAL = re.compile(rf"(?<=\s)(?!\[[ \[])(?:{_BRACKETS})+(?=[\s\\/]|$)|(?<=[=/])\[\w+(?: ?\| ?\w+)+\]")
+"""`[--seed N]`, `mode=[fit|score]` and `data/[a | b]`, as in a usage line. A test has a space after its bracket."""
 _DESCRIBED = re.compile(r"\$?\{\w+(?:[ /|-]+[\w.]+)+\}|\$\{\}")
 """`{path to data}` and `${path/to/data}`."""
 

@@ -73,6 +73,7 @@ OPENMMLAB = {
         (HYDRA, "data=$DATA +net.depth=2 seed=3", None, None),
         (HYDRA, '"$@"', None, None),
         (HYDRA, "data=d sede=3", 24, "sede"),
+        (HYDRA, "data=d --seed 3", 24, "--seed"),
         (HYDRA, "data=d net=smlal", 24, "smlal"),
         (HYDRA, "data=d +net.dpeth=2", 24, "dpeth"),
         (HYDRA, "seed=3", 8, "'data' is mandatory"),

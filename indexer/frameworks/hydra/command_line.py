@@ -59,11 +59,16 @@ def _in_run(override: Override, number: int) -> Override:
 def read_command_line(words: Sequence[CommandWord]) -> CommandLine:
     line = CommandLine()
     remaining = iter(words)
+    follows_wrong_flag = False
     for word in remaining:
+        is_flag = word.text.startswith("-")
+        if follows_wrong_flag and not is_flag and "=" not in word.text:
+            continue  # it is that flag's value, and no second fault
+        follows_wrong_flag = False
         try:
             if not word.is_whole and "=" not in word.text:
                 line.unknown_words.append(word)
-            elif word.text.startswith("-"):
+            elif is_flag:
                 _read_flag(line, word, remaining)
             elif word.is_whole:
                 line.overrides.append(parse_override(word.text, word.place))
@@ -72,6 +77,7 @@ def read_command_line(words: Sequence[CommandWord]) -> CommandLine:
                 line.overrides.append(replace(parse_override(f"{key}=", word.place), value=UNKNOWN))
         except CompositionError as error:
             line.errors.append(error)
+            follows_wrong_flag = is_flag
     return line
 
 

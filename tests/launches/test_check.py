@@ -121,6 +121,7 @@ def test_a_file_of_the_project_must_be_there(command, message, cli):
                 parser.parse_args()
                 """,
         },
+        {"README.md": "```\npython train.py --mode fit[or score]\n```"},
         {"docs/tutorial.md": "```\npython example.py\n```"},
         {"CHANGELOG.md": "```\npython train.py --old\n```"},
         {"tests/refused.sh": "python train.py --wrong"},

@@ -25,8 +25,15 @@ _ANGLED = re.compile(r"(?<!<)<(?=[^\s<>(&])[^<>\n]*(?<=[^\s<>])>")
 _INNERMOST_BRACKETS = r"\[[^\[\]]*\]"
 _BRACKETS = rf"\[(?:[^\[\]]|\[(?:[^\[\]]|{_INNERMOST_BRACKETS})*\])*\]"
 """A pair of square brackets, with others up to two deep inside."""
-_OPTIONAL = re.compile(rf"(?<=\s)(?!\[[ \[])(?:{_BRACKETS})+(?=[\s\\/]|$)|(?<=[=/])\[\w+(?: ?\| ?\w+)+\]")
-"""`[--seed N]`, `mode=[fit|score]` and `data/[a | b]`, as in a usage line. A test has a space after its bracket."""
+_OPTIONAL = re.compile(
+    rf"""
+      (?<=\s) (?! \[[ \[] ) (?:{_BRACKETS})+ (?= [\s\\/] | $ )  # [--seed N], and not the shell's [ -f x ]
+    | (?<=[=/]) \[ \w+ (?: [ ]? \| [ ]? \w+ )+ \]               # mode=[fit|score], data/[a | b]
+    | (?<=\w) \[ \w+ [ ] [\w ]+ \]                              # small[or large]
+    """,
+    re.VERBOSE,
+)
+"""What a usage line leaves to the reader."""
 _DESCRIBED = re.compile(r"\$?\{\w+(?:[ /|-]+[\w.]+)+\}|\$\{\}")
 """`{path to data}` and `${path/to/data}`."""
 

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import NamedTuple
 
+from indexer.graph.lazy_registries import imports_when_asked
 from indexer.graph.links import Links
 from indexer.graph.written_imports import WrittenImports
 from indexer.interpreter.guards import Guard, Guards
@@ -178,6 +179,16 @@ class Loading:
             mentioner = self._machine.module_at(ModuleSpec(mention.folder or mention.file, None))
             self._add_possible(mentioner, self._mentioned_modules(written, mention), is_lazy=True)
         self._add_imports_of_unknown_names()
+        self._add_imports_by_registries()
+
+    def _add_imports_by_registries(self) -> None:
+        """Have each registry that imports when it is asked import the files that register with it."""
+        ledger = self._machine.ledger
+        for name, registry in ledger.registries.items():
+            if registry.file in self._library.names and imports_when_asked(registry):
+                paths = [entry.owner.path for entry in ledger.entries if entry.registry == name]
+                modules = [self._machine.finder.of_file(path) for path in paths if path in self._library.names]
+                self._add_possible(self.module_of(registry.file), modules, is_lazy=True)
 
     def _add_imports_of_unknown_names(self) -> None:
         """Add what each import may load of whose name only the start is known, as in `f"shed.tools.{name}"`."""

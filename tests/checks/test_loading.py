@@ -58,6 +58,47 @@ def test_a_package_that_only_a_script_imports_may_load_its_modules_by_name(findi
     assert findings() == []
 
 
+@pytest.mark.parametrize(("asking", "count"), [("folders.load(self.folder)", 0), ("folders.show(self.folder)", 1)])
+def test_a_registry_may_import_its_components_when_it_is_asked(asking, count, findings):
+    registry = f"""
+        from pond import folders
+
+        class Registry:
+            def __init__(self, folder):
+                self.folder, self.table = folder, {{}}
+            def add(self, cls):
+                self.table[cls.__name__] = cls
+            def get(self, name):
+                {asking}
+                return self.table[name]
+
+        FISH = Registry("fish")
+        register = FISH.add
+    """
+    folders = """
+        import importlib, os
+        def load(folder):
+            for name in os.listdir(folder):
+                importlib.import_module(name)
+        def show(folder):
+            print(folder)
+    """
+    write({"pond/registry.py": registry, "pond/folders.py": folders, "pond/fish/eel.py": fish("Eel")})
+    assert findings() == [("never-loaded", "warning")] * count
+
+
+@pytest.mark.parametrize(("result", "count"), [("FISH[name]", 0), ("name", 1)])
+def test_the_function_that_asks_a_dict_may_import_its_components(result, count, findings):
+    asking = f"""
+        import importlib
+        def catch(name):
+            importlib.import_module("pond.fish." + name.lower())
+            return {result}
+    """
+    write({"pond/registry.py": POND["pond/registry.py"] + asking, "pond/fish/eel.py": fish("Eel")})
+    assert findings() == [("never-loaded", "warning")] * count
+
+
 def test_an_old_version_of_a_class_that_the_package_offers_is_not_forgotten(findings):
     write(
         {

@@ -7,6 +7,7 @@ from indexer.configs.tree import UNKNOWN, ConfigError, ConfigTable, ConfigValue,
 from indexer.frameworks.hydra.code_values import CodeValues
 from indexer.frameworks.hydra.files import ConfigFile, split_defaults
 from indexer.frameworks.hydra.search_path import SUFFIX
+from indexer.interpreter.standard_names import fixed_names
 from indexer.lookups.blocks import CodeBlock
 from indexer.lookups.queries import CallSite, CodeQueries
 from indexer.plumbing.dataclass import dataclass
@@ -140,6 +141,24 @@ class AppFinder:
             package = self._find_package(written.removeprefix("pkg://"), block.path)
             return (package,) if package else None
         return (absolute(written, dirname(block.path)),)
+
+    def is_stored_by_library(self, app: App) -> bool:
+        """Tell whether an app's script gives the name of its primary config to a library, which may store it.
+
+        register_schema(name="config", schema=Config)
+        """
+        module = self._queries.blocks(app.script)[0]
+        for statement in facts.statements(module.body):
+            match statement:
+                case facts.Evaluate(facts.Call(function, args, keywords)) if self._is_of_library(module, function):
+                    arguments = [*args, *(keyword.value for keyword in keywords)]
+                    if any(self._values.value(module, argument) == app.config_name for argument in arguments):
+                        return True
+        return False
+
+    def _is_of_library(self, block: CodeBlock, function: facts.Expression) -> bool:
+        packages = {dotted.partition(".")[0] for dotted in self._queries.symbols.dotted_names(block, function)}
+        return bool(packages) and packages.isdisjoint({"hydra", "builtins", *fixed_names("standard_library")})
 
     def stored_configs(self) -> list[StoredConfig]:
         found = []

@@ -83,7 +83,15 @@ class HydraProject:
             name = f"{stored.group}/{stored.name}" if stored.group else stored.name
             # Of two under one name the later wins, and we do not know which that is.
             configs[name] = ConfigFile.unread(stored.file.place) if name in configs else stored.file
+        if self._lacks_primary(app, configs) and self._finder.is_stored_by_library(app):
+            open_groups.add(None)  # a library that stores for its users has groups of its own
         return StoredConfigs(configs, frozenset(open_groups))
+
+    def _lacks_primary(self, app: App, stored: dict[str, ConfigFile]) -> bool:
+        if not isinstance(app.config_name, str):
+            return False
+        known = SearchPath(self.folders, app.folders or (), StoredConfigs(stored), app.is_legacy)
+        return known.file_of(app.config_name) is None
 
     def _search_folder(self, written: str, script: str) -> str | None:
         if "${" in written or "\0" in written:  # YAML can spell a NUL, which no path may hold

@@ -254,3 +254,17 @@ def test_a_note_about_an_option_that_we_chose_has_a_place_in_a_file(cli):
     """
     write({"finder.py": plugin, "train.py": script, "conf/fast/run.yaml": "a: 1\n", "conf/slow/run.yaml": "a: 2\n"})
     assert {row["file"] for row in cli("check", "--format", "json").json} == {"conf/slow/run.yaml"}
+
+
+@pytest.mark.parametrize(("name", "is_sound"), [("run", True), ("other", False)])
+def test_a_library_that_is_given_the_primary_configs_name_may_store_it_and_more(name, is_sound, findings):
+    script = f"""
+        import hydra
+        from crowd import register_schema
+        register_schema(name="{name}")
+
+        @hydra.main(config_path="conf", config_name="run", version_base=None)
+        def main(cfg): ...
+    """
+    write({"train.py": script, "conf/task/easy.yaml": "defaults:\n  - /crowd/provider: mock\n"})
+    assert any(severity != "note" for _, severity in findings()) != is_sound

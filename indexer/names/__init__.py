@@ -5,5 +5,6 @@ why we cannot tell. It also says which strings in a YAML, JSON or TOML config ar
 
 Start with `resolver.py`. Before that calls a name unknown, it asks `unseen.py` whether code that we did not run may
 register it: in a function (`deferred.py`) or in another package (`plug_ins.py`). `config_names.py` finds the names in
-a config, `dotted.py` answers for import paths, and `registrations.py` is the view of a zoo that frameworks share.
+a config, and `dotted.py` answers for import paths. `registrations.py`, on top of `modules.py`, is the view of a zoo
+that frameworks share.
 """

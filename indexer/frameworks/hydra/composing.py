@@ -74,7 +74,9 @@ def compose(primary: Primary, overrides: Sequence[Override], errors: list[Config
 
     builder = ConfigBuilder()
     for layer in defaults.layers:
-        builder.merge(_in_package(_layer_values(search_path, layer, is_primary=layer.name == name), layer))
+        layer_values = _in_package(_layer_values(search_path, layer, is_primary=layer.name == name), layer)
+        # Hydra merges the options of its own groups before the dataclass that would refuse their keys.
+        builder.merge(layer_values, "allowed-throughout" if layer.name.startswith("hydra/") else "unless-dataclass")
     for override in overrides:
         # Where an option is left out, so are the keys that an override may be meant for.
         if not errors and not chooses_option(search_path, override):

@@ -22,8 +22,8 @@ from indexer.frameworks.hydra.structured import (
 )
 from indexer.plumbing.findings import suggest
 
-NewKeys = Literal["refused", "unless-dataclass", "allowed"]
-"""Whether a mapping takes keys that it does not have yet."""
+NewKeys = Literal["refused", "unless-dataclass", "allowed", "allowed-throughout"]
+"""Whether a mapping takes keys that it does not have yet. Only the last holds for the dataclasses inside it too."""
 _Container = Any
 """A `ConfigTable` or a list. Which keys it takes depends on which it is, and no type can say that."""
 _NOWHERE = Place("")
@@ -36,10 +36,10 @@ class ConfigBuilder:
     def __init__(self) -> None:
         self.root = ConfigTable()
 
-    def merge(self, values: ConfigTable) -> None:
+    def merge(self, values: ConfigTable, new_keys: NewKeys = "unless-dataclass") -> None:
         """Lay a file's values, already moved to their package, over the config."""
         self.root = _writable(self.root, values)
-        self._merge_tables(self.root, values, (), "unless-dataclass")
+        self._merge_tables(self.root, values, (), new_keys)
 
     def apply(self, override: Override) -> None:
         """Apply an override of a value to the composed config, which takes a new key only with a `+`."""
@@ -224,7 +224,7 @@ def _key_in(container: _Container, written: str, path: KeyPath, place: Place) ->
 
 def _require_room(table: ConfigTable, path: KeyPath, place: Place | None, new_keys: NewKeys) -> None:
     """Refuse a key that a mapping does not have and cannot take."""
-    if new_keys == "allowed" or table.is_open:
+    if new_keys in ("allowed", "allowed-throughout") or table.is_open:
         return
     if isinstance(table, Structured) and is_dataclass_node(table):
         problem = f"{table.schema.name} has no field {path[-1]!r}"

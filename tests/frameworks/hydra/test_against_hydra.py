@@ -167,3 +167,11 @@ def is_accepted(read, *arguments):
     except Exception:
         return False
     return True
+
+
+@pytest.mark.parametrize(("home", "is_refused"), [("conf/hydra/output/own.yaml", False), ("conf/extra/own.yaml", True)])
+def test_only_an_option_of_hydras_own_groups_may_add_to_its_settings(home, is_refused):
+    entry = "extra: own" if "extra" in home else "override hydra/output: own"
+    write({"conf/config.yaml": f"defaults:\n  - {entry}\n", home: "# @package hydra\nrun: {dir: out, subdir: a}\n"})
+    assert by_us("conf", []) == by_hydra("conf", [])
+    assert (by_us("conf", []) == (REFUSED, REFUSED)) == is_refused

@@ -251,7 +251,9 @@ class _Chooser:
         """Record what a group's entry chooses, and return whether it chooses anything."""
         choice = selection.entry.choice
         earlier = self._single_choices.setdefault(selection.key, choice)
-        if earlier != choice and not isinstance(choice, UnknownValue) and not isinstance(earlier, UnknownValue):
+        # A choice that is left open is a fault of its own, and may yet be made the same as the other.
+        is_open = any(isinstance(each, UnknownValue) or each == MISSING for each in (earlier, choice))
+        if earlier != choice and not is_open:
             raise self._chosen_twice(selection)
         self._result.choices[selection.key] = selection
         return choice is not None

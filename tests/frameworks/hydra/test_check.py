@@ -268,3 +268,20 @@ def test_a_library_that_is_given_the_primary_configs_name_may_store_it_and_more(
     """
     write({"train.py": script, "conf/task/easy.yaml": "defaults:\n  - /crowd/provider: mock\n"})
     assert any(severity != "note" for _, severity in findings()) != is_sound
+
+
+def test_a_group_that_is_left_open_does_not_clash_with_an_options_choice_for_it(findings):
+    script = """
+        import hydra
+        @hydra.main(config_path="conf", config_name="config", version_base=None)
+        def main(cfg): ...
+    """
+    files = {
+        "conf/config.yaml": "defaults:\n  - task: ???\n  - model: ???\n",
+        "conf/task/sort.yaml": "defaults:\n  - /model@_group_: base\n",
+        "conf/model/base.yaml": "width: 1\n",
+        "conf/model/wide.yaml": "defaults:\n  - shared/parts\n",
+        "conf/model/shared/parts.yaml": "depth: 1\n",
+    }
+    write({"train.py": script} | files)
+    assert [rule for rule, severity in findings() if severity != "note"] == []

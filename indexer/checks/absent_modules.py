@@ -8,6 +8,7 @@ from posixpath import basename, dirname
 from indexer.interpreter.known import possible_items, primary, sequence_items
 from indexer.interpreter.places import in_snapshot
 from indexer.interpreter.values import Module
+from indexer.lookups.key_paths import text_of
 from indexer.plumbing.paths import ancestors, is_within, repository_root
 from indexer.source import facts
 from indexer.workspace.git import ask
@@ -128,6 +129,9 @@ class AbsentModules:
             if is_extension and any(
                 isinstance(part, facts.Constant) and part.value == name for part in facts.walk(fact)
             ):
+                return True
+            # A script in the package's own folder names the module alone, as in `Extension("fast", sources)`.
+            if isinstance(fact, facts.Call) and dirname(path) == folder and name in map(text_of, fact.args[:1]):
                 return True
         return False
 

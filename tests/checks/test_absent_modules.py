@@ -56,6 +56,7 @@ def test_what_only_speaks_of_a_module_does_not_excuse_it(files, findings):
         {"hive/wax.cpython-311-x86_64-linux-gnu.so": "", ".gitignore": "*.so"},
         {"setup.py": "from setuptools import Extension\n\nWAX = Extension('hive.wax', ['src/melt.c'])"},
         {"setup.py": "def extensions():\n    return [make(name='wax', module='hive')]"},
+        {"hive/setup.py": "from setuptools import Extension\n\nWAX = Extension('wax', ['src/melt.c'])"},
         {"pyproject.toml": "[tool.maturin]\nmodule-name = 'hive.wax'"},
     ],
 )

@@ -14,6 +14,7 @@ UNKNOWN = "train.py has no option --epohcs; did you mean '--epochs'?"
         ("run.slurm", "#SBATCH -N 1\nsrun python train.py \\\n  --epohcs 3\n", "run.slurm:3:3: error"),
         ("Makefile", "PY = python\nfit:\n\t@$(PY) train.py --epohcs 3\n", "Makefile:3:18: error"),
         ("README.md", "```\n$ python train.py --epohcs 3\n```\n", "README.md:2:19: warning"),
+        ("README.md", "```diff\npython train.py \\\n- --old \\\n+ --epohcs 3\n```\n", "README.md:4:3: warning"),
         ("docs/use.rst", "Run::\n\n  python train.py --epohcs 3\n", "docs/use.rst:3:19: warning"),
         ("run.sh", "\ufeff# é\r\nA=é python train.py \\\r\n --epohcs 3\r\n", "run.sh:3:2: error"),
     ],

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from indexer.source.commands.records import Snippet
 
-_FENCE = re.compile(r"(?P<lead>[ \t>]*(?:[-*+] +|\d+\. +)?)(?P<fence>`{3,}|~{3,})[^`]*")
+_FENCE = re.compile(r"(?P<lead>[ \t>]*(?:[-*+] +|\d+\. +)?)(?P<fence>`{3,}|~{3,})(?P<language>[^`]*)")
 _HTML_COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
 _QUOTE_MARKS = re.compile(r"^[ \t>]*")
 _LITERAL_BLOCK = re.compile(r"\s*(?:\.\. +(?:code|code-block|sourcecode|prompt)::.*|(?!\s|\.\. ).*::\s*)")
@@ -48,6 +48,8 @@ def markdown_blocks(text: str) -> Iterator[Snippet]:
             block = lines[start + 1 : end]
             if ">" in opening["lead"]:
                 block = [_QUOTE_MARKS.sub(_blanked, line) for line in block]
+            if opening["language"].strip() == "diff":
+                block = list(map(_after_the_change, block))
             yield Snippet("\n".join(block), start + 2)
             start = end + 1
         elif (
@@ -60,6 +62,13 @@ def markdown_blocks(text: str) -> Iterator[Snippet]:
             start = end
         else:
             start += 1
+
+
+def _after_the_change(line: str) -> str:
+    """Return a line of a diff without its sign. One that is taken out keeps only a backslash at its end."""
+    if line.startswith("- "):
+        return " \\" if line.endswith("\\") else ""
+    return " " + line[1:] if line.startswith("+") else line
 
 
 def _closing_fence(lines: Sequence[str], start: int, fence: str) -> int:

@@ -22,7 +22,7 @@ from indexer.render import configs as render
 from indexer.render.terminal import printable
 
 
-@click.command("config")
+@click.command("config", cls=options.CommandWithOverrides)
 @click.argument(
     "files", metavar="FILE...", nargs=-1, required=True, type=click.Path(), callback=options.expand_wildcards
 )

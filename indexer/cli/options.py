@@ -66,7 +66,7 @@ overrides = click.option(
     "overrides",
     multiple=True,
     metavar="OVERRIDE",
-    help="An override as the program takes it, such as model=large or +seed=1. Repeat it for each.",
+    help="An override as the program takes it, such as model=large or +seed=1. More may follow it.",
 )
 tracked = click.option("--tracked", is_flag=True, help="Read only the files in git's index.")
 no_cache = click.option("--no-cache", is_flag=True, help="Neither read nor write the cache.")
@@ -118,3 +118,17 @@ def complete_names(ctx: click.Context, param: click.Parameter, incomplete: str) 
     else:
         names = {entry.id if ":" in incomplete else entry.name for entry in entries}
     return sorted(name for name in names if name.startswith(incomplete) and name.isprintable())
+
+
+class CommandWithOverrides(click.Command):
+    """Takes `--set a=1 b=2` for `--set a=1 --set b=2`, so that a program's own words can be pasted in."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        spelt_out: list[str] = []
+        for word in args:
+            follows_override = spelt_out[-2:-1] == ["--set"]
+            is_override = "=" in word or word.startswith("~")
+            if follows_override and is_override and not word.startswith("-") and not os.path.exists(word):
+                spelt_out.append("--set")
+            spelt_out.append(word)
+        return super().parse_args(ctx, spelt_out)

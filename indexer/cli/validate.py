@@ -49,7 +49,7 @@ class _Target:
     from_sources: bool
 
 
-@click.command("validate")
+@click.command("validate", cls=options.CommandWithOverrides)
 @click.argument(
     "paths", metavar="FILE_OR_DIR...", nargs=-1, required=True, type=click.Path(), callback=options.expand_wildcards
 )

@@ -65,4 +65,6 @@ def test_validate_takes_a_pair_as_one_word(cli):
     write(PROJECT)
     assert cli("validate", "small.yaml", "--set", "MODEL.RATE=0.2", "--set", "OLD.KEY=1").status == 0
     (finding,) = cli("validate", "small.yaml", "--set", "MODEL.RAET=0.2", "--format", "json").json
+    (same,) = cli("validate", "--set", "OLD.KEY=1", "MODEL.RAET=0.2", "small.yaml", "--format", "json").json
+    assert same["message"] == finding["message"]
     assert (finding["rule"], finding["severity"]) == ("unknown-key", "error")

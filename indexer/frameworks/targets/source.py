@@ -65,6 +65,8 @@ class TargetConfigs(ConfigSource):
         events: list[UseEvent] = [*config.doubts]
         for node in self._nodes(path):
             use = _without_marked_keys(self._targets.use(node))
+            if has_defaults_list and use.arguments is not None and node.table is config.values:
+                use = replace(use, arguments=use.arguments.without("defaults"))  # which Hydra takes out
             if (config.includes_more or has_defaults_list) and not is_base:
                 events += doubts_about_missing_keys(self.checker, use)
             if is_base or config.is_partial or has_defaults_list:

@@ -123,6 +123,7 @@ def test_a_file_of_the_project_must_be_there(command, message, cli):
                 """,
         },
         {"README.md": "```\npython train.py --mode fit[or score]\n```"},
+        {"README.md": "```\npython train.py --mode {what to do, fit if unsure}\n```"},
         {"docs/tutorial.md": "```\npython example.py\n```"},
         {"CHANGELOG.md": "```\npython train.py --old\n```"},
         {"tests/refused.sh": "python train.py --wrong"},

@@ -34,8 +34,8 @@ _OPTIONAL = re.compile(
     re.VERBOSE,
 )
 """What a usage line leaves to the reader."""
-_DESCRIBED = re.compile(r"\$?\{\w+(?:[ /|-]+[\w.]+)+\}|\$\{\}")
-"""`{path to data}` and `${path/to/data}`."""
+_DESCRIBED = re.compile(r"""\$?\{\w+(?:[/|-]+[\w.]+)+\}|\$?\{\w[^{}:;"' ]* [^{}:;"']*\}|\$\{\}""")
+"""`${path/to/data}` and `{number of shards, from 0}`. A mapping has a colon, and the shell's braces have no space."""
 
 
 def markdown_blocks(text: str) -> Iterator[Snippet]:

@@ -130,8 +130,12 @@ class TrialPlanner:
             base, selection, option = (self._direct or self._nested).popleft()
             name = f"{selection.group}/{option}"
             head = base.composition.search_path.file_of(name) if base.composition else None
-            if head and not (is_nested and (head in self._reached or dirname(name) in self._groups)):
+            if head and not (is_nested and (head in self._reached or self._lies_in_inner_group(name, selection.group))):
                 self._record(self._try_option(head, base, selection.key, option))
+
+    def _lies_in_inner_group(self, name: str, group: str) -> bool:
+        """Tell whether a folder between a group and a config is a group itself, to which the config then belongs."""
+        return any(name.startswith(f"{other}/") for other in self._groups if other.startswith(f"{group}/"))
 
     def guess(self, paths: Iterable[str], primary: Primary) -> None:
         """Try the files that nothing has led to. `primary` gives the search path."""

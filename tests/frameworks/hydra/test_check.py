@@ -285,3 +285,33 @@ def test_a_group_that_is_left_open_does_not_clash_with_an_options_choice_for_it(
     }
     write({"train.py": script} | files)
     assert [rule for rule, severity in findings() if severity != "note"] == []
+
+
+def test_a_defaults_list_is_no_argument_where_the_apps_folder_is_unknown(findings):
+    script = """
+        import hydra, os
+        @hydra.main(config_path=os.environ["CONFIGS"], config_name="config", version_base=None)
+        def main(cfg):
+            hydra.utils.instantiate(cfg.car)
+    """
+    option = "_target_: cars.Car\ndefaults:\n  - engine: small\n"
+    write({"train.py": script, "cars.py": "class Car:\n    def __init__(self, engine): ...", "conf/car/a.yaml": option})
+    assert [rule for rule, severity in findings() if severity != "note"] == []
+
+
+def test_a_config_below_an_inner_group_is_no_option_of_the_outer_one(findings):
+    script = """
+        import hydra
+        @hydra.main(config_path="conf", config_name="config", version_base=None)
+        def main(cfg):
+            hydra.utils.instantiate(cfg.car)
+    """
+    files = {
+        "cars.py": "class Car:\n    def __init__(self, engine, seats): ...\nclass Valve:\n    def __init__(self): ...",
+        "conf/config.yaml": "defaults:\n  - car: small\n  - _self_\ncar: {seats: 2}\n",
+        "conf/car/small.yaml": "_target_: cars.Car\ndefaults:\n  - engine: weak\n",
+        "conf/car/engine/weak.yaml": "power: 1\n",
+        "conf/car/engine/valves/plain.yaml": "_target_: cars.Valve\n",
+    }
+    write({"train.py": script} | files)
+    assert [rule for rule, severity in findings() if severity != "note"] == []

@@ -131,7 +131,10 @@ class TrialPlanner:
             name = f"{selection.group}/{option}"
             head = base.composition.search_path.file_of(name) if base.composition else None
             if head and not (is_nested and (head in self._reached or self._lies_in_inner_group(name, selection.group))):
-                self._record(self._try_option(head, base, selection.key, option))
+                trial = self._try_option(head, base, selection.key, option)
+                # If only a guess has added the group, then nothing leads to its other options either.
+                is_added = any(word.action == "add" and word.choice_key == selection.key for word in base.overrides)
+                self._record(replace(trial, is_guess=True) if base.is_guess and is_added else trial)
 
     def _lies_in_inner_group(self, name: str, group: str) -> bool:
         """Tell whether a folder between a group and a config is a group itself, to which the config then belongs."""

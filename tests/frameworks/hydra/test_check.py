@@ -315,3 +315,14 @@ def test_a_config_below_an_inner_group_is_no_option_of_the_outer_one(findings):
     }
     write({"train.py": script} | files)
     assert [rule for rule, severity in findings() if severity != "note"] == []
+
+
+def test_the_files_of_a_folder_that_nothing_lists_may_be_another_tools(findings):
+    script = """
+        import hydra
+        @hydra.main(config_path="conf", config_name="config", version_base=None)
+        def main(cfg): ...
+    """
+    sweeps = {f"conf/sweeps/{name}.yaml": "command:\n  - ${program}\n" for name in ("first", "second")}
+    write({"train.py": script, "conf/config.yaml": "seed: 1\n"} | sweeps)
+    assert [rule for rule, severity in findings() if severity != "note"] == []

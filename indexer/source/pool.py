@@ -171,11 +171,18 @@ class Pool:
                     _give_way(process)
                 while not self._run_batch(process, batch):
                     process = self._start_process()
+                self._end_spare_if_done()
             process.kill()
             process.wait()
         except (EOFError, OSError) as error:
             cause = str(error) or "check that libcst is installed"
             self._results.put(ZooIndexError(f"cannot start the parser's process: {cause}"))
+
+    def _end_spare_if_done(self) -> None:
+        """Give back the spare worker's memory before the main process needs the most. Few jobs come after a lull."""
+        with self._changed:
+            if threading.current_thread() is self._spare and not self._jobs_that_can_wait:
+                self._spare = None
 
     def _next_batch(self) -> list[_Job] | None:
         """Wait for a job, and return it with some of those behind it. None tells the thread to end."""

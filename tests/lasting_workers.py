@@ -8,16 +8,15 @@ class LastingPool(Pool):
 
     def __init__(self, spare):
         super().__init__(limit=1)
-        self._spare_pools = spare
+        self._spare = spare
 
-    def stop_workers(self):
+    def restart(self):
         pass
 
     def close(self):
         while self.pending:
             self.take()
-        self._spare_pools.append(self)
+        self._spare.append(self)
 
     def end(self):
-        super().stop_workers()
         super().close()

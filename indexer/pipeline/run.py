@@ -144,6 +144,8 @@ def _run_afresh(request: Request, library: "Library", wants_lock: bool) -> Outco
     if library.pool.pending > _MANY_FILES:
         library.parser.validation.hope()
     outcome, records = _read_and_check(request, library, wants_lock)
+    if library.pool.pending > _MANY_FILES:
+        library.pool.restart()  # since this process has only to wait for them
     if not library.parser.confirm():
         outcome, records = _read_and_check(request, library, wants_lock)
     if not wants_lock:
@@ -151,7 +153,7 @@ def _run_afresh(request: Request, library: "Library", wants_lock: bool) -> Outco
 
     from indexer.pipeline.reading import lock_text
 
-    library.pool.stop_workers()  # since to write the text takes more memory than anything before
+    library.pool.restart()  # since to write the text takes more memory than anything before
     return replace(outcome, lock_text=lock_text(records, library.cache))
 
 

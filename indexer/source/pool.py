@@ -1,11 +1,10 @@
 """Hands parsing jobs to worker processes, and outlives the death of any of them.
 
 Each worker is fed by a thread of its own, so that it goes on while the main thread interprets what has come back.
-Once the main process needs a core, the worker on that core becomes the *spare* one. It gives way to every other
-process, and takes only the jobs that can wait.
 """
 
 import contextlib
+import math
 import os
 import queue
 import signal
@@ -26,8 +25,6 @@ _JOBS_FOR_LAST_CORE = 600
 _MAX_BATCH = 16
 _MAX_BATCH_WHILE_BUSY = 2
 """Once the main process is at work, a job that it waits for must not stand behind many."""
-_NICENESS_OF_SPARE = 10
-"""A tenth of a busy core. With less, a busy machine would hold up its last batch."""
 _SWITCH_SECONDS = 0.0005
 """How long a feeding thread waits for the busy main thread. Python's own 5 ms is longer than most jobs take."""
 _CRASHES = (-signal.SIGSEGV, -signal.SIGILL, -getattr(signal, "SIGBUS", signal.SIGSEGV), 0xC0000005, 0xC00000FD)
@@ -37,7 +34,6 @@ _KEEP_FREED_MEMORY = {"MALLOC_TRIM_THRESHOLD_": str(8 * 2**20), "MALLOC_MMAP_THR
 """Or glibc gives each file's tree back to the system, and to get it again is a twentieth of a worker's time."""
 
 _Job = tuple[Hashable, tuple[bytes, str]]
-_Queue = OrderedDict[Hashable, tuple[bytes, str]]
 _Result = tuple[Hashable, bytes | None]
 
 
@@ -53,15 +49,12 @@ class Pool:
         self._max_batch = _MAX_BATCH
         self._has_left_a_core = False
         self._expects_facts = False
-        self._jobs: _Queue = OrderedDict()
-        self._jobs_that_can_wait: _Queue = OrderedDict()
+        self._jobs: OrderedDict[Hashable, tuple[bytes, str]] = OrderedDict()
         self._results: queue.SimpleQueue[_Result | Exception] = queue.SimpleQueue()
         self._working: list[threading.Thread] = []
         """The feeding threads. One that finds itself gone from here ends."""
-        self._spare: threading.Thread | None = None
-        """The thread of the spare worker, which is not among those."""
         self._changed = threading.Condition()
-        """Guards the jobs, the threads and `_expects_facts`."""
+        """Guards `_jobs`, `_working` and `_expects_facts`."""
         self._threads: list[threading.Thread] = []
         self._processes: list[subprocess.Popen[bytes]] = []
         self._is_closed = False
@@ -69,25 +62,18 @@ class Pool:
         self._switch_seconds_before = sys.getswitchinterval()
         sys.setswitchinterval(_SWITCH_SECONDS)
 
-    def submit(self, key: Hashable, job: bytes, destination: str = "", *, can_wait: bool = False) -> None:
-        """Queue a job. Its answer is also written to the `destination`, if there is one.
-
-        A job that `can_wait` is done when there is nothing else to do.
-        """
+    def submit(self, key: Hashable, job: bytes, destination: str = "") -> None:
+        """Queue a job. Its answer is also written to the `destination`, if there is one."""
         with self._changed:
-            jobs = self._jobs_that_can_wait if can_wait else self._jobs
-            jobs[key] = job, destination
-            self._changed.notify_all()
+            self._jobs[key] = job, destination
+            self._changed.notify()
         self.pending += 1
-        if self.pending - len(self._jobs_that_can_wait) > len(self._working) * self._jobs_per_worker:
+        if self.pending > len(self._working) * self._jobs_per_worker:
             self.add_worker()
 
     def hurry(self, key: Hashable) -> None:
         """Put a job first, if no worker has it yet."""
         with self._changed:
-            if key in self._jobs_that_can_wait:
-                self._jobs[key] = self._jobs_that_can_wait.pop(key)
-                self._changed.notify_all()
             if key in self._jobs:
                 self._jobs.move_to_end(key, last=False)
 
@@ -105,10 +91,10 @@ class Pool:
             self._threads.append(thread)
             thread.start()
 
-    def leave_a_core_free(self, *, keeps_spare: bool) -> None:
-        """Take a worker off if there is one on every core, because the main process is about to be busy too.
+    def leave_a_core_free(self) -> None:
+        """End a worker if there is one on every core, because the main process is about to be busy too.
 
-        That spares its import of LibCST, and its memory. Only a very long queue brings another in its place.
+        That spares its import of LibCST, and its memory. Only a very long queue brings it back.
         """
         self._max_batch = _MAX_BATCH_WHILE_BUSY
         has_no_free_core = len(self._working) >= max(_count_cores(), 2)
@@ -116,28 +102,22 @@ class Pool:
             self._has_left_a_core = True
             self._jobs_per_worker = _JOBS_FOR_LAST_CORE
             with self._changed:
-                last = self._working.pop()
-                self._spare = last if keeps_spare else None
+                self._working.pop()
                 self._changed.notify_all()
 
-    def use_every_core(self) -> None:
-        """Let no job wait any longer, because the main process has nothing else to do."""
-        with self._changed:
-            self._jobs.update(self._jobs_that_can_wait)
-            self._jobs_that_can_wait.clear()
-            self._max_batch = _MAX_BATCH
-            if self._spare:
-                self._working.append(self._spare)
-                self._spare = None
-            self._changed.notify_all()
+    def restart(self) -> None:
+        """End the workers, for their memory, and give any jobs that are left to new ones, on every core.
 
-    def stop_workers(self) -> None:
-        """End the workers, for their memory. A busy one finishes its batch first, and a new job starts a new one."""
+        A new worker is less than half as large as one that has parsed with LibCST. A busy one finishes its batch first.
+        """
         with self._changed:
             self._working.clear()
-            self._spare = None
-            self._expects_facts = False
             self._changed.notify_all()
+            self._max_batch = _MAX_BATCH
+            self._expects_facts = False
+            waiting = len(self._jobs)
+        for _ in range(math.ceil(waiting / _JOBS_PER_WORKER)):
+            self.add_worker()
 
     def take(self) -> _Result:
         """Return the next finished job's key and answer. None says that its worker met a limit, or was killed."""
@@ -149,7 +129,9 @@ class Pool:
 
     def close(self) -> None:
         """End the workers, whatever they are at."""
-        self.stop_workers()
+        with self._changed:
+            self._working.clear()
+            self._changed.notify_all()
         with self._starting:
             self._is_closed = True
             for process in self._processes:
@@ -167,47 +149,32 @@ class Pool:
         try:
             process = self._start_process()
             while (batch := self._next_batch()) is not None:
-                if threading.current_thread() is self._spare:
-                    _give_way(process)
                 while not self._run_batch(process, batch):
                     process = self._start_process()
-                self._end_spare_if_done()
             process.kill()
             process.wait()
         except (EOFError, OSError) as error:
             cause = str(error) or "check that libcst is installed"
             self._results.put(ZooIndexError(f"cannot start the parser's process: {cause}"))
 
-    def _end_spare_if_done(self) -> None:
-        """Give back the spare worker's memory before the main process needs the most. Few jobs come after a lull."""
-        with self._changed:
-            if threading.current_thread() is self._spare and not self._jobs_that_can_wait:
-                self._spare = None
+    def _is_wanted(self) -> bool:
+        return threading.current_thread() in self._working
+
+    def _is_to_load_libcst(self) -> bool:
+        return self._expects_facts and threading.current_thread() is self._working[0]
 
     def _next_batch(self) -> list[_Job] | None:
         """Wait for a job, and return it with some of those behind it. None tells the thread to end."""
-        thread = threading.current_thread()
         with self._changed:
-            while thread in self._working or thread is self._spare:
-                if self._expects_facts and thread in self._working[:1]:
-                    self._expects_facts = False
-                    return []  # which is how a worker is told
-                if jobs := self._queue_for(thread):
-                    # Batches shrink with the queue, so that the workers finish together.
-                    size = min(self._max_batch, len(jobs) // (self._limit + 1) + 1)
-                    return [jobs.popitem(last=False) for _ in range(size)]
-                self._changed.wait()
-        return None
-
-    def _queue_for(self, thread: threading.Thread) -> _Queue:
-        """Return the jobs that a thread's worker may take."""
-        if thread is self._spare:
-            return self._jobs_that_can_wait
-        # The first worker stays free for what the main process may wait for next, unless it is the only one.
-        has_help = self._spare is not None or len(self._working) > 1
-        if self._jobs or (has_help and thread is self._working[0]):
-            return self._jobs
-        return self._jobs_that_can_wait
+            self._changed.wait_for(lambda: not self._is_wanted() or self._jobs or self._is_to_load_libcst())
+            if not self._is_wanted():
+                return None
+            if self._is_to_load_libcst():
+                self._expects_facts = False
+                return []  # which is how a worker is told
+            # Batches shrink with the queue, so that the workers finish together.
+            size = min(self._max_batch, len(self._jobs) // (self._limit + 1) + 1)
+            return [self._jobs.popitem(last=False) for _ in range(size)]
 
     def _run_batch(self, process: "subprocess.Popen[bytes]", batch: list[_Job]) -> bool:
         """Empty a batch, and return True. If the worker dies, return False, with the jobs that it never began left."""
@@ -253,13 +220,6 @@ def _count_cores() -> int:
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1
-
-
-def _give_way(process: "subprocess.Popen[bytes]") -> None:
-    """Have a process run only when no other wants its core."""
-    if hasattr(os, "setpriority"):  # which Windows lacks
-        with contextlib.suppress(OSError):
-            os.setpriority(os.PRIO_PROCESS, process.pid, _NICENESS_OF_SPARE)
 
 
 def _answer_of_death(process: "subprocess.Popen[bytes]") -> bytes | None:

@@ -91,7 +91,6 @@ class Parser:
 
     def confirm(self) -> bool:
         """Return whether each file that has been taken to be valid is. If not, what was worked out so far is void."""
-        self._pool.use_every_core()
         invalid = self.validation.disappointed()
         self._taken.difference_update((path, facts.OUTLINE, False) for path in invalid)
         return not invalid
@@ -185,9 +184,8 @@ class Parser:
         self._started[question] = self._cache.file_for(key) if kept is None else ""
         if kept is None:
             if view != SKETCH:  # facts are wanted only when interpreting is about to begin
-                self._pool.leave_a_core_free(keeps_spare=self.validation.is_hoping)
-            can_wait = view == VALIDITY and self.validation.is_hoping
-            self._pool.submit(question, header + data, self._started[question], can_wait=can_wait)
+                self._pool.leave_a_core_free()
+            self._pool.submit(question, header + data, self._started[question])
         else:
             self._accept(question, wire.loads(kept))
 

@@ -111,13 +111,15 @@ class Dependencies(Importer):
                     self.trace.imports.append(ImportEvent(self.now(), f"{package}.", None, is_vague=True))
 
     def _package_meant_by(self, value: Value) -> str:
-        """Return the name of the tree's package that a module, a dotted name or a path stands for, if any."""
+        """Return the name of the tree's package that a module, a path or its own name stands for, if any."""
         if isinstance(value, Module):
             path = value.path or ""
         elif place := in_snapshot(self.library, value):
             path = place.removesuffix("/__init__.py") + "/__init__.py"
+        elif self.frame is None and text_of(value) == self.owner.name:
+            path = self.owner.path or ""  # anywhere else, a package's name is as likely that of a logger or a scope
         else:
-            path = self.library.files.get(text_of(value) or "", "")
+            return ""
         return self.library.names.get(path, "") if path.endswith("/__init__.py") else ""
 
     def _may_keep_arguments(self, arguments: list[Value], is_for_effect: bool) -> bool:

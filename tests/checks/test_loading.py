@@ -41,6 +41,8 @@ def test_each_forgotten_file_is_reported_however_many_there_are(count, findings)
         ("toolkit.import_all('toolkit.fish')", 1),
         ("log = toolkit.get_logger(__name__)", 1),
         ("print(__name__)", 1),
+        ("def start():\n    toolkit.set_scope('pond.fish')\nstart()", 1),
+        ("toolkit.set_scope('pond')", 1),
     ],
 )
 def test_code_that_is_not_read_may_import_a_package_that_it_is_handed(call, count, findings):

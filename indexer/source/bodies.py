@@ -10,9 +10,9 @@ from collections.abc import Set
 
 from indexer.source import syntax
 from indexer.source.lines import EditedLines
-from indexer.source.scanning import scan
+from indexer.source.scanning import NAME_PART, scan
 
-_CALLED_NAME = re.compile(r"\b(\w+)\(")
+_NAME_AND_BRACKET = re.compile(rf"{NAME_PART}+\(?")
 _NEVER_LOCAL = {*dir(builtins), "import", "yield"}
 _SHORT_FUNCTION_LINES = 30
 
@@ -24,8 +24,7 @@ class Bodies:
         """`bound` are the names that the file binds outside its functions, or None if there is no telling."""
         self._lines = lines
         self._bound = bound
-        called = _names_called(lines.written, tree)
-        self._called = {node for node in tree.body if isinstance(node, syntax.FUNCTIONS) and node.name in called}
+        self._called = _functions_called(lines.written, tree)
 
     def lines_to_cut(self, function: syntax.Function) -> range | None:
         """Return the indices of the lines of a function's body, without its docstring. None if it is to stay."""
@@ -49,15 +48,18 @@ class Bodies:
         return " ".join(sorted(words))
 
 
-def _names_called(lines: list[str], tree: ast.Module) -> set[str]:
-    """Return the names that the module's own assignments, expressions and loops seem to call."""
-    called = set()
+def _functions_called(lines: list[str], tree: ast.Module) -> set[ast.stmt]:
+    """Return the functions of a module that its own assignments, expressions and loops seem to call."""
+    functions = [statement for statement in tree.body if isinstance(statement, syntax.FUNCTIONS)]
+    if not functions:
+        return set()
+    tokens = set()
     for statement in tree.body:
         if isinstance(statement, (ast.Assign, ast.AnnAssign, ast.Expr, ast.For)):
             code = "\n".join(lines[statement.lineno - 1 : statement.end_lineno])
             if "(" in code:
-                called.update(_CALLED_NAME.findall(code))
-    return called
+                tokens.update(_NAME_AND_BRACKET.findall(code))
+    return {function for function in functions if f"{function.name}(" in tokens}
 
 
 def _is_likely_needed(function: syntax.Function) -> bool:

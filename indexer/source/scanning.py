@@ -9,6 +9,15 @@ import re
 from collections.abc import Set
 from typing import NamedTuple
 
+NAME_START = r"[^\0-@\[-^`{-\x7f]"
+NAME_PART = r"[^\0-/:-@\[-^`{-\x7f]"
+"""Letters and the underscore, and the same with digits. Outside strings, all that is not ASCII belongs to a name.
+
+They are spelt as what they are not, since a class with `\\w` asks Unicode about each character, in twice the time.
+"""
+_DOTTED_NAME_PART = r"[^\0-\-/:-@\[-^`{-\x7f]"
+_BETWEEN_TOKENS = r"[\0-!$-&(-\-/:-@\[-^`{-\x7f]"
+"""What is no part of a dotted name, and starts neither a string nor a comment."""
 _STRING = r"""
       \"\"\" [^"\\]* (?: (?: \\. | "(?!"") ) [^"\\]* )* \"\"\"
     | '''    [^'\\]* (?: (?: \\. | '(?!'') ) [^'\\]* )* '''
@@ -19,7 +28,7 @@ _CONSTANT_KEY = r"""(?: "[^"\n]*" | '[^'\n]*' | -?\d+ | : ) (?: [,)] | \] (?! [\
 _TOKEN = re.compile(
     rf"""
     (?:
-        (   \.? [^\W\d] [\w.]*                      # a dotted name, and right behind it
+        (   \.? {NAME_START} {_DOTTED_NAME_PART}*   # a dotted name, and right behind it
             (?: {_STRING}                           # a string, of which the name is the prefix,
               | (?: \[ | (?<=\.get) \( ) (?! {_CONSTANT_KEY} )  # or a lookup of what is no constant
             )?
@@ -27,13 +36,14 @@ _TOKEN = re.compile(
       | \# [^\n]*
       | {_STRING}
     )
-    [^\w\#'".]*                                     # what follows, so that no search starts at each space
+    {_BETWEEN_TOKENS}*                              # what follows, so that no search starts at each space
     """,
     re.VERBOSE | re.DOTALL,
 )
 _FORMATTED_FIELD = re.compile(r"\{([^{}]*)")
 _DOTTED_NAME = re.compile(r"[^\W\d]\w*(?:\.[^\W\d]\w*)*")
 _QUOTES = ("'", '"')
+_ENDINGS = frozenset([*_QUOTES, "[", "(", "."])
 _KEYWORDS = frozenset(keyword.kwlist)
 _NO_WORDS = {"", *_KEYWORDS} - {"import", "yield"}
 
@@ -50,20 +60,19 @@ class CodeScan(NamedTuple):
 @functools.lru_cache(maxsize=4096)  # a body is scanned for the sketch, and at once again for the outline
 def scan(code: str) -> CodeScan:
     """Return the words of some code, without those in its comments and plain strings."""
-    tokens = set(_TOKEN.findall(code))
-    words = set()
+    words = set(_TOKEN.findall(code))
     looked_up = set()
-    for token in tokens:
-        last = token[-1:]
-        if last == "[":
-            looked_up.add(token[:-1])
-        elif last in _QUOTES:
+    more_than_names = [token for token in words if token[-1:] in _ENDINGS]
+    words.difference_update(more_than_names)
+    for token in more_than_names:
+        if token.endswith(_QUOTES):
             words.update(_words_of_string(token))
             continue
-        elif token.endswith(".get("):
-            looked_up.add(token.removesuffix(".get("))
+        if token.endswith(("[", ".get(")):
+            looked_up.add(token.removesuffix("[").removesuffix(".get("))
         words.add(token.rstrip(".[("))
-    return CodeScan(words - _NO_WORDS, looked_up)
+    words -= _NO_WORDS
+    return CodeScan(words, looked_up)
 
 
 def _words_of_string(token: str) -> list[str]:

@@ -7,17 +7,18 @@ instance several times quicker to build.
 
 import copy
 import dataclasses
+from dataclasses import MISSING
+from dataclasses import dataclass as standard_dataclass
 from typing import TYPE_CHECKING, Any
 
 _ORDERING = ("__lt__", "__le__", "__gt__", "__ge__")
 _OPTIONS_FOR = {
-    "__init__": {"init": True},
     "__repr__": {"repr": True},
     "__eq__": {"eq": True},
     "__hash__": {"unsafe_hash": True},
     **{name: {"eq": True, "order": True} for name in _ORDERING},
 }
-"""The options with which the standard library generates each method."""
+"""The options with which the standard library generates each method but `__init__`."""
 
 
 class _PendingMethod:
@@ -27,20 +28,50 @@ class _PendingMethod:
         self._record = record
         self._name = name
 
+    def __set_name__(self, record: Any, name: str) -> None:
+        """Move to a copy of the class, such as is made to give it slots."""
+        self._record = record
+
     def __get__(self, instance: object, owner: type | None = None) -> Any:
-        method = self._generate()
+        is_constructor = self._name == "__init__"
+        method = _constructor(self._record) if is_constructor else _standard_method(self._record, self._name)
         setattr(self._record, self._name, method)
         return method.__get__(instance, owner)
 
-    def _generate(self) -> Any:
-        """Return the method of a real dataclass that has the same fields."""
-        fields = [(field.name, object, copy.copy(field)) for field in dataclasses.fields(self._record)]
-        namespace = {"__doc__": "A stand-in."}
-        if hasattr(self._record, "__post_init__"):
-            namespace["__post_init__"] = self._record.__post_init__
-        options: Any = {"init": False, "repr": False, "eq": False} | _OPTIONS_FOR[self._name]
-        stand_in = dataclasses.make_dataclass(self._record.__name__, fields, namespace=namespace, **options)
-        return vars(stand_in)[self._name]
+
+def _standard_method(record: Any, name: str) -> Any:
+    """Return the method of a real dataclass that has the same fields."""
+    fields = [(field.name, object, copy.copy(field)) for field in dataclasses.fields(record)]
+    options: Any = {"init": False, "repr": False, "eq": False} | _OPTIONS_FOR[name]
+    stand_in = dataclasses.make_dataclass(record.__name__, fields, namespace={"__doc__": "A stand-in."}, **options)
+    return vars(stand_in)[name]
+
+
+def _constructor(record: Any) -> Any:
+    """Return a record's `__init__`. Nearly every record needs one, and a stand-in for each would be slow to make."""
+    positional = ["self"]
+    keyword_only = ["*"]
+    statements = []
+    namespace: dict[str, Any] = {"_missing": MISSING}
+    for field in dataclasses.fields(record):
+        if not field.init:
+            continue
+        name = parameter = value = field.name
+        if field.default_factory is not MISSING:
+            namespace[f"_new_{name}"] = field.default_factory
+            parameter = f"{name}=_missing"
+            value = f"_new_{name}() if {name} is _missing else {name}"
+        elif field.default is not MISSING:
+            namespace[f"_default_{name}"] = field.default
+            parameter = f"{name}=_default_{name}"
+        (keyword_only if field.kw_only else positional).append(parameter)
+        statements.append(f"self.{name} = {value}")
+    if getattr(record, "__post_init__", None):
+        statements.append("self.__post_init__()")
+
+    parameters = positional + keyword_only if keyword_only[1:] else positional
+    exec(f"def __init__({', '.join(parameters)}): {'; '.join(statements) or 'pass'}", namespace)
+    return namespace["__init__"]
 
 
 def _dataclass(
@@ -49,7 +80,7 @@ def _dataclass(
     if cls is None:
         return lambda cls: _dataclass(cls, frozen=frozen, eq=eq, order=order, slots=slots)
     cls.__doc__ = cls.__doc__ or cls.__name__  # or one is made from the signature, which is slow
-    record = dataclasses.dataclass(cls, init=False, repr=False, eq=False, slots=slots)
+    record = standard_dataclass(cls, init=False, repr=False, eq=False, slots=slots)
 
     wanted = ["__init__", "__repr__"]
     if eq:

@@ -1,13 +1,15 @@
 """Imports LibCST into a worker, with nodes that are cheap to make.
 
 Its nodes are frozen, and check themselves as they are made, for the sake of code that builds trees. A worker only
-reads what the parser built. Without those two, the import and each parse take about three fifths of the time.
+reads what the parser built. With our own `dataclass`, the import and each parse take about half the time.
 """
 
 import dataclasses
 import importlib.util
 import os
 from typing import Any
+
+from indexer.plumbing.dataclass import dataclass
 
 _TRIED_VERSIONS = ("1.10.",)
 """The versions of LibCST that gave the same facts with plain nodes. Any other is imported as it is."""
@@ -24,9 +26,9 @@ def import_libcst() -> None:
     def dataclass_or_plain_node(cls: Any = None, /, **options: Any) -> Any:
         if cls is None:
             return lambda cls: dataclass_or_plain_node(cls, **options)
-        if any(base.__name__ == "CSTNode" for base in cls.__mro__):  # which supplies equality and `repr` itself
-            cls.__post_init__ = _check_nothing
-            return real_dataclass(cls, eq=False, repr=False, match_args=False)
+        if any(base.__name__ == "CSTNode" for base in cls.__mro__):  # which supplies equality itself
+            cls.__post_init__ = None
+            return dataclass(cls, eq=False)
         return real_dataclass(cls, **options)
 
     dataclasses.dataclass = dataclass_or_plain_node
@@ -34,10 +36,6 @@ def import_libcst() -> None:
         importlib.import_module("libcst")
     finally:
         dataclasses.dataclass = real_dataclass
-
-
-def _check_nothing(node: object) -> None:
-    pass
 
 
 def _is_tried_version() -> bool:

@@ -26,6 +26,23 @@ def test_a_frozen_record_is_built_compared_hashed_and_printed_by_its_fields(deco
 
 
 @both
+def test_a_field_may_be_keyword_only_made_anew_or_left_to_the_class(decorate):
+    @decorate
+    class Shelf:
+        items: list = dataclasses.field(default_factory=list)
+        size: int = dataclasses.field(init=False)
+        label: str = dataclasses.field(kw_only=True)
+
+        def __post_init__(self):
+            self.size = len(self.items)
+
+    assert vars(Shelf(["saw"], label="tools")) == {"items": ["saw"], "size": 1, "label": "tools"}
+    assert Shelf(label="a").items is not Shelf(label="a").items
+    with pytest.raises(TypeError):
+        Shelf([], "tools")
+
+
+@both
 def test_a_subclass_that_is_used_first_leaves_its_base_alone(decorate):
     @decorate(frozen=True)
     class Base:

@@ -2,7 +2,7 @@
 
 import ast
 import sys
-from collections.abc import Collection
+import warnings
 
 from indexer.source import facts, syntax
 
@@ -19,21 +19,24 @@ def refusal_of(error: SyntaxError | ValueError) -> facts.Unreadable:
     return facts.Unreadable(str(error))
 
 
-def compile_fault(tree: ast.Module, plain: Collection[ast.stmt] = ()) -> facts.Unreadable | None:
+def compiles(text: str) -> bool:
+    """Tell whether Python takes an outline. If not, `compile_fault` says what is wrong with the file, if anything."""
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # of odd escapes in the user's strings
+            compile(text, "", "exec", dont_inherit=True, optimize=0)
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return False
+    return True
+
+
+def compile_fault(tree: ast.Module) -> facts.Unreadable | None:
     """Return a fault that Python parses and still refuses, such as a repeated keyword. This uses the tree up.
 
-    Function bodies are left to a linter: to compile them would take as long as to parse them. The signatures and the
-    data among the `plain` statements can have no such fault.
+    Function bodies are left to a linter: to compile them would take as long as to parse them.
     """
-    nothing = ast.Pass(lineno=1, col_offset=0)
-    for block in list(syntax.blocks_outside_functions(tree)):
-        for index, statement in enumerate(block):
-            if isinstance(statement, syntax.FUNCTIONS):
-                statement.body = [nothing]
-                if statement in plain and not statement.decorator_list:
-                    block[index] = nothing
-            elif isinstance(statement, (ast.Assign, ast.AnnAssign)) and statement in plain:
-                statement.value = ast.Constant(None, lineno=1, col_offset=0)
+    for function in syntax.outer_functions(tree):
+        function.body = [ast.Pass(lineno=1, col_offset=0)]
     try:
         compile(tree, "", "exec", dont_inherit=True, optimize=0)
     except SyntaxError as error:

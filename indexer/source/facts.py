@@ -297,7 +297,7 @@ class Unreadable(NamedTuple):
     column: int = 1
 
 
-NEEDS_THE_FILE = Unreadable("LibCST rejects this part of the file alone")
+NEEDS_THE_FILE = Unreadable("this part of the file cannot be read alone")
 """An answer that is never shown: the whole file is tried next."""
 
 

@@ -6,6 +6,7 @@ Only whole lines are moved, by the ranges that `ast` gives, and a line in any do
 
 import ast
 from collections.abc import Set
+from itertools import chain
 from typing import NamedTuple
 
 from indexer.source import facts, syntax
@@ -23,8 +24,6 @@ class Outline(NamedTuple):
     """Where each of its lines is in the file."""
     runs: list[facts.Block]
     """The plain statements that its placeholders stand for. Those that follow one another share one placeholder."""
-    plain: set[ast.stmt]
-    """The same, as nodes."""
     reader: PlainReader
     """It knows their positions."""
 
@@ -51,9 +50,10 @@ def outline(
     If it `is_all_text`, plain statements stay in the text.
     """
     cutter = _Cutter(text, tree, bound)
-    if not is_all_text and PLAIN not in text:
+    blocks = list(syntax.blocks_outside_functions(tree))
+    if not is_all_text and PLAIN not in text and not _may_forbid_a_binding(text, blocks):
         cutter.take_out_plain_statements(tree.body)
-    for block in syntax.blocks_outside_functions(tree):
+    for block in blocks:
         cutter.lines.remove_comments(block, is_module=block is tree.body)
         for statement in block:
             if statement in cutter.plain:
@@ -62,7 +62,12 @@ def outline(
             if not keeps_columns:
                 cutter.lines.join(statement)
     kept, line_numbers = cutter.lines.remainder()
-    return Outline(kept, line_numbers, cutter.runs, cutter.plain, cutter.reader)
+    return Outline(kept, line_numbers, cutter.runs, cutter.reader)
+
+
+def _may_forbid_a_binding(text: str, blocks: list[list[ast.stmt]]) -> bool:
+    """Tell whether Python may refuse a file for a name that it binds, as `__debug__`, or `x` before `global x`."""
+    return "__debug__" in text or ast.Global in map(type, chain.from_iterable(blocks))
 
 
 def extent(function: syntax.Function) -> list[int]:
@@ -117,7 +122,8 @@ class _Cutter:
 
         fact: facts.Statement | None = None
         if isinstance(node, (ast.Import, ast.ImportFrom)):
-            return _Run([*self.reader.imports(node)], [node])
+            imports = self.reader.imports(node)
+            return _Run([*imports], [node]) if imports else None
         if isinstance(node, (ast.Assign, ast.AnnAssign)):
             fact = self.reader.assignment(node, doc)
         elif isinstance(node, syntax.FUNCTIONS) and (indices := self._bodies.lines_to_cut(node)):

@@ -11,7 +11,7 @@ import libcst as cst
 from libcst.metadata import CodeRange, MetadataWrapper, PositionProvider
 
 from indexer.source import facts, outlines, syntax
-from indexer.source.compiling import compile_fault, refusal_of
+from indexer.source.compiling import compile_fault, compiles, refusal_of
 from indexer.source.expressions import TooDeepError
 from indexer.source.placeholders import filled
 from indexer.source.respelling import RespeltSource, Span
@@ -54,8 +54,10 @@ def answer(data: bytes, view: int = facts.OUTLINE, *, positions: bool = False) -
 
 def answer_excerpt(data: bytes, view: int, *, positions: bool = False) -> facts.Answer:
     """Return the same as `answer`, given only the text of the view. An outline keeps its placeholders."""
-    found = _collect(_Excerpt(data.decode(errors="surrogatepass")), view, positions)
-    return found or facts.NEEDS_THE_FILE
+    text = data.decode(errors="surrogatepass")
+    if view == facts.OUTLINE and not compiles(text):
+        return facts.NEEDS_THE_FILE
+    return _collect(_Excerpt(text), view, positions) or facts.NEEDS_THE_FILE
 
 
 def _parse(text: str, view: int, positions: bool) -> facts.Answer:

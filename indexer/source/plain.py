@@ -35,15 +35,14 @@ class PlainReader:
         self.sites: list[tuple[Any, Any]] = []
         """The node at which each site starts, and the one with which it ends."""
 
-    def imports(self, node: ast.Import | ast.ImportFrom) -> list[facts.Import]:
+    def imports(self, node: ast.Import | ast.ImportFrom) -> list[facts.Import] | None:
         """Return a fact for each name that an import statement binds."""
         if isinstance(node, ast.Import):
             return [facts.Import(alias.name, 0, None, alias.asname, self._site(alias)) for alias in node.names]
-        found = []
-        for alias in node.names:
-            site = self._site(node if alias.name == "*" else alias)
-            found.append(facts.Import(node.module or "", node.level, alias.name, alias.asname, site))
-        return found
+        if node.module == "__future__" or node.names[0].name == "*":
+            return None  # Python allows these only in some places, which `compiling` must see
+        module = node.module or ""
+        return [facts.Import(module, node.level, alias.name, alias.asname, self._site(alias)) for alias in node.names]
 
     def assignment(self, node: ast.Assign | ast.AnnAssign, doc: str | None) -> facts.Assign | None:
         """Return an assignment of data to one name. `doc` is the string that follows it."""
@@ -107,9 +106,8 @@ class PlainReader:
             found.append(self._parameter(argument, "keyword", default))
         if node.kwarg:
             found.append(self._parameter(node.kwarg, "**", None))
-        names = {parameter.name for parameter in found}
-        if len(names) < len(found) or "__debug__" in names:
-            raise _NotPlainError  # so that `compiling`, which passes over plain functions, reports the fault
+        if len({parameter.name for parameter in found}) < len(found):
+            raise _NotPlainError  # so that `compiling`, which sees only the outline, finds the fault
         return found
 
     def _parameter(self, node: ast.arg, kind: Any, default: ast.expr | None) -> facts.Parameter:

@@ -5,7 +5,6 @@ import warnings
 from importlib.util import decode_source
 
 from indexer.source import abilities, facts, outlines, skimming, syntax, wire
-from indexer.source.compiling import compile_fault
 from indexer.source.scanning import scan
 from indexer.source.sketch import BoundName, Sketch
 from indexer.source.sketch_reader import Draft, SketchReader
@@ -35,8 +34,6 @@ def _from_tree(text: str, tree: ast.Module) -> Sketch:
     outline = outlines.outline(text, tree, _global_names(text, draft))
     scan.cache_clear()
     sketch = draft.finish(text)
-    if compile_fault(tree, outline.plain):
-        return sketch  # without an outline, so that the file itself is parsed and its fault reported
     extents = [outlines.extent(function) for function in functions]
     return sketch._replace(outline=outline.text, functions=extents, plain=wire.dump_runs(outline.runs))
 

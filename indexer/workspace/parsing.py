@@ -206,7 +206,7 @@ class Parser:
     def _accept(self, question: Question, answer: facts.Answer | Sketch) -> None:
         _, view, _ = question
         sketch = self._sketches_behind.pop(question, None)
-        if answer == facts.NEEDS_THE_FILE:  # LibCST has rejected the excerpt, and the file itself may tell why
+        if answer == facts.NEEDS_THE_FILE:  # the excerpt was refused, and the file itself may tell why
             self._start(question)
         elif sketch and isinstance(answer, facts.FileFacts) and view == facts.OUTLINE:
             self._answers[question] = filled(answer, wire.load_runs(sketch))

@@ -125,6 +125,8 @@ add("a")
         ("def f(a, a): pass", "'a' in function definition"),
         ("return", "'return' outside function"),
         ("from __future__ import annotations", "beginning of the file"),
+        ("__debug__ = 1", "__debug__"),
+        ("import os as __debug__", "__debug__"),
     ],
 )
 def test_what_python_refuses_to_compile_is_reported(code, said, padding, cli):
@@ -132,6 +134,12 @@ def test_what_python_refuses_to_compile_is_reported(code, said, padding, cli):
     (finding,) = cli("check", "zoo", "--format", "json").json
     assert (finding["rule"], finding["line"]) == ("unreadable-file", padding.count("\n") + 3)
     assert said in finding["message"]
+
+
+@pytest.mark.parametrize("code", ["size = 1\nglobal size", "class Shed:\n    from os import *"])
+def test_a_statement_that_python_refuses_for_its_place_is_reported(code, findings):
+    zoo(a=model("a"), b=f"{model('b')}\n{code}\n")
+    assert findings("zoo") == [("unreadable-file", "error")]
 
 
 def test_a_syntax_error_inside_a_method_is_reported(findings):

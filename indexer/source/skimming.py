@@ -11,28 +11,25 @@ bodies. Whether they are valid matters only if the file is imported, and is then
 """
 
 import ast
+import functools
 import re
 import symtable
 import warnings
+from collections.abc import Iterator
 from importlib.util import decode_source
 
 from indexer.source import syntax
 
 _MIN_CHARACTERS = 4000
 """In a smaller file, skimming spares less than a later call of `is_valid` costs."""
-_FUNCTION = re.compile(
+_HEAD_OF_FUNCTION = re.compile(
     r"""
-    \n ([ ]*) (?:async[ ])? def [ ]
+    ([ ]*) (?:async[ ])? def [ ]
     (?: .* (?<!:) \n (?= \1 [ )] ) )*?                            # a signature over several lines
     [^\n\#]* : [ ]* (?: \#.* )? \n
     (?: \1 [ ]+ r?\"\"\" [^"]* (?: "(?!"") [^"]* )* \"\"\" \n )?  # the docstring, which stays
     (?: [ ]* (?: \#.* )? \n )*                                    # blank lines and comments
-    (?P<body>
-        (?P<indentation> \1 [ ]+ ) (?! \w{0,2}['"] ) \w .*        # a first line that is no string, such as r'doc'
-        (?: (?: \n [ ]* (?: \#.* )? (?=\n) )*                     # and, past blank lines and comments,
-            \n \1 [ ]+ [^ \#\n] .*                                # each line of code that is indented beyond `def`
-        )*
-    )
+    (?= (?P<indentation> \1 [ ]+ ) (?! \w{0,2}['"] ) \w )         # a first line that is no string, such as r'doc'
     """,
     re.VERBOSE,
 )
@@ -62,18 +59,46 @@ def _blank_bodies(text: str) -> tuple[str, set[tuple[int, int]]]:
     blanked = set()
     position = 0
     line = 1
-    for match in _FUNCTION.finditer(text):
-        body = match["body"]
+    for start, end, indentation in _bodies(text):
+        body = text[start:end]
         if "\n" not in body or body.endswith("\\") or any(map(body.__contains__, _KEEPS_A_BODY)):
             continue
-        before = text[position : match.start("body")]
+        before = text[position:start]
         first = line + before.count("\n")
         line = first + body.count("\n")
-        statement = match["indentation"] + "pass"
+        statement = indentation + "pass"
         pieces += [before, statement, "\n" * (line - first), statement]
         blanked.add((first, line))
-        position = match.end()
+        position = end
     return "".join([*pieces, text[position:]]), blanked
+
+
+def _bodies(text: str) -> Iterator[tuple[int, int, str]]:
+    """Yield where each outer function's body seems to start and to end, and its indentation."""
+    position = 0
+    while (keyword := text.find("def ", position)) >= 0:
+        head = _HEAD_OF_FUNCTION.match(text, text.rfind("\n", 0, keyword) + 1)
+        if head is None:
+            position = text.find("\n", keyword) + 1 or len(text)
+            continue
+        beyond = _line_outside(len(head[1])).search(text, head.end())
+        position = _end_of_code(text, beyond.start() if beyond else len(text))
+        yield head.end(), position, head["indentation"]
+
+
+@functools.cache
+def _line_outside(column: int) -> re.Pattern[str]:
+    """Return the pattern for a line of code that is not indented beyond a column."""
+    return re.compile(rf"\n {{0,{column}}}[^ #\n]")
+
+
+def _end_of_code(text: str, end: int) -> int:
+    """Return the end of the last line up to `end` that is neither blank nor a comment. There must be one."""
+    while True:
+        start = text.rfind("\n", 0, end)
+        if text[start + 1 : end].lstrip(" ")[:1] not in ("", "#"):
+            return end
+        end = start
 
 
 def is_valid(data: bytes) -> bool:

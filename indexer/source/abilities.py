@@ -8,8 +8,9 @@ _IMPORTERS = ("import_module", "__import__", "spec_from_file_location")
 """The standard library's functions that import a module whose name, or file, is a value."""
 
 
-def may_have_any(text: str) -> bool:
-    """Tell whether a file's text has a word without which it has none of these abilities. Most have none."""
+def may_have_any(words: list[str], imports: Iterable[facts.Import]) -> bool:
+    """Tell whether a file mentions or imports a name without which it has none of these abilities. Most do not."""
+    text = " ".join([*words, *(f"{statement.module}.{statement.name}" for statement in imports)])
     return any(word in text for word in ("sys", "exec", *_IMPORTERS))
 
 

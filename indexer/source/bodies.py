@@ -13,7 +13,8 @@ from indexer.source.lines import EditedLines
 from indexer.source.scanning import NAME_PART, scan
 
 _NAME_AND_BRACKET = re.compile(rf"{NAME_PART}+\(?")
-_NEVER_LOCAL = {*dir(builtins), "import", "yield"}
+_BOUND_BY_PYTHON = ("__file__", "__path__", "__cached__", "__builtins__", "__annotations__", "__class__", "__all__")
+_NEVER_LOCAL = {*dir(builtins), *_BOUND_BY_PYTHON, "import", "yield"}
 _SHORT_FUNCTION_LINES = 30
 
 
@@ -23,7 +24,7 @@ class Bodies:
     def __init__(self, lines: EditedLines, tree: ast.Module, bound: Set[str] | None) -> None:
         """`bound` are the names that the file binds outside its functions, or None if there is no telling."""
         self._lines = lines
-        self._bound = bound
+        self._not_local = None if bound is None else _NEVER_LOCAL.union(bound)
         self._called = _functions_called(lines.written, tree)
 
     def lines_to_cut(self, function: syntax.Function) -> range | None:
@@ -39,13 +40,10 @@ class Bodies:
 
     def words(self, function: syntax.Function, indices: range) -> str:
         """Return the words in some lines of a function. Its local variables are left out, since edits change those."""
-        words = scan("\n".join(self._lines.written[indices.start : indices.stop])).words
-        if self._bound is not None:
-            unbound = words - self._bound - _NEVER_LOCAL - _parameter_names(function.args)
-            # The attributes of a local variable still tell what it is asked for, and Python binds `__file__` itself.
-            local_variables = {word for word in unbound if "." not in word and word[:2] != "__"}
-            words = words - local_variables
-        return " ".join(sorted(words))
+        names, dotted, _ = scan("\n".join(self._lines.written[indices.start : indices.stop]))
+        if self._not_local is not None:
+            names = names & self._not_local | names & _parameter_names(function.args)
+        return " ".join(sorted([*names, *dotted]))  # the attributes of a local variable still tell what it is asked for
 
 
 def _functions_called(lines: list[str], tree: ast.Module) -> set[ast.stmt]:

@@ -43,7 +43,8 @@ _TOKEN = re.compile(
 _FORMATTED_FIELD = re.compile(r"\{([^{}]*)")
 _DOTTED_NAME = re.compile(r"[^\W\d]\w*(?:\.[^\W\d]\w*)*")
 _QUOTES = ("'", '"')
-_ENDINGS = frozenset([*_QUOTES, "[", "(", "."])
+_ENDINGS = frozenset([*_QUOTES, "[", "(", ".", ""])
+"""How a token ends that is more than a word. A comment and a plain string give an empty one."""
 _KEYWORDS = frozenset(keyword.kwlist)
 _NO_WORDS = {"", *_KEYWORDS} - {"import", "yield"}
 
@@ -51,8 +52,10 @@ _NO_WORDS = {"", *_KEYWORDS} - {"import", "yield"}
 class CodeScan(NamedTuple):
     """What a piece of code mentions."""
 
-    words: Set[str]
-    """Its dotted names, and `import` and `yield` if it has them."""
+    names: Set[str]
+    """Its words that have no dot, with `import` and `yield` if it has them."""
+    dotted: Set[str]
+    """Its other words."""
     looked_up: Set[str]
     """The names in which it looks up a key that is no constant, as in `MODELS[name]` or `MODELS.get(name)`."""
 
@@ -60,19 +63,18 @@ class CodeScan(NamedTuple):
 @functools.lru_cache(maxsize=4096)  # a body is scanned for the sketch, and at once again for the outline
 def scan(code: str) -> CodeScan:
     """Return the words of some code, without those in its comments and plain strings."""
-    words = set(_TOKEN.findall(code))
+    tokens = set(_TOKEN.findall(code))
+    names = set(filter(str.isidentifier, tokens))
+    dotted = tokens - names
     looked_up = set()
-    more_than_names = [token for token in words if token[-1:] in _ENDINGS]
-    words.difference_update(more_than_names)
-    for token in more_than_names:
-        if token.endswith(_QUOTES):
-            words.update(_words_of_string(token))
-            continue
+    for token in [token for token in dotted if token[-1:] in _ENDINGS]:
+        dotted.remove(token)
         if token.endswith(("[", ".get(")):
             looked_up.add(token.removesuffix("[").removesuffix(".get("))
-        words.add(token.rstrip(".[("))
-    words -= _NO_WORDS
-    return CodeScan(words, looked_up)
+        for word in _words_of_string(token) if token.endswith(_QUOTES) else [token.rstrip(".[(")]:
+            (dotted if "." in word else names).add(word)
+    names -= _NO_WORDS
+    return CodeScan(names, dotted, looked_up)
 
 
 def _words_of_string(token: str) -> list[str]:

@@ -3,6 +3,7 @@
 import ast
 import re
 from collections.abc import Iterable, Set
+from itertools import filterfalse
 
 from indexer.source import abilities, facts, stores, syntax
 from indexer.source.scanning import scan
@@ -52,7 +53,7 @@ class Draft:
         looked_up.update(each.name for each in imports if each.name and each.alias in self.looked_up)
         used_later: set[str] = set()
         used: set[str] = set()
-        if abilities.may_have_any(text):
+        if abilities.may_have_any([*self.run_later, *self.mentioned], imports):
             used_later = abilities.full_names(self.run_later, imports)
             used = used_later | abilities.full_names(self.mentioned, imports)
         bindings = [
@@ -136,12 +137,12 @@ class SketchReader:
             code = "\n".join(self._lines[syntax.first_line(body[0]) - 1 : function.end_lineno])
             inside = scan(code)
             may_store = stores.may_store(code)
-            words |= inside.words
-            draft.run_later |= inside.words
+            words.update(inside.names, inside.dotted)
+            draft.run_later.update(inside.names, inside.dotted)
             draft.looked_up |= inside.looked_up
-            if "import" in inside.words:
+            if "import" in inside.names:
                 draft.lazy_imports += syntax.imports_in(body)
-            if "getattr" in inside.words:
+            if "getattr" in inside.names:
                 words.update(_attributes_quoted(code))
             if "global" in code:
                 for name in syntax.global_names_in(body):  # which the function may bind to anything
@@ -245,10 +246,9 @@ def _joined(words: Set[str], bound: set[str]) -> str:
     if not words or "*" in bound:
         return " ".join(sorted(filter(None, words)))
     kept = bound.intersection(words)
-    for word in words:
-        if "." in word:
-            head, dot, rest = word.partition(".")
-            kept.add(word if head in bound else dot + rest)
+    for word in filterfalse(str.isidentifier, words):
+        head, dot, rest = word.partition(".")
+        kept.add(word if head in bound else dot + rest)
     kept.discard("")
     return " ".join(sorted(kept))
 

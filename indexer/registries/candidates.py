@@ -40,8 +40,12 @@ class CandidateSearch:
 
     def candidates(self, also_needed: Iterable[str] = ()) -> list[str]:
         """Return the candidates' paths, and start to parse them, with `also_needed` and all that they import."""
-        found = sorted(path for path, sketch in self._bindings.sketches.items() if self._may_register(path, sketch))
-        self._library.preload([*found, *also_needed])
+        found = []
+        for path in sorted(self._bindings.sketches):
+            if self._may_register(path, self._bindings.sketches[path]):
+                found.append(path)
+                self._library.preload([path])  # at once, so that the workers are ahead when the files are run
+        self._library.preload(also_needed)
         return found
 
     def _may_register(self, path: str, sketch: Sketch) -> bool:

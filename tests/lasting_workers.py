@@ -10,7 +10,7 @@ class LastingPool(Pool):
         super().__init__(limit=1)
         self._spare = spare
 
-    def restart(self):
+    def stop_workers(self):
         pass
 
     def close(self):
@@ -19,4 +19,5 @@ class LastingPool(Pool):
         self._spare.append(self)
 
     def end(self):
+        super().stop_workers()
         super().close()

@@ -5,6 +5,7 @@ Whatever only a new run needs is imported inside the functions, since a cached r
 
 import os
 from collections import Counter
+from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
@@ -141,11 +142,8 @@ def _passes_recheck(request: Request, library: "Library", recheck: "Recheck") ->
 def _run_afresh(request: Request, library: "Library", wants_lock: bool) -> Outcome:
     library.pool.expect_facts()
     library.expect_sketches()
-    if library.pool.pending > _MANY_FILES:
-        library.parser.validation.hope()
-    outcome, records = _read_and_check(request, library, wants_lock)
-    if library.pool.pending > _MANY_FILES:
-        library.pool.restart()  # since this process has only to wait for them
+    with library.parser.hoping() if library.pool.pending > _MANY_FILES else nullcontext():
+        outcome, records = _read_and_check(request, library, wants_lock)
     if not library.parser.confirm():
         outcome, records = _read_and_check(request, library, wants_lock)
     if not wants_lock:
@@ -153,7 +151,7 @@ def _run_afresh(request: Request, library: "Library", wants_lock: bool) -> Outco
 
     from indexer.pipeline.reading import lock_text
 
-    library.pool.restart()  # since to write the text takes more memory than anything before
+    library.pool.stop_workers()  # since to write the text takes more memory than anything before
     return replace(outcome, lock_text=lock_text(records, library.cache))
 
 

@@ -4,7 +4,6 @@ Each worker is fed by a thread of its own, so that it goes on while the main thr
 """
 
 import contextlib
-import math
 import os
 import queue
 import signal
@@ -12,7 +11,7 @@ import subprocess
 import sys
 import threading
 from collections import OrderedDict
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
 
 from indexer.plumbing.errors import ZooIndexError
 from indexer.source.worker import END_OF_BATCH, receive, send
@@ -25,6 +24,7 @@ _JOBS_FOR_LAST_CORE = 600
 _MAX_BATCH = 16
 _MAX_BATCH_WHILE_BUSY = 2
 """Once the main process is at work, a job that it waits for must not stand behind many."""
+_LOWEST_PRIORITY = 19
 _SWITCH_SECONDS = 0.0005
 """How long a feeding thread waits for the busy main thread. Python's own 5 ms is longer than most jobs take."""
 _CRASHES = (-signal.SIGSEGV, -signal.SIGILL, -getattr(signal, "SIGBUS", signal.SIGSEGV), 0xC0000005, 0xC00000FD)
@@ -40,8 +40,12 @@ _Result = tuple[Hashable, bytes | None]
 class Pool:
     """Workers start as the queue grows long enough to pay for them."""
 
-    def __init__(self, limit: int | None) -> None:
-        """`limit` is the most workers. Without one, there is a worker for each core."""
+    def __init__(self, limit: int | None, *, gives_way: bool = False) -> None:
+        """`limit` is the most workers. Without one, there is a worker for each core.
+
+        If it `gives_way`, its workers run only when no other process wants a core, so nothing may wait for them.
+        """
+        self._gives_way = gives_way
         self.pending = 0
         """How many jobs have been submitted and not taken."""
         self._limit = limit or min(_count_cores(), _MAX_WORKERS)
@@ -105,19 +109,12 @@ class Pool:
                 self._working.pop()
                 self._changed.notify_all()
 
-    def restart(self) -> None:
-        """End the workers, for their memory, and give any jobs that are left to new ones, on every core.
-
-        A new worker is less than half as large as one that has parsed with LibCST. A busy one finishes its batch first.
-        """
+    def stop_workers(self) -> None:
+        """End the workers, for their memory. A busy one finishes its batch first, and a new job starts a new one."""
         with self._changed:
             self._working.clear()
-            self._changed.notify_all()
-            self._max_batch = _MAX_BATCH
             self._expects_facts = False
-            waiting = len(self._jobs)
-        for _ in range(math.ceil(waiting / _JOBS_PER_WORKER)):
-            self.add_worker()
+            self._changed.notify_all()
 
     def take(self) -> _Result:
         """Return the next finished job's key and answer. None says that its worker met a limit, or was killed."""
@@ -127,11 +124,16 @@ class Pool:
         self.pending -= 1
         return result
 
+    def answers_left(self) -> Iterator[_Result]:
+        """Yield what a pool had finished when it was closed, and was never taken."""
+        while not self._results.empty():
+            result = self._results.get()
+            if not isinstance(result, Exception):
+                yield result
+
     def close(self) -> None:
         """End the workers, whatever they are at."""
-        with self._changed:
-            self._working.clear()
-            self._changed.notify_all()
+        self.stop_workers()
         with self._starting:
             self._is_closed = True
             for process in self._processes:
@@ -211,6 +213,9 @@ class Pool:
                 env=_KEEP_FREED_MEMORY | dict(os.environ),
             )
             self._processes.append(process)
+            if self._gives_way and hasattr(os, "setpriority"):  # which Windows lacks
+                with contextlib.suppress(OSError):
+                    os.setpriority(os.PRIO_PROCESS, process.pid, _LOWEST_PRIORITY)
         assert process.stdout
         receive(process.stdout)  # its "ready"
         return process

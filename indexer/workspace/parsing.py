@@ -1,6 +1,7 @@
 """Gets each parse of a file once: from memory, from the cache, or from a worker."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import lru_cache
 from importlib.util import decode_source
 from typing import cast
@@ -13,7 +14,7 @@ from indexer.source.sketch import SKETCH, VALIDITY, Sketch
 from indexer.source.worker import JOB, SECONDS_PER_FILE
 from indexer.workspace.cache import Cache, digest
 from indexer.workspace.tree import Tree
-from indexer.workspace.validation import Validation
+from indexer.workspace.validation import Hope
 
 Question = tuple[str, int, bool]
 """A file, a view of it, and whether the positions of its sites are wanted in place of facts.
@@ -49,7 +50,9 @@ class Parser:
         """Each question that has been started on, with the file in which a worker is to keep its answer."""
         self._sketches_behind: dict[Question, Sketch] = {}
         """For each question that is put to an excerpt, the sketch that it was cut by."""
-        self.validation = Validation(lambda path: self.ask((path, VALIDITY, False)), self.is_valid)
+        self._hope: Hope | None = None
+        self._unconfirmed: list[str] = []
+        """The files that were hoped to be valid, and are not yet known to be."""
         self._taken: set[Question] = set()
         """The questions whose answers have been handed out. They measure progress even when all come from the cache."""
 
@@ -60,8 +63,8 @@ class Parser:
             self._answers.setdefault(question, facts.Unreadable(self._tree.problems[path]))
         elif question not in self._answers and question not in self._started:
             self._start(question, self._excerpt(question))
-        if self._rests_on_skimming(question):
-            self.validation.expect(path)
+        if self._hope is None and self._rests_on_skimming(question):
+            self.ask((path, VALIDITY, False))
 
     def ask_soon(self, question: Question) -> None:
         """Start on a question, ahead of those that are waiting for a worker."""
@@ -75,7 +78,7 @@ class Parser:
     def get(self, question: Question) -> facts.Answer | Sketch:
         if question not in self._taken:
             self._wait_for(question)
-            if self._rests_on_skimming(question) and not self.validation.passes(question[0]):
+            if self._rests_on_skimming(question) and not self._passes_as_valid(question[0]):
                 del self._answers[question]
                 self._start(question)  # with the whole file this time, which gives its syntax error
                 self._wait_for(question)
@@ -83,17 +86,36 @@ class Parser:
             self._progress("reading files", len(self._taken), max(len(self._started), len(self._answers)))
         return self._answers[question]
 
-    # Files whose sketch was skimmed: see `Validation`
+    # Files whose sketch was skimmed: see `validation.py`
 
     def is_valid(self, path: str) -> bool:
         """Return False if a file may have a syntax error that its sketch does not show."""
         return not self._is_skimmed(path) or self.get((path, VALIDITY, False)) == facts.Validity(True)
 
+    @contextmanager
+    def hoping(self) -> Iterator[None]:
+        """Run a block in which every file is taken to be valid. What it works out counts only after `confirm`."""
+        self._hope = Hope(self._cache)
+        try:
+            yield
+        finally:
+            self._unconfirmed = self._hope.end()
+            self._hope = None
+
     def confirm(self) -> bool:
-        """Return whether each file that has been taken to be valid is. If not, what was worked out so far is void."""
-        invalid = self.validation.disappointed()
+        """Return whether each file that was taken to be valid is."""
+        for path in self._unconfirmed:
+            self.ask((path, VALIDITY, False))
+        invalid = [path for path in self._unconfirmed if not self.is_valid(path)]
+        self._unconfirmed = []
         self._taken.difference_update((path, facts.OUTLINE, False) for path in invalid)
         return not invalid
+
+    def _passes_as_valid(self, path: str) -> bool:
+        if self._hope is None:
+            return self.is_valid(path)
+        self._hope.add(path, self._unnoted_content(path))
+        return True
 
     def _is_skimmed(self, path: str) -> bool:
         sketch = self._answers.get((path, SKETCH, False))

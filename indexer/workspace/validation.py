@@ -1,56 +1,40 @@
-"""Decides when to find out whether a skimmed file is valid Python.
+"""Finds out whether skimmed files are valid Python, while a first run goes on in the hope that they are.
 
 A skimmed sketch has not parsed most function bodies (see `source/skimming.py`), so before the file's facts are used, a
-worker must check it whole. On a first run that is a wait for hundreds of files, of which nearly all are valid. So such
-a run goes on in hope, and is made again if the hope proves wrong:
-
-    validation.hope()            # from here on, every file passes, and nothing is asked
-    ...                          # the workers are busy with facts
-    validation.start_asking()    # they have time now
-    ...
-    validation.disappointed()    # the files that should not have passed
+worker must check it whole. On a first run that would be a wait for hundreds of files, of which nearly all are valid.
+So such a run leaves them to a worker of their own, which runs whenever a core is free, and is made again if need be.
 """
 
-from collections.abc import Callable
+from indexer.source import facts, wire
+from indexer.source.pool import Pool
+from indexer.source.sketch import VALIDITY
+from indexer.source.worker import JOB
+from indexer.workspace.cache import Cache, digest
+
+_HEADER = JOB.pack(VALIDITY, False, False)
+_VALID = wire.dumps(facts.Validity(True))
 
 
-class Validation:
-    """Unless it is told to `hope`, it asks at once and waits for each answer."""
+class Hope:
+    """The files that one run has taken to be valid."""
 
-    def __init__(self, ask: Callable[[str], None], is_valid: Callable[[str], bool]) -> None:
-        """`ask` sets a worker going on a file, and `is_valid` waits for the answer."""
-        self._ask = ask
-        self._is_valid = is_valid
-        self._is_hoping = False
-        self._is_asking = True
-        self._passed_in_hope: list[str] = []
+    def __init__(self, cache: Cache) -> None:
+        self._cache = cache
+        self._pool = Pool(1, gives_way=True)
+        self._unconfirmed: dict[str, str] = {}
+        """Each with the file in which the worker is to keep its answer."""
 
-    def expect(self, path: str) -> None:
-        """Start on a file whose facts will be wanted."""
-        if self._is_asking:
-            self._ask(path)
+    def add(self, path: str, data: bytes) -> None:
+        """Take a file to be valid, and have that checked."""
+        key = _HEADER + digest(data)  # under which `Parser` looks for it too
+        if self._cache.get(key) != _VALID:
+            self._unconfirmed[path] = self._cache.file_for(key)
+            self._pool.submit(path, _HEADER + data, self._unconfirmed[path])
 
-    def passes(self, path: str) -> bool:
-        """Tell whether the facts of a file's outline may be used."""
-        if not self._is_hoping:
-            return self._is_valid(path)
-        self._passed_in_hope.append(path)
-        self.expect(path)
-        return True
-
-    def hope(self) -> None:
-        self._is_hoping = True
-        self._is_asking = False
-
-    def start_asking(self) -> None:
-        self._is_asking = True
-        for path in self._passed_in_hope:
-            self._ask(path)
-
-    def disappointed(self) -> list[str]:
-        """Stop hoping, and return the files that passed and are not valid."""
-        self.start_asking()
-        invalid = [path for path in self._passed_in_hope if not self._is_valid(path)]
-        self._is_hoping = False
-        self._passed_in_hope = []
-        return invalid
+    def end(self) -> list[str]:
+        """Stop the worker, and return the files that it has not found valid. On a busy machine, that may be all."""
+        self._pool.close()
+        for path, answer in self._pool.answers_left():
+            if answer == _VALID:
+                self._cache.count_written(self._unconfirmed.pop(str(path)), len(_VALID))
+        return list(self._unconfirmed)

@@ -37,7 +37,6 @@ class Reading:
         self.installed = InstalledLibraries(machine)
 
         self._start_tree()
-        machine.library.parser.validation.start_asking()  # since the workers have little to do from here on
         declared = claim_declared(machine)
         for package in sorted(self.installed.registered_with()):
             self.installed.start(package)

@@ -5,8 +5,8 @@ WIDTH = 64
 @register("small")              ->    @register("small")
 def small(depth=2):                   def _():__zoo_index_plain_1_0
     return Net(depth, WIDTH)
-def stem(norm=dict(type="BN")):       def stem(norm=dict(type="BN")):
-    return Stem(norm)                     return'__zoo_index_cut__ Stem norm'
+def stem(width=WIDTH // 2):           def stem(width=WIDTH // 2):
+    return Stem(width)                    return'__zoo_index_cut__ Stem width'
 """
 
 from collections.abc import Sequence

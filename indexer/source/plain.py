@@ -1,11 +1,11 @@
-"""Reads the statements that call nothing from the standard library's tree, which a sketch has made anyway.
+"""Reads imports, data and signatures from the standard library's tree, which a sketch has made anyway.
 
-    from .blocks import Stem                       # an import
-    DEPTHS = {"small": (2, 2), "large": (3, 4)}    # data
-    def forward(self, x: Tensor, scale=1.0): ...   # a signature, with its docstring
+    from .blocks import Stem                                      # an import
+    SIZES = {"small": (2, 2), "large": Size(depth=3)}             # data
+    def forward(self, x: Tensor, norm=dict(type="BN")): ...       # a signature, with its docstring
 
-Such statements would be most of LibCST's work. Every call, decorator and class statement is read by the LibCST
-visitor, and so is anything here that is in the least unusual. The facts are the same either way.
+Such statements would be most of LibCST's work. Every decorator, every class statement and every call that is no part of
+such data is read by the LibCST visitor, and so is anything in the least unusual. The facts are the same either way.
 """
 
 import ast
@@ -25,6 +25,14 @@ class _NotPlainError(Exception):
     """Leaves a statement to LibCST."""
 
 
+def _may_be_more_than_data(value: ast.expr | None) -> bool:
+    """Tell whether a value is a call, other than `dict(...)` or one that only wraps a display, as `frozen({...})`."""
+    match value:
+        case ast.Call(ast.Name("dict")) | ast.Call(ast.Name(), [ast.Dict() | ast.List() | ast.Set()], []):
+            return False
+    return isinstance(value, ast.Call)
+
+
 class PlainReader:
     """Reads the plain statements of one file, and returns None for any other.
 
@@ -32,8 +40,8 @@ class PlainReader:
     """
 
     def __init__(self) -> None:
-        self.sites: list[tuple[Any, Any]] = []
-        """The node at which each site starts, and the one with which it ends."""
+        self.sites: list[tuple[Any, int]] = []
+        """The node at which each site starts, and the line on which it ends."""
 
     def imports(self, node: ast.Import | ast.ImportFrom) -> list[facts.Import] | None:
         """Return a fact for each name that an import statement binds."""
@@ -47,7 +55,7 @@ class PlainReader:
     def assignment(self, node: ast.Assign | ast.AnnAssign, doc: str | None) -> facts.Assign | None:
         """Return an assignment of data to one name. `doc` is the string that follows it."""
         target, *others = node.targets if isinstance(node, ast.Assign) else [node.target]
-        if others or not isinstance(target, ast.Name):
+        if others or not isinstance(target, ast.Name) or _may_be_more_than_data(node.value):
             return None
         sites_before = len(self.sites)
         try:
@@ -84,13 +92,13 @@ class PlainReader:
     def positions(self, lines: list[str]) -> facts.Positions:
         """Return where the sites are. `lines` are the file's."""
         spans = []
-        for first, last in self.sites:
+        for first, last_line in self.sites:
             before = lines[first.lineno - 1].encode(errors="surrogatepass")[: first.col_offset]  # `ast` counts bytes
-            spans.append([first.lineno, len(before.decode(errors="ignore")) + 1, last.end_lineno])
+            spans.append([first.lineno, len(before.decode(errors="ignore")) + 1, last_line])
         return facts.Positions(spans)
 
-    def _site(self, first: ast.AST, last: ast.AST | None = None) -> int:
-        self.sites.append((first, last or first))
+    def _site(self, node: Any, last_line: int | None = None) -> int:
+        self.sites.append((node, last_line or node.end_lineno))
         return facts.make_site(facts.PLAIN, len(self.sites) - 1)
 
     def _parameters(self, node: ast.arguments) -> list[facts.Parameter]:
@@ -141,6 +149,8 @@ class PlainReader:
                 return facts.Display(_DISPLAYS[type(node)], [self._expression(item, depth) for item in node.elts])
             case ast.Dict():
                 return self._dict(node, depth)
+            case ast.Call():
+                return self._call(node, depth)
             case ast.UnaryOp(op=ast.USub()):
                 return facts.Unary("-", self._expression(node.operand, depth))
             case ast.BinOp(op=ast.BitOr()):
@@ -162,9 +172,21 @@ class PlainReader:
         for key, value in zip(node.keys, node.values, strict=True):
             if key is None:  # `**other`
                 raise _NotPlainError
-            site = self._site(key, value)
+            site = self._site(key, value.end_lineno)
             items.append(facts.DictItem(self._expression(key, depth), self._expression(value, depth), site))
         return facts.DictDisplay(items)
+
+    def _call(self, node: ast.Call, depth: int) -> facts.Call:
+        if len({keyword.arg for keyword in node.keywords}) < len(node.keywords):
+            raise _NotPlainError  # so that `compiling` finds a keyword that is repeated
+        function = self._expression(node.func, depth)
+        positional = [self._expression(argument, depth) for argument in node.args]
+        keywords = []
+        for keyword in node.keywords:
+            value = self._expression(keyword.value, depth)
+            site = self._site(keyword, keyword.lineno) if keyword.arg else -1
+            keywords.append(facts.Keyword(keyword.arg, value, site))
+        return facts.Call(function, positional, keywords, self._site(node))
 
     def _union(self, node: ast.BinOp, depth: int) -> facts.Chain:
         """Return `int | str | None` as one flat chain."""

@@ -93,6 +93,21 @@ def test_plain_statements_have_the_facts_and_the_positions_that_libcst_gives(see
         assert with_positions(outline, data, {}) == with_positions(whole, data, {}), data.decode()
 
 
+def test_calls_in_data_and_in_defaults_have_the_facts_and_the_positions_that_libcst_gives():
+    data = b"""
+SIZES = frozen({"small": Size(2, "x", **BASE), "large": (Size)(
+    depth=dict(
+        type="BN"))})
+NORM = dict(type="BN")
+def stem(norm=dict(type="BN"), size=SIZES.get("small")):
+    return norm
+"""
+    outline, whole = answer(data), answer(data, facts.WHOLE)
+    calls = [fact for fact in facts.walk(outline.body) if isinstance(fact, facts.Call)]
+    assert [facts.split_site(call.site)[0] for call in calls] == [facts.PLAIN] * 7
+    assert with_positions(outline, data, {}) == with_positions(whole, data, {})
+
+
 def test_a_decorator_and_a_call_are_read_by_libcst():
     source = """
         from shed import TOOLS
@@ -103,10 +118,12 @@ def test_a_decorator_and_a_call_are_read_by_libcst():
             return size
 
         TOOLS.add("axe")(saw)
+        awl = TOOLS.add("awl", saw)
     """
-    imported, sizes, saw, call = answer(textwrap.dedent(source).encode()).body
+    imported, sizes, saw, call, awl = answer(textwrap.dedent(source).encode()).body
     sites = [imported.site, sizes.site, saw.parameters[0].default.site, saw.decorators[0].site, call.value.site]
-    assert [facts.split_site(site)[0] for site in sites] == [facts.PLAIN] * 3 + [facts.OUTLINE] * 2
+    sites.append(awl.value.site)
+    assert [facts.split_site(site)[0] for site in sites] == [facts.PLAIN] * 3 + [facts.OUTLINE] * 3
 
 
 LONG_FUNCTION = "def helper(x):\n" + "    x = x + 1\n" * 400 + "    return x\n"

@@ -57,7 +57,7 @@ def footprint_of(library: Library, reported: str) -> Footprint:
     bodies: dict[str, dict[str, str]] = {}
     walks: dict[str, dict[str, tuple[str, list[int], list[str]]]] = {}
     checked: dict[str, int] = {}
-    for function in {*notes.functions, *notes.walks.functions()}:
+    for function in sorted({*notes.functions, *notes.walks.functions()}):  # so that each file is split once
         path, number = function
         if path not in library.names or path in contents.read:
             continue

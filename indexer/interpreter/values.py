@@ -105,6 +105,7 @@ class History:
         """
         ways: list[Guards] = []
         options: list[Value] = []
+        subjects: list[Hashable] = []
         for version in reversed(self.versions):
             open_guards = conditions(version)
             if open_guards is None:
@@ -117,8 +118,11 @@ class History:
                 # A value that the later versions would replace is only a fallback, so it comes last.
                 options.append(version.value)
             ways.append(open_guards)
-            if cover_every_case(ways):
+            # A way that rests on a condition which no other way mentions cannot be the one that was lacking.
+            new_subjects = [guard.subject for guard in open_guards if guard.subject not in subjects]
+            if not new_subjects and cover_every_case(ways):
                 break
+            subjects += new_subjects
         else:
             options.append(MISSING)
         return either(options, (self, len(self.versions)))

@@ -82,6 +82,9 @@ class AbsentModules:
     def _is_set_by_function(self, module: Module, name: str) -> bool:
         if not module.path or not self._library.holds(module.path, "global"):
             return False
+        sketch = self._library.sketch(module.path)
+        if sketch.outline and not any(binding.name == name for binding in sketch.bindings):
+            return False  # a sketch with an outline has each name that is declared global
         declarations = (fact for fact in self._facts_if_spelt(module.path, name) if isinstance(fact, facts.Declare))
         return any(declaration.kind == "global" and name in declaration.names for declaration in declarations)
 

@@ -12,6 +12,7 @@ import sys
 import threading
 from collections import OrderedDict
 from collections.abc import Hashable, Iterator
+from typing import NamedTuple
 
 from indexer.plumbing.errors import ZooIndexError
 from indexer.source.worker import END_OF_BATCH, receive, send
@@ -33,7 +34,18 @@ _CRASHES = (-signal.SIGSEGV, -signal.SIGILL, -getattr(signal, "SIGBUS", signal.S
 _KEEP_FREED_MEMORY = {"MALLOC_TRIM_THRESHOLD_": str(8 * 2**20), "MALLOC_MMAP_THRESHOLD_": str(2**20)}
 """Or glibc gives each file's tree back to the system, and to get it again is a twentieth of a worker's time."""
 
-_Job = tuple[Hashable, tuple[bytes, str]]
+
+class Job(NamedTuple):
+    """What a worker is sent."""
+
+    header: bytes
+    source: bytes
+    """Apart from the header, so that a long queue holds no copy of each file."""
+    destination: str
+    """The file in which the worker is to keep its answer, if any."""
+
+
+_Batch = list[tuple[Hashable, Job]]
 _Result = tuple[Hashable, bytes | None]
 
 
@@ -53,7 +65,7 @@ class Pool:
         self._max_batch = _MAX_BATCH
         self._has_left_a_core = False
         self._expects_facts = False
-        self._jobs: OrderedDict[Hashable, tuple[bytes, str]] = OrderedDict()
+        self._jobs: OrderedDict[Hashable, Job] = OrderedDict()
         self._results: queue.SimpleQueue[_Result | Exception] = queue.SimpleQueue()
         self._working: list[threading.Thread] = []
         """The feeding threads. One that finds itself gone from here ends."""
@@ -66,10 +78,9 @@ class Pool:
         self._switch_seconds_before = sys.getswitchinterval()
         sys.setswitchinterval(_SWITCH_SECONDS)
 
-    def submit(self, key: Hashable, job: bytes, destination: str = "") -> None:
-        """Queue a job. Its answer is also written to the `destination`, if there is one."""
+    def submit(self, key: Hashable, job: Job) -> None:
         with self._changed:
-            self._jobs[key] = job, destination
+            self._jobs[key] = job
             self._changed.notify()
         self.pending += 1
         if self.pending > len(self._working) * self._jobs_per_worker:
@@ -165,7 +176,7 @@ class Pool:
     def _is_to_load_libcst(self) -> bool:
         return self._expects_facts and threading.current_thread() is self._working[0]
 
-    def _next_batch(self) -> list[_Job] | None:
+    def _next_batch(self) -> _Batch | None:
         """Wait for a job, and return it with some of those behind it. None tells the thread to end."""
         with self._changed:
             self._changed.wait_for(lambda: not self._is_wanted() or self._jobs or self._is_to_load_libcst())
@@ -178,12 +189,12 @@ class Pool:
             size = min(self._max_batch, len(self._jobs) // (self._limit + 1) + 1)
             return [self._jobs.popitem(last=False) for _ in range(size)]
 
-    def _run_batch(self, process: "subprocess.Popen[bytes]", batch: list[_Job]) -> bool:
+    def _run_batch(self, process: "subprocess.Popen[bytes]", batch: _Batch) -> bool:
         """Empty a batch, and return True. If the worker dies, return False, with the jobs that it never began left."""
         assert process.stdin and process.stdout
         messages = []
-        for _, (job, destination) in batch:
-            messages += [job, os.fsencode(destination)]
+        for _, job in batch:
+            messages += [job.header + job.source, os.fsencode(job.destination)]
         try:
             send(process.stdin, *messages, END_OF_BATCH)
             while batch:
@@ -210,7 +221,7 @@ class Pool:
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.DEVNULL,
-                env=_KEEP_FREED_MEMORY | dict(os.environ),
+                env=None if self._gives_way else _KEEP_FREED_MEMORY | dict(os.environ),
             )
             self._processes.append(process)
             if self._gives_way and hasattr(os, "setpriority"):  # which Windows lacks

@@ -9,7 +9,7 @@ from typing import cast
 from indexer.plumbing.progress import Progress
 from indexer.source import facts, wire
 from indexer.source.placeholders import filled
-from indexer.source.pool import Pool
+from indexer.source.pool import Job, Pool
 from indexer.source.sketch import SKETCH, VALIDITY, Sketch
 from indexer.source.worker import JOB, SECONDS_PER_FILE
 from indexer.workspace.cache import Cache, digest
@@ -207,7 +207,7 @@ class Parser:
         if kept is None:
             if view != SKETCH:  # facts are wanted only when interpreting is about to begin
                 self._pool.leave_a_core_free()
-            self._pool.submit(question, header + data, self._started[question])
+            self._pool.submit(question, Job(header, data, self._started[question]))
         else:
             self._accept(question, wire.loads(kept))
 

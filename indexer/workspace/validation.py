@@ -6,7 +6,7 @@ So such a run leaves them to a worker of their own, which runs whenever a core i
 """
 
 from indexer.source import facts, wire
-from indexer.source.pool import Pool
+from indexer.source.pool import Job, Pool
 from indexer.source.sketch import VALIDITY
 from indexer.source.worker import JOB
 from indexer.workspace.cache import Cache, digest
@@ -29,7 +29,7 @@ class Hope:
         key = _HEADER + digest(data)  # under which `Parser` looks for it too
         if self._cache.get(key) != _VALID:
             self._unconfirmed[path] = self._cache.file_for(key)
-            self._pool.submit(path, _HEADER + data, self._unconfirmed[path])
+            self._pool.submit(path, Job(_HEADER, data, self._unconfirmed[path]))
 
     def end(self) -> list[str]:
         """Stop the worker, and return the files that it has not found valid. On a busy machine, that may be all."""

@@ -48,10 +48,15 @@ def to_rows(records: Iterable["Record"]) -> list[codec.Json]:
 
 def dumps(records: Iterable["Record"]) -> str:
     """Return the text of the lockfile for some records. Their order plays no part."""
+    return text_of_rows(to_rows(records))
+
+
+def text_of_rows(rows: Iterable[codec.Json]) -> str:
+    """Return the text of the lockfile for what `to_rows` gave. The rows are used up."""
     from indexer.lock.format_2.writing import write_lines
 
     header = f'{{"record":"zoo-index","format":{FORMAT}}}'
-    return "\n".join([header, *write_lines(to_rows(records)), _END, ""])
+    return "\n".join([header, *write_lines(rows), _END, ""])
 
 
 def read_rows(text: str, path: str) -> tuple["Rows", list[str]]:

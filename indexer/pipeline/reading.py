@@ -132,13 +132,15 @@ def lock_text(records: Sequence[Record], cache: Cache) -> str:
 
     Most edits to a module change no record. Then the text is the one that was kept, and no graph is needed.
     """
-    key = b"text of records" + digest(json.dumps(lockfile.to_rows(records)).encode())
+    rows = lockfile.to_rows(records)
+    key = b"text of records" + digest(json.dumps(rows, check_circular=False).encode())
     if kept := cache.get(key):
         return kept.decode()
 
     from indexer.lock import network
 
     graph = network.to_graph(records)
-    text = lockfile.dumps(network.to_records(graph))
+    row_of = dict(zip(map(id, records), rows, strict=True))
+    text = lockfile.text_of_rows(row_of[id(record)] for record in network.to_records(graph))
     cache.put(key, text.encode())
     return text

@@ -58,7 +58,8 @@ class ShippedParams:
         found = []
         for path in self.paths(entry):
             text = self._library.content(path).replace(b"\0", b"").decode("latin-1")  # in UTF-16 too
-            if not set(_SCALAR.findall(text)).isdisjoint(models):  # which spares parsing most files
+            spelt = [model for model in models if model in text]
+            if spelt and not set(_SCALAR.findall(text)).isdisjoint(spelt):  # which spares parsing most files
                 found += [(path, node) for node in self._model_names(path, entry) if node.value in models]
         return found
 

@@ -62,7 +62,7 @@ def answer_excerpt(data: bytes, view: int, *, positions: bool = False) -> facts.
 
 def _parse(text: str, view: int, positions: bool) -> facts.Answer:
     try:
-        skimmed = parse_skimmed(text) if view == facts.PLAIN else None
+        skimmed = parse_skimmed(text) if positions and view in (facts.PLAIN, facts.OUTLINE) else None
         tree = skimmed or ast.parse(text)
     except (SyntaxError, ValueError) as error:
         refusal = refusal_of(error)

@@ -26,12 +26,14 @@ _MAX_BATCH = 16
 _MAX_BATCH_WHILE_BUSY = 2
 """Once the main process is at work, a job that it waits for must not stand behind many."""
 _LOWEST_PRIORITY = 19
+_IDLE_SECONDS = 0.1
+"""A worker that gives way ends after so long without a job, for its memory. The next job starts another."""
 _SWITCH_SECONDS = 0.0005
 """How long a feeding thread waits for the busy main thread. Python's own 5 ms is longer than most jobs take."""
 _CRASHES = (-signal.SIGSEGV, -signal.SIGILL, -getattr(signal, "SIGBUS", signal.SIGSEGV), 0xC0000005, 0xC00000FD)
 """How a process ends whose stack has overflowed. macOS may send any of the signals, and the last two are Windows's."""
 
-_KEEP_FREED_MEMORY = {"MALLOC_TRIM_THRESHOLD_": str(8 * 2**20), "MALLOC_MMAP_THRESHOLD_": str(2**20)}
+_KEEP_FREED_MEMORY = {"MALLOC_TRIM_THRESHOLD_": str(4 * 2**20), "MALLOC_MMAP_THRESHOLD_": str(2**20)}
 """Or glibc gives each file's tree back to the system, and to get it again is a twentieth of a worker's time."""
 
 
@@ -180,10 +182,15 @@ class Pool:
     def _is_to_load_libcst(self) -> bool:
         return self._expects_facts and threading.current_thread() is self._working[0]
 
+    def _has_news(self) -> bool:
+        return not self._is_wanted() or bool(self._jobs) or self._is_to_load_libcst()
+
     def _next_batch(self) -> _Batch | None:
         """Wait for a job, and return it with some of those behind it. None tells the thread to end."""
         with self._changed:
-            self._changed.wait_for(lambda: not self._is_wanted() or self._jobs or self._is_to_load_libcst())
+            patience = _IDLE_SECONDS if self._gives_way else None
+            if not self._changed.wait_for(self._has_news, patience):
+                self._working.remove(threading.current_thread())
             if not self._is_wanted():
                 return None
             if self._is_to_load_libcst():

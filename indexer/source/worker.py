@@ -50,7 +50,6 @@ def _read_exactly(stream: IO[bytes], size: int) -> bytes:
 def serve() -> None:
     """Say "ready", and then answer each job in turn. Without LibCST, end at once."""
     gc.disable()
-    importlib.import_module("indexer.source.sketching")
     if importlib.util.find_spec("libcst") is None:
         return
     _limit_resources()
@@ -91,12 +90,14 @@ def _load_libcst() -> None:
 
 
 def _work(job: bytes) -> bytes:
-    from indexer.source import facts, sketching, skimming, wire
+    from indexer.source import facts, skimming, wire
     from indexer.source.sketch import SKETCH, VALIDITY
 
     view, positions, is_excerpt = JOB.unpack_from(job)
     data = job[JOB.size :]
     if view == SKETCH:
+        from indexer.source import sketching
+
         return wire.dumps(sketching.of_file(data))
     if view == VALIDITY:
         return wire.dumps(facts.Validity(skimming.is_valid(data)))

@@ -14,6 +14,7 @@ import io
 import os
 import sys
 from importlib import import_module
+from types import ModuleType
 
 import click
 
@@ -108,11 +109,19 @@ def main() -> None:
             if not stream.isatty():  # a file gets the same bytes on every system, and not Windows's cp1252
                 stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
     gc.disable()  # the process is short-lived, and nearly all that it makes lives to the end
+    if sys.argv[1:2] == ["build"]:
+        _leave_out_networkx_algorithms()
     status = in_one_block(lambda: run(sys.argv[1:]))
     if sys.argv[1:2] and sys.argv[1] in _OFTEN_QUICK:
         os._exit(status)  # their output is flushed, and taking Python apart would only make them slower
     gc.freeze()  # or Python looks through all of it once more as it exits
     sys.exit(status)
+
+
+def _leave_out_networkx_algorithms() -> None:
+    """Have this process import only networkx's graphs. The rest is two thirds of its import, and 11 MiB."""
+    for part in ("algorithms", "drawing", "generators", "linalg", "readwrite"):
+        sys.modules[f"networkx.{part}"] = ModuleType(f"networkx.{part}")
 
 
 def run(args: list[str]) -> int:

@@ -26,6 +26,8 @@ class Outline(NamedTuple):
     """The plain statements that its placeholders stand for. Those that follow one another share one placeholder."""
     reader: PlainReader
     """It knows their positions."""
+    functions: list[list[int]]
+    """See `Sketch.functions`."""
 
 
 class _Run(NamedTuple):
@@ -62,17 +64,12 @@ def outline(
             if not keeps_columns:
                 cutter.lines.join(statement)
     kept, line_numbers = cutter.lines.remainder()
-    return Outline(kept, line_numbers, cutter.runs, cutter.reader)
+    return Outline(kept, line_numbers, cutter.runs, cutter.reader, cutter.extents())
 
 
 def _may_forbid_a_binding(text: str, blocks: list[list[ast.stmt]]) -> bool:
     """Tell whether Python may refuse a file for a name that it binds, as `__debug__`, or `x` before `global x`."""
     return "__debug__" in text or ast.Global in map(type, chain.from_iterable(blocks))
-
-
-def extent(function: syntax.Function) -> list[int]:
-    """Return the first line, the last line and the column of a function, without its decorators."""
-    return [function.lineno, function.end_lineno or 0, function.col_offset]
 
 
 class _Cutter:
@@ -83,12 +80,21 @@ class _Cutter:
         self.runs: list[facts.Block] = []
         self.plain: set[ast.stmt] = set()
         self.reader = PlainReader()
+        self._cut_from: dict[syntax.Function, int] = {}
         self._bodies = Bodies(self.lines, tree, bound)
         self._numbers = {function: number for number, function in enumerate(syntax.outer_functions(tree), start=1)}
+
+    def extents(self) -> list[list[int]]:
+        """Return where each function lies, without its decorators, and where its body was cut."""
+        return [
+            [function.lineno, function.end_lineno or 0, function.col_offset, self._cut_from.get(function, 0)]
+            for function in self._numbers
+        ]
 
     def cut_body(self, node: ast.stmt) -> None:
         """Replace the body of a function by its words. Any other statement stays as it is."""
         if isinstance(node, syntax.FUNCTIONS) and (indices := self._bodies.lines_to_cut(node)):
+            self._cut_from[node] = indices.start + 1
             summary = CUT + self._bodies.words(node, indices)
             self.lines.replace(indices, syntax.after_docstring(node)[0], f"return{summary!r}")
 
@@ -127,6 +133,7 @@ class _Cutter:
         if isinstance(node, (ast.Assign, ast.AnnAssign)):
             fact = self.reader.assignment(node, doc)
         elif isinstance(node, syntax.FUNCTIONS) and (indices := self._bodies.lines_to_cut(node)):
+            self._cut_from[node] = indices.start + 1
             fact = self.reader.function(node, self._numbers[node], self._bodies.words(node, indices))
         return _Run([fact], block[index:end]) if fact else None
 

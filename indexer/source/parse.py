@@ -10,7 +10,7 @@ from typing import NamedTuple
 import libcst as cst
 from libcst.metadata import CodeRange, MetadataWrapper, PositionProvider
 
-from indexer.source import facts, outlines, syntax
+from indexer.source import facts, outlines
 from indexer.source.compiling import compile_fault, compiles, refusal_of
 from indexer.source.expressions import TooDeepError
 from indexer.source.placeholders import filled
@@ -84,12 +84,12 @@ def _parse(text: str, view: int, positions: bool) -> facts.Answer:
 def _cut_view(text: str, tree: ast.Module, view: int, positions: bool, *, is_all_text: bool = False) -> _Excerpt:
     if view == facts.WHOLE:
         return _Excerpt(text)
+    outline = outlines.outline(text, tree, keeps_columns=positions, is_all_text=is_all_text)
     if view == facts.OUTLINE:
-        outline = outlines.outline(text, tree, keeps_columns=positions, is_all_text=is_all_text)
         return _Excerpt(outline.text, outline.line_numbers, outline.runs)
     lines = text.split("\n")
-    sketch = Sketch(functions=[outlines.extent(function) for function in syntax.outer_functions(tree)])
-    return _Excerpt(sketch.function_text(lines, view), range(sketch.function_offset(view) + 1, len(lines) + 1))
+    sketch = Sketch(functions=outline.functions)
+    return _Excerpt(sketch.view_text(lines, view), range(sketch.view_offset(view) + 1, len(lines) + 1))
 
 
 def _collect(

@@ -18,7 +18,7 @@ CUT = "__zoo_index_cut__ "
 PLAIN = "__zoo_index_plain_"
 """Starts the name that stands for a run of plain statements."""
 HEADER = "def _():"
-"""Stands before the placeholder of a decorated function, so that the decorators have something to decorate."""
+"""Stands for a signature that LibCST is spared: below a function's decorators, or above its body."""
 
 
 def placeholder(run: int, functions: int) -> str:

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from indexer.source import facts
+from indexer.source.placeholders import HEADER
 
 SKETCH = facts.WHOLE + 1
 VALIDITY = facts.WHOLE + 2
@@ -64,19 +65,34 @@ class Sketch(NamedTuple):
     outline: str = ""
     """The file without its bodies and plain statements, for LibCST. Empty where the file itself must be parsed."""
     functions: Sequence[Sequence[int]] = ()
-    """The first line, last line and column of each function that is not inside another."""
+    """Of each function that is not inside another: its first line, its last line and its column.
+
+    Then the first line of the body that was cut from the outline, or 0 if none was.
+    """
     plain: bytes = b""
     """The facts that the outline's placeholders stand for. Few files need them, so `wire.load_runs` is left to do."""
 
     def function_text(self, lines: Sequence[str], number: int) -> str:
         """Return one function of the file as a source of its own. `lines` are the file's."""
-        first, last, column = self.functions[number - 1]
+        first, last, column, _ = self.functions[number - 1]
         opening = "if 1:" if column else ""  # under which a method can keep its indentation
         return "\n".join([opening, *lines[first - 1 : last], "", ""])
 
-    def function_offset(self, number: int) -> int:
-        """Return how many lines further down a function lies in the file than in its `function_text`."""
-        return self.functions[number - 1][0] - 2
+    def is_cut(self, number: int) -> bool:
+        """Tell whether the outline lacks the body of a function."""
+        return self.functions[number - 1][3] > 0
+
+    def view_text(self, lines: Sequence[str], number: int) -> str:
+        """Return what LibCST gets of one function. The signature is at hand already, and may be half of the work."""
+        _, last, _, first_of_body = self.functions[number - 1]
+        if not self.is_cut(number):
+            return self.function_text(lines, number)
+        return "\n".join([HEADER, *lines[first_of_body - 1 : last], "", ""])
+
+    def view_offset(self, number: int) -> int:
+        """Return how many lines further down a function's code lies in the file than in its `view_text`."""
+        first, _, _, first_of_body = self.functions[number - 1]
+        return (first_of_body or first) - 2
 
     def spellings(self, name: str) -> set[str]:
         """Return a name, and those that the file imports it as."""

@@ -29,13 +29,11 @@ def of_file(data: bytes) -> Sketch:
 
 
 def _from_tree(text: str, tree: ast.Module) -> Sketch:
-    functions = syntax.outer_functions(tree)
-    draft = SketchReader(text.split("\n"), functions).read(tree)
+    draft = SketchReader(text.split("\n"), syntax.outer_functions(tree)).read(tree)
     outline = outlines.outline(text, tree, _global_names(text, draft))
     scan.cache_clear()
     sketch = draft.finish(text)
-    extents = [outlines.extent(function) for function in functions]
-    return sketch._replace(outline=outline.text, functions=extents, plain=wire.dump_runs(outline.runs))
+    return sketch._replace(outline=outline.text, functions=outline.functions, plain=wire.dump_runs(outline.runs))
 
 
 def _global_names(text: str, draft: Draft) -> set[str] | None:

@@ -164,7 +164,7 @@ class Library(ReadableFiles):
         lines = (contents.unnoted(path) if path in contents else self.content(path)).splitlines()
         encoded = text.encode(errors="replace")
         numbers = []
-        for number, (first_line, last_line, _) in enumerate(self.sketch(path).functions, start=1):
+        for number, (first_line, last_line, *_) in enumerate(self.sketch(path).functions, start=1):
             if encoded in b"\n".join(lines[first_line - 1 : last_line]):
                 numbers.append(number)
         self.notes.holders[path][text] = numbers
@@ -231,13 +231,15 @@ class Library(ReadableFiles):
 
     def _expect_callees(self, path: str, function: FunctionDef) -> None:
         """Start on the functions of the same file that a function may call, or each would be waited for in turn."""
-        functions = [binding for binding in self.sketch(path).bindings if binding.function]
+        sketch = self.sketch(path)
+        functions = [binding for binding in sketch.bindings if binding.function]
         words = function.words
         for _ in range(_CALLS_AHEAD):
             names = {word.rpartition(".")[2] for word in words.split()}
             callees = [each for each in functions if (each.owner if each.name == "__init__" else each.name) in names]
             for callee in callees:
-                self.parser.ask_soon((path, callee.function, False))
+                if sketch.is_cut(callee.function):
+                    self.parser.ask_soon((path, callee.function, False))
             words = " ".join(callee.words for callee in callees)
 
     def expect_positions(self, sites: Iterable[tuple[str, int]]) -> None:

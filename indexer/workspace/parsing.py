@@ -186,8 +186,9 @@ class Parser:
         if view == facts.OUTLINE and wants_positions:
             return b""
         self._sketches_behind[question] = sketch
-        text = sketch.outline if view == facts.OUTLINE else self.function_text(path, view)
-        return text.encode(errors="surrogatepass")
+        if view == facts.OUTLINE:
+            return sketch.outline.encode(errors="surrogatepass")
+        return sketch.view_text(_lines_of(self._unnoted_content(path)), view).encode(errors="surrogatepass")
 
     def _start(self, question: Question, excerpt: bytes = b"") -> None:
         path, view, wants_positions = question
@@ -238,7 +239,7 @@ class Parser:
         elif sketch and isinstance(answer, facts.FileFacts) and view == facts.OUTLINE:
             self._answers[question] = filled(answer, wire.load_runs(sketch))
         elif sketch and isinstance(answer, facts.Positions):
-            offset = sketch.function_offset(view)
+            offset = sketch.view_offset(view)
             spans = [(first + offset, column, last + offset) for first, column, last in answer.spans]
             self._answers[question] = facts.Positions(spans)
         else:

@@ -18,6 +18,7 @@ from indexer.interpreter.known import content_of, is_outside, primary
 from indexer.interpreter.standard_names import fixed_names
 from indexer.interpreter.state import STEPS, Attempt, ExhaustedError, RaisedError
 from indexer.interpreter.thrift import STEPS_PER_NAME
+from indexer.interpreter.trace import Frame
 from indexer.interpreter.values import (
     MISSING,
     Dict,
@@ -155,7 +156,7 @@ class AskingMachine(LibraryMachine):
                 raise ExhaustedError
         super().spend(steps)
 
-    def _idle_steps_allowed(self, function: Function) -> int:
+    def _idle_steps_allowed(self, frame: Frame) -> int:
         return STEPS  # a lookup stores nothing, and may well go through every name
 
     def _attempt_call(self, dotted: str, args: list[Value], keywords: Keywords, steps: int) -> AttemptedCall:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import field
 
-from indexer.interpreter.guards import Guard, Guards
+from indexer.interpreter.guards import Guard, Guards, undecided
 from indexer.interpreter.hierarchy import is_subclass
 from indexer.interpreter.known import dotted_name, fingerprint, is_unclear, text_of, why_unknown
 from indexer.interpreter.thrift import Thrift
@@ -140,14 +140,19 @@ class State:
         self.next_review = min(self.steps + _REVIEW_EVERY, self.step_limit)
         for frame in self.running_calls():
             is_idle = frame.stores == len(self.trace.stores)
-            if is_idle and self.steps - frame.steps > self._idle_steps_allowed(frame.function):
-                self._times_given_up[frame.function.target] += 1
+            if is_idle and self.steps - frame.steps > self._idle_steps_allowed(frame):
+                if not frame.guards:
+                    self._times_given_up[frame.function.target] += 1
                 raise ExhaustedError(frame)
 
-    def _idle_steps_allowed(self, function: Function) -> int:
+    def _idle_steps_allowed(self, frame: Frame) -> int:
+        function = frame.function
         if self._times_given_up[function.target] >= _COSTLY_AFTER or self.thrift.is_spent:
             return COSTLY_STEPS
-        return DEPENDENCY_STEPS if function.scope.module.is_dependency else IDLE_STEPS
+        allowed = DEPENDENCY_STEPS if function.scope.module.is_dependency else IDLE_STEPS
+        if frame.caller:  # the ways through the code double with each undecided condition, so each gets half
+            allowed //= 2 ** len(undecided(frame.guards))
+        return max(allowed, COSTLY_STEPS)
 
     def note_cost(self, frame: Frame) -> None:
         """Count a call that ends, after many steps and with nothing stored, as one that was given up."""

@@ -29,6 +29,8 @@ _MAX_PLACES = 3
 """Among how many first arguments a function may take its name."""
 _TRIAL_STEPS = 1000
 """The work that one try may take. A lookup gets to its empty registry in a few hundred, and most functions are none."""
+_STEPS_PER_ENTRY = 20
+"""What it gets besides for each name of a dict that it asks, since its error may list them all."""
 
 
 class TrialMachine(AskingMachine):
@@ -38,7 +40,9 @@ class TrialMachine(AskingMachine):
     """As a key, a part of one, or an attribute."""
 
     def held(self, table: Table, item: Value) -> Value:
-        self._has_sought_made_up_name |= item == MADE_UP_NAME or (isinstance(item, tuple) and MADE_UP_NAME in item)
+        if item == MADE_UP_NAME or (isinstance(item, tuple) and MADE_UP_NAME in item):
+            self._has_sought_made_up_name = True
+            self._steps_left += _STEPS_PER_ENTRY * len(table.entries)
         return super().held(table, item)
 
     def find_attribute(self, owner: Value, name: str, *, plainly: bool = False) -> Value:

@@ -271,3 +271,20 @@ def test_the_summary_says_that_a_library_or_the_environment_is_missing(cli, monk
         "not checked: 'CartPole-v1', as no environment was found to read gymnasium from"
         " (activate one that has it, or name one with --python)"
     )
+
+
+def test_a_lookup_whose_error_lists_hundreds_of_names_is_one_all_the_same(check, site):
+    entries = "".join(f"'breed{number}': Breed, " for number in range(600))
+    library = f"""
+        class Breed: ...
+
+        BREEDS = {{{entries}}}
+
+        def create(name):
+            if name not in BREEDS:
+                raise ValueError(f"choose from {{[known.upper() for known in BREEDS]}}")
+            return BREEDS[name]()
+    """
+    write({"kennel/__init__.py": library}, site)
+    (error,) = check({"train.py": "import kennel\nkennel.create('breed7')\nkennel.create('bred7')"})
+    assert error.startswith("error: kennel has no breed 'bred7'")

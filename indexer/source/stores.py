@@ -11,15 +11,9 @@ STORING_METHODS = ("setdefault", "update", "__setitem__")
 _GROUPING_METHODS = ("append", "add")
 """These store only on what was just taken from a mapping, as in `GROUPS[kind].append(cls)`."""
 
-_MAY_STORE = re.compile(
-    r"""
-      \] [\s)]* (?: \+?=(?!=) | [,:] [^\n=]* [ ]=[ ] | \.a[pd] )    # table[key] = ..., or table[key].append(...)
-    | \|=
-    | \. \s* (?: setdefault | update | __setitem__ ) \b
-    """,
-    re.VERBOSE,
-)
-"""Code without a match has no store."""
+_MAY_STORE_BY_KEY = re.compile(r"\][\s)]*(?:\+?=(?!=)|[,:][^\n=]* = |\.a[pd])")
+"""`table[key] = ...`, or `table[key].append(...)`."""
+_MAY_CALL_STORING_METHOD = re.compile(r"\.\s*(?:setdefault|update|__setitem__)\b")
 _DOTTED_PATH = re.compile(r"[\w.]*\w[.:]\w[\w.:]*")
 _MAX_PATH_LENGTH = 300
 _NEW_CONTAINERS = (ast.Dict, ast.DictComp, ast.List, ast.ListComp)
@@ -106,7 +100,8 @@ def _filled_by_methods(expression: ast.expr) -> Iterator[ast.expr]:
 
 def may_store(code: str) -> bool:
     """Tell from its text alone whether some code may have a store."""
-    return bool(_MAY_STORE.search(code))
+    # One pattern for all three would have no first character to look for, and would take nearly twice as long.
+    return "|=" in code or bool(_MAY_STORE_BY_KEY.search(code) or _MAY_CALL_STORING_METHOD.search(code))
 
 
 def function_stores(source: str) -> bool:

@@ -9,7 +9,7 @@ from indexer.interpreter.hierarchy import is_subclass
 from indexer.interpreter.known import dotted_name, fingerprint, is_unclear, text_of, why_unknown
 from indexer.interpreter.thrift import Thrift
 from indexer.interpreter.trace import Frame, Moment, Raised, Site, Step, Trace
-from indexer.interpreter.values import MISSING, Either, External, Function, Instance, Module, Unknown, Value, either
+from indexer.interpreter.values import MISSING, Either, External, Instance, Module, Unknown, Value, either
 from indexer.plumbing.dataclass import dataclass
 
 STEPS = 200_000

@@ -1,8 +1,9 @@
 """Parses a file without most of its function bodies, which a sketch reads only as text.
 
     def forward(self, x):              def forward(self, x):
-        x = self.norm(x)       ->          pass
-        x = self.act(x)
+        x = self.norm(x)       ->          pass; from .acts import act
+        from .acts import act
+        x = act(x)
         return x                           pass
 
 A body is found by its indentation alone, which is sound where it has no long string. The tree must then show each pair
@@ -20,7 +21,7 @@ from importlib.util import decode_source
 
 from indexer.source import syntax
 
-_MIN_CHARACTERS = 4000
+_MIN_CHARACTERS = 2000
 """In a smaller file, skimming spares less than a later call of `is_valid` costs."""
 _HEAD_OF_FUNCTION = re.compile(
     r"""
@@ -33,8 +34,10 @@ _HEAD_OF_FUNCTION = re.compile(
     """,
     re.VERBOSE,
 )
-_KEEPS_A_BODY = ('"""', "'''", "\t", "\f", "import", "global ")
-"""A long string and odd white space hide where a body ends. Imports and global names are read from the tree."""
+_KEEPS_A_BODY = ('"""', "'''", "\t", "\f", "global ")
+"""A long string and odd white space hide where a body ends. Global names are read from the tree."""
+_IMPORT_KEYWORD = re.compile(r"import\b")
+_IMPORT_STATEMENT = re.compile(r"(?m)^ +((?:from [\w.]+ )?import (?:\([\w,\s]*\) *|[\w., ]+))(?:#.*)?$")
 
 
 def parse_skimmed(text: str) -> ast.Module | None:
@@ -49,7 +52,7 @@ def parse_skimmed(text: str) -> ast.Module | None:
     except (SyntaxError, ValueError):
         return None
     bodies = map(syntax.after_docstring, syntax.outer_functions(tree))
-    found = {(body[0].lineno, body[1].lineno) for body in bodies if len(body) == 2}
+    found = {(body[0].lineno, body[-1].lineno) for body in bodies if body}
     return tree if blanked <= found else None
 
 
@@ -63,14 +66,28 @@ def _blank_bodies(text: str) -> tuple[str, set[tuple[int, int]]]:
         body = text[start:end]
         if "\n" not in body or body.endswith("\\") or any(map(body.__contains__, _KEEPS_A_BODY)):
             continue
+        imports = _imports_in(body)
+        if imports is None:
+            continue
         before = text[position:start]
         first = line + before.count("\n")
         line = first + body.count("\n")
         statement = indentation + "pass"
-        pieces += [before, statement, "\n" * (line - first), statement]
+        pieces += [before, "; ".join([statement, *imports]), "\n" * (line - first), statement]
         blanked.add((first, line))
         position = end
     return "".join([*pieces, text[position:]]), blanked
+
+
+def _imports_in(body: str) -> list[str] | None:
+    """Return a body's import statements, each on one line. None unless every `import` in it is plainly one."""
+    count = len(_IMPORT_KEYWORD.findall(body))
+    if not count:
+        return []
+    statements = _IMPORT_STATEMENT.findall(body)
+    if len(statements) < count or "\\\n" in body:  # after a backslash, a line may be the rest of a string
+        return None
+    return [statement.replace("\n", " ") for statement in statements]
 
 
 def _bodies(text: str) -> Iterator[tuple[int, int, str]]:

@@ -68,6 +68,24 @@ def test_what_only_looks_like_the_end_of_a_body_is_not_taken_for_it(source, monk
     assert sketch(data, monkeypatch, skims=True) == sketch(data, monkeypatch, skims=False)
 
 
+@pytest.mark.parametrize(
+    ("statements", "imported"),
+    [
+        ("from .acts import (\n        relu,\n        gelu as act,\n    )  # lazily", ["relu", "gelu"]),
+        ("if x:\n        import os.path, sys", [None, None]),
+        ("if x: from .acts import relu", ["relu"]),
+        ("# import gone\n    x = 'from here import that'", []),
+        ("x = 'a\\\n    import ghost\\\n    '", []),
+    ],
+    ids=["in brackets", "in a branch", "behind a test", "only the word", "in a continued string"],
+)
+def test_the_imports_of_a_skimmed_body_are_kept(statements, imported, monkeypatch):
+    data = f"def other(x):\n    x += 1\n    return x\ndef make(x):\n    {statements}\n    return x\n".encode()
+    quick = sketch(data, monkeypatch, skims=True)
+    assert quick.is_skimmed and [statement.name for statement in quick.lazy_imports] == imported
+    assert quick._replace(is_skimmed=False) == sketch(data, monkeypatch, skims=False)
+
+
 def with_positions(node, data, spans):
     """Facts with a position for each site, and without what depends on whether a body was cut."""
     if isinstance(node, list):

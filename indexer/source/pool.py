@@ -25,7 +25,9 @@ _JOBS_FOR_LAST_CORE = 600
 _MAX_BATCH = 16
 _MAX_BATCH_WHILE_BUSY = 2
 """Once the main process is at work, a job that it waits for must not stand behind many."""
-_LOWEST_PRIORITY = 19
+_NICENESS_ON_LAST_CORE = 10
+"""Which gives it a tenth of a busy core. With less, a busy machine would hold up a batch that is waited for."""
+_NICENESS_OF_SPARE = 19
 _IDLE_SECONDS = 0.1
 """A worker that gives way ends after so long without a job, for its memory. The next job starts another."""
 _SWITCH_SECONDS = 0.0005
@@ -68,11 +70,13 @@ class Pool:
         self._has_left_a_core = False
         self._expects_facts = False
         self._jobs: OrderedDict[Hashable, Job] = OrderedDict()
+        self._hurried: set[Hashable] = set()
+        """The jobs among those that the main process is about to wait for."""
         self._results: queue.SimpleQueue[_Result | Exception] = queue.SimpleQueue()
         self._working: list[threading.Thread] = []
         """The feeding threads. One that finds itself gone from here ends."""
         self._changed = threading.Condition()
-        """Guards `_jobs`, `_working` and `_expects_facts`."""
+        """Guards `_jobs`, `_hurried`, `_working` and `_expects_facts`."""
         self._threads: list[threading.Thread] = []
         self._processes: list[subprocess.Popen[bytes]] = []
         self._is_closed = False
@@ -83,7 +87,7 @@ class Pool:
     def submit(self, key: Hashable, job: Job) -> None:
         with self._changed:
             self._jobs[key] = job
-            self._changed.notify()
+            self._changed.notify_all()
         self.pending += 1
         if self.pending > len(self._working) * self._jobs_per_worker:
             self.add_worker()
@@ -93,6 +97,8 @@ class Pool:
         with self._changed:
             if key in self._jobs:
                 self._jobs.move_to_end(key, last=False)
+                self._hurried.add(key)
+                self._changed.notify_all()
 
     def expect_facts(self) -> None:
         """Have one worker import LibCST now, so that it is at hand by the time it is wanted."""
@@ -182,8 +188,15 @@ class Pool:
     def _is_to_load_libcst(self) -> bool:
         return self._expects_facts and threading.current_thread() is self._working[0]
 
+    def _has_job(self) -> bool:
+        """Of several workers beside a busy main process, the first stays free for the jobs that are hurried."""
+        if not self._jobs:
+            return False
+        is_on_call = self._has_left_a_core and len(self._working) > 1 and threading.current_thread() is self._working[0]
+        return not is_on_call or next(iter(self._jobs)) in self._hurried
+
     def _has_news(self) -> bool:
-        return not self._is_wanted() or bool(self._jobs) or self._is_to_load_libcst()
+        return not self._is_wanted() or self._has_job() or self._is_to_load_libcst()
 
     def _next_batch(self) -> _Batch | None:
         """Wait for a job, and return it with some of those behind it. None tells the thread to end."""
@@ -198,7 +211,11 @@ class Pool:
                 return []  # which is how a worker is told
             # Batches shrink with the queue, so that the workers finish together.
             size = min(self._max_batch, len(self._jobs) // (self._limit + 1) + 1)
-            return [self._jobs.popitem(last=False) for _ in range(size)]
+            batch: _Batch = []
+            while len(batch) < size and self._has_job():
+                batch.append(self._jobs.popitem(last=False))
+                self._hurried.discard(batch[-1][0])
+            return batch
 
     def _run_batch(self, process: "subprocess.Popen[bytes]", batch: _Batch) -> bool:
         """Empty a batch, and return True. If the worker dies, return False, with the jobs that it never began left."""
@@ -235,9 +252,10 @@ class Pool:
                 env=None if self._gives_way else _KEEP_FREED_MEMORY | dict(os.environ),
             )
             self._processes.append(process)
-            if self._gives_way and hasattr(os, "setpriority"):  # which Windows lacks
-                with contextlib.suppress(OSError):
-                    os.setpriority(os.PRIO_PROCESS, process.pid, _LOWEST_PRIORITY)
+            if self._gives_way:
+                _lower_priority(process, _NICENESS_OF_SPARE)
+            elif self._has_left_a_core and threading.current_thread() in self._working[_count_cores() - 1 :]:
+                _lower_priority(process, _NICENESS_ON_LAST_CORE)
         assert process.stdout
         receive(process.stdout)  # its "ready"
         return process
@@ -247,6 +265,12 @@ def _count_cores() -> int:
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1
+
+
+def _lower_priority(process: "subprocess.Popen[bytes]", niceness: int) -> None:
+    if hasattr(os, "setpriority"):  # which Windows lacks
+        with contextlib.suppress(OSError):
+            os.setpriority(os.PRIO_PROCESS, process.pid, niceness)
 
 
 def _answer_of_death(process: "subprocess.Popen[bytes]") -> bytes | None:

@@ -2,12 +2,12 @@
 
 Each statement and each call has its own limit (see `state.py`). A tree the size of torch stays within all of those,
 and still makes millions of steps in thousands of calls that only build its operators.
-The costliest zoo that is known needs three quarters of this limit.
+Of some fifty real trees, one other reaches this limit, and loses no name to it. The next needs two thirds.
 """
 
 from collections import Counter
 
-FRUITLESS_STEPS = 1_000_000
+FRUITLESS_STEPS = 600_000
 """How many steps a run may take in calls that store nothing under a name, before it gets choosy."""
 STEPS_PER_NAME = 100
 """How many more it gets for each name that is stored, since a helper may work out each name of a very large zoo."""

@@ -159,6 +159,8 @@ class LookupSearch:
 
     def _takes(self, path: str, mentioned: set[str], entrances: set[_Entrance]) -> bool:
         """Tell from the dotted names that some code mentions whether it may take one of these ways."""
+        names = set(".".join(mentioned).split("."))
+        entrances = {entrance for entrance in entrances if entrance.name in names}
         functions = {entrance.name for entrance in entrances if not entrance.method}
         endings = []
         for name, method in entrances:

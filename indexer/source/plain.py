@@ -9,6 +9,7 @@ such data is read by the LibCST visitor, and so is anything in the least unusual
 """
 
 import ast
+import re
 from typing import Any, Literal
 
 from indexer.source import facts
@@ -18,6 +19,7 @@ from indexer.source.syntax import Function, bare_string
 # The visitor has limits on nesting and on the digits of a number. Whatever comes near them is left for it to judge.
 _MAX_NESTING = 20
 _MAX_BITS = 128
+_ONLY_NAMES = re.compile(r"[\w.\[\], |]{1,200}")
 _DISPLAYS: dict[type, Literal["list", "tuple", "set"]] = {ast.List: "list", ast.Tuple: "tuple", ast.Set: "set"}
 
 
@@ -126,8 +128,17 @@ class PlainReader:
         if node is None:
             return None
         if type(node) is ast.Constant and type(node.value) is str:
-            raise _NotPlainError  # it holds code
+            return self._quoted(node.value)
         return self._expression(node)
+
+    def _quoted(self, text: str) -> facts.Quoted:
+        """Return an annotation that is written inside a string. Its parts have no place, so it may have no sites."""
+        if not _ONLY_NAMES.fullmatch(text):
+            raise _NotPlainError
+        try:
+            return facts.Quoted(self._expression(ast.parse(text, mode="eval").body))
+        except SyntaxError:
+            raise _NotPlainError from None
 
     def _expression(self, node: ast.expr, depth: int = 0) -> facts.Expression:
         # The commonest come first.

@@ -117,7 +117,7 @@ SIZES = frozen({"small": Size(2, "x", **BASE), "large": (Size)(
     depth=dict(
         type="BN"))})
 NORM = dict(type="BN")
-def stem(norm=dict(type="BN"), size=SIZES.get("small")):
+def stem(norm: "Optional[nn.Module]" = dict(type="BN"), size: "Size | None" = SIZES.get("small")):
     return norm
 """
     outline, whole = answer(data), answer(data, facts.WHOLE)

@@ -22,8 +22,6 @@ from indexer.workspace.readable_files import ReadableFiles
 from indexer.workspace.tree import Tree
 
 _LARGE_BYTES = 64 * 2**10
-_CALLS_AHEAD = 2
-"""How many calls deep the bodies are parsed that may be needed next."""
 
 
 class Library(ReadableFiles):
@@ -232,15 +230,11 @@ class Library(ReadableFiles):
     def _expect_callees(self, path: str, function: FunctionDef) -> None:
         """Start on the functions of the same file that a function may call, or each would be waited for in turn."""
         sketch = self.sketch(path)
-        functions = [binding for binding in sketch.bindings if binding.function]
-        words = function.words
-        for _ in range(_CALLS_AHEAD):
-            names = {word.rpartition(".")[2] for word in words.split()}
-            callees = [each for each in functions if (each.owner if each.name == "__init__" else each.name) in names]
-            for callee in callees:
-                if sketch.is_cut(callee.function):
-                    self.parser.ask_soon((path, callee.function, False))
-            words = " ".join(callee.words for callee in callees)
+        names = {word.rpartition(".")[2] for word in function.words.split()}
+        for binding in sketch.bindings:
+            called_as = binding.owner if binding.name == "__init__" else binding.name
+            if binding.function and called_as in names and sketch.is_cut(binding.function):
+                self.parser.ask_soon((path, binding.function, False))
 
     def expect_positions(self, sites: Iterable[tuple[str, int]]) -> None:
         for path, site in sites:

@@ -81,7 +81,7 @@ class _Cutter:
         self.plain: set[ast.stmt] = set()
         self.reader = PlainReader()
         self._cut_from: dict[syntax.Function, int] = {}
-        self._bodies = Bodies(self.lines, tree, bound)
+        self._bodies = Bodies(self.lines, bound)
         self._numbers = {function: number for number, function in enumerate(syntax.outer_functions(tree), start=1)}
 
     def extents(self) -> list[list[int]]:

@@ -9,13 +9,12 @@ import re
 from collections.abc import Set
 from typing import NamedTuple
 
-NAME_START = r"[^\0-@\[-^`{-\x7f]"
-NAME_PART = r"[^\0-/:-@\[-^`{-\x7f]"
-"""Letters and the underscore, and the same with digits. Outside strings, all that is not ASCII belongs to a name.
+_NAME_START = r"[^\0-@\[-^`{-\x7f]"
+_DOTTED_NAME_PART = r"[^\0-\-/:-@\[-^`{-\x7f]"
+"""Letters and the underscore; and those with digits and the dot. Outside strings, all that is not ASCII is a letter.
 
 They are spelt as what they are not, since a class with `\\w` asks Unicode about each character, in twice the time.
 """
-_DOTTED_NAME_PART = r"[^\0-\-/:-@\[-^`{-\x7f]"
 _BETWEEN_TOKENS = r"[\0-!$-&(-\-/:-@\[-^`{-\x7f]"
 """What is no part of a dotted name, and starts neither a string nor a comment."""
 _STRING = r"""
@@ -28,7 +27,7 @@ _CONSTANT_KEY = r"""(?: "[^"\n]*" | '[^'\n]*' | -?\d+ | : ) (?: [,)] | \] (?! [\
 _TOKEN = re.compile(
     rf"""
     (?:
-        (   \.? {NAME_START} {_DOTTED_NAME_PART}*   # a dotted name, and right behind it
+        (   \.? {_NAME_START} {_DOTTED_NAME_PART}*  # a dotted name, and right behind it
             (?: {_STRING}                           # a string, of which the name is the prefix,
               | (?: \[ | (?<=\.get) \( ) (?! {_CONSTANT_KEY} )  # or a lookup of what is no constant
             )?

@@ -6,6 +6,7 @@ _model_aliases = {"finch-headless": "finch"}
 
 from collections.abc import Iterator
 
+from indexer.interpreter.hierarchy import method_of
 from indexer.interpreter.known import possible_items, primary, sequence_items
 from indexer.interpreter.values import Class, Dict, Instance, Value
 from indexer.lock.records import Converter
@@ -33,11 +34,20 @@ def read_converters(simulation: Simulation) -> Iterator[Converter]:
         aliases = simulation.find(f"{module}.{description.aliases}")
         if not isinstance(table, Dict):
             continue
-        for key, listed in table.named().items():
-            for cls in map(primary, possible_items(sequence_items(listed) or [])):
-                if isinstance(cls, Class):
-                    formats = _formats(simulation, cls, description)
-                    yield Converter(key, _public_name(cls), formats, _aliased_model(aliases, key))
+        listed = list(_classes_in(table))
+        for _, cls in listed:
+            if method := method_of(cls, description.formats):
+                simulation.library.expect_body(method.scope.module.path or "", method.definition)
+        for key, cls in listed:
+            formats = _formats(simulation, cls, description)
+            yield Converter(key, _public_name(cls), formats, _aliased_model(aliases, key))
+
+
+def _classes_in(table: Dict) -> Iterator[tuple[str, Class]]:
+    for key, listed in table.named().items():
+        for cls in map(primary, possible_items(sequence_items(listed) or [])):
+            if isinstance(cls, Class):
+                yield key, cls
 
 
 def _aliased_model(aliases: Value, key: str) -> str | None:

@@ -44,7 +44,7 @@ class LibraryCalls:
     @cached_property
     def _events(self) -> dict[str, list[UseEvent]]:
         by_file: dict[str, list[UseEvent]] = defaultdict(list)
-        for doubt in self._absent_libraries():
+        for doubt in [*self._absent_libraries(), *self._lookups_without_registry()]:
             by_file[doubt.place.file].append(doubt)
         for function in self._installed.functions:
             if function.role != "registers":
@@ -67,6 +67,16 @@ class LibraryCalls:
                 name = text_of(site.call.args[0]) if site.call.args else None
                 subject = repr(name) if name else f"the name that {dotted} is given"
                 yield Doubt(reason, site.location(), subject, package)
+
+    def _lookups_without_registry(self) -> Iterator[Doubt]:
+        """Tell of each name that a library seeks in a dict of mere data, since we do not follow what adds to those."""
+        for function in self._installed.functions:
+            if function.role != "looks up" or self._installed.registry_asked_by(function):
+                continue
+            for site in self._queries.calls(function.dotted):
+                split = split_call(function, site.call)
+                if name := split and self._text_of(site, split[0]):
+                    yield Doubt(Reason.NOT_FOLLOWED, site.location(), repr(name), f"what {function.dotted} accepts")
 
     def _taken_name(self, function: LibraryFunction, site: CallSite) -> Fault | None:
         """Return the fault of a registration that the library surely refuses, as it has that name itself."""

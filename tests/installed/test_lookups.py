@@ -288,3 +288,17 @@ def test_a_lookup_whose_error_lists_hundreds_of_names_is_one_all_the_same(check,
     write({"kennel/__init__.py": library}, site)
     (error,) = check({"train.py": "import kennel\nkennel.create('breed7')\nkennel.create('bred7')"})
     assert error.startswith("error: kennel has no breed 'bred7'")
+
+
+def test_a_name_that_is_sought_among_mere_data_leaves_a_note(check, site):
+    library = """
+        CLASS_NAMES = {"collie": "CollieConfig"}
+
+        def for_breed(name):
+            if name not in CLASS_NAMES:
+                raise ValueError(name)
+            return globals()[CLASS_NAMES[name]]()
+    """
+    write({"kennel/__init__.py": library}, site)
+    (note,) = check({"train.py": "import kennel\nkennel.for_breed('colie')"})
+    assert note.startswith("note: 'colie' is not checked: what kennel.for_breed accepts")

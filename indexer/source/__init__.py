@@ -12,7 +12,7 @@ those that matter. Start with `facts.py`, which all later stages read.
 - Facts come from LibCST: `parse` runs the `visitor`, which reads `expressions` and `match_patterns`. It is spared the
   statements that call nothing: `plain` reads those from `ast`, and `placeholders` puts them back. `respelling` is for
   valid Python that LibCST rejects. `printer` turns facts into text again, and `argument_map` binds a call.
-- Both are made in other processes: `pool` feeds each `worker`, and `wire` is the format of the answers.
+- Both are made in other `processes`: `pool` feeds each `worker`, and `wire` is the format of the answers.
 - `yamltree` reads YAML into `yaml_nodes`, through `yaml_composer`. `places` finds a definition for the editor.
 - `commands/` finds the shell commands in scripts and documents, and `notebooks` makes a script of a notebook's cells.
 """

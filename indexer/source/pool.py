@@ -6,8 +6,6 @@ Each worker is fed by a thread of its own, so that it goes on while the main thr
 import contextlib
 import os
 import queue
-import signal
-import subprocess
 import sys
 import threading
 from collections import OrderedDict
@@ -15,6 +13,7 @@ from collections.abc import Hashable, Iterator
 from typing import NamedTuple
 
 from indexer.plumbing.errors import ZooIndexError
+from indexer.source.processes import Process, answer_of_death, count_cores, lower_priority, start_worker
 from indexer.source.worker import END_OF_BATCH, receive, send
 
 _MAX_WORKERS = 8
@@ -32,11 +31,6 @@ _IDLE_SECONDS = 0.1
 """A worker that gives way ends after so long without a job, for its memory. The next job starts another."""
 _SWITCH_SECONDS = 0.0005
 """How long a feeding thread waits for the busy main thread. Python's own 5 ms is longer than most jobs take."""
-_CRASHES = (-signal.SIGSEGV, -signal.SIGILL, -getattr(signal, "SIGBUS", signal.SIGSEGV), 0xC0000005, 0xC00000FD)
-"""How a process ends whose stack has overflowed. macOS may send any of the signals, and the last two are Windows's."""
-
-_KEEP_FREED_MEMORY = {"MALLOC_TRIM_THRESHOLD_": str(4 * 2**20), "MALLOC_MMAP_THRESHOLD_": str(2**20)}
-"""Or glibc gives each file's tree back to the system, and to get it again is a twentieth of a worker's time."""
 
 
 class Job(NamedTuple):
@@ -64,7 +58,7 @@ class Pool:
         self._gives_way = gives_way
         self.pending = 0
         """How many jobs have been submitted and not taken."""
-        self._limit = limit or min(_count_cores(), _MAX_WORKERS)
+        self._limit = limit or min(count_cores(), _MAX_WORKERS)
         self._jobs_per_worker = _JOBS_PER_WORKER
         self._max_batch = _MAX_BATCH
         self._has_left_a_core = False
@@ -78,7 +72,7 @@ class Pool:
         self._changed = threading.Condition()
         """Guards `_jobs`, `_hurried`, `_working` and `_expects_facts`."""
         self._threads: list[threading.Thread] = []
-        self._processes: list[subprocess.Popen[bytes]] = []
+        self._processes: list[Process] = []
         self._is_closed = False
         self._starting = threading.Lock()
         self._switch_seconds_before = sys.getswitchinterval()
@@ -120,7 +114,7 @@ class Pool:
         That spares its import of LibCST, and its memory. Only a very long queue brings it back.
         """
         self._max_batch = _MAX_BATCH_WHILE_BUSY
-        has_no_free_core = len(self._working) >= max(_count_cores(), 2)
+        has_no_free_core = len(self._working) >= max(count_cores(), 2)
         if has_no_free_core and not self.pending and not self._has_left_a_core:
             self._has_left_a_core = True
             self._jobs_per_worker = _JOBS_FOR_LAST_CORE
@@ -217,7 +211,7 @@ class Pool:
                 self._hurried.discard(batch[-1][0])
             return batch
 
-    def _run_batch(self, process: "subprocess.Popen[bytes]", batch: _Batch) -> bool:
+    def _run_batch(self, process: Process, batch: _Batch) -> bool:
         """Empty a batch, and return True. If the worker dies, return False, with the jobs that it never began left."""
         assert process.stdin and process.stdout
         messages = []
@@ -232,51 +226,20 @@ class Pool:
         except (EOFError, OSError):
             if batch:
                 key, _ = batch.pop(0)
-                self._results.put((key, _answer_of_death(process)))
+                self._results.put((key, answer_of_death(process)))
             return False
         return True
 
-    def _start_process(self) -> "subprocess.Popen[bytes]":
-        # The working directory may be the indexed tree, so it is kept off the worker's import path.
-        path = [entry for entry in sys.path if entry and os.path.abspath(entry) != os.getcwd()]
-        path.append(os.path.dirname(os.path.dirname(os.path.dirname(os.path.abspath(__file__)))))
-        code = f"import sys; sys.path[:] = {path!a}; from indexer.source.worker import serve; serve()"
+    def _start_process(self) -> Process:
         with self._starting:  # so that `close` sees every process
             if self._is_closed:
                 raise EOFError
-            process = subprocess.Popen(
-                [sys.executable, "-I", "-S", "-c", code],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.DEVNULL,
-                env=None if self._gives_way else _KEEP_FREED_MEMORY | dict(os.environ),
-            )
+            process = start_worker(keeps_freed_memory=not self._gives_way)
             self._processes.append(process)
             if self._gives_way:
-                _lower_priority(process, _NICENESS_OF_SPARE)
-            elif self._has_left_a_core and threading.current_thread() in self._working[_count_cores() - 1 :]:
-                _lower_priority(process, _NICENESS_ON_LAST_CORE)
+                lower_priority(process, _NICENESS_OF_SPARE)
+            elif self._has_left_a_core and threading.current_thread() in self._working[count_cores() - 1 :]:
+                lower_priority(process, _NICENESS_ON_LAST_CORE)
         assert process.stdout
         receive(process.stdout)  # its "ready"
         return process
-
-
-def _count_cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
-
-
-def _lower_priority(process: "subprocess.Popen[bytes]", niceness: int) -> None:
-    if hasattr(os, "setpriority"):  # which Windows lacks
-        with contextlib.suppress(OSError):
-            os.setpriority(os.PRIO_PROCESS, process.pid, niceness)
-
-
-def _answer_of_death(process: "subprocess.Popen[bytes]") -> bytes | None:
-    """Return what a worker's death says of its file. A crash is the file's doing; any other may be the machine's."""
-    from indexer.source import facts, wire
-
-    if process.wait() in _CRASHES:
-        return wire.dumps(facts.Unreadable("the parser crashed on it"))
-    return None

@@ -74,7 +74,7 @@ def test_a_result_cut_short_is_neither_written_nor_cached(statement, on_marked_f
 
 @pytest.mark.parametrize("jobs", [1, 2, 3])
 def test_bodies_that_are_checked_while_the_run_goes_on_are_all_checked(jobs, cli, monkeypatch):
-    monkeypatch.setattr(pool, "_count_cores", lambda: jobs)
+    monkeypatch.setattr(pool, "count_cores", lambda: jobs)
     helper = "def helper(x):\n" + "    x = x + 1\n" * 400 + "    return x\n"
     modules = {f"m{number}": model(f"m{number}") + helper for number in range(60)}
     for name in ("m0", "m59"):

@@ -72,16 +72,31 @@ def test_a_result_cut_short_is_neither_written_nor_cached(statement, on_marked_f
     assert names() == ["a", "renamed"]
 
 
-@pytest.mark.parametrize("jobs", [1, 2, 3])
-def test_bodies_that_are_checked_while_the_run_goes_on_are_all_checked(jobs, cli, monkeypatch):
-    monkeypatch.setattr(pool, "count_cores", lambda: jobs)
-    helper = "def helper(x):\n" + "    x = x + 1\n" * 400 + "    return x\n"
+def files_found_unreadable(cli):
+    """Checks 60 files that are long enough to be skimmed. The first and the last have a syntax error in a body."""
+    helper = "# marked\ndef helper(x):\n" + "    x = x + 1\n" * 400 + "    return x\n"
     modules = {f"m{number}": model(f"m{number}") + helper for number in range(60)}
     for name in ("m0", "m59"):
         modules[name] = modules[name].replace("return x", "return x x")
     zoo(**modules)
     rows = cli("check", "zoo", "--no-cache", "--format", "json").json
-    assert [(row["file"], row["rule"]) for row in rows] == [
-        ("zoo/m0.py", "unreadable-file"),
-        ("zoo/m59.py", "unreadable-file"),
-    ]
+    assert {row["rule"] for row in rows} == {"unreadable-file"}
+    return [row["file"] for row in rows]
+
+
+@pytest.mark.parametrize("cores", [1, 2, 3])
+def test_bodies_that_are_checked_while_the_run_goes_on_are_all_checked(cores, cli, monkeypatch):
+    monkeypatch.setattr(pool, "count_cores", lambda: cores)
+    assert files_found_unreadable(cli) == ["zoo/m0.py", "zoo/m59.py"]
+
+
+@pytest.mark.parametrize("fate", ["time.sleep(600)", "os._exit(1)"], ids=["never runs", "dies"])
+def test_no_answer_depends_on_the_worker_that_gives_way(fate, on_marked_file, cli):
+    on_marked_file(f"if 'MALLOC_TRIM_THRESHOLD_' not in os.environ: {fate}")  # which only that one lacks
+    assert files_found_unreadable(cli) == ["zoo/m0.py", "zoo/m59.py"]
+
+
+def test_a_queue_long_enough_for_a_worker_on_the_last_core_is_worked_off(cli, monkeypatch):
+    monkeypatch.setattr(pool, "count_cores", lambda: 2)
+    monkeypatch.setattr(pool, "_JOBS_FOR_LAST_CORE", 5)
+    assert files_found_unreadable(cli) == ["zoo/m0.py", "zoo/m59.py"]

@@ -70,7 +70,13 @@ overrides = click.option(
 )
 tracked = click.option("--tracked", is_flag=True, help="Read only the files in git's index.")
 no_cache = click.option("--no-cache", is_flag=True, help="Neither read nor write the cache.")
-jobs = click.option("--jobs", "-j", type=click.IntRange(1, 256), metavar="N", help="The most processes to parse with.")
+jobs = click.option(
+    "--jobs",
+    "-j",
+    type=click.IntRange(1, 256),
+    metavar="N",
+    help="The most processes to parse with, besides one of low priority.",
+)
 findings_format = click.option(
     "--format",
     "style",

@@ -8,7 +8,6 @@ from collections import Counter
 from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
-from importlib import import_module
 from typing import TYPE_CHECKING
 
 from indexer.lock import file as lockfile
@@ -143,11 +142,7 @@ def _passes_recheck(request: Request, library: "Library", recheck: "Recheck") ->
 def _run_afresh(request: Request, library: "Library", wants_lock: bool) -> Outcome:
     library.pool.expect_facts()
     library.expect_sketches()
-    is_first_run = library.pool.pending > _MANY_FILES
-    if is_first_run:
-        needed_later = "indexer.lock.network" if wants_lock else "indexer.checks.uses"
-        library.parser.chores.append(partial(import_module, needed_later))
-    with library.parser.hoping() if is_first_run else nullcontext():
+    with library.parser.hoping() if library.pool.pending > _MANY_FILES else nullcontext():
         outcome, records = _read_and_check(request, library, wants_lock)
     if not library.parser.confirm():
         outcome, records = _read_and_check(request, library, wants_lock)

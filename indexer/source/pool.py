@@ -129,10 +129,6 @@ class Pool:
             self._expects_facts = False
             self._changed.notify_all()
 
-    def has_answer(self) -> bool:
-        """Tell whether `take` would return at once."""
-        return not self._results.empty()
-
     def take(self) -> _Result:
         """Return the next finished job's key and answer. None says that its worker met a limit, or was killed."""
         result = self._results.get()
@@ -143,7 +139,7 @@ class Pool:
 
     def answers_left(self) -> Iterator[_Result]:
         """Yield what a pool had finished when it was closed, and was never taken."""
-        while self.has_answer():
+        while not self._results.empty():
             result = self._results.get()
             if not isinstance(result, Exception):
                 yield result

@@ -50,8 +50,6 @@ class Parser:
         """Each question that has been started on, with the file in which a worker is to keep its answer."""
         self._sketches_behind: dict[Question, Sketch] = {}
         """For each question that is put to an excerpt, the sketch that it was cut by."""
-        self.chores: list[Callable[[], object]] = []
-        """What must be done some time. It is done in place of waiting for facts, so that the workers get ahead."""
         self._hope: Hope | None = None
         self._unconfirmed: list[str] = []
         """The files that were hoped to be valid, and are not yet known to be."""
@@ -217,10 +215,7 @@ class Parser:
     def _wait_for(self, question: Question) -> None:
         self.ask_soon(question)
         while question not in self._answers:
-            if self.chores and question[1] != SKETCH and not self._pool.has_answer():
-                self.chores.pop()()
-            else:
-                self._wait_for_any_answer()
+            self._wait_for_any_answer()
 
     def _wait_for_any_answer(self) -> None:
         job, data = self._pool.take()

@@ -121,10 +121,13 @@ class LookupSearch:
         for base in resolution_order(cls):
             if not isinstance(base, values.Class):
                 continue
+            methods = {}
             for name, function in base.scope.definitions.items():
                 method = self.symbols.attribute(holder, name)
-                if isinstance(method, Definition) and function.definition.parameters[1:] and self.summary(method):
-                    yield name
+                if isinstance(method, Definition) and function.definition.parameters[1:]:
+                    methods[name] = method
+                    self._library.expect_body(method.path, method.node)
+            yield from (name for name, method in methods.items() if self.summary(method))
 
     # Picking what to read
 

@@ -43,14 +43,19 @@ def is_used(library: Library, table_name: str, home: Module, at_least: EntryUse)
             continue
         sketch = library.sketch(path)
         spellings = sketch.spellings(table_name)
-        for function in _functions(file.body):
-            # A module's `__getattr__` imports lazily. What it looks up are attributes, not choices.
-            if function.name == "__getattr__" or spellings.isdisjoint(_names_among(function.words)):
-                continue
+        readers = [function for function in _functions(file.body) if _may_choose_from(function, spellings)]
+        for function in readers:
+            library.expect_body(path, function)
+        for function in readers:
             body = library.body(path, function) or []
             if _EntryFollower(library, sketch, spellings).use_in(body) >= at_least:
                 return True
     return False
+
+
+def _may_choose_from(function: facts.FunctionDef, table_names: set[str]) -> bool:
+    # A module's `__getattr__` imports lazily. What it looks up are attributes, not choices.
+    return function.name != "__getattr__" and not table_names.isdisjoint(_names_among(function.words))
 
 
 def _looks_up(sketch: Sketch, table_name: str) -> bool:

@@ -13,6 +13,7 @@ from indexer.source.notebooks import read_notebook
 from indexer.source.pool import Pool
 from indexer.source.sketch import SKETCH, Sketch
 from indexer.workspace.cache import Cache
+from indexer.workspace.callees import Callees
 from indexer.workspace.contents import NOTEBOOK
 from indexer.workspace.environment import PATH_EXTENDERS, Environment
 from indexer.workspace.naming import name_modules
@@ -66,6 +67,7 @@ class Library(ReadableFiles):
         self._view = facts.WHOLE if thorough else facts.OUTLINE
         self._sketches: dict[str, Sketch] = {}
         self._bodies: dict[tuple[str, int], Block | None] = {}
+        self._callees = Callees(self)
         self._preloaded_files: set[str] = set()
         self._preloaded_names: set[str] = set()
 
@@ -93,12 +95,12 @@ class Library(ReadableFiles):
         earlier_data = contents.unnoted(path)
         earlier_answers = self.parser.exchange(path, {})
         contents.replace(path, data)
-        self._sketches, self._bodies = {}, {}
+        self._sketches, self._bodies, self._callees = {}, {}, Callees(self)
 
         def undo() -> None:
             self.parser.exchange(path, earlier_answers)
             contents.replace(path, earlier_data)
-            self._sketches, self._bodies = {}, {}
+            self._sketches, self._bodies, self._callees = {}, {}, Callees(self)
 
         return undo
 
@@ -143,7 +145,8 @@ class Library(ReadableFiles):
     def _parse_body(self, path: str, function: FunctionDef) -> Block | None:
         self.expect_body(path, function)
         if self.parser.is_with_worker((path, function.number, False)):
-            self._expect_callees(path, function)
+            for callee in self._callees.among(path, function.words):  # or each would be waited for in turn
+                self.parser.ask_soon((*callee, False))
         match self.parser.get((path, function.number, False)):
             case FileFacts(_, [FunctionDef() as alone]):
                 return alone.body
@@ -227,15 +230,6 @@ class Library(ReadableFiles):
             self.sketch(path)  # which tells where the function lies, so that the rest of the file is not parsed again
             self.parser.ask((path, function.number, False))
 
-    def _expect_callees(self, path: str, function: FunctionDef) -> None:
-        """Start on the functions of the same file that a function may call, or each would be waited for in turn."""
-        sketch = self.sketch(path)
-        names = {word.rpartition(".")[2] for word in function.words.split()}
-        for binding in sketch.bindings:
-            called_as = binding.owner if binding.name == "__init__" else binding.name
-            if binding.function and called_as in names and sketch.is_cut(binding.function):
-                self.parser.ask_soon((path, binding.function, False))
-
     def expect_positions(self, sites: Iterable[tuple[str, int]]) -> None:
         for path, site in sites:
             view, _ = facts.split_site(site)
@@ -250,6 +244,9 @@ class Library(ReadableFiles):
                 self._preloaded_files.add(path)
                 pending += reversed(self._newly_imported_files(path))
                 self.parser.ask((path, self._view, False))
+                if self.parser.is_with_worker((path, facts.OUTLINE, False)):
+                    for callee in self._callees.among(path, self.sketch(path).called):
+                        self.parser.ask((*callee, False))
 
     def _newly_imported_files(self, path: str) -> list[str]:
         """Return the files that importing a file may run, by their names alone, less those returned before."""

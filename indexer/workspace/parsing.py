@@ -146,8 +146,12 @@ class Parser:
         return earlier
 
     def cut_short(self) -> dict[str, str]:
-        """Return the files whose reading a limit of resources ended, and how. Another machine might read them."""
-        return {path: _KILLED.problem for (path, _, _), answer in self._answers.items() if answer is _KILLED}
+        """Return the files whose reading a limit of resources ended, and how. Another machine might read them.
+
+        What was only parsed ahead does not count, since it is chance how much of that gets done.
+        """
+        killed = [question for question, answer in self._answers.items() if answer is _KILLED]
+        return {question[0]: _KILLED.problem for question in killed if question in self._taken}
 
     # What a footprint is made of
 

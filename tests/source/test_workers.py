@@ -72,6 +72,15 @@ def test_a_result_cut_short_is_neither_written_nor_cached(statement, on_marked_f
     assert names() == ["a", "renamed"]
 
 
+def test_a_body_that_is_parsed_ahead_and_never_needed_cuts_nothing_short(on_marked_file, names, tmp_path):
+    unused = "def helper(x):\n    x += 1  # marked\n    return x\n\nif False:\n    helper(1)\n"
+    zoo(a=unused + model("a"), b=model("b"))
+    sign = tmp_path / "was parsed"
+    on_marked_file(f"if b'def helper' not in job: open({str(sign)!r}, 'w'); raise MemoryError")
+    assert names("zoo", "--no-cache") == ["a", "b"]
+    assert sign.exists()
+
+
 def files_found_unreadable(cli):
     """Checks 60 files that are long enough to be skimmed. The first and the last have a syntax error in a body."""
     helper = "# marked\ndef helper(x):\n" + "    x = x + 1\n" * 400 + "    return x\n"

@@ -143,9 +143,14 @@ def _run_afresh(request: Request, library: "Library", wants_lock: bool) -> Outco
     library.pool.expect_facts()
     library.expect_sketches()
     with library.parser.hoping() if library.pool.pending > _MANY_FILES else nullcontext():
-        outcome, records = _read_and_check(request, library, wants_lock)
+        outcome = _whole_outcome(request, library, wants_lock)
     if not library.parser.confirm():
-        outcome, records = _read_and_check(request, library, wants_lock)
+        outcome = _whole_outcome(request, library, wants_lock)
+    return outcome
+
+
+def _whole_outcome(request: Request, library: "Library", wants_lock: bool) -> Outcome:
+    outcome, records = _read_and_check(request, library, wants_lock)
     if not wants_lock:
         return outcome
 

@@ -78,6 +78,11 @@ class Pool:
         self._switch_seconds_before = sys.getswitchinterval()
         sys.setswitchinterval(_SWITCH_SECONDS)
 
+    @property
+    def has_queue(self) -> bool:
+        """Whether some job is waiting for a worker."""
+        return bool(self._jobs)
+
     def submit(self, key: Hashable, job: Job) -> None:
         with self._changed:
             self._jobs[key] = job

@@ -83,6 +83,8 @@ class Parser:
                 self._start(question)  # with the whole file this time, which gives its syntax error
                 self._wait_for(question)
             self._taken.add(question)
+            if self._hope and not self._pool.has_queue:  # until then no core is free, and it would only be in the way
+                self._hope.start_checks()
             self._progress("reading files", len(self._taken), max(len(self._started), len(self._answers)))
         return self._answers[question]
 
@@ -114,7 +116,7 @@ class Parser:
     def _passes_as_valid(self, path: str) -> bool:
         if self._hope is None:
             return self.is_valid(path)
-        self._hope.add(path, self._unnoted_content(path))
+        self._hope.add(path, self._unnoted_content(path), self._file_digest(path))
         return True
 
     def _is_skimmed(self, path: str) -> bool:
@@ -202,11 +204,7 @@ class Parser:
             data = self._content(path)
 
         header = JOB.pack(view, wants_positions, bool(excerpt))
-        if not excerpt and path in self._tree.contents:
-            key = header + self._tree.contents.digest(path)  # which has been worked out already
-        else:
-            key = header + digest(data)
-
+        key = header + (digest(excerpt) if excerpt else self._file_digest(path))
         kept = self._cache.get(key)
         self._started[question] = self._cache.file_for(key) if kept is None else ""
         if kept is None:
@@ -243,6 +241,11 @@ class Parser:
             self._answers[question] = facts.Positions(spans)
         else:
             self._answers[question] = answer
+
+    def _file_digest(self, path: str) -> bytes:
+        if path in self._tree.contents:
+            return self._tree.contents.digest(path)  # which has been worked out already
+        return digest(self._content(path))
 
     def _unnoted_content(self, path: str) -> bytes:
         if path in self._tree.contents:

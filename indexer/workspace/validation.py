@@ -9,7 +9,7 @@ from indexer.source import facts, wire
 from indexer.source.pool import Job, Pool
 from indexer.source.sketch import VALIDITY
 from indexer.source.worker import JOB
-from indexer.workspace.cache import Cache, digest
+from indexer.workspace.cache import Cache
 
 _HEADER = JOB.pack(VALIDITY, False, False)
 _VALID = wire.dumps(facts.Validity(True))
@@ -23,13 +23,21 @@ class Hope:
         self._pool = Pool(1, gives_way=True)
         self._unconfirmed: dict[str, str] = {}
         """Each with the file in which the worker is to keep its answer."""
+        self._held: list[tuple[str, Job]] = []
+        """The checks that the worker has not been given yet."""
 
-    def add(self, path: str, data: bytes) -> None:
-        """Take a file to be valid, and have that checked."""
-        key = _HEADER + digest(data)  # under which `Parser` looks for it too
+    def add(self, path: str, data: bytes, file_digest: bytes) -> None:
+        """Take a file to be valid."""
+        key = _HEADER + file_digest  # under which `Parser` looks for it too
         if self._cache.get(key) != _VALID:
             self._unconfirmed[path] = self._cache.file_for(key)
-            self._pool.submit(path, Job(_HEADER, data, self._unconfirmed[path]))
+            self._held.append((path, Job(_HEADER, data, self._unconfirmed[path])))
+
+    def start_checks(self) -> None:
+        """Give the worker the files that have been added."""
+        for path, job in self._held:
+            self._pool.submit(path, job)
+        self._held.clear()
 
     def end(self) -> list[str]:
         """Stop the worker, and return the files that it has not found valid. On a busy machine, that may be all."""

@@ -22,14 +22,14 @@ _JOBS_PER_WORKER = 12
 _JOBS_FOR_LAST_CORE = 600
 """The same, once the main process is busy. Only so long a queue makes up for competing with it."""
 _MAX_BATCH = 16
-_MAX_BATCH_WHILE_BUSY = 2
+_MAX_BATCH_WHILE_BUSY = 4
 """Once the main process is at work, a job that it waits for must not stand behind many."""
 _NICENESS_ON_LAST_CORE = 10
 """Which gives it a tenth of a busy core. With less, a busy machine would hold up a batch that is waited for."""
 _NICENESS_OF_SPARE = 19
 _IDLE_SECONDS = 0.1
 """A worker that gives way ends after so long without a job, for its memory. The next job starts another."""
-_SWITCH_SECONDS = 0.0005
+_SWITCH_SECONDS = 0.0001
 """How long a feeding thread waits for the busy main thread. Python's own 5 ms is longer than most jobs take."""
 
 

@@ -21,6 +21,7 @@ from indexer.workspace.environment import Listings
 from indexer.workspace.tree import Tree, read_installed
 
 if TYPE_CHECKING:
+    from indexer.workspace.footprint import Footprint
     from indexer.workspace.library import Library
     from indexer.workspace.walks import Recheck
 
@@ -68,6 +69,8 @@ class KeptOutcomes:
         """Under this lies the outcome of exactly these files."""
         self._latest = setting + (b"last build" if wants_lock else b"last check")
         """Under this lies the key of the last whole run that differed at most in what the files hold."""
+        self._latest_of_any_request = digest(ascii(list(tree.contents)).encode()) + b"last run"
+        """Under this lies the key of the last footprint on files of these names, whatever was asked of them."""
 
     def of_same_files(self) -> Outcome | None:
         """Return the outcome of a run on exactly these files."""
@@ -78,15 +81,14 @@ class KeptOutcomes:
 
         `passes` tells whether the walks through some edited functions give what they gave.
         """
-        from indexer.workspace.footprint import Footprint, compare
+        from indexer.workspace.footprint import compare
 
         last_key = self._cache.get(self._latest)
-        if not last_key:
+        footprint = self._footprint(self._latest + last_key) if last_key else None
+        if not last_key or not footprint:
+            self._learn_from_other_request(library)
             return None
-        kept_footprint = self._cache.get(self._latest + last_key)
-        if not kept_footprint:
-            return None
-        recheck = compare(Footprint(**json.loads(kept_footprint)), library)
+        recheck = compare(footprint, library)
         outcome = None if recheck is None else self._load(last_key)
         if outcome is None or library.cut_short:
             return None
@@ -107,6 +109,7 @@ class KeptOutcomes:
         footprint = footprint_of(library, json.dumps(reported, ensure_ascii=False))
         self._cache.put(self._latest + self.key, json.dumps(vars(footprint)).encode())
         self._cache.put(self._latest, self.key)
+        self._cache.put(self._latest_of_any_request, self._latest + self.key)
 
     def for_editor(self) -> Outcome | None:
         """Return the outcome of a check of exactly these files, or what an editor's session found in them."""
@@ -114,6 +117,20 @@ class KeptOutcomes:
 
     def keep_for_editor(self, outcome: Outcome) -> None:
         self._store(outcome, _OF_EDITOR)
+
+    def _learn_from_other_request(self, library: "Library") -> None:
+        """Take over what the last run found in the files' text, as for a `preflight` of another command."""
+        from indexer.workspace.footprint import take_over_searches
+
+        key = self._cache.get(self._latest_of_any_request)
+        if key and (footprint := self._footprint(key)):
+            take_over_searches(footprint, library)
+
+    def _footprint(self, key: bytes) -> "Footprint | None":
+        from indexer.workspace.footprint import Footprint
+
+        kept = self._cache.get(key)
+        return Footprint(**json.loads(kept)) if kept else None
 
     def _store(self, outcome: Outcome, kind: bytes = b"") -> None:
         # There may be thousands of doubts, which take several times longer to read back as records than as rows.

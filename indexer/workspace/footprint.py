@@ -88,13 +88,19 @@ def footprint_of(library: Library, reported: str) -> Footprint:
     )
 
 
+def take_over_searches(footprint: Footprint, library: Library) -> list[str]:
+    """Spare a library the text searches of an earlier run on files of the same names, and return those edited since."""
+    edited = [path for path, now in digests_of(library).items() if now != footprint.digests[path]]
+    library.tree.contents.take_over(footprint.searches, edited)
+    return edited
+
+
 def compare(footprint: Footprint, library: Library) -> Recheck | None:
     """Return what it takes to know that a run on this library gives the footprint's result. None if it may not.
 
     The caller has made sure that the two trees have files of the same names.
     """
-    edited = [path for path, now in digests_of(library).items() if now != footprint.digests[path]]
-    library.tree.contents.take_over(footprint.searches, edited)
+    edited = take_over_searches(footprint, library)
     if len(edited) > _MAX_EDITED or not set(edited).isdisjoint(footprint.read):
         return None
     judge = _EditJudge(footprint, library)

@@ -136,6 +136,17 @@ def test_a_finding_moves_with_the_lines_above_it(project):
     assert [finding.line for finding in check(project).findings] == [5]
 
 
+def test_another_request_takes_over_no_search_of_a_file_that_was_edited(project):
+    check(project)
+    Path("fruit/sizes.py").write_text(
+        "from fruit.registry import MODELS\n\ndef make():\n    return MODELS.build(dict(type='Flatt'))\nSMALL = 1\n"
+    )
+    other = replace(project, named=(str(Path("fruit/sizes.py").absolute()),))
+    outcome = check(other)
+    assert [finding.rule for finding in outcome.findings] == ["unknown-name"]
+    assert outcome == check(replace(other, cache=False))
+
+
 WORDS = ["Flat", "Stem", "Twig1", "colour", "length", "size", "epochs", "legacy", "matcher", "SMALL", "LARGE", "twig"]
 
 

@@ -231,9 +231,10 @@ class Library(ReadableFiles):
             self.parser.ask((path, function.number, False))
 
     def expect_positions(self, sites: Iterable[tuple[str, int]]) -> None:
+        """Put every worker on the lines of some sites, which the caller is about to wait for."""
         for path, site in sites:
             view, _ = facts.split_site(site)
-            self.parser.ask((path, view, True))
+            self.parser.ask_soon((path, view, True))
 
     def preload(self, paths: Iterable[str]) -> None:
         """Start on the facts of files and of whatever they import, in the order in which Python would need them."""

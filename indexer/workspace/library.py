@@ -67,7 +67,7 @@ class Library(ReadableFiles):
         self._view = facts.WHOLE if thorough else facts.OUTLINE
         self._sketches: dict[str, Sketch] = {}
         self._bodies: dict[tuple[str, int], Block | None] = {}
-        self._callees = Callees(self)
+        self._callees = Callees(self.files, self.sketch, self.absolute_module)
         self._preloaded_files: set[str] = set()
         self._preloaded_names: set[str] = set()
 
@@ -95,12 +95,14 @@ class Library(ReadableFiles):
         earlier_data = contents.unnoted(path)
         earlier_answers = self.parser.exchange(path, {})
         contents.replace(path, data)
-        self._sketches, self._bodies, self._callees = {}, {}, Callees(self)
+        self._sketches, self._bodies = {}, {}
+        self._callees.forget(path)
 
         def undo() -> None:
             self.parser.exchange(path, earlier_answers)
             contents.replace(path, earlier_data)
-            self._sketches, self._bodies, self._callees = {}, {}, Callees(self)
+            self._sketches, self._bodies = {}, {}
+            self._callees.forget(path)
 
         return undo
 

@@ -115,14 +115,21 @@ class LaunchFinder:
     # Which file is run
 
     def _script_file(self, written: str, setting: _Setting) -> str | None:
-        path = self._files.find(written, setting.directories or ["/"])
-        if path or not is_prose(setting.origin) or is_absolute(written):
+        starts = setting.directories or ["/"]
+        if not is_prose(setting.origin) or is_absolute(written):
+            return self._files.find(written, starts)
+        # A bare name in the README of some code is one of that code's scripts, even if it was not copied here.
+        # The package that it was copied into may happen to have a script of that name.
+        home = dirname(setting.origin)
+        is_of_code_beside = "/" not in written and self._is_readme_of_scripts(setting.origin)
+        if is_of_code_beside and home in starts:
+            starts = [start for start in starts if start == home or not self._files.exists(f"{start}/__init__.py")]
+        if path := self._files.find(written, starts):
             return path
         # Prose often leaves out the `cd`.
         candidates = self._files.ending_with(written)
-        nearest = [path for path in candidates if is_within(path, dirname(setting.origin))]
-        # A bare name in the README of some code is one of that code's scripts, even if it was not copied here.
-        if not nearest and ("/" in written or not self._is_readme_of_scripts(setting.origin)):
+        nearest = [path for path in candidates if is_within(path, home)]
+        if not nearest and not is_of_code_beside:
             nearest = candidates
         return nearest[0] if len(nearest) == 1 else None
 

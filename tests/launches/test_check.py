@@ -153,6 +153,16 @@ def test_prose_may_leave_out_the_folder_of_a_script_that_has_no_namesake(cli):
     assert faults(cli) == []
 
 
+def test_the_readme_of_vendored_code_does_not_mean_a_namesake_in_the_package_around_it(cli):
+    script = "import argparse\nargparse.ArgumentParser().parse_args()\n"
+    readme = "```\npython fit.py --fast\n```"
+    write({"pkg/__init__.py": "", "pkg/fit.py": script, "pkg/vendored/net.py": "", "pkg/vendored/README.md": readme})
+    assert faults(cli) == []
+    assert any("which script of that name" in note for note in notes(cli))
+    write({"fit.py": script})
+    assert faults(cli) == ["pkg/vendored/README.md:2:15: warning: fit.py has no option --fast"]
+
+
 def test_arguments_are_followed_through_a_shell_script(cli):
     wrapper = 'torchrun --nproc_per_node=$2 "$(dirname "$0")"/../train.py --config $1 "${@:3}"'
     lay_out({"tools/spread.sh": wrapper, "run.sh": "bash tools/spread.sh configs/base.yaml 8 --epohcs 3"})

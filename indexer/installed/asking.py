@@ -17,7 +17,7 @@ from indexer.interpreter import operators
 from indexer.interpreter.known import content_of, is_outside, primary
 from indexer.interpreter.standard_names import fixed_names
 from indexer.interpreter.state import STEPS, Attempt, ExhaustedError, RaisedError
-from indexer.interpreter.thrift import STEPS_PER_NAME
+from indexer.interpreter.thrift import STEPS_PER_NAME, Thrift
 from indexer.interpreter.trace import Frame
 from indexer.interpreter.values import (
     MISSING,
@@ -162,6 +162,7 @@ class AskingMachine(LibraryMachine):
     def _attempt_call(self, dotted: str, args: list[Value], keywords: Keywords, steps: int) -> AttemptedCall:
         self._searches = []
         self._has_found = self._may_raise = False
+        self.thrift = Thrift()  # or a reply would depend on how many questions came before it
         attempted = AttemptedCall(self._searches)
 
         def call() -> None:

@@ -70,6 +70,8 @@ class KeptRegistry:
     """It may hold names that we could not work out."""
     is_outside: bool = False
     """The source of the registry itself is not at hand."""
+    lists_tags: bool = False
+    """Its profile says where the tags of its names are listed."""
     overrides_tag: str = ""
     """The keyword of a lookup with which any tag will do."""
 

@@ -270,11 +270,13 @@ class InstalledLibraries:
         if reply.verdict != "found" or not tag or call.has_more:
             return reply
         keywords = {keyword for keyword, _ in call.keywords}
-        if any(registry.overrides_tag in keywords for registry in self._registries(reply.registry)):
+        registries = self._registries(reply.registry)
+        if not any(registry.lists_tags and registry.overrides_tag not in keywords for registry in registries):
             return reply
         tagged = self.tagged_names(reply.registry, reply.name)
-        is_wrong = tagged is not None and f"{reply.name}.{tag}" not in tagged
-        return replace(reply, verdict="refused", name=name) if is_wrong else reply
+        if tagged is None:
+            return replace(reply, verdict="open", name=name)
+        return reply if f"{reply.name}.{tag}" in tagged else replace(reply, verdict="refused", name=name)
 
     def tagged_names(self, registry: str, name: str) -> list[str] | None:
         """Return a name with each of its tags. None if they are not known, as where the tree has taken it over."""

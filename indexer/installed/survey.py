@@ -133,6 +133,7 @@ class _SurveyMaker:
                 style=known.style,
                 is_open=known.is_open or is_partial,
                 is_outside=known.is_outside,
+                lists_tags=known.profile.tags is not None,
                 overrides_tag=known.profile.tags.unless if known.profile.tags else "",
             )
             registries.append(registry)

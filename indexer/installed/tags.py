@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from indexer.installed.machines import ImportingMachine
 from indexer.interpreter.expressions import look_up
 from indexer.interpreter.known import dotted_name
-from indexer.interpreter.values import Dict, Module
+from indexer.interpreter.values import Deferred, Dict, Module
 from indexer.registries.patterns import matches_any
 from indexer.registries.profiles.schema import Tags
 from indexer.source import facts
@@ -34,11 +34,15 @@ def listed_tags(machine: ImportingMachine, module: Module, convention: Tags) -> 
 def _keys_given(machine: ImportingMachine, module: Module, call: facts.Call) -> Iterator[object]:
     """Yield the keys of the dict that a call is given, and None for those that are not known.
 
-    A dict that is written in the call is skipped with it. One in a variable has been made, and a loop may have added
-    to it.
+    A dict that is written in the call is skipped with it, so only its keys are worked out here. One in a variable has
+    been made, and a loop may have added to it.
     """
     [argument] = call.args
     given = machine.variables_given.get((module, call.site))
+    match argument:
+        case facts.Comprehension("dict", facts.Display(kind, [key, _]), clauses):
+            without_values = facts.Comprehension("dict", facts.Display(kind, [key, facts.Constant(None)]), clauses)
+            given = machine.final(Deferred(without_values, module.scope))
     if isinstance(argument, facts.DictDisplay):
         yield from (item.key.value if isinstance(item.key, facts.Constant) else None for item in argument.items)
     elif isinstance(given, Dict) and not given.gap:

@@ -3,6 +3,8 @@
 import pytest
 from kit import write
 
+from indexer.interpreter import thrift
+
 pytestmark = pytest.mark.usefixtures("site")
 
 NO_GOATT = "barn 2.1 has no model 'goatt'; did you mean 'goat'?"
@@ -231,6 +233,7 @@ def install_timm(site, listing):
     [
         'c = generate_default_cfgs({"pebble.web9k*": None, "pebble.selfsup": None})',
         'c = {"pebble.web9k*": None, "pebble.selfsup": None}; c = generate_default_cfgs(c)',
+        'c = generate_default_cfgs({f"pebble.{tag}": slow(tag) for tag in ("web9k*", "selfsup")})',
         """
         c = {"rock.web9k*": None, "rock.selfsup": None}
         for key in list(c):
@@ -250,7 +253,7 @@ def test_a_wrong_tag_is_found_where_a_profile_says_how_tags_are_listed(check, si
     assert check({"train.py": script}) == ["error: timm has no model 'pebble.selfsupp'; did you mean 'pebble.selfsup'?"]
 
 
-def test_no_tag_is_refused_where_some_are_computed(check, site):
+def test_a_tag_gets_a_note_where_some_are_only_known_at_run_time(check, site):
     listing = """
         import os
         c = {"pebble.web9k": None}
@@ -258,7 +261,15 @@ def test_no_tag_is_refused_where_some_are_computed(check, site):
         c = generate_default_cfgs(c)
     """
     install_timm(site, listing)
-    assert check({"train.py": "import timm; timm.create_model('pebble.selfsup')"}) == []
+    (note,) = check({"train.py": "import timm; timm.create_model('pebble.selfsup'); timm.create_model('pebble')"})
+    assert note.startswith("note: ") and "'pebble.selfsup'" in note
+
+
+def test_a_reply_does_not_depend_on_how_many_questions_came_before(check, monkeypatch):
+    monkeypatch.setattr(thrift, "FRUITLESS_STEPS", 500)
+    monkeypatch.setattr(thrift, "FRUITLESS_STEPS_PER_FUNCTION", 100)
+    calls = "".join(f"barn.create('goat{number}')\n" for number in range(40))
+    assert [found.partition(":")[0] for found in check({"train.py": f"import barn\n{calls}"})] == ["error"] * 40
 
 
 def test_the_summary_says_that_a_library_or_the_environment_is_missing(cli, monkeypatch):

@@ -137,7 +137,7 @@ class Clashes:
         is_started = any(program.kind == "start-up" for program in self._loading.programs_of(other.owner))
         if is_started and ((package is not None and is_same_package) or self._extends(newcomer, other)):
             return True
-        if newcomer.loaded_by or not is_same_package:
+        if newcomer.loaded_by or not is_same_package or _register_one_thing(newcomer, other):
             return False
         if project_of(self._library, path) != project_of(self._library, other_path):
             return False
@@ -151,6 +151,11 @@ class Clashes:
         if library is None or registry_file is None or package_of(self._library, registry_file) != library:
             return False
         return any(module.path == registry_file for module in self._loading.imported_with(newcomer.owner))
+
+
+def _register_one_thing(one: Entry, other: Entry) -> bool:
+    """Tell whether two entries have the very same component, as those of two scripts that each call one set-up do."""
+    return one.target is not None and one.target == other.target and (one.by_path or one.value is other.value)
 
 
 def _exclude_each_other(guards: Iterable[Guard], others: Iterable[Guard]) -> bool:

@@ -153,3 +153,23 @@ def test_two_files_that_only_a_loader_of_paths_may_reach_are_a_warning(findings)
     assert findings() == [("duplicate-registration", "warning")]
     write({"run.py": "import exam.filters, exam.tasks.easy.parsing, exam.tasks.hard.parsing"})
     assert findings() == [("duplicate-registration", "error")]
+
+
+def test_two_scripts_that_each_call_one_set_up(findings):
+    library = """
+        MAZES = {}
+
+        def register(name, cls):
+            assert name not in MAZES
+            MAZES[name] = cls
+
+        class Spiral: ...
+
+        def add_presets(prefix):
+            register(prefix + "spiral", Spiral)
+    """
+    script = "from maze import add_presets\nadd_presets('slow-')"
+    write({"maze/__init__.py": library, "tools/draw.py": script, "tools/describe.py": script})
+    assert findings() == []
+    write({"tools/both.py": "import draw, describe\nif __name__ == '__main__': ..."})
+    assert findings() == [("duplicate-registration", "error")]

@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from dataclasses import field
 
-from indexer.interpreter.known import content_of, is_unclear, text_of, unwrapped
+from indexer.interpreter.known import content_of, is_unclear, primary, text_of, unwrapped
 from indexer.interpreter.trace import Step, Store
 from indexer.interpreter.values import Class, Dict, Either, Instance, Module, Table, Value
 from indexer.plumbing.dataclass import dataclass
@@ -170,9 +170,27 @@ def _shows_a_registry(addition: StoredComponent) -> bool:
     component = addition.component
     if component.is_method:
         return False  # a decorator's notes on the methods of a class
+    if _is_part_of_an_object(addition.store):
+        return False
     if component.is_read and not component.is_lambda:
         return True
     return _was_given(addition.store)
+
+
+def _is_part_of_an_object(store: Store) -> bool:
+    """Tell whether an object is only filed as a part of another: as its attribute, or by a library as that is built.
+
+    self.head = Linear()               # which a base's `__setattr__` puts in `self._parts`
+    self.add_part("head", Linear())    # in a constructor, where `add_part` is an installed base's
+    """
+    calls = calls_at(store.at)
+    if not calls or not isinstance(primary(store.value), Instance):
+        return False
+    if any(call.function.definition.name == "__setattr__" for call in calls):
+        return True
+    is_by_library = calls[0].function.scope.module.is_dependency and not store.at.owner.is_dependency
+    is_being_built = store.table.time > calls[-1].time
+    return is_by_library and is_being_built
 
 
 def _was_given(store: Store) -> bool:

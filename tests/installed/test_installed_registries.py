@@ -128,3 +128,40 @@ def test_a_dependencys_own_faults_are_not_reported(fault, findings):
         file.write(f"\n{fault}\n")
     project("jigsaw")
     assert findings() == []
+
+
+def test_the_parts_of_an_object_with_an_installed_base_are_no_registry(site, check):
+    base = """
+        class Machine:
+            def __init__(self):
+                object.__setattr__(self, "_parts", {})
+
+            def add_part(self, name, part):
+                self._parts[name] = part
+
+            def __setattr__(self, name, part):
+                self._parts[name] = part
+    """
+    write({"works/__init__.py": base}, site)
+    script = """
+        import works
+
+        class Wheel:
+            def turn(self): ...
+
+        class Cart(works.Machine):
+            def __init__(self):
+                super().__init__()
+                self.front = Wheel()
+                self.add_part("back", Wheel())
+
+        cart = Cart()
+        cart.front = Wheel()
+        cart.back = Wheel()
+
+        SPARES = works.Machine()
+        SPARES.add_part("left", Wheel())
+        SPARES.add_part("left", Wheel())
+    """
+    (found,) = check({"train.py": script})
+    assert found.startswith("error: ") and "'left' is already registered" in found

@@ -1,7 +1,7 @@
 """Finds the dicts that importing fills with named components, and tells them from those that only look alike.
 
 A dict is either filled by stores, as in `TOOLS[name] = cls`, or written out, as in `TOOLS = {"saw": Saw}`. The
-lookalikes are caches, a program's state, a decorator's notes on methods, and the records inside a registry.
+lookalikes are caches, a program's state, an object's parts, a decorator's notes on methods, and a registry's records.
 """
 
 from collections import defaultdict
@@ -91,6 +91,8 @@ def _filled_tables(simulation: Simulation) -> list[ComponentTable]:
     with_data: set[Table] = set()
     states: set[Table] = set()
     for store, prefix, name in _unclaimed_stores(simulation):
+        if _files_a_part(store):
+            states.add(store.table)
         component = _stored_component(library, store)
         if component is None:
             is_alias = text_of(store.value) in store.table
@@ -159,6 +161,23 @@ def _announces_itself(library: Library, store: Store, name: str) -> bool:
     return False
 
 
+def _files_a_part(store: Store) -> bool:
+    """Tell whether an object is filed as a part of another: as its attribute, or by a library as that is constructed.
+
+    self.head = Linear()               # which a base's `__setattr__` puts in `self._parts`
+    self.add_part("head", Linear())    # in a constructor, where `add_part` is an installed base's
+    """
+    if not isinstance(primary(store.value), Instance):
+        return False
+    calls = calls_at(store.at)
+    if any(call.function.definition.name == "__setattr__" for call in calls):
+        return True
+    constructors = [call for call in calls if call.function.definition.name == "__init__"]
+    if not constructors or store.table.time < constructors[-1].time:
+        return False  # the dict is not the new object's
+    return calls[0].function.scope.module.is_dependency and not store.at.owner.is_dependency
+
+
 def _is_data(value: Value) -> bool:
     if isinstance(value, Either):
         return any(map(_is_data, value.options))
@@ -170,27 +189,9 @@ def _shows_a_registry(addition: StoredComponent) -> bool:
     component = addition.component
     if component.is_method:
         return False  # a decorator's notes on the methods of a class
-    if _is_part_of_an_object(addition.store):
-        return False
     if component.is_read and not component.is_lambda:
         return True
     return _was_given(addition.store)
-
-
-def _is_part_of_an_object(store: Store) -> bool:
-    """Tell whether an object is only filed as a part of another: as its attribute, or by a library as that is built.
-
-    self.head = Linear()               # which a base's `__setattr__` puts in `self._parts`
-    self.add_part("head", Linear())    # in a constructor, where `add_part` is an installed base's
-    """
-    calls = calls_at(store.at)
-    if not calls or not isinstance(primary(store.value), Instance):
-        return False
-    if any(call.function.definition.name == "__setattr__" for call in calls):
-        return True
-    is_by_library = calls[0].function.scope.module.is_dependency and not store.at.owner.is_dependency
-    is_being_built = store.table.time > calls[-1].time
-    return is_by_library and is_being_built
 
 
 def _was_given(store: Store) -> bool:

@@ -157,7 +157,15 @@ def test_the_parts_of_an_object_with_an_installed_base_are_no_registry(site, che
 
         cart = Cart()
         cart.front = Wheel()
-        cart.back = Wheel()
+        cart.add_part("back", Wheel())
+
+        class Trailer(works.Machine):
+            def __init__(self):
+                super().__init__()
+                self.add_part("axle", Wheel())
+                self.add_part("axle", Wheel())
+
+        trailer = Trailer()
 
         SPARES = works.Machine()
         SPARES.add_part("left", Wheel())

@@ -8,6 +8,7 @@ from collections import Counter
 from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from indexer.lock import file as lockfile
@@ -166,6 +167,9 @@ def _read_and_check(request: Request, library: "Library", wants_lock: bool) -> t
     from indexer.lock.records import Registration
     from indexer.pipeline.reading import framework_records, lock_records, zoo_in
 
+    checks_uses = bool(request.named or request.command or request.settings.configs)
+    if checks_uses:
+        import_module("indexer.checks.uses")  # for the same reason
     with zoo_in(library, request) as zoo:
         counts = Counter(kind for _, kind, _ in {entry.key for entry in zoo.entries})
         profiles = {entry.profile.name for entry in zoo.entries if entry.profile.name}
@@ -183,7 +187,7 @@ def _read_and_check(request: Request, library: "Library", wants_lock: bool) -> t
             profiles=tuple(sorted(profiles)),
             unfound=zoo.unfound,
         )
-        if request.named or request.command or request.settings.configs:
+        if checks_uses:
             outcome = _with_uses_checked(outcome, request, zoo)
         # Last, since each step above may read more of the environment.
         return replace(outcome, unread=zoo.unread_packages(), installed=describe_installed(request, library)), records

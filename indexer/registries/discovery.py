@@ -9,7 +9,8 @@ from dataclasses import replace
 
 from indexer.interpreter.values import Class, Instance, Table
 from indexer.registries.calls import calls_at
-from indexer.registries.component_tables import ComponentTable, find_tables, without_companions
+from indexer.registries.companions import without_companions
+from indexer.registries.component_tables import ComponentTable, find_tables
 from indexer.registries.entry_use import EntryUse, is_used
 from indexer.registries.homes import Home, find_homes
 from indexer.registries.kind_names import kind_of, kind_of_variant

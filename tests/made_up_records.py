@@ -2,6 +2,7 @@
 
 import random
 
+from indexer.lock import file as lockfile
 from indexer.lock.build import Build
 from indexer.lock.records import (
     ClassRecord,
@@ -83,3 +84,7 @@ def random_records(rng, odd):
             registered = rng.choice([target, target, "outside.Part", None])
             records.append(Registration("model", name, "zoo.MODELS", registered, "zoo.py", dependencies=needs))
     return records
+
+
+def text_of_lock(records):
+    return lockfile.text_of_rows(lockfile.to_rows(records))

@@ -46,13 +46,8 @@ def to_rows(records: Iterable["Record"]) -> list[codec.Json]:
     return [{"record": type_name(type(record)), **codec.encode(record)} for record in records]
 
 
-def dumps(records: Iterable["Record"]) -> str:
-    """Return the text of the lockfile for some records. Their order plays no part."""
-    return text_of_rows(to_rows(records))
-
-
 def text_of_rows(rows: Iterable[codec.Json]) -> str:
-    """Return the text of the lockfile for what `to_rows` gave. The rows are used up."""
+    """Return the text of the lockfile for what `to_rows` gave. Their order plays no part, and they are used up."""
     from indexer.lock.format_2.writing import write_lines
 
     header = f'{{"record":"zoo-index","format":{FORMAT}}}'

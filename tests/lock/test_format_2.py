@@ -5,7 +5,7 @@ import random
 
 import pytest
 from kit import seeds
-from made_up_records import class_record, docstring, random_records, reworded
+from made_up_records import class_record, docstring, random_records, reworded, text_of_lock
 
 from indexer.lock import file as lockfile
 from indexer.lock.build import Build
@@ -14,11 +14,11 @@ from indexer.lock.records import ClassRecord, Field, FunctionRecord, Method, Par
 
 
 def read_back(records):
-    return sorted(map(repr, Index(lockfile.dumps(records), "zoo-index.lock").records()))
+    return sorted(map(repr, Index(text_of_lock(records), "zoo-index.lock").records()))
 
 
 def changed_bytes(before, after):
-    lines = difflib.unified_diff(lockfile.dumps(before).splitlines(), lockfile.dumps(after).splitlines(), n=0)
+    lines = difflib.unified_diff(text_of_lock(before).splitlines(), text_of_lock(after).splitlines(), n=0)
     return sum(len(line) for line in lines if not line.startswith("@@"))
 
 
@@ -49,7 +49,7 @@ def test_an_odd_record_comes_back_as_it_was(record):
 
 def test_a_wrapped_build_is_found_in_a_damaged_lockfile(tmp_path):
     build = Build(tuple(f"root{number}" for number in range(200)))
-    (tmp_path / "cut.lock").write_text(lockfile.dumps([build]).removesuffix("end\n"))
+    (tmp_path / "cut.lock").write_text(text_of_lock([build]).removesuffix("end\n"))
     assert lockfile.recorded_build(str(tmp_path / "cut.lock")) == build
 
 
@@ -57,12 +57,12 @@ def test_a_wrapped_build_is_found_in_a_damaged_lockfile(tmp_path):
 def test_the_order_of_the_records_plays_no_part(seed):
     rng = random.Random(seed)
     records = random_records(rng, odd=True)
-    assert lockfile.dumps(rng.sample(records, len(records))) == lockfile.dumps(records)
+    assert text_of_lock(rng.sample(records, len(records))) == text_of_lock(records)
 
 
 @pytest.mark.parametrize("seed", seeds(3))
 def test_lines_are_short_and_no_hook_would_change_them(seed):
-    text = lockfile.dumps(random_records(random.Random(seed), odd=True))
+    text = text_of_lock(random_records(random.Random(seed), odd=True))
     lines = text.splitlines()
     assert lines == text.split("\n")[:-1] == [line.rstrip() for line in lines]
     assert max(map(len, lines)) <= 500
@@ -71,7 +71,7 @@ def test_lines_are_short_and_no_hook_would_change_them(seed):
 def test_repeated_text_is_stored_once():
     entry = "    init_cfg (dict): How the weights are set at the start."
     classes = [ClassRecord(f"a.C{number}", doc=f"Part {number}.\n\nArgs:\n{entry}") for number in range(9)]
-    assert lockfile.dumps(classes).count("How the weights are set") == 1
+    assert text_of_lock(classes).count("How the weights are set") == 1
 
 
 @pytest.mark.parametrize("seed", seeds(10))

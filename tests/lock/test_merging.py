@@ -6,9 +6,8 @@ from pathlib import Path
 
 import pytest
 from kit import ROOT, commit, git, model, seeds, write, zoo
-from made_up_records import class_record, random_records, reworded
+from made_up_records import class_record, random_records, reworded, text_of_lock
 
-from indexer.lock import file as lockfile
 from indexer.lock.index import Index
 from indexer.lock.records import ClassRecord, Field, Registration, RegistryRecord, Shape
 
@@ -16,8 +15,8 @@ LOCK = Path("zoo-index.lock")
 
 
 def merged(base, ours, theirs):
-    write({"base": lockfile.dumps(base).encode(), "ours": lockfile.dumps(ours).encode()})
-    write({"theirs": lockfile.dumps(theirs).encode()})
+    write({"base": text_of_lock(base).encode(), "ours": text_of_lock(ours).encode()})
+    write({"theirs": text_of_lock(theirs).encode()})
     git("merge-file", "--union", "ours", "base", "theirs")
     return Index.open("ours")
 

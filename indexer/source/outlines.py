@@ -93,10 +93,16 @@ class _Cutter:
 
     def cut_body(self, node: ast.stmt) -> None:
         """Replace the body of a function by its words. Any other statement stays as it is."""
-        if isinstance(node, syntax.FUNCTIONS) and (indices := self._bodies.lines_to_cut(node)):
-            self._cut_from[node] = indices.start + 1
+        if isinstance(node, syntax.FUNCTIONS) and (indices := self._lines_to_cut(node)):
             summary = CUT + self._bodies.words(node, indices)
             self.lines.replace(indices, syntax.after_docstring(node)[0], f"return{summary!r}")
+
+    def _lines_to_cut(self, function: syntax.Function) -> range | None:
+        """Return the lines of a body that is to be cut, and note where they start."""
+        indices = self._bodies.lines_to_cut(function)
+        if indices:
+            self._cut_from[function] = indices.start + 1
+        return indices
 
     def take_out_plain_statements(self, block: list[ast.stmt]) -> None:
         """Put one placeholder for each run of plain statements in a module's or a class's own block."""
@@ -132,8 +138,7 @@ class _Cutter:
             return _Run([*imports], [node]) if imports else None
         if isinstance(node, (ast.Assign, ast.AnnAssign)):
             fact = self.reader.assignment(node, doc)
-        elif isinstance(node, syntax.FUNCTIONS) and (indices := self._bodies.lines_to_cut(node)):
-            self._cut_from[node] = indices.start + 1
+        elif isinstance(node, syntax.FUNCTIONS) and (indices := self._lines_to_cut(node)):
             fact = self.reader.function(node, self._numbers[node], self._bodies.words(node, indices))
         return _Run([fact], block[index:end]) if fact else None
 

@@ -9,8 +9,8 @@ those that matter. Start with `facts.py`, which all later stages read.
 - Sketches come from the standard library's `ast`: `sketching` makes one with `skimming`, `sketch_reader`, `stores`,
   `abilities`, `scanning` and `syntax`. `outlines` cuts the function `bodies` out of its `lines`, and `compiling` asks
   whether Python takes the file. `constants` compares two sketches.
-- Facts come from LibCST: `parse` runs the `visitor`, which reads `expressions` and `match_patterns`. It is spared the
-  statements that call nothing: `plain` reads those from `ast`, and `placeholders` puts them back. `respelling` is for
+- Facts come from LibCST: `parse` runs the `visitor`, which reads `expressions` and `match_patterns`. It is spared
+  imports, data and signatures: `plain` reads those from `ast`, and `placeholders` puts them back. `respelling` is for
   valid Python that LibCST rejects. `printer` turns facts into text again, and `argument_map` binds a call.
 - Both are made in other `processes`: `pool` feeds each `worker`, and `wire` is the format of the answers.
 - `yamltree` reads YAML into `yaml_nodes`, through `yaml_composer`. `places` finds a definition for the editor.

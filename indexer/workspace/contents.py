@@ -4,6 +4,8 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 
+from stringzilla import contains  # Python's own `in` would be a tenth of the main process's time
+
 from indexer.workspace.cache import digest
 
 NOTEBOOK = (".ipynb", ".IPYNB")
@@ -94,7 +96,7 @@ class Contents(Mapping[str, bytes]):
         results, earlier = self._rows(_TEXT + text)
         number = self._numbers[path]
         if earlier[number] == _NOT_ASKED:
-            earlier[number] = _PRESENT if text.encode(errors="replace") in self._files[path] else _ABSENT
+            earlier[number] = _PRESENT if contains(self._files[path], text.encode(errors="replace")) else _ABSENT
         results[number] = earlier[number]
         return results[number] == _PRESENT
 
@@ -106,7 +108,7 @@ class Contents(Mapping[str, bytes]):
             number = self._numbers[path]
             result = earlier[number]
             if result == _NOT_ASKED:
-                result = earlier[number] = _PRESENT if encoded in self._files[path] else _ABSENT
+                result = earlier[number] = _PRESENT if contains(self._files[path], encoded) else _ABSENT
             results[number] = result
             if result == _PRESENT:
                 yield path

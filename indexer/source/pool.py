@@ -169,8 +169,7 @@ class Pool:
         try:
             process = self._start_process()
             while (batch := self._next_batch()) is not None:
-                while not self._run_batch(process, batch):
-                    process = self._start_process()
+                process = self._work_off(process, batch)
             process.kill()
             process.wait()
         except (EOFError, OSError) as error:
@@ -212,8 +211,22 @@ class Pool:
                 self._hurried.discard(batch[-1][0])
             return batch
 
+    def _work_off(self, process: Process, batch: _Batch) -> Process:
+        """Get an answer to each job of a batch, and return the worker, which is a new one if the first has died."""
+        if self._run_batch(process, batch):
+            return process
+        if len(batch) == 1:
+            key, _ = batch[0]
+            self._results.put((key, answer_of_death(process)))
+            return self._start_process()
+        # It may have held answers back, so only a job that is sent alone shows which one it died of.
+        process = self._start_process()
+        for job in batch:
+            process = self._work_off(process, [job])
+        return process
+
     def _run_batch(self, process: Process, batch: _Batch) -> bool:
-        """Empty a batch, and return True. If the worker dies, return False, with the jobs that it never began left."""
+        """Empty a batch, and return True. If the worker dies, return False, with the unanswered jobs left."""
         assert process.stdin and process.stdout
         messages = []
         for _, job in batch:
@@ -225,9 +238,6 @@ class Pool:
                 key, _ = batch.pop(0)
                 self._results.put((key, answer))
         except (EOFError, OSError):
-            if batch:
-                key, _ = batch.pop(0)
-                self._results.put((key, answer_of_death(process)))
             return False
         return True
 

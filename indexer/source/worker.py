@@ -69,14 +69,27 @@ def _serve_batch() -> None:
         jobs.append((job, os.fsdecode(receive(sys.stdin.buffer))))
     if not jobs:
         _load_libcst()
+    unsent = []
     for job, destination in jobs:
         _limit_cpu_time(SECONDS_PER_FILE)
         answer = _work(job)
         _limit_cpu_time(0)
         if destination:
             checked_files.write(destination, answer)
-        send(sys.stdout.buffer, answer)
+        unsent.append(answer)
+        if _may_be_waited_for(job):
+            send(sys.stdout.buffer, *unsent)
+            unsent.clear()
         gc.collect(0)  # once a file, when little but garbage is left of what it made
+    send(sys.stdout.buffer, *unsent)
+
+
+def _may_be_waited_for(job: bytes) -> bool:
+    """Tell whether an answer is worth waking the main process for. It wants sketches and checks by the hundred."""
+    from indexer.source.sketch import SKETCH, VALIDITY
+
+    view, _, _ = JOB.unpack_from(job)
+    return view not in (SKETCH, VALIDITY)
 
 
 @functools.cache

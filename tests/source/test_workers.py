@@ -109,3 +109,12 @@ def test_a_queue_long_enough_for_a_worker_on_the_last_core_is_worked_off(cli, mo
     monkeypatch.setattr(pool, "count_cores", lambda: 2)
     monkeypatch.setattr(pool, "_JOBS_FOR_LAST_CORE", 5)
     assert files_found_unreadable(cli) == ["zoo/m0.py", "zoo/m59.py"]
+
+
+def test_a_death_is_laid_to_the_one_file_that_caused_it_and_not_to_its_batch(on_marked_file, cli):
+    modules = {f"m{number:02}": model(f"m{number}") for number in range(40)}
+    modules["m05"] = "# marked\n" + modules["m05"]
+    zoo(**modules)
+    on_marked_file(f"os.kill(os.getpid(), {signal.SIGSEGV:d})")
+    result = cli("check", "zoo", "--no-cache", "--jobs", "1", "--format", "json")
+    assert [(row["rule"], row["file"]) for row in result.json] == [("unreadable-file", "zoo/m05.py")]

@@ -28,20 +28,31 @@ if TYPE_CHECKING:
 
 
 @contextmanager
-def open_library(request: Request, tree: Tree, cache: Cache, progress: Progress | None = None) -> Iterator[Library]:
-    """Yield the library of a tree. It can parse files for as long as the block lasts."""
+def open_pool(request: Request) -> Iterator[Pool]:
+    """Yield a pool whose first worker is starting."""
     # Facts live until the end, so looking for garbage among them is wasted time.
     was_collecting = gc.isenabled()
     gc.disable()
     try:
         with closing(Pool(request.jobs)) as pool:
             pool.add_worker()
-            from indexer.workspace.library import Library
-
-            yield Library(tree, cache, pool, request.environment, thorough=request.thorough, progress=progress)
+            yield pool
     finally:
         if was_collecting:
             gc.enable()
+
+
+def make_library(request: Request, tree: Tree, cache: Cache, pool: Pool, progress: Progress | None) -> Library:
+    from indexer.workspace.library import Library
+
+    return Library(tree, cache, pool, request.environment, thorough=request.thorough, progress=progress)
+
+
+@contextmanager
+def open_library(request: Request, tree: Tree, cache: Cache, progress: Progress | None = None) -> Iterator[Library]:
+    """Yield the library of a tree. It can parse files for as long as the block lasts."""
+    with open_pool(request) as pool:
+        yield make_library(request, tree, cache, pool, progress)
 
 
 @contextmanager

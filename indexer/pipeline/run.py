@@ -108,13 +108,16 @@ def _find_outcome(request: Request, wants_lock: bool, progress: Progress | None)
     if outcome := untouched.find():
         return outcome
 
-    tree = take_snapshot(request, listing)
-    kept = KeptOutcomes(request, tree, cache, wants_lock=wants_lock)
-    outcome = kept.of_same_files()
-    if outcome is None:
-        from indexer.pipeline.reading import open_library
+    from indexer.pipeline.reading import make_library, open_pool
 
-        with open_library(request, tree, cache, progress) as library:
+    with open_pool(request) as pool:  # whose worker gets ready while the files are read
+        if untouched.is_first_run:
+            pool.expect_facts()
+        tree = take_snapshot(request, listing)
+        kept = KeptOutcomes(request, tree, cache, wants_lock=wants_lock)
+        outcome = kept.of_same_files()
+        if outcome is None:
+            library = make_library(request, tree, cache, pool, progress)
             outcome = kept.of_files_before_edits(library, partial(_passes_recheck, request, library))
             if outcome is None:
                 outcome = _run_afresh(request, library, wants_lock)

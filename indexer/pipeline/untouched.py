@@ -27,12 +27,17 @@ class UntouchedOutcome:
         self._files = [path for path in paths if path.endswith(READ_SUFFIXES)] + files_named_by(request)
         setting = (replace(request, jobs=None, asked=()), wants_lock, packages_above(request.roots, request.disk))
         self._key = digest(b"untouched", ascii(setting).encode(), os.fsencode("\0".join(paths)))
+        self._kept = cache.get(self._key) if self._is_usable else None
+
+    @property
+    def is_first_run(self) -> bool:
+        """Whether the request is known not to have been made of these files before."""
+        return self._is_usable and self._kept is None
 
     def find(self) -> Outcome | None:
-        kept = self._cache.get(self._key) if self._is_usable else None
-        if kept is None:
+        if self._kept is None:
             return None
-        outside, stamp, outcome_key = json.loads(kept)
+        outside, stamp, outcome_key = json.loads(self._kept)
         if self._stamp(outside) != stamp:
             return None
         return load_outcome(self._cache, bytes.fromhex(outcome_key), wants_lock=self._wants_lock)

@@ -2,9 +2,10 @@
 
 It takes the bytes of YAML, JSON and TOML files, and gives their values, merged over the files that they inherit from.
 Start at `tree.py`, which has the values. `formats/` reads one file, `loading.py` follows its bases, and `operations/`
-has what Python code can do to such values. `documents.py` is the loader for configs that belong to no
-framework, and `salvage.py` reads what it can of one that does not parse. `parts.py` and `differences.py` pick out and
-compare values for the commands. `RULES` names what may be wrong in a config, or in a command that uses one.
+has what Python code can do to such values; `watched_numbers.py` tells whether that depended on a number's size.
+`documents.py` is the loader for configs that belong to no framework, and `salvage.py` reads what it can of one that
+does not parse. `parts.py` and `differences.py` pick out and compare values for the commands. `RULES` names what may be
+wrong in a config, or in a command that uses one.
 """
 
 RULES = {

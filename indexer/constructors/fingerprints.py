@@ -14,6 +14,7 @@ from itertools import islice
 
 from indexer.configs.operations import GAP
 from indexer.configs.tree import CONTAINERS, ConfigTable, Place, UnknownValue, children
+from indexer.configs.watched_numbers import WatchedNumber
 from indexer.constructors.uses import Use
 from indexer.plumbing.doubts import Doubt
 from indexer.plumbing.findings import Location
@@ -86,6 +87,8 @@ def _identity_of(value: object) -> object:
         return kind, *map(_identity_of, value)
     if isinstance(value, UnknownValue):
         return UnknownValue, value is GAP
+    if isinstance(value, WatchedNumber):  # whose size would be taken to matter if it were hashed
+        return value.place
     if isinstance(value, Hashable):
         return value, getattr(value, "place", None)
     return kind

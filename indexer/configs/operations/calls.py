@@ -20,6 +20,7 @@ from indexer.configs.operations.containers import (
     update,
 )
 from indexer.configs.tree import UNKNOWN, ConfigTable, Text, UnknownValue, deep_copy
+from indexer.configs.watched_numbers import is_kept_by, note_size
 
 Arguments = Sequence[object]
 
@@ -61,6 +62,8 @@ def call_function(name: str, args: Arguments, keywords: ConfigTable) -> object:
     """Return what one of the `FUNCTIONS` gives."""
     if name == "dict":
         return _call_dict(args, keywords)
+    if len(args) == 1 and not keywords and is_kept_by(name, args[0]):
+        return args[0]
     if name in _PURE_FUNCTIONS:
         if not is_plain([*args, keywords]) or (name == "round" and not all(map(_is_few_digits, args[1:]))):
             return UNKNOWN
@@ -145,6 +148,8 @@ def _change_list(items: list[object], name: str, args: Arguments, keywords: Conf
     if name == "extend" and args:
         added = items_of(args[0])
         args = [[GAP] if added is None else added]
+    if name in ("insert", "pop") and args:
+        note_size(args[0])
     compares_items = name in ("remove", "sort")
     is_known = not has_gap(items) and (not compares_items or is_plain([items, *args, keywords]))
     if is_known and len(items) < MAX_ITEMS:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Hashable
 from typing import TypeGuard
 
 from indexer.configs.tree import CONTAINERS, UNKNOWN, ConfigTable, Place, UnknownValue, children, deep_copy, text_at
+from indexer.configs.watched_numbers import note_size
 
 MAX_ITEMS = 100_000
 """The longest list or text that is worked out. `[0] * 10**9` is unknown."""
@@ -19,6 +20,8 @@ FAILURES = (ArithmeticError, AttributeError, LookupError, TypeError, ValueError)
 
 def attempt(function: Callable[..., object], /, *args: object, **keywords: object) -> object:
     """Return what one of Python's own operations gives, or `UNKNOWN` if it raises or gives something huge."""
+    for argument in (*args, *keywords.values()):
+        note_size(argument)
     try:
         result = function(*args, **keywords)
         if isinstance(result, (str, list, tuple, range)) and len(result) > MAX_ITEMS:
@@ -31,7 +34,10 @@ def attempt(function: Callable[..., object], /, *args: object, **keywords: objec
 
 
 def is_plain(value: object) -> bool:
-    """Tell whether all of a value is known, and it is small enough to work on."""
+    """Tell whether all of a value is known, and it is small enough to work on.
+
+    The caller is about to do that, so the numbers inside a container are noted as used.
+    """
     if isinstance(value, SCALARS):
         return True
     pending: list[object] = [value]
@@ -44,6 +50,7 @@ def is_plain(value: object) -> bool:
             pending += children(part)
         elif not isinstance(part, SCALARS):
             return False
+        note_size(part)
         room -= 1
         if isinstance(part, (str, range)):
             room -= len(part)

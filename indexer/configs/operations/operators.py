@@ -6,6 +6,7 @@ from collections.abc import Callable
 from indexer.configs.operations.calls import WIDE_FORMAT, call_method
 from indexer.configs.operations.containers import GAP, MAX_ITEMS, SCALARS, attempt, is_plain, truth, update
 from indexer.configs.tree import UNKNOWN, ConfigTable, UnknownValue
+from indexer.configs.watched_numbers import against_zero
 
 _MAX_EXPONENT = 1024
 """A larger power or shift could take Python minutes."""
@@ -15,6 +16,7 @@ _ARITHMETIC: dict[str, Callable[..., object]] = {
     "==": operator.eq, "!=": operator.ne, "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge,
     "<<": operator.lshift,
 }  # fmt: skip
+_COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
 _NEGATIONS = {"is not": "is", "not in": "in"}
 
 
@@ -45,6 +47,8 @@ def binary(sign: str, left: object, right: object) -> object:
     if sign == "*" and isinstance(left, (list, tuple, str)) and isinstance(right, int):
         return attempt(operator.mul, left, right) if len(left) * right <= MAX_ITEMS else UNKNOWN
 
+    if sign in _COMPARISONS:
+        left, right = against_zero(left, right), against_zero(right, left)
     if sign in _ARITHMETIC and is_plain(left) and is_plain(right) and _is_safe(sign, left, right):
         return attempt(_ARITHMETIC[sign], left, right)
     return UNKNOWN

@@ -101,6 +101,8 @@ class CheckedRun:
 
     values: ConfigValue
     events: Sequence[UseEvent]
+    has_read: Callable[[Place], bool] = lambda place: True
+    """Tells, once the events have been checked, whether the value in the command's word at a place played a part."""
 
 
 @dataclass(frozen=True)

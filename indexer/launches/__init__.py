@@ -9,5 +9,5 @@ gives a `Launch` for each command that runs one of the tree's scripts. Start at 
     its configs     `given_configs.py`, with `readers.py` for what the code does with a path
     what is absent  `files.py` says what is known of such a path, and `absent.py` whether that is a fault
 
-`calling.py` tells what a script's code leads to.
+`calling.py` tells what a script's code leads to, and `masks.py` which typed commands may share a verdict.
 """

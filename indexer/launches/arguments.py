@@ -24,6 +24,8 @@ class ParsedArguments:
     unclear: str = ""
     """What kept some of the words from being checked, if anything did."""
     ends_the_run: bool = False
+    chosen: list[Word] = field(default_factory=list)
+    """The words that must be one of some choices."""
 
 
 class ScriptParsers:
@@ -53,13 +55,15 @@ class ScriptParsers:
             return ParsedArguments(ends_the_run=True)
         values: dict[str, list[Word]] = {}
         faults = []
+        chosen = []
         for call, match in zip(calls, matches, strict=True):
+            chosen += match.chosen
             values |= {option.destination: words for option, words in match.given.items()}
             for fault in match.faults:
                 if call.is_sure or all(_has_fault(other, fault) for other in matches):
                     faults.append(fault)
         unclear = min((match.unclear for match in matches), default=PARSER)  # which is empty if any is
-        return ParsedArguments(values, list(dict.fromkeys(faults)), unclear)
+        return ParsedArguments(values, list(dict.fromkeys(faults)), unclear, chosen=chosen)
 
 
 def _has_fault(match: Match, fault: Fault) -> bool:

@@ -109,7 +109,9 @@ class LaunchFinder:
         is_typed = setting.origin == TYPED
         inner = _Setting(setting.origin, starts[:1] if is_typed else starts, setting.depth + 1)
         for launch in self._in_commands(found, inner):
-            if is_typed or isinstance(launch, Launch):
+            if isinstance(launch, Launch):
+                yield replace(launch, is_direct=False)
+            elif is_typed:
                 yield launch
 
     # Which file is run

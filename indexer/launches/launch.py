@@ -28,6 +28,8 @@ class Launch:
     """The function that is called, for a console script."""
     supplied: tuple[str, ...] = ()
     """The flags that the launcher adds."""
+    is_direct: bool = True
+    """The command names the script itself, and not a shell script that runs it."""
 
     @property
     def is_typed(self) -> bool:

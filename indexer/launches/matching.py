@@ -30,6 +30,8 @@ class Match:
 
     given: dict[Option, list[Word]] = field(default_factory=dict)
     faults: list[Fault] = field(default_factory=list)
+    chosen: list[Word] = field(default_factory=list)
+    """The words that must be one of some choices."""
     unclear: str = ""
     """What keeps us from knowing which argument each word went to, if anything does."""
     ends_the_run: bool = False
@@ -119,8 +121,10 @@ class _Matcher:
         self.result.faults += faults
         for option, taken in given.items():
             if option.nargs == SUBCOMMAND:
+                self.result.chosen.append(taken[0])
                 self._subcommand(option, taken)
             else:
+                self.result.chosen += taken if option.choices is not None else ()
                 self.result.faults += self._wrong_values(option, taken)
 
     def _parse(self, parser: DeclaredParser, words: Sequence[Word], given: dict[Option, list[Word]]) -> list[Word]:

@@ -55,6 +55,8 @@ class Outcome:
     """What could not be checked."""
     checked: tuple[str, ...] = ()
     """What was checked of the request's command, in words."""
+    unread_values: tuple[int, ...] = ()
+    """The positions of that command's words whose values played no part."""
 
 
 class KeptOutcomes:

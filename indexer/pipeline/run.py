@@ -107,6 +107,13 @@ def _find_outcome(request: Request, wants_lock: bool, progress: Progress | None)
     untouched = UntouchedOutcome(request, listing, cache, wants_lock=wants_lock)
     if outcome := untouched.find():
         return outcome
+    sweeps = None
+    if request.command:
+        from indexer.pipeline.sweeps import Sweeps
+
+        sweeps = Sweeps(request, untouched, cache)
+        if outcome := sweeps.find():
+            return outcome
 
     from indexer.pipeline.reading import make_library, open_pool
 
@@ -125,6 +132,8 @@ def _find_outcome(request: Request, wants_lock: bool, progress: Progress | None)
                     return outcome
                 kept.keep(outcome, library)
     untouched.keep(outcome, kept.key)
+    if sweeps:
+        sweeps.keep(outcome, kept.key)
     cache.trim()
     return outcome
 
@@ -206,12 +215,10 @@ def _with_uses_checked(outcome: Outcome, request: Request, zoo: "Zoo") -> Outcom
     inputs = Inputs(library.tree)
     uses = open_uses(request, zoo, inputs)
     if request.command:
-        from indexer.launches.launch import TYPED
+        from indexer.pipeline.preflight import with_command_checked
 
-        summary = uses.commands.add_typed(request.command, request.directory).summary
-        outcome = replace(outcome, checked=tuple(dict.fromkeys(summary)))
-        results, checked = check_uses(uses, [TYPED], are_named=True), 0
-    elif request.named:
+        return replace(with_command_checked(outcome, request, uses), inputs=inputs.seen)
+    if request.named:
         results = check_uses(uses, request.named, are_named=True)
         checked = len([path for path in request.named if path.endswith(".py") or uses.takes(path)])
     else:

@@ -1,5 +1,6 @@
 """Finds the last outcome without reading a file, where the file system says that none has been touched."""
 
+import copy
 import json
 import os
 from dataclasses import replace
@@ -25,9 +26,19 @@ class UntouchedOutcome:
         self._is_usable = request.cache and not request.tracked and not any(listing.values())
         paths = sorted(path for path in listing if path != request.lock)
         self._files = [path for path in paths if path.endswith(READ_SUFFIXES)] + files_named_by(request)
-        setting = (replace(request, jobs=None, asked=()), wants_lock, packages_above(request.roots, request.disk))
-        self._key = digest(b"untouched", ascii(setting).encode(), os.fsencode("\0".join(paths)))
-        self._kept = cache.get(self._key) if self._is_usable else None
+        setting = (wants_lock, packages_above(request.roots, request.disk))
+        self._setting = digest(ascii(setting).encode(), os.fsencode("\0".join(paths)))
+        self._look_up(request)
+
+    def _look_up(self, request: Request) -> None:
+        self._key = digest(b"untouched", self._setting, ascii(replace(request, jobs=None, asked=())).encode())
+        self._kept = self._cache.get(self._key) if self._is_usable else None
+
+    def for_command(self, command: tuple[str, ...]) -> "UntouchedOutcome":
+        """Return the cache as the same request would see it with another command."""
+        other = copy.copy(self)
+        other._look_up(replace(self._request, command=command))
+        return other
 
     @property
     def is_first_run(self) -> bool:

@@ -1,14 +1,14 @@
 """Judges a launch: its arguments, its configs, the names among its values, and the config that it composes."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import field, replace
 
 from indexer.configs.tree import Place
 from indexer.constructors.checker import Checker
 from indexer.constructors.uses import Certainty, Program, Use, UseEvent
-from indexer.frameworks.protocol import Codebase, ConfigSource
-from indexer.launches.arguments import ScriptParsers
+from indexer.frameworks.protocol import CheckedRun, Codebase, ConfigSource
+from indexer.launches.arguments import ParsedArguments, ScriptParsers
 from indexer.launches.finding import Found
 from indexer.launches.given_configs import ConfigFinder
 from indexer.launches.launch import Launch, ParsedLaunch, is_prose, place_of
@@ -30,6 +30,14 @@ class CheckedCommands:
     """Each word that names a script or a config, and that file."""
     summary: list[str] = field(default_factory=list)
     """What was checked, in words."""
+    free_words: list[Word] = field(default_factory=list)
+    """The arguments of a typed launch that are neither a choice nor a name. A framework may have read them still."""
+    has_read: Callable[[Place], bool] = lambda place: False
+    """That of the launch's framework, if there is one."""
+
+    def unread_words(self) -> list[Word]:
+        """Return the arguments of a typed launch whose values played no part. Ask once the events are checked."""
+        return [word for word in self.free_words if not self.has_read(place_of(word))]
 
 
 class LaunchCheck:
@@ -77,11 +85,25 @@ class LaunchCheck:
         events += names
         checked.summary += (repr(use.name) for use in names if use.certainty is not Certainty.POSSIBLE)
         paths = list(given.present.values())
-        if not self._compose(ParsedLaunch(launch, parsed.values, paths), checked):
+        run = self._compose(ParsedLaunch(launch, parsed.values, paths), checked)
+        if run is None:
             self._check_configs(launch, paths, checked)
+        if launch.is_typed and launch.is_direct:
+            checked.free_words = self._free_words(launch, parsed)
+            checked.has_read = run.has_read if run else checked.has_read
 
-    def _compose(self, parsed: ParsedLaunch, checked: CheckedCommands) -> bool:
-        """Have the launch's framework judge it, and return whether there is one."""
+    def _free_words(self, launch: Launch, parsed: ParsedArguments) -> list[Word]:
+        stored = []
+        judged = set(parsed.chosen)
+        for attribute, words in parsed.values.items():
+            stored += words
+            if self._lookups(launch.script, attribute):
+                judged.update(words)
+        judged_places = {word.written for word in judged}
+        return [word for word in stored if word.written not in judged_places]
+
+    def _compose(self, parsed: ParsedLaunch, checked: CheckedCommands) -> CheckedRun | None:
+        """Have the launch's framework judge it. Return what that comes to, or None if there is no framework."""
         for source in self._sources:
             run = source.check_launch(parsed)
             if run is None:
@@ -92,8 +114,8 @@ class LaunchCheck:
                 checked.events[self._data.checker] += self._data.uses_in(config, run.values)
             checked.summary += map(relative, parsed.configs)
             checked.summary.append("the config that it composes" if run.values is not None else "its overrides")
-            return True
-        return False
+            return run
+        return None
 
     def _check_configs(self, launch: Launch, paths: Sequence[str], checked: CheckedCommands) -> None:
         """Check the configs of a typed launch as they stand. `check` comes to the tree's configs by itself."""

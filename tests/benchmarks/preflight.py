@@ -2,7 +2,8 @@
 
 python tests/benchmarks/preflight.py PROJECT_DIRECTORY [--rounds N] -- COMMAND...
 
-`{}` in the command stands for a number. One row keeps it as it is, and the other changes it for each run.
+`{}` in the command stands for a number. The first row keeps it as it is, and the second changes it for each run.
+The third changes the launcher too, so that no kept verdict serves, as for another config or after an edit.
 """
 
 import argparse
@@ -24,12 +25,16 @@ def main():
     parser.add_argument("--rounds", type=int, default=9)
     args = parser.parse_args()
     compileall.compile_dir(Path(indexer.__file__).parent, quiet=1)  # as an installed package is
-    numbers = itertools.count()
+    numbers = itertools.count(1)
     preflight = []
 
     def change_command():
         number = str(next(numbers))
         preflight[:] = [TOOL, "preflight", *(word.replace("{}", number) for word in args.command)]
+
+    def change_launcher():
+        change_command()
+        preflight[2:2] = ["env", f"RUN={next(numbers)}"]
 
     with tempfile.TemporaryDirectory() as cache:
         os.chdir(args.project)
@@ -38,6 +43,7 @@ def main():
         seconds(preflight)
         compare("preflight, the same command", preflight, "import click", CLICK, args.rounds)
         compare("preflight, another value", preflight, "import click", CLICK, args.rounds, change_command)
+        compare("preflight, checked anew", preflight, "import click", CLICK, args.rounds, change_launcher)
 
 
 if __name__ == "__main__":

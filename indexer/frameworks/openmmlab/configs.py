@@ -6,20 +6,20 @@ from dataclasses import replace
 from functools import cached_property
 from posixpath import basename, dirname
 
-from indexer.configs.tree import ConfigError, ConfigTable, Text
+from indexer.configs.tree import ConfigError, ConfigTable, Place, Text
 from indexer.constructors.checker import Checker
 from indexer.constructors.uses import Certainty, Fault, Use, UseEvent
 from indexer.frameworks.openmmlab.files import find_configs
 from indexer.frameworks.openmmlab.imports import ConfigImports
 from indexer.frameworks.openmmlab.launches import run_of_launch
 from indexer.frameworks.openmmlab.loading import PythonConfig, PythonConfigLoader
-from indexer.frameworks.openmmlab.overrides import apply_options, misspelt_keys, read_options
+from indexer.frameworks.openmmlab.overrides import apply_options, misspelt_keys, read_options, watch_numbers
 from indexer.frameworks.openmmlab.registries import LIBRARIES
 from indexer.frameworks.openmmlab.runner import ConfigRunner
 from indexer.frameworks.openmmlab.scopes import Scopes
 from indexer.frameworks.openmmlab.styles import is_whole, lazy_import_errors
 from indexer.frameworks.protocol import CheckedRun, Codebase, ConfigSource, ConfiguredRun
-from indexer.launches.launch import ParsedLaunch
+from indexer.launches.launch import TYPED, ParsedLaunch
 from indexer.plumbing.doubts import Doubt, Reason
 from indexer.plumbing.findings import Suggestion
 from indexer.plumbing.spelling import intended
@@ -84,13 +84,20 @@ class PythonConfigs(ConfigSource):
             return CheckedRun(None, self._events_of(config))
         try:
             options = read_options(run.words)
+            numbers = watch_numbers(options) if run.place.file == TYPED else {}
             values = apply_options(config.values, options)
         except ConfigError as error:
             return CheckedRun(None, [_load_fault(error)])
         unknown_words = [word for word in run.words if "=" not in word.text]
         doubts = [Doubt(Reason.NOT_FOLLOWED, word.place.location(), "an override", "its key") for word in unknown_words]
         events = self._events_of(replace(config, values=values))
-        return CheckedRun(values, [*misspelt_keys(config.values, options), *doubts, *events])
+
+        def has_read(place: Place) -> bool:
+            if place in numbers:
+                return numbers[place].has_mattered
+            return any(word.place == place for word in run.words)
+
+        return CheckedRun(values, [*misspelt_keys(config.values, options), *doubts, *events], has_read)
 
     def _events_of(self, config: PythonConfig) -> list[UseEvent]:
         path = config.path

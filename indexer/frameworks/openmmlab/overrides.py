@@ -8,6 +8,7 @@ Any key may be added. So a misspelt one is no error to mmengine, and mostly just
 from collections.abc import Iterator, Sequence
 
 from indexer.configs.tree import MAX_DEPTH, UNKNOWN, ConfigError, ConfigTable, ConfigValue, Place, UnknownValue, text_at
+from indexer.configs.watched_numbers import WatchedNumber, watched
 from indexer.constructors.uses import Certainty, Fault
 from indexer.frameworks.openmmlab.merging import merge, open_table
 from indexer.frameworks.protocol import CommandWord
@@ -87,6 +88,18 @@ def _read_scalar(written: str, place: Place) -> ConfigValue:
     if written.lower() in _WORDS:
         return _WORDS[written.lower()]
     return None if written == "None" else text_at(written, place)
+
+
+def watch_numbers(options: ConfigTable) -> dict[Place, WatchedNumber]:
+    """Have the positive numbers among some options watched, and return them by the places of their words."""
+    numbers: dict[Place, WatchedNumber] = {}
+    for key, option in options.items():
+        if type(option) is ConfigTable:
+            numbers |= watch_numbers(option)
+        elif type(option) in (int, float) and option > 0:
+            place = options.places[key]
+            options[key] = numbers[place] = watched(option, place)
+    return numbers
 
 
 def apply_options(values: ConfigTable, options: ConfigTable) -> ConfigTable:

@@ -307,7 +307,7 @@ class Positions(NamedTuple):
 
 
 class Validity(NamedTuple):
-    """Whether Python takes a whole file, of which a sketch has only skimmed the function bodies."""
+    """Whether Python takes the function bodies that a file's sketch has only skimmed."""
 
     is_valid: bool
 

@@ -12,7 +12,7 @@ from indexer.source.placeholders import HEADER
 
 SKETCH = facts.WHOLE + 1
 VALIDITY = facts.WHOLE + 2
-"""These stand in a worker's job where a view would. The second asks whether Python takes the whole file."""
+"""These stand in a worker's job where a view would. The second asks whether Python takes the skimmed bodies."""
 
 
 class BoundName(NamedTuple):

@@ -18,6 +18,7 @@ import symtable
 import warnings
 from collections.abc import Iterator
 from importlib.util import decode_source
+from typing import NamedTuple
 
 from indexer.source import syntax
 
@@ -34,10 +35,22 @@ _HEAD_OF_FUNCTION = re.compile(
     """,
     re.VERBOSE,
 )
-_KEEPS_A_BODY = ('"""', "'''", "\t", "\f", "global ")
-"""A long string and odd white space hide where a body ends. Global names are read from the tree."""
+_KEEPS_A_BODY = ('"""', "'''", "\t", "\f", "global ", "nonlocal")
+"""A long string and odd white space hide where a body ends. Global names are read from the tree.
+
+Whether a `nonlocal` is valid depends on the function's parameters, which `is_valid` does not see.
+"""
 _IMPORT_KEYWORD = re.compile(r"import\b")
 _IMPORT_STATEMENT = re.compile(r"(?m)^ +((?:from [\w.]+ )?import (?:\([\w,\s]*\) *|[\w., ]+))(?:#.*)?$")
+
+
+class _Body(NamedTuple):
+    """The statements of a function that a skimmed file is parsed without."""
+
+    start: int
+    text: str
+    indentation: str
+    imports: list[str]
 
 
 def parse_skimmed(text: str) -> ast.Module | None:
@@ -62,21 +75,25 @@ def _blank_bodies(text: str) -> tuple[str, set[tuple[int, int]]]:
     blanked = set()
     position = 0
     line = 1
-    for start, end, indentation in _bodies(text):
-        body = text[start:end]
-        if "\n" not in body or body.endswith("\\") or any(map(body.__contains__, _KEEPS_A_BODY)):
-            continue
-        imports = _imports_in(body)
-        if imports is None:
-            continue
+    for start, body, indentation, imports in _bodies_to_blank(text):
         before = text[position:start]
         first = line + before.count("\n")
         line = first + body.count("\n")
         statement = indentation + "pass"
         pieces += [before, "; ".join([statement, *imports]), "\n" * (line - first), statement]
         blanked.add((first, line))
-        position = end
+        position = start + len(body)
     return "".join([*pieces, text[position:]]), blanked
+
+
+def _bodies_to_blank(text: str) -> Iterator[_Body]:
+    for start, end, indentation in _bodies(text):
+        body = text[start:end]
+        if "\n" not in body or body.endswith("\\") or any(map(body.__contains__, _KEEPS_A_BODY)):
+            continue
+        imports = _imports_in(body)
+        if imports is not None:
+            yield _Body(start, body, indentation, imports)
 
 
 def _imports_in(body: str) -> list[str] | None:
@@ -119,11 +136,12 @@ def _end_of_code(text: str, end: int) -> int:
 
 
 def is_valid(data: bytes) -> bool:
-    """Tell whether Python takes all of a file. This is quicker than a parse, since it builds no tree."""
+    """Tell whether Python surely takes the bodies that a skimmed file was parsed without. This builds no tree."""
+    functions = [f"async def _():\n{body.text}\n" for body in _bodies_to_blank(decode_source(data))]
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # of odd escapes in the user's strings
-            symtable.symtable(decode_source(data), "", "exec")
+            symtable.symtable("".join(functions), "", "exec")
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return False
     return True

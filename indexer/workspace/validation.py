@@ -1,7 +1,7 @@
 """Finds out whether skimmed files are valid Python, while a first run goes on in the hope that they are.
 
 A skimmed sketch has not parsed most function bodies (see `source/skimming.py`), so before the file's facts are used, a
-worker must check it whole. On a first run that would be a wait for hundreds of files, of which nearly all are valid.
+worker must check them. On a first run that would be a wait for hundreds of files, of which nearly all are valid.
 So such a run leaves them to a worker of their own, which runs whenever a core is free, and is made again if need be.
 """
 

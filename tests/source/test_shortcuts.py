@@ -1,5 +1,6 @@
 """A sketch skims function bodies, and plain statements go past LibCST. Neither changes an answer."""
 
+import ast
 import random
 import textwrap
 from pathlib import Path
@@ -37,6 +38,13 @@ def damaged_source(rng):
     return text.encode()
 
 
+def is_python(data):
+    try:
+        return bool(ast.parse(data))
+    except SyntaxError:
+        return False
+
+
 def sketch(data, monkeypatch, *, skims):
     monkeypatch.setattr(skimming, "_MIN_CHARACTERS", 0 if skims else len(data) + 1)
     return sketching.of_file(data)
@@ -46,11 +54,26 @@ def sketch(data, monkeypatch, *, skims):
 def test_skimming_changes_no_sketch_of_a_valid_file(seed, monkeypatch):
     rng = random.Random(seed)
     skimmed = 0
-    for data in filter(skimming.is_valid, [damaged_source(rng) for _ in range(40)]):
+    for data in filter(is_python, [damaged_source(rng) for _ in range(40)]):
         quick = sketch(data, monkeypatch, skims=True)
         skimmed += quick.is_skimmed
         assert quick._replace(is_skimmed=False) == sketch(data, monkeypatch, skims=False), data.decode()
     assert skimmed > 5
+
+
+@pytest.mark.parametrize("seed", seeds(3))
+def test_the_bodies_of_a_skimmed_file_are_valid_just_if_the_file_is(seed, monkeypatch):
+    rng = random.Random(seed)
+    sources = [damaged_source(rng) for _ in range(80)]
+    verdicts = [(is_python(data), data) for data in sources if sketch(data, monkeypatch, skims=True).is_skimmed]
+    assert {is_valid for is_valid, _ in verdicts} == {True, False}
+    for is_valid, data in verdicts:
+        assert skimming.is_valid(data) == is_valid, data.decode()
+
+
+@pytest.mark.parametrize("statement", ["def inner():\n        nonlocal x", "await x", "yield from x"])
+def test_a_body_that_needs_its_own_signature_is_valid(statement):
+    assert skimming.is_valid(f"def make(x):\n    {statement}\n    return x\n".encode())
 
 
 @pytest.mark.parametrize(
@@ -106,7 +129,7 @@ def with_positions(node, data, spans):
 @pytest.mark.parametrize("seed", seeds(3))
 def test_plain_statements_have_the_facts_and_the_positions_that_libcst_gives(seed):
     rng = random.Random(seed)
-    for data in filter(skimming.is_valid, [damaged_source(rng) for _ in range(6)]):
+    for data in filter(is_python, [damaged_source(rng) for _ in range(6)]):
         outline, whole = answer(data), answer(data, facts.WHOLE)
         assert with_positions(outline, data, {}) == with_positions(whole, data, {}), data.decode()
 

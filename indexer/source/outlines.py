@@ -72,6 +72,12 @@ def _may_forbid_a_binding(text: str, blocks: list[list[ast.stmt]]) -> bool:
     return "__debug__" in text or ast.Global in map(type, chain.from_iterable(blocks))
 
 
+def _lacks_decorators(fact: facts.Statement, node: ast.stmt) -> bool:
+    """Tell whether a function has decorators that are left to LibCST."""
+    is_decorated = isinstance(node, syntax.FUNCTIONS) and bool(node.decorator_list)
+    return is_decorated and isinstance(fact, facts.FunctionDef) and not fact.decorators
+
+
 class _Cutter:
     """Puts the placeholders into the lines of one file."""
 
@@ -111,7 +117,7 @@ class _Cutter:
             if run.nodes and run.nodes[-1] is node:
                 continue  # it is the docstring of the assignment before it
             found = self._read_plain(block, index)
-            if found and not getattr(node, "decorator_list", None):
+            if found and not _lacks_decorators(found.statements[0], node):
                 run.statements.extend(found.statements)
                 run.nodes.extend(found.nodes)
                 continue
@@ -152,14 +158,14 @@ class _Cutter:
     def _replace_run(self, run: _Run) -> None:
         if run.nodes:
             functions = sum(isinstance(statement, facts.FunctionDef) for statement in run.statements)
-            self._replace(run, placeholder(len(self.runs), functions))
+            self._replace(run, syntax.first_line(run.nodes[0]), placeholder(len(self.runs), functions))
 
     def _replace_decorated(self, function: _Run) -> None:
         """Leave a function's decorators to LibCST, on a header of no substance. The visitor counts that one itself."""
-        self._replace(function, HEADER + placeholder(len(self.runs), functions=0))
+        self._replace(function, function.nodes[0].lineno, HEADER + placeholder(len(self.runs), functions=0))
 
-    def _replace(self, run: _Run, code: str) -> None:
+    def _replace(self, run: _Run, first_line: int, code: str) -> None:
         first, last = run.nodes[0], run.nodes[-1]
-        self.lines.replace(range(first.lineno - 1, last.end_lineno or 0), first, code)
+        self.lines.replace(range(first_line - 1, last.end_lineno or 0), first, code)
         self.runs.append(run.statements)
         self.plain.update(run.nodes)

@@ -4,8 +4,9 @@
     SIZES = {"small": (2, 2), "large": Size(depth=3)}             # data
     def forward(self, x: Tensor, norm=dict(type="BN")): ...       # a signature, with its docstring
 
-Such statements would be most of LibCST's work. Every decorator, every class statement and every call that is no part of
-such data is read by the LibCST visitor, and so is anything in the least unusual. The facts are the same either way.
+Such statements would be most of LibCST's work. Every class statement, every call that is no part of such data, and
+every decorator but Python's own three for methods is read by the LibCST visitor, and so is anything in the least
+unusual. The facts are the same either way.
 """
 
 import ast
@@ -20,6 +21,7 @@ from indexer.source.syntax import Function, bare_string
 _MAX_NESTING = 20
 _MAX_BITS = 128
 _ONLY_NAMES = re.compile(r"[\w.\[\], |]{1,200}")
+_KINDS_OF_METHOD = ("staticmethod", "classmethod", "property")
 _DISPLAYS: dict[type, Literal["list", "tuple", "set"]] = {ast.List: "list", ast.Tuple: "tuple", ast.Set: "set"}
 
 
@@ -70,7 +72,10 @@ class PlainReader:
         return facts.Assign([facts.Name(target.id)], value, annotation, cleaned, self._site(node))
 
     def function(self, node: Function, number: int, words: str) -> facts.FunctionDef | None:
-        """Return a function without its decorators and its body, of which `words` are the names that it mentions."""
+        """Return a function without its body, of which `words` are the names that it mentions.
+
+        It lacks its decorators too, unless it has just one such as `@property`.
+        """
         sites_before = len(self.sites)
         try:
             parameters = self._parameters(node.args)
@@ -83,7 +88,7 @@ class PlainReader:
             name=node.name,
             parameters=parameters,
             returns=returns,
-            decorators=[],
+            decorators=self._plain_decorators(node),
             doc=None if written_doc is None else clean_doc(written_doc),
             is_async=isinstance(node, ast.AsyncFunctionDef),
             words=words,
@@ -102,6 +107,12 @@ class PlainReader:
     def _site(self, node: Any, last_line: int | None = None) -> int:
         self.sites.append((node, last_line or node.end_lineno))
         return facts.make_site(facts.PLAIN, len(self.sites) - 1)
+
+    def _plain_decorators(self, node: Function) -> list[facts.Decorator]:
+        match node.decorator_list:
+            case [ast.Name(name) as decorator] if name in _KINDS_OF_METHOD:
+                return [facts.Decorator(facts.Name(name), self._site(decorator))]
+        return []
 
     def _parameters(self, node: ast.arguments) -> list[facts.Parameter]:
         without_default = len(node.posonlyargs) + len(node.args) - len(node.defaults)

@@ -64,7 +64,7 @@ def test_skimming_changes_no_sketch_of_a_valid_file(seed, monkeypatch):
 @pytest.mark.parametrize("seed", seeds(3))
 def test_the_bodies_of_a_skimmed_file_are_valid_just_if_the_file_is(seed, monkeypatch):
     rng = random.Random(seed)
-    sources = [damaged_source(rng) for _ in range(80)]
+    sources = [damaged_source(rng) for _ in range(60)] + [b"def make(x):\n    x += 1\n    return x x\n"]
     verdicts = [(is_python(data), data) for data in sources if sketch(data, monkeypatch, skims=True).is_skimmed]
     assert {is_valid for is_valid, _ in verdicts} == {True, False}
     for is_valid, data in verdicts:
@@ -132,6 +132,27 @@ def test_plain_statements_have_the_facts_and_the_positions_that_libcst_gives(see
     for data in filter(is_python, [damaged_source(rng) for _ in range(6)]):
         outline, whole = answer(data), answer(data, facts.WHOLE)
         assert with_positions(outline, data, {}) == with_positions(whole, data, {}), data.decode()
+
+
+def test_pythons_own_decorators_of_methods_have_the_facts_and_the_positions_that_libcst_gives():
+    data = b"""
+class Net:
+    @ (staticmethod)  # a comment
+
+    def make():
+        return 1
+    @property
+    @checked
+    def size(self):
+        return 2
+    @classmethod
+    def load(cls):
+        return 3
+"""
+    outline, whole = answer(data), answer(data, facts.WHOLE)
+    decorators = [fact for fact in facts.walk(outline.body) if isinstance(fact, facts.Decorator)]
+    assert [facts.split_site(each.site)[0] == facts.PLAIN for each in decorators] == [True, False, False, True]
+    assert with_positions(outline, data, {}) == with_positions(whole, data, {})
 
 
 def test_calls_in_data_and_in_defaults_have_the_facts_and_the_positions_that_libcst_gives():

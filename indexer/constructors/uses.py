@@ -47,6 +47,8 @@ class Program:
     """The tree's packages that it may not mean by their names: a sibling project's, or one of two with one name."""
     library: str | None = None
     """The library whose tools run it, if that is not `scope`. A part of a config may switch to another scope."""
+    scripts: tuple[str, ...] = ()
+    """Those that are known to start it. A dotted path may name a module beside one of them."""
 
     def within(self, scope: str) -> Program:
         """Return the same program, for a part of a config that switches to a scope."""

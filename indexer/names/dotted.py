@@ -1,9 +1,10 @@
 """Says what a dotted path in a config names, such as `src.models.tide.Net`.
 
-The program is taken to be run from the top of the config's own project.
+A path starts at the folder of the script that loads the config, or at the top of the config's own project.
 """
 
 from dataclasses import replace
+from posixpath import dirname
 
 from indexer.constructors.catalogue import Importing
 from indexer.constructors.code import Class, Code, Function
@@ -23,6 +24,8 @@ _NAMESPACE_ACCESS = ("sys.modules", "builtins.globals", "builtins.exec")
 """The ways by which a module can give itself names that no statement binds."""
 _WIDER_NAMESPACE_ACCESS = (*_NAMESPACE_ACCESS, "builtins.locals", "builtins.vars", "builtins.setattr")
 """The same for an installed module, which is not run to see what its stores come to."""
+_KINDEST_FIRST = ("found", "open", "unloaded", "unknown")
+"""A path is at fault only if it fails wherever it may start."""
 
 
 class DottedPaths:
@@ -37,8 +40,8 @@ class DottedPaths:
         dotted = str(use.name)
         config = use.place.file if use.place else "/"
         package = dotted.partition(".")[0]
-        if self._machine.finder.top(package, config, [self._library.tree.home]):
-            return self._in_tree(dotted, config)
+        if answers := self._answers_in_tree(dotted, config, use.program.scripts):
+            return min(answers, key=lambda answer: _KINDEST_FIRST.index(answer.verdict))
         if self._machine.finder.installed(package):
             return self._installed(dotted, config)
         if package in fixed_names("standard_library") or self._library.locate(package):
@@ -46,6 +49,21 @@ class DottedPaths:
         return self._absent(dotted)
 
     # In the tree
+
+    def _answers_in_tree(self, dotted: str, config: str, scripts: tuple[str, ...]) -> list[Answer]:
+        """Return an answer from each place of the tree at which the path may start."""
+        finder, home = self._machine.finder, self._library.tree.home
+        package = dotted.partition(".")[0]
+        folders = [folder for folder in finder.script_folders(package) if folder != home]
+        answers = [self._in_tree(dotted, f"{folder}/") for folder in folders if folder in map(dirname, scripts)]
+        if finder.top(package, config, [home]):
+            return [*answers, self._in_tree(dotted, config)]
+        if scripts:
+            return answers
+        # Any script may load the config, so one that lacks the name shows nothing.
+        answers = [self._in_tree(dotted, f"{folder}/") for folder in folders]
+        found = [answer for answer in answers if answer.verdict == "found"]
+        return [_not_followed(dotted)] if len(found) > 1 else found
 
     def _in_tree(self, dotted: str, config: str) -> Answer:
         parts = dotted.split(".")

@@ -52,6 +52,10 @@ class ProjectModules:
         return self._foreign_by_directory[directory]
 
     def find_module(self, dotted: str, importer: str) -> ModulePrefix | None:
+        """`importer` is a file. Or it is a script's folder, with a final slash, which comes first on the path."""
+        folder = importer.removesuffix("/")
+        if folder not in (importer, self.zoo.base):
+            return self.queries.symbols.find_module(dotted, "/", [folder, self.zoo.base])
         return self.queries.symbols.find_module(dotted, importer, [self.zoo.base])
 
     def has_module(self, name: str) -> bool | None:

@@ -227,3 +227,31 @@ def test_a_name_for_another_branch_than_the_registrys(cli, monkeypatch, is_in_fu
         ("run.sh", "python train.py configs/barn.yaml\n"),
     ]
     judge(cli, monkeypatch, HOME_GROWN, [*choosing, *edits], expected)
+
+
+BESIDE_SCRIPT = {
+    "src/nets.py": "class Net:\n    def __init__(self, width): ...\n",
+    "src/fit.py": """
+        import importlib, sys, yaml
+
+        def build(config):
+            module, name = config["target"].rsplit(".", 1)
+            return getattr(importlib.import_module(module), name)(**config["params"])
+
+        if __name__ == "__main__":
+            build(yaml.safe_load(open(sys.argv[1] + "".join(sys.argv[2:]))))
+    """,
+    "configs/net.yaml": "target: nets.Net\nparams: {width: 8}\n",
+    "run.sh": "python src/fit.py configs/net.yaml\n",
+}
+UNPAIRED = ("run.sh", "configs/net.yaml", "configs/n et.yaml")
+
+
+@cases(
+    (None,),
+    ("cannot import nets.Gone", ("configs/net.yaml", "Net", "Gone")),
+    ("nets.Net takes no 'widht'", ("configs/net.yaml", "width", "widht"), UNPAIRED),
+    (None, ("site/nets.py", ""), UNPAIRED),
+)
+def test_a_dotted_path_may_start_beside_the_script(cli, monkeypatch, expected, edits):
+    judge(cli, monkeypatch, BESIDE_SCRIPT, edits, expected)

@@ -57,13 +57,18 @@ class Hydra(Framework):
         from indexer.frameworks.targets.source import TargetConfigs
 
         queries = codebase.resolver.queries
-        targets = Targets(queries, codebase.zoo.machine.library.tree.home)
         library = codebase.zoo.machine.library
         if not (_is_imported(library, "hydra") or _is_imported(library, "omegaconf")):
+            targets = Targets(queries, library.tree.home, codebase.launches.naming)
             return [TargetConfigs(codebase, targets, is_composed=lambda _: False)]
+        from indexer.frameworks.hydra.project import HydraProject
         from indexer.frameworks.hydra.source import HydraCode, HydraConfigs
 
-        configs = HydraConfigs(codebase, self.files, targets)
+        project = HydraProject(codebase.zoo.machine, queries, self.files)
+        targets = Targets(
+            queries, library.tree.home, lambda path: project.scripts_reading(path) or codebase.launches.naming(path)
+        )
+        configs = HydraConfigs(codebase, project, targets)
         return [configs, TargetConfigs(codebase, targets, configs.is_composed), HydraCode(configs)]
 
 

@@ -114,7 +114,7 @@ def targets_in_overrides(queries: CodeQueries, script: str) -> Iterator[Use]:
             place = place_of(found.block.library, script, found.site, text)
             if place.end_column - place.column == len(text):
                 place = place._replace(column=place.end_column - len(target))
-            yield Use(NO_REGISTRY, target, None, place, Program())
+            yield Use(NO_REGISTRY, target, None, place, Program(scripts=(script,)))
 
 
 def node_event(targets: Targets, node: TargetNode) -> UseEvent | None:

@@ -26,6 +26,7 @@ class HydraProject:
         self.code_values = CodeValues(machine, queries)
         self.folders = ConfigFolders(files.read, files.listing)
         self._finder = AppFinder(queries, self.code_values, self._find_package)
+        self._scripts_reading: dict[str, list[str]] = {}
 
     @cached_property
     def apps(self) -> list[App]:
@@ -37,6 +38,12 @@ class HydraProject:
         # All these folders lie on the way to one file, so the deepest of them sorts last.
         nearest = max((app.folders or () for app in around), default=())
         return [app for app in around if app.folders == nearest]
+
+    def scripts_reading(self, path: str) -> list[str]:
+        """Return the scripts of the apps that read a file and are started by `hydra.main`."""
+        if path not in self._scripts_reading:
+            self._scripts_reading[path] = sorted({app.script for app in self.apps_reading(path) if app.task})
+        return self._scripts_reading[path]
 
     def configs_of(self, app: App) -> list[str]:
         """Return the configs in an app's folder, with those that may be primary first."""

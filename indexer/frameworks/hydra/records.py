@@ -74,7 +74,10 @@ class OptionRecords:
         if file is None or not isinstance(written, str) or is_interpolated(written) or written == MISSING:
             return None
         machine = self._zoo.machine
-        prefix = self._project.queries.symbols.find_module(written, file.place.file, [self._zoo.base])
+        scripts = self._project.scripts_reading(file.place.file)
+        holding = machine.finder.script_folders(written.partition(".")[0])
+        import_path = [*(folder for folder in holding if folder in map(dirname, scripts)), self._zoo.base]
+        prefix = self._project.queries.symbols.find_module(written, file.place.file, import_path)
         if prefix and prefix.module.path and not prefix.module.is_dependency and len(prefix.rest) == 1:
             with machine.aside():
                 definition = primary(machine.import_file(prefix.module.path).scope.names.get(prefix.rest[0]))

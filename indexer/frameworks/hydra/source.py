@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import field, replace
 from functools import cached_property
 
-from indexer.configs.loading import FileAccess, LoadedConfig
+from indexer.configs.loading import LoadedConfig
 from indexer.configs.tree import ConfigError, ConfigTable
 from indexer.constructors.uses import UseEvent
 from indexer.frameworks.hydra.apps import App
@@ -48,12 +48,12 @@ class _Checked:
 
 
 class HydraConfigs(ConfigSource):
-    def __init__(self, codebase: Codebase, files: FileAccess, targets: Targets) -> None:
+    def __init__(self, codebase: Codebase, project: HydraProject, targets: Targets) -> None:
         self.checker = codebase.data_checker
         self._queries = codebase.resolver.queries
         self._data_files = codebase.data_files
         self._targets = targets
-        self.project = HydraProject(codebase.zoo.machine, self._queries, files)
+        self.project = project
         self._loaded: dict[str, LoadedConfig] = {}
         self._resolvers = ResolverCheck(self.project)
         self._runs = RunCheck(self.project, targets, self._resolvers, self.checker)

@@ -1,7 +1,7 @@
 """Finds the mappings of a config that name something by its dotted path, and makes uses of them."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from posixpath import dirname
@@ -55,8 +55,9 @@ class TargetNode:
 class Targets:
     """Finds a config's target nodes, and tells from the tree's calls that build them which arguments each gets."""
 
-    def __init__(self, queries: CodeQueries, home: str) -> None:
-        """`home` is the directory from which the tree's programs are run."""
+    def __init__(self, queries: CodeQueries, home: str, scripts_loading: Callable[[str], Sequence[str]]) -> None:
+        """`home` is the directory from which programs are run. `scripts_loading` gives a config's known scripts."""
+        self._scripts_loading = scripts_loading
         self._queries = queries
         self._home = home
         self._calls: dict[Dialect, list[BuildCall]] = {}
@@ -112,7 +113,8 @@ class Targets:
     def use(self, node: TargetNode) -> Use:
         """Return the call that a node stands for. Its keywords are open unless nothing else can add to them."""
         target, dialect = node.target, node.dialect
-        use = Use(registry=NO_REGISTRY, name=target, arguments=None, place=target.place, program=Program())
+        program = Program(scripts=tuple(self._scripts_loading(target.place.file)))
+        use = Use(registry=NO_REGISTRY, name=target, arguments=None, place=target.place, program=program)
         if node.is_handed_over:  # it may never be built, so a wrong path is only a warning
             return replace(use, certainty=Certainty.LIKELY)
         calls = [call for call in self._calls_of(dialect) if call.may_build(node.trail)]

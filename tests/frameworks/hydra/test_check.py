@@ -124,6 +124,57 @@ def test_targets_are_called_as_instantiate_calls_them(cli, monkeypatch, expected
     judge(cli, monkeypatch, PROJECT, edits, expected)
 
 
+IN_SRC = {
+    "src/nets.py": "class Net:\n    def __init__(self, width): ...\n",
+    "src/helpers.py": "",
+    "src/train.py": """
+        import hydra
+        import helpers
+
+        @hydra.main(version_base=None, config_path="../conf", config_name="config")
+        def main(cfg):
+            hydra.utils.instantiate(cfg.model)
+
+        if __name__ == "__main__":
+            main()
+    """,
+    PRIMARY: "model:\n  _target_: nets.Net\n  width: 8\n",
+    "run.sh": "python src/train.py\n",
+}
+AS_PACKAGE = ("src/__init__.py", "")
+INSTALLED_NAMESAKE = ("site/nets.py", "class Other:\n    def __init__(self, width): ...\n")
+OTHER_SCRIPT = ("tools/plot.py", "if __name__ == '__main__':\n    print()\n")
+
+
+@cases(
+    (None,),
+    ("error: nets.Net takes no 'widht'", (PRIMARY, "width", "widht")),
+    ("error: cannot import nets.Gone", (PRIMARY, "Net", "Gone")),
+    ("error: cannot import nets.Gone", (PRIMARY, "Net", "Gone"), AS_PACKAGE),
+    ("error: cannot import nets.Gone", (PRIMARY, "Net", "Gone"), ("src/train.py", "import helpers", "")),
+    (None, INSTALLED_NAMESAKE),
+    (None, ("nets.py", ""), AS_PACKAGE),
+    ("error: cannot import nets.Other", (PRIMARY, "Net", "Other"), INSTALLED_NAMESAKE),
+    ("error: cannot import nets.Net", ("src/nets.py", ""), ("tools/nets.py", IN_SRC["src/nets.py"]), OTHER_SCRIPT),
+    (
+        None,
+        (PRIMARY, "Net", "Other"),
+        ("src/train.py", "import helpers", "from src import helpers"),
+        ("run.sh", "python -m src.train\n"),
+        INSTALLED_NAMESAKE,
+    ),
+)
+def test_a_target_may_lie_beside_the_script(cli, monkeypatch, expected, edits):
+    judge(cli, monkeypatch, IN_SRC, edits, expected)
+
+
+def test_an_option_is_described_by_the_class_beside_the_script(cli):
+    options = [(PRIMARY, "defaults: [model: small]"), (SMALL, "_target_: nets.Net\nwidth: 8\n")]
+    lay_out(IN_SRC, *options, AS_PACKAGE)
+    cli("build")
+    assert cli("describe", "small", "--json").json["target"] == "src.nets.Net"
+
+
 @cases(
     ("no config gives the key 'sise'; did you mean 'size'?", (SCRIPT, "cfg.size", "cfg.sise")),
     ("no config gives the key 'model.widht'", (SCRIPT, "model._target_", "model.widht")),

@@ -1,6 +1,6 @@
 """Works out which composition is meant by a file that the user names, as in `config FILE --set ...`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from posixpath import basename, dirname
 from typing import TYPE_CHECKING
 
@@ -21,10 +21,10 @@ if TYPE_CHECKING:  # reading code is costly, and a folder of configs may come wi
     from indexer.frameworks.hydra.apps import App
     from indexer.frameworks.hydra.project import HydraProject
 
+    _Start = tuple[App | None, Primary, list[Override]]
 
-def start_of(
-    project: "HydraProject | None", folders: ConfigFolders, path: str
-) -> "tuple[App | None, Primary, list[Override]]":
+
+def start_of(project: "HydraProject | None", folders: ConfigFolders, path: str) -> "_Start":
     """Return the app that reads a file, its primary config, and for an option the override that chooses it."""
     apps = project.apps_reading(path) if project else []
     if project is None or not apps or not apps[0].folders:
@@ -33,14 +33,25 @@ def start_of(
     name = relative(path, apps[0].folders[0]).removesuffix(SUFFIX)
     starting_here = [app for app in apps if app.config_name in (name, name + SUFFIX)]
     is_option = "/" in name and not starting_here  # as `db/mysql` is one of the group `db`
-    if is_option:
-        for app in apps:
-            if isinstance(app.config_name, str):
-                primary = project.primary(app, app.config_name, app.place)
-                if primary.search_path.file_of(app.config_name):
-                    return app, primary, [_choice_of(primary, name)]
+    if is_option and (starts := list(_starts_of_option(project, apps, name))):
+        return min(starts, key=_misfit)
     app = [*starting_here, *apps][0]
     return app, project.primary(app, name, Place(path)), []
+
+
+def _starts_of_option(project: "HydraProject", apps: "Sequence[App]", name: str) -> "Iterator[_Start]":
+    for app in apps:
+        if isinstance(app.config_name, str):
+            primary = project.primary(app, app.config_name, app.place)
+            if primary.search_path.file_of(app.config_name):
+                yield app, primary, [_choice_of(primary, name)]
+
+
+def _misfit(start: "_Start") -> tuple[bool, bool]:
+    """Rank the apps that share a folder: an option is for one that takes it, and best one that lists its group."""
+    _, primary, choices = start
+    is_refused = not try_composition("", primary, choices).is_sound
+    return is_refused, any(override.action == "add" for override in choices)
 
 
 def _choice_of(primary: Primary, name: str) -> Override:

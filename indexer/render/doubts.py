@@ -44,8 +44,8 @@ def _what(reason: Reason, doubts: Sequence[Doubt]) -> str:
     named = ", ".join(causes[:_MOST_CAUSES])
     if len(causes) > _MOST_CAUSES:
         named += f" and {len(causes) - _MOST_CAUSES} more"
-        if reason is Reason.NOT_HERE:  # whose causes are phrases, and read badly in a long list
-            named = "what they name"
+    if len(causes) > 1 and reason is Reason.NOT_HERE:  # whose causes are phrases, and read badly in a list
+        named = "what they name"
     places = count(len(doubts), "place")
     files = count(len({doubt.place.file for doubt in doubts}), "file")
     return _MANY.get(reason, _MANY_OTHERWISE).format(places=places, files=files, causes=named)

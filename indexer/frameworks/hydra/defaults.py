@@ -26,6 +26,7 @@ from indexer.frameworks.hydra.structured import MISSING
 from indexer.plumbing.dataclass import dataclass
 from indexer.plumbing.errors import CLOSE, did_you_mean
 from indexer.plumbing.findings import suggest
+from indexer.plumbing.paths import relative
 
 MAX_CONFIGS = 5000
 MAX_NESTING = 50
@@ -334,6 +335,9 @@ def _absent(search_path: SearchPath, selection: Selection, is_primary: bool) -> 
     advice = "add the file, or name another"
     if any(f"{stem}.yml" in search_path.files.names(f"{folder}/{group}") for folder in search_path.folders):
         advice = f"rename {stem}.yml, as Hydra reads only {SUFFIX}"
+    if is_primary and search_path.folders and not any(map(search_path.files.names, search_path.folders)):
+        problem += f": the folder {relative(search_path.folders[0])} is missing or empty"
+        advice = "correct the folder's path, which starts at the Python file that names it"
     if is_primary:
         return AbsentPrimaryError(place, problem, advice, subject=option, suggestion=suggestion)
     error = ChoiceError(place, problem, advice, subject=option, suggestion=suggestion)

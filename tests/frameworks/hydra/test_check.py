@@ -93,6 +93,7 @@ PLAIN_RUN = ("run.sh", "python train.py\n")
     ("begin this file with '# @package _global_'", (WIDE, "# @package _global_\n", "")),
     ("broken YAML", ("conf/model/tree.yaml", "_target_: [")),
     ("there is no primary config 'main'", (SCRIPT, '"config")', '"main")')),
+    ("there is no primary config 'config': the folder confs is missing", (SCRIPT, '"conf"', '"confs"')),
     (None, (SCRIPT, '"config")', '"main")'), ("run.sh", "python train.py -cn config\n")),
     (
         None,
@@ -199,6 +200,12 @@ def test_a_read_is_reported_where_it_stands(cli):
     )
     (finding,) = [row for row in cli("check", "--format", "json").json if row["severity"] != "note"]
     assert (finding["file"], finding["line"], finding["column"]) == (SCRIPT, 14, 20)
+
+
+def test_an_option_is_shown_in_the_app_that_takes_it(cli):
+    other_app = PROJECT[SCRIPT].replace('"config")', '"evaluate")')
+    lay_out(PROJECT, ("evaluate.py", other_app), ("conf/evaluate.yaml", "size: 1\n"))
+    assert cli("config", WIDE, "--json").json["model"] == {"_target_": "src.parts.models.Tree", "leaves": 9}
 
 
 def test_an_option_is_not_tried_with_what_mends_the_default(cli, monkeypatch):

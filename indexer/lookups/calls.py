@@ -58,7 +58,7 @@ class CallFlow(ExpressionFlow):
         templates = self._lookups_by_convention(call, receivers, callees)
         if templates:
             return self._look_up(templates, self.evaluate(call.args[0]))
-        self._note_key_changes(call, origins_in(receivers))
+        self._note_key_changes(call, receivers)
         if call.args and receivers and name in ("get", "pop") and not definitions:
             return self._get(receivers, call)
 
@@ -96,15 +96,15 @@ class CallFlow(ExpressionFlow):
         origin = Origin(is_derived=is_derived)
         return [NameLookup(key, origin, "", is_sure=not has_default, is_returned=bool(receivers)) for key in asked]
 
-    def _note_key_changes(self, call: facts.Call, mappings: list[Origin]) -> None:
+    def _note_key_changes(self, call: facts.Call, mappings: list[Option]) -> None:
         key = call.args[0] if call.args else None
         match last_name(call.function):
             case "pop":
-                self.key_changes.take(mappings, key)
+                self.remove_key(mappings, key)
             case "setdefault":
-                self.key_changes.add(mappings, key)
+                self.key_changes.add(origins_in(mappings), key)
             case "update":
-                self.key_changes.add(mappings, None)
+                self.key_changes.add(origins_in(mappings), None)
 
     def _note_construction(self, lookup: NameLookup, call: facts.Call, keywords: Keywords) -> None:
         """Record that what a lookup found is called."""

@@ -106,7 +106,7 @@ class ExpressionFlow(ABC):
 
     def _written(self, path: str, name: str, known: list[Option]) -> list[Option]:
         """Return what a global is written as, unless it is `known` to be a registry, or is known as written already."""
-        is_registry = any(map(self._context.holders.held_in, symbols_in(known)))
+        is_registry = self._has_registry(known)
         if is_registry or any(origin.literal for origin in origins_in(known)) or path not in self._block.library.names:
             return []
         binding = sole_binding(self._symbols, path, name)
@@ -141,7 +141,7 @@ class ExpressionFlow(ABC):
 
     def assign(self, target: facts.Expression | None, options: list[Option]) -> None:
         match target:
-            case facts.Name(name):
+            case facts.Name(name) if not self._is_registry_made_here(name):
                 self.variables[name] = options
             case facts.Display(_, items):  # `name, tag = name.split(".")`
                 derived: list[Option] = [origin for origin in origins_in(options) if origin.is_derived]
@@ -150,10 +150,26 @@ class ExpressionFlow(ABC):
             case facts.Subscript(owner, key):
                 mappings = self._changed(owner)
                 self.key_changes.add(origins_in(mappings), key)
-                if any(map(self._context.holders.held_in, symbols_in(mappings))):
-                    self.ways_out.note_registration()
+                if self._has_registry(mappings):
+                    self.ways_out.note_change_of_registry()
             case facts.Attribute(owner):
                 self.key_changes.add(origins_in(self._changed(owner)), None)
+
+    def remove_key(self, mappings: list[Option], key: facts.Expression | None) -> None:
+        """Take in a `del` or a `pop`. A name that importing takes out of a registry was there until then."""
+        self.key_changes.take(origins_in(mappings), key)
+        if self._block.function is None and self._has_registry(mappings):
+            self.ways_out.note_change_of_registry()
+
+    def _has_registry(self, options: list[Option]) -> bool:
+        return any(map(self._context.holders.held_in, symbols_in(options)))
+
+    def _is_registry_made_here(self, name: str) -> bool:
+        """Tell whether module-level code binds a registry to a name, and nothing else. Its value is then known."""
+        path = self._block.path
+        if self._block.function or not self._context.holders.is_variable(name):
+            return False
+        return len(self._symbols.bindings(path, name)) == 1 and self._symbols.name(path, name) is not None
 
     def assign_each(self, target: facts.Expression | None, iterable: facts.Expression) -> None:
         """Bind the target of `for target in iterable`."""

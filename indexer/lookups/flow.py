@@ -75,7 +75,7 @@ class _StatementFlow:
             case facts.Evaluate(value):
                 state.evaluate(value)
             case facts.Delete(facts.Subscript(mapping, key)):
-                state.key_changes.take(origins_in(state.evaluate(mapping)), key)
+                state.remove_key(state.evaluate(mapping), key)
             case facts.Assert(test):
                 state.ways_out.note_condition(test, raises=True)
             case facts.Exit("return", value) if value is not None:

@@ -57,6 +57,10 @@ class RegistryHolders:
         """Yield each holder, with the names of its variables."""
         return iter(self._holders.values())
 
+    def is_variable(self, name: str) -> bool:
+        """Tell whether some registry is held in a variable of this name."""
+        return any(name in names for names in self.variables.values())
+
     def is_holder(self, receiver: Receiver | None) -> bool:
         """Tell whether an object, or its class, holds a registry."""
         if isinstance(receiver, values.Instance) and id(receiver.of) in self._holders:
@@ -72,6 +76,11 @@ class RegistryHolders:
             return ()
         held = self._keys_by_table.get(id(content_of(mapping)), ())
         return held if len(held) == 1 else ()
+
+    def dicts_in(self, holder: Receiver) -> list[str]:
+        """Return the attributes under which a holder keeps the dict of a registry."""
+        attributes = holder.attributes if isinstance(holder, values.Instance) else holder.scope.names
+        return [name for name in attributes.named() if self.held_in(attributes.get(name))]
 
     def group_in(self, mapping: Symbol, key: str | None) -> values.Dict | None:
         """Return what a registry has under a key, if that is no component but a dict that leads to more names."""

@@ -34,7 +34,7 @@ _SUBSCRIPT = "["
 
 
 class _Entrance(NamedTuple):
-    """A way into a registry: a function, or a variable and its method. A subscript counts as a method."""
+    """A way into a registry: a function, or a variable and its method. A subscript or a dict counts as a method."""
 
     name: str
     method: str = ""
@@ -46,7 +46,7 @@ class _Entrance(NamedTuple):
         if self.method == _SUBSCRIPT:
             use = r"\["
         elif self.method:
-            use = rf"\.{gap}{re.escape(self.method)}{gap}\("
+            use = rf"\.{gap}{re.escape(self.method)}{gap}[(\[]"
         else:
             use = r"\("
         return rf"{re.escape(self.name)}{gap}(?:{use}|as\s)"
@@ -109,6 +109,7 @@ class LookupSearch:
                 methods |= {_SUBSCRIPT, "get"}
             if isinstance(holder, Receiver):
                 methods.update(self._asking_methods(holder))
+                methods.update(self.holders.dicts_in(holder))
             if isinstance(holder, values.Class):
                 names.add(holder.definition.name)
             yield from (_Entrance(name, method) for name in names for method in methods)

@@ -27,7 +27,7 @@ class WaysOut:
         self._tried_first: dict[Hashable, RegistryKey] = {}
         self._exceptions: dict[Hashable, set[str]] = defaultdict(set)
         self._separators: dict[Hashable, set[str]] = defaultdict(set)
-        self._fills_registry = False
+        self._changes_registry = False
         self._sought_elsewhere: dict[str, list[Hashable]] = {}
         """The names whose search outside any registry has given each variable its value."""
 
@@ -109,9 +109,9 @@ class WaysOut:
             lookup.is_sure = False
             self._tried_first[lookup.origin.identity] = lookup.registry_key
 
-    def note_registration(self) -> None:
-        """Take in that the function stores into a registry, and so may add the name before it asks for it."""
-        self._fills_registry = True
+    def note_change_of_registry(self) -> None:
+        """Take in that the code changes a registry, which may so have a name at the moment when it is asked."""
+        self._changes_registry = True
 
     def apply(self) -> None:
         """Mark the lookups that have a way out, once the whole function has been read."""
@@ -120,5 +120,5 @@ class WaysOut:
             lookup.exceptions |= self._exceptions[origin]
             lookup.separators |= self._separators[origin]
             is_second_try = self._tried_first.get(origin, lookup.registry_key) != lookup.registry_key
-            if self._fills_registry or is_second_try or origin in self._tested:
+            if self._changes_registry or is_second_try or origin in self._tested:
                 lookup.is_sure = False

@@ -31,6 +31,46 @@ def test_a_registry_of_the_projects_own(cli, monkeypatch, expected, edits):
     judge(cli, monkeypatch, HOME_GROWN, edits, expected)
 
 
+ONE_FILE = {
+    "app.py": """
+        class Shelf:
+            def __init__(self):
+                self.held = {}
+
+            def add(self, function):
+                self.held[function.__name__] = function
+                return function
+
+            def make(self, name, **arguments):
+                return self.held[name](**arguments)
+
+        metrics = Shelf()
+
+        @metrics.add
+        def recall(beta=1): ...
+
+        @metrics.add
+        def loss(): ...
+
+        # use
+    """,
+    "run.sh": "python app.py\n",
+}
+
+
+@cases(
+    (None, ("app.py", "# use", "metrics.make('recall', beta=2)")),
+    ("error: 'recal' is not in", ("app.py", "# use", "metrics.make('recal')")),
+    ("error: 'recal' is not in", ("app.py", "# use", "metrics.held['recal']")),
+    ("error: 'recal' is not in", ("app.py", "# use", "if __name__ == '__main__':\n    metrics.make('recal')")),
+    ("takes no 'bta'", ("app.py", "# use", "metrics.make('recall', bta=2)")),
+    (None, ("app.py", "# use", "metrics.make('loss')\ndel metrics.held['loss']")),
+    (None, ("app.py", "# use", "metrics.make('loss')\nmetrics.held.pop('loss')")),
+)
+def test_a_name_at_the_top_of_the_file_that_makes_the_registry(cli, monkeypatch, expected, edits):
+    judge(cli, monkeypatch, ONE_FILE, edits, expected)
+
+
 MIXING = """
 def find(name):
     if ":" in name:

@@ -97,7 +97,9 @@ class PythonConfigs(ConfigSource):
                 return numbers[place].has_mattered
             return any(word.place == place for word in run.words)
 
-        return CheckedRun(values, [*misspelt_keys(config.values, options), *doubts, *events], has_read)
+        blamed = {event.place for event in events if isinstance(event, Fault)}
+        slips = [fault for fault in misspelt_keys(config.values, options) if fault.place not in blamed]
+        return CheckedRun(values, [*slips, *doubts, *events], has_read)
 
     def _events_of(self, config: PythonConfig) -> list[UseEvent]:
         path = config.path

@@ -7,11 +7,20 @@ from indexer.configs.tree import UNKNOWN, ConfigTable, ConfigValue, Text
 from indexer.constructors.uses import Certainty, Fault, Program, Use
 from indexer.frameworks.openmmlab.scopes import Scopes
 from indexer.interpreter.values import Class, Function
+from indexer.plumbing.findings import Suggestion
+from indexer.plumbing.spelling import intended
 
 SECTIONS = (
     "model train_cfg val_cfg test_cfg train_dataloader val_dataloader test_dataloader val_evaluator test_evaluator"
     " optim_wrapper param_scheduler default_hooks custom_hooks visualizer log_processor tta_model tta_pipeline"
 ).split()
+
+_LOADER_KEYS = (
+    "dataset sampler batch_sampler collate_fn worker_init_fn num_batch_per_epoch disable_subprocess_warning"
+    " batch_size shuffle num_workers pin_memory drop_last timeout multiprocessing_context generator prefetch_factor"
+    " persistent_workers pin_memory_device in_order"
+).split()
+"""Those that the runner takes out of a dataloader's dict, and those of torch's `DataLoader`, which gets the rest."""
 
 Events = Iterator[Use | Fault]
 
@@ -34,6 +43,17 @@ def with_defaults(table: ConfigTable, *supplied: str, **defaults: ConfigValue) -
     for key, value in defaults.items():
         table.setdefault(key, UNKNOWN if table.is_open else value)
     return table
+
+
+def _misspelt_loader_keys(loader: ConfigTable) -> Iterator[Fault]:
+    """Only a slip is reported, since a project's own loop or a later torch may take other keys."""
+    for key, place in loader.places.items():
+        if key not in _LOADER_KEYS and (meant := intended(str(key), _LOADER_KEYS)):
+            suggestion = Suggestion(str(key), tuple(meant))
+            fault = Fault(
+                "unknown-key", place, f"DataLoader.{key}", f"DataLoader takes no {key!r}", suggestion.question
+            )
+            yield replace(fault, certainty=Certainty.LIKELY, suggestion=suggestion)
 
 
 class EngineRunner:
@@ -100,6 +120,7 @@ class EngineRunner:
             yield from self._build("LOOPS", loop.without("by_epoch"), "runner", "dataloader", type=default)
 
     def _dataloader(self, loader: ConfigTable) -> Events:
+        yield from _misspelt_loader_keys(loader)
         for dataset in tables_in(loader.get("dataset")):
             if "type" in dataset:
                 yield from self._build("DATASETS", dataset)

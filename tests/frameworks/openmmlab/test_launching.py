@@ -40,6 +40,12 @@ def test_a_config_with_no_model_is_checked(check):
     assert "did you mean 'SaveHook'?" in found
 
 
+def test_a_slip_among_the_keys_of_a_dataloader(check):
+    text = "default_scope = 'fruit'\ntrain_dataloader = dict(batchsize=4, num_workers=2, second_loader=None)"
+    found = check({"configs/data.py": "_base_ = []\n" + text})
+    assert found == ["warning: DataLoader takes no 'batchsize'; did you mean 'batch_size'?"]
+
+
 def test_the_runner_needs_a_scope_unless_the_script_sets_one(check):
     assert check({"configs/base.py": UNSCOPED}) == []
     assert check({"train.py": SCRIPT}) == [

@@ -146,8 +146,11 @@ class LaunchFinder:
 
     def _import_roots(self, module: str, setting: _Setting) -> list[str]:
         """Return the working directories, and the folder that has the module's package, which may be installed."""
-        top = module.partition(".")[0]
-        homes = [dirname(folder) for folder, name in self._library.packages.items() if name == top]
+        homes = []
+        for folder, name in self._library.packages.items():
+            own_path = "/" + name.replace(".", "/")  # which has several parts under a namespace
+            if f"{module}.".startswith(f"{name}.") and folder.endswith(own_path):
+                homes.append(folder.removesuffix(own_path))
         return [*setting.directories, *homes]
 
     def _not_found(self, invocation: Invocation, setting: _Setting) -> Iterator[Fault | Doubt]:

@@ -204,6 +204,13 @@ def test_a_console_script_is_a_launch_of_its_function(cli):
     assert faults(cli) == ["run.sh:1:10: error: nets/cli.py has no option --fast"]
 
 
+def test_a_console_script_may_lie_in_a_namespace_package(cli):
+    package = {"src/acme/nets/__init__.py": "import acme.nets.cli\n", "src/acme/nets/cli.py": PACKAGED["nets/cli.py"]}
+    project = PACKAGED["pyproject.toml"].replace("nets.cli", "acme.nets.cli")
+    lay_out(package | {"pyproject.toml": project, "run.sh": "nets-fit --fast"})
+    assert faults(cli) == ["run.sh:1:10: error: src/acme/nets/cli.py has no option --fast"]
+
+
 def test_an_entry_point_must_name_something(cli):
     lay_out(PACKAGED | {"nets/cli.py": "def mian(): ...\n"})
     [fault] = faults(cli)

@@ -7,8 +7,8 @@ composed configs, and the faults of each composition. Hydra itself is never impo
     overrides.py     the grammar of a command line, and `interpolation.py` and `resolving.py` that of `${...}`
     project.py       a tree's apps, with their search paths
     trials.py        which compositions `check` tries
-    source.py        what they come to, as a source of uses: `refusals.py`, `references.py`, `instantiation.py` and
-                     `reads.py` each judge one thing
+    source.py        what they come to, as a source of uses: `refusals.py`, `references.py`, `instantiation.py`,
+                     `reads.py` and `swept_keys.py` each judge one thing
     runs.py          the faults of one command that runs an app
     meanings.py      what an editor shows and completes
     records.py       the groups and options, for the lockfile

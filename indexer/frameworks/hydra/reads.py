@@ -15,9 +15,9 @@ from collections.abc import Iterator, Mapping
 
 from indexer.configs import formats
 from indexer.configs.formats.python_file import parse_python
-from indexer.configs.tree import ConfigError, ConfigTable, Place
+from indexer.configs.tree import ConfigError, Place
 from indexer.constructors.uses import Certainty, Fault, UseEvent
-from indexer.frameworks.hydra.resolving import InterpolationError, spell
+from indexer.frameworks.hydra.resolving import spell
 from indexer.frameworks.hydra.survey import Survey
 from indexer.lookups.blocks import CodeBlock
 from indexer.lookups.key_paths import key_path, last_name, text_of
@@ -194,7 +194,7 @@ def read_events(flow: ConfigFlow, survey: Survey, queries: CodeQueries) -> Itera
         is_changed = any(read.keys[: len(changed)] == changed for changed in flow.changed)
         if is_changed or key in flow.tested_keys or survey.is_typed(read.keys) or survey.may_give(read.keys):
             continue
-        siblings = _keys_in(survey, tuple(parent))
+        siblings = survey.keys_in(tuple(parent))
         if siblings is None:
             continue
         place = read.place()
@@ -214,15 +214,3 @@ def read_events(flow: ConfigFlow, survey: Survey, queries: CodeQueries) -> Itera
             certainty=Certainty.LIKELY,
             suggestion=suggestion,
         )
-
-
-def _keys_in(survey: Survey, path: Keys) -> set[str] | None:
-    """Return the keys that a mapping has in any composition. None if it is no mapping, as for `cfg.name.upper`."""
-    mappings = []
-    for trial in survey.sound_trials:
-        try:
-            mappings.append(trial.resolver.select(path).value if trial.resolver else None)
-        except InterpolationError:
-            continue
-    tables = [mapping for mapping in mappings if isinstance(mapping, ConfigTable)]
-    return {str(key) for table in tables for key in table} if tables else None

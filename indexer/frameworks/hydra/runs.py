@@ -24,6 +24,7 @@ from indexer.frameworks.hydra.search_path import SUFFIX
 from indexer.frameworks.hydra.selection import GLOBAL
 from indexer.frameworks.hydra.structured import is_missing
 from indexer.frameworks.hydra.survey import Survey, leaves
+from indexer.frameworks.hydra.swept_keys import swept_key_faults_of_run
 from indexer.frameworks.hydra.trials import Trial, try_composition
 from indexer.frameworks.protocol import CheckedRun, ConfiguredRun
 from indexer.frameworks.targets.dialects import HYDRA
@@ -87,7 +88,10 @@ class RunCheck:
         if app.is_legacy and (word := _lacks_global_package(trials[0])):
             cause = f"whether Hydra is later than 1.1.0, and so wants {word.key}@{GLOBAL},"
             return CheckedRun(None, [_unchecked_command(word.place, cause)])
-        return self._check_trials(app, trials, run)
+        checked = self._check_trials(app, trials, run)
+        if "--multirun" in line.flags or _setting(trials[0].composition, "mode"):
+            return replace(checked, events=[*checked.events, *swept_key_faults_of_run(Survey(trials, line.overrides))])
+        return checked
 
     def _check_trials(self, app: App | None, trials: Sequence[Trial], run: ConfiguredRun) -> CheckedRun:
         events = [event for trial in trials for event in self._events(app, trial, run.place)]

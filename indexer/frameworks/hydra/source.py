@@ -23,6 +23,7 @@ from indexer.frameworks.hydra.resolvers import ResolverCheck
 from indexer.frameworks.hydra.runs import RunCheck
 from indexer.frameworks.hydra.search_path import SUFFIX
 from indexer.frameworks.hydra.survey import Survey
+from indexer.frameworks.hydra.swept_keys import swept_key_faults
 from indexer.frameworks.hydra.trials import MAX_COMPOSITIONS, Trial, TrialPlanner
 from indexer.frameworks.protocol import CheckedRun, Codebase, ConfigSource, ConfiguredRun, Meaning
 from indexer.frameworks.targets.nodes import Targets
@@ -181,6 +182,8 @@ class HydraConfigs(ConfigSource):
             checked.excused.update(excused)
             for event in refusal_events(survey, trial):
                 checked.add(trial.head, excused.get(event, [event]))
+        for fault in swept_key_faults(survey):
+            checked.add(fault.place.file, [fault])
         instantiation = InstantiationCheck(survey, self._targets, self.checker)
         for path, event in instantiation.events():
             checked.add(path, [event])

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
-from indexer.configs.tree import ConfigTable, ConfigValue, children
+from indexer.configs.tree import ConfigTable, ConfigValue, Place, children
 from indexer.frameworks.hydra.overrides import Override
 from indexer.frameworks.hydra.resolving import InterpolationError, KeyPath, ValueAtPath, spell
 from indexer.frameworks.hydra.trials import Trial
@@ -35,12 +35,12 @@ class Survey:
         return keys
 
     @cached_property
-    def _swept_keys(self) -> set[str]:
-        """The keys that `hydra.sweeper.params` has, each of which becomes an override."""
-        keys: set[str] = set()
+    def swept_keys(self) -> dict[str, Place]:
+        """The keys that `hydra.sweeper.params` has, as they are written. Each becomes an override."""
+        keys = {}
         for params in self._sweeper_settings("params"):
             if isinstance(params, ConfigTable):
-                keys.update(str(key).lstrip("+") for key in params)
+                keys.update({str(key): place for key, place in params.places.items()})
         return keys
 
     @cached_property
@@ -68,10 +68,21 @@ class Survey:
                     return True
         return False
 
+    def keys_in(self, path: KeyPath) -> set[str] | None:
+        """Return the keys that a mapping has in any composition. None if it is no mapping, as for `cfg.name.upper`."""
+        mappings = []
+        for trial in self.sound_trials:
+            try:
+                mappings.append(trial.resolver.select(path).value if trial.resolver else None)
+            except InterpolationError:
+                continue
+        tables = [mapping for mapping in mappings if isinstance(mapping, ConfigTable)]
+        return {str(key) for table in tables for key in table} if tables else None
+
     def is_typed(self, path: KeyPath) -> bool:
         """Tell whether a written command or a sweep sets a key, a key inside it, or a whole mapping around it."""
         key = spell(path)
-        if any(f"{swept}.".startswith(f"{key}.") for swept in self._swept_keys):
+        if any(f"{swept.lstrip('+')}.".startswith(f"{key}.") for swept in self.swept_keys):
             return True
         for override in self.typed_overrides:
             if override.action != "delete" and f"{override.key}.".startswith(f"{key}."):

@@ -193,6 +193,23 @@ def test_keys_that_code_reads_must_be_given(cli, monkeypatch, expected, edits):
     judge(cli, monkeypatch, PROJECT, edits, expected)
 
 
+def sweeping(params):
+    return PRIMARY, "size: 8", f"hydra: {{sweeper: {{params: {params}}}}}\nsize: 8"
+
+
+SWEEP = ("run.sh", "python train.py -m\n")
+
+
+@cases(
+    (None, sweeping("{size: '1,2', model: 'small,tree', trainer.max_epochs: '3', +note: a}"), SWEEP),
+    ("the sweep sets 'sise', which no config has; did you mean 'size'?", sweeping("{sise: '1,2'}"), SWEEP),
+    ("did you mean 'max_epochs'?", sweeping("{trainer.max_epoch: '1,2'}"), SWEEP),
+    (None, sweeping("{experiment: wide, model.leaves: '1,2'}"), SWEEP),
+)
+def test_a_swept_key_must_be_there(cli, monkeypatch, expected, edits):
+    judge(cli, monkeypatch, PROJECT, edits, expected)
+
+
 def test_a_read_is_reported_where_it_stands(cli):
     lay_out(
         PROJECT,

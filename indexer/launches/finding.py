@@ -60,9 +60,7 @@ class LaunchFinder:
     def in_typed(self, words: Sequence[str], directory: str) -> list[Found]:
         """Return what a command comes to that is run from a directory. It is never nothing."""
         found = list(self._in_commands(typed_commands(TYPED, words), _Setting(TYPED, [directory])))
-        return found or [
-            Doubt(Reason.NOT_FOLLOWED, Location(TYPED), "this command", "which of the tree's scripts it runs")
-        ]
+        return found or [Doubt(Reason.NOT_A_LAUNCH, Location(TYPED), "this command")]
 
     def _in_commands(self, found: FileCommands, setting: _Setting) -> Iterator[Found]:
         for stretch in found.unparsed:

@@ -28,7 +28,12 @@ class Reason(Enum):
     """The cause is the lockfile."""
     NOT_HERE = "{} is not here", "if it is generated or downloaded, do that first"
     """The cause is a module, a file or a folder that something else may supply, as a submodule does."""
-    NOT_INDEXED = "the index has no class for {}", "if a library has it, install that and run `zoo-index build`"
+    NOT_A_LAUNCH = "it runs no script or module that was found in this project", "check its spelling"
+    """There is no cause."""
+    NOT_INDEXED = (
+        "no class was found for the section {}",
+        "if a library defines it, install that and run `zoo-index build --python ENVIRONMENT`",
+    )
     """The cause is the key of a params file's section."""
     OPEN_REGISTRY = "{} may hold names that its source does not show", "register them under constant names"
     """The cause is the registry."""

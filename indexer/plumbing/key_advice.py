@@ -15,9 +15,9 @@ def advise_on_key(key: str, unset_keys: Collection[str], listing: str) -> str:
     """Return the keys that may be meant, and where to see them all. `listing` is the command that prints them."""
     question = Suggestion(key, with_same_words(key, unset_keys)).question
     if not unset_keys:
-        return "it takes no other key, so remove this one"
+        return "every key that it takes is set already, so remove this one"
     if len(unset_keys) <= MAX_LISTED or not listing:
-        return question or f"the keys left to set are {', '.join(sorted(unset_keys))}"
+        return question or f"it also takes {', '.join(sorted(unset_keys))}"
     if question:
         return f"{question} `{listing}` lists the keys"
     return f"`{listing}` lists the keys"

@@ -23,7 +23,7 @@ from indexer.refactor.records import How, PlaceSurvey
 from indexer.refactor.spelling import Spellings
 from indexer.uses.gathering import Uses
 
-NO_LOOKUP = "no lookup is known to get this text"
+NO_LOOKUP = "this string has the name, but is not known to reach the registry"
 UNDER_NAMING_KEY = "a lookup reads this key, and whether it reads it here is not known"
 _GIVEN_TO_KEY = re.compile(r"""(?:--(?P<option>[\w-]+)[ =]|(?P<key>\w+)[\\"']*(?:=|: ))[ \\"']*$""")
 

@@ -15,14 +15,14 @@ _MANY = {
     Reason.OUTSIDE_ROOTS: "{causes}, outside the roots",
     Reason.AMONG_TESTS: "the test configs in {causes}",
     Reason.NOT_HERE: "{places}, as {causes} could not be found",
-    Reason.NOT_INDEXED: "{places}, as the index has no class for {causes}",
+    Reason.NOT_INDEXED: "{places}, as no class was found for the section {causes}",
     Reason.OPEN_REGISTRY: "{places}, as {causes} may hold more names than the source shows",
     Reason.CHANGED_BY_CODE: "{places} that code may change first",
     Reason.SOME_OPTIONS: "{places} that fail only with some options",
     Reason.PAST_LIMIT: "{places} past a limit",
 }
 """The words for several doubts of one reason."""
-_MANY_OTHERWISE = "{places} that only running could tell"
+_MANY_OTHERWISE = "{places} that depend on what happens at run time"
 
 
 def summarise(doubts: Sequence[Doubt]) -> str:

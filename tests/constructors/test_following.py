@@ -67,7 +67,7 @@ def test_a_decorator_that_gives_the_class_back_hides_nothing_whatever_its_name(p
         class Plain: ...
         """
     assert problems("type='Plain', width=1", code) == [
-        "Plain takes no 'width'; it takes no other key, so remove this one"
+        "Plain takes no 'width'; every key that it takes is set already, so remove this one"
     ]
 
 

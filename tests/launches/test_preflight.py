@@ -42,7 +42,7 @@ def test_a_command_that_runs_none_of_the_scripts_is_said_to_be_unchecked(cli):
     lay_out({})
     result = cli("preflight", "make", "train")
     assert result.status == 0
-    assert result.err.startswith("checked nothing\n") and "which of the tree's scripts it runs" in result.err
+    assert result.err.startswith("checked nothing\n") and "it runs no script or module" in result.err
 
 
 def test_paths_start_at_the_working_directory_and_the_code_is_the_whole_projects(cli, monkeypatch):

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from posixpath import basename
 
 from indexer.configs.formats import point, spelled
 from indexer.configs.tree import Reader
@@ -83,7 +84,7 @@ class ParamsFiles(ConfigSource):
             events += (_to_fault(path, finding) for finding in findings if finding.severity == "error")
             events += unchecked_sections(self._params, path)
         else:
-            events.append(Doubt(Reason.NOT_FOLLOWED, Location(path), "this file", "which model it is for"))
+            events.append(Doubt(Reason.NOT_FOLLOWED, Location(path), basename(path), "its model"))
         for node, registration in self._params.named.items():
             use = Use(
                 registry=registration.registry,

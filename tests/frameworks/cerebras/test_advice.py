@@ -11,8 +11,8 @@ MANY_FIELDS = "".join(f"\n            option_{letter}: int = 0" for letter in "a
     ("fields", "keys", "advice"),
     [
         ("", "num_attention_heads: 2", "did you mean 'num_heads'?"),
-        ("", "num_attention_heads: 2, num_heads: 2", "the keys left to set are width"),
-        ("", "depth: 2, num_heads: 2, width: 2", "it takes no other key, so remove this one"),
+        ("", "num_attention_heads: 2, num_heads: 2", "it also takes width"),
+        ("", "depth: 2, num_heads: 2, width: 2", "every key that it takes is set already, so remove this one"),
         (MANY_FIELDS, "depth: 2", "`zoo-index describe zoo.models.big.model.BigConfig` lists the keys"),
     ],
     ids=["likely key", "likely key is set", "nothing left", "many keys"],

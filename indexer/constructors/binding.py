@@ -111,7 +111,9 @@ def key_not_taken(
         return [Fault("unknown-key", place, subject, problem, "no base has a dict here to replace, so remove it")]
     unset = [name for name in offers if name not in (use.arguments or ())]
     # A slip in a later file or an override is meant for a key that an earlier one has set.
-    suggestion = suggest(str(key), intended(str(key), offers) or unset, CLOSE)
+    set_in_this_file = {name for name, other in keywords.places.items() if other.file == place.file}
+    replaceable = [name for name in offers if name in unset or name not in set_in_this_file]
+    suggestion = suggest(str(key), intended(str(key), offers) or replaceable, CLOSE)
     advice = suggestion.question or advise_on_key(str(key), unset, f"zoo-index describe {shlex.quote(use.name)}")
     is_slip = is_misspelling(str(key), unset)
     return [Fault("unknown-key", place, subject, problem, advice, is_misspelling=is_slip, suggestion=suggestion)]

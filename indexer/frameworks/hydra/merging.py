@@ -20,7 +20,7 @@ from indexer.frameworks.hydra.structured import (
     type_of,
     with_schema,
 )
-from indexer.plumbing.findings import suggest
+from indexer.plumbing.findings import Suggestion, suggest
 
 NewKeys = Literal["refused", "unless-dataclass", "allowed", "allowed-throughout"]
 """Whether a mapping takes keys that it does not have yet. Only the last holds for the dataclasses inside it too."""
@@ -231,7 +231,9 @@ def _require_room(table: ConfigTable, path: KeyPath, place: Place | None, new_ke
         advice = "remove it, or add the field"
     elif new_keys == "refused":
         problem = f"the config has no key {spell(path)!r}"
-        advice = "put a + before it to add the key"
+        holders = [key for key, inner in table.items() if isinstance(inner, ConfigTable) and path[-1] in inner]
+        deeper = tuple(spell((*path[:-1], holder, path[-1])) for holder in holders)
+        advice = Suggestion(spell(path), deeper).question or "put a + before it to add the key"
     else:
         return
     suggestion = suggest(str(path[-1]), map(str, table))

@@ -11,6 +11,7 @@ PRIMARY, SMALL, WIDE, MODELS, SCRIPT = (
     "src/parts/models.py",
     "train.py",
 )
+TREE = "conf/model/tree.yaml"
 PROJECT = {
     MODELS: """
         import dataclasses, functools
@@ -71,7 +72,7 @@ PROJECT = {
           max_epochs: 2
     """,
     SMALL: "_target_: src.parts.models.Net\nwidth: ${size}\n",
-    "conf/model/tree.yaml": "_target_: src.parts.models.Tree\n",
+    TREE: "_target_: src.parts.models.Tree\n",
     WIDE: """\
         # @package _global_
         defaults:
@@ -91,7 +92,7 @@ PLAIN_RUN = ("run.sh", "python train.py\n")
     ("the group 'model' has no option 'tre'", (WIDE, "tree", "tre")),
     ("cannot override 'modle'", (WIDE, "/model", "/modle")),
     ("begin this file with '# @package _global_'", (WIDE, "# @package _global_\n", "")),
-    ("broken YAML", ("conf/model/tree.yaml", "_target_: [")),
+    ("broken YAML", (TREE, "_target_: [")),
     ("there is no primary config 'main'", (SCRIPT, '"config")', '"main")')),
     ("there is no primary config 'config': the folder confs is missing", (SCRIPT, '"conf"', '"confs"')),
     (None, (SCRIPT, '"config")', '"main")'), ("run.sh", "python train.py -cn config\n")),
@@ -109,6 +110,8 @@ def test_each_option_is_composed(cli, monkeypatch, expected, edits):
 
 @cases(
     ("Tree takes no 'leafs'; did you mean 'leaves'?", (WIDE, "leaves", "leafs")),
+    ("takes no 'leafes_'; did you mean 'leaves'?", (WIDE, "leaves", "leafes_"), (TREE, "Tree", "Tree\nleaves: 1")),
+    ("no key 'max_epochs'; did you mean 'trainer.max_epochs'?", ("run.sh", "python train.py max_epochs=3\n")),
     ("Net needs 'width'", (SMALL, "width: ${size}\n", ""), PLAIN_RUN),
     (None, (SMALL, "width: ${size}\n", "_partial_: true\n"), PLAIN_RUN),
     ("src.parts.models has no 'Nett'", (SMALL, "Net", "Nett"), PLAIN_RUN),

@@ -1,7 +1,7 @@
 """Runs the examples in the README and the docs.
 
-Each `##` section starts in a fresh copy of the sample, less its settings if the section brings the package `shed`.
-One that imports gymnasium, Hydra or timm starts empty, and the first is installed for it.
+Each `##` section starts in a fresh copy of the sample. One that brings the package `shed` starts empty.
+So does one that imports gymnasium, Hydra or timm, and the first is installed for it.
 A fenced block with `title="PATH"` is written to that file, a `console` block is run and its output compared,
 and a `pycon` block is a doctest. `...` stands for any text.
 """
@@ -35,12 +35,10 @@ def run(command):
 def test_the_examples_do_what_they_show(section, request, monkeypatch):
     if "import gymnasium" in section:
         monkeypatch.setenv("PYTHONPATH", str(request.getfixturevalue("gymnasium_site")))
-    if re.search("^import (gymnasium|hydra|timm)", section, re.M):
+    if re.search('title="shed/|^import (gymnasium|hydra|timm)', section, re.M):
         write({"README.md": ""})
     else:
         request.getfixturevalue("sample")
-    if 'title="shed/' in section:
-        os.remove("pyproject.toml")
     commit()
     for language, title, body in BLOCK.findall(section):
         if title:

@@ -7,7 +7,6 @@ and a `pycon` block is a doctest. `...` stands for any text.
 """
 
 import doctest
-import os
 import re
 import subprocess
 

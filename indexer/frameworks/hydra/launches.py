@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
-from posixpath import basename
+from posixpath import basename, dirname
 
 from indexer.configs.tree import ConfigError
 from indexer.constructors.uses import Fault
@@ -13,10 +13,10 @@ from indexer.frameworks.hydra.runs import RunCheck
 from indexer.frameworks.hydra.search_path import SUFFIX, SearchPath
 from indexer.frameworks.launched import command_words, run_of
 from indexer.frameworks.protocol import CheckedRun
-from indexer.launches.launch import Launch, ParsedLaunch, place_of
+from indexer.launches.launch import Launch, ParsedLaunch, is_prose, place_of
 from indexer.launches.pairing import Launches
 from indexer.plumbing.doubts import Doubt, Reason
-from indexer.plumbing.paths import absolute
+from indexer.plumbing.paths import absolute, is_within
 
 _OTHER_PRIMARY = ("--config-name", "--config-path", "--config-dir")
 
@@ -37,14 +37,23 @@ def check_launch(parsed: ParsedLaunch, runs: RunCheck, project: HydraProject, la
 
 
 def _may_be_supplied(fault: Fault, launch: Launch, folders: Sequence[str], launches: Launches) -> bool:
-    """Tell whether a fault is about a config that a word chooses, and that git ignores or a command makes."""
+    """Tell whether a fault is about a config that a word chooses, and that is yet to be put in its place."""
     for word in launch.words:
         key, _, value = word.text.rpartition("=")
         if place_of(word) == fault.place and value and fault.subject.endswith(value):
             name = value.removesuffix(SUFFIX) + SUFFIX
             group = "" if key.startswith("-") else key.lstrip("+").partition("@")[0]
-            return _is_ignored_or_made(f"{group}/{name}", folders, launches)
+            path = f"{group}/{name}".lstrip("/")
+            return _is_ignored_or_made(path, folders, launches) or _is_example(path, launch.origin, folders, launches)
     return False
+
+
+def _is_example(name: str, origin: str, folders: Sequence[str], launches: Launches) -> bool:
+    """Tell whether a document that lies apart from the app's configs brings this one along, for the reader to copy."""
+    home = dirname(origin)
+    if not is_prose(origin) or any(is_within(folder, home) for folder in folders):
+        return False
+    return any(is_within(path, home) for path in launches.files.ending_with(name))
 
 
 def is_made_later(error: ConfigError, search_path: SearchPath, launches: Launches) -> bool:

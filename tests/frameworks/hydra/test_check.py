@@ -242,6 +242,13 @@ def test_a_choice_that_follows_another_may_be_made_on_the_command_line(cli, monk
     judge(cli, monkeypatch, PROJECT, [follows, ("conf/tuning/small_fast.yaml", "a: 1"), (WIDE, "a: 1"), chosen], None)
 
 
+@pytest.mark.parametrize(("folder", "warnings"), [("examples/own", 0), ("examples/other", 1)])
+def test_a_document_may_bring_an_option_for_the_reader_to_copy(cli, monkeypatch, folder, warnings):
+    document = ("examples/own/README.md", "```sh\npython train.py model=custom\n```\n")
+    lay_out(PROJECT, document, (f"{folder}/conf/model/custom.yaml", "width: 1\n"))
+    assert len(complaints(cli, monkeypatch)) == warnings
+
+
 def test_an_option_that_git_ignores_is_each_users_own(cli, monkeypatch):
     lay_out(PROJECT, (PRIMARY, "small", "mine"), PLAIN_RUN, (".gitignore", "conf/model/mine.yaml\n"))
     commit()

@@ -213,7 +213,6 @@ class Analysis:
         library = self.zoo.machine.library
         if self.freshness is Freshness.EXACT and not self.backlog.waiting and not library.cut_short:
             keep_findings(self.files, library, self._all_findings())
-            library.cache.trim()
 
     def _all_findings(self) -> list[Finding]:
         return [*self._findings_of_rules, *findings_of(self.uses.read, self.backlog.faults)]

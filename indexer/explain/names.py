@@ -139,10 +139,9 @@ def _key_of(registration: Registration) -> tuple[str, str, str]:
 @contextlib.contextmanager
 def read_sources(request: Request, progress: Progress | None = None) -> Iterator[Sources]:
     """Yield the sources of a request. Further files can be parsed for as long as the block lasts."""
-    tree, cache = take_snapshot(request), Cache()
-    with read_zoo(request, tree, cache, progress) as zoo:
+    tree = take_snapshot(request)
+    with read_zoo(request, tree, Cache(), progress) as zoo:
         yield Sources(request, zoo, open_uses(request, zoo, Inputs(tree)))
-        cache.trim()
 
 
 def staleness(lock: str | None, python: str | None = None) -> str:

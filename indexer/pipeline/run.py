@@ -134,7 +134,6 @@ def _find_outcome(request: Request, wants_lock: bool, progress: Progress | None)
     untouched.keep(outcome, kept.key)
     if sweeps:
         sweeps.keep(outcome, kept.key)
-    cache.trim()
     return outcome
 
 

@@ -4,7 +4,6 @@ Each worker is fed by a thread of its own, so that it goes on while the main thr
 """
 
 import contextlib
-import os
 import queue
 import sys
 import threading
@@ -39,8 +38,8 @@ class Job(NamedTuple):
     header: bytes
     source: bytes
     """Apart from the header, so that a long queue holds no copy of each file."""
-    destination: str
-    """The file in which the worker is to keep its answer, if any."""
+    address: bytes
+    """Where in the cache the worker is to keep its answer, if anywhere."""
 
 
 _Batch = list[tuple[Hashable, Job]]
@@ -230,7 +229,7 @@ class Pool:
         assert process.stdin and process.stdout
         messages = []
         for _, job in batch:
-            messages += [job.header + job.source, os.fsencode(job.destination)]
+            messages += [job.header + job.source, job.address]
         try:
             send(process.stdin, *messages, END_OF_BATCH)
             while batch:

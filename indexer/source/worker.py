@@ -1,6 +1,6 @@
 """The process that parses. It reads batches of jobs from its input, and ends when that closes.
 
-Each job is followed by the path at which to keep its answer, so that the main process is spared the writing.
+Each job is followed by the address in the cache at which to keep its answer, which spares the main process.
 
 The main process imports this module too, for the format of messages, so the parsers are imported late.
 """
@@ -15,7 +15,7 @@ import struct
 import sys
 from typing import IO
 
-from indexer.plumbing import checked_files
+from indexer.plumbing import shelves
 
 SECONDS_PER_FILE = 15
 """Of CPU time, so that a busy machine or a suspended process changes no answer."""
@@ -66,16 +66,17 @@ def _serve_batch() -> None:
     # A batch is taken in whole before any answer goes out, so that neither side can block the other.
     jobs = []
     while (job := receive(sys.stdin.buffer)) != END_OF_BATCH:
-        jobs.append((job, os.fsdecode(receive(sys.stdin.buffer))))
+        jobs.append((job, receive(sys.stdin.buffer)))
     if not jobs:
         _load_libcst()
     unsent = []
-    for job, destination in jobs:
+    for job, address in jobs:
         _limit_cpu_time(SECONDS_PER_FILE)
         answer = _work(job)
         _limit_cpu_time(0)
-        if destination:
-            checked_files.write(destination, answer)
+        if address:
+            name, shelf = address[: shelves.NAME_SIZE], address[shelves.NAME_SIZE :]
+            shelves.add(os.fsdecode(shelf), name, answer)
         unsent.append(answer)
         if _may_be_waited_for(job):
             send(sys.stdout.buffer, *unsent)

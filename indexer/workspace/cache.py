@@ -6,16 +6,9 @@ import hashlib
 import importlib.util
 import os
 import sys
-from collections import Counter
 
-from indexer.plumbing import checked_files, storage
+from indexer.plumbing import shelves, storage
 from indexer.workspace import stamps
-
-MAX_BYTES = 256 * 2**20
-_SHARDS = 16
-"""Entries lie in one directory for each first hexadecimal digit, so that trimming lists only a part of them."""
-_DIGEST_SIZE = 20
-_DISK_BLOCK = 4096
 
 
 def digest(*parts: bytes) -> bytes:
@@ -24,44 +17,37 @@ def digest(*parts: bytes) -> bytes:
     for part in parts:
         state.update(len(part).to_bytes(8, "big"))
         state.update(part)
-    return state.digest()[:_DIGEST_SIZE]
+    return state.digest()[: shelves.NAME_SIZE]
 
 
 class Cache:
-    """One file for each key, shared by all projects. A failure to read or write is never an error."""
+    """Sixteen shelves, shared by all projects. A failure to read or write is never an error."""
 
     def __init__(self, *, enabled: bool = True) -> None:
         home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
         directory = os.environ.get("ZOO_INDEX_CACHE") or os.path.join(home, "zoo-index")
-        self._directory = os.path.abspath(directory) if enabled else None
-        self._blocks_written: Counter[str] = Counter()
-        """How much has been put in each shard since the last trimming."""
+        self._folder = os.path.join(os.path.abspath(directory), "shelves") if enabled else None
+        self._is_prepared = False
+        self._indexes: dict[str, bytes] = {}
+        """That of each shelf, as it was when first needed. What other processes have added since is not seen."""
 
     def get(self, key: bytes) -> bytes | None:
         """Return what this version of the tool put under the key, or None if it is absent or damaged."""
-        if self._directory is None:
+        if self._folder is None:
             return None
         return self._read(digest(self._tool_digest, key))
 
     def put(self, key: bytes, data: bytes) -> None:
-        if self._directory is not None:
+        if self._folder is not None:
             self._write(digest(self._tool_digest, key), data)
 
-    def file_for(self, key: bytes) -> str:
-        """Return where another process may write a key's entry as a checked file. It is empty if there is no cache."""
-        return "" if self._directory is None else self._prepared_path(digest(self._tool_digest, key))
-
-    def count_written(self, path: str, size: int) -> None:
-        """Note that an entry has been written, so that `trim` knows when to look."""
-        if path:
-            self._blocks_written[path.rpartition("/")[0]] += size // _DISK_BLOCK + 1
-
-    def trim(self) -> None:
-        """Drop the oldest entries of each shard that may have outgrown its share of the limit."""
-        for shard, blocks in self._blocks_written.items():
-            with contextlib.suppress(OSError):
-                _trim_shard(shard, blocks, MAX_BYTES // _SHARDS)
-        self._blocks_written.clear()
+    def address_of(self, key: bytes) -> bytes:
+        """Return where a worker may put a key's entry: its name, and then its shelf. It is empty without a cache."""
+        if self._folder is None:
+            return b""
+        self._prepare()
+        name = digest(self._tool_digest, key)
+        return name + os.fsencode(self._shelf_of(name))
 
     @functools.cached_property
     def _tool_digest(self) -> bytes:
@@ -81,25 +67,29 @@ class Cache:
         return digest(*parts)
 
     def _read(self, name: bytes) -> bytes | None:
-        return checked_files.read(self._path(name))
+        shelf = self._shelf_of(name)
+        index = self._indexes.get(shelf)
+        if index is None:
+            index = self._indexes[shelf] = shelves.read_index(shelf)
+        return shelves.find(shelf, index, name)
 
     def _write(self, name: bytes, data: bytes) -> None:
-        path = self._prepared_path(name)
-        checked_files.write(path, data)
-        self.count_written(path, len(data))
+        self._prepare()
+        shelf = self._shelf_of(name)
+        shelves.add(shelf, name, data)
+        self._indexes.pop(shelf, None)
 
-    def _prepared_path(self, name: bytes) -> str:
-        path = self._path(name)
-        shard = path.rpartition("/")[0]
-        if shard not in self._blocks_written:
-            self._blocks_written[shard] = 0
-            with contextlib.suppress(OSError):
-                _prepare_shard(shard)
-        return path
+    def _shelf_of(self, name: bytes) -> str:
+        return f"{self._folder}/{name.hex()[0]}"
 
-    def _path(self, name: bytes) -> str:
-        digits = name.hex()
-        return f"{self._directory}/shard-{digits[0]}/{digits}.facts"
+    def _prepare(self) -> None:
+        if self._is_prepared or self._folder is None:
+            return
+        self._is_prepared = True
+        with contextlib.suppress(OSError):
+            os.makedirs(self._folder, exist_ok=True)
+            if not os.path.exists(f"{self._folder}/.gitignore"):  # CI often keeps the cache inside the repository
+                storage.replace(f"{self._folder}/.gitignore", b"*\n", durable=False)
 
 
 @functools.cache
@@ -112,25 +102,3 @@ def _files_of_tool() -> list[str]:
     if libcst and libcst.origin:
         paths.append(os.path.join(os.path.dirname(libcst.origin), "_version.py"))
     return sorted(paths)
-
-
-def _prepare_shard(shard: str) -> None:
-    os.makedirs(shard, exist_ok=True)
-    if not os.path.exists(f"{shard}/.gitignore"):  # CI often keeps the cache inside the repository
-        storage.replace(f"{shard}/.gitignore", b"*\n", durable=False)
-
-
-def _trim_shard(shard: str, blocks_written: int, share: int) -> None:
-    """Keep a shard within its share. To list it is slow, so it is cut further than that, and then left for a while."""
-    slack = share // 8
-    with open(f"{shard}/written", "ab") as tally:  # which has a byte for each block since the last trimming
-        tally.write(b"." * blocks_written)
-        if tally.tell() * _DISK_BLOCK <= slack:
-            return
-        tally.truncate(0)
-    room = share - slack
-    entries = [entry for entry in os.scandir(shard) if ".facts" in entry.name]
-    for entry in sorted(entries, key=lambda entry: entry.stat().st_mtime, reverse=True):
-        room -= max(entry.stat().st_size, _DISK_BLOCK)
-        if room < 0:
-            os.unlink(entry.path)

@@ -46,8 +46,7 @@ class Parser:
         self._pool = pool
         self._progress = progress
         self._answers: Answers = {}
-        self._started: dict[Question, str] = {}
-        """Each question that has been started on, with the file in which a worker is to keep its answer."""
+        self._started: set[Question] = set()
         self._sketches_behind: dict[Question, Sketch] = {}
         """For each question that is put to an excerpt, the sketch that it was cut by."""
         self._hope: Hope | None = None
@@ -137,9 +136,9 @@ class Parser:
 
     def exchange(self, path: str, answers: Answers) -> Answers:
         """Put other answers about a file in the place of those that there are, and return these."""
-        for question in [question for question in self._started if question[0] == path]:
+        for question in sorted(question for question in self._started if question[0] == path):
             self.get(question)  # or a worker's answer about the old text would come in later
-            del self._started[question]
+            self._started.remove(question)
         earlier = {question: answer for question, answer in self._answers.items() if question[0] == path}
         for question in earlier:
             del self._answers[question]
@@ -206,11 +205,11 @@ class Parser:
         header = JOB.pack(view, wants_positions, bool(excerpt))
         key = header + (digest(excerpt) if excerpt else self._file_digest(path))
         kept = self._cache.get(key)
-        self._started[question] = self._cache.file_for(key) if kept is None else ""
+        self._started.add(question)
         if kept is None:
             if view != SKETCH:  # facts are wanted only when interpreting is about to begin
                 self._pool.leave_a_core_free()
-            self._pool.submit(question, Job(header, data, self._started[question]))
+            self._pool.submit(question, Job(header, data, self._cache.address_of(key)))
         else:
             self._accept(question, wire.loads(kept))
 
@@ -221,12 +220,7 @@ class Parser:
 
     def _wait_for_any_answer(self) -> None:
         job, data = self._pool.take()
-        question = cast(Question, job)
-        if data is None:
-            self._accept(question, _KILLED)
-        else:
-            self._cache.count_written(self._started[question], len(data))
-            self._accept(question, wire.loads(data))
+        self._accept(cast(Question, job), _KILLED if data is None else wire.loads(data))
 
     def _accept(self, question: Question, answer: facts.Answer | Sketch) -> None:
         _, view, _ = question

@@ -21,8 +21,7 @@ class Hope:
     def __init__(self, cache: Cache) -> None:
         self._cache = cache
         self._pool = Pool(1, gives_way=True)
-        self._unconfirmed: dict[str, str] = {}
-        """Each with the file in which the worker is to keep its answer."""
+        self._unconfirmed: set[str] = set()
         self._held: list[tuple[str, Job]] = []
         """The checks that the worker has not been given yet."""
 
@@ -30,8 +29,8 @@ class Hope:
         """Take a file to be valid."""
         key = _HEADER + file_digest  # under which `Parser` looks for it too
         if self._cache.get(key) != _VALID:
-            self._unconfirmed[path] = self._cache.file_for(key)
-            self._held.append((path, Job(_HEADER, data, self._unconfirmed[path])))
+            self._unconfirmed.add(path)
+            self._held.append((path, Job(_HEADER, data, self._cache.address_of(key))))
 
     def start_checks(self) -> None:
         """Give the worker the files that have been added."""
@@ -44,5 +43,5 @@ class Hope:
         self._pool.close()
         for path, answer in self._pool.answers_left():
             if answer == _VALID:
-                self._cache.count_written(self._unconfirmed.pop(str(path)), len(_VALID))
-        return list(self._unconfirmed)
+                self._unconfirmed.discard(str(path))
+        return sorted(self._unconfirmed)

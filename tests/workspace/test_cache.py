@@ -4,6 +4,9 @@ import ast
 import os
 import random
 import shutil
+import subprocess
+import sys
+import textwrap
 from dataclasses import replace
 from pathlib import Path
 
@@ -14,6 +17,7 @@ import indexer
 from indexer.pipeline import reading
 from indexer.pipeline.request import make_request
 from indexer.pipeline.run import run
+from indexer.plumbing import shelves
 from indexer.workspace import cache
 
 
@@ -167,11 +171,20 @@ def test_an_upgrade_of_the_tool_or_of_a_profile(own_cache, tmp_path):
     assert kinds() == ["net"]
 
 
-@pytest.mark.parametrize("damage", [lambda data: data[: len(data) // 2], lambda data: data.replace(b"aaa", b"bbb")])
-def test_a_damaged_cache_is_passed_over(damage, own_cache, names):
+DAMAGES = [
+    lambda data: data[: len(data) // 2],
+    lambda data: data[:-3],
+    lambda data: data.replace(b"aaa", b"bbb"),
+    lambda data: data.replace(b"\0", b"\xff"),
+]
+
+
+@pytest.mark.parametrize("suffix", ["data", "index"])
+@pytest.mark.parametrize("damage", DAMAGES)
+def test_a_damaged_cache_is_passed_over(damage, suffix, own_cache, names):
     zoo(a=model("aaa"))
     names("zoo")
-    entries = list(own_cache.rglob("*.facts"))
+    entries = list(own_cache.rglob(f"*.{suffix}"))
     for entry in entries:
         entry.write_bytes(damage(entry.read_bytes()))
     assert entries and names("zoo") == ["aaa"]
@@ -186,13 +199,45 @@ def test_a_cache_that_cannot_be_written_is_passed_over(own_cache, names):
 def test_it_is_bounded_and_stays_out_of_git(monkeypatch):
     git("init", "-q")
     monkeypatch.setenv("ZOO_INDEX_CACHE", "inside")
-    monkeypatch.setattr(cache, "MAX_BYTES", 2**20)
+    monkeypatch.setattr(shelves, "MAX_BYTES", 2**16)
     store = cache.Cache()
     for number in range(400):
         store.put(str(number).encode(), b"x" * 10_000)
-    store.trim()
-    assert 2**19 < sum(path.stat().st_size for path in Path("inside").rglob("*.facts")) <= 2**20
+    assert 2**19 < sum(path.stat().st_size for path in Path("inside").rglob("*.data")) <= 2**20
+    assert (store.get(b"0"), store.get(b"399")) == (None, b"x" * 10_000)
     assert git("status", "--porcelain").stdout == ""
+
+
+def test_a_key_that_is_written_again_and_again_pushes_no_other_out(own_cache, monkeypatch):
+    monkeypatch.setattr(shelves, "MAX_BYTES", 2**16)
+    monkeypatch.setattr(shelves, "MAX_ENTRIES", 64)
+    store = cache.Cache()
+    others = [str(number).encode() for number in range(100)]
+    for key in others:
+        store.put(key, key)
+    for size in [*range(200), *range(10_000, 10_050)]:
+        store.put(b"latest", b"x" * size)
+        assert store.get(b"latest") == b"x" * size
+    assert [cache.Cache().get(key) for key in others] == others
+
+
+def test_processes_that_fill_one_shelf_at_once_never_get_a_wrong_entry(tmp_path):
+    code = """
+        import sys
+        from indexer.plumbing import shelves
+        shelves.MAX_BYTES = 2**16
+        found = 0
+        for number in range(1500):
+            name = b"%20d" % (number % 40)
+            data = shelves.find(sys.argv[1], shelves.read_index(sys.argv[1]), name)
+            assert data in (None, name * (number % 40))
+            found += data is not None
+            shelves.add(sys.argv[1], name, name * (number % 40))
+        assert found
+    """
+    command = [sys.executable, "-c", textwrap.dedent(code), str(tmp_path / "shelf")]
+    writers = [subprocess.Popen(command) for _ in range(3)]
+    assert [writer.wait() for writer in writers] == [0, 0, 0]
 
 
 def test_an_edit_that_changes_no_record_needs_no_graph(own_cache, monkeypatch):

@@ -4,7 +4,6 @@ A path starts at the folder of the script that loads the config, or at the top o
 """
 
 from dataclasses import replace
-from posixpath import dirname
 
 from indexer.constructors.catalogue import Importing
 from indexer.constructors.code import Class, Code, Function
@@ -54,15 +53,15 @@ class DottedPaths:
         """Return an answer from each place of the tree at which the path may start."""
         finder, home = self._machine.finder, self._library.tree.home
         package = dotted.partition(".")[0]
-        folders = [folder for folder in finder.script_folders(package) if folder != home]
-        answers = [self._in_tree(dotted, f"{folder}/") for folder in folders if folder in map(dirname, scripts)]
-        if finder.top(package, config, [home]):
-            return [*answers, self._in_tree(dotted, config)]
+        from_top = [self._in_tree(dotted, config)] if finder.top(package, config, [home]) else []
+        if from_top and not scripts:
+            return from_top
+        folders = [folder for folder in finder.script_folders(package, scripts) if folder != home]
+        beside_scripts = [self._in_tree(dotted, f"{folder}/") for folder in folders]
         if scripts:
-            return answers
+            return [*beside_scripts, *from_top]
         # Any script may load the config, so one that lacks the name shows nothing.
-        answers = [self._in_tree(dotted, f"{folder}/") for folder in folders]
-        found = [answer for answer in answers if answer.verdict == "found"]
+        found = [answer for answer in beside_scripts if answer.verdict == "found"]
         return [_not_followed(dotted)] if len(found) > 1 else found
 
     def _in_tree(self, dotted: str, config: str) -> Answer:

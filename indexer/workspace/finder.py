@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from posixpath import basename, dirname
 from typing import NamedTuple
 
-from indexer.plumbing.paths import ancestors, is_within
+from indexer.plumbing.paths import ancestors, is_within, relative
 from indexer.workspace.library import Library
 
 _PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
@@ -44,8 +44,8 @@ class Finder:
         self._children: dict[tuple[object, ...], ModuleSpec | None] = {}
         self._library_packages: dict[str, ModuleSpec | None] = {}
         self._roots_above: dict[str, list[str]] = {}
-        self._has_direct_script: dict[str, bool] = {}
-        self._script_folders: dict[str, list[str]] = {}
+        self._may_be_on_path: dict[str, bool] = {}
+        self._scripts_beside: dict[str, list[str]] = {}
 
     # Files and the packages around them
 
@@ -195,41 +195,13 @@ class Finder:
         """
         if folder not in self._library.namespace_folders or self._is_project(folder):
             return True
-        return self._has_script_that_imports_a_neighbour(folder)
-
-    def script_folders(self, name: str) -> list[str]:
-        """Return the folders that hold a module of this name, and are first on the import path of a script of theirs.
-
-        A script in a package may be run with `python -m`. Then its folder is not on the path.
-        """
-        if name not in self._script_folders:
-            holding = sorted(folder for folder in self._folders_with_code if self._has(folder, name))
-            self._script_folders[name] = list(filter(self._has_script_run_by_its_path, holding))
-        return self._script_folders[name]
-
-    def _has_script_run_by_its_path(self, folder: str) -> bool:
-        if self._has_script_that_imports_a_neighbour(folder):
-            return True
-        if folder not in self._import_roots(folder) or folder in self._library.namespace_folders:
-            return False
-        return any(map(self._is_script_in_no_package, self._modules_in(folder)))
-
-    def _is_script_in_no_package(self, path: str) -> bool:
-        """Tell whether a file is a script that does not import its own folder as a package."""
-        sketch = self._library.sketch(path)
-        own_package = basename(dirname(path))
-        imports_package = any(each.level or each.module.partition(".")[0] == own_package for each in sketch.imports)
-        return sketch.is_script and not imports_package
+        if folder not in self._may_be_on_path:
+            self._may_be_on_path[folder] = any(map(self._is_script_that_imports_a_neighbour, self._modules_in(folder)))
+        return self._may_be_on_path[folder]
 
     def _modules_in(self, folder: str) -> list[str]:
         paths = [f"{folder}/{entry}" for entry in sorted(self._library.entries.get(folder, ()))]
         return [path for path in paths if path in self._library.names]
-
-    def _has_script_that_imports_a_neighbour(self, folder: str) -> bool:
-        if folder not in self._has_direct_script:
-            paths = self._modules_in(folder)
-            self._has_direct_script[folder] = any(map(self._is_script_that_imports_a_neighbour, paths))
-        return self._has_direct_script[folder]
 
     def _is_script_that_imports_a_neighbour(self, path: str) -> bool:
         sketch = self._library.sketch(path)
@@ -245,6 +217,30 @@ class Finder:
 
     def _is_project(self, directory: str) -> bool:
         return any(self._library.exists(f"{directory}/{name}") for name in _PROJECT_FILES)
+
+    # Modules beside a script
+
+    def script_folders(self, name: str, scripts: Sequence[str] = ()) -> list[str]:
+        """Return the folders in which one of `scripts`, or else any script, finds a module of this name beside it."""
+        if name not in self._scripts_beside:
+            folders = sorted(folder for folder in self._folders_with_code if self._has(folder, name))
+            neighbours = [path for folder in folders for path in self._modules_in(folder)]
+            self._scripts_beside[name] = list(filter(self._is_run_by_its_path, neighbours))
+        finding = [script for script in self._scripts_beside[name] if script in scripts or not scripts]
+        return list(dict.fromkeys(map(dirname, finding)))
+
+    def _is_run_by_its_path(self, path: str) -> bool:
+        """Tell whether a file is a script whose folder is on the import path, as it is not with `python -m`."""
+        sketch = self._library.sketch(path)
+        folder = dirname(path)
+        packages_around = self._library.names[path].split(".")[:-1]
+        folders_around = relative(folder, self._library.tree.home).split("/")
+        around = {*packages_around, *folders_around}
+        imports_own_package = any(each.level or each.module.partition(".")[0] in around for each in sketch.imports)
+        if not sketch.is_script or imports_own_package:
+            return False
+        is_in_no_package = folder in self._import_roots(folder) and folder not in self._library.namespace_folders
+        return is_in_no_package or self._is_script_that_imports_a_neighbour(path)
 
     # Packages that every file can import
 

@@ -65,9 +65,11 @@ class Hydra(Framework):
         from indexer.frameworks.hydra.source import HydraCode, HydraConfigs
 
         project = HydraProject(codebase.zoo.machine, queries, self.files)
-        targets = Targets(
-            queries, library.tree.home, lambda path: project.scripts_reading(path) or codebase.launches.naming(path)
-        )
+
+        def scripts_loading(config: str) -> Sequence[str]:
+            return project.scripts_reading(config) or codebase.launches.naming(config)
+
+        targets = Targets(queries, library.tree.home, scripts_loading)
         configs = HydraConfigs(codebase, project, targets)
         return [configs, TargetConfigs(codebase, targets, configs.is_composed), HydraCode(configs)]
 

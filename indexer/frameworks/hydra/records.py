@@ -75,8 +75,8 @@ class OptionRecords:
             return None
         machine = self._zoo.machine
         scripts = self._project.scripts_reading(file.place.file)
-        holding = machine.finder.script_folders(written.partition(".")[0])
-        import_path = [*(folder for folder in holding if folder in map(dirname, scripts)), self._zoo.base]
+        beside_scripts = machine.finder.script_folders(written.partition(".")[0], scripts) if scripts else []
+        import_path = [*beside_scripts, self._zoo.base]
         prefix = self._project.queries.symbols.find_module(written, file.place.file, import_path)
         if prefix and prefix.module.path and not prefix.module.is_dependency and len(prefix.rest) == 1:
             with machine.aside():

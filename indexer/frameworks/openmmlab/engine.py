@@ -50,9 +50,8 @@ def _misspelt_loader_keys(loader: ConfigTable) -> Iterator[Fault]:
     for key, place in loader.places.items():
         if key not in _LOADER_KEYS and (meant := intended(str(key), _LOADER_KEYS)):
             suggestion = Suggestion(str(key), tuple(meant))
-            fault = Fault(
-                "unknown-key", place, f"DataLoader.{key}", f"DataLoader takes no {key!r}", suggestion.question
-            )
+            problem = f"DataLoader takes no {key!r}"
+            fault = Fault("unknown-key", place, f"DataLoader.{key}", problem, suggestion.question)
             yield replace(fault, certainty=Certainty.LIKELY, suggestion=suggestion)
 
 

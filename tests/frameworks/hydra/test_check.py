@@ -163,7 +163,7 @@ OTHER_SCRIPT = ("tools/plot.py", "if __name__ == '__main__':\n    print()\n")
     (
         None,
         (PRIMARY, "Net", "Other"),
-        ("src/train.py", "import helpers", "from src import helpers"),
+        ("src/train.py", "import helpers", "import nets\nfrom src import helpers"),
         ("run.sh", "python -m src.train\n"),
         INSTALLED_NAMESAKE,
     ),

@@ -14,7 +14,7 @@ from typing import NamedTuple
 from indexer.installed.records import package_of
 from indexer.interpreter.standard_names import fixed_names
 from indexer.lookups.queries import CodeQueries
-from indexer.workspace.distributions import python_files
+from indexer.workspace.distributions import entry_points, python_files
 from indexer.zoo.reading import Reading
 
 _MAX_FILES = 200
@@ -40,6 +40,7 @@ class PlugIns:
         self._queries = queries
         self._imports_package = cache(self._find_import)
         self._imported = cache(self._find_imported)
+        self._declared_for = cache(self._find_declared)
         self._hosts_done: set[str] = set()
 
     def start(self, host: str) -> bool:
@@ -47,7 +48,7 @@ class PlugIns:
         if host in self._hosts_done or host not in self._installed.surveys:
             return False
         self._hosts_done.add(host)
-        wanted = self._declared_for(host)
+        wanted = dict(self._declared_for(host))
         for package in sorted(self._installed.used_names):
             if self._installed.has(package) and self._may_reach(package, host):
                 wanted.setdefault(package, [])
@@ -104,28 +105,18 @@ class PlugIns:
     def _loads_plug_ins(self) -> bool:
         return bool(self._queries.calls(*_ENTRY_POINT_LOADERS))
 
-    def _declared_for(self, host: str) -> dict[str, list[str]]:
+    def _find_declared(self, host: str) -> dict[str, list[str]]:
         """Return the other packages that have entry points in a group such as `host.envs`, each with their values."""
+        directories = self._library.environment.directories
+        for directory in directories:
+            self._library.content(f"{directory}/")  # so that a kept result ends when a package is installed
         declared = defaultdict(list)
-        for group, value in self._entry_points:
+        for group, value in entry_points(directories, host):
             package = package_of(value.partition(":")[0])
             is_for_host = package_of(group) == host or group.startswith(f"{host}_")
             if is_for_host and package != host and package not in self._library.files:
                 declared[package].append(value)
         return dict(declared)
-
-    @cached_property
-    def _entry_points(self) -> list[tuple[str, str]]:
-        """The group and the value of each entry point in the environment. Only metadata is read."""
-        directories = list(self._library.environment.directories)
-        if not directories:
-            return []
-        from importlib.metadata import distributions  # slow to import, and seldom needed
-
-        for directory in directories:
-            self._library.content(f"{directory}/")  # so that a kept result ends when a package is installed
-        declared = [point for distribution in distributions(path=directories) for point in distribution.entry_points]
-        return sorted({(point.group, point.value.partition("[")[0].replace(" ", "")) for point in declared})
 
     def _find_import(self, package: str, wanted: str) -> bool:
         """Tell whether an installed package imports another."""

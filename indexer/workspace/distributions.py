@@ -1,11 +1,11 @@
-"""The files and the version of an installed package."""
+"""The files, the version and the entry points of installed packages."""
 
 import contextlib
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from indexer.workspace.environment import Environment, Located
-from indexer.workspace.tree import list_installed
+from indexer.workspace.tree import list_installed, read_installed
 
 HUGE = 1200
 """A package with more Python files than this would take minutes to read whole. Only single modules of it are read."""
@@ -44,3 +44,18 @@ def version_of(environment: Environment, package: str, home: str) -> str:
             if any(line.startswith(first_file) for line in lines):
                 return version
     return ""
+
+
+def entry_points(directories: Sequence[str], text: str) -> list[tuple[str, str]]:
+    """Return the group and the value of each entry point, of those distributions whose list of them has a text."""
+    found = set()
+    for directory in directories:
+        for name in list_installed(directory):
+            folder = f"{directory}/{name.removesuffix('/')}"
+            is_metadata = folder.endswith((".dist-info", ".egg-info"))
+            if is_metadata and text.encode() in read_installed(f"{folder}/entry_points.txt"):
+                from importlib.metadata import Distribution  # slow to import, and seldom needed
+
+                for point in Distribution.at(folder).entry_points:
+                    found.add((point.group, point.value.partition("[")[0].replace(" ", "")))
+    return sorted(found)

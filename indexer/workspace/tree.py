@@ -95,11 +95,14 @@ def _read(path: str, roots: Sequence[str], disk: Disk) -> bytes | None:
         is_regular = stat.S_ISREG(os.lstat(path).st_mode)
         if not (is_regular or path in roots or _is_link_within(path, roots, disk)):
             return None
-        with open(path, "rb") as file:
-            # `read` sets aside as much memory as it is asked for.
-            return file.read(min(os.fstat(file.fileno()).st_size, _MAX_READ_BYTES))
+        return _read_at_most(path, _MAX_READ_BYTES)
     except (FileNotFoundError, NotADirectoryError):
         return None
+
+
+def _read_at_most(path: str, limit: int) -> bytes:
+    with open(path, "rb") as file:
+        return file.read(min(os.fstat(file.fileno()).st_size, limit))  # `read` sets aside all that it is asked for
 
 
 def _is_link_within(path: str, roots: Sequence[str], disk: Disk) -> bool:
@@ -164,8 +167,7 @@ def read_installed(path: str) -> bytes:
     if path.endswith("/"):
         return os.fsencode("\0".join(list_installed(path)))
     try:
-        with open(path, "rb") as file:
-            data = file.read(MAX_FILE_BYTES + 1)
+        data = _read_at_most(path, MAX_FILE_BYTES + 1)
     except OSError:
         return _NOT_PYTHON
     return data if len(data) <= MAX_FILE_BYTES else _NOT_PYTHON

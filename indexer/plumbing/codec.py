@@ -51,7 +51,7 @@ def encode(value: object) -> Json:
     if isinstance(value, _SCALARS):
         return value
     if isinstance(value, (tuple, list)):
-        return [encode(item) for item in value]
+        return [item if type(item) is str else encode(item) for item in value]
     if isinstance(value, dict):
         return {key: encode(item) for key, item in value.items()}
     if isinstance(value, enum.Enum):

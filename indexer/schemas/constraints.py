@@ -31,6 +31,8 @@ def constrain(shape: Shape, keywords: dict[str, Value]) -> Shape:
     for key, value in keywords.items():
         if value is not None:
             given[_OLD_NAMES.get(key, key)] = value
+    if given.keys() <= _HARMLESS and not shape.bounds:  # as for most fields
+        return shape
     for key, value in given.items():
         if key not in _MODELLED and key not in _HARMLESS and truth(value) is not False:
             shape = replace(shape, rewrites=(_ANY_INPUT,))

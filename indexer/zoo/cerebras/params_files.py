@@ -58,8 +58,7 @@ class ShippedParams:
         found = []
         for path in self.paths(entry):
             text = self._library.content(path).replace(b"\0", b"").decode("latin-1")  # in UTF-16 too
-            spelt = [model for model in models if model in text]
-            if spelt and not set(_SCALAR.findall(text)).isdisjoint(spelt):  # which spares parsing most files
+            if any(model in text and _has_word(text, model) for model in models):  # which spares parsing most files
                 found += [(path, node) for node in self._model_names(path, entry) if node.value in models]
         return found
 
@@ -76,6 +75,12 @@ class ShippedParams:
         if root is None:
             return []
         return [node for layout in entry.profile.layouts.values() for node in _model_names(root, layout)]
+
+
+def _has_word(text: str, word: str) -> bool:
+    """Tell whether a text has a word that is not just a part of a longer name or path."""
+    lines = [line for line in text.split("\n") if word in line]
+    return word in _SCALAR.findall("\n".join(lines))
 
 
 def _is_params_file(path: str, links: Links) -> bool:

@@ -277,13 +277,14 @@ class Importer(ModuleLoader):
         is_unread_child = module.is_dependency and spec is None and self.library.locate(dotted)
         if module.path is None or module.path in self.unreadable or is_unread_child:
             return self.outside(dotted)
+        is_unfinished = module.state != "ran" and module is not self.owner
         module_getattr = names.get("__getattr__")
         if module_getattr is not None:
             found = self.catching("AttributeError", lambda: self.call(module_getattr, [name]))
             # Python asks `__getattr__` last, so its refusal says nothing of the names that we could not see.
-            if found is not MISSING or not (names.gap or module.stars):
+            if found is not MISSING or not (names.gap or module.stars or is_unfinished):
                 return found
-        if module.state != "ran" and module is not self.owner:
+        if is_unfinished:
             return PendingName(module, name)
 
         if names.gap:

@@ -30,6 +30,22 @@ def test_each_missing_module_is_an_error_however_many_there_are(count, findings)
     assert findings() == [("broken-import", "error")] * count
 
 
+def test_a_package_with_its_own_getattr_may_define_a_name_after_a_circular_import(findings):
+    start = """
+        import os
+
+        def __getattr__(name):
+            raise AttributeError(name)
+
+        if os.environ.get("EAGER"):
+            from . import bees
+        WAX = 1
+        from . import bees
+    """
+    write(HIVE | bees("from hive import WAX") | {"hive/__init__.py": start})
+    assert findings() == []
+
+
 def test_a_module_that_a_file_takes_several_names_from_is_reported_once(findings):
     write(HIVE | bees("from .gone import Cell, Comb, Wax"))
     assert findings() == [("broken-import", "error")]

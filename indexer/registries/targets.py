@@ -77,7 +77,9 @@ def _resolve(simulation: Simulation, entry: Entry) -> None:
             entry.value = _attribute_of_file(simulation, library.files[module], name)
         if entry.value is MISSING:
             entry.value = None
-            entry.missing = f"{module} does not define {name}"
+            # A registry that no profile describes may hold the paths of modules, and import those.
+            if entry.profile.name or entry.written_path not in library.files:
+                entry.missing = f"{module} does not define {name}"
         entry.target = simulation.upstreams.target(dotted_name(entry.value) or entry.target or "")
     elif not module or any(f"{module}.".startswith(f"{package}.") for package in library.whole_packages):
         entry.missing = f"there is no module {module or entry.written_path}"

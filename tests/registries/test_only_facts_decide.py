@@ -81,6 +81,19 @@ def test_each_broken_path_of_a_table_is_reported(broken, findings):
     assert [rule for rule, _ in findings("shed")] == ["missing-target"] * broken
 
 
+@pytest.mark.parametrize(("module", "rules"), [("planes", []), ("plains", ["missing-target"])])
+def test_a_table_may_hold_the_paths_of_modules(module, rules, findings):
+    source = f"""
+        import importlib
+        from shed import saws
+        KIT = {{"saw": "shed.saws", "plane": "shed.{module}"}}
+        def take(name):
+            return importlib.import_module(KIT[name])
+    """
+    write({"shed/__init__.py": source, "shed/saws.py": "", "shed/planes.py": ""})
+    assert [rule for rule, _ in findings("shed")] == rules
+
+
 @pytest.mark.parametrize(
     ("test", "arguments", "expected"),
     [

@@ -89,7 +89,7 @@ class RunCheck:
             cause = f"whether Hydra is later than 1.1.0, and so wants {word.key}@{GLOBAL},"
             return CheckedRun(None, [_unchecked_command(word.place, cause)])
         checked = self._check_trials(app, trials, run)
-        if "--multirun" in line.flags or _setting(trials[0].composition, "mode"):
+        if _is_multirun(line, trials[0]):
             return replace(checked, events=[*checked.events, *swept_key_faults_of_run(Survey(trials, line.overrides))])
         return checked
 
@@ -170,9 +170,14 @@ def _trials_of_line(primary: Primary, line: CommandLine, place: Place) -> Iterat
     has_sweep = any(isinstance(override.value, Sweep) for override in line.overrides)
     for overrides in line.runs():
         trial = try_composition(place.file, primary, overrides, is_written=True)
-        if has_sweep and "--multirun" not in line.flags and not _setting(trial.composition, "mode"):
+        if has_sweep and not _is_multirun(line, trial):
             trial = try_composition(place.file, primary, line.overrides, is_written=True)  # which refuses the sweep
         yield trial
+
+
+def _is_multirun(line: CommandLine, trial: Trial) -> bool:
+    """Tell whether a command may sweep, by its flag or by `hydra.mode`."""
+    return "--multirun" in line.flags or _setting(trial.composition, "mode")
 
 
 def _lacks_global_package(trial: Trial) -> Override | None:

@@ -232,12 +232,14 @@ class Finder:
     def _is_run_by_its_path(self, path: str) -> bool:
         """Tell whether a file is a script whose folder is on the import path, as it is not with `python -m`."""
         sketch = self._library.sketch(path)
+        if not sketch.is_script:
+            return False
         folder = dirname(path)
         packages_around = self._library.names[path].split(".")[:-1]
         folders_around = relative(folder, self._library.tree.home).split("/")
         around = {*packages_around, *folders_around}
         imports_own_package = any(each.level or each.module.partition(".")[0] in around for each in sketch.imports)
-        if not sketch.is_script or imports_own_package:
+        if imports_own_package:
             return False
         is_in_no_package = folder in self._import_roots(folder) and folder not in self._library.namespace_folders
         return is_in_no_package or self._is_script_that_imports_a_neighbour(path)

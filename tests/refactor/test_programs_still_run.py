@@ -239,8 +239,8 @@ def test_each_place_that_would_break_is_listed_with_its_source(refusal):
     lay_out(scripts(HARD))
     message = refusal("Saw", "Blade")
     assert {name for name in HARD if f"use_{name}.py:" not in message} == set()
-    assert "use_getattr.py:3:22: this string has the name, but is not known to reach the registry" in message
-    assert '\n      print(getattr(shed, "Saw").job)' in message
+    reason = "this string has the name, but is not known to reach the registry"
+    assert f'use_getattr.py:3:22: {reason}\n      print(getattr(shed, "Saw").job)' in message
 
 
 def test_a_name_that_is_no_class_s_is_in_the_way_wherever_the_registry_is_at_hand(refusal):

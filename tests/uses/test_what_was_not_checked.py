@@ -174,7 +174,8 @@ def test_the_configs_of_tests_are_one_note_for_the_folder(suffix, text, cli):
 
 
 def test_a_section_whose_class_is_not_indexed_comes_with_a_remedy(cli, sample):
-    assert "for the section optimizer (if a library defines it, install that and run" in cli("check").err
+    remedy = "if a library defines it, install that and run `zoo-index build --python ENVIRONMENT`"
+    assert f"no class was found for the section optimizer ({remedy})" in cli("check").err
 
 
 def test_the_summary_counts_a_file_once_however_many_of_its_parts_cannot_be_read(cli):
